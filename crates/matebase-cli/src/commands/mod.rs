@@ -1,0 +1,17 @@
+//! One file for each subcommand.
+
+pub mod bench;
+pub mod build;
+pub mod list;
+pub mod probe;
+pub mod verify;
+
+use anyhow::Context;
+use matebase::Material;
+
+use crate::input::quote;
+
+/// Not left to clap, so that a bad name is a refusal and the other names are still served.
+fn read_material(name: &str) -> anyhow::Result<Material> {
+    name.parse().with_context(|| quote(name))
+}

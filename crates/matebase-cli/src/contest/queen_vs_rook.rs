@@ -1,0 +1,78 @@
+use std::io::{self, Write};
+
+use anyhow::{Context, ensure};
+use matebase::{Color, Role, Tablebase};
+
+use super::board::{Board, Step};
+use crate::input::{Line, Lines, quote, read_men};
+use crate::report::verdict;
+use crate::status::{Status, note};
+use crate::tables::Threads;
+
+/// Answer the "Queen vs Rook" problem on standard input and output
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  printf '1\\nWKa1 BKa3 WRc2 BQd2 B\\n' | matebase contest queen-vs-rook")]
+pub struct Args {
+    #[command(flatten)]
+    threads: Threads,
+}
+
+pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
+    let mut lines = Lines::new(io::stdin().lock());
+    let (mut last_line, text) = lines.expect("the number of cases")?;
+    let cases: usize = text
+        .parse()
+        .ok()
+        .with_context(|| format!("line {last_line}: {} is not a number of cases", quote(&text)))?;
+    let tablebase = Tablebase::new(args.threads.options());
+    for case in 1..=cases {
+        let Line { number, text } = lines.next().with_context(|| {
+            format!("line {}: the input ends before case {case} of {cases}", last_line + 1)
+        })?;
+        last_line = number;
+        let board = match text.and_then(|text| read_case(&text)) {
+            Ok(board) => board,
+            Err(error) => {
+                status.fail(format_args!("line {number}: {error:#}"));
+                continue;
+            }
+        };
+        if board.in_check(!board.turn) {
+            note(format_args!(
+                "line {number}: {} is in check but not to move; the king may not be taken",
+                !board.turn
+            ));
+        }
+        let (mate, best) = board.solve(&tablebase)?;
+        let mut best: Vec<String> = best.iter().map(write_step).collect();
+        best.sort_unstable();
+        io::stdout()
+            .write_all(format!("{}\n{}\n\n", verdict(board.turn, mate), best.join(" ")).as_bytes())?;
+    }
+    Ok(())
+}
+
+fn read_case(text: &str) -> anyhow::Result<Board> {
+    let (men, turn) = read_men(text)?;
+    let has = |color: Color, role: Role| men.iter().any(|man| (man.color(), man.role()) == (color, role));
+    let fits = |queen: Color| {
+        has(queen, Role::King)
+            && has(queen, Role::Queen)
+            && has(!queen, Role::King)
+            && has(!queen, Role::Rook)
+    };
+    ensure!(
+        men.len() == 4 && (fits(Color::White) || fits(Color::Black)),
+        "a case needs four men: king and queen against king and rook"
+    );
+    Ok(Board { men, turn, xray: false })
+}
+
+fn write_step(step: &Step) -> String {
+    let suffix = match step.after.in_check(step.after.turn) {
+        true if step.after.is_mate() => "#",
+        true => "+",
+        false => "",
+    };
+    format!("{}{}{}{suffix}", step.man.role().letter(), if step.captures { "x" } else { "" }, step.to)
+}

@@ -1,0 +1,177 @@
+//! Splits bytes into numbered lines, whatever their encoding and line ends.
+//!
+//! It never reads past the end of a line, so it also serves a dialogue.
+
+use std::io::{BufRead, Bytes};
+
+use anyhow::{anyhow, bail};
+
+/// A longer line is refused. A FEN with all its opcodes is a few hundred characters.
+const LONGEST_LINE: usize = 64 << 10;
+/// After so much with no line end, the input is given up.
+const LONGEST_SKIP: usize = 8 << 20;
+
+pub struct Line {
+    /// From 1.
+    pub number: usize,
+    /// Trimmed, and never empty.
+    pub text: anyhow::Result<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Encoding {
+    /// UTF-8, or Windows-1252 for a line that is not.
+    Bytes,
+    Utf16 {
+        big_endian: bool,
+    },
+}
+
+/// The lines that are not blank.
+pub struct Lines<R> {
+    bytes: Bytes<R>,
+    /// Unknown until the first two bytes are read.
+    encoding: Option<Encoding>,
+    second_byte: Option<u8>,
+    after_return: bool,
+    number: usize,
+    ended: bool,
+}
+
+impl<R: BufRead> Lines<R> {
+    pub fn new(reader: R) -> Lines<R> {
+        Lines {
+            bytes: reader.bytes(),
+            encoding: None,
+            second_byte: None,
+            after_return: false,
+            number: 0,
+            ended: false,
+        }
+    }
+
+    /// The next line's number and text, where the end of the input is an error too.
+    pub fn expect(&mut self, what: &str) -> anyhow::Result<(usize, String)> {
+        match self.next() {
+            Some(Line { number, text }) => {
+                Ok((number, text.map_err(|error| error.context(format!("line {number}")))?))
+            }
+            None => bail!("line {}: the input ends before {what}", self.number),
+        }
+    }
+
+    fn byte(&mut self) -> anyhow::Result<Option<u8>> {
+        self.second_byte.take().map_or_else(
+            || self.bytes.next().transpose().map_err(|error| anyhow!("{error}")),
+            |byte| Ok(Some(byte)),
+        )
+    }
+
+    fn unit(&mut self) -> anyhow::Result<Option<u16>> {
+        let Some(first) = self.byte()? else { return Ok(None) };
+        if self.encoding.is_none() {
+            self.second_byte = self.byte()?;
+            self.encoding = Some(match (first, self.second_byte) {
+                (0xff, Some(0xfe)) | (1.., Some(0)) => Encoding::Utf16 { big_endian: false },
+                (0xfe, Some(0xff)) | (0, Some(1..)) => Encoding::Utf16 { big_endian: true },
+                _ => Encoding::Bytes,
+            });
+        }
+        let Some(Encoding::Utf16 { big_endian }) = self.encoding else { return Ok(Some(first.into())) };
+        let join = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
+        Ok(self.byte()?.map(|second| join([first, second])))
+    }
+
+    /// One line, blank or not. An error with `ended` set is the last.
+    fn line(&mut self) -> anyhow::Result<String> {
+        let mut units = Vec::new();
+        self.ended = true;
+        for _ in 0..LONGEST_SKIP {
+            let unit = self.unit()?;
+            let after_return = std::mem::replace(&mut self.after_return, unit == Some(0x0d));
+            match unit {
+                Some(0) => bail!("this is not text, as it holds a zero byte"),
+                Some(0x0a) if after_return => {}
+                Some(0x0a | 0x0d) | None => {
+                    self.ended = unit.is_none();
+                    anyhow::ensure!(
+                        units.len() <= LONGEST_LINE,
+                        "it is longer than {LONGEST_LINE} characters"
+                    );
+                    return Ok(self.decode(&units));
+                }
+                Some(unit) if units.len() <= LONGEST_LINE => units.push(unit),
+                Some(_) => {}
+            }
+        }
+        bail!("it is longer than {LONGEST_LINE} characters, and has no end in sight")
+    }
+
+    fn decode(&self, units: &[u16]) -> String {
+        let text = if self.encoding == Some(Encoding::Bytes) {
+            let bytes: Vec<u8> = units.iter().map(|&unit| unit as u8).collect();
+            let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+            str::from_utf8(bytes).map_or_else(
+                |_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0.into(),
+                String::from,
+            )
+        } else {
+            String::from_utf16_lossy(units)
+        };
+        // Files that were joined have byte-order marks, and DOS's end-of-file mark, in their middle.
+        text.replace(['\u{feff}', '\u{200b}', '\u{1a}'], "").trim().into()
+    }
+}
+
+impl<R: BufRead> Iterator for Lines<R> {
+    type Item = Line;
+
+    fn next(&mut self) -> Option<Line> {
+        while !self.ended {
+            self.number += 1;
+            let text = self.line();
+            if !text.as_ref().is_ok_and(String::is_empty) {
+                return Some(Line { number: self.number, text });
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufReader, Read};
+
+    use super::*;
+
+    fn read(bytes: impl Read) -> Vec<(usize, Result<String, String>)> {
+        Lines::new(BufReader::new(bytes))
+            .map(|line| (line.number, line.text.map_err(|error| error.to_string())))
+            .collect()
+    }
+
+    #[test]
+    fn every_encoding_and_line_end_reads_alike() {
+        let utf16 =
+            |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+        for bytes in [
+            "a\n\né\n".as_bytes(),
+            "\u{feff}a\r\n \r\n\u{feff}é\r\n\u{1a}".as_bytes(),
+            b"a\r\r\xe9",
+            &utf16("\u{feff}a\r\n\r\né", u16::to_le_bytes),
+            &utf16("\u{feff}a\n\né", u16::to_be_bytes),
+            &utf16("a\n\né", u16::to_le_bytes),
+        ] {
+            assert_eq!(read(bytes), [(1, Ok("a".into())), (3, Ok("é".into()))]);
+        }
+    }
+
+    #[test]
+    fn a_long_line_is_skipped_and_an_endless_one_ends_the_input() {
+        let lines = read(("x".repeat(100_000) + "\nnext\n").as_bytes().chain(std::io::repeat(b'x')));
+        assert!(
+            matches!(&lines[..], [(1, Err(_)), (2, Ok(next)), (3, Err(_))] if next == "next"),
+            "{lines:?}"
+        );
+    }
+}

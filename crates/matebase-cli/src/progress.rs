@@ -1,0 +1,57 @@
+//! A progress bar for work that turns out to take over a second.
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use matebase::{Options, Progress};
+
+const PATIENCE: Duration = Duration::from_secs(1);
+const STEPS: u64 = 10_000;
+
+/// The bar of the job that is running, if any. indicatif draws only on a terminal.
+#[derive(Clone, Default)]
+pub struct Bar(Arc<Mutex<Option<ProgressBar>>>);
+
+impl Bar {
+    pub fn watch(&self, options: Options) -> Options {
+        let bar = self.clone();
+        options.on_progress(move |progress| {
+            bar.show(progress);
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// For a job that ended in an error, and so never reported its end.
+    pub fn clear(&self) {
+        if let Some(bar) = self.0.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    fn show(&self, progress: Progress) {
+        if progress.fraction() >= 1.0 {
+            return self.clear();
+        }
+        let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let bar = current.get_or_insert_with(start);
+        bar.set_message(progress.material().to_string());
+        bar.set_position((progress.fraction() * STEPS as f64) as u64);
+    }
+}
+
+fn start() -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg:8} {wide_bar} {percent:>3}%, {eta} left");
+    let bar = ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::hidden())
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let later = bar.downgrade();
+    std::thread::spawn(move || {
+        std::thread::sleep(PATIENCE);
+        if let Some(bar) = later.upgrade().filter(|bar| !bar.is_finished()) {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+            bar.tick();
+        }
+    });
+    bar
+}

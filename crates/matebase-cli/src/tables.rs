@@ -1,0 +1,49 @@
+//! The options that say where tables are kept and how they are solved.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use etcetera::BaseStrategy;
+use matebase::Options;
+
+#[derive(clap::Args)]
+pub struct Threads {
+    /// Threads to solve on [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    /// Options that touch no file.
+    pub fn options(&self) -> Options {
+        Options::default().threads(self.threads.map_or(0, usize::from))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Tables {
+    /// The table folder [default: $MATEBASE_TABLES, else `matebase` in the platform's data folder]
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
+    #[command(flatten)]
+    pub threads: Threads,
+}
+
+impl Tables {
+    pub fn folder(&self) -> anyhow::Result<PathBuf> {
+        let from_environment =
+            || std::env::var_os("MATEBASE_TABLES").filter(|path| !path.is_empty()).map(PathBuf::from);
+        if let Some(folder) = self.tables.clone().or_else(from_environment) {
+            return Ok(folder);
+        }
+        let platform = etcetera::base_strategy::choose_native_strategy();
+        Ok(platform
+            .context("there is no home folder; name a table folder with --tables")?
+            .data_dir()
+            .join("matebase"))
+    }
+
+    pub fn options(&self) -> anyhow::Result<Options> {
+        Ok(self.threads.options().folder(self.folder()?))
+    }
+}

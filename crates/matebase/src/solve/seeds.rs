@@ -1,0 +1,137 @@
+//! Cells whose fate is set by another table or part, waiting for their ply.
+
+use fearless_simd::{Simd, prelude::*, u16x32};
+
+use super::cells::Row;
+use crate::bitboard::bit;
+use crate::table::{Decided, Line, Metric, Score};
+
+/// Up to 32 neighbouring cells that are due at one ply.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Seed {
+    ply: u16,
+    /// Which half word of the block.
+    half: u16,
+    cells: u32,
+}
+
+impl Seed {
+    #[inline(always)]
+    fn row(self) -> u8 {
+        (self.half >> 7) as u8
+    }
+}
+
+/// Gathers one block's seeds, row after row.
+pub(super) struct Sower {
+    metric: Metric,
+    /// Losses, then wins.
+    seeds: [Vec<Seed>; 2],
+}
+
+impl Sower {
+    pub fn new(metric: Metric) -> Sower {
+        Sower { metric, seeds: Default::default() }
+    }
+
+    /// Seeds those of the 64 cells from `first` on that are in `cells`, unless the score is a draw.
+    #[inline(always)]
+    fn sow(&mut self, first: usize, cells: u32, score: Score) {
+        if let Some(Decided { won, plies }) = score.decided(self.metric) {
+            self.seeds[usize::from(won)].push(Seed { ply: plies, half: (first / 32) as u16, cells });
+        }
+    }
+
+    #[inline(always)]
+    pub fn sow_cell(&mut self, cell: usize, score: Score) {
+        self.sow(cell, 1 << (cell % 32), score);
+    }
+
+    /// Seeds those of the 64 cells from `first` on that are in `cells`, and says which have a score at all.
+    #[inline(always)]
+    pub fn sow_word<S: Simd>(&mut self, simd: S, first: usize, line: &Line, cells: u64) -> u64 {
+        let mut legal = 0;
+        for half in [0, 32] {
+            let scores = u16x32::from_slice(simd, bytemuck::cast_slice(&line[half..half + 32]));
+            let wanted = cells >> half;
+            legal |= (scores.simd_gt(Score::ILLEGAL.0).to_bitmask() & wanted) << half;
+            let mut rest = (scores.simd_gt(Score::STALEMATE.0).to_bitmask() & wanted) as u32;
+            while rest != 0 {
+                let score = line[half + rest.trailing_zeros() as usize];
+                let alike = scores.simd_eq(score.0).to_bitmask() as u32 & rest;
+                self.sow(first + half, alike, score);
+                rest ^= alike;
+            }
+        }
+        legal
+    }
+
+    /// The losses and the wins gathered since the last call.
+    pub fn harvest(&mut self) -> [Seeds; 2] {
+        self.seeds.each_mut().map(|seeds| {
+            let sorted = Seeds::sorted(seeds);
+            seeds.clear();
+            sorted
+        })
+    }
+}
+
+/// One block's seeds, in order of ply and then row.
+#[derive(Default)]
+pub(super) struct Seeds {
+    seeds: Vec<Seed>,
+    next: usize,
+}
+
+impl Seeds {
+    /// A counting sort, which keeps the order of the rows.
+    fn sorted(seeds: &[Seed]) -> Seeds {
+        let Some(last) = seeds.iter().map(|seed| seed.ply).max() else {
+            return Seeds::default();
+        };
+        let mut places = vec![0u32; usize::from(last) + 1];
+        for seed in seeds {
+            places[usize::from(seed.ply)] += 1;
+        }
+        let mut total = 0;
+        for place in &mut places {
+            total += std::mem::replace(place, total);
+        }
+        let mut sorted = vec![Seed::default(); seeds.len()];
+        for &seed in seeds {
+            let place = &mut places[usize::from(seed.ply)];
+            sorted[*place as usize] = seed;
+            *place += 1;
+        }
+        Seeds { seeds: sorted, next: 0 }
+    }
+
+    /// The ply of the first seed not yet taken.
+    #[inline(always)]
+    pub fn next_ply(&self) -> Option<u16> {
+        self.seeds.get(self.next).map(|seed| seed.ply)
+    }
+
+    /// The row of the first seed not yet taken, as a set; empty if that is due after `ply`.
+    #[inline(always)]
+    pub fn next_row(&self, ply: u16) -> u64 {
+        match self.seeds.get(self.next) {
+            Some(seed) if seed.ply == ply => bit(seed.row()),
+            _ => 0,
+        }
+    }
+
+    /// Takes the seeds of the next row that is due.
+    #[inline(always)]
+    pub fn take_row(&mut self) -> Row {
+        let mut row = Row::EMPTY;
+        let first = self.seeds[self.next];
+        while let Some(seed) = self.seeds.get(self.next)
+            && (seed.ply, seed.row()) == (first.ply, first.row())
+        {
+            row.0[usize::from(seed.half / 2 % 64)] |= u64::from(seed.cells) << (seed.half % 2 * 32);
+            self.next += 1;
+        }
+        row
+    }
+}

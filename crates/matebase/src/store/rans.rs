@@ -1,0 +1,113 @@
+//! An entropy coder for sixteen symbols: range asymmetric numeral systems (Duda).
+//!
+//! Two states take turns, so that the processor works on two symbols at once.
+
+use fearless_simd::{Simd, prelude::*, u16x16};
+
+pub(super) const SYMBOLS: usize = 16;
+const SCALE_BITS: u32 = 15;
+const SCALE: u32 = 1 << SCALE_BITS;
+/// A state is never below this.
+const FLOOR: u32 = 1 << 16;
+
+/// Where each symbol's share of `SCALE` starts. No share is empty.
+#[derive(Clone)]
+pub(super) struct Shares([u16; SYMBOLS + 1]);
+
+impl Shares {
+    /// The weights must not all be zero.
+    pub fn new(weights: [u64; SYMBOLS]) -> Shares {
+        let total: u64 = weights.iter().sum();
+        let mut starts = [0; SYMBOLS + 1];
+        let mut sum = 0;
+        for (symbol, weight) in weights.into_iter().enumerate() {
+            sum += weight;
+            starts[symbol + 1] = (sum * u64::from(SCALE - SYMBOLS as u32) / total) as u16 + symbol as u16 + 1;
+        }
+        Shares(starts)
+    }
+
+    /// The start and the size of a symbol's share.
+    #[inline(always)]
+    fn share(&self, symbol: usize) -> (u32, u32) {
+        let (start, end) = (self.0[symbol % SYMBOLS], self.0[symbol % SYMBOLS + 1]);
+        (start.into(), (end - start).into())
+    }
+}
+
+/// Encodes back to front, so that the decoder reads front to back.
+pub(super) struct Encoder {
+    next: u32,
+    other: u32,
+    words: Vec<u16>,
+    written: usize,
+}
+
+impl Encoder {
+    /// For up to so many symbols.
+    pub fn new(symbols: usize) -> Encoder {
+        Encoder { next: FLOOR, other: FLOOR, words: vec![0; symbols], written: 0 }
+    }
+
+    /// Puts symbols before all that were given so far.
+    pub fn prepend<'a>(&mut self, symbols: impl DoubleEndedIterator<Item = (&'a Shares, usize)>) {
+        let Encoder { mut next, mut other, mut written, .. } = *self;
+        for (shares, symbol) in symbols.rev() {
+            let (start, size) = shares.share(symbol);
+            let full = other >> (32 - SCALE_BITS) >= size;
+            self.words[written] = other as u16;
+            written += usize::from(full);
+            let state = std::hint::select_unpredictable(full, other >> 16, other);
+            (next, other) = (((state / size) << SCALE_BITS) + state % size + start, next);
+        }
+        (self.next, self.other, self.written) = (next, other, written);
+    }
+
+    pub fn finish(self, out: &mut Vec<u8>) {
+        out.extend([self.next, self.other].into_iter().flat_map(u32::to_le_bytes));
+        out.extend(self.words[..self.written].iter().rev().flat_map(|word| word.to_le_bytes()));
+    }
+}
+
+pub(super) struct Decoder<'a> {
+    next: u32,
+    other: u32,
+    words: &'a [[u8; 2]],
+    read: usize,
+}
+
+impl<'a> Decoder<'a> {
+    #[inline(always)]
+    pub fn new(code: &'a [u8]) -> Option<Decoder<'a>> {
+        let (next, code) = code.split_first_chunk()?;
+        let (other, code) = code.split_first_chunk()?;
+        Some(Decoder {
+            next: u32::from_le_bytes(*next),
+            other: u32::from_le_bytes(*other),
+            words: code.as_chunks().0,
+            read: 0,
+        })
+    }
+
+    /// Past the end of the code it gives nonsense, which [`Decoder::ended_well`] then reports.
+    #[inline(always)]
+    pub fn symbol<S: Simd>(&mut self, simd: S, shares: &Shares) -> usize {
+        let slot = self.next % SCALE;
+        let symbol =
+            u16x16::from_slice(simd, &shares.0[1..]).simd_gt(slot as u16).to_bitmask().trailing_zeros()
+                as usize;
+        let (start, size) = shares.share(symbol);
+        let state = size * (self.next >> SCALE_BITS) + (slot - start);
+        let word = self.words.get(self.read).map_or(0, |&word| u16::from_le_bytes(word));
+        let low = state < FLOOR;
+        self.read += usize::from(low);
+        (self.next, self.other) =
+            (self.other, std::hint::select_unpredictable(low, state << 16 | u32::from(word), state));
+        symbol % SYMBOLS
+    }
+
+    #[inline(always)]
+    pub fn ended_well(&self) -> bool {
+        (self.next, self.other, self.read) == (FLOOR, FLOOR, self.words.len())
+    }
+}

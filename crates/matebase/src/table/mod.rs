@@ -1,0 +1,32 @@
+//! A solved ending in memory, and the index that finds a position in it.
+
+mod buffer;
+pub(crate) mod layout;
+mod lineup;
+mod score;
+mod scores;
+pub(crate) mod symmetry;
+mod view;
+
+pub(crate) use buffer::Buffer;
+pub(crate) use layout::Layout;
+pub(crate) use lineup::{Ending, Lineup, SLOTS};
+pub use score::Metric;
+pub(crate) use score::{Decided, Score};
+pub(crate) use scores::{BlockMut, Line, Scores, Sheet};
+pub(crate) use symmetry::Symmetry;
+pub(crate) use view::View;
+
+/// One metric of one ending.
+pub(crate) struct Table {
+    pub layout: Layout,
+    /// By part and side to move.
+    pub parts: Vec<[Scores; 2]>,
+}
+
+impl Table {
+    /// With no part filled in yet.
+    pub fn new(layout: Layout) -> Table {
+        Table { parts: (0..layout.parts()).map(|_| Default::default()).collect(), layout }
+    }
+}

@@ -1,0 +1,161 @@
+//! The scores of one part with one side to move.
+
+use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
+
+use super::buffer::Buffer;
+use super::layout::Layout;
+use super::score::Score;
+use crate::Error;
+use crate::bitboard::Squares;
+
+/// The scores along one man's 64 squares, with all other men standing still.
+pub(crate) type Line = [Score; 64];
+
+/// The scores of a row, by word and bit.
+pub(crate) type Sheet = [Line; 64];
+
+/// A byte a cell. Only a block with a very deep mate in it gets a second.
+#[derive(Default)]
+pub(crate) struct Scores {
+    low: Buffer<u8>,
+    high: Vec<Vec<u8>>,
+    block_len: usize,
+}
+
+pub(crate) struct Block<'a> {
+    low: &'a [u8],
+    high: &'a [u8],
+}
+
+pub(crate) struct BlockMut<'a> {
+    low: &'a mut [u8],
+    high: &'a mut Vec<u8>,
+}
+
+impl Scores {
+    /// With every cell illegal.
+    pub fn new(layout: &Layout) -> Result<Scores, Error> {
+        let block_len = layout.cells_per_block();
+        Ok(Scores {
+            low: Buffer::zeroed(layout.blocks() * block_len)?,
+            high: vec![Vec::new(); layout.blocks()],
+            block_len,
+        })
+    }
+
+    #[inline(always)]
+    pub fn block(&self, block: usize) -> Block<'_> {
+        Block { low: &self.low[block * self.block_len..][..self.block_len], high: &self.high[block] }
+    }
+
+    /// Gives a cell `score`, if that is worse for the side to move than what it has.
+    #[inline]
+    pub fn lower(&mut self, block: usize, cell: usize, score: Score) {
+        if score.rank() < self.block(block).get(cell).rank() {
+            let [low, high] = score.0.to_le_bytes();
+            let mut block = BlockMut {
+                low: &mut self.low[block * self.block_len..][..self.block_len],
+                high: &mut self.high[block],
+            };
+            block.low[cell] = low;
+            if high != 0 || !block.high.is_empty() {
+                block.fill_high(cell, 1, high);
+            }
+        }
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = BlockMut<'_>> {
+        self.low.chunks_mut(self.block_len).zip(&mut self.high).map(|(low, high)| BlockMut { low, high })
+    }
+}
+
+impl Block<'_> {
+    #[inline(always)]
+    pub fn get(&self, cell: usize) -> Score {
+        Score(u16::from_le_bytes([self.low[cell], self.high.get(cell).copied().unwrap_or(0)]))
+    }
+
+    /// The 64 cells from `first` on.
+    #[inline(always)]
+    pub fn word(&self, first: usize) -> Line {
+        let mut line = [Score::ILLEGAL; 64];
+        for (score, &low) in line.iter_mut().zip(&self.low[first..first + 64]) {
+            score.0 = low.into();
+        }
+        if let Some(highs) = self.high.get(first..first + 64) {
+            for (score, &high) in line.iter_mut().zip(highs) {
+                score.0 |= u16::from(high) << 8;
+            }
+        }
+        line
+    }
+
+    /// The cells at `first + (step << shift)`, for each of the steps.
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, simd: S, first: usize, shift: u32, steps: &[u8; 64]) -> Line {
+        let mut line = [Score::ILLEGAL; 64];
+        if !self.high.is_empty() {
+            for (score, &step) in line.iter_mut().zip(steps) {
+                *score = self.get(first + (usize::from(step) << shift));
+            }
+            return line;
+        }
+        let mut bytes = [0; 64];
+        let cells = &self.low[first..=first + (63 << shift)];
+        if shift == 0 {
+            bytes.copy_from_slice(cells);
+        } else {
+            for (step, byte) in bytes.iter_mut().enumerate() {
+                *byte = cells[step << shift];
+            }
+        }
+        let bytes = u8x64::load_array(simd, bytes).swizzle_dyn(u8x64::load_array_ref(simd, steps)).to_array();
+        for (score, byte) in line.iter_mut().zip(bytes) {
+            score.0 = byte.into();
+        }
+        line
+    }
+}
+
+impl BlockMut<'_> {
+    #[inline(always)]
+    pub fn read(&self) -> Block<'_> {
+        Block { low: self.low, high: self.high }
+    }
+
+    /// Gives `score` to some of the 64 cells from `first` on, none of which is won or lost yet.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&mut self, simd: S, first: usize, cells: u64, score: Score) {
+        let [low, high] = score.0.to_le_bytes();
+        let word = &mut self.low[first..first + 64];
+        mask8x64::from_bitmask(simd, cells)
+            .select(u8x64::splat(simd, low), u8x64::from_slice(simd, word))
+            .store_slice(word);
+        if high != 0 {
+            self.fill_high(first, cells, high);
+        }
+    }
+
+    /// Overwrites the 64 cells from `first` on.
+    #[inline(always)]
+    pub fn set_word(&mut self, first: usize, line: &Line) {
+        let mut all = 0;
+        for (low, score) in self.low[first..first + 64].iter_mut().zip(line) {
+            *low = score.0 as u8;
+            all |= score.0;
+        }
+        if all > 0xff || !self.high.is_empty() {
+            for (cell, score) in line.iter().enumerate() {
+                self.fill_high(first, 1 << cell, (score.0 >> 8) as u8);
+            }
+        }
+    }
+
+    #[cold]
+    fn fill_high(&mut self, first: usize, cells: u64, high: u8) {
+        self.high.resize(self.low.len(), 0);
+        for cell in Squares(cells) {
+            self.high[first + usize::from(cell)] = high;
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! How a tablebase is set up, and what it tells of its work.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::Material;
+
+pub(super) type Watcher = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync;
+
+/// The settings of a [`Tablebase`](crate::Tablebase). By default it solves in memory and touches no file.
+#[derive(Clone)]
+#[must_use]
+pub struct Options {
+    pub(super) folder: Option<PathBuf>,
+    pub(super) threads: usize,
+    pub(super) cache: u64,
+    pub(super) memory: Option<u64>,
+    pub(super) on_demand: usize,
+    pub(super) watcher: Option<Arc<Watcher>>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { folder: None, threads: 0, cache: 64 << 20, memory: None, on_demand: 5, watcher: None }
+    }
+}
+
+impl Options {
+    /// Keeps solved endings as files in this folder, which is made when first needed. Programs may share it.
+    pub fn folder(self, path: impl Into<PathBuf>) -> Options {
+        Options { folder: Some(path.into()), ..self }
+    }
+
+    /// Solves on so many threads. The default, 0, means one for each core.
+    pub fn threads(self, threads: usize) -> Options {
+        Options { threads, ..self }
+    }
+
+    /// Keeps up to so many bytes of decoded table rows. The default is 64 MiB.
+    pub fn cache(self, bytes: u64) -> Options {
+        Options { cache: bytes, ..self }
+    }
+
+    /// Refuses work that would take more than so many bytes. The default is most of what is free.
+    pub fn memory(self, bytes: u64) -> Options {
+        Options { memory: Some(bytes), ..self }
+    }
+
+    /// Lets a probe solve a missing ending only if it has at most so many men. The default is 5.
+    ///
+    /// Otherwise the probe fails at once with [`Error::Missing`](crate::Error::Missing), as a search wants.
+    pub fn build_on_demand(self, men: usize) -> Options {
+        Options { on_demand: men, ..self }
+    }
+
+    /// Calls `watcher` from time to time during solving and verifying, on any thread.
+    ///
+    /// If it breaks, the work ends with [`Error::Cancelled`](crate::Error::Cancelled); finished tables
+    /// are kept. It must not use the tablebase.
+    pub fn on_progress(
+        self,
+        watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Options {
+        Options { watcher: Some(Arc::new(watcher)), ..self }
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("folder", &self.folder)
+            .field("threads", &self.threads)
+            .finish_non_exhaustive()
+    }
+}
+
+/// How far a job has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub(super) material: Material,
+    pub(super) fraction: f64,
+}
+
+impl Progress {
+    /// The ending being worked on.
+    pub fn material(self) -> Material {
+        self.material
+    }
+
+    /// An estimate of the share of the whole job that is done, from 0 to 1. A finished job ends with exactly 1.
+    pub fn fraction(self) -> f64 {
+        self.fraction
+    }
+}
