@@ -24,8 +24,8 @@ pub(crate) const MAX_MEN: usize = 5;
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Material {
-    /// By colour and role. White is the side named first.
-    counts: [[u8; 6]; 2],
+    /// White is the side named first. From the highest byte down: its men, its kings, and so on to its pawns.
+    sides: [u64; 2],
 }
 
 impl Material {
@@ -49,25 +49,26 @@ impl Material {
 
     /// The number of men, kings and pawns included.
     pub fn men(self) -> usize {
-        self.counts.as_flattened().iter().map(|&count| usize::from(count)).sum()
+        ((self.sides[0] + self.sides[1]) >> 48) as usize
     }
 
     /// The material of these men, and whether their colours must be swapped to match it.
     pub(crate) fn of(pieces: impl IntoIterator<Item = Piece>) -> (Material, bool) {
-        let mut counts = [[0u8; 6]; 2];
+        let mut sides = [0; 2];
         for piece in pieces {
-            counts[piece.color as usize][piece.role as usize] += 1;
+            sides[piece.color as usize] += 1 << Material::shift(piece.role) | 1 << 48;
         }
-        let [white, black] = counts.map(|side| (Reverse(side[0]), side.iter().sum::<u8>(), side));
-        let flip = black > white;
-        if flip {
-            counts.reverse();
-        }
-        (Material { counts }, flip)
+        let precedence = |side: u64| (Reverse((side >> Material::shift(Role::King)) as u8), side);
+        let flip = precedence(sides[1]) > precedence(sides[0]);
+        (Material { sides: if flip { [sides[1], sides[0]] } else { sides } }, flip)
+    }
+
+    fn shift(role: Role) -> u32 {
+        40 - 8 * role as u32
     }
 
     pub(crate) fn count(self, color: Color, role: Role) -> usize {
-        self.counts[color as usize][role as usize].into()
+        ((self.sides[color as usize] >> Material::shift(role)) as u8).into()
     }
 
     pub(crate) fn pawns(self) -> usize {

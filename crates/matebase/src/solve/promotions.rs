@@ -94,11 +94,7 @@ fn lower_block<S: Simd>(simd: S, layout: &Layout, block: Spot, view: &View, scor
         }
         view.sheet(simd, spot.lineup.squares, [WORD, BIT], &mut sheet);
         for word in Squares(layout.span(WORD)) {
-            let line = &mut sheet[usize::from(word)];
-            for (score, best) in line.iter_mut().zip(scores.read().word(spot.cell(word))) {
-                *score = Score::from_rank(score.rank().min(best.rank()));
-            }
-            scores.set_word(spot.cell(word), line);
+            scores.lower(spot.cell(word), &sheet[usize::from(word)]);
         }
     }
 }

@@ -2,119 +2,34 @@
 //!
 //! DTM comes first, for the legal cells. DTZ follows, for those that DTM says are won or lost.
 
+use std::sync::Arc;
+
 use fearless_simd::{Simd, mask16x32, prelude::*, u16x32};
 
 use super::model::Model;
-use super::predict::{self, Guesses, Skewed, WAVES, guess};
+use super::predict::{self, Guesses, Run, Skewed, guess};
 use super::rans::Decoder;
 use crate::bitboard::Squares;
 use crate::table::{Metric, Score, Sheet};
 
-/// Symbols 0 to 2 name a guess, and those after `ESCAPE` a step from the first guess.
+/// Symbols 0 to 2 name a guess. Those after `ESCAPE` name a depth from 5 below the first guess to 6 above.
 const DRAW: u16 = 3;
-/// The score follows in three hexadecimal digits.
+/// The score follows the run's symbols, in three hexadecimal digits.
 const ESCAPE: u16 = 4;
-/// What each symbol adds: to its guess, to nothing, or to the first guess.
-const STEPS: [i16; 16] = [0, 0, 0, 1, 0, -10, -8, -6, -4, -2, 2, 4, 6, 8, 10, 12];
-const ORIGINS: [u8; 16] = [0, 1, 2, 3, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
 pub(super) const LARGEST_SCORE: u16 = 0xfff;
 
 /// An escape's first digit has one context, its second two and its third sixteen, for each of 16 kinds of DTM.
 const ESCAPE_CONTEXTS: u16 = 1 + 2 + 16;
 pub(super) const CONTEXTS: usize = predict::CONTEXTS + 16 * ESCAPE_CONTEXTS as usize;
 
-/// A row in both metrics. The scores of its illegal cells are guesses.
-pub(super) struct Decoded {
-    legal: [u64; 64],
-    layers: [Box<Skewed>; 2],
-}
+/// A row in both metrics, by wave and word. A wave shares its line with the one 64 later.
+pub(super) struct Decoded([[[u16; 64]; 64]; 2]);
 
 impl Decoded {
-    pub const BYTES: u64 = (size_of::<Decoded>() + 2 * size_of::<Skewed>()) as u64;
-
-    #[inline]
-    pub fn scores(&self, [word, bit]: [usize; 2]) -> [Score; 2] {
-        let dtm = Score(self.layers[0].cell(word, bit));
-        match self.legal[word] >> bit & 1 {
-            0 => [Score::ILLEGAL; 2],
-            _ if dtm.0 < Score::DECISIVE => [Score::DRAW; 2],
-            _ => [dtm, Score(self.layers[1].cell(word, bit))],
-        }
+    #[inline(always)]
+    pub fn score(&self, metric: Metric, [word, bit]: [usize; 2]) -> Score {
+        Score(self.0[metric as usize][(word + bit) % 64][word % 64])
     }
-}
-
-/// Goes through a row's cells in the order of the code, with what is known before each.
-trait Coder {
-    /// Sets the scores of the `cells` among 32, which start as the first guesses.
-    fn code<S: Simd>(
-        &mut self,
-        simd: S,
-        at: At,
-        cells: u64,
-        guesses: &Guesses<S>,
-        dtm: &[u16; 32],
-        scores: &mut [u16],
-    );
-}
-
-#[derive(Clone, Copy)]
-struct At {
-    metric: Metric,
-    wave: usize,
-    word: usize,
-}
-
-#[inline(always)]
-fn walk<S: Simd>(simd: S, legal: &[u64; 64], metrics: &[Metric], coder: &mut impl Coder) -> [Box<Skewed>; 2] {
-    let mut layers = [Skewed::new(), Skewed::new()];
-    for (word, &bits) in legal.iter().enumerate() {
-        for bit in 0..64 {
-            layers[0].wave_mut(word + bit)[word] = (bits >> bit & 1) as u16;
-        }
-    }
-    let zero = u16x32::splat(simd, 0);
-    for &metric in metrics {
-        let [dtm, dtz] = &mut layers;
-        let (layer, dtm) = if metric == Metric::Dtm { (dtm, None) } else { (dtz, Some(&**dtm)) };
-        for wave in 0..WAVES {
-            let on_board = if wave < 64 { !0u64 >> (63 - wave) } else { !0 << (wave - 63) };
-            for word in [0, 32] {
-                let guide = match dtm {
-                    Some(dtm) => dtm.lanes(simd, wave, word, (0, 0)),
-                    None => zero,
-                };
-                // Until its turn comes, the DTM layer says which cells are legal.
-                let cells = if dtm.is_some() {
-                    guide.simd_ge(Score::DECISIVE)
-                } else {
-                    layer.lanes(simd, wave, word, (0, 0)).simd_ne(0)
-                };
-                let on_board = on_board >> word & 0xffff_ffff;
-                if on_board == 0 || dtm.is_some() && cells.all_false() {
-                    continue;
-                }
-                let guesses = guess(simd, layer, dtm, wave, word);
-                let scores = &mut layer.wave_mut(wave)[word..word + 32];
-                let filled = if dtm.is_some() { cells } else { mask16x32::from_bitmask(simd, on_board) };
-                filled.select(guesses.scores[0], zero).store_slice(scores);
-                coder.code(
-                    simd,
-                    At { metric, wave, word },
-                    cells.to_bitmask(),
-                    &guesses,
-                    &guide.to_array(),
-                    scores,
-                );
-            }
-        }
-        // The guesses that filled the illegal cells must not guide DTZ.
-        for (word, &bits) in legal.iter().enumerate().filter(|_| metric == Metric::Dtm) {
-            for bit in Squares(!bits) {
-                layer.wave_mut(word + usize::from(bit))[word] = 0;
-            }
-        }
-    }
-    layers
 }
 
 /// The context of an escape's digit, given the number that the digits before it make.
@@ -124,126 +39,172 @@ fn escape_context(digit: usize, before: u16, dtm: u16) -> u16 {
     predict::CONTEXTS as u16 + kind * ESCAPE_CONTEXTS + [0, 1 + before.min(1), 3 + before % 16][digit]
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Symbol {
-    pub context: u16,
-    pub symbol: u16,
+/// A cell takes one symbol, and three more if it escapes. The last run is written whole.
+const MOST_SYMBOLS: usize = 4 * 64 * 64 + 32;
+
+/// The symbols of one metric of one row, and their contexts.
+pub(super) struct Symbols {
+    skewed: Skewed,
+    contexts: [u16; MOST_SYMBOLS],
+    symbols: [u16; MOST_SYMBOLS],
+    len: usize,
 }
 
-struct Describer<'a> {
-    sheets: [Box<Skewed>; 2],
-    symbols: &'a mut [Vec<Symbol>; 2],
-}
+impl Symbols {
+    pub const EMPTY: Symbols = Symbols { skewed: Skewed::EMPTY, contexts: [0; _], symbols: [0; _], len: 0 };
 
-impl Coder for Describer<'_> {
-    #[inline(always)]
-    fn code<S: Simd>(
-        &mut self,
-        simd: S,
-        at: At,
-        cells: u64,
-        guesses: &Guesses<S>,
-        dtm: &[u16; 32],
-        scores: &mut [u16],
-    ) {
-        let splat = u16x32::splat(simd, 0);
-        let actual = self.sheets[at.metric as usize].lanes(simd, at.wave, at.word, (0, 0));
-        let actual = actual.simd_eq(Score::STALEMATE.0).select(splat + Score::DRAW.0, actual);
-        let first = guesses.scores[0];
-        let step = (actual + 10 - first) >> 1;
-        let near = predict::same_result(actual, first) & step.simd_lt(12);
-        let mut symbols = near.select(step + step.simd_lt(5).select(splat + 5, splat + 4), splat + ESCAPE);
-        symbols = actual.simd_eq(Score::DRAW.0).select(splat + DRAW, symbols);
-        for place in (0..3).rev() {
-            symbols = actual.simd_eq(guesses.scores[place]).select(splat + place as u16, symbols);
-        }
-        mask16x32::from_bitmask(simd, cells)
-            .select(actual, u16x32::from_slice(simd, scores))
-            .store_slice(scores);
-
-        let (contexts, symbols) = (guesses.contexts.to_array(), symbols.to_array());
-        let out = &mut self.symbols[at.metric as usize];
-        for lane in Squares(cells).map(|lane| usize::from(lane % 32)) {
-            out.push(Symbol { context: contexts[lane], symbol: symbols[lane] });
-            if symbols[lane] == ESCAPE {
-                for digit in 0..3 {
-                    let number = scores[lane] >> (8 - 4 * digit);
-                    out.push(Symbol {
-                        context: escape_context(digit, number / 16, dtm[lane]),
-                        symbol: number % 16,
-                    });
-                }
-            }
-        }
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (u16, usize)> + ExactSizeIterator {
+        self.contexts[..self.len].iter().zip(&self.symbols[..self.len]).map(|(&context, &symbol)| (context, symbol.into()))
     }
-}
 
-/// Replaces `symbols` by those of a row, for each metric.
-#[inline(always)]
-pub(super) fn describe<S: Simd>(
-    simd: S,
-    legal: &[u64; 64],
-    sheets: [&Sheet; 2],
-    symbols: &mut [Vec<Symbol>; 2],
-) {
-    symbols.iter_mut().for_each(Vec::clear);
-    let mut describer = Describer { sheets: [Skewed::new(), Skewed::new()], symbols };
-    for (skewed, sheet) in describer.sheets.iter_mut().zip(sheets) {
+    /// Takes in a row, less its stalemate marks and, for DTZ, what `dtm` shows to be drawn.
+    #[inline(always)]
+    fn load<S: Simd>(&mut self, simd: S, sheet: &Sheet, dtm: Option<&Skewed>) {
         for (word, line) in sheet.iter().enumerate() {
             for (bit, score) in line.iter().enumerate() {
-                skewed.wave_mut(word + bit)[word] = score.0;
+                self.skewed.wave_mut(word + bit)[word] = score.0;
             }
         }
+        let zero = u16x32::splat(simd, 0);
+        for run in Run::all() {
+            let scores = self.skewed.lanes(simd, run, (0, 0));
+            let scores = match dtm {
+                Some(dtm) => dtm.lanes(simd, run, (0, 0)).simd_ge(Score::DECISIVE).select(scores, zero),
+                None => scores.simd_eq(Score::STALEMATE.0).select(zero + Score::DRAW.0, scores),
+            };
+            scores.store_slice(&mut self.skewed.wave_mut(run.wave)[run.word..][..32]);
+        }
     }
-    walk(simd, legal, &Metric::BOTH, &mut describer);
-}
 
-struct Reader<'a> {
-    decoder: Decoder<'a>,
-    models: &'a [Model; 2],
-}
-
-impl Coder for Reader<'_> {
     #[inline(always)]
-    fn code<S: Simd>(
-        &mut self,
-        simd: S,
-        at: At,
-        cells: u64,
-        guesses: &Guesses<S>,
-        dtm: &[u16; 32],
-        scores: &mut [u16],
-    ) {
-        let model = &self.models[at.metric as usize];
-        let [first, second, third] = guesses.scores;
-        let (origins, contexts) =
-            ([first.to_array(), second.to_array(), third.to_array(), [0; 32]], guesses.contexts.to_array());
-        for lane in Squares(cells).map(|lane| usize::from(lane % 32)) {
-            let symbol = self.decoder.symbol(simd, model.shares(contexts[lane]));
-            let mut score =
-                origins[usize::from(ORIGINS[symbol] % 4)][lane].wrapping_add_signed(STEPS[symbol]);
-            if symbol == usize::from(ESCAPE) {
+    fn describe<S: Simd>(&mut self, simd: S, sheet: &Sheet, dtm: Option<&Skewed>) {
+        self.load(simd, sheet, dtm);
+        let mut len = 0;
+        for run in Run::all() {
+            let scores = self.skewed.lanes(simd, run, (0, 0));
+            let cells = scores.simd_ne(0);
+            if cells.all_false() {
+                continue;
+            }
+            let guesses = guess(simd, &self.skewed, dtm, run);
+            let symbols = name(scores, &guesses);
+            guesses.contexts.compress(cells).store_slice(&mut self.contexts[len..len + 32]);
+            symbols.compress(cells).store_slice(&mut self.symbols[len..len + 32]);
+            len += cells.to_bitmask().count_ones() as usize;
+            for lane in Squares((cells & symbols.simd_eq(ESCAPE)).to_bitmask()) {
+                let guide = dtm.map_or(0, |dtm| dtm.cell(run, lane));
                 for digit in 0..3 {
-                    score = score * 16
-                        + self.decoder.symbol(simd, model.shares(escape_context(digit, score, dtm[lane])))
-                            as u16;
+                    let number = self.skewed.cell(run, lane) >> (8 - 4 * digit);
+                    (self.contexts[len], self.symbols[len]) = (escape_context(digit, number / 16, guide), number % 16);
+                    len += 1;
                 }
             }
-            scores[lane] = score;
         }
+        self.len = len;
     }
+}
+
+/// The first symbol that stands for each score.
+#[inline(always)]
+fn name<S: Simd>(scores: u16x32<S>, guesses: &Guesses<S>) -> u16x32<S> {
+    let (zero, first) = (u16x32::splat(scores.simd, 0), guesses.scores[0]);
+    let step = (scores + 10 - first) >> 1;
+    let near = predict::same_result(scores, first) & step.simd_lt(12);
+    let mut symbols = near.select(step + step.simd_lt(5).select(zero + 5, zero + 4), zero + ESCAPE);
+    symbols = scores.simd_eq(Score::DRAW.0).select(zero + DRAW, symbols);
+    for place in (0..3).rev() {
+        symbols = scores.simd_eq(guesses.scores[place]).select(zero + place as u16, symbols);
+    }
+    symbols
+}
+
+/// The scores that symbols stand for, escapes apart.
+#[inline(always)]
+fn resolve<S: Simd>(symbols: u16x32<S>, guesses: &Guesses<S>) -> u16x32<S> {
+    let zero = u16x32::splat(symbols.simd, 0);
+    let mut scores = guesses.scores[0] + symbols + symbols - symbols.simd_lt(10).select(zero + 20, zero + 18);
+    scores = symbols.simd_eq(DRAW).select(zero + Score::DRAW.0, scores);
+    for place in 0..3 {
+        scores = symbols.simd_eq(place as u16).select(guesses.scores[place], scores);
+    }
+    scores
+}
+
+#[inline(always)]
+pub(super) fn describe<S: Simd>(simd: S, sheets: [&Sheet; 2], [dtm, dtz]: &mut [Symbols; 2]) {
+    dtm.describe(simd, sheets[0], None);
+    dtz.describe(simd, sheets[1], Some(&dtm.skewed));
 }
 
 /// Decodes a row's DTM, and its DTZ too if that is the `last` metric wanted. `None` if the code is bad.
 #[inline(always)]
-pub(super) fn decode<S: Simd>(
-    simd: S,
-    legal: [u64; 64],
-    models: &[Model; 2],
-    code: &[u8],
-    last: Metric,
-) -> Option<Decoded> {
-    let mut reader = Reader { decoder: Decoder::new(code)?, models };
-    let layers = walk(simd, &legal, &Metric::BOTH[..=last as usize], &mut reader);
-    (last == Metric::Dtm || reader.decoder.ended_well()).then_some(Decoded { legal, layers })
+pub(super) fn decode<S: Simd>(simd: S, legal: [u64; 64], models: &[Model; 2], code: &[u8], last: Metric) -> Option<Arc<Decoded>> {
+    let mut decoder = Decoder::new(code)?;
+    let (mut dtm, mut dtz) = (Skewed::EMPTY, Skewed::EMPTY);
+    let legal = by_wave(legal);
+    for run in Run::all() {
+        let on_board = if run.wave < 64 { !0u64 >> (63 - run.wave) } else { !0 << (run.wave - 63) };
+        let cells = (legal[run.wave % 64] & on_board) >> run.word & 0xffff_ffff;
+        decode_run(simd, &mut decoder, &models[0], run, cells, &mut dtm, None);
+    }
+    if last == Metric::Dtz {
+        for run in Run::all() {
+            let cells = dtm.lanes(simd, run, (0, 0)).simd_ge(Score::DECISIVE).to_bitmask();
+            decode_run(simd, &mut decoder, &models[1], run, cells, &mut dtz, Some(&dtm));
+        }
+        decoder.ended_well().then_some(())?;
+    }
+    let mut decoded = Decoded([[[0; 64]; 64]; 2]);
+    for run in Run::all() {
+        let (dtm, dtz) = (dtm.lanes(simd, run, (0, 0)), dtz.lanes(simd, run, (0, 0)));
+        // What DTM says is drawn, or illegal, is so in DTZ too.
+        for (layer, scores) in decoded.0.iter_mut().zip([dtm, dtm.simd_ge(Score::DECISIVE).select(dtz, dtm)]) {
+            let line = &mut layer[run.wave % 64][run.word..][..32];
+            (scores | u16x32::from_slice(simd, line)).store_slice(line);
+        }
+    }
+    Some(Arc::new(decoded))
+}
+
+#[inline(always)]
+fn decode_run<S: Simd>(simd: S, decoder: &mut Decoder, model: &Model, run: Run, cells: u64, known: &mut Skewed, dtm: Option<&Skewed>) {
+    if cells == 0 {
+        return;
+    }
+    let guesses = guess(simd, known, dtm, run);
+    let (contexts, mut symbols) = (guesses.contexts.to_array(), [0; 32]);
+    for lane in Squares(cells).map(|lane| usize::from(lane % 32)) {
+        symbols[lane] = decoder.symbol(simd, model.shares(contexts[lane])) as u16;
+    }
+    let symbols = u16x32::load_array(simd, symbols);
+    let scores = &mut known.wave_mut(run.wave)[run.word..][..32];
+    mask16x32::from_bitmask(simd, cells).select(resolve(symbols, &guesses), u16x32::splat(simd, 0)).store_slice(scores);
+    for lane in Squares(symbols.simd_eq(ESCAPE).to_bitmask()) {
+        let guide = dtm.map_or(0, |dtm| dtm.cell(run, lane));
+        let mut score = 0;
+        for digit in 0..3 {
+            score = score * 16 + decoder.symbol(simd, model.shares(escape_context(digit, score, guide))) as u16;
+        }
+        scores[usize::from(lane % 32)] = score;
+    }
+}
+
+/// Turns bits by word into bits by wave, where a wave shares its word with the one 64 later.
+#[inline(always)]
+fn by_wave(mut words: [u64; 64]) -> [u64; 64] {
+    for (word, bits) in words.iter_mut().enumerate() {
+        *bits = bits.rotate_left(word as u32);
+    }
+    // A transposition: swap the off-diagonal quarters of ever smaller squares.
+    for size in [32, 16, 8, 4, 2, 1] {
+        let mask = u64::MAX / ((1 << size) + 1);
+        for square in words.chunks_exact_mut(2 * size) {
+            let (upper, lower) = square.split_at_mut(size);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let swapped = (*upper >> size ^ *lower) & mask;
+                (*upper, *lower) = (*upper ^ swapped << size, *lower ^ swapped);
+            }
+        }
+    }
+    words
 }

@@ -12,6 +12,7 @@ use quick_cache::sync::Cache;
 use super::claim::Claim;
 use super::codec::Decoded;
 use super::file::TableFile;
+use super::index::Index;
 use super::writer;
 use crate::material::MAX_MEN;
 use crate::table::{Lineup, Metric, Score, Table};
@@ -36,7 +37,7 @@ pub(crate) struct Folder {
 impl Folder {
     /// Touches nothing yet. `cache` is in bytes.
     pub fn new(path: PathBuf, level: Level, cache: u64) -> Folder {
-        let rows = usize::try_from(cache / Decoded::BYTES).unwrap_or(usize::MAX).clamp(1, 1 << 24);
+        let rows = usize::try_from(cache / size_of::<Decoded>() as u64).unwrap_or(usize::MAX).clamp(1, 1 << 24);
         Folder {
             path,
             level,
@@ -71,10 +72,10 @@ impl Folder {
         flip: bool,
         turn: Color,
     ) -> Result<[Score; 2], Error> {
-        let head = self.head(material)?;
-        let place = head.key.index.place(lineup, flip, turn);
-        let decode = || self.row(material, &head, place.row, Metric::Dtz).map(Arc::new);
-        Ok(self.rows.get_or_insert_with(&(material, place.row), decode)?.scores(place.cell(&lineup.squares)))
+        let place = Index::new(material).place(lineup, flip, turn);
+        let decode = || self.row(material, &*self.head(material)?, place.row, Metric::Dtz);
+        let (row, cell) = (self.rows.get_or_insert_with(&(material, place.row), decode)?, place.cell(&lineup.squares));
+        Ok([row.score(Metric::Dtm, cell), row.score(Metric::Dtz, cell)])
     }
 
     /// Checks every byte of the file as it is now.
@@ -142,7 +143,7 @@ impl Folder {
         head: &TableFile,
         row: u64,
         last: Metric,
-    ) -> Result<Decoded, Error> {
+    ) -> Result<Arc<Decoded>, Error> {
         // Forgetting a file that fails lets the cure, deleting it, work in a running program.
         self.file(material)
             .and_then(|file| head.row(&*file, self.level, row, last))

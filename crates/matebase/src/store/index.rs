@@ -4,7 +4,7 @@
 //! next. The other men's squares are the digits of the row's number. Of rows that are each other's
 //! image, by symmetry or by swapping like men, only the one with the least number is stored.
 
-use std::cmp::Reverse;
+
 
 use crate::Material;
 use crate::bitboard::{FIRST_RANK, LAST_RANK, bit};
@@ -31,19 +31,38 @@ pub(crate) struct Place {
 impl Place {
     #[inline]
     pub fn cell(&self, squares: &[u8; SLOTS]) -> [usize; 2] {
-        self.inner.map(|slot| self.symmetry.image(squares[slot]).into())
+        [self.symmetry.image(squares[self.inner[0]]).into(), self.symmetry.image(squares[self.inner[1]]).into()]
     }
 }
 
 impl Index {
     /// For three men or more.
+    #[inline]
     pub fn new(material: Material) -> Index {
-        // Black's king comes first; then White's, or else the strongest man.
-        let mut pieces: Vec<Piece> = material.pieces().collect();
-        pieces.sort_by_key(|piece| (piece.role, Reverse(piece.color)));
-        pieces[ROW..].sort_by_key(|piece| (piece.role == Role::Pawn, Reverse((piece.role, piece.color))));
-        let men = std::array::from_fn(|slot| pieces.get(slot).copied());
-        Index { men, count: pieces.len(), symmetries: if material.pawns() == 0 { 8 } else { 2 } }
+        let mut index = Index { men: [None; SLOTS], count: ROW, symmetries: if material.pawns() == 0 { 8 } else { 2 } };
+        // Black's king, and White's or else the strongest man, are in the row.
+        let mut inner = 0;
+        'search: for role in Role::ALL {
+            for color in [Color::Black, Color::White] {
+                for _ in 0..material.count(color, role) {
+                    index.men[inner] = Some(Piece { color, role });
+                    inner += 1;
+                    if inner == ROW {
+                        break 'search;
+                    }
+                }
+            }
+        }
+        for role in [Role::Knight, Role::Bishop, Role::Rook, Role::Queen, Role::Pawn] {
+            for color in [Color::Black, Color::White] {
+                let man = Some(Piece { color, role });
+                for _ in usize::from(index.men[WORD] == man)..material.count(color, role) {
+                    index.men[index.count] = man;
+                    index.count += 1;
+                }
+            }
+        }
+        index
     }
 
     /// The number of rows, stored or not. White is to move in the first half.
@@ -54,16 +73,16 @@ impl Index {
     /// The lineup must be of this material, with `flip` as [`Lineup::ending`] gives it.
     #[inline]
     pub fn place(&self, lineup: &Lineup, flip: bool, turn: Color) -> Place {
-        let slots = lineup
-            .slots_of(&self.men[..self.count], flip)
-            .expect("the material is the same")
-            .map(usize::from);
-        let (row, symmetry) =
-            self.least(slots.map(|slot| lineup.squares[slot]), Symmetry::mirror(false, flip));
+        let slots = lineup.slots_of(&self.men[..self.count], flip).expect("the material is the same");
+        let mut squares = [0; SLOTS];
+        for (square, slot) in squares.iter_mut().zip(slots) {
+            *square = lineup.squares[usize::from(slot) % SLOTS];
+        }
+        let (row, symmetry) = self.least(squares, Symmetry::mirror(false, flip));
         let black_to_move = (turn == Color::Black) != flip;
         Place {
             row: u64::from(black_to_move) << self.row_bits() | row,
-            inner: [slots[WORD], slots[BIT]],
+            inner: [slots[WORD].into(), slots[BIT].into()],
             symmetry,
         }
     }
@@ -97,25 +116,25 @@ impl Index {
     /// The least number among the images of `squares`, seen in `mirror`, and the symmetry that gives it.
     #[inline]
     fn least(&self, squares: [u8; SLOTS], mirror: Symmetry) -> (u64, Symmetry) {
-        let mut least = (u64::MAX, mirror);
-        for symmetry in Symmetry::all().take(self.symmetries).map(|symmetry| symmetry.after_mirror(mirror)) {
-            let mut digits = squares;
-            for slot in ROW..self.count {
-                digits[slot] = symmetry.image(squares[slot]);
-                // Of like men, the one on the lower square takes the higher digit.
-                for upper in
-                    (ROW + 1..=slot).rev().take_while(|&upper| self.men[upper] == self.men[upper - 1])
-                {
-                    (digits[upper - 1], digits[upper]) =
-                        (digits[upper - 1].max(digits[upper]), digits[upper - 1].min(digits[upper]));
+        // All eight images of a square at once, a byte each.
+        let mut digits = [[0u8; 8]; SLOTS];
+        for slot in ROW..self.count {
+            digits[slot] = Symmetry::all_images(mirror.image(squares[slot]));
+            // Of like men, the one on the lower square takes the higher digit.
+            for upper in (ROW + 1..slot + 1).rev().take_while(|&upper| self.men[upper] == self.men[upper - 1]) {
+                for i in 0..8 {
+                    let (a, b) = (digits[upper - 1][i], digits[upper][i]);
+                    (digits[upper - 1][i], digits[upper][i]) = (a.max(b), a.min(b));
                 }
             }
-            let number =
-                digits[ROW..self.count].iter().rfold(0, |number, &digit| number << 6 | u64::from(digit));
-            if number < least.0 {
-                least = (number, symmetry);
+        }
+        let mut numbers = [0u32; 8];
+        for digits in digits[ROW..self.count].iter().rev() {
+            for (number, &digit) in numbers.iter_mut().zip(digits) {
+                *number = *number << 6 | u32::from(digit);
             }
         }
-        least
+        let least = (0..self.symmetries).fold(u32::MAX, |least, i| least.min(numbers[i] << 3 | i as u32));
+        (u64::from(least >> 3), Symmetry::nth(least as u8).after_mirror(mirror))
     }
 }

@@ -3,7 +3,7 @@
 use super::rans::{SYMBOLS, Shares};
 
 /// A context seen less often than this costs more to describe than it saves.
-const WORTH_KEEPING: u64 = 48;
+const WORTH_KEEPING: u64 = 24;
 
 /// A weight is stored as a byte: a number with three bits of mantissa.
 fn weight(byte: u8) -> u64 {
@@ -11,18 +11,17 @@ fn weight(byte: u8) -> u64 {
 }
 
 /// For each context, how often each symbol was seen.
-pub(super) struct Counts(pub Vec<[u64; SYMBOLS]>);
+pub(super) struct Counts(Vec<[u64; SYMBOLS]>);
 
 impl Counts {
     pub fn new(contexts: usize) -> Counts {
         Counts(vec![[0; SYMBOLS]; contexts])
     }
 
-    pub fn merge(mut self, other: Counts) -> Counts {
-        for (count, more) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
-            *count += more;
+    pub fn add(&mut self, symbols: impl Iterator<Item = (u16, usize)>) {
+        for (context, symbol) in symbols {
+            self.0[usize::from(context)][symbol % SYMBOLS] += 1;
         }
-        self
     }
 
     /// Appends a bit for each context that has weights of its own; the weights for all others; and theirs.

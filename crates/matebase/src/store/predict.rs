@@ -7,7 +7,7 @@ use fearless_simd::{Simd, mask16x32, prelude::*, u16x32};
 
 use crate::table::{Metric, Score};
 
-pub(super) const WAVES: usize = 127;
+const WAVES: usize = 127;
 /// By the first guess's votes, the second's, how the two differ, and the kind of the first.
 pub(super) const CONTEXTS: usize = 11 * 5 * 12 * 7;
 
@@ -15,37 +15,41 @@ pub(super) const CONTEXTS: usize = 11 * 5 * 12 * 7;
 const MARGIN_WAVES: usize = 16;
 const MARGIN_WORDS: usize = 8;
 
-/// A row by wave and word, with a margin. Off the board it holds zeros.
+/// A row by wave and word, with a margin. Off the board, and where there is no score, it holds zeros.
 pub(super) struct Skewed([[u16; MARGIN_WORDS + 64]; MARGIN_WAVES + WAVES]);
 
 impl Skewed {
-    pub fn new() -> Box<Skewed> {
-        Box::new(Skewed([[0; MARGIN_WORDS + 64]; MARGIN_WAVES + WAVES]))
-    }
-
-    #[inline(always)]
-    pub fn cell(&self, word: usize, bit: usize) -> u16 {
-        self.0[MARGIN_WAVES + word + bit][MARGIN_WORDS + word]
-    }
+    pub const EMPTY: Skewed = Skewed([[0; MARGIN_WORDS + 64]; MARGIN_WAVES + WAVES]);
 
     #[inline(always)]
     pub fn wave_mut(&mut self, wave: usize) -> &mut [u16] {
         &mut self.0[MARGIN_WAVES + wave][MARGIN_WORDS..]
     }
 
-    /// For 32 cells of a wave from `word` on, the cells so many words and bits lower.
     #[inline(always)]
-    pub fn lanes<S: Simd>(
-        &self,
-        simd: S,
-        wave: usize,
-        word: usize,
-        (words, bits): (usize, usize),
-    ) -> u16x32<S> {
-        u16x32::from_slice(
-            simd,
-            &self.0[MARGIN_WAVES + wave - words - bits][MARGIN_WORDS + word - words..][..32],
-        )
+    pub fn cell(&self, run: Run, lane: u8) -> u16 {
+        self.0[MARGIN_WAVES + run.wave][MARGIN_WORDS + run.word + usize::from(lane)]
+    }
+
+    /// For the cells of a run, the cells so many words and bits lower.
+    #[inline(always)]
+    pub fn lanes<S: Simd>(&self, simd: S, run: Run, (words, bits): (usize, usize)) -> u16x32<S> {
+        u16x32::from_slice(simd, &self.0[MARGIN_WAVES + run.wave - words - bits][MARGIN_WORDS + run.word - words..][..32])
+    }
+}
+
+/// Half a wave: its 32 cells from `word` on.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    pub wave: usize,
+    pub word: usize,
+}
+
+impl Run {
+    /// Those with a cell on the board, in the order of the code.
+    #[inline(always)]
+    pub fn all() -> impl Iterator<Item = Run> {
+        (0..2 * WAVES).map(|i| Run { wave: i / 2, word: i % 2 * 32 }).filter(|run| (run.word..run.word + 95).contains(&run.wave))
     }
 }
 
@@ -58,58 +62,50 @@ pub(super) struct Guesses<S: Simd> {
 /// As (words, bits).
 const NEIGHBOURS: [(usize, usize); 4] = [(1, 0), (8, 0), (0, 1), (0, 8)];
 
-/// For 32 cells of a wave, from `word` on. For DTZ, `dtm` is the whole row's DTM.
+/// The bits of a neighbour's score that a guess keeps, which leaves six above them for its votes.
+const GUESS_BITS: u32 = 10;
+
+/// For DTZ, `dtm` is the whole row's DTM.
 #[inline(always)]
-pub(super) fn guess<S: Simd>(
-    simd: S,
-    known: &Skewed,
-    dtm: Option<&Skewed>,
-    wave: usize,
-    word: usize,
-) -> Guesses<S> {
+pub(super) fn guess<S: Simd>(simd: S, known: &Skewed, dtm: Option<&Skewed>, run: Run) -> Guesses<S> {
     let zero = u16x32::splat(simd, 0);
-    let (mut near, mut weights) = ([zero; 4], [zero + 1; 4]);
+    let (mut near, mut votes) = ([zero; 4], [zero + 1; 4]);
     for i in 0..4 {
-        near[i] = known.lanes(simd, wave, word, NEIGHBOURS[i]);
+        near[i] = known.lanes(simd, run, NEIGHBOURS[i]);
     }
     // A step that changed nothing beside the other king's old square will likely change nothing here.
     for i in 0..2 {
         for j in 2..4 {
-            let corner = known.lanes(simd, wave, word, (NEIGHBOURS[i].0, NEIGHBOURS[j].1));
-            weights[i] += when(near[j].simd_eq(corner), 2);
-            weights[j] += when(near[i].simd_eq(corner), 2);
+            let corner = known.lanes(simd, run, (NEIGHBOURS[i].0, NEIGHBOURS[j].1));
+            votes[i] += when(near[j].simd_eq(corner), 2);
+            votes[j] += when(near[i].simd_eq(corner), 2);
         }
     }
     for i in 0..4 {
-        let mut counts = near[i].simd_ne(0);
+        near[i] &= (1 << GUESS_BITS) - 1;
         if let Some(dtm) = dtm {
-            let (here, there) =
-                (dtm.lanes(simd, wave, word, (0, 0)), dtm.lanes(simd, wave, word, NEIGHBOURS[i]));
-            weights[i] += when(here.simd_eq(there), 4);
-            counts &= same_result(here, there);
+            let change = dtm.lanes(simd, run, (0, 0)) ^ dtm.lanes(simd, run, NEIGHBOURS[i]);
+            votes[i] += when(change.simd_eq(0), 4);
+            near[i] = (change & 1).simd_eq(0).select(near[i], zero);
         }
-        weights[i] = counts.select(weights[i], zero);
     }
-    let mut votes = weights;
+    // Like neighbours pool their votes with the first of them.
+    let mut keys = [zero; 4];
     for i in 0..4 {
         for j in i + 1..4 {
             let same = near[i].simd_eq(near[j]);
-            votes[i] += same.select(weights[j], zero);
-            votes[j] += same.select(weights[i], zero);
+            votes[i] += same.select(votes[j], zero);
+            near[j] = same.select(zero, near[j]);
         }
+        keys[i] = near[i].simd_eq(0).select(zero, votes[i] << GUESS_BITS | near[i]);
     }
-    let (mut scores, mut most) = ([zero; 3], [zero; 3]);
-    for place in 0..3 {
-        for i in 0..4 {
-            scores[place] = votes[i].simd_gt(most[place]).select(near[i], scores[place]);
-            most[place] = most[place].max(votes[i]);
-        }
-        for i in 0..4 {
-            votes[i] = near[i].simd_eq(scores[place]).select(zero, votes[i]);
-        }
+    for (i, j) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
+        (keys[i], keys[j]) = (keys[i].max(keys[j]), keys[i].min(keys[j]));
     }
+    let mask = (1 << GUESS_BITS) - 1;
+    let scores = [keys[0] & mask, keys[1] & mask, keys[2] & mask];
     let metric = if dtm.is_some() { Metric::Dtz } else { Metric::Dtm };
-    Guesses { scores, contexts: context(metric, scores[0], scores[1], most[0], most[1]) }
+    Guesses { scores, contexts: context(metric, scores[0], scores[1], keys[0] >> GUESS_BITS, keys[1] >> GUESS_BITS) }
 }
 
 #[inline(always)]

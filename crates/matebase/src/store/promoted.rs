@@ -2,15 +2,17 @@
 //!
 //! The new piece is one of a row's digits, so only one row in sixteen is ever decoded.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::Folder;
+use super::file::TableFile;
 use crate::solve::Promoted;
-use crate::table::layout::HEAD;
-use crate::table::{Layout, Lineup, Metric, Score, Scores};
-use crate::{Color, Error};
+use crate::table::layout::BIT;
+use crate::table::{Layout, Lineup, Metric, Score, Scores, Sheet, transpose};
+use crate::{Color, Error, Material};
 
 pub(crate) struct Stored {
     pub folder: Arc<Folder>,
@@ -18,54 +20,99 @@ pub(crate) struct Stored {
 }
 
 impl Promoted for Stored {
-    fn lower(
-        &self,
-        _: Level,
-        layout: &Layout,
-        lineup: &Lineup,
-        turn: Color,
-        scores: &mut Scores,
-    ) -> Result<(), Error> {
+    fn lower(&self, level: Level, layout: &Layout, lineup: &Lineup, turn: Color, scores: &mut Scores) -> Result<(), Error> {
         let (ending, flip) = lineup.ending();
         let head = self.folder.head(ending.material)?;
+        let rows = Rows { stored: self, material: ending.material, head: &head, flip, turn };
         let inner = head.key.index.place(lineup, flip, turn).inner;
-        let outer: Vec<usize> = lineup
-            .iter()
-            .map(|(slot, _)| slot)
-            .filter(|slot| *slot < layout.mobile && !inner.contains(slot))
-            .collect();
-        // Where a side has no king, one of the row's own men may be fixed in the layout.
-        let [words, bits] = inner.map(|slot| {
-            if slot < layout.mobile { 0..=63 } else { lineup.squares[slot]..=lineup.squares[slot] }
-        });
-        let digit = |slot: usize, square: u8| {
-            if slot < layout.mobile { usize::from(square) << (6 * slot) } else { 0 }
-        };
-        let mut lineup = *lineup;
+        let mut part = Part { layout, scores, lineup: *lineup };
+        // The layout's words run along `BIT`. If that man is not in the file's rows, each square takes a row.
+        let outer: Vec<usize> = (BIT + 1..layout.mobile).filter(|slot| lineup.men[*slot].is_some() && !inner.contains(slot)).collect();
+        let mut sheets = vec![[[Score::ILLEGAL; 64]; 64]; if inner.contains(&BIT) { 1 } else { 64 }];
         for number in 0..1usize << (6 * outer.len()) {
-            let mut base = 0;
             for (i, &slot) in outer.iter().enumerate() {
-                lineup.squares[slot] = (number >> (6 * i) & 63) as u8;
-                base |= digit(slot, lineup.squares[slot]);
+                part.lineup.squares[slot] = (number >> (6 * i) & 63) as u8;
             }
-            let place = head.key.index.place(&lineup, flip, turn);
-            if !head.key.index.is_stored(place.row) {
-                continue;
+            for (square, sheet) in (0..).zip(&mut sheets) {
+                part.lineup.squares[BIT] = square;
+                rows.read(&part.lineup, sheet)?;
             }
-            let row = self.folder.row(ending.material, &head, place.row, self.metric)?;
-            for word in words.clone() {
-                for bit in bits.clone() {
-                    let score = row.scores([word, bit].map(|square| place.symmetry.image(square).into()))
-                        [self.metric as usize];
-                    let cell = base | digit(inner[0], word) | digit(inner[1], bit);
-                    if let Some((block, _)) =
-                        layout.block(cell >> (6 * HEAD)).filter(|_| score != Score::ILLEGAL)
-                    {
-                        scores.lower(block, cell % (1 << (6 * HEAD)), score);
-                    }
-                }
+            dispatch!(level, simd => part.lower(simd, inner, &sheets));
+        }
+        Ok(())
+    }
+}
+
+struct Rows<'a> {
+    stored: &'a Stored,
+    material: Material,
+    head: &'a TableFile,
+    flip: bool,
+    turn: Color,
+}
+
+impl Rows<'_> {
+    /// The row with the lineup's outer men, as the lineup sees it.
+    fn read(&self, lineup: &Lineup, sheet: &mut Sheet) -> Result<(), Error> {
+        let Stored { folder, metric } = self.stored;
+        let place = self.head.key.index.place(lineup, self.flip, self.turn);
+        if !self.head.key.index.is_stored(place.row) {
+            sheet.fill([Score::ILLEGAL; 64]);
+            return Ok(());
+        }
+        let (row, images) = (folder.row(self.material, self.head, place.row, *metric)?, place.symmetry.images());
+        for (line, &word) in sheet.iter_mut().zip(images) {
+            for (score, &bit) in line.iter_mut().zip(images) {
+                *score = row.score(*metric, [word.into(), bit.into()]);
             }
         }
         Ok(())
+    }
+}
+
+/// A part with fixed men, so that its layout folds no head.
+struct Part<'a> {
+    layout: &'a Layout,
+    scores: &'a mut Scores,
+    lineup: Lineup,
+}
+
+impl Part<'_> {
+    /// Takes in one sheet, or one for each square of the `BIT` man.
+    #[inline(always)]
+    fn lower<S: Simd>(&mut self, simd: S, [major, minor]: [usize; 2], sheets: &[Sheet]) {
+        let (mut lines, mut turned) = ([[Score::ILLEGAL; 64]; 64], [[Score::ILLEGAL; 64]; 64]);
+        if minor == BIT {
+            return self.lower_lines(major, &sheets[0]);
+        }
+        if major == BIT {
+            transpose(simd, &sheets[0], &mut turned);
+            return self.lower_lines(minor, &turned);
+        }
+        for square in self.squares(major) {
+            self.lineup.squares[major] = square;
+            for (line, sheet) in lines.iter_mut().zip(sheets) {
+                *line = sheet[usize::from(square)];
+            }
+            transpose(simd, &lines, &mut turned);
+            self.lower_lines(minor, &turned);
+        }
+    }
+
+    /// Takes in a line along `BIT` for each square of the man in `slot`.
+    #[inline(always)]
+    fn lower_lines(&mut self, slot: usize, lines: &Sheet) {
+        for square in self.squares(slot) {
+            self.lineup.squares[slot] = square;
+            let word = self.lineup.squares[BIT + 1..self.layout.mobile].iter().rfold(0, |word, &square| word << 6 | usize::from(square));
+            if let Some((block, _)) = self.layout.block(word >> 12) {
+                self.scores.block_mut(block).lower(word % (1 << 12) * 64, &lines[usize::from(square)]);
+            }
+        }
+    }
+
+    /// Where a side has no king, one of the row's own men may be fixed.
+    fn squares(&self, slot: usize) -> Range<u8> {
+        if slot < self.layout.mobile { 0..64 } else { self.lineup.squares[slot]..self.lineup.squares[slot] + 1 }
     }
 }

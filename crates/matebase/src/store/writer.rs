@@ -1,23 +1,27 @@
 //! Writes a solved ending as a table file.
 
 use std::io::{self, Seek, SeekFrom, Write};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
-use super::codec::{self, CONTEXTS, LARGEST_SCORE, Symbol};
+use super::codec::{self, CONTEXTS, LARGEST_SCORE, Symbols};
 use super::file::{GROUP, HEADER_LEN, Key, LENGTHS_LEN, head_checksum, title};
 use super::index::Index;
 use super::model::Counts;
 use super::rans;
 use crate::bitboard::{Squares, bit};
+use crate::lock;
 use crate::man::{Color, Role};
-use crate::solve::legal_cells;
+
 use crate::table::layout::{BIT, ROW, WORD};
 use crate::table::{Lineup, Score, Sheet, Table, View};
 
-/// The models are counted on about so many groups: more would take time and save nothing.
-const SAMPLE_GROUPS: usize = 128;
+/// The models are counted on these rows of about so many groups: more would take time and save little.
+const SAMPLE_GROUPS: usize = 96;
+const SAMPLE_ROWS: u64 = 0x9249_2492_4924_9249;
 /// The groups that are encoded, in parallel, before any is written.
 const BATCH_GROUPS: usize = 256;
 
@@ -31,24 +35,8 @@ pub(super) fn write(
     let material = tables[0].layout.ending.material;
     let index = Index::new(material);
     let groups = stored_groups(&index);
-    let rows = || Rows::new(level, &index, tables);
-
-    let counts = || [[(); 2]; 2].map(|side| side.map(|()| Counts::new(CONTEXTS)));
-    let sample = groups.par_iter().step_by((groups.len() / SAMPLE_GROUPS) | 1).with_min_len(8);
-    let counted = sample.fold(
-        || (rows(), counts()),
-        |(mut rows, mut counts), &group| {
-            rows.describe(group, |_, turn, symbols| count(symbols, &mut counts[turn as usize]));
-            (rows, counts)
-        },
-    );
-    let merge = |[[a, b], [c, d]]: [[Counts; 2]; 2], [[e, f], [g, h]]: [[Counts; 2]; 2]| {
-        [[a.merge(e), b.merge(f)], [c.merge(g), d.merge(h)]]
-    };
-    let mut body = Vec::new();
-    for counts in counted.map(|(_, counts)| counts).reduce(counts, merge).as_flattened() {
-        counts.write(&mut body);
-    }
+    let mut readers: Vec<Rows> = (0..rayon::current_num_threads()).map(|_| Rows::new(level, &index, tables)).collect();
+    let mut body = models(&mut readers, &groups);
     let key = Key::read(material, &body).expect("the models were just written");
     let front = [title(material), (body.len() as u64).to_le_bytes().to_vec()].concat();
 
@@ -58,12 +46,7 @@ pub(super) fn write(
         if !tick(f64::from(done) / groups.len() as f64) {
             return Err(io::ErrorKind::Interrupted.into());
         }
-        let encoded: Vec<_> = batch
-            .par_iter()
-            .with_min_len(2)
-            .map_init(rows, |rows, &group| encode(rows, &key, group))
-            .collect();
-        for (group, bytes) in batch.iter().zip(encoded) {
+        for (group, bytes) in batch.iter().zip(share_out(&mut readers, batch, |rows, group| encode(rows, &key, group))) {
             let bytes = bytes.ok_or_else(|| io::Error::other("a row does not fit the format"))?;
             directory[group.number as usize] = bytes.len() as u32;
             out.write_all(&bytes)?;
@@ -89,12 +72,31 @@ fn stored_groups(index: &Index) -> Vec<Group> {
     (0..index.rows() / GROUP).into_par_iter().map(group).filter(|group| group.rows != 0).collect()
 }
 
-fn count(symbols: &[Vec<Symbol>; 2], counts: &mut [Counts; 2]) {
-    for (symbols, counts) in symbols.iter().zip(counts) {
-        for symbol in symbols {
-            counts.0[usize::from(symbol.context)][usize::from(symbol.symbol)] += 1;
-        }
-    }
+/// Does `work` for each group in parallel. A reader is too large to make anew for each.
+fn share_out<T: Send>(readers: &mut [Rows], groups: &[Group], work: impl Fn(&mut Rows, Group) -> T + Sync) -> Vec<T> {
+    let next = AtomicUsize::new(0);
+    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&i| i < groups.len());
+    let work_through = |rows: &mut Rows| std::iter::from_fn(take).map(|i| (i, work(rows, groups[i]))).collect::<Vec<_>>();
+    let mut done: Vec<(usize, T)> = readers.par_iter_mut().flat_map_iter(work_through).collect();
+    done.sort_unstable_by_key(|(i, _)| *i);
+    done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// The four models, as the file holds them.
+fn models(readers: &mut [Rows], groups: &[Group]) -> Vec<u8> {
+    let sample = groups.iter().step_by((groups.len() / SAMPLE_GROUPS) | 1);
+    let sample: Vec<Group> = sample.map(|&group| Group { rows: group.rows & SAMPLE_ROWS, ..group }).collect();
+    let counts = [[(); 2]; 2].map(|side| side.map(|()| Mutex::new(Counts::new(CONTEXTS))));
+    share_out(readers, &sample, |rows, group| {
+        rows.describe(group, |_, turn, symbols| {
+            for (symbols, counts) in symbols.iter().zip(&counts[turn as usize]) {
+                lock(counts).add(symbols.iter());
+            }
+        });
+    });
+    let mut bytes = Vec::new();
+    counts.as_flattened().iter().for_each(|counts| lock(counts).write(&mut bytes));
+    bytes
 }
 
 fn encode(rows: &mut Rows, key: &Key, group: Group) -> Option<Vec<u8>> {
@@ -102,10 +104,10 @@ fn encode(rows: &mut Rows, key: &Key, group: Group) -> Option<Vec<u8>> {
     let mut fits = true;
     rows.describe(group, |row, turn, symbols| {
         let start = bytes.len();
-        let mut encoder = rans::Encoder::new(symbols[0].len() + symbols[1].len());
+        let mut encoder = rans::Encoder::new(symbols[0].iter().len() + symbols[1].iter().len());
         for (symbols, model) in symbols.iter().zip(&key.models[turn as usize]).rev() {
             encoder
-                .prepend(symbols.iter().map(|symbol| (model.shares(symbol.context), symbol.symbol.into())));
+                .prepend(symbols.iter().map(|(context, symbol)| (model.shares(context), symbol)));
         }
         encoder.finish(&mut bytes);
         bytes.extend(key.checksum(row, &bytes[start..]));
@@ -124,7 +126,7 @@ struct Rows<'a> {
     tables: [&'a Table; 2],
     /// By metric and row of the group.
     sheets: [Vec<Sheet>; 2],
-    symbols: [Vec<Symbol>; 2],
+    symbols: Box<[Symbols; 2]>,
     /// No score read so far is larger.
     largest: u16,
 }
@@ -132,7 +134,7 @@ struct Rows<'a> {
 impl<'a> Rows<'a> {
     fn new(level: Level, index: &'a Index, tables: [&'a Table; 2]) -> Rows<'a> {
         let sheets = [(); 2].map(|()| vec![[[Score::ILLEGAL; 64]; 64]; GROUP as usize]);
-        Rows { level, index, tables, sheets, symbols: Default::default(), largest: 0 }
+        Rows { level, index, tables, sheets, symbols: Box::new([Symbols::EMPTY; 2]), largest: 0 }
     }
 
     fn read(&mut self, group: Group) {
@@ -144,14 +146,14 @@ impl<'a> Rows<'a> {
     }
 
     /// Hands on each stored row's number, side to move and symbols.
-    fn describe(&mut self, group: Group, mut take: impl FnMut(u64, Color, &[Vec<Symbol>; 2])) {
+    fn describe(&mut self, group: Group, mut take: impl FnMut(u64, Color, &[Symbols; 2])) {
         self.read(group);
         for row in Squares(group.rows) {
             let number = group.number * GROUP + u64::from(row);
-            let (lineup, turn) = self.index.lineup(number);
+            let (_, turn) = self.index.lineup(number);
             let (sheets, symbols) =
                 (self.sheets.each_ref().map(|sheets| &sheets[usize::from(row)]), &mut self.symbols);
-            dispatch!(self.level, simd => codec::describe(simd, &legal_cells(simd, lineup, turn), sheets, symbols));
+            dispatch!(self.level, simd => codec::describe(simd,  sheets, symbols));
             take(number, turn, &self.symbols);
         }
     }

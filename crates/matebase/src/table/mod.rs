@@ -15,7 +15,7 @@ pub use score::Metric;
 pub(crate) use score::{Decided, Score};
 pub(crate) use scores::{BlockMut, Line, Scores, Sheet};
 pub(crate) use symmetry::Symmetry;
-pub(crate) use view::View;
+pub(crate) use view::{View, transpose};
 
 /// One metric of one ending.
 pub(crate) struct Table {

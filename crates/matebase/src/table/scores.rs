@@ -48,20 +48,9 @@ impl Scores {
         Block { low: &self.low[block * self.block_len..][..self.block_len], high: &self.high[block] }
     }
 
-    /// Gives a cell `score`, if that is worse for the side to move than what it has.
-    #[inline]
-    pub fn lower(&mut self, block: usize, cell: usize, score: Score) {
-        if score.rank() < self.block(block).get(cell).rank() {
-            let [low, high] = score.0.to_le_bytes();
-            let mut block = BlockMut {
-                low: &mut self.low[block * self.block_len..][..self.block_len],
-                high: &mut self.high[block],
-            };
-            block.low[cell] = low;
-            if high != 0 || !block.high.is_empty() {
-                block.fill_high(cell, 1, high);
-            }
-        }
+    #[inline(always)]
+    pub fn block_mut(&mut self, block: usize) -> BlockMut<'_> {
+        BlockMut { low: &mut self.low[block * self.block_len..][..self.block_len], high: &mut self.high[block] }
     }
 
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = BlockMut<'_>> {
@@ -77,7 +66,7 @@ impl Block<'_> {
 
     /// The 64 cells from `first` on.
     #[inline(always)]
-    pub fn word(&self, first: usize) -> Line {
+    fn word(&self, first: usize) -> Line {
         let mut line = [Score::ILLEGAL; 64];
         for (score, &low) in line.iter_mut().zip(&self.low[first..first + 64]) {
             score.0 = low.into();
@@ -118,11 +107,6 @@ impl Block<'_> {
 }
 
 impl BlockMut<'_> {
-    #[inline(always)]
-    pub fn read(&self) -> Block<'_> {
-        Block { low: self.low, high: self.high }
-    }
-
     /// Gives `score` to some of the 64 cells from `first` on, none of which is won or lost yet.
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, first: usize, cells: u64, score: Score) {
@@ -136,17 +120,19 @@ impl BlockMut<'_> {
         }
     }
 
-    /// Overwrites the 64 cells from `first` on.
+    /// Gives each of the 64 cells from `first` on its score in `line`, if that is worse for the side to move.
     #[inline(always)]
-    pub fn set_word(&mut self, first: usize, line: &Line) {
+    pub fn lower(&mut self, first: usize, line: &Line) {
+        let mut lowest = Block { low: self.low, high: self.high }.word(first);
+        for (lowest, score) in lowest.iter_mut().zip(line) {
+            *lowest = Score::from_rank(lowest.rank().min(score.rank()));
+        }
         let mut all = 0;
-        for (low, score) in self.low[first..first + 64].iter_mut().zip(line) {
-            *low = score.0 as u8;
+        for (low, score) in self.low[first..first + 64].iter_mut().zip(&lowest) { *low = score.0 as u8;
             all |= score.0;
         }
         if all > 0xff || !self.high.is_empty() {
-            for (cell, score) in line.iter().enumerate() {
-                self.fill_high(first, 1 << cell, (score.0 >> 8) as u8);
+            for (cell, score) in lowest.iter().enumerate() { self.fill_high(first, 1 << cell, (score.0 >> 8) as u8);
             }
         }
     }

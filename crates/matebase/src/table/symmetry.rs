@@ -28,6 +28,18 @@ impl Symmetry {
         (0..8).map(Symmetry)
     }
 
+    /// By the lowest three bits, in the order of [`Symmetry::all`].
+    pub fn nth(number: u8) -> Symmetry {
+        Symmetry(number % 8)
+    }
+
+    /// A square's image under each symmetry, in order.
+    #[inline(always)]
+    pub fn all_images(square: u8) -> [u8; 8] {
+        let turned = square % 8 * 8 + square / 8;
+        [square, square ^ 7, square ^ 56, square ^ 63, turned, turned ^ 56, turned ^ 7, turned ^ 63]
+    }
+
     pub fn mirror(files: bool, ranks: bool) -> Symmetry {
         Symmetry(u8::from(files) | u8::from(ranks) << 1)
     }
@@ -90,6 +102,7 @@ mod tests {
         for symmetry in Symmetry::all() {
             for square in 0..64 {
                 assert_eq!(symmetry.preimage(1 << symmetry.image(square)), 1 << square);
+ assert_eq!(Symmetry::all_images(square)[usize::from(symmetry.0)], symmetry.image(square));
             }
         }
     }

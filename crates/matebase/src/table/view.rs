@@ -143,7 +143,7 @@ impl<'a> View<'a> {
 
 /// Tile by tile, each by three perfect shuffles.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, from: &Sheet, to: &mut Sheet) {
+pub(crate) fn transpose<S: Simd>(simd: S, from: &Sheet, to: &mut Sheet) {
     for tile in 0..64 {
         let (top, left) = (tile / 8 * 8, tile % 8 * 8);
         let mut lines = [u16x8::splat(simd, 0); 8];
