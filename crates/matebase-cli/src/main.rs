@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{bench, build, list, probe, verify};
+use crate::commands::{bench, build, list, probe, stats, verify};
 use crate::status::Status;
 
 /// Perfect play in chess endings of up to five men, solved on the spot.
@@ -31,6 +31,7 @@ enum Command {
     Build(build::Args),
     List(list::Args),
     Verify(verify::Args),
+    Stats(stats::Args),
     Bench(bench::Args),
 }
 
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
         Command::Build(args) => build::run(&args, &mut status),
         Command::List(args) => list::run(&args),
         Command::Verify(args) => verify::run(&args, &mut status),
+        Command::Stats(args) => stats::run(&args),
         Command::Bench(args) => bench::run(&args),
     };
     status.finish(ran)

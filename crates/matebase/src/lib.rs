@@ -61,7 +61,7 @@ pub use position::{Move, Position};
 #[cfg(fuzzing)]
 pub use store::fuzz;
 pub use table::Metric;
-pub use tablebase::{Check, Options, Plan, Progress, Tablebase};
+pub use tablebase::{Check, Options, Plan, Progress, Stats, Tablebase};
 pub use value::{Category, Outcome, Value};
 
 /// Nothing that we guard can be left half changed, so a lock is still good after a panic.

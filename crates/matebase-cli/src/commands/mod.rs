@@ -4,6 +4,7 @@ pub mod bench;
 pub mod build;
 pub mod list;
 pub mod probe;
+pub mod stats;
 pub mod verify;
 
 use anyhow::Context;

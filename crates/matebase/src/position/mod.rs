@@ -122,6 +122,14 @@ impl Position {
         self.0.may_take_en_passant()
     }
 
+    /// With no castling rights.
+    pub(crate) fn from_lineup(lineup: &Lineup, turn: Color) -> Result<Position, Error> {
+        Position::from_men(
+            lineup.iter().map(|(slot, piece)| Man { piece, square: Square(lineup.squares[slot]) }),
+            turn,
+        )
+    }
+
     pub(crate) fn lineup(&self) -> Result<Lineup, Error> {
         material::within_limit(self.0.board().occupied().count())?;
         let mut lineup = Lineup::default();

@@ -100,10 +100,10 @@ impl<'a> Survey<'a> {
                         view.line(simd, &squares, if square.is_some() { WORD } else { *taker }),
                         metric,
                     );
-                    for word in 0..layout.words_per_row() {
+                    for (word, &score) in line[..layout.words_per_row()].iter().enumerate() {
                         let cell = square.map_or(word, usize::from);
-                        captured.0[word] |= u64::from(line[word] != Score::ILLEGAL) << cell;
-                        sower.sow_cell(spot.cell(word as u8) + cell, line[word]);
+                        captured.0[word] |= u64::from(score != Score::ILLEGAL) << cell;
+                        sower.sow_cell(spot.cell(word as u8) + cell, score);
                     }
                 }
             }

@@ -10,7 +10,7 @@ use super::model::Model;
 use super::predict::{self, Guesses, Run, Skewed, guess};
 use super::rans::Decoder;
 use crate::bitboard::Squares;
-use crate::table::{Metric, Score, Sheet};
+use crate::table::{Metric, Score, Sheet, Symmetry};
 
 /// Symbols 0 to 2 name a guess. Those after `ESCAPE` name a depth from 5 below the first guess to 6 above.
 const DRAW: u16 = 3;
@@ -29,6 +29,15 @@ impl Decoded {
     #[inline(always)]
     pub fn score(&self, metric: Metric, [word, bit]: [usize; 2]) -> Score {
         Score(self.0[metric as usize][(word + bit) % 64][word % 64])
+    }
+
+    /// Gives each cell of `sheet` the score of its image.
+    pub fn copy_to(&self, metric: Metric, symmetry: Symmetry, sheet: &mut Sheet) {
+        for (line, &word) in sheet.iter_mut().zip(symmetry.images()) {
+            for (score, &bit) in line.iter_mut().zip(symmetry.images()) {
+                *score = self.score(metric, [word.into(), bit.into()]);
+            }
+        }
     }
 }
 
@@ -54,7 +63,10 @@ impl Symbols {
     pub const EMPTY: Symbols = Symbols { skewed: Skewed::EMPTY, contexts: [0; _], symbols: [0; _], len: 0 };
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (u16, usize)> + ExactSizeIterator {
-        self.contexts[..self.len].iter().zip(&self.symbols[..self.len]).map(|(&context, &symbol)| (context, symbol.into()))
+        self.contexts[..self.len]
+            .iter()
+            .zip(&self.symbols[..self.len])
+            .map(|(&context, &symbol)| (context, symbol.into()))
     }
 
     /// Takes in a row, less its stalemate marks and, for DTZ, what `dtm` shows to be drawn.
@@ -95,7 +107,8 @@ impl Symbols {
                 let guide = dtm.map_or(0, |dtm| dtm.cell(run, lane));
                 for digit in 0..3 {
                     let number = self.skewed.cell(run, lane) >> (8 - 4 * digit);
-                    (self.contexts[len], self.symbols[len]) = (escape_context(digit, number / 16, guide), number % 16);
+                    (self.contexts[len], self.symbols[len]) =
+                        (escape_context(digit, number / 16, guide), number % 16);
                     len += 1;
                 }
             }
@@ -138,7 +151,13 @@ pub(super) fn describe<S: Simd>(simd: S, sheets: [&Sheet; 2], [dtm, dtz]: &mut [
 
 /// Decodes a row's DTM, and its DTZ too if that is the `last` metric wanted. `None` if the code is bad.
 #[inline(always)]
-pub(super) fn decode<S: Simd>(simd: S, legal: [u64; 64], models: &[Model; 2], code: &[u8], last: Metric) -> Option<Arc<Decoded>> {
+pub(super) fn decode<S: Simd>(
+    simd: S,
+    legal: [u64; 64],
+    models: &[Model; 2],
+    code: &[u8],
+    last: Metric,
+) -> Option<Arc<Decoded>> {
     let mut decoder = Decoder::new(code)?;
     let (mut dtm, mut dtz) = (Skewed::EMPTY, Skewed::EMPTY);
     let legal = by_wave(legal);
@@ -158,7 +177,8 @@ pub(super) fn decode<S: Simd>(simd: S, legal: [u64; 64], models: &[Model; 2], co
     for run in Run::all() {
         let (dtm, dtz) = (dtm.lanes(simd, run, (0, 0)), dtz.lanes(simd, run, (0, 0)));
         // What DTM says is drawn, or illegal, is so in DTZ too.
-        for (layer, scores) in decoded.0.iter_mut().zip([dtm, dtm.simd_ge(Score::DECISIVE).select(dtz, dtm)]) {
+        for (layer, scores) in decoded.0.iter_mut().zip([dtm, dtm.simd_ge(Score::DECISIVE).select(dtz, dtm)])
+        {
             let line = &mut layer[run.wave % 64][run.word..][..32];
             (scores | u16x32::from_slice(simd, line)).store_slice(line);
         }
@@ -167,7 +187,15 @@ pub(super) fn decode<S: Simd>(simd: S, legal: [u64; 64], models: &[Model; 2], co
 }
 
 #[inline(always)]
-fn decode_run<S: Simd>(simd: S, decoder: &mut Decoder, model: &Model, run: Run, cells: u64, known: &mut Skewed, dtm: Option<&Skewed>) {
+fn decode_run<S: Simd>(
+    simd: S,
+    decoder: &mut Decoder,
+    model: &Model,
+    run: Run,
+    cells: u64,
+    known: &mut Skewed,
+    dtm: Option<&Skewed>,
+) {
     if cells == 0 {
         return;
     }
@@ -178,12 +206,15 @@ fn decode_run<S: Simd>(simd: S, decoder: &mut Decoder, model: &Model, run: Run, 
     }
     let symbols = u16x32::load_array(simd, symbols);
     let scores = &mut known.wave_mut(run.wave)[run.word..][..32];
-    mask16x32::from_bitmask(simd, cells).select(resolve(symbols, &guesses), u16x32::splat(simd, 0)).store_slice(scores);
+    mask16x32::from_bitmask(simd, cells)
+        .select(resolve(symbols, &guesses), u16x32::splat(simd, 0))
+        .store_slice(scores);
     for lane in Squares(symbols.simd_eq(ESCAPE).to_bitmask()) {
         let guide = dtm.map_or(0, |dtm| dtm.cell(run, lane));
         let mut score = 0;
         for digit in 0..3 {
-            score = score * 16 + decoder.symbol(simd, model.shares(escape_context(digit, score, guide))) as u16;
+            score =
+                score * 16 + decoder.symbol(simd, model.shares(escape_context(digit, score, guide))) as u16;
         }
         scores[usize::from(lane % 32)] = score;
     }

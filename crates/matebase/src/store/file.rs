@@ -117,7 +117,13 @@ impl TableFile {
     }
 
     /// Decodes a stored row, up to the `last` metric.
-    pub fn row(&self, source: &impl ReadAt, level: Level, row: u64, last: Metric) -> Result<Arc<Decoded>, Error> {
+    pub fn row(
+        &self,
+        source: &impl ReadAt,
+        level: Level,
+        row: u64,
+        last: Metric,
+    ) -> Result<Arc<Decoded>, Error> {
         let bounds = self.bounds(source, row / GROUP)?;
         let [start, end] = [0, 1].map(|i| bounds[(row % GROUP) as usize + i]);
         let bytes = self.read(source, start, end)?;
@@ -207,7 +213,9 @@ pub fn fuzz(bytes: &[u8]) -> Option<()> {
     for row in (0..file.key.index.rows()).filter(|&row| file.key.index.is_stored(row)).take(4) {
         let decoded = file.row(&bytes, Level::new(), row, Metric::Dtm).ok()?;
         for cell in 0..64 {
-            crate::Value::from_scores([decoded.score(Metric::Dtm, [cell, 63 - cell]); 2], 0).for_mover(false, 0).category();
+            crate::Value::from_scores([decoded.score(Metric::Dtm, [cell, 63 - cell]); 2], 0)
+                .for_mover(false, 0)
+                .category();
         }
         let _ = file.row(&bytes, Level::new(), row, Metric::Dtz);
     }

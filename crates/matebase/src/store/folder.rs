@@ -15,7 +15,7 @@ use super::file::TableFile;
 use super::index::Index;
 use super::writer;
 use crate::material::MAX_MEN;
-use crate::table::{Lineup, Metric, Score, Table};
+use crate::table::{Lineup, Metric, Score, Sheet, Symmetry, Table};
 use crate::{Color, Error, Material};
 
 const TABLE: &str = "mtb";
@@ -37,7 +37,8 @@ pub(crate) struct Folder {
 impl Folder {
     /// Touches nothing yet. `cache` is in bytes.
     pub fn new(path: PathBuf, level: Level, cache: u64) -> Folder {
-        let rows = usize::try_from(cache / size_of::<Decoded>() as u64).unwrap_or(usize::MAX).clamp(1, 1 << 24);
+        let rows =
+            usize::try_from(cache / size_of::<Decoded>() as u64).unwrap_or(usize::MAX).clamp(1, 1 << 24);
         Folder {
             path,
             level,
@@ -74,8 +75,20 @@ impl Folder {
     ) -> Result<[Score; 2], Error> {
         let place = Index::new(material).place(lineup, flip, turn);
         let decode = || self.row(material, &*self.head(material)?, place.row, Metric::Dtz);
-        let (row, cell) = (self.rows.get_or_insert_with(&(material, place.row), decode)?, place.cell(&lineup.squares));
+        let (row, cell) =
+            (self.rows.get_or_insert_with(&(material, place.row), decode)?, place.cell(&lineup.squares));
         Ok([row.score(Metric::Dtm, cell), row.score(Metric::Dtz, cell)])
+    }
+
+    /// The DTM of a stored row. It passes the cache by, as a scan would only empty it.
+    pub fn sheet(&self, material: Material, row: u64) -> Result<Sheet, Error> {
+        let mut sheet = [[Score::ILLEGAL; 64]; 64];
+        self.row(material, &*self.head(material)?, row, Metric::Dtm)?.copy_to(
+            Metric::Dtm,
+            Symmetry::IDENTITY,
+            &mut sheet,
+        );
+        Ok(sheet)
     }
 
     /// Checks every byte of the file as it is now.

@@ -4,8 +4,6 @@
 //! next. The other men's squares are the digits of the row's number. Of rows that are each other's
 //! image, by symmetry or by swapping like men, only the one with the least number is stored.
 
-
-
 use crate::Material;
 use crate::bitboard::{FIRST_RANK, LAST_RANK, bit};
 use crate::man::{Color, Piece, Role};
@@ -31,7 +29,10 @@ pub(crate) struct Place {
 impl Place {
     #[inline]
     pub fn cell(&self, squares: &[u8; SLOTS]) -> [usize; 2] {
-        [self.symmetry.image(squares[self.inner[0]]).into(), self.symmetry.image(squares[self.inner[1]]).into()]
+        [
+            self.symmetry.image(squares[self.inner[0]]).into(),
+            self.symmetry.image(squares[self.inner[1]]).into(),
+        ]
     }
 }
 
@@ -39,7 +40,8 @@ impl Index {
     /// For three men or more.
     #[inline]
     pub fn new(material: Material) -> Index {
-        let mut index = Index { men: [None; SLOTS], count: ROW, symmetries: if material.pawns() == 0 { 8 } else { 2 } };
+        let mut index =
+            Index { men: [None; SLOTS], count: ROW, symmetries: if material.pawns() == 0 { 8 } else { 2 } };
         // Black's king, and White's or else the strongest man, are in the row.
         let mut inner = 0;
         'search: for role in Role::ALL {
@@ -109,6 +111,18 @@ impl Index {
         self.least(lineup.squares, Symmetry::IDENTITY).0 == row % (1 << self.row_bits())
     }
 
+    /// How many placements of the outer men a stored row stands for.
+    pub fn images(&self, row: u64) -> u64 {
+        let numbers = self.numbers(self.lineup(row).0.squares, Symmetry::IDENTITY);
+        (self.symmetries / numbers[..self.symmetries].iter().filter(|&&number| number == numbers[0]).count())
+            as u64
+    }
+
+    /// How often each position is met: more than once if the `WORD` man has a like among the outer men.
+    pub fn copies(&self) -> u64 {
+        self.men.iter().filter(|&&man| man == self.men[WORD]).count() as u64
+    }
+
     fn row_bits(&self) -> usize {
         6 * (self.count - ROW)
     }
@@ -116,15 +130,24 @@ impl Index {
     /// The least number among the images of `squares`, seen in `mirror`, and the symmetry that gives it.
     #[inline]
     fn least(&self, squares: [u8; SLOTS], mirror: Symmetry) -> (u64, Symmetry) {
+        let numbers = self.numbers(squares, mirror);
+        let least = (0..self.symmetries).fold(u32::MAX, |least, i| least.min(numbers[i] << 3 | i as u32));
+        (u64::from(least >> 3), Symmetry::nth(least as u8).after_mirror(mirror))
+    }
+
+    /// The row number of each image of `squares`, seen in `mirror`.
+    #[inline]
+    fn numbers(&self, squares: [u8; SLOTS], mirror: Symmetry) -> [u32; 8] {
         // All eight images of a square at once, a byte each.
         let mut digits = [[0u8; 8]; SLOTS];
         for slot in ROW..self.count {
             digits[slot] = Symmetry::all_images(mirror.image(squares[slot]));
             // Of like men, the one on the lower square takes the higher digit.
-            for upper in (ROW + 1..slot + 1).rev().take_while(|&upper| self.men[upper] == self.men[upper - 1]) {
-                for i in 0..8 {
-                    let (a, b) = (digits[upper - 1][i], digits[upper][i]);
-                    (digits[upper - 1][i], digits[upper][i]) = (a.max(b), a.min(b));
+            for upper in (ROW + 1..slot + 1).rev().take_while(|&upper| self.men[upper] == self.men[upper - 1])
+            {
+                let (below, above) = digits.split_at_mut(upper);
+                for (low, high) in below[upper - 1].iter_mut().zip(&mut above[0]) {
+                    (*low, *high) = (u8::max(*low, *high), u8::min(*low, *high));
                 }
             }
         }
@@ -134,7 +157,6 @@ impl Index {
                 *number = *number << 6 | u32::from(digit);
             }
         }
-        let least = (0..self.symmetries).fold(u32::MAX, |least, i| least.min(numbers[i] << 3 | i as u32));
-        (u64::from(least >> 3), Symmetry::nth(least as u8).after_mirror(mirror))
+        numbers
     }
 }

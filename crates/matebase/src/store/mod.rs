@@ -18,3 +18,4 @@ pub(crate) use index::Index;
 pub(crate) use promoted::Stored;
 #[cfg(test)]
 pub(crate) use writer::fingerprint;
+pub(crate) use writer::stored_sheet;

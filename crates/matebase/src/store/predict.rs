@@ -34,7 +34,10 @@ impl Skewed {
     /// For the cells of a run, the cells so many words and bits lower.
     #[inline(always)]
     pub fn lanes<S: Simd>(&self, simd: S, run: Run, (words, bits): (usize, usize)) -> u16x32<S> {
-        u16x32::from_slice(simd, &self.0[MARGIN_WAVES + run.wave - words - bits][MARGIN_WORDS + run.word - words..][..32])
+        u16x32::from_slice(
+            simd,
+            &self.0[MARGIN_WAVES + run.wave - words - bits][MARGIN_WORDS + run.word - words..][..32],
+        )
     }
 }
 
@@ -49,7 +52,9 @@ impl Run {
     /// Those with a cell on the board, in the order of the code.
     #[inline(always)]
     pub fn all() -> impl Iterator<Item = Run> {
-        (0..2 * WAVES).map(|i| Run { wave: i / 2, word: i % 2 * 32 }).filter(|run| (run.word..run.word + 95).contains(&run.wave))
+        (0..2 * WAVES)
+            .map(|i| Run { wave: i / 2, word: i % 2 * 32 })
+            .filter(|run| (run.word..run.word + 95).contains(&run.wave))
     }
 }
 
@@ -105,7 +110,10 @@ pub(super) fn guess<S: Simd>(simd: S, known: &Skewed, dtm: Option<&Skewed>, run:
     let mask = (1 << GUESS_BITS) - 1;
     let scores = [keys[0] & mask, keys[1] & mask, keys[2] & mask];
     let metric = if dtm.is_some() { Metric::Dtz } else { Metric::Dtm };
-    Guesses { scores, contexts: context(metric, scores[0], scores[1], keys[0] >> GUESS_BITS, keys[1] >> GUESS_BITS) }
+    Guesses {
+        scores,
+        contexts: context(metric, scores[0], scores[1], keys[0] >> GUESS_BITS, keys[1] >> GUESS_BITS),
+    }
 }
 
 #[inline(always)]

@@ -20,14 +20,23 @@ pub(crate) struct Stored {
 }
 
 impl Promoted for Stored {
-    fn lower(&self, level: Level, layout: &Layout, lineup: &Lineup, turn: Color, scores: &mut Scores) -> Result<(), Error> {
+    fn lower(
+        &self,
+        level: Level,
+        layout: &Layout,
+        lineup: &Lineup,
+        turn: Color,
+        scores: &mut Scores,
+    ) -> Result<(), Error> {
         let (ending, flip) = lineup.ending();
         let head = self.folder.head(ending.material)?;
         let rows = Rows { stored: self, material: ending.material, head: &head, flip, turn };
         let inner = head.key.index.place(lineup, flip, turn).inner;
         let mut part = Part { layout, scores, lineup: *lineup };
         // The layout's words run along `BIT`. If that man is not in the file's rows, each square takes a row.
-        let outer: Vec<usize> = (BIT + 1..layout.mobile).filter(|slot| lineup.men[*slot].is_some() && !inner.contains(slot)).collect();
+        let outer: Vec<usize> = (BIT + 1..layout.mobile)
+            .filter(|slot| lineup.men[*slot].is_some() && !inner.contains(slot))
+            .collect();
         let mut sheets = vec![[[Score::ILLEGAL; 64]; 64]; if inner.contains(&BIT) { 1 } else { 64 }];
         for number in 0..1usize << (6 * outer.len()) {
             for (i, &slot) in outer.iter().enumerate() {
@@ -60,12 +69,7 @@ impl Rows<'_> {
             sheet.fill([Score::ILLEGAL; 64]);
             return Ok(());
         }
-        let (row, images) = (folder.row(self.material, self.head, place.row, *metric)?, place.symmetry.images());
-        for (line, &word) in sheet.iter_mut().zip(images) {
-            for (score, &bit) in line.iter_mut().zip(images) {
-                *score = row.score(*metric, [word.into(), bit.into()]);
-            }
-        }
+        folder.row(self.material, self.head, place.row, *metric)?.copy_to(*metric, place.symmetry, sheet);
         Ok(())
     }
 }
@@ -104,7 +108,9 @@ impl Part<'_> {
     fn lower_lines(&mut self, slot: usize, lines: &Sheet) {
         for square in self.squares(slot) {
             self.lineup.squares[slot] = square;
-            let word = self.lineup.squares[BIT + 1..self.layout.mobile].iter().rfold(0, |word, &square| word << 6 | usize::from(square));
+            let word = self.lineup.squares[BIT + 1..self.layout.mobile]
+                .iter()
+                .rfold(0, |word, &square| word << 6 | usize::from(square));
             if let Some((block, _)) = self.layout.block(word >> 12) {
                 self.scores.block_mut(block).lower(word % (1 << 12) * 64, &lines[usize::from(square)]);
             }
@@ -113,6 +119,10 @@ impl Part<'_> {
 
     /// Where a side has no king, one of the row's own men may be fixed.
     fn squares(&self, slot: usize) -> Range<u8> {
-        if slot < self.layout.mobile { 0..64 } else { self.lineup.squares[slot]..self.lineup.squares[slot] + 1 }
+        if slot < self.layout.mobile {
+            0..64
+        } else {
+            self.lineup.squares[slot]..self.lineup.squares[slot] + 1
+        }
     }
 }

@@ -35,7 +35,8 @@ pub(super) fn write(
     let material = tables[0].layout.ending.material;
     let index = Index::new(material);
     let groups = stored_groups(&index);
-    let mut readers: Vec<Rows> = (0..rayon::current_num_threads()).map(|_| Rows::new(level, &index, tables)).collect();
+    let mut readers: Vec<Rows> =
+        (0..rayon::current_num_threads()).map(|_| Rows::new(level, &index, tables)).collect();
     let mut body = models(&mut readers, &groups);
     let key = Key::read(material, &body).expect("the models were just written");
     let front = [title(material), (body.len() as u64).to_le_bytes().to_vec()].concat();
@@ -46,7 +47,9 @@ pub(super) fn write(
         if !tick(f64::from(done) / groups.len() as f64) {
             return Err(io::ErrorKind::Interrupted.into());
         }
-        for (group, bytes) in batch.iter().zip(share_out(&mut readers, batch, |rows, group| encode(rows, &key, group))) {
+        for (group, bytes) in
+            batch.iter().zip(share_out(&mut readers, batch, |rows, group| encode(rows, &key, group)))
+        {
             let bytes = bytes.ok_or_else(|| io::Error::other("a row does not fit the format"))?;
             directory[group.number as usize] = bytes.len() as u32;
             out.write_all(&bytes)?;
@@ -73,10 +76,15 @@ fn stored_groups(index: &Index) -> Vec<Group> {
 }
 
 /// Does `work` for each group in parallel. A reader is too large to make anew for each.
-fn share_out<T: Send>(readers: &mut [Rows], groups: &[Group], work: impl Fn(&mut Rows, Group) -> T + Sync) -> Vec<T> {
+fn share_out<T: Send>(
+    readers: &mut [Rows],
+    groups: &[Group],
+    work: impl Fn(&mut Rows, Group) -> T + Sync,
+) -> Vec<T> {
     let next = AtomicUsize::new(0);
     let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&i| i < groups.len());
-    let work_through = |rows: &mut Rows| std::iter::from_fn(take).map(|i| (i, work(rows, groups[i]))).collect::<Vec<_>>();
+    let work_through =
+        |rows: &mut Rows| std::iter::from_fn(take).map(|i| (i, work(rows, groups[i]))).collect::<Vec<_>>();
     let mut done: Vec<(usize, T)> = readers.par_iter_mut().flat_map_iter(work_through).collect();
     done.sort_unstable_by_key(|(i, _)| *i);
     done.into_iter().map(|(_, result)| result).collect()
@@ -106,8 +114,7 @@ fn encode(rows: &mut Rows, key: &Key, group: Group) -> Option<Vec<u8>> {
         let start = bytes.len();
         let mut encoder = rans::Encoder::new(symbols[0].iter().len() + symbols[1].iter().len());
         for (symbols, model) in symbols.iter().zip(&key.models[turn as usize]).rev() {
-            encoder
-                .prepend(symbols.iter().map(|(context, symbol)| (model.shares(context), symbol)));
+            encoder.prepend(symbols.iter().map(|(context, symbol)| (model.shares(context), symbol)));
         }
         encoder.finish(&mut bytes);
         bytes.extend(key.checksum(row, &bytes[start..]));
@@ -170,30 +177,47 @@ fn read_group<S: Simd>(
     sheets: &mut [Sheet],
 ) -> u16 {
     let mut across = [[Score::ILLEGAL; 64]; 64];
-    let mut bits = 0;
-    for word in 0..64 {
-        lineup.squares[WORD] = word;
-        // The rows differ in the solver's innermost man, so it is quickest to read across all of them.
-        if lineup.men[ROW].is_some_and(|man| man.role != Role::Pawn) {
-            let view = View::new(table, &lineup, turn).expect("a stored row's pawns have their part");
-            view.sheet(simd, lineup.squares, [ROW, BIT], &mut across);
-        } else {
-            for row in Squares(rows) {
-                lineup.squares[ROW] = row;
-                across[usize::from(row)] = match View::new(table, &lineup, turn) {
-                    Some(view) => view.line(simd, &lineup.squares, BIT),
-                    None => [Score::ILLEGAL; 64],
-                };
-            }
+    if lineup.men[ROW].is_some_and(|man| man.role == Role::Pawn) {
+        for row in Squares(rows) {
+            lineup.squares[ROW] = row;
+            sheets[usize::from(row)] = stored_sheet(simd, table, lineup, turn);
         }
-        for row in Squares(rows).map(usize::from) {
-            sheets[row][usize::from(word)] = across[row];
-            for score in across[row] {
-                bits |= score.0;
+    } else {
+        // The rows differ in the solver's innermost man, so it is quickest to read across all of them.
+        let view = View::new(table, &lineup, turn).expect("a stored row's pawns have their part");
+        for word in 0..64 {
+            lineup.squares[WORD] = word;
+            view.sheet(simd, lineup.squares, [ROW, BIT], &mut across);
+            for row in Squares(rows).map(usize::from) {
+                sheets[row][usize::from(word)] = across[row];
             }
         }
     }
+    let mut bits = 0;
+    for row in Squares(rows) {
+        for score in sheets[usize::from(row)].as_flattened() {
+            bits |= score.0;
+        }
+    }
     bits
+}
+
+/// One of the file's rows, from a table in memory.
+#[inline(always)]
+pub(crate) fn stored_sheet<S: Simd>(simd: S, table: &Table, mut lineup: Lineup, turn: Color) -> Sheet {
+    let mut sheet = [[Score::ILLEGAL; 64]; 64];
+    let mut view = None;
+    for (word, line) in (0..).zip(&mut sheet) {
+        lineup.squares[WORD] = word;
+        // Each square of a pawn lies in another part.
+        if word == 0 || lineup.men[WORD].is_some_and(|man| man.role == Role::Pawn) {
+            view = View::new(table, &lineup, turn);
+        }
+        if let Some(view) = &view {
+            *line = view.line(simd, &lineup.squares, BIT);
+        }
+    }
+    sheet
 }
 
 /// A hash of an ending's scores in the order of the file, which no tuning of the solver or the codec changes.

@@ -50,7 +50,10 @@ impl Scores {
 
     #[inline(always)]
     pub fn block_mut(&mut self, block: usize) -> BlockMut<'_> {
-        BlockMut { low: &mut self.low[block * self.block_len..][..self.block_len], high: &mut self.high[block] }
+        BlockMut {
+            low: &mut self.low[block * self.block_len..][..self.block_len],
+            high: &mut self.high[block],
+        }
     }
 
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = BlockMut<'_>> {
@@ -89,16 +92,16 @@ impl Block<'_> {
             }
             return line;
         }
-        let mut bytes = [0; 64];
-        let cells = &self.low[first..=first + (63 << shift)];
-        if shift == 0 {
-            bytes.copy_from_slice(cells);
+        let bytes = if shift == 0 {
+            u8x64::from_slice(simd, &self.low[first..first + 64])
         } else {
+            let (mut bytes, cells) = ([0; 64], &self.low[first..=first + (63 << shift)]);
             for (step, byte) in bytes.iter_mut().enumerate() {
                 *byte = cells[step << shift];
             }
-        }
-        let bytes = u8x64::load_array(simd, bytes).swizzle_dyn(u8x64::load_array_ref(simd, steps)).to_array();
+            u8x64::load_array(simd, bytes)
+        };
+        let bytes = bytes.swizzle_dyn(u8x64::load_array_ref(simd, steps)).to_array();
         for (score, byte) in line.iter_mut().zip(bytes) {
             score.0 = byte.into();
         }
@@ -128,11 +131,13 @@ impl BlockMut<'_> {
             *lowest = Score::from_rank(lowest.rank().min(score.rank()));
         }
         let mut all = 0;
-        for (low, score) in self.low[first..first + 64].iter_mut().zip(&lowest) { *low = score.0 as u8;
+        for (low, score) in self.low[first..first + 64].iter_mut().zip(&lowest) {
+            *low = score.0 as u8;
             all |= score.0;
         }
         if all > 0xff || !self.high.is_empty() {
-            for (cell, score) in lowest.iter().enumerate() { self.fill_high(first, 1 << cell, (score.0 >> 8) as u8);
+            for (cell, score) in lowest.iter().enumerate() {
+                self.fill_high(first, 1 << cell, (score.0 >> 8) as u8);
             }
         }
     }

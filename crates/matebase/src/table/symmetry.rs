@@ -102,7 +102,7 @@ mod tests {
         for symmetry in Symmetry::all() {
             for square in 0..64 {
                 assert_eq!(symmetry.preimage(1 << symmetry.image(square)), 1 << square);
- assert_eq!(Symmetry::all_images(square)[usize::from(symmetry.0)], symmetry.image(square));
+                assert_eq!(Symmetry::all_images(square)[usize::from(symmetry.0)], symmetry.image(square));
             }
         }
     }

@@ -66,6 +66,14 @@ impl<'a> Mapping<'a> {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Start {
+    block: u32,
+    cell: u32,
+    shift: u8,
+    symmetry: Symmetry,
+}
+
 /// Reads a table in the terms of another lineup.
 pub(crate) struct View<'a> {
     mapping: Mapping<'a>,
@@ -105,29 +113,47 @@ impl<'a> View<'a> {
         // Read along the man whose cells lie closer together, and turn the sheet over if need be.
         let turned = self.targets[major].is_some() && self.targets[major] < self.targets[minor];
         let (across, along) = if turned { (minor, major) } else { (major, minor) };
-        let mut lines = [[Score::ILLEGAL; 64]; 64];
-        let read = if turned { &mut lines } else { &mut *sheet };
-        for square in 0..if self.targets[across].is_some() { 64 } else { 1 } {
+        let count = if self.targets[across].is_some() { 64 } else { 1 };
+        // Finding all lines first makes a tight loop of the reading, so that its cache misses overlap.
+        let mut starts = [None; 64];
+        for (square, start) in (0..count).zip(&mut starts) {
             squares[across] = square;
-            read[usize::from(square)] = self.line(simd, &squares, along);
+            *start = self.start(&squares, along);
         }
-        if turned {
-            transpose(simd, &lines, sheet);
+        let mut lines = if turned { Some([[Score::ILLEGAL; 64]; 64]) } else { None };
+        for ((square, start), line) in (0..count).zip(starts).zip(lines.as_mut().unwrap_or(sheet)) {
+            squares[across] = square;
+            *line = self.read(simd, start, &squares, along);
+        }
+        if let Some(lines) = &lines {
+            transpose(simd, lines, sheet);
         }
     }
 
     /// The scores with the man in slot `along` on each square. A ghost's are all the same.
     #[inline(always)]
     pub fn line<S: Simd>(&self, simd: S, squares: &[u8; SLOTS], along: usize) -> Line {
-        let Some(target) = self.targets[along].filter(|&slot| usize::from(slot) < HEAD) else {
-            return self.line_across_blocks(*squares, along);
-        };
-        let Some((block, symmetry)) = self.mapping.block(squares) else {
-            return [Score::ILLEGAL; 64];
-        };
-        let shift = 6 * u32::from(target);
-        let first = self.mapping.digits(0, self.mapping.inner, symmetry, squares) & !(63 << shift);
-        self.scores.block(block).gather(simd, first, shift, symmetry.images())
+        self.read(simd, self.start(squares, along), squares, along)
+    }
+
+    /// Where a line starts, if it lies within one block.
+    #[inline(always)]
+    fn start(&self, squares: &[u8; SLOTS], along: usize) -> Option<Start> {
+        let shift = 6 * self.targets[along].filter(|&slot| usize::from(slot) < HEAD)?;
+        let (block, symmetry) = self.mapping.block(squares)?;
+        let cell = self.mapping.digits(0, self.mapping.inner, symmetry, squares) & !(63 << shift);
+        Some(Start { block: block as u32, cell: cell as u32, shift, symmetry })
+    }
+
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, start: Option<Start>, squares: &[u8; SLOTS], along: usize) -> Line {
+        match (start, self.targets[along]) {
+            (Some(Start { block, cell, shift, symmetry }), _) => {
+                self.scores.block(block as usize).gather(simd, cell as usize, shift.into(), symmetry.images())
+            }
+            (None, Some(slot)) if usize::from(slot) < HEAD => [Score::ILLEGAL; 64],
+            (None, _) => self.line_across_blocks(*squares, along),
+        }
     }
 
     fn line_across_blocks(&self, mut squares: [u8; SLOTS], along: usize) -> Line {

@@ -1,9 +1,10 @@
 //! Jobs that solve: building tables, and timing the solver.
 
-use std::cell::Cell;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::plan::{Keep, Plan};
+use super::plan::{Keep, Plan, SMALL};
+use super::pool::{on_pool, on_pools};
 use super::shelf::{Shelf, Tick};
 use super::{Progress, Tablebase};
 use crate::store::Folder;
@@ -44,10 +45,11 @@ impl Tablebase {
         plan.check(self.options.memory, None)?;
         let shelf = Shelf::new(self.level, false, None);
         let mut times = Vec::new();
-        self.on_pool(|| {
-            self.follow(&plan, |material, tick| {
+        let meter = Meter::new(self, &plan);
+        on_pool(self.threads(), || {
+            plan.missing.iter().try_for_each(|&material| {
                 let start = Instant::now();
-                shelf.solve(material.into(), metric, tick)?;
+                meter.measure(material, |tick| shelf.solve(material.into(), metric, tick).map(drop))?;
                 times.push((material, start.elapsed()));
                 Ok(())
             })
@@ -78,17 +80,36 @@ impl Tablebase {
         if let Some(folder) = &self.folder {
             folder.clear_leftovers();
         }
-        let built = self.on_pool(|| {
-            self.follow(&plan, |material, tick| self.build_one(material, tick))?;
-            if let Some(ending) = probed.filter(|&ending| self.folder_of(ending).is_none()) {
-                for metric in Metric::BOTH {
-                    self.shelf.solve(ending, metric, &|_| Ok(()))?;
-                }
+        let built = self.follow(&plan).and_then(|()| {
+            match probed.filter(|&ending| self.folder_of(ending).is_none()) {
+                Some(ending) if !self.has(ending)? => on_pool(self.threads(), || {
+                    Metric::BOTH
+                        .into_iter()
+                        .try_for_each(|metric| self.shelf.solve(ending, metric, &|_| Ok(())).map(drop))
+                }),
+                _ => Ok(()),
             }
-            Ok(())
         });
         self.shelf.tidy(probed);
         built
+    }
+
+    fn follow(&self, plan: &Plan) -> Result<(), Error> {
+        let meter = Meter::new(self, plan);
+        // Endings with as many men and as many pawns do not need each other.
+        for endings in plan.missing.chunk_by(|a, b| (a.men(), a.pawns()) == (b.men(), b.pawns())) {
+            // A small ending cannot keep many cores busy, but several can.
+            let crews = if endings[0].men() <= SMALL { endings.len().min(self.threads()) } else { 1 };
+            let queue = Mutex::new(endings.iter());
+            on_pools(crews, self.threads() / crews, || {
+                while let Some(&material) = { lock(&queue).next() } {
+                    let built = meter.measure(material, |tick| self.build_one(material, tick));
+                    built.inspect_err(|_| *lock(&queue) = [].iter())?;
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
     }
 
     fn build_one(&self, material: Material, tick: &Tick) -> Result<(), Error> {
@@ -107,26 +128,6 @@ impl Tablebase {
         }
     }
 
-    /// Does `work` for each ending of a plan, and reports the progress of the whole.
-    fn follow(
-        &self,
-        plan: &Plan,
-        mut work: impl FnMut(Material, &Tick) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let total: u64 = plan.sizes.iter().sum();
-        let mut done = 0;
-        for (&material, &size) in plan.missing.iter().zip(&plan.sizes) {
-            let latest = Cell::new(0.0);
-            work(material, &|share| {
-                latest.set(share.unwrap_or(latest.get()));
-                self.report(material, (done as f64 + latest.get() * size as f64) / total as f64)
-            })?;
-            done += size;
-            self.report(material, done as f64 / total as f64)?;
-        }
-        Ok(())
-    }
-
     pub(super) fn report(&self, material: Material, fraction: f64) -> Result<(), Error> {
         match &self.options.watcher {
             Some(watcher) if watcher(Progress { material, fraction }).is_break() => Err(Error::Cancelled),
@@ -134,24 +135,43 @@ impl Tablebase {
         }
     }
 
-    fn threads(&self) -> usize {
+    pub(super) fn threads(&self) -> usize {
         match self.options.threads {
             0 => std::thread::available_parallelism().map_or(1, usize::from),
             threads => threads,
         }
     }
+}
 
-    /// Runs a job on a thread pool of its own.
-    pub(super) fn on_pool<T: Send>(&self, job: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads()).build();
-        let pool = pool.map_err(|cause| Error::System { cause: std::io::Error::other(cause) })?;
-        // A caller on another rayon pool would run its other tasks while it waits, and one might want our lock.
-        std::thread::scope(|scope| {
-            let waiter = std::thread::Builder::new().spawn_scoped(scope, || pool.install(job));
-            waiter
-                .map_err(|cause| Error::System { cause })?
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+/// Adds up the progress of a plan's endings.
+struct Meter<'a> {
+    tablebase: &'a Tablebase,
+    plan: &'a Plan,
+    /// For each ending, the share that is done.
+    shares: Mutex<Vec<f64>>,
+}
+
+impl<'a> Meter<'a> {
+    fn new(tablebase: &'a Tablebase, plan: &'a Plan) -> Meter<'a> {
+        Meter { tablebase, plan, shares: Mutex::new(vec![0.0; plan.missing.len()]) }
+    }
+
+    fn measure(
+        &self,
+        material: Material,
+        work: impl FnOnce(&Tick) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let tick = |share: Option<f64>| {
+            let mut shares = lock(&self.shares);
+            let (mut done, mut total) = (0.0, 0.0);
+            for ((&ending, &size), known) in
+                self.plan.missing.iter().zip(&self.plan.sizes).zip(shares.iter_mut())
+            {
+                *known = share.filter(|_| ending == material).unwrap_or(*known);
+                (done, total) = (done + *known * size as f64, total + size as f64);
+            }
+            self.tablebase.report(material, done / total)
+        };
+        work(&tick).and_then(|()| tick(Some(1.0)))
     }
 }

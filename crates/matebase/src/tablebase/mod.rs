@@ -3,7 +3,9 @@
 mod build;
 mod options;
 mod plan;
+mod pool;
 mod shelf;
+mod stats;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -16,6 +18,7 @@ use fearless_simd::Level;
 pub use self::options::{Options, Progress};
 pub use self::plan::Plan;
 use self::shelf::Shelf;
+pub use self::stats::Stats;
 pub use self::verify::Check;
 use crate::store::Folder;
 use crate::table::{Ending, Lineup, Metric, Score};
@@ -117,7 +120,9 @@ impl Tablebase {
             });
         }
         if self.xray_shelf.get(ending, Metric::Dtm).is_none() {
-            self.on_pool(|| self.xray_shelf.solve(ending, Metric::Dtm, &|_| Ok(())))?;
+            pool::on_pool(self.threads(), || {
+                self.xray_shelf.solve(ending, Metric::Dtm, &|_| Ok(())).map(drop)
+            })?;
         }
         match self.xray_shelf.score(ending, Metric::Dtm, &lineup, position.turn()) {
             None | Some(Score::ILLEGAL) => {

@@ -9,10 +9,11 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Tablebase;
 use super::plan::closure;
+use super::pool::on_pool;
 use crate::material::within_limit;
 use crate::store::{Folder, Index};
 use crate::table::layout::{BIT, WORD};
-use crate::{Error, Man, Material, Position, Square};
+use crate::{Error, Material, Position};
 
 /// A sample takes so many of a row's cells, as their moves lead to the same few rows.
 const CELLS_SAMPLED_TOGETHER: u64 = 512;
@@ -74,7 +75,7 @@ impl Tablebase {
                 .get(turn as usize)
                 .map_or(Ok(()), |&row| self.verify_row(&index, row, 0..CELLS_PER_ROW, &checked)),
         };
-        self.on_pool(|| {
+        on_pool(self.threads(), || {
             for first in (0..).step_by(ROWS_PER_ROUND as usize) {
                 let (done, goal) = match check {
                     Check::Sample { positions, .. } => (checked.load(Ordering::Relaxed), positions),
@@ -102,8 +103,7 @@ impl Tablebase {
         let mut count = 0;
         for cell in cells {
             (lineup.squares[WORD], lineup.squares[BIT]) = ((cell / 64) as u8, (cell % 64) as u8);
-            let men = lineup.iter().map(|(slot, piece)| Man { piece, square: Square(lineup.squares[slot]) });
-            let Ok(position) = Position::from_men(men, turn) else { continue };
+            let Ok(position) = Position::from_lineup(&lineup, turn) else { continue };
             let (stored, searched) = (self.value(&position)?, self.search(&position)?);
             if stored != searched {
                 let cause = format!("it holds {stored:?}, but the moves give {searched:?}");

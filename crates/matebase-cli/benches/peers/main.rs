@@ -1,0 +1,211 @@
+//! Runs Matebase beside its peers, on two threads each, and prints the ratios. See docs/performance.md.
+
+mod probes;
+mod process;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use matebase::{Material, Tablebase};
+
+use crate::process::{Run, best_of, matebase, run};
+
+const PAWNLESS: &str = "KRBvKR KQRvKR KBBvKN KRNvKQ KBNNvK KQQvKQ";
+const WITH_PAWNS: &str = "KRPvKR KQPvKQ KNNvKP";
+const STORED: &str = "KRBvKR KRPvKR";
+/// Our runs are so short that one hiccup of the machine would show in them.
+const OUR_RUNS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Suite {
+    Pawnless,
+    Pawns,
+    Contest,
+    Store,
+    FourMen,
+    Probes,
+}
+
+#[derive(Parser)]
+struct Args {
+    /// What to measure [default: all]
+    suites: Vec<Suite>,
+    /// Syzygy's generator for endings without pawns
+    #[arg(long)]
+    rtbgen: Option<PathBuf>,
+    /// Syzygy's generator for endings with pawns
+    #[arg(long)]
+    rtbgenp: Option<PathBuf>,
+    /// chesstb's generator
+    #[arg(long)]
+    chesstb: Option<PathBuf>,
+    /// A folder for Syzygy tables; those that are needed are made there once, untimed
+    #[arg(long)]
+    syzygy: Option<PathBuf>,
+    /// Other endings for the suites that take some
+    #[arg(long, value_delimiter = ',')]
+    endings: Vec<Material>,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    for &suite in if args.suites.is_empty() { clap::ValueEnum::value_variants() } else { &args.suites[..] } {
+        match suite {
+            Suite::Pawnless => args.solve(PAWNLESS),
+            Suite::Pawns => args.solve(WITH_PAWNS),
+            Suite::Contest => args.contest(),
+            Suite::Store => args.store(),
+            Suite::FourMen => args.four_men(),
+            Suite::Probes => args.probes(),
+        }?;
+    }
+    Ok(())
+}
+
+impl Args {
+    /// Whole processes. With pawns, the time of our smaller endings is taken off, as the peer's are on disk.
+    fn solve(&self, endings: &str) -> Result<()> {
+        println!("\n| Ending | Syzygy | DTM | Ratio | DTZ | Ratio | Memory |\n|---|--:|--:|--:|--:|--:|--:|");
+        let (endings, mut logs) = (self.endings(endings)?, [0.0; 2]);
+        for &ending in &endings {
+            self.prepare(ending, false)?;
+            let theirs = run(self.syzygy_generator(ending)?.arg("-g"))?.seconds;
+            print!("| {ending} | {theirs:.1} s ");
+            let mut memory = 0;
+            for (metric, log) in ["dtm", "dtz"].into_iter().zip(&mut logs) {
+                let ours = best_of(OUR_RUNS, || {
+                    let ours =
+                        run(&mut matebase(&["bench", &ending.to_string(), "--json", "--metric", metric]))?;
+                    let smaller =
+                        if has_pawns(ending) { smaller_endings_seconds(&ours.output)? } else { 0.0 };
+                    Ok(Run { seconds: ours.seconds - smaller, ..ours })
+                })?;
+                print!("| {:.2} s | {:.0} ", ours.seconds, theirs / ours.seconds);
+                *log += (theirs / ours.seconds).ln() / endings.len() as f64;
+                memory = memory.max(ours.memory);
+            }
+            println!("| {} MB |", memory / 1_000_000);
+        }
+        println!("| Geometric mean | | | {:.0} | | {:.0} | |", logs[0].exp(), logs[1].exp());
+        Ok(())
+    }
+
+    fn contest(&self) -> Result<()> {
+        let ending = "KQvKR".parse()?;
+        self.prepare(ending, false)?;
+        let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/answers/queen-vs-rook.in");
+        let theirs = best_of(10, || run(self.syzygy_generator(ending)?.arg("-g")))?.seconds;
+        let ours =
+            best_of(10, || run(matebase(&["contest", "queen-vs-rook"]).stdin(fs::File::open(&cases)?)))?
+                .seconds;
+        println!(
+            "\n1,000 cases: {ours:.3} s; Syzygy solves KQvKR in {theirs:.3} s; ratio {:.1}",
+            theirs / ours
+        );
+        Ok(())
+    }
+
+    fn store(&self) -> Result<()> {
+        println!("\n| Ending | Syzygy | Matebase | Ratio | Size | Memory |\n|---|--:|--:|--:|--:|--:|");
+        let folder = tempfile::tempdir()?;
+        for ending in self.endings(STORED)? {
+            self.prepare(ending, false)?;
+            let theirs = run(&mut self.syzygy_generator(ending)?)?.seconds;
+            let build = || run(matebase(&["build", &ending.to_string(), "--tables"]).arg(folder.path()));
+            let file = folder.path().join(format!("{ending}.mtb"));
+            build()?;
+            fs::remove_file(&file)?;
+            let Run { seconds, memory, .. } = build()?;
+            let size = fs::metadata(&file)?.len() as f64 / 1e6;
+            println!(
+                "| {ending} | {theirs:.0} s | {seconds:.1} s | {:.1} | {size:.1} MB | {} MB |",
+                theirs / seconds,
+                memory / 1_000_000
+            );
+        }
+        Ok(())
+    }
+
+    fn four_men(&self) -> Result<()> {
+        let names: Vec<String> =
+            Material::up_to(4)?.iter().map(|ending| ending.to_string().replace('v', "")).collect();
+        let folder = tempfile::tempdir()?;
+        let mut chesstb = Command::new(self.chesstb.as_ref().context("give --chesstb")?.canonicalize()?);
+        let theirs =
+            run(chesstb.args(["-t", "2", "--builddtm", "-r", &names.join(",")]).current_dir(&folder))?
+                .seconds;
+        let mut size = 0;
+        let ours = best_of(OUR_RUNS, || {
+            let folder = tempfile::tempdir()?;
+            let ours = run(matebase(&["build", "--men", "4", "--tables"]).arg(folder.path()))?;
+            size = fs::read_dir(&folder)?.map(|entry| Ok(entry?.metadata()?.len())).sum::<Result<u64>>()?;
+            Ok(ours)
+        })?;
+        let (seconds, size) = (ours.seconds, size as f64 / 1e6);
+        println!(
+            "\nUp to four men: {seconds:.1} s and {size:.1} MB; chesstb {theirs:.0} s; ratio {:.0}",
+            theirs / seconds
+        );
+        Ok(())
+    }
+
+    fn probes(&self) -> Result<()> {
+        let endings = self.endings(STORED)?;
+        endings.iter().try_for_each(|&ending| self.prepare(ending, true))?;
+        probes::compare(&endings, self.syzygy_folder()?)
+    }
+
+    fn endings(&self, default: &str) -> Result<Vec<Material>> {
+        if self.endings.is_empty() {
+            default.split(' ').map(|name| Ok(name.parse()?)).collect()
+        } else {
+            Ok(self.endings.clone())
+        }
+    }
+
+    /// Makes the Syzygy tables that an ending needs, and its own if asked.
+    fn prepare(&self, ending: Material, itself: bool) -> Result<()> {
+        for &needed in Tablebase::default().plan(&[ending])?.missing() {
+            if (itself || needed != ending) && !self.syzygy_folder()?.join(format!("{needed}.rtbz")).exists()
+            {
+                run(&mut self.syzygy_generator(needed)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn syzygy_folder(&self) -> Result<&Path> {
+        let folder = self.syzygy.as_deref().context("give --syzygy")?;
+        fs::create_dir_all(folder)?;
+        Ok(folder)
+    }
+
+    fn syzygy_generator(&self, ending: Material) -> Result<Command> {
+        let program = if has_pawns(ending) {
+            self.rtbgenp.as_ref().context("give --rtbgenp")
+        } else {
+            self.rtbgen.as_ref().context("give --rtbgen")
+        };
+        let mut command = Command::new(program?.canonicalize()?);
+        command.args(["-t", "2", &ending.to_string()]).current_dir(self.syzygy_folder()?).env("RTBPATH", ".");
+        Ok(command)
+    }
+}
+
+fn has_pawns(ending: Material) -> bool {
+    ending.to_string().contains('P')
+}
+
+/// From `bench --json`, whose last line is the ending itself.
+fn smaller_endings_seconds(output: &str) -> Result<f64> {
+    let seconds = |line: &str| {
+        serde_json::from_str::<serde_json::Value>(line)?["seconds"].as_f64().context("no seconds")
+    };
+    output.lines().rev().skip(1).map(seconds).sum()
+}

@@ -1,0 +1,91 @@
+use std::io::{self, Write};
+
+use matebase::{Color, Stats, Tablebase};
+use serde::Serialize;
+
+use super::read_material;
+use crate::progress::Bar;
+use crate::report::{verdict, write_json};
+use crate::tables::Tables;
+
+const BAR_WIDTH: u64 = 50;
+
+/// Count an ending's wins, draws and losses, and find its longest mates
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  matebase stats KQvKR\n  matebase stats KRPvKR --json")]
+pub struct Args {
+    /// The ending, such as KQvKR
+    material: String,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    tables: Tables,
+}
+
+#[derive(Serialize)]
+struct EndingJson {
+    material: String,
+    white: SideJson,
+    black: SideJson,
+}
+
+#[derive(Serialize)]
+struct SideJson {
+    wins: u64,
+    draws: u64,
+    losses: u64,
+    longest_win: Option<u32>,
+    longest_win_fen: Option<String>,
+}
+
+impl From<Stats> for SideJson {
+    fn from(stats: Stats) -> SideJson {
+        let (longest_win, longest_win_fen) =
+            stats.longest_win().map(|(plies, position)| (plies, position.to_string())).unzip();
+        SideJson {
+            wins: stats.wins(),
+            draws: stats.draws(),
+            losses: stats.losses(),
+            longest_win,
+            longest_win_fen,
+        }
+    }
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let (material, bar) = (read_material(&args.material)?, Bar::default());
+    let tablebase = Tablebase::new(bar.watch(args.tables.options()?));
+    let count = |turn: Color| tablebase.stats(material, turn).inspect_err(|_| bar.clear());
+    let (white, black) = (count(Color::White)?, count(Color::Black)?);
+    let mut out = io::stdout();
+    if args.json {
+        return Ok(write_json(
+            &mut out,
+            &EndingJson { material: material.to_string(), white: white.into(), black: black.into() },
+        )?);
+    }
+    writeln!(out, "{material}, with White the side named first")?;
+    write_side(&mut out, Color::White, &white)?;
+    Ok(write_side(&mut out, Color::Black, &black)?)
+}
+
+fn write_side(out: &mut impl Write, turn: Color, stats: &Stats) -> io::Result<()> {
+    writeln!(
+        out,
+        "\n{turn} to move: {} wins, {} draws, {} losses",
+        stats.wins(),
+        stats.draws(),
+        stats.losses()
+    )?;
+    let Some((longest, position)) = stats.longest_win() else { return Ok(()) };
+    writeln!(out, "Longest: {}, {position}\n\nMate in  Positions", verdict(turn, Some(longest)))?;
+    let wins = || stats.depths()[..=longest as usize].iter().skip(1).step_by(2);
+    let most = wins().copied().max().unwrap_or(1);
+    for (moves, count) in (1..).zip(wins()) {
+        let line =
+            format!("{moves:7} {count:10} {}", "#".repeat((count * BAR_WIDTH).div_ceil(most) as usize));
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,114 @@
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use crate::{MATEBASE, command, finish, run, run_in};
+
+const ROOK: &str = "8/8/8/4k3/8/8/8/R3K3 w";
+
+fn leftovers(folder: &Path) -> usize {
+    fs::read_dir(folder)
+        .unwrap()
+        .filter(|entry| entry.as_ref().unwrap().path().extension().unwrap() != "mtb")
+        .count()
+}
+
+#[test]
+fn build_list_and_verify() {
+    let folder = tempfile::tempdir().unwrap();
+    let matebase = |arguments: &[&str]| run_in(folder.path(), arguments, b"");
+    matebase(&["probe", "--no-build", ROOK]).refused(&["`matebase build KRvK`"]);
+    assert!(
+        matebase(&["build", "kpk", "--dry-run"])
+            .out
+            .starts_with("KQvK\nKRvK\nKBvK\nKNvK\nKPvK\nWould build 5 tables")
+    );
+    assert_eq!(matebase(&["list"]).out, "");
+
+    assert!(matebase(&["probe", ROOK]).out.contains("White mates in 14"));
+    assert!(matebase(&["build", "--men", "3"]).out.starts_with("Built 4 tables"));
+    assert_eq!(matebase(&["list"]).out.lines().count(), 6);
+    assert_eq!(matebase(&["verify", "KRvK", "--deep"]).out, "KRvK     ok, 62458 positions\n");
+    assert_eq!(matebase(&["stats", "KRvK", "--json"]).json()[0]["black"]["losses"], 201_700);
+
+    let path = folder.path().join("KQvK.mtb");
+    let mut bytes = fs::read(&path).unwrap();
+    *bytes.last_mut().unwrap() ^= 1;
+    fs::write(&path, bytes).unwrap();
+    let ran = matebase(&["verify"]);
+    ran.refused(&["KQvK.mtb is damaged", "delete it"]);
+    assert_eq!(ran.out.lines().count(), 4);
+}
+
+#[test]
+fn what_cannot_be_built_is_refused_and_the_rest_is_built() {
+    let folder = tempfile::tempdir().unwrap();
+    let ran = run_in(folder.path(), &["build", "KXvK", "KRRvKRB", "KRvK"], b"");
+    ran.refused(&["\"KXvK\": bad material", "too many men: 6"]);
+    assert!(ran.out.starts_with("Built 1 table"));
+    run_in(folder.path(), &["build", "KRPvKR", "--memory", "500MiB"], b"")
+        .refused(&["this needs", "500 MiB are allowed"]);
+    run(&["build", "KRvK"], "").refused(&["cannot write"]);
+}
+
+#[test]
+fn bench_times_each_ending_and_touches_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let timings = run_in(folder.path(), &["bench", "KQvKR", "--metric", "dtz", "--json"], b"").json();
+    assert_eq!(
+        timings.iter().map(|timing| &timing["material"]).collect::<Vec<_>>(),
+        ["KQvK", "KRvK", "KQvKR"]
+    );
+    assert!(timings.iter().all(|timing| timing["seconds"].as_f64().unwrap() > 0.0));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn several_processes_share_a_build_and_carry_on_after_a_kill() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut killed = command(folder.path(), &["build", "KRvKP"]).spawn().unwrap();
+    while !folder.path().join("KRvKP.mtb.part").exists() {
+        assert!(killed.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    killed.kill().unwrap();
+    killed.wait().unwrap();
+    assert_eq!(run_in(folder.path(), &["verify"], b"").status, 0);
+
+    let builders = [(); 3].map(|()| command(folder.path(), &["build", "KRvKP", "KBNvK"]).spawn().unwrap());
+    assert!(builders.into_iter().all(|builder| builder.wait_with_output().unwrap().status.success()));
+    assert_eq!(run_in(folder.path(), &["verify"], b"").out.lines().count(), 11);
+    assert_eq!(leftovers(folder.path()), 0);
+}
+
+#[cfg(unix)]
+fn run_limited(limits: &str, folder: &Path, arguments: &str) -> crate::Ran {
+    let mut shell = std::process::Command::new("sh");
+    shell
+        .args(["-c", &format!("{limits}; exec \"$0\" {arguments}"), MATEBASE])
+        .env("MATEBASE_TABLES", folder);
+    let pipe = std::process::Stdio::piped;
+    finish(shell.stdin(pipe()).stdout(pipe()).stderr(pipe()), b"")
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_halfway_leaves_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    // A limit on file size fails a write as a full disk does.
+    run_limited("trap '' XFSZ; ulimit -f 20", folder.path(), "build KRvK")
+        .refused(&["cannot write", "KRvK.mtb"]);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn many_tables_need_few_descriptors() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(
+        run_limited("ulimit -n 32", folder.path(), "build --threads 2 PPvK PvKP")
+            .out
+            .starts_with("Built 40 tables")
+    );
+    assert_eq!(run_limited("ulimit -n 32", folder.path(), "verify").out.lines().count(), 40);
+}

@@ -1,0 +1,178 @@
+//! Table files: nothing is lost, and no wrong value is ever given.
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use matebase::{Check, Error, Material, Options, Position, Tablebase};
+
+use crate::{IN_MEMORY, testdata};
+
+fn open(folder: &Path) -> Tablebase {
+    Tablebase::new(Options::default().folder(folder))
+}
+
+fn material(name: &str) -> Material {
+    name.parse().unwrap()
+}
+
+fn names(folder: &Path) -> Vec<String> {
+    let mut names: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
+    names.sort();
+    names
+}
+
+fn rook_position() -> Position {
+    "8/8/8/4k3/8/8/8/R3K3 w".parse().unwrap()
+}
+
+#[test]
+fn format_1_still_opens() {
+    let tablebase = Tablebase::new(Options::default().folder(testdata("format-1")).build_on_demand(0));
+    assert_eq!(tablebase.value(&rook_position()).unwrap().dtm(), Some(27));
+    let stored = tablebase.stored().unwrap();
+    assert_eq!(stored.len(), 7);
+    for (material, _) in stored {
+        assert!(tablebase.verify(material, Check::Whole).unwrap() > 20_000, "{material}");
+    }
+}
+
+#[test]
+fn every_value_in_a_file_follows_from_its_moves() {
+    let folder = tempfile::tempdir().unwrap();
+    let tablebase = open(folder.path());
+    for name in ["KRRvK", "PPvK", "PvKP"] {
+        tablebase.build(&[material(name)]).unwrap();
+        assert!(
+            tablebase.verify(material(name), Check::Sample { positions: 50_000, seed: 7 }).unwrap() >= 50_000
+        );
+    }
+}
+
+#[test]
+fn verify_catches_a_flipped_bit_in_every_byte() {
+    let folder = tempfile::tempdir().unwrap();
+    let (tablebase, path) = (open(folder.path()), folder.path().join("KNvK.mtb"));
+    tablebase.build(&[material("KNvK")]).unwrap();
+    let sound = fs::read(&path).unwrap();
+    for at in 0..sound.len() {
+        let mut bytes = sound.clone();
+        bytes[at] ^= 1 << (at % 8);
+        fs::write(&path, bytes).unwrap();
+        let error = tablebase.verify(material("KNvK"), Check::Checksums).unwrap_err();
+        assert!(error.to_string().contains("KNvK.mtb"), "byte {at}: {error}");
+    }
+}
+
+#[test]
+fn a_damaged_file_gives_an_error_or_the_right_value_and_deleting_it_cures() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("KRvK.mtb");
+    open(folder.path()).build(&[material("KRvK"), material("KQvK")]).unwrap();
+    let (sound, right) = (fs::read(&path).unwrap(), IN_MEMORY.value(&rook_position()).unwrap());
+
+    let mut refused = 0;
+    for at in (12..sound.len()).step_by(97) {
+        let mut bytes = sound.clone();
+        bytes[at] ^= 0x10;
+        fs::write(&path, bytes).unwrap();
+        match open(folder.path()).value(&rook_position()) {
+            Ok(value) => assert_eq!(value, right),
+            Err(error) => refused += usize::from(matches!(error, Error::Damaged { .. })),
+        }
+    }
+    assert!(refused > 10);
+
+    let longer = [&sound[..], &[0]].concat();
+    let queen = fs::read(folder.path().join("KQvK.mtb")).unwrap();
+    for bytes in [&[][..], &sound[..20], &sound[..sound.len() - 1], &longer, &queen] {
+        fs::write(&path, bytes).unwrap();
+        let tablebase = open(folder.path());
+        let error = tablebase.value(&rook_position()).unwrap_err().to_string();
+        assert!(error.contains("KRvK.mtb") && error.contains("delete it"), "{error}");
+        fs::remove_file(&path).unwrap();
+        assert_eq!(tablebase.value(&rook_position()).unwrap(), right);
+    }
+}
+
+#[test]
+fn a_newer_file_is_never_overwritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, bytes) = (folder.path().join("KRvK.mtb"), b"MATEBASE\x02\0\x01\0 and who knows what");
+    fs::write(&path, bytes).unwrap();
+    assert!(matches!(
+        open(folder.path()).value(&rook_position()),
+        Err(Error::NewerFormat { version: 2, .. })
+    ));
+    assert!(matches!(open(folder.path()).build(&[material("KPvK")]), Err(Error::NewerFormat { .. })));
+    assert_eq!(fs::read(&path).unwrap(), bytes);
+}
+
+#[test]
+fn many_askers_build_a_table_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let writers = Arc::new(AtomicUsize::new(0));
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            // Each has its own tablebase, as a process would. Only one who writes the file reports half done.
+            let writers = writers.clone();
+            let tablebase = Arc::new(Tablebase::new(Options::default().folder(folder.path()).on_progress(
+                move |progress| {
+                    writers.fetch_add(usize::from(progress.fraction() == 0.5), Ordering::Relaxed);
+                    ControlFlow::Continue(())
+                },
+            )));
+            for tablebase in [tablebase.clone(), tablebase] {
+                scope.spawn(move || assert_eq!(tablebase.value(&rook_position()).unwrap().dtm(), Some(27)));
+            }
+        }
+    });
+    assert_eq!((writers.load(Ordering::Relaxed), names(folder.path())), (1, vec!["KRvK.mtb".into()]));
+}
+
+#[test]
+fn cancelling_keeps_whole_tables_only_and_the_next_build_carries_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let stop = |progress: matebase::Progress| match progress.material().to_string() == "KPvK" {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    };
+    let cancelled = Tablebase::new(Options::default().folder(folder.path()).on_progress(stop));
+    assert!(matches!(cancelled.build(&[material("KPvK")]), Err(Error::Cancelled)));
+    assert_eq!(names(folder.path()), ["KBvK.mtb", "KNvK.mtb", "KQvK.mtb", "KRvK.mtb"]);
+
+    fs::write(folder.path().join("KQvKR.mtb.part"), "left by a killed build").unwrap();
+    fs::write(folder.path().join("notes.mtb.part"), "not ours").unwrap();
+    assert_eq!(open(folder.path()).plan(&[material("KPvK")]).unwrap().missing(), [material("KPvK")]);
+    open(folder.path()).build(&[material("KPvK")]).unwrap();
+    assert_eq!(
+        names(folder.path()),
+        ["KBvK.mtb", "KNvK.mtb", "KPvK.mtb", "KQvK.mtb", "KRvK.mtb", "notes.mtb.part"]
+    );
+}
+
+#[test]
+fn a_job_that_cannot_fit_is_refused_before_it_starts() {
+    let folder = tempfile::tempdir().unwrap();
+    let tablebase = Tablebase::new(Options::default().folder(folder.path()).memory(200 << 20));
+    let error = tablebase.build(&[material("KRBvKR")]).unwrap_err();
+    assert!(
+        matches!(error, Error::MemoryLimit { needed, allowed, .. } if needed > 484_000_000 && allowed == 200 << 20)
+    );
+    assert!(names(folder.path()).is_empty());
+}
+
+#[test]
+fn a_tablebase_is_shared_between_threads() {
+    fn shareable<T: Send + Sync>(_: &T) {}
+    shareable(&*IN_MEMORY);
+    assert!(matches!(
+        IN_MEMORY.value(&"k7/pp6/8/8/8/8/PP6/K7 w".parse().unwrap()),
+        Err(Error::TooManyMen { men: 6, .. })
+    ));
+}

@@ -1,0 +1,17 @@
+//! The library, through its public API. One binary, so that the tests share what is solved.
+
+mod answers;
+mod files;
+mod properties;
+mod reference;
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use matebase::Tablebase;
+
+static IN_MEMORY: LazyLock<Tablebase> = LazyLock::new(Tablebase::default);
+
+fn testdata(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(name)
+}

@@ -1,0 +1,153 @@
+//! What must hold of any position.
+
+use matebase::{Color, Man, Outcome, Position, Role, Square};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::IN_MEMORY;
+
+fn square(index: u8) -> Square {
+    Square::new(index).unwrap()
+}
+
+fn color() -> impl Strategy<Value = Color> {
+    prop::sample::select(&[Color::White, Color::Black][..])
+}
+
+fn man() -> impl Strategy<Value = Man> {
+    let roles = prop::sample::select(
+        &[Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn, Role::Pawn][..],
+    );
+    (color(), roles, 0..64u8).prop_map(|(color, role, index)| Man::new(color, role, square(index)))
+}
+
+/// Four men with two kings, or three with one.
+fn position() -> impl Strategy<Value = Position> {
+    (0..64u8, prop::option::weighted(0.8, 0..64u8), [man(), man()], color(), 0..110u32).prop_filter_map(
+        "illegal",
+        |(black, white, men, turn, clock)| {
+            let king = |color, index| Man::new(color, Role::King, square(index));
+            let kings = [Some(king(Color::Black, black)), white.map(|index| king(Color::White, index))];
+            Position::from_men(kings.into_iter().flatten().chain(men), turn)
+                .and_then(|position| position.with_clock(clock))
+                .ok()
+        },
+    )
+}
+
+/// White may castle, and Black has a king and a man, with which it may castle too.
+fn castling_position() -> impl Strategy<Value = Position> {
+    let corner = || prop::sample::select(&[0u8, 7][..]);
+    (corner(), 0..64u8, man(), prop::option::weighted(0.1, corner()), color()).prop_filter_map(
+        "illegal",
+        |(rook, king, other, both, turn)| {
+            let (king, other) = both
+                .map_or((king, other), |file| (60, Man::new(Color::Black, Role::Rook, square(56 + file))));
+            let men = [
+                (Color::White, Role::King, 4),
+                (Color::White, Role::Rook, rook),
+                (Color::Black, Role::King, king),
+            ];
+            let men = men.map(|(color, role, index)| Man::new(color, role, square(index)));
+            let position = Position::from_men(men.into_iter().chain([other]), turn)
+                .ok()?
+                .with_castling(square(rook))
+                .ok()?;
+            if both.is_some() { position.with_castling(other.square()).ok() } else { Some(position) }
+        },
+    )
+}
+
+fn image(position: &Position, swap: bool, to: impl Fn(u8) -> u8) -> Position {
+    let side = |color: Color| if swap { !color } else { color };
+    let men =
+        position.men().map(|man| Man::new(side(man.color()), man.role(), square(to(man.square().index()))));
+    Position::from_men(men, side(position.turn())).unwrap().with_clock(position.clock()).unwrap()
+}
+
+fn follows_from_its_moves(position: &Position) {
+    let analysis = IN_MEMORY.probe(position).unwrap();
+    let value = analysis.value();
+    let Some((_, first)) = analysis.moves().first() else {
+        return assert_eq!(value.dtm(), position.is_check().then_some(0), "{position}");
+    };
+    let distances = analysis
+        .moves()
+        .iter()
+        .filter(|(_, other)| other.outcome() == first.outcome())
+        .map(|(_, other)| other.dtz());
+    let dtz = if first.outcome() == Outcome::Win { distances.min() } else { distances.max() };
+    assert_eq!(
+        (value.outcome(), value.dtm(), value.dtz()),
+        (first.outcome(), first.dtm(), dtz.unwrap()),
+        "{position}"
+    );
+    assert_eq!(
+        Some(value.category()),
+        analysis.moves().iter().map(|(_, other)| other.category()).max(),
+        "{position}"
+    );
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 5000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn mirroring_or_swapping_colours_keeps_the_value(position in position()) {
+        let value = |position: &Position| IN_MEMORY.value(position).unwrap();
+        prop_assert_eq!(value(&image(&position, false, |index| index ^ 7)), value(&position));
+        prop_assert_eq!(value(&image(&position, true, |index| index ^ 56)), value(&position));
+        if position.men().all(|man| man.role() != Role::Pawn) {
+            prop_assert_eq!(value(&image(&position, false, |index| index % 8 * 8 + index / 8)), value(&position));
+        }
+    }
+
+    #[test]
+    fn a_value_is_the_best_of_its_moves(position in position()) {
+        follows_from_its_moves(&position);
+    }
+
+    #[test]
+    fn so_is_a_value_with_castling_rights(position in castling_position()) {
+        follows_from_its_moves(&position);
+    }
+
+    #[test]
+    fn no_text_makes_the_readers_panic(text in "[ -~é]{0,12}|([1-8kKpPrR]{1,3}/){7}[1-8kK]{1,3}( [wbKQa-h1-8+-]{1,3}){0,6}") {
+        if let Ok(position) = text.parse::<Position>() {
+            prop_assert_eq!(position.to_string().parse::<Position>().unwrap().to_string(), position.to_string());
+        }
+        if let Ok(material) = text.parse::<matebase::Material>() {
+            prop_assert_eq!(material.to_string().parse::<matebase::Material>().unwrap(), material);
+        }
+    }
+}
+
+#[test]
+fn a_line_ends_in_mate_when_it_says() {
+    let position: Position = "8/2k5/4KP2/2r5/8/8/8/8 w - - 0 1".parse().unwrap();
+    let line = IN_MEMORY.line(&position).unwrap();
+    assert_eq!(line.len(), 85);
+    assert!(line[84].san().ends_with('#'));
+}
+
+#[test]
+fn taking_the_last_man_is_no_mate() {
+    let analysis = IN_MEMORY.probe(&"k7/1R6/8/8/8/8/8/8 b".parse().unwrap()).unwrap();
+    assert_eq!((analysis.value().outcome(), analysis.best()[0].san()), (Outcome::Draw, "Kxb7"));
+}
+
+#[test]
+#[ignore = "solves five-man endings"]
+fn castling_with_five_men_follows_from_its_moves() {
+    for fen in
+        ["r3k3/8/8/8/8/8/8/R3K2R w KQq", "r3k2r/8/8/8/8/8/8/4K2R b Kkq", "4k3/8/8/8/8/1b6/1n6/R3K3 w Q"]
+    {
+        let mut positions = vec![fen.parse::<Position>().unwrap()];
+        for _ in 0..3 {
+            positions =
+                positions.iter().flat_map(Position::moves).map(|legal| legal.after().clone()).collect();
+            positions.iter().for_each(follows_from_its_moves);
+        }
+    }
+}
