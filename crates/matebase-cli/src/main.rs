@@ -1,21 +1,25 @@
 //! The `matebase` command.
 
+mod annotate;
 mod commands;
 mod contest;
 mod input;
+mod judge;
+mod oracle;
 mod progress;
 mod report;
 mod status;
 mod tables;
+mod uci;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{bench, build, list, probe, stats, verify};
+use crate::commands::{bench, build, completions, find, list, probe, stats, verify};
 use crate::status::Status;
 
-/// Perfect play in chess endings of up to five men, solved on the spot.
+/// Perfect play in chess endings: up to five men solved on the spot, and six on request.
 #[derive(Parser)]
 #[command(name = "matebase", version)]
 struct Cli {
@@ -32,7 +36,11 @@ enum Command {
     List(list::Args),
     Verify(verify::Args),
     Stats(stats::Args),
+    Find(find::Args),
+    Annotate(annotate::Args),
+    Uci(uci::Args),
     Bench(bench::Args),
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -44,7 +52,11 @@ fn main() -> ExitCode {
         Command::List(args) => list::run(&args),
         Command::Verify(args) => verify::run(&args, &mut status),
         Command::Stats(args) => stats::run(&args),
+        Command::Find(args) => find::run(&args),
+        Command::Annotate(args) => annotate::run(&args, &mut status),
+        Command::Uci(args) => uci::run(&args),
         Command::Bench(args) => bench::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
     };
     status.finish(ran)
 }

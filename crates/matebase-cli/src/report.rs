@@ -6,6 +6,8 @@ use anstyle::Style;
 use matebase::{Analysis, Category, Color, Move, Outcome, Position, Value};
 use serde::Serialize;
 
+use crate::judge::{dtm_in_time, is_spoiled};
+
 pub struct Answer {
     pub position: Position,
     pub analysis: Analysis,
@@ -23,7 +25,7 @@ pub fn verdict(turn: Color, plies: Option<u32>) -> String {
 }
 
 #[derive(Serialize)]
-struct ValueJson {
+pub struct ValueJson {
     result: String,
     dtm: Option<u32>,
     dtz: Option<u32>,
@@ -98,8 +100,9 @@ impl Answer {
             writeln!(out, "{sentence}")?;
         }
         writeln!(out, "Best: {bold}{}{bold:#}", self.best().join(" "))?;
+        // Numbered from 1, so that the last number shows the length of the mate.
         if let Some(line) = self.line.as_deref().filter(|line| !line.is_empty()) {
-            writeln!(out, "Line: {}", numbered(turn, line))?;
+            writeln!(out, "Line: {}", numbered(turn, 1, line))?;
         }
         writeln!(out)?;
         for (legal, value) in self.analysis.moves() {
@@ -119,7 +122,7 @@ impl Answer {
     }
 
     /// What the rule does to the result, and which moves to play if the best ones mishandle the clock.
-    fn fifty_move_advice(&self) -> Vec<String> {
+    pub fn fifty_move_advice(&self) -> Vec<String> {
         let (turn, value) = (self.position.turn(), self.analysis.value());
         let mut advice = Vec::new();
         if is_spoiled(value) {
@@ -128,12 +131,8 @@ impl Answer {
                 "But it is a draw by the fifty-move rule: {loser} can hold out until the clock has run out."
             ));
         }
-        let keeping =
-            || self.analysis.moves().iter().filter(|(_, other)| other.category() == value.category());
-        let quickest = keeping().next().and_then(|(_, other)| other.dtm());
-        let mut safe: Vec<&str> =
-            keeping().filter(|(_, other)| other.dtm() == quickest).map(|(legal, _)| legal.san()).collect();
-        safe.sort_unstable();
+        let quickest = dtm_in_time(&self.analysis);
+        let safe: Vec<&str> = self.analysis.best_in_time().into_iter().map(Move::san).collect();
         let moves = safe.join(" or ");
         match value.category() {
             Category::Win if quickest != value.dtm() => advice.push(format!(
@@ -152,10 +151,6 @@ impl Answer {
     }
 }
 
-fn is_spoiled(value: Value) -> bool {
-    matches!(value.category(), Category::CursedWin | Category::BlessedLoss)
-}
-
 fn diagram(position: &Position) -> String {
     let mut squares = ['.'; 64];
     for man in position.men() {
@@ -169,11 +164,11 @@ fn diagram(position: &Position) -> String {
     ranks.chain(["   a b c d e f g h\n".into()]).collect()
 }
 
-/// Numbered from 1, so that the last number shows the length of the mate.
-fn numbered(turn: Color, line: &[Move]) -> String {
-    let words = (usize::from(turn == Color::Black)..).zip(line).map(|(ply, legal)| match ply {
-        1 if turn == Color::Black => format!("1... {}", legal.san()),
-        _ if ply % 2 == 0 => format!("{}. {}", ply / 2 + 1, legal.san()),
+/// As in PGN, from the move with this number.
+pub fn numbered(turn: Color, first: u32, line: &[Move]) -> String {
+    let words = (u64::from(turn == Color::Black)..).zip(line).map(|(ply, legal)| match ply {
+        1 if turn == Color::Black => format!("{first}... {}", legal.san()),
+        _ if ply % 2 == 0 => format!("{}. {}", ply / 2 + u64::from(first), legal.san()),
         _ => legal.san().into(),
     });
     words.collect::<Vec<_>>().join(" ")

@@ -6,11 +6,11 @@ use anyhow::Context;
 use etcetera::BaseStrategy;
 use matebase::Options;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Threads {
     /// Threads to solve on [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    pub threads: Option<u16>,
 }
 
 impl Threads {
@@ -20,7 +20,7 @@ impl Threads {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Tables {
     /// The table folder [default: $MATEBASE_TABLES, else `matebase` in the platform's data folder]
     #[arg(long, value_name = "DIR")]
@@ -41,6 +41,10 @@ impl Tables {
             .context("there is no home folder; name a table folder with --tables")?
             .data_dir()
             .join("matebase"))
+    }
+
+    pub fn set_folder(&mut self, folder: PathBuf) {
+        self.tables = Some(folder);
     }
 
     pub fn options(&self) -> anyhow::Result<Options> {

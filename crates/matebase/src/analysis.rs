@@ -31,10 +31,28 @@ impl Analysis {
 
     /// Every move that keeps the outcome and the DTM, in ASCII order of SAN. The clock is ignored.
     pub fn best(&self) -> Vec<&Move> {
-        let keeps = |value: Value| (value.outcome(), value.dtm()) == (self.value.outcome(), self.value.dtm());
+        self.best_among(|_| true)
+    }
+
+    /// Of the moves that keep the category, those with the best DTM, in ASCII order of SAN.
+    ///
+    /// These are the moves to play under the fifty-move rule, which the quickest mate may fall foul of.
+    pub fn best_in_time(&self) -> Vec<&Move> {
+        self.best_among(|value| value.category() == self.value.category())
+    }
+
+    fn best_among(&self, allowed: impl Fn(Value) -> bool) -> Vec<&Move> {
+        let allowed = || self.moves.iter().filter(|(_, value)| allowed(*value));
+        // The parity of a DTM tells a win from a loss.
+        let dtm = allowed().next().map(|(_, first)| first.dtm());
         let mut best: Vec<&Move> =
-            self.moves.iter().filter(|(_, value)| keeps(*value)).map(|(best, _)| best).collect();
+            allowed().filter(|(_, value)| Some(value.dtm()) == dtm).map(|(best, _)| best).collect();
         best.sort_by_key(|best| best.san());
         best
+    }
+
+    /// The value of one of the position's moves, for the mover.
+    pub fn value_of(&self, legal: &Move) -> Option<Value> {
+        self.moves.iter().find(|(other, _)| other.san() == legal.san()).map(|&(_, value)| value)
     }
 }

@@ -30,7 +30,12 @@ pub enum Error {
     #[non_exhaustive]
     TooManyMen { men: usize, limit: usize },
 
-    /// A table is not there, and building on demand is turned off.
+    /// The position has a castling right, and too many men for that.
+    #[error("castling rights are solved with up to {limit} men only")]
+    #[non_exhaustive]
+    Castling { limit: usize },
+
+    /// A table is not there, and is too large to be built on demand.
     #[error("the table {material} is missing; `matebase build {material}` makes it")]
     #[non_exhaustive]
     Missing { material: Material },

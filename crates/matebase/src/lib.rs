@@ -1,4 +1,4 @@
-//! Perfect play in chess endings of up to five men, solved on the spot.
+//! Perfect play in chess endings of up to five men, solved on the spot, and of six on request.
 //!
 //! A [`Tablebase`] says who mates in how many plies, and by which moves. It knows en passant, castling
 //! and the fifty-move rule, and also takes material where one side has no king.
@@ -45,6 +45,7 @@ mod error;
 mod man;
 mod material;
 mod position;
+mod simd;
 mod solve;
 mod store;
 mod table;
@@ -61,7 +62,7 @@ pub use position::{Move, Position};
 #[cfg(fuzzing)]
 pub use store::fuzz;
 pub use table::Metric;
-pub use tablebase::{Check, Options, Plan, Progress, Stats, Tablebase};
+pub use tablebase::{Check, Found, Options, Plan, Progress, Query, Stats, Tablebase};
 pub use value::{Category, Outcome, Value};
 
 /// Nothing that we guard can be left half changed, so a lock is still good after a panic.

@@ -9,7 +9,7 @@ use crate::Error;
 use crate::man::{Color, Piece, Role};
 
 /// The most men that the solver takes.
-pub(crate) const MAX_MEN: usize = 5;
+pub(crate) const MAX_MEN: usize = 6;
 
 /// The men of an ending, such as `KQvKR`, or `RRvK` where one side has no king.
 ///
@@ -69,6 +69,11 @@ impl Material {
 
     pub(crate) fn count(self, color: Color, role: Role) -> usize {
         ((self.sides[color as usize] >> Material::shift(role)) as u8).into()
+    }
+
+    /// Whether both sides have the same men.
+    pub(crate) fn is_even(self) -> bool {
+        self.sides[0] == self.sides[1]
     }
 
     pub(crate) fn pawns(self) -> usize {
@@ -205,6 +210,6 @@ mod tests {
 
     #[test]
     fn there_are_145_endings_of_up_to_five_men() {
-        assert_eq!([2, 3, 4, 5].map(|men| Material::up_to(men).unwrap().len()), [0, 5, 35, 145]);
+        assert_eq!([2, 3, 4, 5, 6].map(|men| Material::up_to(men).unwrap().len()), [0, 5, 35, 145, 510]);
     }
 }

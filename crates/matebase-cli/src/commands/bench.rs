@@ -1,5 +1,7 @@
 use std::io::{self, Write};
+use std::path::PathBuf;
 
+use bytesize::ByteSize;
 use matebase::{Metric, Tablebase};
 use serde::Serialize;
 
@@ -22,6 +24,12 @@ pub struct Args {
     /// Print one JSON object for each ending
     #[arg(long)]
     json: bool,
+    /// Let six men without pawns pass through scratch files in this folder, if they do not fit in memory
+    #[arg(long, value_name = "DIR")]
+    scratch: Option<PathBuf>,
+    /// The most memory to use, such as 12GiB [default: most of what is free]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<ByteSize>,
     #[command(flatten)]
     threads: Threads,
 }
@@ -35,7 +43,14 @@ struct Timing<'a> {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let metric = if args.metric == "dtz" { Metric::Dtz } else { Metric::Dtm };
-    let tablebase = Tablebase::new(Bar::default().watch(args.threads.options()));
+    let mut options = Bar::default().watch(args.threads.options());
+    if let Some(folder) = &args.scratch {
+        options = options.folder(folder);
+    }
+    if let Some(size) = args.memory {
+        options = options.memory(size.as_u64());
+    }
+    let tablebase = Tablebase::new(options);
     let mut out = io::stdout();
     let mut total = 0.0;
     for (material, time) in tablebase.bench(read_material(&args.material)?, metric)? {

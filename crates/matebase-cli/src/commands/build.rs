@@ -4,6 +4,8 @@ use bytesize::ByteSize;
 use matebase::{Material, Tablebase};
 
 use super::read_material;
+use super::slurm::{DEFAULT_MEMORY, Submission};
+use crate::oracle::{count, estimate};
 use crate::progress::Bar;
 use crate::status::Status;
 use crate::tables::Tables;
@@ -13,7 +15,9 @@ use crate::tables::Tables;
 #[command(after_help = "Examples:
   matebase build KRPvKR KBBvKN
   matebase build --men 4
-  matebase build --men 5 --dry-run")]
+  matebase build --men 5 --dry-run
+  matebase build KRNvKNN --memory 12GiB
+  matebase build --men 6 --slurm --threads 16 --tables /shared/tables -- --time=4:00:00")]
 pub struct Args {
     /// Endings, such as KQvKR or RRvK
     #[arg(value_name = "MATERIAL", required_unless_present = "men")]
@@ -21,12 +25,18 @@ pub struct Args {
     /// Every ending with two kings and up to N men
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(2..))]
     men: Option<u8>,
-    /// Refuse a job that needs more memory than this, such as 12GiB [default: most of what is free]
+    /// The most memory to use, such as 12GiB; what does not fit goes through the disk [default: most of what is free]
     #[arg(long, value_name = "SIZE")]
     memory: Option<ByteSize>,
     /// Only list what would be built, and estimate memory and disk
     #[arg(long)]
     dry_run: bool,
+    /// Submit one Slurm job for each missing table, each with --threads cores
+    #[arg(long)]
+    slurm: bool,
+    /// Further options for sbatch
+    #[arg(last = true, value_name = "SBATCH_OPTION", requires = "slurm")]
+    sbatch: Vec<String>,
     #[command(flatten)]
     tables: Tables,
 }
@@ -34,10 +44,12 @@ pub struct Args {
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let bar = Bar::default();
     let options = bar.watch(args.tables.options()?);
-    let tablebase = Tablebase::new(match args.memory {
-        Some(size) => options.memory(size.as_u64()),
-        None => options,
-    });
+    let tablebase = Tablebase::new(
+        match args.memory.map(|size| size.as_u64()).or(args.slurm.then_some(DEFAULT_MEMORY)) {
+            Some(bytes) => options.memory(bytes),
+            None => options,
+        },
+    );
     let mut endings = args.men.map_or(Ok(Vec::new()), |men| Material::up_to(men.into()))?;
     for name in &args.materials {
         // Planning each alone sets aside one that is too large, and lets the rest be built.
@@ -50,13 +62,26 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         return Ok(());
     }
     let plan = tablebase.plan(&endings)?;
-    let (count, folder) = (plan.missing().len(), args.tables.folder()?);
-    let tables = format!("{count} table{} in {}", if count == 1 { "" } else { "s" }, folder.display());
+    let folder = args.tables.folder()?;
+    if args.slurm {
+        if !args.dry_run {
+            tablebase.check(&plan)?;
+        }
+        let threads = args.tables.threads.threads;
+        return Submission {
+            plan: &plan,
+            folder: &folder,
+            threads,
+            options: &args.sbatch,
+            dry_run: args.dry_run,
+        }
+        .run();
+    }
+    let tables = format!("{} in {}", count(plan.missing().len(), "table"), folder.display());
     let mut out = io::stdout();
     if args.dry_run {
         plan.missing().iter().try_for_each(|material| writeln!(out, "{material}"))?;
-        let (memory, disk) = (ByteSize(plan.memory()), ByteSize(plan.disk()));
-        return Ok(writeln!(out, "Would build {tables}, with about {memory} of memory and {disk} of disk.")?);
+        return Ok(writeln!(out, "Would build {tables}, {}.", estimate(&plan))?);
     }
     tablebase.build(&endings).inspect_err(|_| bar.clear())?;
     Ok(writeln!(out, "Built {tables}.")?)

@@ -2,8 +2,11 @@
 
 pub mod bench;
 pub mod build;
+pub mod completions;
+pub mod find;
 pub mod list;
 pub mod probe;
+mod slurm;
 pub mod stats;
 pub mod verify;
 

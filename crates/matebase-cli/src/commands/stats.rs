@@ -1,10 +1,10 @@
 use std::io::{self, Write};
 
-use matebase::{Color, Stats, Tablebase};
+use matebase::{Color, Stats};
 use serde::Serialize;
 
 use super::read_material;
-use crate::progress::Bar;
+use crate::oracle::{ON_THE_SPOT, Oracle};
 use crate::report::{verdict, write_json};
 use crate::tables::Tables;
 
@@ -54,9 +54,8 @@ impl From<Stats> for SideJson {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (material, bar) = (read_material(&args.material)?, Bar::default());
-    let tablebase = Tablebase::new(bar.watch(args.tables.options()?));
-    let count = |turn: Color| tablebase.stats(material, turn).inspect_err(|_| bar.clear());
+    let (material, oracle) = (read_material(&args.material)?, Oracle::new(&args.tables, ON_THE_SPOT)?);
+    let count = |turn: Color| oracle.answer(|tablebase| tablebase.stats(material, turn));
     let (white, black) = (count(Color::White)?, count(Color::Black)?);
     let mut out = io::stdout();
     if args.json {

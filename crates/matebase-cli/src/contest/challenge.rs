@@ -44,7 +44,8 @@ pub fn moves_to_win(board: &Board, tablebase: &Tablebase) -> anyhow::Result<Opti
     if board.men.iter().all(|man| man.role() == Role::King) {
         return Ok(None);
     }
-    Ok(board.solve(tablebase)?.0.map(|plies| plies.div_ceil(2)))
+    // From an illegal start White may have no move at all, which is no win.
+    Ok(board.solve(tablebase)?.0.filter(|plies| plies % 2 == 1).map(|plies| plies.div_ceil(2)))
 }
 
 pub fn best_step(board: &Board, tablebase: &Tablebase) -> anyhow::Result<Step> {

@@ -14,7 +14,7 @@ const LONGEST_SKIP: usize = 8 << 20;
 pub struct Line {
     /// From 1.
     pub number: usize,
-    /// Trimmed, and never empty.
+
     pub text: anyhow::Result<String>,
 }
 
@@ -27,20 +27,26 @@ enum Encoding {
     },
 }
 
-/// The lines that are not blank.
+/// The lines that are not blank, trimmed.
 pub struct Lines<R> {
     bytes: Bytes<R>,
     /// Unknown until the first two bytes are read.
     encoding: Option<Encoding>,
     second_byte: Option<u8>,
     after_return: bool,
+    longest: usize,
     number: usize,
     ended: bool,
 }
 
 impl<R: BufRead> Lines<R> {
     pub fn new(reader: R) -> Lines<R> {
+        Lines::with_limit(reader, LONGEST_LINE)
+    }
+
+    pub fn with_limit(reader: R, longest: usize) -> Lines<R> {
         Lines {
+            longest,
             bytes: reader.bytes(),
             encoding: None,
             second_byte: None,
@@ -48,6 +54,14 @@ impl<R: BufRead> Lines<R> {
             number: 0,
             ended: false,
         }
+    }
+
+    /// The next line as it is, blank or not.
+    pub fn next_untrimmed(&mut self) -> Option<Line> {
+        (!self.ended).then(|| {
+            self.number += 1;
+            Line { number: self.number, text: self.line() }
+        })
     }
 
     /// The next line's number and text, where the end of the input is an error too.
@@ -84,7 +98,7 @@ impl<R: BufRead> Lines<R> {
 
     /// One line, blank or not. An error with `ended` set is the last.
     fn line(&mut self) -> anyhow::Result<String> {
-        let mut units = Vec::new();
+        let (mut units, longest) = (Vec::new(), self.longest);
         self.ended = true;
         for _ in 0..LONGEST_SKIP {
             let unit = self.unit()?;
@@ -94,17 +108,14 @@ impl<R: BufRead> Lines<R> {
                 Some(0x0a) if after_return => {}
                 Some(0x0a | 0x0d) | None => {
                     self.ended = unit.is_none();
-                    anyhow::ensure!(
-                        units.len() <= LONGEST_LINE,
-                        "it is longer than {LONGEST_LINE} characters"
-                    );
+                    anyhow::ensure!(units.len() <= longest, "it is longer than {longest} characters");
                     return Ok(self.decode(&units));
                 }
-                Some(unit) if units.len() <= LONGEST_LINE => units.push(unit),
+                Some(unit) if units.len() <= longest => units.push(unit),
                 Some(_) => {}
             }
         }
-        bail!("it is longer than {LONGEST_LINE} characters, and has no end in sight")
+        bail!("it is longer than {longest} characters, and has no end in sight")
     }
 
     fn decode(&self, units: &[u16]) -> String {
@@ -119,7 +130,7 @@ impl<R: BufRead> Lines<R> {
             String::from_utf16_lossy(units)
         };
         // Files that were joined have byte-order marks, and DOS's end-of-file mark, in their middle.
-        text.replace(['\u{feff}', '\u{200b}', '\u{1a}'], "").trim().into()
+        text.replace(['\u{feff}', '\u{200b}', '\u{1a}'], "")
     }
 }
 
@@ -127,14 +138,10 @@ impl<R: BufRead> Iterator for Lines<R> {
     type Item = Line;
 
     fn next(&mut self) -> Option<Line> {
-        while !self.ended {
-            self.number += 1;
-            let text = self.line();
-            if !text.as_ref().is_ok_and(String::is_empty) {
-                return Some(Line { number: self.number, text });
-            }
-        }
-        None
+        let trimmed = |line: Line| Line { text: line.text.map(|text| text.trim().into()), ..line };
+        std::iter::from_fn(|| self.next_untrimmed())
+            .map(trimmed)
+            .find(|line| !line.text.as_ref().is_ok_and(String::is_empty))
     }
 }
 

@@ -26,15 +26,16 @@ pub fn read_position(text: &str) -> anyhow::Result<(Position, Vec<String>)> {
     }
     let moves = read_rest(rest, &mut fields)?;
     drop_stale_rights(&mut fields, &mut notes)?;
-    let mut position: Position = fields.join(" ").parse()?;
-    for uci in moves.split_whitespace() {
-        let legal = position.moves().into_iter().find(|legal| legal.uci() == uci);
-        position = legal
-            .with_context(|| format!("{} is not a legal move in {position}", quote(uci)))?
-            .after()
-            .clone();
-    }
+    let position = moves
+        .split_whitespace()
+        .try_fold(fields.join(" ").parse()?, |position, uci| play_uci(&position, uci))?;
     Ok((position, notes))
+}
+
+/// The position after a move in UCI's notation.
+pub fn play_uci(position: &Position, uci: &str) -> anyhow::Result<Position> {
+    let legal = position.moves().into_iter().find(|legal| legal.uci().eq_ignore_ascii_case(uci));
+    Ok(legal.with_context(|| format!("{} is not a legal move in {position}", quote(uci)))?.after().clone())
 }
 
 /// Puts together the positions that the shell split, as they had no quotes.

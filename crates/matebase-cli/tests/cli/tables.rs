@@ -28,7 +28,7 @@ fn build_list_and_verify() {
     assert!(matebase(&["probe", ROOK]).out.contains("White mates in 14"));
     assert!(matebase(&["build", "--men", "3"]).out.starts_with("Built 4 tables"));
     assert_eq!(matebase(&["list"]).out.lines().count(), 6);
-    assert_eq!(matebase(&["verify", "KRvK", "--deep"]).out, "KRvK     ok, 62458 positions\n");
+    assert_eq!(matebase(&["verify", "KRvK", "--deep"]).out, "KRvK     ok, 62362 positions\n");
     assert_eq!(matebase(&["stats", "KRvK", "--json"]).json()[0]["black"]["losses"], 201_700);
 
     let path = folder.path().join("KQvK.mtb");
@@ -43,11 +43,11 @@ fn build_list_and_verify() {
 #[test]
 fn what_cannot_be_built_is_refused_and_the_rest_is_built() {
     let folder = tempfile::tempdir().unwrap();
-    let ran = run_in(folder.path(), &["build", "KXvK", "KRRvKRB", "KRvK"], b"");
-    ran.refused(&["\"KXvK\": bad material", "too many men: 6"]);
+    let ran = run_in(folder.path(), &["build", "KXvK", "KRRRvKRB", "KRvK"], b"");
+    ran.refused(&["\"KXvK\": bad material", "too many men: 7"]);
     assert!(ran.out.starts_with("Built 1 table"));
-    run_in(folder.path(), &["build", "KRPvKR", "--memory", "500MiB"], b"")
-        .refused(&["this needs", "500 MiB are allowed"]);
+    run_in(folder.path(), &["build", "KRPvKR", "--memory", "100MiB"], b"")
+        .refused(&["this needs", "100 MiB are allowed"]);
     run(&["build", "KRvK"], "").refused(&["cannot write"]);
 }
 

@@ -88,6 +88,18 @@ impl Position {
         self.0.clock()
     }
 
+    /// The number of the move, as in FEN: from 1, and one more after each move of Black.
+    pub fn move_number(&self) -> u32 {
+        self.0.setup().fullmoves.get()
+    }
+
+    /// Whether it is the same position by the rule of repetition, which ignores the clock and the move number.
+    pub fn repeats(&self, other: &Position) -> bool {
+        let rights =
+            |Setup { turn, castling_rights, ep_square, .. }: Setup| (turn, castling_rights, ep_square);
+        self.0.board() == other.0.board() && rights(self.0.setup()) == rights(other.0.setup())
+    }
+
     /// Which men are on the board.
     pub fn material(&self) -> Material {
         Material::of(self.men().map(|man| man.piece)).0
@@ -96,6 +108,16 @@ impl Position {
     /// Whether the side to move is in check.
     pub fn is_check(&self) -> bool {
         self.0.is_check()
+    }
+
+    /// Whether the side to move is mated.
+    pub fn is_checkmate(&self) -> bool {
+        self.is_check() && self.0.moves().is_empty()
+    }
+
+    /// Whether the side to move has no legal move, and is not in check.
+    pub fn is_stalemate(&self) -> bool {
+        !self.is_check() && self.0.moves().is_empty()
     }
 
     /// Every legal move, in no set order.

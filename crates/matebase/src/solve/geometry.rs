@@ -64,34 +64,34 @@ static LINES: [[[u64; 64]; 64]; 2] = {
 
 /// The squares that a man other than a pawn attacks on an empty board.
 #[inline(always)]
-pub(super) fn reach(role: Role, from: u8) -> u64 {
+pub(crate) fn reach(role: Role, from: u8) -> u64 {
     REACH[role as usize][usize::from(from & 63)]
 }
 
-pub(super) fn pawn_attacks(color: Color, from: u8) -> u64 {
+pub(crate) fn pawn_attacks(color: Color, from: u8) -> u64 {
     REACH[Role::Pawn as usize + color as usize][usize::from(from & 63)]
 }
 
 /// For each square, those strictly between it and `from`; none if they share no line.
 #[inline(always)]
-pub(super) fn betweens(from: u8) -> &'static [u64; 64] {
+pub(crate) fn betweens(from: u8) -> &'static [u64; 64] {
     &LINES[0][usize::from(from & 63)]
 }
 
 #[inline(always)]
-pub(super) fn between(from: u8, to: u8) -> u64 {
+pub(crate) fn between(from: u8, to: u8) -> u64 {
     betweens(from)[usize::from(to & 63)]
 }
 
 /// For each square, those that a man on it hides from `from`.
 #[inline(always)]
-pub(super) fn shadows(from: u8) -> &'static [u64; 64] {
+pub(crate) fn shadows(from: u8) -> &'static [u64; 64] {
     &LINES[1][usize::from(from & 63)]
 }
 
 /// The squares that a man other than a pawn attacks, up to and including the first of `blockers`.
 #[inline(always)]
-pub(super) fn attacks(role: Role, from: u8, blockers: u64) -> u64 {
+pub(crate) fn attacks(role: Role, from: u8, blockers: u64) -> u64 {
     let mut seen = reach(role, from);
     for blocker in Squares(blockers & !bit(from)) {
         seen &= !shadows(from)[usize::from(blocker)];

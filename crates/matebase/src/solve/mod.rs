@@ -4,9 +4,11 @@
 
 mod cells;
 mod exits;
-mod geometry;
+pub(crate) mod geometry;
 mod inner;
+mod ledger;
 mod moves;
+mod paged;
 mod planes;
 mod promotions;
 mod seeds;
@@ -16,23 +18,30 @@ mod survey;
 mod sweep;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use fearless_simd::Level;
 use rayon::prelude::*;
 
 use self::exits::Source;
+use self::ledger::Ledger;
 use self::moves::Moves;
-use self::planes::Workspace;
+use self::planes::Workspaces;
 use self::stage::Stage;
 use crate::Error;
 use crate::bitboard::Squares;
-use crate::lock;
+
 use crate::man::Color;
 use crate::table::{Ending, Layout, Metric, Table};
 
+pub(crate) use self::ledger::JOURNAL_WORDS;
+pub(crate) use self::paged::Paging;
 pub(crate) use self::promotions::Promoted;
+pub(crate) use self::seeds::SPOOLED_SEEDS;
 pub(crate) use self::spot::legal_cells;
+
+/// Hears the share of the solving that is done, and may stop the work.
+type Tick<'a> = dyn Fn(f64) -> Result<(), Error> + Sync + 'a;
 
 /// Gives the endings that a move can lead to, in the metric being solved.
 pub(crate) trait Children {
@@ -50,45 +59,46 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    /// Solves on the current thread pool. `tick` hears the share done so far, and may stop the work.
-    pub fn solve(
-        self,
-        ending: Ending,
-        others: &dyn Children,
-        tick: &dyn Fn(f64) -> Result<(), Error>,
-    ) -> Result<Table, Error> {
+    /// Solves in memory, on the current thread pool.
+    pub fn solve(self, ending: Ending, others: &dyn Children, tick: &Tick) -> Result<Table, Error> {
         let mut table = Table::new(Layout::new(ending));
-        let mut children = BTreeMap::new();
-        for source in sources(&table.layout) {
-            let child = match source {
-                (ending, Some(color)) => {
-                    Arc::new(promotions::best_promotions(self.level, ending, color, others)?)
-                }
-                (ending, None) => others.table(ending)?,
-            };
-            children.insert(source, child);
-        }
-        let moves = Color::BOTH.map(|side| Moves::new(&table.layout, side));
-        let workspaces = Mutex::new(Vec::new());
+        let children =
+            sources(&table.layout).into_iter().map(|source| Ok((source, self.child(source, others)?)));
+        let children = children.collect::<Result<BTreeMap<_, _>, Error>>()?;
+        let (moves, workspaces) =
+            (Color::BOTH.map(|side| Moves::new(&table.layout, side)), Workspaces::default());
         let mut done = 0;
         for parts in waves(&table.layout) {
-            tick(done as f64 / table.parts.len() as f64)?;
-            let Solver { level, metric, xray } = self;
-            let stage = Stage { level, metric, xray, table: &table, children: &children, moves: &moves };
-            let solve = |&part: &usize| {
-                let spare = lock(&workspaces).pop();
-                let mut workspace = spare.map_or_else(|| Workspace::new(&table.layout), Ok)?;
-                let scores = stage.solve(part, &mut workspace);
-                lock(&workspaces).push(workspace);
-                scores
+            let share = done as f64 / table.parts.len() as f64;
+            tick(share)?;
+            let stage = Stage {
+                solver: self,
+                table: &table,
+                children: &children,
+                moves: &moves,
+                spool: None,
+                pulse: &|| tick(share),
             };
+            let solve =
+                |&part: &usize| workspaces.lend(&table.layout, |workspace| stage.solve(part, workspace));
             let solved: Vec<_> = parts.par_iter().map(solve).collect::<Result<_, _>>()?;
-            for (&part, scores) in parts.iter().zip(solved) {
-                table.parts[part] = scores;
+            for (&part, ledgers) in parts.iter().zip(solved) {
+                if let [Ledger::Scores(white), Ledger::Scores(black)] = ledgers {
+                    table.parts[part] = [white, black];
+                }
             }
             done += parts.len();
         }
         Ok(table)
+    }
+
+    fn child(self, source: Source, others: &dyn Children) -> Result<Arc<Table>, Error> {
+        match source {
+            (ending, Some(color)) => {
+                promotions::best_promotions(self.level, ending, color, others).map(Arc::new)
+            }
+            (ending, None) => others.table(ending),
+        }
     }
 }
 

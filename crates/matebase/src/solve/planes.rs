@@ -1,13 +1,15 @@
 //! The sets of cells that a sweep works on.
 
+use std::sync::Mutex;
+
 use fearless_simd::Simd;
 
 use super::cells::{Cells, Row};
 use super::moves::Rows;
 use super::seeds::Seeds;
-use crate::Error;
 use crate::bitboard::{Squares, bit};
 use crate::table::{Buffer, Layout};
+use crate::{Error, lock};
 
 /// The cells of one side to move that are still open: they may yet be won, or may yet be lost.
 pub(super) struct Plane {
@@ -152,7 +154,7 @@ impl Rows for Packed<'_> {
     }
 }
 
-/// The working memory for one part. It is handed on to the next, as fresh pages are slow.
+/// The working memory for one part.
 pub(super) struct Workspace {
     /// By side to move: every legal cell that is not yet won, captures included.
     pub unwon: [Plane; 2],
@@ -162,12 +164,30 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(layout: &Layout) -> Result<Workspace, Error> {
+    fn new(layout: &Layout) -> Result<Workspace, Error> {
         let (plane, frontier) = (|| Plane::new(layout), || Frontier::new(layout));
         Ok(Workspace {
             unwon: [plane()?, plane()?],
             unlost: [plane()?, plane()?],
             frontiers: [frontier()?, frontier()?, frontier()?],
         })
+    }
+}
+
+/// Hands a workspace on from one part to the next, as fresh memory is slow.
+#[derive(Default)]
+pub(super) struct Workspaces(Mutex<Vec<Workspace>>);
+
+impl Workspaces {
+    pub fn lend<T>(
+        &self,
+        layout: &Layout,
+        work: impl FnOnce(&mut Workspace) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let spare = lock(&self.0).pop();
+        let mut workspace = spare.map_or_else(|| Workspace::new(layout), Ok)?;
+        let done = work(&mut workspace);
+        lock(&self.0).push(workspace);
+        done
     }
 }

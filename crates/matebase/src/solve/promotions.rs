@@ -3,7 +3,7 @@
 //! Each promoted ending is as large as the one being solved, but only a sixteenth of it follows a
 //! promotion. Copying that out lets the four be fetched, and dropped, one at a time.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 use rayon::prelude::*;
 
 use super::Children;
@@ -11,6 +11,7 @@ use super::spot::Spot;
 use crate::Error;
 use crate::bitboard::{FIRST_RANK, LAST_RANK, Squares, holds};
 use crate::man::{Color, Piece, Role};
+use crate::simd::dispatch;
 use crate::table::layout::{BIT, ROW, WORD};
 use crate::table::{BlockMut, Ending, Layout, Lineup, Score, Scores, Table, View};
 
@@ -46,7 +47,7 @@ impl Promoted for Table {
 }
 
 /// The lineup with the pawn on the last rank made a `role`.
-fn promote(mut lineup: Lineup, role: Role) -> Lineup {
+pub(super) fn promote(mut lineup: Lineup, role: Role) -> Lineup {
     for (man, square) in lineup.men.iter_mut().zip(lineup.squares) {
         if let Some(Piece { role: pawn @ Role::Pawn, .. }) = man
             && holds(FIRST_RANK | LAST_RANK, square)
@@ -55,6 +56,11 @@ fn promote(mut lineup: Lineup, role: Role) -> Lineup {
         }
     }
     lineup
+}
+
+/// The ending that the positions of a promoting layout belong to, once the pawn is a `role`.
+pub(super) fn ending(layout: &Layout, role: Role) -> Ending {
+    promote(layout.lineup(0), role).ending().0
 }
 
 /// A table of the positions just after `color` has promoted. It has no scores with `color` to move.
@@ -70,7 +76,7 @@ pub(super) fn best_promotions(
         part[!color as usize] = Scores::new(layout)?;
     }
     for role in Role::PROMOTIONS {
-        let child = children.promoted(promote(layout.lineup(0), role).ending().0)?;
+        let child = children.promoted(self::ending(layout, role))?;
         parts.par_iter_mut().enumerate().try_for_each(|(part, sides)| {
             child.lower(
                 level,

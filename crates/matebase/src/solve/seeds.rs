@@ -1,13 +1,20 @@
 //! Cells whose fate is set by another table or part, waiting for their ply.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use fearless_simd::{Simd, prelude::*, u16x32};
 
 use super::cells::Row;
 use crate::bitboard::bit;
-use crate::table::{Decided, Line, Metric, Score};
+use crate::table::{Decided, Line, Metric, Score, Spool};
+
+/// Of a block's seeds that wait in a spool, so many are in memory.
+pub(crate) const SPOOLED_SEEDS: usize = 1024;
 
 /// Up to 32 neighbouring cells that are due at one ply.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub(super) struct Seed {
     ply: u16,
     /// Which half word of the block.
@@ -25,13 +32,14 @@ impl Seed {
 /// Gathers one block's seeds, row after row.
 pub(super) struct Sower {
     metric: Metric,
+    spool: Option<Arc<Spool>>,
     /// Losses, then wins.
     seeds: [Vec<Seed>; 2],
 }
 
 impl Sower {
-    pub fn new(metric: Metric) -> Sower {
-        Sower { metric, seeds: Default::default() }
+    pub fn new(metric: Metric, spool: Option<Arc<Spool>>) -> Sower {
+        Sower { metric, spool, seeds: Default::default() }
     }
 
     /// Seeds those of the 64 cells from `first` on that are in `cells`, unless the score is a draw.
@@ -69,7 +77,12 @@ impl Sower {
     /// The losses and the wins gathered since the last call.
     pub fn harvest(&mut self) -> [Seeds; 2] {
         self.seeds.each_mut().map(|seeds| {
-            let sorted = Seeds::sorted(seeds);
+            let mut sorted = Seeds::sorted(seeds);
+            if let Some(spool) = self.spool.as_ref().filter(|_| seeds.len() > SPOOLED_SEEDS) {
+                let (now, later) = sorted.seeds.split_at(SPOOLED_SEEDS);
+                sorted.later = Some((spool.clone(), spool.append(bytemuck::cast_slice(later))));
+                sorted.seeds = now.to_vec();
+            }
             seeds.clear();
             sorted
         })
@@ -81,6 +94,8 @@ impl Sower {
 pub(super) struct Seeds {
     seeds: Vec<Seed>,
     next: usize,
+    /// Where those after `seeds` are.
+    later: Option<(Arc<Spool>, Range<u64>)>,
 }
 
 impl Seeds {
@@ -103,7 +118,7 @@ impl Seeds {
             sorted[*place as usize] = seed;
             *place += 1;
         }
-        Seeds { seeds: sorted, next: 0 }
+        Seeds { seeds: sorted, next: 0, later: None }
     }
 
     /// The ply of the first seed not yet taken.
@@ -131,7 +146,20 @@ impl Seeds {
         {
             row.0[usize::from(seed.half / 2 % 64)] |= u64::from(seed.cells) << (seed.half % 2 * 32);
             self.next += 1;
+            if self.next == self.seeds.len() {
+                self.read_on();
+            }
         }
         row
+    }
+
+    #[cold]
+    fn read_on(&mut self) {
+        if let Some((spool, rest)) = &mut self.later {
+            self.seeds.truncate((rest.end - rest.start) as usize / size_of::<Seed>());
+            spool.read(rest.start, bytemuck::cast_slice_mut(&mut self.seeds));
+            rest.start += size_of_val(&self.seeds[..]) as u64;
+            self.next = 0;
+        }
     }
 }

@@ -4,6 +4,7 @@ use fearless_simd::Simd;
 
 use super::cells::{Cells, Row};
 use super::geometry::{attacks, between, betweens, pawn_attacks, reach, shadows};
+use super::ledger::first_cell;
 use crate::bitboard::{Squares, bit, holds};
 use crate::man::{Color, Piece, Role};
 use crate::table::layout::{BIT, HEAD, ROW, WORD};
@@ -59,7 +60,7 @@ impl Spot {
     /// The index within its block of the first cell of a word.
     #[inline(always)]
     pub fn cell(&self, word: u8) -> usize {
-        usize::from(self.row()) << 12 | usize::from(word) << 6
+        first_cell(self.row(), word)
     }
 
     /// The cells in which every man has a square of his own.

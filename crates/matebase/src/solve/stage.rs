@@ -3,41 +3,49 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::Simd;
 use rayon::prelude::*;
 
+use super::Solver;
 use super::exits::{Child, Source};
+use super::ledger::{Ledger, LedgerBlock};
 use super::moves::Moves;
 use super::planes::{Frontier, Plane, PlaneBlock, Workspace};
 use super::seeds::Sower;
 use super::spot::Spot;
 use super::survey::Survey;
-use super::sweep::{Sweep, Work, record};
+use super::sweep::{Sweep, Work};
 use crate::Error;
 use crate::bitboard::Squares;
 use crate::man::Color;
+use crate::simd::dispatch;
 use crate::table::layout::ROW;
-use crate::table::{BlockMut, Layout, Lineup, Metric, Score, Scores, Table, View};
+use crate::table::{Layout, Lineup, Score, Spool, Table, View};
 
 /// With fewer rows awake than this, waking another thread costs more than it saves.
 const ROWS_WORTH_SHARING: u32 = 256;
 
+/// With more blocks than this, a part takes seconds.
+const LARGE_PART: usize = 1000;
+
 /// All that the parts of one table have in common.
 pub(super) struct Stage<'a> {
-    pub level: Level,
-    pub metric: Metric,
-    pub xray: bool,
+    pub solver: Solver,
     /// With every part that is further advanced already solved.
     pub table: &'a Table,
     pub children: &'a BTreeMap<Source, Arc<Table>>,
     pub moves: &'a [Moves; 2],
+    /// With one, the seeds and the scores wait there and not in memory.
+    pub spool: Option<&'a Arc<Spool>>,
+    /// Called at each ply of a large part. It may stop the work.
+    pub pulse: &'a (dyn Fn() -> Result<(), Error> + Sync),
 }
 
 /// One side to move, while the wins of either side are found.
 struct Side<'a> {
     color: Color,
     open: &'a mut Plane,
-    scores: &'a mut Scores,
+    scores: &'a mut Ledger,
 }
 
 impl<'a> Stage<'a> {
@@ -51,10 +59,10 @@ impl<'a> Stage<'a> {
         View::new(table, &child.lineup, child.turn).expect("a child's table has every placement of its pawns")
     }
 
-    pub fn solve(&self, part: usize, workspace: &mut Workspace) -> Result<[Scores; 2], Error> {
+    pub fn solve(&self, part: usize, workspace: &mut Workspace) -> Result<[Ledger; 2], Error> {
         let lineup = self.layout().lineup(part);
         let Workspace { unwon, unlost, frontiers } = workspace;
-        let mut scores = [Scores::new(self.layout())?, Scores::new(self.layout())?];
+        let mut scores = [Ledger::new(self.layout(), self.spool)?, Ledger::new(self.layout(), self.spool)?];
         for turn in Color::BOTH {
             let i = turn as usize;
             self.set_up(lineup, turn, &mut unlost[i], &mut unwon[i], &mut scores[i]);
@@ -64,8 +72,9 @@ impl<'a> Stage<'a> {
             let (winning, losing) = if color == Color::White { (white, black) } else { (black, white) };
             let winner = Side { color, open: &mut unwon[color as usize], scores: winning };
             let loser = Side { color: !color, open: &mut unlost[!color as usize], scores: losing };
-            self.play_out(lineup, winner, loser, frontiers);
+            self.play_out(lineup, winner, loser, frontiers)?;
         }
+        self.spool.map_or(Ok(()), |spool| spool.check())?;
         Ok(scores)
     }
 
@@ -75,26 +84,35 @@ impl<'a> Stage<'a> {
         turn: Color,
         unlost: &mut Plane,
         unwon: &mut Plane,
-        scores: &mut Scores,
+        scores: &mut Ledger,
     ) {
         let layout = self.layout();
         let survey = Survey::new(self, &lineup, turn);
         let blocks: Vec<_> = unlost.blocks_mut().zip(unwon.blocks_mut()).zip(scores.blocks_mut()).collect();
         blocks.into_par_iter().enumerate().for_each_init(
-            || Sower::new(self.metric),
+            || Sower::new(self.solver.metric, self.spool.cloned()),
             |sower, (block, ((unlost, unwon), mut scores))| {
                 let spot = Spot::of_block(layout, lineup, block);
-                dispatch!(self.level, simd => set_up_block(simd, &survey, spot, layout.span(ROW), [unlost, unwon], &mut scores, sower));
+                dispatch!(self.solver.level, simd => set_up_block(simd, &survey, spot, layout.span(ROW), [unlost, unwon], &mut scores, sower));
             },
         );
     }
 
     /// Finds every win of one side. The other side's wins have no bearing on them.
-    fn play_out(&self, lineup: Lineup, mut winner: Side, mut loser: Side, frontiers: &mut [Frontier; 3]) {
+    fn play_out(
+        &self,
+        lineup: Lineup,
+        mut winner: Side,
+        mut loser: Side,
+        frontiers: &mut [Frontier; 3],
+    ) -> Result<(), Error> {
         frontiers.iter_mut().for_each(Frontier::clear);
         let [won, lost, spare] = frontiers;
         let mut ply = 0;
-        while ply <= self.metric.horizon() {
+        while ply <= self.solver.metric.horizon() {
+            if self.layout().blocks() > LARGE_PART || self.spool.is_some() {
+                (self.pulse)()?;
+            }
             // Losses first, as they must not see the wins of this ply.
             self.sweep(lineup, ply, &mut loser, won, Some(winner.open), spare);
             self.sweep(lineup, ply, &mut winner, lost, None, won);
@@ -110,6 +128,7 @@ impl<'a> Stage<'a> {
                 break;
             }
         }
+        Ok(())
     }
 
     fn sweep(
@@ -143,7 +162,7 @@ impl<'a> Stage<'a> {
         });
         let mut work: Vec<Work> =
             work.filter(|work| work.awake | work.open.seeds.next_row(ply) != 0).collect();
-        let run = |work: &mut Work| dispatch!(self.level, simd => sweep.run(simd, work));
+        let run = |work: &mut Work| dispatch!(self.solver.level, simd => sweep.run(simd, work));
         if work.iter().map(|work| work.awake.count_ones() + 1).sum::<u32>() < ROWS_WORTH_SHARING {
             work.iter_mut().for_each(run);
         } else {
@@ -159,13 +178,13 @@ fn set_up_block<S: Simd>(
     block: Spot,
     rows: u64,
     mut planes: [PlaneBlock; 2],
-    scores: &mut BlockMut,
+    scores: &mut LedgerBlock,
     sower: &mut Sower,
 ) {
     for row in Squares(rows) {
         let spot = block.at_row(row);
         let findings = survey.row(simd, &spot, sower);
-        record(simd, scores, &spot, findings.legal, Score::DRAW);
+        scores.record(simd, row, findings.legal, Score::DRAW);
         planes[0].set(row, findings.legal - findings.leaving);
         planes[1].set(row, findings.legal | findings.captured);
     }

@@ -69,7 +69,7 @@ impl<'a> Survey<'a> {
 
     #[inline(always)]
     pub fn row<S: Simd>(&self, simd: S, spot: &Spot, sower: &mut Sower) -> Findings<S> {
-        let legal = spot.real(simd) - spot.checks(simd, !self.turn, self.stage.xray);
+        let legal = spot.real(simd) - spot.checks(simd, !self.turn, self.stage.solver.xray);
         let captured = self.sow_captures(simd, spot, sower);
         let leaving = if self.exits.is_empty() || legal.is_empty() {
             Row::EMPTY
@@ -81,7 +81,7 @@ impl<'a> Survey<'a> {
 
     #[inline(always)]
     fn sow_captures<S: Simd>(&self, simd: S, spot: &Spot, sower: &mut Sower) -> Row {
-        let (layout, metric) = (self.stage.layout(), self.stage.metric);
+        let (layout, metric) = (self.stage.layout(), self.stage.solver.metric);
         let mut captured = Row::EMPTY;
         for (Capture { victim, taker, .. }, view) in &self.captures {
             let mut squares = spot.lineup.squares;
@@ -114,7 +114,7 @@ impl<'a> Survey<'a> {
     /// Seeds each position with its best exit. A win is then only a bound, and a loss the earliest possible.
     #[inline(always)]
     fn sow_exits<S: Simd>(&self, simd: S, spot: &Spot, legal: Cells<S>, sower: &mut Sower) -> Row {
-        let metric = self.stage.metric;
+        let metric = self.stage.solver.metric;
         let (words, legal) = (legal.words(), legal.row());
         let mut best = [[Score::ILLEGAL.rank(); 64]; 64];
         for (exit, view, replies) in &self.exits {
@@ -144,7 +144,7 @@ impl<'a> Survey<'a> {
         (exit, view, replies): (&Exit, &View, &[View]),
         best: &mut [[u16; 64]; 64],
     ) {
-        let metric = self.stage.metric;
+        let metric = self.stage.solver.metric;
         // Zeroing leaves a DTM as it is.
         let zeroing = if exit.zeroing { metric } else { Metric::Dtm };
         let mut squares = spot.lineup.squares;

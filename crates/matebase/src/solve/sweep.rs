@@ -3,13 +3,14 @@
 use fearless_simd::Simd;
 
 use super::cells::Cells;
+use super::ledger::LedgerBlock;
 use super::moves::Moves;
 use super::planes::{FrontierBlock, Open, Packed, PlaneBlock};
 use super::spot::Spot;
 use super::stage::Stage;
 use crate::bitboard::{Squares, bit};
 use crate::man::Color;
-use crate::table::{BlockMut, Decided, Lineup, Score};
+use crate::table::{Decided, Lineup, Score};
 
 /// Finds the cells that one side to move wins, or loses, at one ply.
 pub(super) struct Sweep<'a> {
@@ -30,7 +31,7 @@ pub(super) struct Work<'a> {
     pub awake: u64,
     pub open: PlaneBlock<'a>,
     pub found: FrontierBlock<'a>,
-    pub scores: BlockMut<'a>,
+    pub scores: LedgerBlock<'a>,
 }
 
 impl Sweep<'_> {
@@ -59,10 +60,11 @@ impl Sweep<'_> {
             self.visit(simd, work, &block.at_row(row), sown == bit(row));
         }
         // In a loop of their own, the scores' cache misses overlap.
-        let score = Score::new(self.stage.metric, Decided { won: self.escapes.is_none(), plies: self.ply });
+        let score =
+            Score::new(self.stage.solver.metric, Decided { won: self.escapes.is_none(), plies: self.ply });
         for (row, found) in work.found.iter() {
             let spot = block.at_row(row);
-            record(simd, &mut work.scores, &spot, Cells::load(simd, &found.0) & spot.real(simd), score);
+            work.scores.record(simd, row, Cells::load(simd, &found.0) & spot.real(simd), score);
         }
     }
 
@@ -85,20 +87,12 @@ impl Sweep<'_> {
         }
         work.open.set(row, open - found);
         if self.finds_mates() {
-            let stalemates = (found & spot.real(simd)) - spot.checks(simd, self.turn, self.stage.xray);
-            record(simd, &mut work.scores, spot, stalemates, Score::STALEMATE);
+            let stalemates = (found & spot.real(simd)) - spot.checks(simd, self.turn, self.stage.solver.xray);
+            work.scores.record(simd, row, stalemates, Score::STALEMATE);
             found = found - stalemates;
         }
         if !found.is_empty() {
             work.found.push(row, found.row());
         }
-    }
-}
-
-#[inline(always)]
-pub(super) fn record<S: Simd>(simd: S, scores: &mut BlockMut, spot: &Spot, cells: Cells<S>, score: Score) {
-    let row = cells.row();
-    for word in Squares(cells.words()) {
-        scores.fill(simd, spot.cell(word), row.0[usize::from(word)], score);
     }
 }

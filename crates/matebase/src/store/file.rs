@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use positioned_io::ReadAt;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -12,6 +12,7 @@ use super::codec::{self, CONTEXTS, Decoded};
 use super::index::Index;
 use super::model::Model;
 use super::rans::SYMBOLS;
+use crate::simd::dispatch;
 use crate::solve::legal_cells;
 use crate::table::Metric;
 use crate::{Error, Material};

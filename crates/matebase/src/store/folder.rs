@@ -13,16 +13,19 @@ use super::claim::Claim;
 use super::codec::Decoded;
 use super::file::TableFile;
 use super::index::Index;
+use super::window::Solved;
 use super::writer;
 use crate::material::MAX_MEN;
-use crate::table::{Lineup, Metric, Score, Sheet, Symmetry, Table};
+use crate::table::{Lineup, Metric, Pages, Score, Sheet, Symmetry};
 use crate::{Color, Error, Material};
 
 const TABLE: &str = "mtb";
 const UNFINISHED: &str = "mtb.part";
+/// A folder with the pages of a table that is being built.
+const WORK: &str = "work";
 /// Far below any system's limit. Opening a file again takes microseconds.
 const OPEN_FILES: usize = 16;
-/// A head takes up to 200 kB, and a millisecond to read.
+/// A head takes up to 200 kB, and a millisecond to read; with six men, 4 MB and five.
 const HEADS: usize = 256;
 const WAIT_FOR_OTHER_BUILDER: Duration = Duration::from_millis(20);
 
@@ -105,11 +108,31 @@ impl Folder {
         Ok(tables)
     }
 
-    /// Removes what killed builds left behind. What a running one is writing stays.
+    /// Removes what killed builds left behind, but for pages that can still be taken up. What a running one is writing stays.
     pub fn clear_leftovers(&self) {
         for (_, path) in self.named(UNFINISHED).unwrap_or_default() {
             drop(Claim::try_take(&path));
         }
+        for (material, _) in self.named(WORK).unwrap_or_default() {
+            if self.has(material).is_ok_and(|has| has) {
+                self.clear_work(material);
+            }
+        }
+    }
+
+    /// Where the pages of an ending go. Only the holder of its claim may use them.
+    pub fn work(&self, material: Material) -> PathBuf {
+        self.name(material, WORK)
+    }
+
+    /// The bytes that its pages take already.
+    pub fn work_size(&self, material: Material) -> u64 {
+        let files = fs::read_dir(self.work(material)).into_iter().flatten();
+        files.filter_map(|entry| Some(entry.ok()?.metadata().ok()?.len())).sum()
+    }
+
+    fn clear_work(&self, material: Material) {
+        Pages::remove(&self.work(material));
     }
 
     /// Solves and stores a table, unless another thread or process does so first.
@@ -118,7 +141,7 @@ impl Folder {
     pub fn store(
         &self,
         material: Material,
-        solve: impl FnOnce() -> Result<[Arc<Table>; 2], Error>,
+        solve: impl FnOnce() -> Result<Solved, Error>,
         tick: &dyn Fn(Option<f64>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let name = self.name(material, TABLE);
@@ -133,11 +156,12 @@ impl Folder {
         if self.has(material)? {
             return Ok(());
         }
-        let [dtm, dtz] = solve()?;
-        match writer::write(&mut claim.file, self.level, [&dtm, &dtz], &|share| tick(Some(share)).is_ok()) {
-            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => Err(Error::Cancelled),
-            written => written.and_then(|()| claim.publish(&name)).map_err(unwritable),
-        }
+        let solved = solve()?;
+        writer::write(&mut claim.file, &unwritable, self.level, &solved, &|share| tick(Some(share)))?;
+        drop(solved);
+        claim.publish(&name).map_err(unwritable)?;
+        self.clear_work(material);
+        Ok(())
     }
 
     pub(super) fn head(&self, material: Material) -> Result<Arc<TableFile>, Error> {

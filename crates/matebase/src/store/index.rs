@@ -72,6 +72,11 @@ impl Index {
         2 << self.row_bits()
     }
 
+    /// How many of the board's symmetries the ending has: the first so many of [`Symmetry::all`].
+    pub fn symmetries(&self) -> usize {
+        self.symmetries
+    }
+
     /// The lineup must be of this material, with `flip` as [`Lineup::ending`] gives it.
     #[inline]
     pub fn place(&self, lineup: &Lineup, flip: bool, turn: Color) -> Place {

@@ -9,6 +9,8 @@ mod model;
 mod predict;
 mod promoted;
 mod rans;
+mod rows;
+mod window;
 mod writer;
 
 #[cfg(fuzzing)]
@@ -17,5 +19,6 @@ pub(crate) use folder::Folder;
 pub(crate) use index::Index;
 pub(crate) use promoted::Stored;
 #[cfg(test)]
-pub(crate) use writer::fingerprint;
-pub(crate) use writer::stored_sheet;
+pub(crate) use rows::fingerprint;
+pub(crate) use rows::stored_sheet;
+pub(crate) use window::Solved;

@@ -5,10 +5,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
+use rayon::prelude::*;
 
 use super::Folder;
 use super::file::TableFile;
+use crate::simd::dispatch;
 use crate::solve::Promoted;
 use crate::table::layout::BIT;
 use crate::table::{Layout, Lineup, Metric, Score, Scores, Sheet, transpose};
@@ -42,10 +44,11 @@ impl Promoted for Stored {
             for (i, &slot) in outer.iter().enumerate() {
                 part.lineup.squares[slot] = (number >> (6 * i) & 63) as u8;
             }
-            for (square, sheet) in (0..).zip(&mut sheets) {
-                part.lineup.squares[BIT] = square;
-                rows.read(&part.lineup, sheet)?;
-            }
+            sheets.par_iter_mut().enumerate().try_for_each(|(square, sheet)| {
+                let mut lineup = part.lineup;
+                lineup.squares[BIT] = square as u8;
+                rows.read(&lineup, sheet)
+            })?;
             dispatch!(level, simd => part.lower(simd, inner, &sheets));
         }
         Ok(())

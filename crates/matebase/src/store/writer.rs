@@ -1,23 +1,21 @@
 //! Writes a solved ending as a table file.
 
 use std::io::{self, Seek, SeekFrom, Write};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
-use super::codec::{self, CONTEXTS, LARGEST_SCORE, Symbols};
+use super::codec::{CONTEXTS, LARGEST_SCORE};
 use super::file::{GROUP, HEADER_LEN, Key, LENGTHS_LEN, head_checksum, title};
 use super::index::Index;
 use super::model::Counts;
 use super::rans;
-use crate::bitboard::{Squares, bit};
-use crate::lock;
-use crate::man::{Color, Role};
-
-use crate::table::layout::{BIT, ROW, WORD};
-use crate::table::{Lineup, Score, Sheet, Table, View};
+use super::rows::{Group, Rows, stored_groups};
+use super::window::Solved;
+use crate::table::{Page, Table};
+use crate::{Error, lock};
 
 /// The models are counted on these rows of about so many groups: more would take time and save little.
 const SAMPLE_GROUPS: usize = 96;
@@ -25,92 +23,137 @@ const SAMPLE_ROWS: u64 = 0x9249_2492_4924_9249;
 /// The groups that are encoded, in parallel, before any is written.
 const BATCH_GROUPS: usize = 256;
 
-/// Writes both metrics. `tick` hears the share done so far, and stops the work by returning false.
+/// Of the time to write a paged ending, sampling it takes about so much.
+const SAMPLING_SHARE: f64 = 0.1;
+
+/// Writes both metrics. `tick` hears the share done so far, and may stop the work.
+///
+/// A paged ending keeps what is encoded among its pages, so that a killed build need not do it again.
 pub(super) fn write(
     out: &mut (impl Write + Seek),
+    unwritable: &dyn Fn(io::Error) -> Error,
     level: Level,
-    tables: [&Table; 2],
-    tick: &dyn Fn(f64) -> bool,
-) -> io::Result<()> {
-    let material = tables[0].layout.ending.material;
-    let index = Index::new(material);
+    solved: &Solved,
+    tick: &dyn Fn(f64) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let (material, index) = (solved.material(), Index::new(solved.material()));
     let groups = stored_groups(&index);
-    let mut readers: Vec<Rows> =
-        (0..rayon::current_num_threads()).map(|_| Rows::new(level, &index, tables)).collect();
-    let mut body = models(&mut readers, &groups);
+    let readers = (0..rayon::current_num_threads()).map(|_| Rows::new(level, &index)).collect();
+    let mut crew = Crew { solved, index: &index, readers, window: None };
+    let mut body = crew.once(0, |crew| models(crew, &groups, tick))?;
     let key = Key::read(material, &body).expect("the models were just written");
     let front = [title(material), (body.len() as u64).to_le_bytes().to_vec()].concat();
 
     let mut directory = vec![0u32; (index.rows() / GROUP) as usize];
-    out.seek(SeekFrom::Start((HEADER_LEN + body.len() + 4 * directory.len()) as u64))?;
-    for (batch, done) in groups.chunks(BATCH_GROUPS).zip((0..).step_by(BATCH_GROUPS)) {
-        if !tick(f64::from(done) / groups.len() as f64) {
-            return Err(io::ErrorKind::Interrupted.into());
+    out.seek(SeekFrom::Start((HEADER_LEN + body.len() + 4 * directory.len()) as u64)).map_err(unwritable)?;
+    let sampled = solved.pages().map_or(0.0, |_| SAMPLING_SHARE);
+    for (number, batch) in groups.chunks(BATCH_GROUPS).enumerate() {
+        tick(sampled + (1.0 - sampled) * (number * BATCH_GROUPS) as f64 / groups.len() as f64)?;
+        let bytes = crew.once(1 + number as u64, |crew| {
+            let encoded: Option<Vec<Vec<u8>>> = crew
+                .share_out(batch, |rows, tables, group| encode(rows, tables, &key, group))?
+                .into_iter()
+                .collect();
+            Ok(encoded.ok_or_else(|| unwritable(io::Error::other("a row does not fit the format")))?.concat())
+        })?;
+        let mut start = 0;
+        for group in batch {
+            let lengths = bytes[start..start + LENGTHS_LEN].as_chunks().0.iter();
+            let size = LENGTHS_LEN + lengths.map(|&len| usize::from(u16::from_le_bytes(len))).sum::<usize>();
+            directory[group.number as usize] = size as u32;
+            start += size;
         }
-        for (group, bytes) in
-            batch.iter().zip(share_out(&mut readers, batch, |rows, group| encode(rows, &key, group)))
-        {
-            let bytes = bytes.ok_or_else(|| io::Error::other("a row does not fit the format"))?;
-            directory[group.number as usize] = bytes.len() as u32;
-            out.write_all(&bytes)?;
-        }
+        out.write_all(&bytes).map_err(unwritable)?;
     }
     body.extend(directory.into_iter().flat_map(u32::to_le_bytes));
-    out.rewind()?;
-    out.write_all(&[&front[..], &head_checksum(&front, &body).to_le_bytes(), &body].concat())
+    let head = [&front[..], &head_checksum(&front, &body).to_le_bytes(), &body].concat();
+    out.rewind().and_then(|()| out.write_all(&head)).map_err(unwritable)
 }
 
-#[derive(Clone, Copy)]
-struct Group {
-    number: u64,
-    /// Which of its rows are stored.
-    rows: u64,
+struct Crew<'a> {
+    solved: &'a Solved,
+    index: &'a Index,
+    /// One for each thread, as they are too large to make anew for each group.
+    readers: Vec<Rows<'a>>,
+    window: Option<(u64, [Arc<Table>; 2])>,
 }
 
-fn stored_groups(index: &Index) -> Vec<Group> {
-    let group = |number: u64| Group {
-        number,
-        rows: (0..64).filter(|&row| index.is_stored(number * GROUP + u64::from(row))).map(bit).sum(),
-    };
-    (0..index.rows() / GROUP).into_par_iter().map(group).filter(|group| group.rows != 0).collect()
-}
+impl Crew<'_> {
+    /// Makes a piece of the file, unless the pages have it.
+    fn once(
+        &mut self,
+        number: u64,
+        make: impl FnOnce(&mut Self) -> Result<Vec<u8>, Error>,
+    ) -> Result<Vec<u8>, Error> {
+        let (Some(pages), page) = (self.solved.pages(), Page::Encoded(number)) else { return make(self) };
+        if pages.has(page) {
+            return pages.get(page);
+        }
+        let bytes = make(self)?;
+        pages.put(page, &bytes)?;
+        pages.checkpoint_if_due().map(|()| bytes)
+    }
 
-/// Does `work` for each group in parallel. A reader is too large to make anew for each.
-fn share_out<T: Send>(
-    readers: &mut [Rows],
-    groups: &[Group],
-    work: impl Fn(&mut Rows, Group) -> T + Sync,
-) -> Vec<T> {
-    let next = AtomicUsize::new(0);
-    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&i| i < groups.len());
-    let work_through =
-        |rows: &mut Rows| std::iter::from_fn(take).map(|i| (i, work(rows, groups[i]))).collect::<Vec<_>>();
-    let mut done: Vec<(usize, T)> = readers.par_iter_mut().flat_map_iter(work_through).collect();
-    done.sort_unstable_by_key(|(i, _)| *i);
-    done.into_iter().map(|(_, result)| result).collect()
+    /// Does `work` for each group, in parallel.
+    fn share_out<T: Send>(
+        &mut self,
+        groups: &[Group],
+        work: impl Fn(&mut Rows, [&Table; 2], Group) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let (solved, index) = (self.solved, self.index);
+        let window_of = |group: &Group| solved.window_of(index, group.number * GROUP);
+        let mut done: Vec<(u64, T)> = Vec::new();
+        for groups in groups.chunk_by(|a, b| window_of(a) == window_of(b)) {
+            // The last window is dropped first: there may be no room for two.
+            let open = self.window.take().filter(|(number, _)| *number == window_of(&groups[0]));
+            let tables = open
+                .map_or_else(|| solved.window(index, groups[0].number * GROUP), |(_, tables)| Ok(tables))?;
+            let (_, [dtm, dtz]) = &*self.window.insert((window_of(&groups[0]), tables));
+            let next = AtomicUsize::new(0);
+            let take = || groups.get(next.fetch_add(1, Ordering::Relaxed));
+            let work_through = |rows: &mut Rows| {
+                std::iter::from_fn(take)
+                    .map(|&group| (group.number, work(rows, [dtm, dtz], group)))
+                    .collect::<Vec<_>>()
+            };
+            done.par_extend(self.readers.par_iter_mut().flat_map_iter(work_through));
+        }
+        done.sort_unstable_by_key(|(number, _)| *number);
+        Ok(done.into_iter().map(|(_, result)| result).collect())
+    }
 }
 
 /// The four models, as the file holds them.
-fn models(readers: &mut [Rows], groups: &[Group]) -> Vec<u8> {
+fn models(
+    crew: &mut Crew,
+    groups: &[Group],
+    tick: &dyn Fn(f64) -> Result<(), Error>,
+) -> Result<Vec<u8>, Error> {
     let sample = groups.iter().step_by((groups.len() / SAMPLE_GROUPS) | 1);
     let sample: Vec<Group> = sample.map(|&group| Group { rows: group.rows & SAMPLE_ROWS, ..group }).collect();
     let counts = [[(); 2]; 2].map(|side| side.map(|()| Mutex::new(Counts::new(CONTEXTS))));
-    share_out(readers, &sample, |rows, group| {
-        rows.describe(group, |_, turn, symbols| {
-            for (symbols, counts) in symbols.iter().zip(&counts[turn as usize]) {
-                lock(counts).add(symbols.iter());
-            }
-        });
-    });
+    let paged = crew.solved.pages().is_some();
+    for (done, some) in sample.chunks(if paged { 4 } else { usize::MAX }).enumerate() {
+        if paged {
+            tick(SAMPLING_SHARE * (4 * done) as f64 / sample.len() as f64)?;
+        }
+        crew.share_out(some, |rows, tables, group| {
+            rows.describe(tables, group, |_, turn, symbols| {
+                for (symbols, counts) in symbols.iter().zip(&counts[turn as usize]) {
+                    lock(counts).add(symbols.iter());
+                }
+            });
+        })?;
+    }
     let mut bytes = Vec::new();
     counts.as_flattened().iter().for_each(|counts| lock(counts).write(&mut bytes));
-    bytes
+    Ok(bytes)
 }
 
-fn encode(rows: &mut Rows, key: &Key, group: Group) -> Option<Vec<u8>> {
+fn encode(rows: &mut Rows, tables: [&Table; 2], key: &Key, group: Group) -> Option<Vec<u8>> {
     let mut bytes = vec![0; LENGTHS_LEN];
     let mut fits = true;
-    rows.describe(group, |row, turn, symbols| {
+    rows.describe(tables, group, |row, turn, symbols| {
         let start = bytes.len();
         let mut encoder = rans::Encoder::new(symbols[0].iter().len() + symbols[1].iter().len());
         for (symbols, model) in symbols.iter().zip(&key.models[turn as usize]).rev() {
@@ -124,116 +167,4 @@ fn encode(rows: &mut Rows, key: &Key, group: Group) -> Option<Vec<u8>> {
         }
     });
     (fits && rows.largest <= LARGEST_SCORE).then_some(bytes)
-}
-
-/// Reads solved tables in the order of the file, a group at a time.
-struct Rows<'a> {
-    level: Level,
-    index: &'a Index,
-    tables: [&'a Table; 2],
-    /// By metric and row of the group.
-    sheets: [Vec<Sheet>; 2],
-    symbols: Box<[Symbols; 2]>,
-    /// No score read so far is larger.
-    largest: u16,
-}
-
-impl<'a> Rows<'a> {
-    fn new(level: Level, index: &'a Index, tables: [&'a Table; 2]) -> Rows<'a> {
-        let sheets = [(); 2].map(|()| vec![[[Score::ILLEGAL; 64]; 64]; GROUP as usize]);
-        Rows { level, index, tables, sheets, symbols: Box::new([Symbols::EMPTY; 2]), largest: 0 }
-    }
-
-    fn read(&mut self, group: Group) {
-        let (lineup, turn) = self.index.lineup(group.number * GROUP);
-        for (table, sheets) in self.tables.into_iter().zip(&mut self.sheets) {
-            self.largest |=
-                dispatch!(self.level, simd => read_group(simd, table, lineup, turn, group.rows, sheets));
-        }
-    }
-
-    /// Hands on each stored row's number, side to move and symbols.
-    fn describe(&mut self, group: Group, mut take: impl FnMut(u64, Color, &[Symbols; 2])) {
-        self.read(group);
-        for row in Squares(group.rows) {
-            let number = group.number * GROUP + u64::from(row);
-            let (_, turn) = self.index.lineup(number);
-            let (sheets, symbols) =
-                (self.sheets.each_ref().map(|sheets| &sheets[usize::from(row)]), &mut self.symbols);
-            dispatch!(self.level, simd => codec::describe(simd,  sheets, symbols));
-            take(number, turn, &self.symbols);
-        }
-    }
-}
-
-/// Fills the sheets of `rows`, and returns all their scores' bits together.
-#[inline(always)]
-fn read_group<S: Simd>(
-    simd: S,
-    table: &Table,
-    mut lineup: Lineup,
-    turn: Color,
-    rows: u64,
-    sheets: &mut [Sheet],
-) -> u16 {
-    let mut across = [[Score::ILLEGAL; 64]; 64];
-    if lineup.men[ROW].is_some_and(|man| man.role == Role::Pawn) {
-        for row in Squares(rows) {
-            lineup.squares[ROW] = row;
-            sheets[usize::from(row)] = stored_sheet(simd, table, lineup, turn);
-        }
-    } else {
-        // The rows differ in the solver's innermost man, so it is quickest to read across all of them.
-        let view = View::new(table, &lineup, turn).expect("a stored row's pawns have their part");
-        for word in 0..64 {
-            lineup.squares[WORD] = word;
-            view.sheet(simd, lineup.squares, [ROW, BIT], &mut across);
-            for row in Squares(rows).map(usize::from) {
-                sheets[row][usize::from(word)] = across[row];
-            }
-        }
-    }
-    let mut bits = 0;
-    for row in Squares(rows) {
-        for score in sheets[usize::from(row)].as_flattened() {
-            bits |= score.0;
-        }
-    }
-    bits
-}
-
-/// One of the file's rows, from a table in memory.
-#[inline(always)]
-pub(crate) fn stored_sheet<S: Simd>(simd: S, table: &Table, mut lineup: Lineup, turn: Color) -> Sheet {
-    let mut sheet = [[Score::ILLEGAL; 64]; 64];
-    let mut view = None;
-    for (word, line) in (0..).zip(&mut sheet) {
-        lineup.squares[WORD] = word;
-        // Each square of a pawn lies in another part.
-        if word == 0 || lineup.men[WORD].is_some_and(|man| man.role == Role::Pawn) {
-            view = View::new(table, &lineup, turn);
-        }
-        if let Some(view) = &view {
-            *line = view.line(simd, &lineup.squares, BIT);
-        }
-    }
-    sheet
-}
-
-/// A hash of an ending's scores in the order of the file, which no tuning of the solver or the codec changes.
-#[cfg(test)]
-pub(crate) fn fingerprint(tables: [&Table; 2]) -> u64 {
-    let index = Index::new(tables[0].layout.ending.material);
-    let mut rows = Rows::new(Level::new(), &index, tables);
-    let mut hash = xxhash_rust::xxh3::Xxh3::new();
-    for group in stored_groups(&index) {
-        rows.read(group);
-        for row in Squares(group.rows) {
-            for sheets in &rows.sheets {
-                let scores = sheets[usize::from(row)].as_flattened().iter();
-                hash.update(&scores.flat_map(|score| score.rank().to_le_bytes()).collect::<Vec<u8>>());
-            }
-        }
-    }
-    hash.digest()
 }

@@ -20,6 +20,8 @@ pub(crate) struct Scores {
     low: Buffer<u8>,
     high: Vec<Vec<u8>>,
     block_len: usize,
+    /// If only some blocks are here, the place of each. One that is not here has no place in range.
+    places: Vec<u32>,
 }
 
 pub(crate) struct Block<'a> {
@@ -35,21 +37,46 @@ pub(crate) struct BlockMut<'a> {
 impl Scores {
     /// With every cell illegal.
     pub fn new(layout: &Layout) -> Result<Scores, Error> {
+        Scores::zeroed(layout, layout.blocks(), Vec::new())
+    }
+
+    /// With room for these blocks only, in this order.
+    pub fn of_blocks(layout: &Layout, blocks: &[usize]) -> Result<Scores, Error> {
+        let mut places = vec![u32::MAX; blocks.iter().max().map_or(0, |last| last + 1)];
+        for (place, &block) in (0..).zip(blocks) {
+            places[block] = place;
+        }
+        Scores::zeroed(layout, blocks.len(), places)
+    }
+
+    fn zeroed(layout: &Layout, blocks: usize, places: Vec<u32>) -> Result<Scores, Error> {
         let block_len = layout.cells_per_block();
         Ok(Scores {
-            low: Buffer::zeroed(layout.blocks() * block_len)?,
-            high: vec![Vec::new(); layout.blocks()],
+            low: Buffer::zeroed(blocks * block_len)?,
+            high: vec![Vec::new(); blocks],
             block_len,
+            places,
         })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.high.is_empty()
+    }
+
+    #[inline(always)]
+    fn place(&self, block: usize) -> usize {
+        if self.places.is_empty() { block } else { self.places[block] as usize }
     }
 
     #[inline(always)]
     pub fn block(&self, block: usize) -> Block<'_> {
+        let block = self.place(block);
         Block { low: &self.low[block * self.block_len..][..self.block_len], high: &self.high[block] }
     }
 
     #[inline(always)]
     pub fn block_mut(&mut self, block: usize) -> BlockMut<'_> {
+        let block = self.place(block);
         BlockMut {
             low: &mut self.low[block * self.block_len..][..self.block_len],
             high: &mut self.high[block],
@@ -110,6 +137,16 @@ impl Block<'_> {
 }
 
 impl BlockMut<'_> {
+    /// The low bytes, and the high ones if there are any.
+    pub fn bytes(&self) -> [&[u8]; 2] {
+        [self.low, self.high]
+    }
+
+    pub fn bytes_mut(&mut self, with_high: bool) -> [&mut [u8]; 2] {
+        self.high.resize(if with_high { self.low.len() } else { 0 }, 0);
+        [self.low, self.high]
+    }
+
     /// Gives `score` to some of the 64 cells from `first` on, none of which is won or lost yet.
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, first: usize, cells: u64, score: Score) {

@@ -93,6 +93,11 @@ impl<'a> View<'a> {
         Some(View { scores: &table.parts[mapping.part][mapping.turn as usize], mapping, targets })
     }
 
+    /// The part, and the side to move in it, that a view would read.
+    pub fn side(layout: &Layout, lineup: &Lineup, turn: Color) -> Option<(usize, Color)> {
+        Mapping::new(layout, lineup, lineup.ending().1, turn).map(|mapping| (mapping.part, mapping.turn))
+    }
+
     #[inline(always)]
     pub fn score(&self, squares: &[u8; SLOTS]) -> Score {
         match self.mapping.cell(squares) {

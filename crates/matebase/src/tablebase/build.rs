@@ -3,12 +3,14 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::plan::{Keep, Plan, SMALL};
+use super::estimate::{QUICK, SMALL};
+use super::plan::{Keep, Limits, Plan, Step};
 use super::pool::{on_pool, on_pools};
 use super::shelf::{Shelf, Tick};
 use super::{Progress, Tablebase};
-use crate::store::Folder;
-use crate::table::{Ending, Metric};
+use crate::solve::Paging;
+use crate::store::{Folder, Solved};
+use crate::table::{Ending, Layout, Metric, Pages};
 use crate::{Error, Material, lock};
 
 /// Of the time to build a table, each metric's solving takes about so much, and the writing the rest.
@@ -21,13 +23,23 @@ impl Tablebase {
     ///
     /// [`Error::TooManyMen`], or what is wrong with a table that is already there.
     pub fn plan(&self, endings: &[Material]) -> Result<Plan, Error> {
-        let keep = if self.folder.is_some() { Keep::Files } else { Keep::Memory { metrics: 2 } };
+        let keep = if self.folder.is_some() { Keep::Files } else { Keep::Memory };
         let is_missing = |material: Material| Ok(Folder::keeps(material) && !self.has(material.into())?);
-        Plan::new(endings, is_missing, keep, self.threads())
+        Plan::new(endings, is_missing, keep, self.limits())
+    }
+
+    /// Whether a plan fits in the memory that the options allow, and on the folder's disk.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MemoryLimit`] or [`Error::DiskSpace`], as [`Tablebase::build`] would give before it starts.
+    pub fn check(&self, plan: &Plan) -> Result<(), Error> {
+        plan.check(self.folder.as_deref())
     }
 
     /// Solves these endings and all that they can lead to, in both metrics, unless they are there already.
     ///
+    /// What does not fit in memory passes through the folder, and six men resume there after a crash.
     /// Probes of other endings go on meanwhile. If several threads or programs want one table, one builds it.
     ///
     /// # Errors
@@ -37,19 +49,36 @@ impl Tablebase {
         self.build_for(endings, None)
     }
 
-    /// Solves an ending from nothing, in memory and in one metric, and times it and each that it needs.
+    /// Solves an ending from nothing, in one metric, and times it and each that it needs.
     ///
-    /// No table is read or kept.
+    /// No table is read or kept. All is in memory, except that with a folder, six men without pawns may
+    /// pass through scratch files there.
     pub fn bench(&self, material: Material, metric: Metric) -> Result<Vec<(Material, Duration)>, Error> {
-        let plan = Plan::new(&[material], |_| Ok(true), Keep::Memory { metrics: 1 }, self.threads())?;
-        plan.check(self.options.memory, None)?;
+        let plan = Plan::new(
+            &[material],
+            |_| Ok(true),
+            Keep::Timings { scratch: self.folder.is_some() },
+            self.limits(),
+        )?;
+        self.check(&plan)?;
         let shelf = Shelf::new(self.level, false, None);
         let mut times = Vec::new();
         let meter = Meter::new(self, &plan);
         on_pool(self.threads(), || {
-            plan.missing.iter().try_for_each(|&material| {
+            plan.missing.iter().zip(&plan.steps).try_for_each(|(&material, step)| {
                 let start = Instant::now();
-                meter.measure(material, |tick| shelf.solve(material.into(), metric, tick).map(drop))?;
+                meter.measure(material, |tick| match self.folder.as_ref().zip(step.way.paging) {
+                    Some((folder, paging)) => {
+                        let scratch = folder.path().join(format!("bench-{}", std::process::id()));
+                        let pages = Pages::open(&scratch, &Layout::new(material.into()));
+                        let solved = pages.and_then(|pages| {
+                            shelf.solve_paged(material.into(), metric, (&pages, paging), tick)
+                        });
+                        Pages::remove(&scratch);
+                        solved
+                    }
+                    None => shelf.solve(material.into(), metric, tick).map(drop),
+                })?;
                 times.push((material, start.elapsed()));
                 Ok(())
             })
@@ -76,7 +105,7 @@ impl Tablebase {
         let _one_job = (!endings.is_empty() || probed.is_none_or(|ending| ending.castling != 0))
             .then(|| lock(&self.job));
         let plan = self.plan(endings)?;
-        plan.check(self.options.memory, self.folder.as_deref().map(Folder::path))?;
+        self.check(&plan)?;
         if let Some(folder) = &self.folder {
             folder.clear_leftovers();
         }
@@ -96,14 +125,20 @@ impl Tablebase {
 
     fn follow(&self, plan: &Plan) -> Result<(), Error> {
         let meter = Meter::new(self, plan);
+        let steps: Vec<_> = plan
+            .missing
+            .iter()
+            .zip(&plan.steps)
+            .map(|(&material, step)| (material, step.way.paging))
+            .collect();
         // Endings with as many men and as many pawns do not need each other.
-        for endings in plan.missing.chunk_by(|a, b| (a.men(), a.pawns()) == (b.men(), b.pawns())) {
+        for endings in steps.chunk_by(|(a, _), (b, _)| (a.men(), a.pawns()) == (b.men(), b.pawns())) {
             // A small ending cannot keep many cores busy, but several can.
-            let crews = if endings[0].men() <= SMALL { endings.len().min(self.threads()) } else { 1 };
+            let crews = if endings[0].0.men() <= SMALL { endings.len().min(self.threads()) } else { 1 };
             let queue = Mutex::new(endings.iter());
             on_pools(crews, self.threads() / crews, || {
-                while let Some(&material) = { lock(&queue).next() } {
-                    let built = meter.measure(material, |tick| self.build_one(material, tick));
+                while let Some(&(material, paging)) = { lock(&queue).next() } {
+                    let built = meter.measure(material, |tick| self.build_one(material, paging, tick));
                     built.inspect_err(|_| *lock(&queue) = [].iter())?;
                 }
                 Ok(())
@@ -112,13 +147,31 @@ impl Tablebase {
         Ok(())
     }
 
-    fn build_one(&self, material: Material, tick: &Tick) -> Result<(), Error> {
+    pub(super) fn build_one(
+        &self,
+        material: Material,
+        paging: Option<Paging>,
+        tick: &Tick,
+    ) -> Result<(), Error> {
         let phase = |start: f64, length: f64| {
             move |share: Option<f64>| tick(share.map(|share| start + length * share))
         };
-        let solve = || {
-            let dtm = self.shelf.solve(material.into(), Metric::Dtm, &phase(0.0, SOLVING_SHARE))?;
-            Ok([dtm, self.shelf.solve(material.into(), Metric::Dtz, &phase(SOLVING_SHARE, SOLVING_SHARE))?])
+        let (ending, dtm_tick, dtz_tick) =
+            (material.into(), phase(0.0, SOLVING_SHARE), phase(SOLVING_SHARE, SOLVING_SHARE));
+        let solve = || match self.folder.as_ref().zip(paging) {
+            Some((folder, paging)) => {
+                if material.men() > QUICK {
+                    self.shelf.tidy(None);
+                }
+                let pages = Pages::open(&folder.work(material), &Layout::new(ending))?;
+                self.shelf.solve_paged(ending, Metric::Dtm, (&pages, paging), &dtm_tick)?;
+                self.shelf.solve_paged(ending, Metric::Dtz, (&pages, paging), &dtz_tick)?;
+                Ok(Solved::Paged(material, Box::new(pages)))
+            }
+            None => {
+                let dtm = self.shelf.solve(ending, Metric::Dtm, &dtm_tick)?;
+                Ok(Solved::InMemory([dtm, self.shelf.solve(ending, Metric::Dtz, &dtz_tick)?]))
+            }
         };
         match &self.folder {
             Some(folder) => {
@@ -133,6 +186,10 @@ impl Tablebase {
             Some(watcher) if watcher(Progress { material, fraction }).is_break() => Err(Error::Cancelled),
             _ => Ok(()),
         }
+    }
+
+    fn limits(&self) -> Limits {
+        Limits { threads: self.threads(), memory: self.options.memory }
     }
 
     pub(super) fn threads(&self) -> usize {
@@ -164,8 +221,8 @@ impl<'a> Meter<'a> {
         let tick = |share: Option<f64>| {
             let mut shares = lock(&self.shares);
             let (mut done, mut total) = (0.0, 0.0);
-            for ((&ending, &size), known) in
-                self.plan.missing.iter().zip(&self.plan.sizes).zip(shares.iter_mut())
+            for ((&ending, &Step { size, .. }), known) in
+                self.plan.missing.iter().zip(&self.plan.steps).zip(shares.iter_mut())
             {
                 *known = share.filter(|_| ending == material).unwrap_or(*known);
                 (done, total) = (done + *known * size as f64, total + size as f64);

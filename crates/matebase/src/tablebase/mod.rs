@@ -1,9 +1,13 @@
 //! The front door: values, moves and lines.
 
 mod build;
+mod estimate;
+mod find;
+mod only_move;
 mod options;
 mod plan;
 mod pool;
+mod scan;
 mod shelf;
 mod stats;
 #[cfg(test)]
@@ -15,6 +19,8 @@ use std::sync::{Arc, Mutex};
 
 use fearless_simd::Level;
 
+use self::estimate::QUICK;
+pub use self::find::{Found, Query};
 pub use self::options::{Options, Progress};
 pub use self::plan::Plan;
 use self::shelf::Shelf;
@@ -24,7 +30,7 @@ use crate::store::Folder;
 use crate::table::{Ending, Lineup, Metric, Score};
 use crate::{Analysis, Color, Error, Material, Move, Position, Role, Value};
 
-/// Answers positions of up to five men exactly, solving what it lacks.
+/// Answers positions of up to six men exactly. With up to five, it solves what it lacks.
 ///
 /// It is `Send` and `Sync`: share one between threads. With a folder, its memory between builds and its
 /// open files are bounded. Without one, every solved ending stays in memory until it is dropped.
@@ -48,9 +54,12 @@ impl Tablebase {
     ///
     /// # Errors
     ///
-    /// [`Error::TooManyMen`], or why its table could be neither read nor built.
+    /// [`Error::TooManyMen`], [`Error::Castling`], or why its table could be neither read nor built.
     pub fn value(&self, position: &Position) -> Result<Value, Error> {
         let lineup = position.lineup()?;
+        if lineup.castlers != 0 && position.material().men() > QUICK {
+            return Err(Error::Castling { limit: QUICK });
+        }
         // Tables know nothing of en passant, which may even be the only move.
         if position.may_take_en_passant() {
             return self.search(position);

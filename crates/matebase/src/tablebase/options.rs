@@ -43,7 +43,7 @@ impl Options {
         Options { cache: bytes, ..self }
     }
 
-    /// Refuses work that would take more than so many bytes. The default is most of what is free.
+    /// Keeps a job within so many bytes, by way of the folder, or refuses it. The default is most of what is free.
     pub fn memory(self, bytes: u64) -> Options {
         Options { memory: Some(bytes), ..self }
     }

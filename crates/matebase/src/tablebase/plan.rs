@@ -1,30 +1,48 @@
-//! What a job has to solve, and whether that fits.
+//! What a job has to solve, in which way, and whether that fits.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
-use std::path::Path;
 
+use super::estimate::{Estimator, OVERHEAD, QUICK, SMALL, Way};
 use crate::material::within_limit;
-use crate::table::Layout;
+use crate::store::Folder;
 use crate::{Error, Material};
-
-/// While a job runs, endings of up to so many men stay in memory even if they are also stored.
-pub(super) const SMALL: usize = 4;
 
 /// The endings that a build would solve, and estimates of what it would take.
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub(super) missing: Vec<Material>,
-    /// For each of them, the bytes of one metric in memory, which also measures the work.
-    pub(super) sizes: Vec<u64>,
+    /// One for each of them.
+    pub(super) steps: Vec<Step>,
     memory: u64,
+    allowed: u64,
     disk: u64,
 }
 
-/// Where a job puts what it solves.
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub way: Way,
+    /// A measure of the work.
+    pub size: u64,
+    /// For this ending alone, with the smaller ones that it holds.
+    memory: u64,
+}
+
+/// What a job does with the endings that it solves.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Keep {
     Files,
-    Memory { metrics: u64 },
+    Memory,
+    /// Only one metric, which may pass through the disk if `scratch` is set.
+    Timings {
+        scratch: bool,
+    },
+}
+
+pub(super) struct Limits {
+    pub threads: usize,
+    /// `None` is most of what is free.
+    pub memory: Option<u64>,
 }
 
 impl Plan {
@@ -38,16 +56,27 @@ impl Plan {
         self.memory
     }
 
-    /// The size of the new files, in bytes. Endings differ by far, so this is rough unless there are many.
+    /// The new files, and the most unfinished work beside them, in bytes. This is rough unless there are many.
     pub fn disk(&self) -> u64 {
         self.disk
+    }
+
+    /// The missing endings that must be built just before this one. Those that they need are left out.
+    pub fn needs(&self, material: Material) -> Vec<Material> {
+        let found = walk(material.children().collect(), |child| !self.missing.contains(&child));
+        found.into_iter().filter(|child| self.missing.contains(child)).collect()
+    }
+
+    /// The memory for one missing ending as a job of its own, in bytes.
+    pub fn memory_for(&self, material: Material) -> Option<u64> {
+        Some(self.steps[self.missing.iter().position(|&missing| missing == material)?].memory)
     }
 
     pub(super) fn new(
         wanted: &[Material],
         is_missing: impl Fn(Material) -> Result<bool, Error>,
         keep: Keep,
-        threads: usize,
+        limits: Limits,
     ) -> Result<Plan, Error> {
         wanted.iter().try_for_each(|material| within_limit(material.men()))?;
         let mut missing = Vec::new();
@@ -56,60 +85,83 @@ impl Plan {
                 missing.push(material);
             }
         }
-        let (mut held, mut working, mut disk, mut sizes) = (0, 0, 0, Vec::new());
-        for material in closure(&missing) {
-            let solved = missing.contains(&material);
-            if !solved && (keep != Keep::Files || material.men() > SMALL) {
-                continue;
+        let mut estimator = Estimator::new(limits.threads);
+        let may_page = |material: Material| match keep {
+            Keep::Files => material.men() > SMALL,
+            // Promotions need their endings whole, or stored.
+            Keep::Timings { scratch } => {
+                scratch && material.men() > QUICK && wanted.iter().all(|wanted| wanted.pawns() == 0)
             }
-            let layout = Layout::new(material.into());
-            let size = layout.part_bytes() * layout.parts() as u64;
-            // Planes and seeds for each part being solved, and the promotions.
-            let mut extra = layout.part_bytes() * layout.parts().min(threads) as u64
-                + size * material.pawns().min(1) as u64 / 2;
-            match keep {
-                Keep::Memory { metrics } => held += metrics * size,
-                Keep::Files if material.men() <= SMALL => held += 2 * size,
-                Keep::Files => extra += 2 * size,
+            Keep::Memory => false,
+        };
+        let metrics = if matches!(keep, Keep::Timings { .. }) { 1 } else { 2 };
+        let held = |estimator: &mut Estimator, endings: &[Material]| -> u64 {
+            let stays = |material: &Material| {
+                !may_page(*material) && (keep == Keep::Files || missing.contains(material))
+            };
+            OVERHEAD
+                + closure(endings)
+                    .into_iter()
+                    .filter(stays)
+                    .map(|material| metrics * estimator.size(material))
+                    .sum::<u64>()
+        };
+        // Asking the system takes longer than a small job.
+        let free = LazyCell::new(free_memory);
+        let allowed = |needed: u64| {
+            limits.memory.or_else(|| (needed > 2 * OVERHEAD).then(|| *free)?).unwrap_or(u64::MAX)
+        };
+
+        let (all_held, mut steps, mut memory) = (held(&mut estimator, &missing), Vec::new(), 0);
+        for &material in &missing {
+            let mut ways = vec![estimator.whole(material, if may_page(material) { metrics } else { 0 })];
+            let afresh = keep == Keep::Files && material.men() > QUICK;
+            if may_page(material) {
+                ways.retain(|_| !afresh);
+                ways.extend(estimator.paged(material));
             }
-            working = working.max(extra);
-            if solved {
-                sizes.push(size);
-                disk += if keep == Keep::Files { size / CELLS_PER_BYTE } else { 0 };
-            }
+            let own_held = held(&mut estimator, &[material]);
+            let needed = |way: &Way| way.memory + if afresh { own_held } else { all_held };
+            let fitting = ways.iter().find(|way| needed(way) <= allowed(needed(way)));
+            let way = *fitting.or(ways.iter().min_by_key(|way| way.memory)).unwrap_or(&ways[0]);
+            memory = memory.max(needed(&way));
+            steps.push(Step { way, size: estimator.size(material), memory: own_held + way.memory });
         }
-        let memory = if missing.is_empty() { 0 } else { held + working + OVERHEAD };
-        Ok(Plan { missing, sizes, memory, disk })
+        let files = missing
+            .iter()
+            .filter(|_| keep == Keep::Files)
+            .map(|&material| estimator.file(material))
+            .sum::<u64>();
+        let disk = files + steps.iter().map(|step| step.way.scratch).max().unwrap_or(0);
+        Ok(Plan { memory, allowed: allowed(memory), disk, missing, steps })
     }
 
     /// Refuses a job that cannot fit, before it allocates.
-    pub(super) fn check(&self, memory: Option<u64>, folder: Option<&Path>) -> Result<(), Error> {
-        if let Some(allowed) = memory.or_else(|| (self.memory > 2 * OVERHEAD).then(free_memory)?)
-            && self.memory > allowed
-        {
-            return Err(Error::MemoryLimit { needed: self.memory, allowed });
+    pub(super) fn check(&self, folder: Option<&Folder>) -> Result<(), Error> {
+        if self.memory > self.allowed {
+            return Err(Error::MemoryLimit { needed: self.memory, allowed: self.allowed });
         }
-        if let Some(path) = folder
-            && let Some(free) = path.ancestors().find_map(|path| fs4::available_space(path).ok())
-            && self.disk > free
-        {
-            return Err(Error::DiskSpace { path: path.into(), needed: self.disk, free });
+        let Some(folder) = folder.filter(|_| self.disk > 0) else { return Ok(()) };
+        let begun: u64 = self.missing.iter().map(|&material| folder.work_size(material)).sum();
+        match folder.path().ancestors().find_map(|path| fs4::available_space(path).ok()) {
+            Some(free) if self.disk > free + begun => {
+                Err(Error::DiskSpace { path: folder.path().into(), needed: self.disk - begun, free })
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 }
 
-/// The program itself, and the writer's buffers.
-const OVERHEAD: u64 = 64 << 20;
-/// On average over all endings, a byte of file holds both metrics of so many cells.
-const CELLS_PER_BYTE: u64 = 7;
-
 /// These endings and all that they can lead to, each after all that it needs.
 pub(super) fn closure(wanted: &[Material]) -> Vec<Material> {
+    walk(wanted.to_vec(), |_| true)
+}
+
+/// The same, but only going on from the endings that are `passed`.
+fn walk(mut next: Vec<Material>, passed: impl Fn(Material) -> bool) -> Vec<Material> {
     let mut found = BTreeSet::new();
-    let mut next = wanted.to_vec();
     while let Some(material) = next.pop() {
-        if found.insert(material) {
+        if found.insert(material) && passed(material) {
             next.extend(material.children());
         }
     }

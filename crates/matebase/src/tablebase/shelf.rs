@@ -5,10 +5,10 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use fearless_simd::Level;
 
-use super::plan::SMALL;
-use crate::solve::{Children, Promoted, Solver};
+use super::estimate::{QUICK, SMALL};
+use crate::solve::{Children, Paging, Promoted, Solver};
 use crate::store::{Folder, Stored};
-use crate::table::{Ending, Lineup, Metric, Score, Table, View};
+use crate::table::{Ending, Lineup, Metric, Pages, Score, Table, View};
 use crate::{Color, Error, Role};
 
 /// With a folder, so many tables with castling rights, of about a megabyte each, outlast their job.
@@ -23,7 +23,7 @@ pub(super) struct Shelf {
 }
 
 /// Hears the share of one ending's solving that is done, if it is known, and may stop the work.
-pub(super) type Tick<'a> = dyn Fn(Option<f64>) -> Result<(), Error> + 'a;
+pub(super) type Tick<'a> = dyn Fn(Option<f64>) -> Result<(), Error> + Sync + 'a;
 
 impl Shelf {
     pub fn new(level: Level, xray: bool, folder: Option<Arc<Folder>>) -> Shelf {
@@ -52,6 +52,19 @@ impl Shelf {
             self.put(ending, metric, table.clone());
         }
         Ok(table)
+    }
+
+    /// The same, but into pages.
+    pub fn solve_paged(
+        &self,
+        ending: Ending,
+        metric: Metric,
+        pages: (&Pages, Paging),
+        tick: &Tick,
+    ) -> Result<(), Error> {
+        let solver = Solver { level: self.level, metric, xray: self.xray };
+        let children = ShelfChildren { shelf: self, metric, tick: &|_| tick(None) };
+        solver.solve_paged(ending, &children, pages, &|share| tick(Some(share)))
     }
 
     pub fn put(&self, ending: Ending, metric: Metric, table: Arc<Table>) {
@@ -86,10 +99,9 @@ impl Children for ShelfChildren<'_> {
         let material = ending.material;
         // Without a second king the new piece may vary within each row, and then all rows are needed.
         let few_rows = material.count(Color::White, Role::King) == 1 || material.pawns() > 0;
+        let worth_reading = material.men() > QUICK || material.men() > SMALL && few_rows;
         match &self.shelf.folder {
-            Some(folder)
-                if ending.castling == 0 && material.men() > SMALL && few_rows && folder.has(material)? =>
-            {
+            Some(folder) if ending.castling == 0 && worth_reading && folder.has(material)? => {
                 Ok(Arc::new(Stored { folder: folder.clone(), metric: self.metric }))
             }
             _ => Ok(self.table(ending)?),

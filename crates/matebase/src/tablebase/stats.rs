@@ -1,18 +1,9 @@
 //! Counts over a whole ending, a row at a time.
 
-use fearless_simd::dispatch;
-use rayon::prelude::*;
-
 use super::Tablebase;
-use super::pool::on_pool;
-use crate::material::within_limit;
-use crate::store::{Folder, Index, stored_sheet};
-use crate::table::layout::{BIT, WORD};
+use super::scan::Scan;
 use crate::table::{Metric, Score, Sheet};
 use crate::{Color, Error, Material, Position};
-
-/// The rows counted between two reports of progress.
-const ROWS_PER_ROUND: usize = 2048;
 
 /// The legal positions of an ending with one side to move, counted by their depth to mate.
 ///
@@ -79,10 +70,10 @@ impl Tally {
         Tally { counts, deepest }
     }
 
-    fn merge(mut self, other: Tally) -> Tally {
+    fn add(&mut self, other: Tally) {
         self.counts.resize(self.counts.len().max(other.counts.len()), 0);
         self.counts.iter_mut().zip(other.counts).for_each(|(count, more)| *count += more);
-        Tally { deepest: self.deepest.max(other.deepest), ..self }
+        self.deepest = self.deepest.max(other.deepest);
     }
 }
 
@@ -93,31 +84,14 @@ impl Tablebase {
     ///
     /// As for [`Tablebase::value`], and [`Error::Material`] for fewer than three men.
     pub fn stats(&self, material: Material, turn: Color) -> Result<Stats, Error> {
-        within_limit(material.men())?;
-        if !Folder::keeps(material) {
-            return Err(Error::Material { cause: "with two men, every position is drawn".into() });
-        }
-        self.supply(material.into())?;
-        let index = Index::new(material);
-        let rows: Vec<u64> =
-            (0..index.rows()).filter(|&row| index.lineup(row).1 == turn && index.is_stored(row)).collect();
+        let scan = Scan::new(self, material)?;
         let mut tally = Tally::default();
-        on_pool(self.threads(), || {
-            for (round, some) in rows.chunks(ROWS_PER_ROUND).enumerate() {
-                self.report(material, (round * ROWS_PER_ROUND) as f64 / rows.len() as f64)?;
-                let tallies = some
-                    .par_iter()
-                    .map(|&row| Ok(Tally::of(row, index.images(row), &self.sheet(material, &index, row)?)));
-                tally = tallies
-                    .try_reduce(Tally::default, |a, b| Ok(a.merge(b)))?
-                    .merge(std::mem::take(&mut tally));
-            }
-            self.report(material, 1.0)
-        })?;
+        let look = |row: u64| Ok(Tally::of(row, scan.index.images(row), &scan.sheet(row)?));
+        scan.visit(&Vec::from_iter(scan.rows(turn)), look, |_, seen| tally.add(seen))?;
 
         let mut stats = Stats { draws: 0, depths: Vec::new(), longest_win: None };
         for (score, count) in (0..).map(Score).zip(tally.counts).skip(1).filter(|&(_, count)| count > 0) {
-            let count = count / index.copies();
+            let count = count / scan.index.copies();
             match score.decided(Metric::Dtm).map(|mate| usize::from(mate.plies)) {
                 Some(plies) => {
                     stats.depths.resize(plies + 1, 0);
@@ -127,20 +101,8 @@ impl Tablebase {
             }
         }
         if let Some((_, row, cell)) = tally.deepest {
-            let (mut lineup, _) = index.lineup(row);
-            (lineup.squares[WORD], lineup.squares[BIT]) = ((cell / 64) as u8, (cell % 64) as u8);
-            stats.longest_win = Some(Position::from_lineup(&lineup, turn)?);
+            stats.longest_win = Some(Position::from_lineup(&scan.lineup(row, cell).0, turn)?);
         }
         Ok(stats)
-    }
-
-    /// The DTM of one of the file's rows, wherever the table is kept.
-    fn sheet(&self, material: Material, index: &Index, row: u64) -> Result<Sheet, Error> {
-        if let Some(folder) = self.folder_of(material.into()) {
-            return folder.sheet(material, row);
-        }
-        let table = self.shelf.get(material.into(), Metric::Dtm).ok_or(Error::Missing { material })?;
-        let (lineup, turn) = index.lineup(row);
-        Ok(dispatch!(self.level, simd => stored_sheet(simd, &table, lineup, turn)))
     }
 }

@@ -1,7 +1,12 @@
 //! The tests that need to see inside a tablebase. The others are in `tests/`.
 
+use std::fs;
+
+use std::path::Path;
+
 use super::*;
-use crate::store::fingerprint;
+use crate::solve::Paging;
+use crate::store::{Solved, fingerprint};
 use crate::table::{Decided, Table, View};
 
 fn tables(tablebase: &Tablebase, material: Material) -> [Arc<Table>; 2] {
@@ -15,15 +20,9 @@ fn print(tablebase: &Tablebase, material: Material) -> u64 {
 }
 
 fn levels() -> Vec<Level> {
-    let mut levels = vec![Level::fallback(), Level::baseline(), Level::new()];
+    let mut levels = vec![Level::baseline(), Level::new(), Level::new()];
     #[cfg(target_arch = "x86_64")]
-    levels.extend(
-        Level::new()
-            .as_sse4_2()
-            .map(Level::Sse4_2)
-            .into_iter()
-            .chain(Level::new().as_avx2().map(Level::Avx2)),
-    );
+    levels.extend(Level::new().as_avx2().map(Level::Avx2));
     levels
 }
 
@@ -40,7 +39,7 @@ fn every_small_ending_keeps_its_fingerprint() {
 
 #[test]
 fn values_and_files_depend_on_neither_threads_nor_instructions() {
-    let results = levels().into_iter().zip([1, 2, 3, 5, 8]).map(|(level, threads)| {
+    let results = levels().into_iter().zip([2, 1, 5, 3]).map(|(level, threads)| {
         let options = Options::default().threads(threads);
         let tablebase = Tablebase::at_level(options.clone(), level);
         // Between them, these put every role in each of the inner slots.
@@ -104,7 +103,12 @@ fn a_mate_too_deep_for_a_byte_survives_a_file() {
 
     let folder = tempfile::tempdir().unwrap();
     let tablebase = Tablebase::new(Options::default().folder(folder.path()));
-    tablebase.folder.as_ref().unwrap().store(material, || Ok([dtm, dtz].map(Arc::new)), &|_| Ok(())).unwrap();
+    tablebase
+        .folder
+        .as_ref()
+        .unwrap()
+        .store(material, || Ok(Solved::InMemory([dtm, dtz].map(Arc::new))), &|_| Ok(()))
+        .unwrap();
     assert_eq!(tablebase.value(&position).unwrap().dtm(), Some(1097));
 }
 
@@ -140,4 +144,67 @@ fn promotions_from_files_are_those_from_memory() {
         });
         assert_eq!(fingerprint([&dtm, &dtz]), print(&memory, material), "{name}");
     }
+}
+
+/// Builds one table of a folder anew through pages, until so much is done. Gives the first share that it reported.
+fn build_paged(folder: &Path, material: Material, paging: Paging, until: f64) -> (Result<(), Error>, f64) {
+    let tablebase = Tablebase::new(Options::default().folder(folder));
+    let first = Mutex::new(None);
+    let tick = |share: Option<f64>| {
+        let Some(share) = share else { return Ok(()) };
+        first.lock().unwrap().get_or_insert(share);
+        if share > until { Err(Error::Cancelled) } else { Ok(()) }
+    };
+    let built = pool::on_pool(2, || tablebase.build_one(material, Some(paging), &tick));
+    (built, first.into_inner().unwrap().unwrap_or(0.0))
+}
+
+/// A folder with all that the ending needs, and the bytes of its own file, which is not there.
+fn all_but(material: Material, folder: &Path) -> Vec<u8> {
+    Tablebase::new(Options::default().folder(folder)).build(&[material]).unwrap();
+    let path = folder.join(format!("{material}.mtb"));
+    let bytes = fs::read(&path).unwrap();
+    fs::remove_file(path).unwrap();
+    bytes
+}
+
+#[test]
+fn a_file_is_the_same_through_pages_and_through_the_spool() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, parts, spooled) in [
+        ("KQvKR", 1, true),
+        ("KRvKP", 3, false),
+        ("KPvK", 1, true),
+        ("KPvKP", 50, false),
+        ("RRRvK", 1, true),
+        ("RPvK", 1, false),
+    ] {
+        let material = name.parse().unwrap();
+        let whole = all_but(material, folder.path());
+        build_paged(folder.path(), material, Paging { parts, spooled }, 1.0).0.unwrap();
+        assert!(fs::read(folder.path().join(format!("{name}.mtb"))).unwrap() == whole, "{name}");
+        assert!(!folder.path().join(format!("{name}.work")).exists());
+    }
+}
+
+#[test]
+fn a_stopped_build_goes_on_from_its_pages_and_trusts_no_damaged_one() {
+    let (folder, material) = (tempfile::tempdir().unwrap(), "KPvK".parse().unwrap());
+    let (whole, work) = (all_but(material, folder.path()), folder.path().join("KPvK.work"));
+    let build = |until| build_paged(folder.path(), material, Paging { parts: 1, spooled: true }, until);
+    assert!(matches!(build(0.1), (Err(Error::Cancelled), 0.0)));
+    assert!(matches!(build(0.4), (Err(Error::Cancelled), 0.1..0.25)));
+
+    // A crash may tear the list.
+    let list = fs::read(work.join("list")).unwrap();
+    fs::write(work.join("list"), &list[..list.len() - 50]).unwrap();
+    assert!(matches!(build(0.52), (Err(Error::Cancelled), 0.3..0.45)));
+
+    let pages = fs::read(work.join("pages")).unwrap();
+    fs::write(work.join("pages"), pages.iter().map(|byte| byte ^ 1).collect::<Vec<u8>>()).unwrap();
+    assert!(matches!(build(1.0).0, Err(Error::Damaged { path, .. }) if path == work));
+    fs::write(work.join("pages"), pages).unwrap();
+
+    assert!(matches!(build(1.0), (Ok(()), 0.5..)));
+    assert!(fs::read(folder.path().join("KPvK.mtb")).unwrap() == whole);
 }

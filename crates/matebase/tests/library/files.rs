@@ -159,10 +159,10 @@ fn cancelling_keeps_whole_tables_only_and_the_next_build_carries_on() {
 #[test]
 fn a_job_that_cannot_fit_is_refused_before_it_starts() {
     let folder = tempfile::tempdir().unwrap();
-    let tablebase = Tablebase::new(Options::default().folder(folder.path()).memory(200 << 20));
+    let tablebase = Tablebase::new(Options::default().folder(folder.path()).memory(100 << 20));
     let error = tablebase.build(&[material("KRBvKR")]).unwrap_err();
     assert!(
-        matches!(error, Error::MemoryLimit { needed, allowed, .. } if needed > 484_000_000 && allowed == 200 << 20)
+        matches!(error, Error::MemoryLimit { needed, allowed, .. } if needed > 242_000_000 && allowed == 100 << 20)
     );
     assert!(names(folder.path()).is_empty());
 }
@@ -172,7 +172,26 @@ fn a_tablebase_is_shared_between_threads() {
     fn shareable<T: Send + Sync>(_: &T) {}
     shareable(&*IN_MEMORY);
     assert!(matches!(
-        IN_MEMORY.value(&"k7/pp6/8/8/8/8/PP6/K7 w".parse().unwrap()),
-        Err(Error::TooManyMen { men: 6, .. })
+        IN_MEMORY.value(&"k7/ppp5/8/8/8/8/PP6/K7 w".parse().unwrap()),
+        Err(Error::TooManyMen { men: 7, .. })
     ));
+}
+
+#[test]
+fn six_men_are_never_built_unasked_and_all_fit_in_twelve_gibibytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let tablebase = Tablebase::new(Options::default().folder(folder.path()).memory(12 << 30));
+    let ask = |fen: &str| tablebase.value(&fen.parse().unwrap()).unwrap_err().to_string();
+    assert!(ask("k7/pp6/8/8/8/8/PP6/K7 w").contains("`matebase build KPPvKPP`"));
+    assert!(ask("k7/pp6/8/8/8/8/P7/R3K3 w Q").contains("castling"));
+    assert!(names(folder.path()).is_empty());
+
+    let kingless = ["QRBNPvK", "PPPPPvK", "RBNvKQP"].map(material);
+    let plan = tablebase.plan(&[&Material::up_to(6).unwrap()[..], &kingless].concat()).unwrap();
+    assert!(plan.memory() <= 12 << 30, "{}", plan.memory());
+    assert_eq!(
+        plan.needs(material("KQPvKQ")),
+        ["KQvKQ", "KQPvK", "KQvKP", "KQQvKQ", "KQRvKQ", "KQBvKQ", "KQNvKQ"].map(material)
+    );
+    assert!(tablebase.plan(&[material("KRPvKRP")]).unwrap().disk() > 50 << 30);
 }

@@ -4,6 +4,7 @@ mod answers;
 mod files;
 mod properties;
 mod reference;
+mod search;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;

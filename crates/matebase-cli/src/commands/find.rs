@@ -1,0 +1,61 @@
+use std::io::{self, BufWriter, Write};
+
+use matebase::Query;
+
+use super::read_material;
+use crate::oracle::{ON_THE_SPOT, Oracle, count};
+use crate::status::note;
+use crate::tables::Tables;
+
+/// So many positions take about a gigabyte of memory.
+const MOST: u32 = 5_000_000;
+
+/// List an ending's positions of some kind, one for each symmetry class
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  matebase find KQvKR --mate-in 35
+  matebase find KPvK --mutual-zugzwang --limit 80
+  matebase find KRvKN --mate-in 20 --only-move")]
+pub struct Args {
+    /// The ending, such as KQvKR
+    material: String,
+    /// The side to move mates in exactly N moves
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    mate_in: Option<u32>,
+    /// Each side would do better if the other had to move; listed with White to move
+    #[arg(long)]
+    mutual_zugzwang: bool,
+    /// Exactly one move keeps the win or the draw
+    #[arg(long)]
+    only_move: bool,
+    /// List at most N positions
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    limit: u64,
+    #[command(flatten)]
+    tables: Tables,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let material = read_material(&args.material)?;
+    let mut query = args.mate_in.map_or(Query::default(), |moves| Query::default().dtm(2 * moves - 1));
+    if args.mutual_zugzwang {
+        query = query.mutual_zugzwang();
+    }
+    if args.only_move {
+        query = query.only_move();
+    }
+    let limit = args.limit.min(MOST.into()) as usize;
+    let found =
+        Oracle::new(&args.tables, ON_THE_SPOT)?.answer(|tablebase| tablebase.find(material, query, limit))?;
+    let mut out = BufWriter::new(io::stdout());
+    found.positions().iter().try_for_each(|position| writeln!(out, "{position}"))?;
+    out.flush()?;
+    let (total, listed) = (count(found.total(), "position"), found.positions().len());
+    match listed as u64 == found.total() {
+        true => note(format_args!("{total} in all")),
+        false => {
+            note(format_args!("{total} in all, of which {listed} are listed; --limit takes up to {MOST}"))
+        }
+    }
+    Ok(())
+}

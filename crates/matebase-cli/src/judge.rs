@@ -1,0 +1,61 @@
+//! How good a move is, beside the best that its position allows.
+
+use matebase::{Analysis, Category, Error, Move, Outcome, Position, Tablebase, Value};
+use serde::Serialize;
+
+/// The first that fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// The result is worse.
+    Blunder,
+    /// The category is worse.
+    FiftyMove,
+    /// The winner delays the mate, beside the other moves that keep the category.
+    Slower,
+    /// The loser hastens it.
+    Faster,
+    Best,
+}
+
+/// The verdict on a move with this value, and the moves that a slower or faster one costs.
+pub fn judge(analysis: &Analysis, played: Value) -> (Verdict, u32) {
+    let before = analysis.value();
+    let cost = played.dtm().zip(dtm_in_time(analysis)).map_or(0, |(played, best)| played.abs_diff(best) / 2);
+    match before.outcome() {
+        outcome if played.outcome() < outcome => (Verdict::Blunder, 0),
+        _ if played.category() < before.category() => (Verdict::FiftyMove, 0),
+        _ if cost == 0 => (Verdict::Best, 0),
+        Outcome::Win => (Verdict::Slower, cost),
+        _ => (Verdict::Faster, cost),
+    }
+}
+
+/// The DTM of the best moves under the fifty-move rule.
+pub fn dtm_in_time(analysis: &Analysis) -> Option<u32> {
+    analysis.value_of(analysis.best_in_time().first()?)?.dtm()
+}
+
+/// Whether the fifty-move rule turns this win or loss into a draw.
+pub fn is_spoiled(value: Value) -> bool {
+    matches!(value.category(), Category::CursedWin | Category::BlessedLoss)
+}
+
+/// Best play under the fifty-move rule, to mate. If there is no mate in time, it is one move that keeps the draw.
+pub fn line_in_time(tablebase: &Tablebase, position: &Position) -> Result<Vec<Move>, Error> {
+    let mut line: Vec<Move> = Vec::new();
+    loop {
+        let analysis = tablebase.probe(line.last().map_or(position, Move::after))?;
+        line.extend(analysis.best_in_time().first().copied().cloned());
+        if analysis.moves().is_empty()
+            || !matches!(analysis.value().category(), Category::Win | Category::Loss)
+        {
+            return Ok(line);
+        }
+    }
+}
+
+/// How often a position stands among those of a game that ends with it.
+pub fn occurrences<'a>(position: &Position, game: impl DoubleEndedIterator<Item = &'a Position>) -> usize {
+    game.rev().take(position.clock() as usize + 1).filter(|other| other.repeats(position)).count()
+}
