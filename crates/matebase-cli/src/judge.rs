@@ -1,6 +1,6 @@
 //! How good a move is, beside the best that its position allows.
 
-use matebase::{Analysis, Category, Error, Move, Outcome, Position, Tablebase, Value};
+use matebase::{Analysis, Category, Error, Move, Outcome, Position, Role, Tablebase, Value};
 use serde::Serialize;
 
 /// The first that fits.
@@ -39,6 +39,17 @@ pub fn dtm_in_time(analysis: &Analysis) -> Option<u32> {
 /// Whether the fifty-move rule turns this win or loss into a draw.
 pub fn is_spoiled(value: Value) -> bool {
     matches!(value.category(), Category::CursedWin | Category::BlessedLoss)
+}
+
+/// Whether the material can never mate: at most one knight, or only bishops on squares of one colour.
+pub fn is_dead(position: &Position) -> bool {
+    let mut men = position.men().filter(|man| man.role() != Role::King);
+    let shade = |man: matebase::Man| (man.square().index() / 8 + man.square().index()) % 2;
+    match men.next() {
+        Some(first) if first.role() == Role::Knight => men.next().is_none(),
+        Some(first) => men.chain([first]).all(|man| man.role() == Role::Bishop && shade(man) == shade(first)),
+        None => true,
+    }
 }
 
 /// Best play under the fifty-move rule, to mate. If there is no mate in time, it is one move that keeps the draw.

@@ -8,6 +8,7 @@ mod judge;
 mod oracle;
 mod progress;
 mod report;
+mod server;
 mod status;
 mod tables;
 mod uci;
@@ -39,6 +40,7 @@ enum Command {
     Find(find::Args),
     Annotate(annotate::Args),
     Uci(uci::Args),
+    Serve(server::Args),
     Bench(bench::Args),
     Completions(completions::Args),
 }
@@ -55,6 +57,7 @@ fn main() -> ExitCode {
         Command::Find(args) => find::run(&args),
         Command::Annotate(args) => annotate::run(&args, &mut status),
         Command::Uci(args) => uci::run(&args),
+        Command::Serve(args) => server::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Completions(args) => completions::run(&args, Cli::command()),
     };

@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use anyhow::anyhow;
 use bytesize::ByteSize;
 use matebase::{Error, Material, Options, Tablebase};
 
@@ -48,7 +47,9 @@ impl Oracle {
         self.ask(question).map_err(|error| match error {
             Error::Missing { material, .. } => match self.stored.plan(&[material]) {
                 Ok(plan) => {
-                    anyhow!("{error} ({}, {})", count(plan.missing().len(), "table"), estimate(&plan))
+                    let message =
+                        format!("{error} ({}, {})", count(plan.missing().len(), "table"), estimate(&plan));
+                    Unbuilt { material, message }.into()
                 }
                 Err(_) => error.into(),
             },
@@ -70,4 +71,12 @@ pub fn estimate(plan: &matebase::Plan) -> String {
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A missing table, with what it would take to build.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Unbuilt {
+    pub material: Material,
+    message: String,
 }

@@ -15,7 +15,9 @@ use crate::process::{Run, best_of, matebase, run};
 
 const PAWNLESS: &str = "KRBvKR KQRvKR KBBvKN KRNvKQ KBNNvK KQQvKQ";
 const WITH_PAWNS: &str = "KRPvKR KQPvKQ KNNvKP";
-const STORED: &str = "KRBvKR KRPvKR";
+const STORED: &str = "KRBvKR KRPvKR KNNvKB KQQvKQ";
+const PROBED: &str = "KRBvKR KRPvKR";
+const SIX_MEN: &str = "KRRvKRB";
 /// Our runs are so short that one hiccup of the machine would show in them.
 const OUR_RUNS: usize = 3;
 
@@ -27,6 +29,7 @@ enum Suite {
     Store,
     FourMen,
     Probes,
+    SixMen,
 }
 
 #[derive(Parser)]
@@ -63,6 +66,7 @@ fn main() -> Result<()> {
             Suite::Store => args.store(),
             Suite::FourMen => args.four_men(),
             Suite::Probes => args.probes(),
+            Suite::SixMen => args.six_men(),
         }?;
     }
     Ok(())
@@ -82,9 +86,13 @@ impl Args {
                 let ours = best_of(OUR_RUNS, || {
                     let ours =
                         run(&mut matebase(&["bench", &ending.to_string(), "--json", "--metric", metric]))?;
-                    let smaller =
-                        if has_pawns(ending) { smaller_endings_seconds(&ours.output)? } else { 0.0 };
-                    Ok(Run { seconds: ours.seconds - smaller, ..ours })
+                    let smaller = timings(&ours.output)?
+                        .into_iter()
+                        .filter(|&(timed, _)| has_pawns(ending) && timed != ending);
+                    Ok(Run {
+                        seconds: ours.seconds - smaller.map(|(_, seconds)| seconds).sum::<f64>(),
+                        ..ours
+                    })
                 })?;
                 print!("| {:.2} s | {:.0} ", ours.seconds, theirs / ours.seconds);
                 *log += (theirs / ours.seconds).ln() / endings.len() as f64;
@@ -93,6 +101,41 @@ impl Args {
             println!("| {} MB |", memory / 1_000_000);
         }
         println!("| Geometric mean | | | {:.0} | | {:.0} | |", logs[0].exp(), logs[1].exp());
+        Ok(())
+    }
+
+    /// One run each, as they are long. Ours goes through scratch files beside the Syzygy tables.
+    fn six_men(&self) -> Result<()> {
+        for ending in self.endings(SIX_MEN)? {
+            self.prepare(ending, false)?;
+            let theirs = run(self.syzygy_generator(ending)?.arg("-g"))?;
+            println!("\n{ending}: Syzygy {:.0} s in {} MB", theirs.seconds, theirs.memory / 1_000_000);
+            for metric in ["dtm", "dtz"] {
+                let arguments = [
+                    "bench",
+                    &ending.to_string(),
+                    "--json",
+                    "--metric",
+                    metric,
+                    "--memory",
+                    "12GiB",
+                    "--scratch",
+                ];
+                let ours = run(matebase(&arguments).arg(self.syzygy_folder()?))?;
+                let ratio = theirs.seconds / ours.seconds;
+                println!(
+                    "{metric}: {:.0} s in {} MB; ratio {ratio:.1}",
+                    ours.seconds,
+                    ours.memory / 1_000_000
+                );
+                for (material, seconds) in timings(&ours.output)? {
+                    // Both sides to move, 462 pairs of kings, and the other men on free squares.
+                    let positions: f64 =
+                        (2..material.men()).map(|taken| (64 - taken) as f64).product::<f64>() * 924.0;
+                    println!("  {material:8} {:.1} ns a position", seconds * 1e9 / positions);
+                }
+            }
+        }
         Ok(())
     }
 
@@ -156,7 +199,7 @@ impl Args {
     }
 
     fn probes(&self) -> Result<()> {
-        let endings = self.endings(STORED)?;
+        let endings = self.endings(PROBED)?;
         endings.iter().try_for_each(|&ending| self.prepare(ending, true))?;
         probes::compare(&endings, self.syzygy_folder()?)
     }
@@ -202,10 +245,14 @@ fn has_pawns(ending: Material) -> bool {
     ending.to_string().contains('P')
 }
 
-/// From `bench --json`, whose last line is the ending itself.
-fn smaller_endings_seconds(output: &str) -> Result<f64> {
-    let seconds = |line: &str| {
-        serde_json::from_str::<serde_json::Value>(line)?["seconds"].as_f64().context("no seconds")
+/// The endings and their seconds, from `bench --json`.
+fn timings(output: &str) -> Result<Vec<(Material, f64)>> {
+    let timing = |line: &str| {
+        let timing: serde_json::Value = serde_json::from_str(line)?;
+        Ok((
+            timing["material"].as_str().context("no material")?.parse()?,
+            timing["seconds"].as_f64().context("no seconds")?,
+        ))
     };
-    output.lines().rev().skip(1).map(seconds).sum()
+    output.lines().map(timing).collect()
 }

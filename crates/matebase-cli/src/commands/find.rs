@@ -53,9 +53,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (total, listed) = (count(found.total(), "position"), found.positions().len());
     match listed as u64 == found.total() {
         true => note(format_args!("{total} in all")),
-        false => {
-            note(format_args!("{total} in all, of which {listed} are listed; --limit takes up to {MOST}"))
-        }
+        false => note(format_args!("{total} in all, of which {listed} listed; --limit takes up to {MOST}")),
     }
     Ok(())
 }

@@ -66,6 +66,6 @@ pub fn describe(
 /// For a position that nothing answers: a mate if there is one, else a capture, else any move.
 pub fn guess(moves: impl Iterator<Item = Move>) -> Option<Move> {
     moves.max_by_key(|legal| {
-        (legal.after().is_checkmate(), !legal.after().is_stalemate(), legal.san().contains('x'))
+        (legal.after().is_checkmate(), !legal.after().is_stalemate(), legal.capture().is_some())
     })
 }

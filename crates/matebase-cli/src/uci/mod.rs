@@ -180,7 +180,7 @@ impl Session {
         loop {
             if let Some(search) = &mut self.search {
                 let stop = self.waiting.pop_front_if(|line| split_command(line).0 == "stop").is_some();
-                if stop || self.quitting || self.input_ended && search.is_held() {
+                if stop || self.quitting || self.input_ended && search.is_endless() {
                     search.stop(self.engine.as_ref());
                 }
                 self.output.append(&mut search.output);

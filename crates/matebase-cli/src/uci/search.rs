@@ -105,8 +105,11 @@ impl Search {
             .then(|| format!("bestmove {}", self.best.as_deref().unwrap_or("(none)")))
     }
 
-    pub fn is_held(&self) -> bool {
+    /// Whether only `stop` would end it.
+    pub fn is_endless(&self) -> bool {
         self.held
+            || self.stage == Stage::Engine
+                && !["movetime", "wtime", "btime", "depth", "nodes"].iter().any(|limit| self.go.has(limit))
     }
 
     pub fn hear_tables(&mut self, finding: Finding, engine: Option<&Engine>) {

@@ -1,12 +1,16 @@
 //! The binary, run as users run it.
 
+mod annotate;
 mod contest;
 mod probe;
+mod serve;
 mod tables;
+mod uci;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 const MATEBASE: &str = env!("CARGO_BIN_EXE_matebase");
 
@@ -56,6 +60,27 @@ fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Ran {
     run_in(&Path::new(MATEBASE).join("tables"), arguments, input.as_ref())
 }
 
+/// A folder that the tests share, so that each table is built once. It starts empty in each run.
+fn tables() -> &'static Path {
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("tables");
+        // With a process for each test, it would be emptied under the others.
+        if std::env::var_os("NEXTEST").is_none() {
+            let _ = std::fs::remove_dir_all(&folder);
+        }
+        folder
+    });
+    &FOLDER
+}
+
 fn testdata(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(name)
+}
+
+#[test]
+fn the_manual_shows_what_really_happens() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let cases = trycmd::TestCases::new();
+    cases.env("MATEBASE_TABLES", tables().to_str().unwrap());
+    cases.case(root.join("README.md")).case(root.join("docs/commands.md"));
 }

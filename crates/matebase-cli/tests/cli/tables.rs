@@ -112,3 +112,52 @@ fn many_tables_need_few_descriptors() {
     );
     assert_eq!(run_limited("ulimit -n 32", folder.path(), "verify").out.lines().count(), 40);
 }
+
+#[test]
+fn little_memory_goes_through_the_disk_and_a_killed_build_resumes() {
+    let (folder, name) = (tempfile::tempdir().unwrap(), "KNNvKB");
+    let (file, list) = (folder.path().join("KNNvKB.mtb"), folder.path().join("KNNvKB.work/list"));
+    assert_eq!(run_in(folder.path(), &["build", name], b"").status, 0);
+    let whole = fs::read(&file).unwrap();
+    fs::remove_file(&file).unwrap();
+
+    let thrifty = ["build", name, "--memory", "400MB"];
+    let mut killed = command(folder.path(), &thrifty).spawn().unwrap();
+    while !fs::metadata(&list).is_ok_and(|list| list.len() > 0) {
+        assert!(killed.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    killed.kill().unwrap();
+    killed.wait().unwrap();
+    assert!(!file.exists());
+
+    assert_eq!(run_in(folder.path(), &thrifty, b"").status, 0);
+    assert!(fs::read(&file).unwrap() == whole && leftovers(folder.path()) == 0);
+}
+
+#[test]
+fn six_men_are_not_built_unasked_and_slurm_gets_a_job_for_each_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let matebase = |arguments: &[&str]| run_in(folder.path(), arguments, b"");
+    for arguments in [["probe", "6k1/5n2/8/8/8/5n2/1RK5/1N6 w"], ["stats", "KRNvKNN"], ["find", "KRNvKNN"]] {
+        matebase(&arguments).refused(&["`matebase build KRNvKNN`", "of memory"]);
+    }
+    let jobs = matebase(&["build", "KQvKR", "--slurm", "--dry-run", "--", "--comment=a b"]).out;
+    let last = jobs.lines().nth(2).unwrap();
+    assert!(
+        last.contains("--dependency=afterok:KQvK:KRvK' '--comment=a b'") && last.contains(" build KQvKR "),
+        "{jobs}"
+    );
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn find_lists_positions_and_notes_the_total() {
+    let ran = run_in(crate::tables(), &["find", "KPvK", "--mutual-zugzwang"], b"");
+    assert!(
+        ran.out.lines().filter(|fen| fen.contains(" w ")).count() == 20 && ran.err.contains("80 positions")
+    );
+    let longest = run_in(crate::tables(), &["find", "KQvK", "--mate-in", "10"], b"").out;
+    assert_eq!(run_in(crate::tables(), &["probe", "--json"], longest.as_bytes()).json()[0]["dtm"], 19);
+    assert!(run(&["completions", "bash"], "").out.contains("--mutual-zugzwang"));
+}

@@ -105,6 +105,11 @@ impl Position {
         Material::of(self.men().map(|man| man.piece)).0
     }
 
+    /// Whether either side still has a castling right.
+    pub fn may_castle(&self) -> bool {
+        self.0.castlers().any()
+    }
+
     /// Whether the side to move is in check.
     pub fn is_check(&self) -> bool {
         self.0.is_check()
@@ -216,6 +221,16 @@ impl Move {
     /// Whether it is a capture or a pawn move, which resets the clock.
     pub fn is_zeroing(&self) -> bool {
         self.legal.is_zeroing()
+    }
+
+    /// The kind of man that it takes.
+    pub fn capture(&self) -> Option<Role> {
+        self.legal.capture().map(our_role)
+    }
+
+    /// What a pawn becomes by it.
+    pub fn promotion(&self) -> Option<Role> {
+        self.legal.promotion().map(our_role)
     }
 
     /// The position that it leads to.

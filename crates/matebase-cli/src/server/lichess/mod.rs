@@ -1,0 +1,124 @@
+//! The Lichess tablebase API: its routes, encodings and statuses. docs/http.md lists where we differ.
+
+mod fields;
+mod mainline;
+mod standard;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::rejection::QueryRejection;
+use axum::extract::{Path, Query, State};
+use axum::http::header::{ACCEPT, ACCESS_CONTROL_ALLOW_ORIGIN, CONTENT_TYPE, VARY, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, get};
+use matebase::{Error, Position, Value};
+use serde::{Deserialize, Serialize};
+use shakmaty::fen::Fen;
+use shakmaty::{CastlingMode, Chess, EnPassantMode, FromSetup, PositionError, Setup};
+
+use super::origin::Trust;
+use super::{Server, blocking};
+
+const JSON: &str = "application/json";
+const CBOR: &str = "application/cbor";
+
+/// `None` for a position that the tables do not cover.
+type Lookup<'a> = dyn Fn(&Position) -> Result<Option<Value>, Error> + 'a;
+type Refusal = (StatusCode, String);
+
+#[derive(Deserialize)]
+struct Question {
+    fen: String,
+    /// Checked, though we have no depth to conversion.
+    #[serde(rename = "dtc")]
+    _dtc: Option<Dtc>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Dtc {
+    Never,
+    Auxiliary,
+    Always,
+}
+
+pub fn routes() -> Router<Arc<Server>> {
+    Router::new()
+        .route("/{variant}", route(|position, lookup| standard::answer(position, lookup).map(Some)))
+        .route("/{variant}/mainline", route(mainline::answer))
+}
+
+/// `answer` gives `None` for "not found".
+fn route<T: Serialize + 'static>(
+    answer: fn(&Position, &Lookup) -> Result<Option<T>, Error>,
+) -> MethodRouter<Arc<Server>> {
+    get(
+        move |State(server): State<Arc<Server>>,
+              Path(variant): Path<String>,
+              trust: Trust,
+              headers: HeaderMap,
+              question: Result<Query<Question>, QueryRejection>| async move {
+            let respond = move || -> Result<Response, Refusal> {
+                let encoding = encoding(&headers)
+                    .ok_or((StatusCode::NOT_ACCEPTABLE, format!("accept {JSON} or {CBOR}")))?;
+                if variant != "standard" {
+                    return Err(bad_request("the only variant here is `standard`"));
+                }
+                let position = read_fen(&question.map_err(|refusal| bad_request(refusal.body_text()))?.fen)?;
+                let answer = answer(&position, &|position| server.value(position, trust)).map_err(failure)?;
+                let answer =
+                    answer.ok_or((StatusCode::NOT_FOUND, "the tables do not cover this position".into()))?;
+                let mut body = Vec::new();
+                match encoding {
+                    CBOR => ciborium::into_writer(&answer, &mut body).map_err(failure),
+                    _ => serde_json::to_writer(&mut body, &answer).map_err(failure),
+                }?;
+                Ok(([(CONTENT_TYPE, encoding)], body).into_response())
+            };
+            (
+                [(ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (VARY, "Accept"), (X_CONTENT_TYPE_OPTIONS, "nosniff")],
+                blocking(respond).await,
+            )
+        },
+    )
+}
+
+fn bad_request(cause: impl ToString) -> Refusal {
+    (StatusCode::BAD_REQUEST, cause.to_string())
+}
+
+/// The cause may name a path of this machine, which is not for other sites to read.
+fn failure(cause: impl std::fmt::Display) -> Refusal {
+    crate::status::note(cause);
+    (StatusCode::INTERNAL_SERVER_ERROR, "a table could not be read; the server's log says why".into())
+}
+
+/// The supported type with the highest `q`, the earliest on a tie.
+fn encoding(headers: &HeaderMap) -> Option<&'static str> {
+    let Some(accept) = headers.get(ACCEPT) else { return Some(JSON) };
+    let offers = accept.to_str().ok()?.split(',').filter_map(|offer| {
+        let mut parts = offer.split(';').map(str::trim);
+        let encoding = match &*parts.next()?.to_ascii_lowercase() {
+            JSON | "*/*" => JSON,
+            CBOR => CBOR,
+            _ => return None,
+        };
+        let weight: f32 = parts.find_map(|part| part.strip_prefix("q=")?.parse().ok()).unwrap_or(1.0);
+        (weight > 0.0).then_some((encoding, weight))
+    });
+    offers.min_by(|(_, a), (_, b)| b.total_cmp(a)).map(|(encoding, _)| encoding)
+}
+
+/// Lichess mends and refuses other things than our own reader does, and its clients count on that.
+fn read_fen(text: &str) -> Result<Position, Refusal> {
+    let setup = text.parse::<Fen>().map_err(bad_request)?.into_setup();
+    let setup = Setup { pockets: None, remaining_checks: None, promoted: Default::default(), ..setup };
+    let chess = Chess::from_setup(setup, CastlingMode::Standard)
+        .or_else(PositionError::ignore_invalid_castling_rights)
+        .or_else(PositionError::ignore_invalid_ep_square)
+        .or_else(PositionError::ignore_impossible_check)
+        .map_err(bad_request)?;
+    Fen::from_position(&chess, EnPassantMode::Legal).to_string().parse().map_err(bad_request)
+}

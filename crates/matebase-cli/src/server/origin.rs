@@ -1,0 +1,39 @@
+//! Tells a request of our own page, or of a program, from one that another site's page made a browser send.
+
+use std::convert::Infallible;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::HeaderMap;
+use axum::http::request::Parts;
+use axum::http::uri::Authority;
+
+use super::Server;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    Own,
+    /// It is answered, but may start no long work.
+    Foreign,
+}
+
+impl FromRequestParts<Arc<Server>> for Trust {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, server: &Arc<Server>) -> Result<Trust, Infallible> {
+        Ok(if is_own(&parts.headers, server.on_loopback) { Trust::Own } else { Trust::Foreign })
+    }
+}
+
+fn is_own(headers: &HeaderMap, on_loopback: bool) -> bool {
+    let header = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or("?"));
+    let host = header("host").unwrap_or("localhost");
+    let is_ours = |url: &str| url.split('/').nth(2) == Some(host);
+    // A site can point its own name at loopback, and its requests then look like our page's but for that name.
+    let is_address =
+        |host: &str| host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
+    (!on_loopback || host.parse::<Authority>().is_ok_and(|authority| is_address(authority.host())))
+        && header("sec-fetch-site").is_none_or(|site| ["same-origin", "none"].contains(&site))
+        && ["origin", "referer"].into_iter().all(|name| header(name).is_none_or(is_ours))
+}

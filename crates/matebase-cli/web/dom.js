@@ -1,0 +1,73 @@
+// Small helpers for the page. Text only ever enters it as text nodes, never as markup.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string>} attributes
+ * @param {Node[]} children
+ * @returns {SVGElement}
+ */
+export function draw(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
+  element.append(...children);
+  return element;
+}
+
+/** @type {(id: string) => HTMLElement} */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** An input, a select or a button. @type {(id: string) => HTMLInputElement} */
+export const control = (id) => /** @type {HTMLInputElement} */ (byId(id));
+
+/** @type {(text: string, className?: string) => HTMLElement} */
+export const paragraph = (text, className = "") => make("p", { className }, text);
+
+/** @type {(id: string, handler: () => unknown) => void} */
+export function onSubmit(id, handler) {
+  byId(id).onsubmit = (event) => {
+    event.preventDefault();
+    handler();
+  };
+}
+
+/** Shows the parts of the page that belong to a mode. @type {(mode: string) => void} */
+export function showMode(mode) {
+  for (const part of document.querySelectorAll("[data-in]")) {
+    part.toggleAttribute("hidden", !part.getAttribute("data-in")?.split(" ").includes(mode));
+  }
+}
+
+/** Shows what went wrong; an empty text clears it. @type {(text: string) => void} */
+export function complain(text) {
+  byId("trouble").textContent = sentence(text);
+}
+
+/** @type {(text: string) => string} */
+export const sentence = (text) => text && `${text[0]?.toUpperCase()}${text.slice(1)}.`;
+
+/** @type {(number: number, noun: string) => string} */
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+/** Goes to another address of the page, as a link would. @type {(query: Record<string, string>, state?: unknown) => void} */
+export function navigate(query, state = null) {
+  history.pushState(state, "", address(query));
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+/** @type {(query: Record<string, string>) => string} */
+export function address(query) {
+  return `/?${new URLSearchParams(query).toString().replaceAll("%2F", "/")}`;
+}
