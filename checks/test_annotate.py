@@ -5,6 +5,7 @@ import subprocess
 
 import chess.pgn
 import pytest
+
 from conftest import ROOT, matebase
 
 NAMES = "clean bom_joined latin1_cr lichess_export chessbase_export annotated hand_typed setup_tags".split()

@@ -9,8 +9,9 @@ from itertools import accumulate, product
 
 import chess
 import pytest
-from conftest import matebase
 from xxhash import xxh3_64_intdigest as xxh3
+
+from conftest import matebase
 
 STEPS = [(1, 0), (8, 0), (0, 1), (0, 8)]
 

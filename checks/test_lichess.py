@@ -5,6 +5,7 @@ import subprocess
 
 import berserk
 import pytest
+
 from conftest import MATEBASE
 
 VECTORS = [

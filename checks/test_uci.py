@@ -6,6 +6,7 @@ import random
 import chess
 import chess.engine
 import pytest
+
 from conftest import MATEBASE, matebase
 
 ENDINGS = ["KQvKR", "KBNvK", "KRvK", "KPvK", "KRvKP", "KRvKN", "KPvKP", "KQvKP", "KBBvK", "KNPvK"]

@@ -6,7 +6,7 @@ use super::replay::Replay;
 use super::tokens::{Kind, Token, standard_result};
 use crate::judge::Verdict;
 
-/// From the first remark on, lines are broken before they grow longer than this.
+/// A line that would grow longer than this is broken, but only next to what we add.
 const WIDTH: usize = 79;
 
 /// What is done to one token.
@@ -24,11 +24,16 @@ pub fn rewrite(game: &Game, replay: &Replay, remarks: &[Remark]) -> String {
     for ply in &replay.plies {
         edits[ply.place].text = Some(ply.san.clone());
     }
+    // Many readers know only the comments in braces.
+    for (token, edit) in game.tokens.iter().zip(&mut edits) {
+        if token.kind == Kind::Comment && token.text.starts_with(';') && !token.text.contains('}') {
+            edit.text = Some(format!("{{{}}}", token.text));
+        }
+    }
     let result = replay.result.unwrap_or(game.tokens.len());
     let written = replay.result.map_or(game.tag("Result"), |place| Some(&game.tokens[place].text));
     edits[result].text = Some(written.and_then(standard_result).unwrap_or("*").into());
 
-    let mut wrap_from = usize::MAX;
     for (ago, (remark, position)) in remarks.iter().zip(&replay.ending).rev().enumerate() {
         let Some(number) = replay.plies.len().checked_sub(ago + 1) else {
             // A diagram with no moves gets its value before the result.
@@ -48,12 +53,12 @@ pub fn rewrite(game: &Game, replay: &Replay, remarks: &[Remark]) -> String {
                 false => edits[ply.place].text = Some(format!("{}??", ply.san)),
             }
         }
-        wrap_from = ply.place;
+
         let Some(comment) = comment(remark, own) else { continue };
         let is_new = remark.sentences.first().is_some_and(|sentence| comment.contains(sentence));
         edits[last_mark].after.push(comment);
         if let Some(line) = remark.line.as_ref().filter(|_| is_new) {
-            edits[ply.end].after.extend(format!("({line})").split(' ').map(String::from));
+            edits[ply.end].after.extend(moves_of(&format!("({line})")));
         }
         let unnumbered =
             replay.plies.get(number + 1).filter(|next| game.tokens[next.place - 1].kind != Kind::Number);
@@ -61,7 +66,13 @@ pub fn rewrite(game: &Game, replay: &Replay, remarks: &[Remark]) -> String {
             edits[next.place].before.push(format!("{}...", position.move_number()));
         }
     }
-    lay_out(&game.tokens, &edits, wrap_from)
+    lay_out(&game.tokens, &edits)
+}
+
+/// Each with its number, so that no line break parts the two.
+fn moves_of(line: &str) -> Vec<String> {
+    let words: Vec<&str> = line.split(' ').collect();
+    words.chunk_by(|word, _| word.ends_with('.')).map(|words| words.join(" ")).collect()
 }
 
 /// What the comments among `tokens` do not say already.
@@ -83,7 +94,7 @@ fn comment(remark: &Remark, tokens: &[Token]) -> Option<String> {
     (!unsaid.is_empty()).then(|| format!("{{ {} }}", unsaid.join(" ")))
 }
 
-fn lay_out(tokens: &[Token], edits: &[Edit], wrap_from: usize) -> String {
+fn lay_out(tokens: &[Token], edits: &[Edit]) -> String {
     let mut page = Page::default();
     let movetext = tokens.iter().rposition(|token| token.kind == Kind::Tag).map_or(0, |last| last + 1);
     for (place, edit) in edits.iter().enumerate() {
@@ -95,20 +106,19 @@ fn lay_out(tokens: &[Token], edits: &[Edit], wrap_from: usize) -> String {
             // To other readers, a blank line ends the game.
             gap => gap.rfind('\n').map_or(gap, |end| &gap[end..]),
         };
-        page.wraps = place >= wrap_from;
+        let mut beside_ours = place > 0 && !edits[place - 1].after.is_empty();
         for word in &edit.before {
-            page.add(if gap.is_empty() && place > 0 { " " } else { gap }, word);
-            gap = " ";
+            page.add(gap, word, place > 0);
+            (gap, beside_ours) = (" ", false);
         }
         let text = edit
             .text
             .as_ref()
             .or(token.filter(|token| token.kind != Kind::EnPassant).map(|token| &token.text));
         if let Some(text) = text {
-            let follows_ours = place > 0 && !edits[place - 1].after.is_empty();
-            page.add(if gap.is_empty() && follows_ours { " " } else { gap }, text);
+            page.add(gap, text, beside_ours);
         }
-        edit.after.iter().for_each(|word| page.add(" ", word));
+        edit.after.iter().for_each(|word| page.add(" ", word, true));
     }
     page.text + "\n\n"
 }
@@ -117,19 +127,22 @@ fn lay_out(tokens: &[Token], edits: &[Edit], wrap_from: usize) -> String {
 struct Page {
     text: String,
     column: usize,
-    wraps: bool,
+
     /// The last word was a comment that takes the rest of its line.
     line_is_taken: bool,
 }
 
 impl Page {
-    fn add(&mut self, gap: &str, word: &str) {
-        let too_long = self.wraps
-            && !gap.is_empty()
-            && self.column + gap.len() + word.find('\n').unwrap_or(word.len()) > WIDTH;
-        for text in
-            [if (too_long || self.line_is_taken) && !gap.starts_with('\n') { "\n" } else { gap }, word]
-        {
+    fn add(&mut self, gap: &str, word: &str, may_break: bool) {
+        // A number needs room for its move too.
+        let len = word.find('\n').unwrap_or(word.len()) + if word.ends_with('.') { 8 } else { 1 };
+        let gap = match gap {
+            _ if gap.starts_with('\n') => gap,
+            _ if self.line_is_taken || may_break && self.column + len > WIDTH => "\n",
+            "" if may_break => " ",
+            _ => gap,
+        };
+        for text in [gap, word] {
             self.column = text.rfind('\n').map_or(self.column + text.len(), |end| text.len() - end - 1);
             self.text += text;
         }

@@ -86,8 +86,8 @@ impl<R: BufRead> Lines<R> {
         if self.encoding.is_none() {
             self.second_byte = self.byte()?;
             self.encoding = Some(match (first, self.second_byte) {
-                (0xff, Some(0xfe)) | (1.., Some(0)) => Encoding::Utf16 { big_endian: false },
-                (0xfe, Some(0xff)) | (0, Some(1..)) => Encoding::Utf16 { big_endian: true },
+                (0xff, Some(0xfe)) | (b'\t'..=b'~', Some(0)) => Encoding::Utf16 { big_endian: false },
+                (0xfe, Some(0xff)) | (0, Some(b'\t'..=b'~')) => Encoding::Utf16 { big_endian: true },
                 _ => Encoding::Bytes,
             });
         }

@@ -149,7 +149,7 @@ fn only_our_own_page_or_a_program_may_queue_a_build() {
         assert_eq!(building.send(&format!("GET {FIVE_MEN}"), headers).status, 200);
         assert_eq!(building.send("POST /board/builds?material=KNNvKB", headers).status, 403);
     }
-    building.get("/standard?fen=8/8/8/3k4/8/bb6/8/K1NN4_w");
+    building.get("/standard?fen=8/8/8/3k4/bb6/8/8/K1NN4_w");
     assert_eq!(building.send("POST /board/builds?material=KRRvKRB", "").status, 422);
     assert_eq!(building.get("/board/builds")["queue"], json!([]));
 
