@@ -50,6 +50,7 @@ async function current(page) {
 }
 
 async function play(page, verdict) {
+  await expect(page.locator("#help")).toBeVisible();
   await expect(page.locator("#hint")).toBeEnabled();
   await type(page, (await current(page)).moves.find((move) => move.judged.verdict === verdict).san);
 }

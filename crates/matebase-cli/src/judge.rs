@@ -57,7 +57,8 @@ pub fn line_in_time(tablebase: &Tablebase, position: &Position) -> Result<Vec<Mo
     let mut line: Vec<Move> = Vec::new();
     loop {
         let analysis = tablebase.probe(line.last().map_or(position, Move::after))?;
-        line.extend(analysis.best_in_time().first().copied().cloned());
+        // Of equal moves, a capture makes the point plainest.
+        line.extend(analysis.best_in_time().into_iter().min_by_key(|best| best.capture().is_none()).cloned());
         if analysis.moves().is_empty()
             || !matches!(analysis.value().category(), Category::Win | Category::Loss)
         {

@@ -122,8 +122,8 @@ function askPromotion(moves) {
       ),
   );
   const picker = make("div", { className: "promotion", role: "dialog", ariaLabel: "Promotion" }, ...choices);
-  picker.onpointerdown = (event) => event.target === picker && picker.remove();
-  picker.onkeydown = (event) => event.key === "Escape" && picker.remove();
+  picker.addEventListener("pointerdown", (event) => event.target === picker && picker.remove());
+  picker.addEventListener("keydown", (event) => event.key === "Escape" && picker.remove());
   root.append(picker);
   choices[0]?.focus();
 }
@@ -171,14 +171,14 @@ function drag(button, from, down) {
 }
 
 buttons.forEach((button, place) => {
-  button.onpointerdown = (event) => event.button === 0 && drag(button, squareAt(place), event);
+  button.addEventListener("pointerdown", (event) => event.button === 0 && drag(button, squareAt(place), event));
   // The arrow keys walk the board only for those who tabbed into it.
   button.onmousedown = (event) => {
     event.preventDefault();
     if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
   };
   // A pointer's click was dealt with when it went down.
-  button.onclick = (event) => event.detail === 0 && press(squareAt(place));
+  button.addEventListener("click", (event) => event.detail === 0 && press(squareAt(place)));
   button.onkeydown = (event) => {
     if (!(event.key in STEPS)) return;
     event.preventDefault();

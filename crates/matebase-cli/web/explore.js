@@ -32,11 +32,13 @@ export async function explore(query, isCurrent) {
   trail = history.state?.steps ? history.state : { steps: [{ fen: text, uci: "" }], at: 0 };
   control("fen").value = text;
   control("back").disabled = trail.at === 0;
+  control("edit").disabled = true;
   ["moves", "line"].forEach((id) => (byId(id).inert = true));
   const slow = setTimeout(() => isCurrent() && byId("verdict").replaceChildren(make("h2", {}, "Solving…")), 250);
   const position = await api.position(text).catch((error) => void (isCurrent() && complain(error.message)));
   clearTimeout(slow);
   if (!isCurrent()) return;
+  control("edit").disabled = false;
   ["verdict", "moves", "line"].forEach((id) => Object.assign(byId(id), { inert: false }).replaceChildren());
   if (!position) {
     board.show({ fen: "8/8/8/8/8/8/8/8 w" });
