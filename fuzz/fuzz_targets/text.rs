@@ -23,7 +23,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let lines: Vec<String> = input::Lines::new(bytes).filter_map(|line| line.text.ok()).collect();
     for line in &lines {
         if let Ok((position, _)) = input::read_position(line) {
-            assert_eq!(input::read_position(&position.to_string()).unwrap().0.to_string(), position.to_string());
+            assert_eq!(
+                input::read_position(&position.to_string()).unwrap().0.to_string(),
+                position.to_string()
+            );
         }
     }
     let mut kept = String::new();

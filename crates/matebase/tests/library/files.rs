@@ -195,3 +195,21 @@ fn six_men_are_never_built_unasked_and_all_fit_in_twelve_gibibytes() {
     );
     assert!(tablebase.plan(&[material("KRPvKRP")]).unwrap().disk() > 50 << 30);
 }
+
+#[test]
+#[ignore = "builds five-man tables"]
+fn five_men_with_one_king_follow_from_their_moves_and_are_the_same_in_little_memory() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["RNNvKB", "NNNNvK"] {
+        open(folder.path()).build(&[material(name)]).unwrap();
+        open(folder.path()).verify(material(name), Check::Sample { positions: 50_000, seed: 1 }).unwrap();
+    }
+    // As with six men, the writer then needs only some of the blocks at a time.
+    let path = folder.path().join("NNNNvK.mtb");
+    let whole = fs::read(&path).unwrap();
+    fs::remove_file(&path).unwrap();
+    Tablebase::new(Options::default().folder(folder.path()).memory(450 << 20))
+        .build(&[material("NNNNvK")])
+        .unwrap();
+    assert!(fs::read(&path).unwrap() == whole);
+}
