@@ -140,13 +140,8 @@ fn agrees_on_every_ending_of_three_men_with_two_kings() {
 }
 
 #[test]
-fn agrees_on_every_pair_of_pieces_against_a_lone_king() {
-    compare("QQk QRk QBk QNk RRk RBk RNk BBk BNk NNk");
-}
-
-#[test]
 #[ignore = "slow"]
-fn agrees_on_every_pair_with_a_pawn_against_a_lone_king() {
+fn agrees_on_every_pair_against_a_lone_king() {
     compare("QQk QRk QBk QNk RRk RBk RNk BBk BNk NNk QPk RPk BPk NPk PPk");
 }
 
