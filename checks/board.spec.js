@@ -12,7 +12,13 @@ const test = base.extend({
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
       const tables = mkdtempSync(join(tmpdir(), "matebase-"));
-      const server = spawn(process.env.MATEBASE ?? "target/debug/matebase", ["serve", "--listen", "127.0.0.1:0", "--tables", tables]);
+      const server = spawn(process.env.MATEBASE ?? "target/debug/matebase", [
+        "serve",
+        "--listen",
+        "127.0.0.1:0",
+        "--tables",
+        tables,
+      ]);
       const [line] = await once(server.stdout, "data");
       await use(String(line).trim().split(" ").at(-1));
       server.kill();
@@ -42,7 +48,9 @@ async function type(page, san) {
 /** The page's own view of the game so far. */
 async function current(page) {
   const ask = async (fen) => (await page.request.get("/board/position", { params: { fen } })).json();
-  let position = await ask(new URL(await page.locator("#look").getAttribute("href"), page.url()).searchParams.get("fen"));
+  let position = await ask(
+    new URL(await page.locator("#look").getAttribute("href"), page.url()).searchParams.get("fen"),
+  );
   for (const san of (await page.locator("#played").textContent()).split(" ").filter((word) => /^[A-Za-z]/.test(word))) {
     position = await ask(position.moves.find((move) => move.san === san).fen);
   }
@@ -100,7 +108,10 @@ test("edit a position", async ({ page }) => {
   await page.goto("/");
   for (const name of ["Edit", "Clear"]) await button(page, name).click();
   await expect(page.locator("#legality")).toContainText("neither side has a king");
-  for (const [man, ...squares] of [["black king", "a1"], ["white rook", "a8", "b5"]]) {
+  for (const [man, ...squares] of [
+    ["black king", "a1"],
+    ["white rook", "a8", "b5"],
+  ]) {
     await button(page, man).click();
     for (const name of squares) await square(page, name).click();
   }

@@ -27,7 +27,8 @@ async function ask(route, query, method = "GET") {
     throw new Error("the server does not answer; is `matebase serve` still running");
   });
   if (response.status === 422) throw new Refusal(await response.json());
-  if (response.status === 403) throw new Error("the server only builds for a page opened by its address or as localhost");
+  if (response.status === 403)
+    throw new Error("the server only builds for a page opened by its address or as localhost");
   if (!response.ok) throw new Error((await response.text()) || `the server answers ${response.status}`);
   return response.json();
 }

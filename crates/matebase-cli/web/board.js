@@ -27,7 +27,11 @@ export const nameOf = (man) => `${side(isWhite(man)).toLowerCase()} ${NAMES[man.
 
 /** @type {(man: string) => SVGElement} */
 export const picture = (man) =>
-  draw("svg", { class: `man ${isWhite(man) ? "white" : "black"}` }, draw("use", { href: `/board/pieces.svg#${man.toLowerCase()}` }));
+  draw(
+    "svg",
+    { class: `man ${isWhite(man) ? "white" : "black"}` },
+    draw("use", { href: `/board/pieces.svg#${man.toLowerCase()}` }),
+  );
 
 const root = byId("board");
 const buttons = SQUARES.map((_, i) => make("button", { type: "button", tabIndex: i === 56 ? 0 : -1 }));
@@ -118,7 +122,11 @@ function askPromotion(moves) {
     moves
       .filter((move) => move.uci.endsWith(role))
       .map((move) =>
-        make("button", { ariaLabel: `Promote to ${NAMES[role]}`, onclick: () => scene.onMove?.(move) }, picture(white ? role.toUpperCase() : role)),
+        make(
+          "button",
+          { ariaLabel: `Promote to ${NAMES[role]}`, onclick: () => scene.onMove?.(move) },
+          picture(white ? role.toUpperCase() : role),
+        ),
       ),
   );
   const picker = make("div", { className: "promotion", role: "dialog", ariaLabel: "Promotion" }, ...choices);

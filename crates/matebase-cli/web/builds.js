@@ -28,7 +28,8 @@ function offer(material, retry) {
     // Once the user has gone elsewhere, the build goes on unwatched.
     while (bar.isConnected && state.queue.includes(material)) {
       const [first] = state.queue;
-      text.textContent = first === material ? `Building ${material}: ${Math.floor(100 * state.fraction)}%` : `Waiting for ${first}…`;
+      text.textContent =
+        first === material ? `Building ${material}: ${Math.floor(100 * state.fraction)}%` : `Waiting for ${first}…`;
       bar.value = first === material ? state.fraction : 0;
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       state = await api.builds();
@@ -40,5 +41,8 @@ function offer(material, retry) {
   };
   const fail = (/** @type {Error} */ error) => complain(error.message);
   button.onclick = () => api.build(material).then(follow).catch(fail);
-  api.builds().then((state) => (state.queue.includes(material) ? follow(state) : undefined)).catch(fail);
+  api
+    .builds()
+    .then((state) => (state.queue.includes(material) ? follow(state) : undefined))
+    .catch(fail);
 }

@@ -16,7 +16,10 @@ export async function victor(query, isCurrent) {
   resetPanel("");
   byId("task").replaceChildren(
     make("h2", {}, "Victor's challenge"),
-    paragraph("White moves. Say whether two pieces mate the lone king, and in how many moves. Then mate in exactly that.", "soft"),
+    paragraph(
+      "White moves. Say whether two pieces mate the lone king, and in how many moves. Then mate in exactly that.",
+      "soft",
+    ),
   );
   const ending = `${PAIRS[seed % PAIRS.length]}vK`;
   const start = await api.position(await api.pick(ending, "white", null, seed));

@@ -32,14 +32,24 @@ export async function drill(query, isCurrent) {
   const name = query.get("ending");
   resetPanel("");
   board.show({ fen: "8/8/8/8/8/8/8/8 w" });
-  byId("task").replaceChildren(make("h2", {}, name ? "Setting up…" : "Drill an ending"), paragraph("The defence is perfect, and each of your moves is judged.", "soft"));
+  byId("task").replaceChildren(
+    make("h2", {}, name ? "Setting up…" : "Drill an ending"),
+    paragraph("The defence is perfect, and each of your moves is judged.", "soft"),
+  );
   if (!name) return;
   const fixed = classic(name)?.fen;
   const goal = (fixed ? classic(name)?.goal : query.get("goal")) === "hold" ? "hold" : "win";
-  const [depth, seed, hidesPar] = [Number(query.get("depth")) || null, Number(query.get("seed")), query.get("par") === "hidden"];
+  const [depth, seed, hidesPar] = [
+    Number(query.get("depth")) || null,
+    Number(query.get("seed")),
+    query.get("par") === "hidden",
+  ];
   fillForm(name, goal, depth, hidesPar);
 
-  const setUp = async () => api.position(fixed ? mirrored(fixed, seed % 2 === 1) : await api.pick(name, goal, goal === "win" ? depth : null, seed));
+  const setUp = async () =>
+    api.position(
+      fixed ? mirrored(fixed, seed % 2 === 1) : await api.pick(name, goal, goal === "win" ? depth : null, seed),
+    );
   const start = await setUp().finally(() => isCurrent() && byId("task").replaceChildren());
   if (!isCurrent()) return;
   if (start.unsolved) throw new api.Refusal(start.unsolved);
@@ -48,12 +58,21 @@ export async function drill(query, isCurrent) {
   const aim = holdFor ? `hold the draw for ${count(holdFor, "move")}` : "win";
   byId("task").replaceChildren(
     make("h2", {}, `${side(white)} to play and ${aim}`),
-    paragraph(`${classic(name)?.title ?? start.material}. ${holdFor || hidesPar ? "" : `Par: ${count(par, "move")}. `}Seed ${seed}: share this page's address.`, "soft"),
+    paragraph(
+      `${classic(name)?.title ?? start.material}. ${holdFor || hidesPar ? "" : `Par: ${count(par, "move")}. `}Seed ${seed}: share this page's address.`,
+      "soft",
+    ),
   );
   resetPanel(start.fen);
   board.flip(!white);
   byId("next").onclick = () => navigate({ ...Object.fromEntries(query), seed: String(api.randomSeed()) });
-  new Sparring(start, { holdFor, exact: false, seed, isCurrent, onEnd: (result) => addRecord({ ending: name, goal, seed, fen: start.fen, par, ...result }) });
+  new Sparring(start, {
+    holdFor,
+    exact: false,
+    seed,
+    isCurrent,
+    onEnd: (result) => addRecord({ ending: name, goal, seed, fen: start.fen, par, ...result }),
+  });
 }
 
 /** @type {(fen: string, mirror: boolean) => string} */
@@ -81,10 +100,18 @@ function adjustForm() {
   control("depth").disabled = Boolean(chosen?.fen) && !holds;
 }
 
-byId("classic").append(...Object.entries(CLASSICS).map(([value, { title }]) => make("option", { value }, title)), make("option", { value: "" }, "Other material…"));
+byId("classic").append(
+  ...Object.entries(CLASSICS).map(([value, { title }]) => make("option", { value }, title)),
+  make("option", { value: "" }, "Other material…"),
+);
 byId("classic").onchange = () => {
   const name = control("classic").value;
-  fillForm(name || control("material").value || "KRvKN", classic(name)?.goal ?? "win", classic(name)?.depth ?? null, control("hide-par").checked);
+  fillForm(
+    name || control("material").value || "KRvKN",
+    classic(name)?.goal ?? "win",
+    classic(name)?.depth ?? null,
+    control("hide-par").checked,
+  );
   control("classic").value = name;
   adjustForm();
 };

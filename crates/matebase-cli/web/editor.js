@@ -49,16 +49,25 @@ async function update() {
   const fen = currentFen();
   board.show({ fen, onEdit });
   const dropped = (/** @type {string} */ clean) =>
-    readFen(clean).rights === readFen(fen).rights ? "" : "a castling right needs its king and rook on their first squares";
+    readFen(clean).rights === readFen(fen).rights
+      ? ""
+      : "a castling right needs its king and rook on their first squares";
   const fault = await api.check(fen).then(dropped, (/** @type {Error} */ error) => error.message);
   if (fen !== currentFen()) return;
-  Object.assign(byId("legality"), { textContent: fault ? `✗ ${sentence(fault)}` : "✓ This position is legal.", className: fault ? "bad" : "good" });
+  Object.assign(byId("legality"), {
+    textContent: fault ? `✗ ${sentence(fault)}` : "✓ This position is legal.",
+    className: fault ? "bad" : "good",
+  });
   control("solve").disabled = Boolean(fault);
 }
 
 const brushes = [..."KQRBNP", "", ..."kqrbnp"].map((man) => {
   const ariaLabel = man ? board.nameOf(man) : "take men off";
-  const button = make("button", { type: "button", ariaLabel, ariaPressed: String(man === brush) }, man ? board.picture(man) : "Erase");
+  const button = make(
+    "button",
+    { type: "button", ariaLabel, ariaPressed: String(man === brush) },
+    man ? board.picture(man) : "Erase",
+  );
   button.onclick = () => {
     brush = man;
     brushes.forEach((other) => (other.ariaPressed = String(other === button)));

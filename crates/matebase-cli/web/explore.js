@@ -58,7 +58,10 @@ export async function explore(query, isCurrent) {
 
 /** Plays the first `length` moves, and keeps the rest ahead. @type {(moves: api.Move[], length?: number) => void} */
 function play(moves, length = moves.length) {
-  walk({ steps: [...trail.steps.slice(0, trail.at + 1), ...moves.map(({ fen, uci }) => ({ fen, uci }))], at: trail.at + length });
+  walk({
+    steps: [...trail.steps.slice(0, trail.at + 1), ...moves.map(({ fen, uci }) => ({ fen, uci }))],
+    at: trail.at + length,
+  });
 }
 
 /** @type {(next: Trail) => void} */
@@ -75,7 +78,15 @@ function showVerdict({ fen, check, moves, notes, solved, unsolved }) {
   byId("verdict").replaceChildren(
     make("h2", {}, moves.length === 0 ? end : (solved?.verdict ?? "No verdict")),
     paragraph(`${side(white)} to move. Fifty-move clock: ${clock} of 100.${dtz}`, "soft"),
-    ...(solved?.mutual_zugzwang ? [make("span", { className: "badge", title: "Each side would do better if the other had to move" }, "Mutual zugzwang")] : []),
+    ...(solved?.mutual_zugzwang
+      ? [
+          make(
+            "span",
+            { className: "badge", title: "Each side would do better if the other had to move" },
+            "Mutual zugzwang",
+          ),
+        ]
+      : []),
     ...[...(solved?.advice ?? []), ...notes.map(sentence)].map((text) => paragraph(text, "warn")),
     paragraph(unsolved && !unsolved.missing ? sentence(unsolved.error) : "", "warn"),
   );
@@ -94,15 +105,26 @@ function showMoves({ moves }) {
     const { verdict, cost = 0, dtm } = move.judged ?? {};
     const mateIn = dtm ? `#${Math.ceil(dtm / 2)}` : "";
     const detail = verdict === "slower" ? `${mateIn} +${cost}` : verdict === "faster" ? `${mateIn} −${cost}` : mateIn;
-    const element = moveButton(move, () => play([move]), `${verdict === "best" ? "★ " : ""}${move.san}`, make("small", {}, detail));
-    const words = [verdict === "best" ? "best" : "", dtm ? `mate in ${Math.ceil(dtm / 2)}` : "", cost ? `${verdict} by ${count(cost, "move")}` : ""];
+    const element = moveButton(
+      move,
+      () => play([move]),
+      `${verdict === "best" ? "★ " : ""}${move.san}`,
+      make("small", {}, detail),
+    );
+    const words = [
+      verdict === "best" ? "best" : "",
+      dtm ? `mate in ${Math.ceil(dtm / 2)}` : "",
+      cost ? `${verdict} by ${count(cost, "move")}` : "",
+    ];
     element.title = element.ariaLabel = [move.san, ...words].filter(Boolean).join(", ");
     element.classList.toggle("best", verdict === "best");
     return element;
   };
   const groups = [...GROUPS, [undefined, "Legal moves"]].flatMap(([category, title]) => {
     const group = moves.filter((move) => move.judged?.category === category);
-    return group.length === 0 ? [] : [make("h3", {}, `${title} (${group.length})`), make("div", { className: "moves" }, ...group.map(button))];
+    return group.length === 0
+      ? []
+      : [make("h3", {}, `${title} (${group.length})`), make("div", { className: "moves" }, ...group.map(button))];
   });
   byId("moves").replaceChildren(...groups);
 }
@@ -111,7 +133,10 @@ function showMoves({ moves }) {
 function showLine({ fen, solved }) {
   if (!solved?.dtm) return;
   const { line } = solved;
-  const labels = numbered(fen, line.map((move) => move.san));
+  const labels = numbered(
+    fen,
+    line.map((move) => move.san),
+  );
   const buttons = line.map((_, i) => make("button", { onclick: () => play(line, i + 1) }, labels[i] ?? ""));
   byId("line").replaceChildren(make("h3", {}, "Best line"), make("div", { className: "line" }, ...buttons));
 }

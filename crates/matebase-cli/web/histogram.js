@@ -27,12 +27,20 @@ export async function showHistogram(material, mateIn) {
         (error) => complain(error.message),
       );
     const ariaCurrent = i + 1 === mateIn ? "true" : null;
-    return make("button", { title: label, ariaLabel: label, ariaCurrent, disabled: positions === 0, onclick: go }, fill);
+    return make(
+      "button",
+      { title: label, ariaLabel: label, ariaCurrent, disabled: positions === 0, onclick: go },
+      fill,
+    );
   });
   const { wins: won, draws, losses } = sides[turn];
   const share = Math.round((100 * won) / (won + draws + losses));
   byId("histogram").replaceChildren(
-    make("h3", {}, `${material}: ${material.split("v")[turn]} to move wins ${share}% of positions. Click a bar for one.`),
+    make(
+      "h3",
+      {},
+      `${material}: ${material.split("v")[turn]} to move wins ${share}% of positions. Click a bar for one.`,
+    ),
     make("div", { className: "bars" }, ...bars),
     make("div", { className: "axis" }, make("span", {}, "Mate in 1"), make("span", {}, `Mate in ${wins.length}`)),
   );

@@ -23,7 +23,9 @@ function route() {
   clearOffer();
   showMode(mode);
   document.body.dataset.mode = mode;
-  document.querySelectorAll("nav a").forEach((link) => (link.ariaCurrent = link.getAttribute("data-mode") === mode ? "page" : null));
+  document
+    .querySelectorAll("nav a")
+    .forEach((link) => (link.ariaCurrent = link.getAttribute("data-mode") === mode ? "page" : null));
   show(query, isCurrent).catch((error) => isCurrent() && explain(error, route));
 }
 

@@ -34,24 +34,37 @@ export async function showRecords() {
   const records = load();
   /** @type {(tag: "th" | "td", cells: (Node | string)[]) => HTMLElement} */
   const row = (tag, cells) => make("tr", {}, ...cells.map((cell) => make(tag, {}, cell)));
-  const rows = records.slice(-SHOWN).reverse().map((record) =>
-    row("td", [
-      new Date(record.date).toLocaleDateString(),
-      make("a", { href: address({ fen: record.fen }) }, record.ending),
-      GOALS[record.goal] ?? record.goal,
-      record.passed ? "✓ Passed" : "✗ Failed",
-      `${record.moves} / ${record.par}`,
-      String(record.hints + record.takeBacks),
-    ]),
-  );
+  const rows = records
+    .slice(-SHOWN)
+    .reverse()
+    .map((record) =>
+      row("td", [
+        new Date(record.date).toLocaleDateString(),
+        make("a", { href: address({ fen: record.fen }) }, record.ending),
+        GOALS[record.goal] ?? record.goal,
+        record.passed ? "✓ Passed" : "✗ Failed",
+        `${record.moves} / ${record.par}`,
+        String(record.hints + record.takeBacks),
+      ]),
+    );
   const passed = records.filter((record) => record.passed).length;
   byId("records").replaceChildren(
-    paragraph(records.length === 0 ? "No drill has been finished in this browser yet." : `${passed} of ${records.length} passed. They are kept in this browser only.`, "soft"),
-    ...(rows.length === 0 ? [] : [make("table", {}, row("th", ["Date", "Ending", "Goal", "Result", "Moves / par", "Helps"]), ...rows)]),
+    paragraph(
+      records.length === 0
+        ? "No drill has been finished in this browser yet."
+        : `${passed} of ${records.length} passed. They are kept in this browser only.`,
+      "soft",
+    ),
+    ...(rows.length === 0
+      ? []
+      : [make("table", {}, row("th", ["Date", "Ending", "Goal", "Result", "Moves / par", "Helps"]), ...rows)]),
   );
 }
 
 byId("export").onclick = () => {
   const text = `{"version": 1, "records": ${localStorage.getItem(KEY) ?? "[]"}}\n`;
-  make("a", { href: URL.createObjectURL(new Blob([text], { type: "application/json" })), download: "matebase-records.json" }).click();
+  make("a", {
+    href: URL.createObjectURL(new Blob([text], { type: "application/json" })),
+    download: "matebase-records.json",
+  }).click();
 };

@@ -60,8 +60,17 @@ export class Sparring {
   show(state) {
     [this.state, this.hintStep] = [state, 0];
     const { fen, check, moves } = this.now;
-    board.show({ fen, check, last: this.plies.at(-1)?.move.uci, moves: state === "player" ? moves : [], onMove: (move) => this.play(move) });
-    byId("played").textContent = numbered(this.start.fen, this.plies.map((ply) => ply.move.san)).join(" ");
+    board.show({
+      fen,
+      check,
+      last: this.plies.at(-1)?.move.uci,
+      moves: state === "player" ? moves : [],
+      onMove: (move) => this.play(move),
+    });
+    byId("played").textContent = numbered(
+      this.start.fen,
+      this.plies.map((ply) => ply.move.san),
+    ).join(" ");
     control("hint").disabled = state !== "player";
     control("take-back").disabled = state === "waiting" || this.plies.length === 0;
   }
@@ -105,10 +114,21 @@ export class Sparring {
       tell("warn", `~ ${san} is slower by ${count(judged.cost, "move")}.`, better);
       return false;
     }
-    const fault = { slower: "is too slow", faster: "loses sooner", "fifty-move": "runs into the fifty-move rule", blunder: judged.result === "draw" ? "lets the win go" : "loses" };
+    const fault = {
+      slower: "is too slow",
+      faster: "loses sooner",
+      "fifty-move": "runs into the fifty-move rule",
+      blunder: judged.result === "draw" ? "lets the win go" : "loses",
+    };
     const line = judged.verdict === "blunder" ? (this.now.solved?.line ?? []) : [];
-    const shown = numbered(this.now.fen, line.slice(0, 9).map((move) => move.san)).join(" ");
-    const refutation = this.now.moves.length === 0 ? "It is stalemate." : shown && `Refutation: ${shown}${line.length > 9 ? " …" : ""} (${this.now.solved?.verdict}).`;
+    const shown = numbered(
+      this.now.fen,
+      line.slice(0, 9).map((move) => move.san),
+    ).join(" ");
+    const refutation =
+      this.now.moves.length === 0
+        ? "It is stalemate."
+        : shown && `Refutation: ${shown}${line.length > 9 ? " …" : ""} (${this.now.solved?.verdict}).`;
     this.end(false, `${san} ${fault[judged.verdict]}.`, refutation, better);
     board.arrow(line[0]?.uci ?? "");
     return true;
@@ -118,9 +138,14 @@ export class Sparring {
   isOver() {
     const { holdFor } = this.terms;
     const cause = ending(this.now, [this.start, ...this.plies.map((ply) => ply.after)]);
-    if (cause === "checkmate") this.end(readFen(this.now.fen).white !== readFen(this.start.fen).white, `Checkmate in ${count(this.movesMade, "move")}.`);
+    if (cause === "checkmate")
+      this.end(
+        readFen(this.now.fen).white !== readFen(this.start.fen).white,
+        `Checkmate in ${count(this.movesMade, "move")}.`,
+      );
     else if (cause) this.end(holdFor !== null, `Drawn by ${cause}.`);
-    else if (holdFor !== null && this.movesMade >= holdFor) this.end(true, `You held the draw for ${count(holdFor, "move")}.`);
+    else if (holdFor !== null && this.movesMade >= holdFor)
+      this.end(true, `You held the draw for ${count(holdFor, "move")}.`);
     return this.state === "over";
   }
 
@@ -140,7 +165,12 @@ export class Sparring {
     const from = best.uci.slice(0, 2);
     board.point(from);
     if (this.hintStep === 2) board.arrow(best.uci);
-    tell("", this.hintStep === 1 ? `Hint: move the ${board.nameOf(readFen(this.now.fen).men[from] ?? "")} on ${from}.` : `Hint: play ${best.san}.`);
+    tell(
+      "",
+      this.hintStep === 1
+        ? `Hint: move the ${board.nameOf(readFen(this.now.fen).men[from] ?? "")} on ${from}.`
+        : `Hint: play ${best.san}.`,
+    );
   }
 
   takeBack() {

@@ -50,7 +50,7 @@ enum Event {
     },
 }
 
-struct Session {
+struct Uci {
     tables: Tables,
     build_men: usize,
     oracle: Arc<Oracle>,
@@ -79,7 +79,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             .map(|line| line.text.unwrap_or_else(|_| "position ?".into()));
         lines.map(Some).chain([None]).try_for_each(|line| gui.send(Event::Gui(line)).ok())
     });
-    let mut session = Session {
+    let mut uci = Uci {
         tables: args.tables.clone(),
         build_men: ON_THE_SPOT,
         oracle: Arc::new(Oracle::new(&args.tables, ON_THE_SPOT)?),
@@ -95,16 +95,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         quitting: false,
         output: Vec::new(),
     };
-    while session.search.is_some() || !session.input_ended && !session.quitting {
-        let deadline = session.search.as_ref().and_then(|search| search.deadline);
+    while uci.search.is_some() || !uci.input_ended && !uci.quitting {
+        let deadline = uci.search.as_ref().and_then(|search| search.deadline);
         match heard.recv_timeout(
             deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now())),
         ) {
-            Ok(event) => session.hear(event),
-            Err(_) => session.time_out(),
+            Ok(event) => uci.hear(event),
+            Err(_) => uci.time_out(),
         }
-        session.go_on();
-        session.output.drain(..).try_for_each(|line| writeln!(io::stdout(), "{line}"))?;
+        uci.go_on();
+        uci.output.drain(..).try_for_each(|line| writeln!(io::stdout(), "{line}"))?;
     }
     Ok(())
 }
@@ -140,7 +140,7 @@ fn split_command(line: &str) -> (&str, &str) {
     ("", "")
 }
 
-impl Session {
+impl Uci {
     fn hear(&mut self, event: Event) {
         let engine = self.engine.as_ref();
         match (event, &mut self.search) {
