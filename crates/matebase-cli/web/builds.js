@@ -5,7 +5,10 @@ import { byId, complain, make, paragraph } from "./dom.js";
 
 const POLL_MS = 400;
 
-/** Shows why something failed. If a table would cure it, `retry` is called once that is built. @type {(error: unknown, retry: () => unknown) => void} */
+/**
+ * Shows why something failed. If a table would cure it, `retry` is called once that is built.
+ * @type {(error: unknown, retry: () => unknown) => void}
+ */
 export function explain(error, retry) {
   if (error instanceof api.Refusal && error.missing) offer(error.missing, retry);
   else complain(error instanceof Error ? error.message : String(error));

@@ -1,4 +1,5 @@
-// Victor's challenge: a lone king against two pieces. Say whether it is a win and in how many, then mate in exactly that.
+// Victor's challenge: a lone king against two pieces. Say whether it is a win and in how many, then mate in
+// exactly that.
 
 import * as api from "./api.js";
 import * as board from "./board.js";

@@ -61,7 +61,10 @@ export const sentence = (text) => text && `${text[0]?.toUpperCase()}${text.slice
 /** @type {(number: number, noun: string) => string} */
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-/** Goes to another address of the page, as a link would. @type {(query: Record<string, string>, state?: unknown) => void} */
+/**
+ * Goes to another address of the page, as a link would.
+ * @type {(query: Record<string, string>, state?: unknown) => void}
+ */
 export function navigate(query, state = null) {
   history.pushState(state, "", address(query));
   dispatchEvent(new PopStateEvent("popstate"));

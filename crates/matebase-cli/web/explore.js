@@ -92,7 +92,10 @@ function showVerdict({ fen, check, moves, notes, solved, unsolved }) {
   );
 }
 
-/** A button that shows its arrow. @type {(move: api.Move, onclick: () => void, ...label: (Node | string)[]) => HTMLElement} */
+/**
+ * A button that shows its arrow.
+ * @type {(move: api.Move, onclick: () => void, ...label: (Node | string)[]) => HTMLElement}
+ */
 function moveButton(move, onclick, ...label) {
   const [show, hide] = [() => board.arrow(move.uci), () => board.arrow("")];
   return make("button", { onclick, onpointerenter: show, onfocus: show, onpointerleave: hide, onblur: hide }, ...label);

@@ -24,7 +24,10 @@ export function tell(className, first, ...more) {
   byId("feedback").replaceChildren(paragraph(first, className), ...more.map((text) => paragraph(text)));
 }
 
-/** Clears the panel, and shows the buttons for a game from this position, if there is one. @type {(fen: string) => void} */
+/**
+ * Clears the panel, and shows the buttons for a game from this position, if there is one.
+ * @type {(fen: string) => void}
+ */
 export function resetPanel(fen) {
   ["feedback", "played"].forEach((id) => byId(id).replaceChildren());
   [byId("claim").hidden, byId("help").hidden] = [true, !fen];

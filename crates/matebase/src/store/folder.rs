@@ -108,7 +108,8 @@ impl Folder {
         Ok(tables)
     }
 
-    /// Removes what killed builds left behind, but for pages that can still be taken up. What a running one is writing stays.
+    /// Removes what killed builds left behind, but for pages that can still be taken up.
+    /// What a running one is writing stays.
     pub fn clear_leftovers(&self) {
         for (_, path) in self.named(UNFINISHED).unwrap_or_default() {
             drop(Claim::try_take(&path));
