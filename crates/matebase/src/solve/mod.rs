@@ -16,6 +16,7 @@ mod spot;
 mod stage;
 mod survey;
 mod sweep;
+mod twins;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -28,9 +29,9 @@ use self::ledger::Ledger;
 use self::moves::Moves;
 use self::planes::Workspaces;
 use self::stage::Stage;
+use self::twins::Twins;
 use crate::Error;
 use crate::bitboard::Squares;
-
 use crate::man::Color;
 use crate::table::{Ending, Layout, Metric, Table};
 
@@ -76,6 +77,7 @@ impl Solver {
                 table: &table,
                 children: &children,
                 moves: &moves,
+                twins: &Twins::default(),
                 spool: None,
                 pulse: &|| tick(share),
             };

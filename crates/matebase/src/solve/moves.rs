@@ -2,22 +2,15 @@
 
 use fearless_simd::Simd;
 
-use super::cells::{Cells, Row};
+use super::cells::Cells;
 use super::geometry::{attacks, between, reach};
 use super::inner::{bit_moves, word_moves};
+use super::planes::Rows;
 use super::spot::Spot;
 use crate::bitboard::{Squares, bit, holds};
 use crate::man::{Color, Role};
 use crate::table::layout::{BIT, HEAD, ROW, WORD};
 use crate::table::{Layout, SLOTS, Symmetry};
-
-/// A set of cells of one part, with a summary of which rows hold any.
-pub(super) trait Rows: Sync {
-    fn present(&self, block: usize) -> u64;
-
-    /// Only for a row that is present.
-    fn row(&self, block: usize, row: u8) -> &Row;
-}
 
 /// A move of a man of the head, which leads to another block.
 struct Link {
@@ -64,7 +57,7 @@ impl Moves {
 
     /// The rows of a block that may have a move into `targets`.
     #[inline(always)]
-    pub fn near(&self, block: usize, targets: &impl Rows) -> u64 {
+    pub fn near(&self, block: usize, targets: &Rows) -> u64 {
         let present = targets.present(block);
         let mut rows = if self.inner[BIT].is_some() || self.inner[WORD].is_some() { present } else { 0 };
         if let Some(role) = self.inner[ROW] {
@@ -80,7 +73,7 @@ impl Moves {
 
     /// Those of the real `cells` of a row that have no move into `targets`.
     #[inline(always)]
-    pub fn miss<S: Simd>(&self, simd: S, spot: &Spot, mut cells: Cells<S>, targets: &impl Rows) -> Cells<S> {
+    pub fn miss<S: Simd>(&self, simd: S, spot: &Spot, mut cells: Cells<S>, targets: &Rows) -> Cells<S> {
         let (from, present) = (spot.row(), targets.present(spot.block));
         if holds(present, from) {
             let row = &targets.row(spot.block, from).0;

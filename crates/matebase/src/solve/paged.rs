@@ -10,6 +10,7 @@ use super::ledger::{Ledger, LedgerBlock};
 use super::moves::Moves;
 use super::planes::Workspaces;
 use super::stage::Stage;
+use super::twins::Twins;
 use super::{Children, Promoted, Solver, Tick, promotions, sources, waves};
 use crate::simd::dispatch;
 use crate::table::{Ending, Layout, Page, Pages, Scores, Table, View};
@@ -41,7 +42,7 @@ impl Solver {
         if done == table.parts.len() {
             return Ok(());
         }
-        let mut inputs = Inputs::new(self, &table.layout, others)?;
+        let (mut inputs, twins) = (Inputs::new(self, &table.layout, others)?, Twins::new(&table.layout));
         let (moves, workspaces) =
             (Color::BOTH.map(|side| Moves::new(&table.layout, side)), Workspaces::default());
         for parts in waves.iter().flat_map(|parts| parts.chunks(paging.parts)) {
@@ -55,6 +56,7 @@ impl Solver {
                 table: &table,
                 children: &inputs.children,
                 moves: &moves,
+                twins: &twins,
                 spool: spool.as_ref(),
                 pulse: &pulse,
             };

@@ -1,12 +1,13 @@
 //! The sets of cells that a sweep works on.
 
+use std::borrow::Cow;
 use std::sync::Mutex;
 
 use fearless_simd::Simd;
 
 use super::cells::{Cells, Row};
-use super::moves::Rows;
 use super::seeds::Seeds;
+use super::twins::Twins;
 use crate::bitboard::{Squares, bit};
 use crate::table::{Buffer, Layout};
 use crate::{Error, lock};
@@ -56,27 +57,14 @@ impl Plane {
         self.seeds.iter().filter_map(Seeds::next_ply).min()
     }
 
-    pub fn open(&self) -> Open<'_> {
-        Open { rows: &self.rows, rows_per_block: self.rows_per_block, live: &self.live }
-    }
-}
-
-/// A plane, to read.
-pub(super) struct Open<'a> {
-    rows: &'a [Row],
-    rows_per_block: usize,
-    live: &'a [u64],
-}
-
-impl Rows for Open<'_> {
-    #[inline(always)]
-    fn present(&self, block: usize) -> u64 {
-        self.live[block]
-    }
-
-    #[inline(always)]
-    fn row(&self, block: usize, row: u8) -> &Row {
-        &self.rows[block * self.rows_per_block + usize::from(row)]
+    pub fn open<'a>(&'a self, twins: &'a Twins) -> Rows<'a> {
+        Rows {
+            rows: &self.rows,
+            stride: self.rows_per_block,
+            packed: None,
+            present: twins.unfold(&self.live),
+            twins,
+        }
     }
 }
 
@@ -117,8 +105,9 @@ impl Frontier {
             .map(|(rows, present)| FrontierBlock { rows, present })
     }
 
-    pub fn packed(&self) -> Packed<'_> {
-        Packed { rows: &self.rows, present: &self.present }
+    pub fn decided<'a>(&'a self, twins: &'a Twins) -> Rows<'a> {
+        let (packed, present) = (Some(&self.present[..]), twins.unfold(&self.present));
+        Rows { rows: &self.rows, stride: FRONTIER_STRIDE, packed, present, twins }
     }
 }
 
@@ -136,21 +125,29 @@ impl FrontierBlock<'_> {
     }
 }
 
-/// A frontier, to read.
-pub(super) struct Packed<'a> {
+/// A plane or a frontier, to read.
+pub(super) struct Rows<'a> {
     rows: &'a [Row],
-    present: &'a [u64],
+    stride: usize,
+    /// By block, the rows that have a place, unless all do.
+    packed: Option<&'a [u64]>,
+    present: Cow<'a, [u64]>,
+    twins: &'a Twins,
 }
 
-impl Rows for Packed<'_> {
+impl Rows<'_> {
+    /// The rows of a block that hold a cell.
     #[inline(always)]
-    fn present(&self, block: usize) -> u64 {
+    pub fn present(&self, block: usize) -> u64 {
         self.present[block]
     }
 
+    /// Only for a row that is present.
     #[inline(always)]
-    fn row(&self, block: usize, row: u8) -> &Row {
-        &self.rows[block * FRONTIER_STRIDE + (self.present[block] & (bit(row) - 1)).count_ones() as usize]
+    pub fn row(&self, block: usize, row: u8) -> &Row {
+        let (block, row) = self.twins.place(block, row);
+        let before = self.packed.map_or(!0, |packed| packed[block]) & (bit(row) - 1);
+        &self.rows[block * self.stride + before.count_ones() as usize]
     }
 }
 

@@ -15,6 +15,7 @@ use super::seeds::Sower;
 use super::spot::Spot;
 use super::survey::Survey;
 use super::sweep::{Sweep, Work};
+use super::twins::Twins;
 use crate::Error;
 use crate::bitboard::Squares;
 use crate::man::Color;
@@ -35,6 +36,7 @@ pub(super) struct Stage<'a> {
     pub table: &'a Table,
     pub children: &'a BTreeMap<Source, Arc<Table>>,
     pub moves: &'a [Moves; 2],
+    pub twins: &'a Twins,
     /// With one, the seeds and the scores wait there and not in memory.
     pub spool: Option<&'a Arc<Spool>>,
     /// Called at each ply of a large part. It may stop the work.
@@ -92,8 +94,8 @@ impl<'a> Stage<'a> {
         blocks.into_par_iter().enumerate().for_each_init(
             || Sower::new(self.solver.metric, self.spool.cloned()),
             |sower, (block, ((unlost, unwon), mut scores))| {
-                let spot = Spot::of_block(layout, lineup, block);
-                dispatch!(self.solver.level, simd => set_up_block(simd, &survey, spot, layout.span(ROW), [unlost, unwon], &mut scores, sower));
+                let (spot, rows) = (Spot::of_block(layout, lineup, block), layout.span(ROW) & self.twins.solved(block));
+                dispatch!(self.solver.level, simd => set_up_block(simd, &survey, spot, rows, [unlost, unwon], &mut scores, sower));
             },
         );
     }
@@ -149,8 +151,8 @@ impl<'a> Stage<'a> {
             lineup,
             turn: side.color,
             ply,
-            last: last.packed(),
-            escapes: escapes.map(Plane::open),
+            last: last.decided(self.twins),
+            escapes: escapes.map(|plane| plane.open(self.twins)),
         };
         let blocks = side.open.blocks_mut().zip(side.scores.blocks_mut()).zip(found.blocks_mut()).enumerate();
         let work = blocks.map(|(block, ((open, scores), found))| Work {

@@ -5,7 +5,7 @@ use fearless_simd::Simd;
 use super::cells::Cells;
 use super::ledger::LedgerBlock;
 use super::moves::Moves;
-use super::planes::{FrontierBlock, Open, Packed, PlaneBlock};
+use super::planes::{FrontierBlock, PlaneBlock, Rows};
 use super::spot::Spot;
 use super::stage::Stage;
 use crate::bitboard::{Squares, bit};
@@ -19,10 +19,9 @@ pub(super) struct Sweep<'a> {
     pub turn: Color,
     pub ply: u16,
     /// The opponent's cells that were decided a ply ago.
-    pub last: Packed<'a>,
-
+    pub last: Rows<'a>,
     /// For a sweep that finds losses: the opponent's legal cells that he has not yet won.
-    pub escapes: Option<Open<'a>>,
+    pub escapes: Option<Rows<'a>>,
 }
 
 pub(super) struct Work<'a> {
@@ -73,15 +72,14 @@ impl Sweep<'_> {
         let row = spot.row();
         let mut open = Cells::load(simd, &work.open.rows[usize::from(row)].0);
         let seeds = if sown { Cells::load(simd, &work.open.seeds.take_row().0) } else { Cells::none(simd) };
-        let mut found = if let Some(escapes) = &self.escapes {
+        if self.escapes.is_some() {
             // A loser's cell opens when its slowest exit is lost; a capture's cell is lost at once.
             open = open | seeds;
-            let real = open & spot.real(simd);
-            self.moves().miss(simd, spot, real, escapes) | (open - real)
-        } else {
-            let real = open & spot.real(simd);
-            (real - self.moves().miss(simd, spot, real, &self.last)) | (open & seeds)
-        };
+        }
+        let real = open & spot.real(simd);
+        let missed = self.moves().miss(simd, spot, real, self.escapes.as_ref().unwrap_or(&self.last));
+        let mut found =
+            if self.escapes.is_some() { missed | (open - real) } else { (real - missed) | (open & seeds) };
         if found.is_empty() && !sown {
             return;
         }

@@ -214,11 +214,12 @@ fn line_up(ending: Ending) -> (Lineup, usize) {
 /// Orders the mobile men, innermost first, so that the sweeps are cheapest.
 ///
 /// Kings go outermost: the positions of one depth crowd on few king squares, so most rows sleep.
-/// The longest slider goes to `WORD`, where a ray costs one step however long it is.
+/// The longest slider goes to `WORD`, where a ray costs one step however long it is. But if the `ROW` man
+/// has a twin in the head he stays, as the solver then needs only half the rows.
 fn order(mobile: &mut [Piece]) {
     mobile.sort_by_key(|piece| std::cmp::Reverse((piece.role, piece.color)));
     let pieces = mobile.iter().take(HEAD).filter(|piece| piece.role != Role::King).count();
-    if pieces == HEAD {
+    if pieces == HEAD && mobile.get(HEAD) != Some(&mobile[ROW]) {
         mobile.swap(WORD, ROW);
     }
 }

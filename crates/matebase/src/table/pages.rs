@@ -15,7 +15,7 @@ use super::{Layout, Metric, Scores, Spool};
 use crate::{Color, Error, lock};
 
 /// Raise this when a page changes its meaning. Older work is then dropped, not misread.
-const REVISION: u64 = 1;
+const REVISION: u64 = 2;
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy)]
