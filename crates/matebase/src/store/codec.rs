@@ -4,19 +4,19 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Simd, mask16x32, prelude::*, u16x32};
+use fearless_simd::{Simd, mask16x32, prelude::*, u16x8, u16x32};
 
 use super::model::Model;
 use super::predict::{self, Guesses, Run, Skewed, guess};
 use super::rans::Decoder;
 use crate::bitboard::Squares;
-use crate::table::{Metric, Score, Sheet, Symmetry};
+use crate::table::{Metric, Score, Sheet, Symmetry, transpose};
 
 /// Symbols 0 to 2 name a guess. Those after `ESCAPE` name a depth from 5 below the first guess to 6 above.
 const DRAW: u16 = 3;
 /// The score follows the run's symbols, in three hexadecimal digits.
 const ESCAPE: u16 = 4;
-pub(super) const LARGEST_SCORE: u16 = 0xfff;
+const LARGEST_SCORE: u16 = 0xfff;
 
 /// An escape's first digit has one context, its second two and its third sixteen, for each of 16 kinds of DTM.
 const ESCAPE_CONTEXTS: u16 = 1 + 2 + 16;
@@ -53,14 +53,25 @@ const MOST_SYMBOLS: usize = 4 * 64 * 64 + 32;
 
 /// The symbols of one metric of one row, and their contexts.
 pub(super) struct Symbols {
+    /// Only room to work in.
+    sheets: [Sheet; 2],
     skewed: Skewed,
     contexts: [u16; MOST_SYMBOLS],
     symbols: [u16; MOST_SYMBOLS],
     len: usize,
+    /// Whether the format can hold every score.
+    pub fits: bool,
 }
 
 impl Symbols {
-    pub const EMPTY: Symbols = Symbols { skewed: Skewed::EMPTY, contexts: [0; _], symbols: [0; _], len: 0 };
+    pub const EMPTY: Symbols = Symbols {
+        sheets: [[[Score::ILLEGAL; 64]; 64]; 2],
+        skewed: Skewed::EMPTY,
+        contexts: [0; _],
+        symbols: [0; _],
+        len: 0,
+        fits: true,
+    };
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (u16, usize)> + ExactSizeIterator {
         self.contexts[..self.len]
@@ -72,27 +83,34 @@ impl Symbols {
     /// Takes in a row, less its stalemate marks and, for DTZ, what `dtm` shows to be drawn.
     #[inline(always)]
     fn load<S: Simd>(&mut self, simd: S, sheet: &Sheet, dtm: Option<&Skewed>) {
-        for (word, line) in sheet.iter().enumerate() {
-            for (bit, score) in line.iter().enumerate() {
-                self.skewed.wave_mut(word + bit)[word] = score.0;
-            }
+        // With each line turned by its word, a column holds a wave and the one 64 later.
+        let [turned, waves] = &mut self.sheets;
+        for (word, (turned, line)) in turned.iter_mut().zip(sheet).enumerate() {
+            let twice = [*line; 2];
+            turned.copy_from_slice(&twice.as_flattened()[64 - word..][..64]);
         }
+        transpose(simd, turned, waves);
         let zero = u16x32::splat(simd, 0);
-        for run in Run::all() {
-            let scores = self.skewed.lanes(simd, run, (0, 0));
+        let mut largest = zero;
+        for &run in Run::ALL {
+            let scores =
+                u16x32::from_slice(simd, bytemuck::cast_slice(&waves[run.wave % 64][run.word..][..32]));
+            let scores = mask16x32::from_bitmask(simd, run.on_board()).select(scores, zero);
             let scores = match dtm {
                 Some(dtm) => dtm.lanes(simd, run, (0, 0)).simd_ge(Score::DECISIVE).select(scores, zero),
                 None => scores.simd_eq(Score::STALEMATE.0).select(zero + Score::DRAW.0, scores),
             };
+            largest |= scores;
             scores.store_slice(&mut self.skewed.wave_mut(run.wave)[run.word..][..32]);
         }
+        self.fits = largest.simd_le(LARGEST_SCORE).all_true();
     }
 
     #[inline(always)]
     fn describe<S: Simd>(&mut self, simd: S, sheet: &Sheet, dtm: Option<&Skewed>) {
         self.load(simd, sheet, dtm);
         let mut len = 0;
-        for run in Run::all() {
+        for &run in Run::ALL {
             let scores = self.skewed.lanes(simd, run, (0, 0));
             let cells = scores.simd_ne(0);
             if cells.all_false() {
@@ -100,9 +118,14 @@ impl Symbols {
             }
             let guesses = guess(simd, &self.skewed, dtm, run);
             let symbols = name(scores, &guesses);
-            guesses.contexts.compress(cells).store_slice(&mut self.contexts[len..len + 32]);
-            symbols.compress(cells).store_slice(&mut self.symbols[len..len + 32]);
-            len += cells.to_bitmask().count_ones() as usize;
+            // Eight lanes are packed by one shuffle on any processor.
+            let [contexts, names, scored] = [eights(guesses.contexts), eights(symbols), eights(scores)];
+            for i in 0..4 {
+                let cells = scored[i].simd_ne(0);
+                contexts[i].compress(cells).store_slice(&mut self.contexts[len..len + 8]);
+                names[i].compress(cells).store_slice(&mut self.symbols[len..len + 8]);
+                len += cells.to_bitmask().count_ones() as usize;
+            }
             for lane in Squares((cells & symbols.simd_eq(ESCAPE)).to_bitmask()) {
                 let guide = dtm.map_or(0, |dtm| dtm.cell(run, lane));
                 for digit in 0..3 {
@@ -115,6 +138,13 @@ impl Symbols {
         }
         self.len = len;
     }
+}
+
+#[inline(always)]
+fn eights<S: Simd>(lanes: u16x32<S>) -> [u16x8<S>; 4] {
+    let (low, high) = lanes.split();
+    let ((a, b), (c, d)) = (low.split(), high.split());
+    [a, b, c, d]
 }
 
 /// The first symbol that stands for each score.
@@ -161,20 +191,19 @@ pub(super) fn decode<S: Simd>(
     let mut decoder = Decoder::new(code)?;
     let (mut dtm, mut dtz) = (Skewed::EMPTY, Skewed::EMPTY);
     let legal = by_wave(legal);
-    for run in Run::all() {
-        let on_board = if run.wave < 64 { !0u64 >> (63 - run.wave) } else { !0 << (run.wave - 63) };
-        let cells = (legal[run.wave % 64] & on_board) >> run.word & 0xffff_ffff;
+    for &run in Run::ALL {
+        let cells = legal[run.wave % 64] >> run.word & run.on_board();
         decode_run(simd, &mut decoder, &models[0], run, cells, &mut dtm, None);
     }
     if last == Metric::Dtz {
-        for run in Run::all() {
+        for &run in Run::ALL {
             let cells = dtm.lanes(simd, run, (0, 0)).simd_ge(Score::DECISIVE).to_bitmask();
             decode_run(simd, &mut decoder, &models[1], run, cells, &mut dtz, Some(&dtm));
         }
         decoder.ended_well().then_some(())?;
     }
     let mut decoded = Decoded([[[0; 64]; 64]; 2]);
-    for run in Run::all() {
+    for &run in Run::ALL {
         let (dtm, dtz) = (dtm.lanes(simd, run, (0, 0)), dtz.lanes(simd, run, (0, 0)));
         // What DTM says is drawn, or illegal, is so in DTZ too.
         for (layer, scores) in decoded.0.iter_mut().zip([dtm, dtm.simd_ge(Score::DECISIVE).select(dtz, dtm)])

@@ -53,7 +53,7 @@ pub(super) struct Key {
 impl Key {
     pub fn read(material: Material, mut bytes: &[u8]) -> Option<Key> {
         let seed = head_checksum(&title(material), bytes);
-        let mut model = || Model::read(&mut bytes, CONTEXTS);
+        let mut model = || Model::read(&mut bytes);
         let models = [[model()?, model()?], [model()?, model()?]];
         bytes.is_empty().then(|| Key { index: Index::new(material), models, seed })
     }

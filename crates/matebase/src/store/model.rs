@@ -1,6 +1,7 @@
 //! How likely each symbol is in each context: counted for one table, and kept in its file.
 
-use super::rans::{SYMBOLS, Shares};
+use super::codec::CONTEXTS;
+use super::rans::{SYMBOLS, Shares, Step};
 
 /// A context seen less often than this costs more to describe than it saves.
 const WORTH_KEEPING: u64 = 24;
@@ -14,8 +15,8 @@ fn weight(byte: u8) -> u64 {
 pub(super) struct Counts(Vec<[u64; SYMBOLS]>);
 
 impl Counts {
-    pub fn new(contexts: usize) -> Counts {
-        Counts(vec![[0; SYMBOLS]; contexts])
+    pub fn new() -> Counts {
+        Counts(vec![[0; SYMBOLS]; CONTEXTS])
     }
 
     pub fn add(&mut self, symbols: impl Iterator<Item = (u16, usize)>) {
@@ -48,19 +49,20 @@ impl Counts {
     }
 }
 
-pub(super) struct Model {
+/// For each context, the shares of its symbols, or what is made of them.
+pub(super) struct Model<T = Shares> {
     /// For each context, its place in `shares`.
-    places: Vec<u16>,
-    shares: Vec<Shares>,
+    places: Box<[u16; CONTEXTS]>,
+    shares: Vec<T>,
 }
 
 impl Model {
     /// Takes what [`Counts::write`] wrote off the front of `bytes`.
-    pub fn read(bytes: &mut &[u8], contexts: usize) -> Option<Model> {
-        let kept = bytes.split_off(..contexts.div_ceil(8))?;
+    pub fn read(bytes: &mut &[u8]) -> Option<Model> {
+        let kept = bytes.split_off(..CONTEXTS.div_ceil(8))?;
         let mut count = 0;
-        let mut places = vec![0; contexts];
-        for context in (0..contexts).filter(|context| kept[context / 8] >> (context % 8) & 1 == 1) {
+        let mut places = Box::new([0; CONTEXTS]);
+        for context in (0..CONTEXTS).filter(|context| kept[context / 8] >> (context % 8) & 1 == 1) {
             count += 1;
             places[context] = count;
         }
@@ -68,8 +70,14 @@ impl Model {
         Some(Model { places, shares: weights.iter().map(|bytes| Shares::new(bytes.map(weight))).collect() })
     }
 
+    pub fn for_encoding(&self) -> Model<[Step; SYMBOLS]> {
+        Model { places: self.places.clone(), shares: self.shares.iter().map(Step::all).collect() }
+    }
+}
+
+impl<T> Model<T> {
     #[inline(always)]
-    pub fn shares(&self, context: u16) -> &Shares {
+    pub fn shares(&self, context: u16) -> &T {
         &self.shares[usize::from(self.places[usize::from(context)])]
     }
 }

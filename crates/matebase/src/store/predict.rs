@@ -50,11 +50,25 @@ pub(super) struct Run {
 
 impl Run {
     /// Those with a cell on the board, in the order of the code.
+    pub const ALL: &[Run; 190] = &{
+        let mut runs = [Run { wave: 0, word: 0 }; _];
+        let (mut i, mut count) = (0, 0);
+        while i < 2 * WAVES {
+            let run = Run { wave: i / 2, word: i % 2 * 32 };
+            if run.on_board() != 0 {
+                runs[count] = run;
+                count += 1;
+            }
+            i += 1;
+        }
+        runs
+    };
+
+    /// The lanes whose bit is a square.
     #[inline(always)]
-    pub fn all() -> impl Iterator<Item = Run> {
-        (0..2 * WAVES)
-            .map(|i| Run { wave: i / 2, word: i % 2 * 32 })
-            .filter(|run| (run.word..run.word + 95).contains(&run.wave))
+    pub const fn on_board(self) -> u64 {
+        let words = if self.wave < 64 { !0u64 >> (63 - self.wave) } else { !0 << (self.wave - 63) };
+        words >> self.word & 0xffff_ffff
     }
 }
 

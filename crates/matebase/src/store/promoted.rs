@@ -13,7 +13,7 @@ use super::file::TableFile;
 use crate::simd::dispatch;
 use crate::solve::Promoted;
 use crate::table::layout::BIT;
-use crate::table::{Layout, Lineup, Metric, Score, Scores, Sheet, transpose};
+use crate::table::{Decided, Layout, Lineup, Metric, Score, Scores, Sheet, transpose};
 use crate::{Color, Error, Material};
 
 pub(crate) struct Stored {
@@ -72,7 +72,15 @@ impl Rows<'_> {
             sheet.fill([Score::ILLEGAL; 64]);
             return Ok(());
         }
-        folder.row(self.material, self.head, place.row, *metric)?.copy_to(*metric, place.symmetry, sheet);
+        let mut read = |metric: Metric| {
+            folder.row(self.material, self.head, place.row, metric)?.copy_to(metric, place.symmetry, sheet);
+            Ok::<_, Error>(sheet.as_flattened().iter().fold(0, |deepest, score| score.0.max(deepest)))
+        };
+        // A promotion zeroes, so DTZ only needs to know who wins in time. Of a quick mate, the DTM says that.
+        let in_time = Score::new(Metric::Dtm, Decided { won: false, plies: Metric::Dtz.horizon() });
+        if read(Metric::Dtm)? > in_time.0 && *metric == Metric::Dtz {
+            read(Metric::Dtz)?;
+        }
         Ok(())
     }
 }

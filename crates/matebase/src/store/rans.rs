@@ -35,6 +35,32 @@ impl Shares {
     }
 }
 
+/// A symbol's share, in the form that encodes it without a division.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    /// 2⁶⁴ over the share's size, rounded up. A state has 32 bits and the error 15, so the quotient is exact.
+    inverse: u64,
+    /// A state this large must first give up a word.
+    limit: u32,
+    start: u16,
+    /// The size of all other shares.
+    rest: u16,
+}
+
+impl Step {
+    pub fn all(shares: &Shares) -> [Step; SYMBOLS] {
+        std::array::from_fn(|symbol| {
+            let (start, size) = shares.share(symbol);
+            let (limit, rest) = (size << (32 - SCALE_BITS), (SCALE - size) as u16);
+            match (u64::MAX / u64::from(size)).checked_add(1) {
+                Some(inverse) => Step { inverse, limit, start: start as u16, rest },
+                // For a size of 1 the quotient comes out one short, which the start makes up for.
+                None => Step { inverse: u64::MAX, limit, start: start as u16 + rest, rest },
+            }
+        })
+    }
+}
+
 /// Encodes back to front, so that the decoder reads front to back.
 pub(super) struct Encoder {
     next: u32,
@@ -50,15 +76,16 @@ impl Encoder {
     }
 
     /// Puts symbols before all that were given so far.
-    pub fn prepend<'a>(&mut self, symbols: impl DoubleEndedIterator<Item = (&'a Shares, usize)>) {
+    pub fn prepend<'a>(&mut self, symbols: impl DoubleEndedIterator<Item = &'a Step>) {
         let Encoder { mut next, mut other, mut written, .. } = *self;
-        for (shares, symbol) in symbols.rev() {
-            let (start, size) = shares.share(symbol);
-            let full = other >> (32 - SCALE_BITS) >= size;
-            self.words[written] = other as u16;
+        let words = &mut self.words[..];
+        for step in symbols.rev() {
+            let full = other >= step.limit;
+            words[written] = other as u16;
             written += usize::from(full);
             let state = std::hint::select_unpredictable(full, other >> 16, other);
-            (next, other) = (((state / size) << SCALE_BITS) + state % size + start, next);
+            let quotient = ((u128::from(state) * u128::from(step.inverse)) >> 64) as u32;
+            (next, other) = (state + u32::from(step.start) + quotient * u32::from(step.rest), next);
         }
         (self.next, self.other, self.written) = (next, other, written);
     }

@@ -34,21 +34,18 @@ pub(super) struct Rows<'a> {
     /// By metric and row of the group.
     sheets: [Vec<Sheet>; 2],
     symbols: Box<[Symbols; 2]>,
-    /// No score read so far is larger.
-    pub largest: u16,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(level: Level, index: &'a Index) -> Rows<'a> {
         let sheets = [(); 2].map(|()| vec![[[Score::ILLEGAL; 64]; 64]; GROUP as usize]);
-        Rows { level, index, sheets, symbols: Box::new([Symbols::EMPTY; 2]), largest: 0 }
+        Rows { level, index, sheets, symbols: Box::new([Symbols::EMPTY; 2]) }
     }
 
     fn read(&mut self, tables: [&Table; 2], group: Group) {
         let (lineup, turn) = self.index.lineup(group.number * GROUP);
         for (table, sheets) in tables.into_iter().zip(&mut self.sheets) {
-            self.largest |=
-                dispatch!(self.level, simd => read_group(simd, table, lineup, turn, group.rows, sheets));
+            dispatch!(self.level, simd => read_group(simd, table, lineup, turn, group.rows, sheets));
         }
     }
 
@@ -71,7 +68,7 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// Fills the sheets of `rows`, and returns all their scores' bits together.
+/// Fills the sheets of `rows`.
 #[inline(always)]
 fn read_group<S: Simd>(
     simd: S,
@@ -80,7 +77,7 @@ fn read_group<S: Simd>(
     turn: Color,
     rows: u64,
     sheets: &mut [Sheet],
-) -> u16 {
+) {
     let mut across = [[Score::ILLEGAL; 64]; 64];
     if lineup.men[ROW].is_some_and(|man| man.role == Role::Pawn) {
         for row in Squares(rows) {
@@ -98,13 +95,6 @@ fn read_group<S: Simd>(
             }
         }
     }
-    let mut bits = 0;
-    for row in Squares(rows) {
-        for score in sheets[usize::from(row)].as_flattened() {
-            bits |= score.0;
-        }
-    }
-    bits
 }
 
 /// One of the file's rows, from a table in memory.

@@ -7,11 +7,10 @@ use std::sync::{Arc, Mutex};
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use super::codec::{CONTEXTS, LARGEST_SCORE};
 use super::file::{GROUP, HEADER_LEN, Key, LENGTHS_LEN, head_checksum, title};
 use super::index::Index;
-use super::model::Counts;
-use super::rans;
+use super::model::{Counts, Model};
+use super::rans::{Encoder, SYMBOLS, Step};
 use super::rows::{Group, Rows, stored_groups};
 use super::window::Solved;
 use crate::table::{Page, Table};
@@ -42,6 +41,7 @@ pub(super) fn write(
     let mut crew = Crew { solved, index: &index, readers, window: None };
     let mut body = crew.once(0, |crew| models(crew, &groups, tick))?;
     let key = Key::read(material, &body).expect("the models were just written");
+    let steps = key.models.each_ref().map(|side| side.each_ref().map(Model::for_encoding));
     let front = [title(material), (body.len() as u64).to_le_bytes().to_vec()].concat();
 
     let mut directory = vec![0u32; (index.rows() / GROUP) as usize];
@@ -51,7 +51,7 @@ pub(super) fn write(
         tick(sampled + (1.0 - sampled) * (number * BATCH_GROUPS) as f64 / groups.len() as f64)?;
         let bytes = crew.once(1 + number as u64, |crew| {
             let encoded: Option<Vec<Vec<u8>>> = crew
-                .share_out(batch, |rows, tables, group| encode(rows, tables, &key, group))?
+                .share_out(batch, |rows, tables, group| encode(rows, tables, &key, &steps, group))?
                 .into_iter()
                 .collect();
             Ok(encoded.ok_or_else(|| unwritable(io::Error::other("a row does not fit the format")))?.concat())
@@ -131,7 +131,7 @@ fn models(
 ) -> Result<Vec<u8>, Error> {
     let sample = groups.iter().step_by((groups.len() / SAMPLE_GROUPS) | 1);
     let sample: Vec<Group> = sample.map(|&group| Group { rows: group.rows & SAMPLE_ROWS, ..group }).collect();
-    let counts = [[(); 2]; 2].map(|side| side.map(|()| Mutex::new(Counts::new(CONTEXTS))));
+    let counts = [[(); 2]; 2].map(|side| side.map(|()| Mutex::new(Counts::new())));
     let paged = crew.solved.pages().is_some();
     for (done, some) in sample.chunks(if paged { 4 } else { usize::MAX }).enumerate() {
         if paged {
@@ -150,14 +150,21 @@ fn models(
     Ok(bytes)
 }
 
-fn encode(rows: &mut Rows, tables: [&Table; 2], key: &Key, group: Group) -> Option<Vec<u8>> {
+fn encode(
+    rows: &mut Rows,
+    tables: [&Table; 2],
+    key: &Key,
+    steps: &[[Model<[Step; SYMBOLS]>; 2]; 2],
+    group: Group,
+) -> Option<Vec<u8>> {
     let mut bytes = vec![0; LENGTHS_LEN];
     let mut fits = true;
     rows.describe(tables, group, |row, turn, symbols| {
         let start = bytes.len();
-        let mut encoder = rans::Encoder::new(symbols[0].iter().len() + symbols[1].iter().len());
-        for (symbols, model) in symbols.iter().zip(&key.models[turn as usize]).rev() {
-            encoder.prepend(symbols.iter().map(|(context, symbol)| (model.shares(context), symbol)));
+        let mut encoder = Encoder::new(symbols[0].iter().len() + symbols[1].iter().len());
+        for (symbols, model) in symbols.iter().zip(&steps[turn as usize]).rev() {
+            fits &= symbols.fits;
+            encoder.prepend(symbols.iter().map(|(context, symbol)| &model.shares(context)[symbol % SYMBOLS]));
         }
         encoder.finish(&mut bytes);
         bytes.extend(key.checksum(row, &bytes[start..]));
@@ -166,5 +173,5 @@ fn encode(rows: &mut Rows, tables: [&Table; 2], key: &Key, group: Group) -> Opti
             Err(_) => fits = false,
         }
     });
-    (fits && rows.largest <= LARGEST_SCORE).then_some(bytes)
+    fits.then_some(bytes)
 }
