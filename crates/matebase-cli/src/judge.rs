@@ -33,7 +33,7 @@ pub fn judge(analysis: &Analysis, played: Value) -> (Verdict, u32) {
 
 /// The DTM of the best moves under the fifty-move rule.
 pub fn dtm_in_time(analysis: &Analysis) -> Option<u32> {
-    analysis.value_of(analysis.best_in_time().first()?)?.dtm()
+    analysis.moves().iter().find(|(_, value)| value.category() == analysis.value().category())?.1.dtm()
 }
 
 /// Whether the fifty-move rule turns this win or loss into a draw.

@@ -12,8 +12,10 @@ mod server;
 mod status;
 mod tables;
 mod uci;
+mod words;
 
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -43,6 +45,11 @@ enum Command {
     Serve(server::Args),
     Bench(bench::Args),
     Completions(completions::Args),
+}
+
+/// Nothing that we guard can be left half changed, so a lock is still good after a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn main() -> ExitCode {

@@ -2,12 +2,12 @@
 
 use std::sync::OnceLock;
 
-use bytesize::ByteSize;
 use matebase::{Error, Material, Options, Tablebase};
 
 use crate::progress::Bar;
 use crate::status::note;
 use crate::tables::Tables;
+use crate::words::{count, estimate};
 
 /// With more men than this, only `build` builds.
 pub const ON_THE_SPOT: usize = 5;
@@ -61,16 +61,6 @@ impl Oracle {
     pub fn missing(&self, material: Material) -> Vec<Material> {
         self.stored.plan(&[material]).map_or(Vec::new(), |plan| plan.missing().to_vec())
     }
-}
-
-pub fn estimate(plan: &matebase::Plan) -> String {
-    format!("with about {} of memory and {} of disk", ByteSize(plan.memory()), ByteSize(plan.disk()))
-}
-
-/// "1 table", "2 tables".
-pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// A missing table, with what it would take to build.

@@ -1,11 +1,13 @@
 //! A progress bar for work that turns out to take over a second.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use matebase::{Options, Progress};
+
+use crate::lock;
 
 const PATIENCE: Duration = Duration::from_secs(1);
 const STEPS: u64 = 10_000;
@@ -25,7 +27,7 @@ impl Bar {
 
     /// For a job that ended in an error, and so never reported its end.
     pub fn clear(&self) {
-        if let Some(bar) = self.0.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(bar) = lock(&self.0).take() {
             bar.finish_and_clear();
         }
     }
@@ -34,7 +36,7 @@ impl Bar {
         if progress.fraction() >= 1.0 {
             return self.clear();
         }
-        let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut current = lock(&self.0);
         let bar = current.get_or_insert_with(start);
         bar.set_message(progress.material().to_string());
         bar.set_position((progress.fraction() * STEPS as f64) as u64);

@@ -7,21 +7,12 @@ use matebase::{Analysis, Category, Color, Move, Outcome, Position, Value};
 use serde::Serialize;
 
 use crate::judge::{dtm_in_time, is_spoiled};
+use crate::words::{numbered, verdict};
 
 pub struct Answer {
     pub position: Position,
     pub analysis: Analysis,
     pub line: Option<Vec<Move>>,
-}
-
-/// "White mates in 27", for a mate so many plies away with `turn` to move; "Draw" for none.
-pub fn verdict(turn: Color, plies: Option<u32>) -> String {
-    match plies {
-        Some(plies) => {
-            format!("{} mates in {}", if plies % 2 == 1 { turn } else { !turn }, plies.div_ceil(2))
-        }
-        None => "Draw".into(),
-    }
 }
 
 #[derive(Serialize)]
@@ -88,7 +79,7 @@ impl Answer {
         let (turn, value, bold) = (self.position.turn(), self.analysis.value(), Style::new().bold());
         writeln!(out, "{}\n{}", diagram(&self.position), self.position)?;
         if self.analysis.moves().is_empty() {
-            let end = if self.position.is_check() {
+            let end = if self.position.is_checkmate() {
                 format!("Checkmate: {} has won", !turn)
             } else {
                 "Draw by stalemate".into()
@@ -162,14 +153,4 @@ fn diagram(position: &Position) -> String {
         format!("{} {}\n", rank + 1, squares.iter().flat_map(|&square| [' ', square]).collect::<String>())
     });
     ranks.chain(["   a b c d e f g h\n".into()]).collect()
-}
-
-/// As in PGN, from the move with this number.
-pub fn numbered(turn: Color, first: u32, line: &[Move]) -> String {
-    let words = (u64::from(turn == Color::Black)..).zip(line).map(|(ply, legal)| match ply {
-        1 if turn == Color::Black => format!("{first}... {}", legal.san()),
-        _ if ply % 2 == 0 => format!("{}. {}", ply / 2 + u64::from(first), legal.san()),
-        _ => legal.san().into(),
-    });
-    words.collect::<Vec<_>>().join(" ")
 }

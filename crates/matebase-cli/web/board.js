@@ -78,7 +78,8 @@ export function arrow(uci) {
   const [from, to] = [placeOf(uci.slice(0, 2)), placeOf(uci.slice(2, 4))];
   const [dx, dy] = [(to % 8) - (from % 8), (to >> 3) - (from >> 3)];
   const [tip, neck] = [Math.hypot(dx, dy), Math.hypot(dx, dy) - 0.42];
-  const transform = `translate(${(from % 8) + 0.5} ${(from >> 3) + 0.5}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
+  const degrees = (Math.atan2(dy, dx) * 180) / Math.PI;
+  const transform = `translate(${(from % 8) + 0.5} ${(from >> 3) + 0.5}) rotate(${degrees})`;
   arrows.replaceChildren(draw("path", { transform, d: `M.25 -.08H${neck}V-.24L${tip} 0L${neck} .24V.08H.25z` }));
 }
 

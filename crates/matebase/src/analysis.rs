@@ -50,9 +50,4 @@ impl Analysis {
         best.sort_by_key(|best| best.san());
         best
     }
-
-    /// The value of one of the position's moves, for the mover.
-    pub fn value_of(&self, legal: &Move) -> Option<Value> {
-        self.moves.iter().find(|(other, _)| other.san() == legal.san()).map(|&(_, value)| value)
-    }
 }

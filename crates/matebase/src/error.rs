@@ -46,7 +46,10 @@ pub enum Error {
     Damaged { path: PathBuf, cause: String },
 
     /// A table file is from a later release. It is never overwritten.
-    #[error("{} has table format {version}, which is newer than this program; upgrade, or use another folder", path.display())]
+    #[error(
+        "{} has table format {version}, which is newer than this program; upgrade, or use another folder",
+        path.display()
+    )]
     #[non_exhaustive]
     NewerFormat { path: PathBuf, version: u16 },
 

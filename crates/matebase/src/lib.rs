@@ -42,6 +42,7 @@
 mod analysis;
 mod bitboard;
 mod error;
+mod geometry;
 mod man;
 mod material;
 mod position;

@@ -76,6 +76,11 @@ impl Material {
         self.sides[0] == self.sides[1]
     }
 
+    /// Whether one side has no king. It is then the side named first.
+    pub(crate) fn is_kingless(self) -> bool {
+        self.count(Color::White, Role::King) == 0
+    }
+
     pub(crate) fn pawns(self) -> usize {
         self.count(Color::White, Role::Pawn) + self.count(Color::Black, Role::Pawn)
     }

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use matebase::{Material, Tablebase};
+use matebase::{Material, Position, Tablebase};
 
 use crate::process::{Run, best_of, matebase, run};
 
@@ -18,6 +18,8 @@ const WITH_PAWNS: &str = "KRPvKR KQPvKQ KNNvKP";
 const STORED: &str = "KRBvKR KRPvKR KNNvKB KQQvKQ";
 const PROBED: &str = "KRBvKR KRPvKR";
 const SIX_MEN: &str = "KRRvKRB";
+/// The Lucena position.
+const FIRST_PROBE: &str = "1K1k4/1P6/8/8/8/8/r7/2R5 w";
 /// Our runs are so short that one hiccup of the machine would show in them.
 const OUR_RUNS: usize = 3;
 
@@ -27,6 +29,7 @@ enum Suite {
     Pawns,
     Contest,
     Store,
+    FirstUse,
     FourMen,
     Probes,
     SixMen,
@@ -64,6 +67,7 @@ fn main() -> Result<()> {
             Suite::Pawns => args.solve(WITH_PAWNS),
             Suite::Contest => args.contest(),
             Suite::Store => args.store(),
+            Suite::FirstUse => args.first_use(),
             Suite::FourMen => args.four_men(),
             Suite::Probes => args.probes(),
             Suite::SixMen => args.six_men(),
@@ -172,6 +176,24 @@ impl Args {
                 memory / 1_000_000
             );
         }
+        Ok(())
+    }
+
+    /// Both start with an empty folder, and fill it with the same endings.
+    fn first_use(&self) -> Result<()> {
+        let (ending, folder) = (FIRST_PROBE.parse::<Position>()?.material(), tempfile::tempdir()?);
+        let mut theirs = 0.0;
+        for &needed in Tablebase::default().plan(&[ending])?.missing() {
+            theirs += run(self.syzygy_generator(needed)?.current_dir(&folder))?.seconds;
+        }
+        let Run { seconds, memory, .. } = best_of(OUR_RUNS, || {
+            let folder = tempfile::tempdir()?;
+            run(matebase(&["probe", FIRST_PROBE, "--tables"]).arg(folder.path()))
+        })?;
+        let (megabytes, ratio) = (memory / 1_000_000, theirs / seconds);
+        println!(
+            "\nFirst probe of {ending}: {seconds:.1} s in {megabytes} MB; Syzygy {theirs:.0} s; ratio {ratio:.1}"
+        );
         Ok(())
     }
 

@@ -19,10 +19,11 @@ use self::remarks::{Remark, remarks};
 use self::replay::{Replay, replay};
 use crate::input::{Source, open};
 use crate::judge::Verdict;
-use crate::oracle::{ON_THE_SPOT, Oracle, count};
+use crate::oracle::{ON_THE_SPOT, Oracle};
 use crate::report::{ValueJson, write_json};
 use crate::status::{Status, note};
 use crate::tables::Tables;
+use crate::words::count;
 
 /// Judge every endgame move of some games: PGN in, PGN out
 #[derive(clap::Args)]

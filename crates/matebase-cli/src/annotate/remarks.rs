@@ -3,8 +3,7 @@
 use matebase::{Analysis, Category, Color, Error, Move, Outcome, Position, Tablebase, Value};
 
 use crate::judge::{Verdict, dtm_in_time, is_spoiled, judge, line_in_time, occurrences};
-use crate::oracle::count;
-use crate::report::{numbered, verdict};
+use crate::words::{count, numbered, verdict};
 
 /// What there is to say of one position of the ending.
 pub struct Remark {

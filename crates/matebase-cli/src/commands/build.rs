@@ -5,10 +5,10 @@ use matebase::{Material, Tablebase};
 
 use super::read_material;
 use super::slurm::{DEFAULT_MEMORY, Submission};
-use crate::oracle::{count, estimate};
 use crate::progress::Bar;
 use crate::status::Status;
 use crate::tables::Tables;
+use crate::words::{count, estimate};
 
 /// Solve and store endings, with every table that they need
 #[derive(clap::Args)]

@@ -3,9 +3,10 @@ use std::io::{self, BufWriter, Write};
 use matebase::Query;
 
 use super::read_material;
-use crate::oracle::{ON_THE_SPOT, Oracle, count};
+use crate::oracle::{ON_THE_SPOT, Oracle};
 use crate::status::note;
 use crate::tables::Tables;
+use crate::words::count;
 
 /// So many positions take about a gigabyte of memory.
 const MOST: u32 = 5_000_000;

@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::words::count;
 use anyhow::{Context, ensure};
 use matebase::{Material, Plan};
-
-use crate::oracle::count;
 
 /// The memory that a job may plan for, unless `--memory` says. The nodes are not the machine that submits.
 pub const DEFAULT_MEMORY: u64 = 12 << 30;

@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::read_material;
 use crate::oracle::{ON_THE_SPOT, Oracle};
-use crate::report::{verdict, write_json};
+use crate::report::write_json;
 use crate::tables::Tables;
+use crate::words::verdict;
 
 const BAR_WIDTH: u64 = 50;
 

@@ -2,6 +2,7 @@
 
 mod board;
 mod challenge;
+mod challenger;
 mod frankenstein;
 mod queen_vs_rook;
 mod victor;

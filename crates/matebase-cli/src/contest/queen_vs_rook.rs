@@ -5,9 +5,9 @@ use matebase::{Color, Role, Tablebase};
 
 use super::board::{Board, Step};
 use crate::input::{Line, Lines, quote, read_men};
-use crate::report::verdict;
 use crate::status::{Status, note};
 use crate::tables::Threads;
+use crate::words::verdict;
 
 /// Answer the "Queen vs Rook" problem on standard input and output
 #[derive(clap::Args)]

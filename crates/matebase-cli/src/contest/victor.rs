@@ -1,7 +1,5 @@
 use std::ffi::OsString;
-use std::io::{self, BufReader, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
@@ -9,7 +7,8 @@ use matebase::Tablebase;
 
 use super::board::Board;
 use super::challenge::{best_step, moves_to_win, read_rank, read_step, start, write_step};
-use crate::input::{Line, Lines, quote};
+use super::challenger::Challenger;
+use crate::input::quote;
 use crate::tables::Threads;
 
 /// Be the judge and the black king of "Frankenstein's Monster" for another program
@@ -118,52 +117,4 @@ fn defend(
         board = reply.after;
     }
     Ok(())
-}
-
-struct Challenger {
-    child: Child,
-    lines: Receiver<Line>,
-    time_limit: Duration,
-}
-
-impl Challenger {
-    fn start(command: &[OsString], time_limit: Duration) -> anyhow::Result<Challenger> {
-        let (program, arguments) = command.split_first().context("no program is named")?;
-        let child =
-            Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child = child.with_context(|| format!("cannot start {}", program.display()))?;
-        let output = child.stdout.take().context("the program has no output")?;
-        let (sender, lines) = mpsc::sync_channel(0);
-        std::thread::spawn(move || Lines::new(BufReader::new(output)).try_for_each(|line| sender.send(line)));
-        Ok(Challenger { child, lines, time_limit })
-    }
-
-    /// A whole game fits in a pipe, so this never waits. A program that has stopped reading is judged by what it says.
-    fn tell(&mut self, text: &str) {
-        if let Some(input) = &mut self.child.stdin {
-            let _ = input.write_all(format!("{text}\n").as_bytes());
-        }
-    }
-
-    fn hear(&self, what: &str) -> anyhow::Result<String> {
-        match self.lines.recv_timeout(self.time_limit) {
-            Ok(Line { number, text }) => {
-                text.with_context(|| format!("line {number} of the program's output"))
-            }
-            Err(RecvTimeoutError::Timeout) => {
-                bail!("silent past the time limit of {:?}, when {what} was due", self.time_limit)
-            }
-            Err(RecvTimeoutError::Disconnected) => bail!("silent: the program ended when {what} was due"),
-        }
-    }
-}
-
-impl Drop for Challenger {
-    /// The program gets a moment to end by itself.
-    fn drop(&mut self) {
-        drop(self.child.stdin.take());
-        let _ = self.lines.recv_timeout(Duration::from_millis(200));
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
 }

@@ -7,6 +7,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use matebase::{Material, Options, Tablebase};
 use serde::Serialize;
 
+use crate::lock;
 use crate::oracle::ON_THE_SPOT;
 use crate::status::note;
 
@@ -81,6 +82,6 @@ impl Builds {
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.queue)
     }
 }

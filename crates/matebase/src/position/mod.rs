@@ -131,7 +131,7 @@ impl Position {
         let describe = |&legal: &shakmaty::Move| {
             let after = self.after(legal);
             let suffix = match after.is_check() {
-                true if after.0.moves().is_empty() => "#",
+                true if after.is_checkmate() => "#",
                 true => "+",
                 false => "",
             };

@@ -57,10 +57,13 @@ impl Rules {
         rules.map_err(|faults| {
             if faults.contains(PositionErrorKinds::OPPOSITE_CHECK) {
                 format!("the {} king is in check, but it is {turn}'s move", !turn)
-            } else if let Some(square) = en_passant.filter(|_| faults.contains(PositionErrorKinds::INVALID_EP_SQUARE)) {
+            } else if let Some(square) =
+                en_passant.filter(|_| faults.contains(PositionErrorKinds::INVALID_EP_SQUARE))
+            {
                 format!("no {} pawn has just passed the en passant square {square}", !turn)
             } else {
-                "a castling right needs the king on the e-file and the rook in its corner (Chess960 castling is not solved)".into()
+                let needs = "the king on the e-file and the rook in its corner";
+                format!("a castling right needs {needs} (Chess960 castling is not solved)")
             }
         })
     }

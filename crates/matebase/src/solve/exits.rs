@@ -1,7 +1,7 @@
 //! The ways out of a part: captures, and moves of its fixed men.
 
-use super::geometry::{attacks, between, pawn_attacks};
 use crate::bitboard::{A_FILE, FIRST_RANK, H_FILE, LAST_RANK, Squares, bit, holds};
+use crate::geometry::{attacks, between, pawn_attacks, pushes};
 use crate::man::{Color, Piece, Role};
 use crate::table::{Ending, Layout, Lineup, SLOTS};
 
@@ -132,31 +132,28 @@ impl<'a> Exits<'a> {
 
     fn pawn_moves(&mut self, pawn: usize, occupied: u64) {
         let from = self.lineup.squares[pawn];
-        let (forward, home_rank): (i8, u8) = if self.turn == Color::White { (8, 1) } else { (-8, 6) };
         for to in Squares(pawn_attacks(self.turn, from)) {
             self.take(pawn, to);
         }
-        let (one, two) = (from.wrapping_add_signed(forward), from.wrapping_add_signed(2 * forward));
-        if holds(occupied, one) {
-            return;
+        for to in Squares(pushes(self.turn, from, occupied)) {
+            let replies = if from.abs_diff(to) == 16 { self.en_passant(pawn, to) } else { Vec::new() };
+            self.found.push(Exit { replies, ..self.step(pawn, to) });
         }
-        self.found.push(self.step(pawn, one));
-        if from / 8 != home_rank || holds(occupied, two) {
-            return;
-        }
-        let mut exit = self.step(pawn, two);
+    }
+
+    /// The captures of a pawn that has made its double step to `two`.
+    fn en_passant(&self, pawn: usize, two: u8) -> Vec<Child> {
         let beside = bit(two) << 1 & !A_FILE | bit(two) >> 1 & !H_FILE;
-        for (slot, man) in self.fixed() {
-            if man == (Piece { color: !self.turn, role: Role::Pawn })
-                && holds(beside, self.lineup.squares[slot])
-            {
-                let mut lineup = exit.child.lineup;
-                lineup.remove(pawn);
-                lineup.squares[slot] = one;
-                exit.replies.push(Child { lineup, turn: self.turn });
-            }
-        }
-        self.found.push(exit);
+        let enemy = Piece { color: !self.turn, role: Role::Pawn };
+        let takers =
+            self.fixed().filter(|&(slot, man)| man == enemy && holds(beside, self.lineup.squares[slot]));
+        let take = |(taker, _): (usize, Piece)| {
+            let mut lineup = *self.lineup;
+            lineup.remove(pawn);
+            lineup.squares[taker] = (lineup.squares[pawn] + two) / 2;
+            Child { lineup, turn: self.turn }
+        };
+        takers.map(take).collect()
     }
 
     fn castle(&mut self, rook: usize, occupied: u64) {

@@ -4,7 +4,7 @@
 
 mod cells;
 mod exits;
-pub(crate) mod geometry;
+
 mod inner;
 mod ledger;
 mod moves;

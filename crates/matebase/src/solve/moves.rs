@@ -3,11 +3,11 @@
 use fearless_simd::Simd;
 
 use super::cells::Cells;
-use super::geometry::{attacks, between, reach};
 use super::inner::{bit_moves, word_moves};
 use super::planes::Rows;
 use super::spot::Spot;
 use crate::bitboard::{Squares, bit, holds};
+use crate::geometry::{attacks, between, reach};
 use crate::man::{Color, Role};
 use crate::table::layout::{BIT, HEAD, ROW, WORD};
 use crate::table::{Layout, SLOTS, Symmetry};

@@ -156,13 +156,7 @@ impl Inputs {
                 Some(promoted) => {
                     let mut scores = Scores::new(layout)?;
                     for (role, child) in Role::PROMOTIONS.into_iter().zip(promoted) {
-                        child.lower(
-                            solver.level,
-                            layout,
-                            &promotions::promote(layout.lineup(part), role),
-                            turn,
-                            &mut scores,
-                        )?;
+                        promotions::lower(solver.level, (role, &**child), layout, (part, turn), &mut scores)?;
                     }
                     Ok(scores)
                 }

@@ -40,14 +40,15 @@ impl Promoted for Table {
         let view = View::new(self, lineup, turn).expect("the other pawns stand on ordinary squares");
         let blocks: Vec<BlockMut> = scores.blocks_mut().collect();
         blocks.into_par_iter().enumerate().for_each(|(block, mut scores)| {
-            dispatch!(level, simd => lower_block(simd, layout, Spot::of_block(layout, *lineup, block), &view, &mut scores));
+            let spot = Spot::of_block(layout, *lineup, block);
+            dispatch!(level, simd => lower_block(simd, layout, spot, &view, &mut scores));
         });
         Ok(())
     }
 }
 
 /// The lineup with the pawn on the last rank made a `role`.
-pub(super) fn promote(mut lineup: Lineup, role: Role) -> Lineup {
+fn promote(mut lineup: Lineup, role: Role) -> Lineup {
     for (man, square) in lineup.men.iter_mut().zip(lineup.squares) {
         if let Some(Piece { role: pawn @ Role::Pawn, .. }) = man
             && holds(FIRST_RANK | LAST_RANK, square)
@@ -61,6 +62,17 @@ pub(super) fn promote(mut lineup: Lineup, role: Role) -> Lineup {
 /// The ending that the positions of a promoting layout belong to, once the pawn is a `role`.
 pub(super) fn ending(layout: &Layout, role: Role) -> Ending {
     promote(layout.lineup(0), role).ending().0
+}
+
+/// Lowers one side of one part to what promoting to `role` is worth.
+pub(super) fn lower(
+    level: Level,
+    (role, child): (Role, &dyn Promoted),
+    layout: &Layout,
+    (part, turn): (usize, Color),
+    scores: &mut Scores,
+) -> Result<(), Error> {
+    child.lower(level, layout, &promote(layout.lineup(part), role), turn, scores)
 }
 
 /// A table of the positions just after `color` has promoted. It has no scores with `color` to move.
@@ -78,13 +90,7 @@ pub(super) fn best_promotions(
     for role in Role::PROMOTIONS {
         let child = children.promoted(self::ending(layout, role))?;
         parts.par_iter_mut().enumerate().try_for_each(|(part, sides)| {
-            child.lower(
-                level,
-                layout,
-                &promote(layout.lineup(part), role),
-                !color,
-                &mut sides[!color as usize],
-            )
+            lower(level, (role, &*child), layout, (part, !color), &mut sides[!color as usize])
         })?;
     }
     Ok(table)
@@ -92,7 +98,7 @@ pub(super) fn best_promotions(
 
 #[inline(always)]
 fn lower_block<S: Simd>(simd: S, layout: &Layout, block: Spot, view: &View, scores: &mut BlockMut) {
-    let mut sheet = [[Score::ILLEGAL; 64]; 64];
+    let mut sheet = Score::BLANK;
     for row in Squares(layout.span(ROW)) {
         let spot = block.at_row(row);
         if spot.crowded {

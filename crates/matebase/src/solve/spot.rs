@@ -3,9 +3,9 @@
 use fearless_simd::Simd;
 
 use super::cells::{Cells, Row};
-use super::geometry::{attacks, between, betweens, pawn_attacks, reach, shadows};
 use super::ledger::first_cell;
 use crate::bitboard::{Squares, bit, holds};
+use crate::geometry::{attacks, between, betweens, pawn_attacks, reach, shadows};
 use crate::man::{Color, Piece, Role};
 use crate::table::layout::{BIT, HEAD, ROW, WORD};
 use crate::table::{Layout, Lineup, SLOTS};

@@ -94,8 +94,10 @@ impl<'a> Stage<'a> {
         blocks.into_par_iter().enumerate().for_each_init(
             || Sower::new(self.solver.metric, self.spool.cloned()),
             |sower, (block, ((unlost, unwon), mut scores))| {
-                let (spot, rows) = (Spot::of_block(layout, lineup, block), layout.span(ROW) & self.twins.solved(block));
-                dispatch!(self.solver.level, simd => set_up_block(simd, &survey, spot, rows, [unlost, unwon], &mut scores, sower));
+                let (spot, rows) =
+                    (Spot::of_block(layout, lineup, block), layout.span(ROW) & self.twins.solved(block));
+                let (level, planes) = (self.solver.level, [unlost, unwon]);
+                dispatch!(level, simd => set_up_block(simd, &survey, spot, rows, planes, &mut scores, sower));
             },
         );
     }

@@ -34,12 +34,11 @@ const fn least_image(square: usize) -> usize {
 
 impl Twins {
     pub fn new(layout: &Layout) -> Twins {
-        let (men, kings) =
-            (layout.men(), layout.ending.material.pieces().filter(|man| man.role == Role::King).count());
-        // The twins must be the two highest digits of a file's row number. With one king, the row takes the first strong man.
-        let alike = if kings == 2 { &men[ROW..=HEAD] } else { &men[WORD..=HEAD] };
-        let last = men[HEAD + 1].is_some_and(|man| man.role == Role::King);
-        if !last || layout.parts() > 1 || alike.iter().any(|&man| man != men[HEAD]) {
+        let men = layout.men();
+        // The twins must be the two highest digits of a file's row number. With one king, a third is within the row.
+        let alike = &men[if layout.ending.material.is_kingless() { WORD } else { ROW }..=HEAD];
+        let strongest = men[HEAD + 1].is_some_and(|man| man.role == Role::King);
+        if !strongest || layout.parts() > 1 || alike.iter().any(|&man| man != men[HEAD]) {
             return Twins::default();
         }
         let head = |block: usize| {

@@ -8,10 +8,9 @@ use fearless_simd::Level;
 use positioned_io::ReadAt;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::codec::{self, CONTEXTS, Decoded};
+use super::codec::{self, CONTEXTS, Decoded, Model, SYMBOLS};
 use super::index::Index;
-use super::model::Model;
-use super::rans::SYMBOLS;
+
 use crate::simd::dispatch;
 use crate::solve::legal_cells;
 use crate::table::Metric;

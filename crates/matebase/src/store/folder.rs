@@ -13,8 +13,7 @@ use super::claim::Claim;
 use super::codec::Decoded;
 use super::file::TableFile;
 use super::index::Index;
-use super::window::Solved;
-use super::writer;
+use super::write::{Solved, write};
 use crate::material::MAX_MEN;
 use crate::table::{Lineup, Metric, Pages, Score, Sheet, Symmetry};
 use crate::{Color, Error, Material};
@@ -85,7 +84,7 @@ impl Folder {
 
     /// The DTM of a stored row. It passes the cache by, as a scan would only empty it.
     pub fn sheet(&self, material: Material, row: u64) -> Result<Sheet, Error> {
-        let mut sheet = [[Score::ILLEGAL; 64]; 64];
+        let mut sheet = Score::BLANK;
         self.row(material, &*self.head(material)?, row, Metric::Dtm)?.copy_to(
             Metric::Dtm,
             Symmetry::IDENTITY,
@@ -116,7 +115,7 @@ impl Folder {
         }
         for (material, _) in self.named(WORK).unwrap_or_default() {
             if self.has(material).is_ok_and(|has| has) {
-                self.clear_work(material);
+                Pages::remove(&self.work(material));
             }
         }
     }
@@ -130,10 +129,6 @@ impl Folder {
     pub fn work_size(&self, material: Material) -> u64 {
         let files = fs::read_dir(self.work(material)).into_iter().flatten();
         files.filter_map(|entry| Some(entry.ok()?.metadata().ok()?.len())).sum()
-    }
-
-    fn clear_work(&self, material: Material) {
-        Pages::remove(&self.work(material));
     }
 
     /// Solves and stores a table, unless another thread or process does so first.
@@ -158,10 +153,10 @@ impl Folder {
             return Ok(());
         }
         let solved = solve()?;
-        writer::write(&mut claim.file, &unwritable, self.level, &solved, &|share| tick(Some(share)))?;
+        write(&mut claim.file, &unwritable, self.level, &solved, &|share| tick(Some(share)))?;
         drop(solved);
         claim.publish(&name).map_err(unwritable)?;
-        self.clear_work(material);
+        Pages::remove(&self.work(material));
         Ok(())
     }
 

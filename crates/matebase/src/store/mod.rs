@@ -5,13 +5,8 @@ mod codec;
 mod file;
 mod folder;
 mod index;
-mod model;
-mod predict;
 mod promoted;
-mod rans;
-mod rows;
-mod window;
-mod writer;
+mod write;
 
 #[cfg(fuzzing)]
 pub use file::fuzz;
@@ -19,6 +14,5 @@ pub(crate) use folder::Folder;
 pub(crate) use index::Index;
 pub(crate) use promoted::Stored;
 #[cfg(test)]
-pub(crate) use rows::fingerprint;
-pub(crate) use rows::stored_sheet;
-pub(crate) use window::Solved;
+pub(crate) use write::fingerprint;
+pub(crate) use write::{Solved, stored_sheet};

@@ -39,7 +39,7 @@ impl Promoted for Stored {
         let outer: Vec<usize> = (BIT + 1..layout.mobile)
             .filter(|slot| lineup.men[*slot].is_some() && !inner.contains(slot))
             .collect();
-        let mut sheets = vec![[[Score::ILLEGAL; 64]; 64]; if inner.contains(&BIT) { 1 } else { 64 }];
+        let mut sheets = vec![Score::BLANK; if inner.contains(&BIT) { 1 } else { 64 }];
         for number in 0..1usize << (6 * outer.len()) {
             for (i, &slot) in outer.iter().enumerate() {
                 part.lineup.squares[slot] = (number >> (6 * i) & 63) as u8;
@@ -96,7 +96,7 @@ impl Part<'_> {
     /// Takes in one sheet, or one for each square of the `BIT` man.
     #[inline(always)]
     fn lower<S: Simd>(&mut self, simd: S, [major, minor]: [usize; 2], sheets: &[Sheet]) {
-        let (mut lines, mut turned) = ([[Score::ILLEGAL; 64]; 64], [[Score::ILLEGAL; 64]; 64]);
+        let (mut lines, mut turned) = (Score::BLANK, Score::BLANK);
         if minor == BIT {
             return self.lower_lines(major, &sheets[0]);
         }

@@ -9,7 +9,8 @@
 
 use super::lineup::{Ending, Lineup, SLOTS, home_rank};
 use super::symmetry::Symmetry;
-use crate::bitboard::{FIRST_RANK, LAST_RANK, Squares, bit};
+use crate::bitboard::{FIRST_RANK, LAST_RANK, Squares, bit, holds};
+use crate::geometry::reach;
 use crate::man::{Color, Piece, Role};
 
 pub(crate) const BIT: usize = 0;
@@ -152,7 +153,8 @@ impl Layout {
         let kings: Vec<usize> =
             (0..men.len()).filter(|&i| men[i].is_some_and(|man| man.role == Role::King)).collect();
         for head in 0..1u32 << (6 * men.len()) {
-            let touching = matches!(kings[..], [a, b] if adjacent(square(head, a), square(head, b)));
+            let near = |king: u8| reach(Role::King, king) | bit(king);
+            let touching = matches!(kings[..], [a, b] if holds(near(square(head, a)), square(head, b)));
             let images = Symmetry::all().take(symmetries).map(|symmetry| {
                 let image = (0..men.len()).map(|i| u32::from(symmetry.image(square(head, i))) << (6 * i));
                 (image.sum::<u32>(), symmetry)
@@ -164,10 +166,6 @@ impl Layout {
             self.blocks.push(self.heads.binary_search(&least).ok().map(|block| (block as u32, symmetry)));
         }
     }
-}
-
-fn adjacent(a: u8, b: u8) -> bool {
-    (a % 8).abs_diff(b % 8) <= 1 && (a / 8).abs_diff(b / 8) <= 1
 }
 
 fn subsets(set: u64, count: usize) -> Vec<u64> {

@@ -1,5 +1,7 @@
 //! What one cell of a table holds.
 
+use super::Sheet;
+
 /// What a table measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -42,6 +44,8 @@ pub(crate) struct Decided {
 impl Score {
     /// Zero, so that memory which was never written holds no position.
     pub const ILLEGAL: Score = Score(0);
+    /// A row with no position in it.
+    pub const BLANK: Sheet = [[Score::ILLEGAL; 64]; 64];
     pub const DRAW: Score = Score(1);
     /// A draw that en passant would overrule, even with a losing capture.
     pub const STALEMATE: Score = Score(2);

@@ -125,7 +125,7 @@ impl<'a> View<'a> {
             squares[across] = square;
             *start = self.start(&squares, along);
         }
-        let mut lines = if turned { Some([[Score::ILLEGAL; 64]; 64]) } else { None };
+        let mut lines = if turned { Some(Score::BLANK) } else { None };
         for ((square, start), line) in (0..count).zip(starts).zip(lines.as_mut().unwrap_or(sheet)) {
             squares[across] = square;
             *line = self.read(simd, start, &squares, along);

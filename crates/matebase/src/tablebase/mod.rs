@@ -1,34 +1,27 @@
 //! The front door: values, moves and lines.
 
 mod build;
-mod estimate;
-mod find;
-mod only_move;
 mod options;
-mod plan;
 mod pool;
 mod scan;
 mod shelf;
-mod stats;
 #[cfg(test)]
 mod tests;
-mod verify;
+mod xray;
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use fearless_simd::Level;
 
-use self::estimate::QUICK;
-pub use self::find::{Found, Query};
+pub use self::build::Plan;
+use self::build::QUICK;
 pub use self::options::{Options, Progress};
-pub use self::plan::Plan;
+pub use self::scan::{Check, Found, Query, Stats};
 use self::shelf::Shelf;
-pub use self::stats::Stats;
-pub use self::verify::Check;
 use crate::store::Folder;
 use crate::table::{Ending, Lineup, Metric, Score};
-use crate::{Analysis, Color, Error, Material, Move, Position, Role, Value};
+use crate::{Analysis, Color, Error, Material, Move, Position, Value};
 
 /// Answers positions of up to six men exactly. With up to five, it solves what it lacks.
 ///
@@ -109,38 +102,6 @@ impl Tablebase {
         Ok(line)
     }
 
-    /// The plies until a lone king is mated, if attacks, though not moves, pass through the other men.
-    ///
-    /// This is not chess, but one reading of the "Frankenstein's Monster" problem. `None` is a draw.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Illegal`] unless it is a lone king against one or two men, without pawns or castling
-    /// rights, and the side not to move is out of check under this rule too.
-    pub fn xray_dtm(&self, position: &Position) -> Result<Option<u32>, Error> {
-        let lineup = position.lineup()?;
-        let (ending, _) = lineup.ending();
-        let defends_alone =
-            ending.material.pieces().all(|man| man.color == Color::White || man.role == Role::King);
-        if !defends_alone || ending.material.men() > 3 || ending.material.pawns() > 0 || ending.castling != 0
-        {
-            return Err(Error::Illegal {
-                cause: "the X-ray rule is only for a lone king against one or two pieces".into(),
-            });
-        }
-        if self.xray_shelf.get(ending, Metric::Dtm).is_none() {
-            pool::on_pool(self.threads(), || {
-                self.xray_shelf.solve(ending, Metric::Dtm, &|_| Ok(())).map(drop)
-            })?;
-        }
-        match self.xray_shelf.score(ending, Metric::Dtm, &lineup, position.turn()) {
-            None | Some(Score::ILLEGAL) => {
-                Err(Error::Illegal { cause: "the side not to move is in check by X-ray".into() })
-            }
-            Some(score) => Ok(score.decided(Metric::Dtm).map(|mate| mate.plies.into())),
-        }
-    }
-
     /// The tables in the folder, smallest ending first, each with its size in bytes. No file is opened.
     pub fn stored(&self) -> Result<Vec<(Material, u64)>, Error> {
         self.folder.as_ref().map_or(Ok(Vec::new()), |folder| folder.list())
@@ -150,6 +111,20 @@ impl Tablebase {
         let folder = options.folder.clone().map(|path| Arc::new(Folder::new(path, level, options.cache)));
         let (shelf, xray_shelf) = (Shelf::new(level, false, folder.clone()), Shelf::new(level, true, None));
         Tablebase { options, level, folder, shelf, xray_shelf, job: Mutex::new(()) }
+    }
+
+    fn report(&self, material: Material, fraction: f64) -> Result<(), Error> {
+        match &self.options.watcher {
+            Some(watcher) if watcher(Progress { material, fraction }).is_break() => Err(Error::Cancelled),
+            _ => Ok(()),
+        }
+    }
+
+    fn threads(&self) -> usize {
+        match self.options.threads {
+            0 => std::thread::available_parallelism().map_or(1, usize::from),
+            threads => threads,
+        }
     }
 
     /// The value that the position's moves give it.

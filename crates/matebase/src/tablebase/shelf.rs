@@ -5,11 +5,11 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use fearless_simd::Level;
 
-use super::estimate::{QUICK, SMALL};
+use super::build::{QUICK, SMALL};
 use crate::solve::{Children, Paging, Promoted, Solver};
 use crate::store::{Folder, Stored};
 use crate::table::{Ending, Lineup, Metric, Pages, Score, Table, View};
-use crate::{Color, Error, Role};
+use crate::{Color, Error};
 
 /// With a folder, so many tables with castling rights, of about a megabyte each, outlast their job.
 const CASTLING_TABLES: usize = 128;
@@ -45,9 +45,9 @@ impl Shelf {
         if let Some(table) = self.get(ending, metric) {
             return Ok(table);
         }
-        let solver = Solver { level: self.level, metric, xray: self.xray };
+
         let children = ShelfChildren { shelf: self, metric, tick: &|_| tick(None) };
-        let table = Arc::new(solver.solve(ending, &children, &|share| tick(Some(share)))?);
+        let table = Arc::new(self.solver(metric).solve(ending, &children, &|share| tick(Some(share)))?);
         if self.folder.is_none() || ending.castling != 0 || ending.material.men() <= SMALL {
             self.put(ending, metric, table.clone());
         }
@@ -62,9 +62,12 @@ impl Shelf {
         pages: (&Pages, Paging),
         tick: &Tick,
     ) -> Result<(), Error> {
-        let solver = Solver { level: self.level, metric, xray: self.xray };
         let children = ShelfChildren { shelf: self, metric, tick: &|_| tick(None) };
-        solver.solve_paged(ending, &children, pages, &|share| tick(Some(share)))
+        self.solver(metric).solve_paged(ending, &children, pages, &|share| tick(Some(share)))
+    }
+
+    fn solver(&self, metric: Metric) -> Solver {
+        Solver { level: self.level, metric, xray: self.xray }
     }
 
     pub fn put(&self, ending: Ending, metric: Metric, table: Arc<Table>) {
@@ -98,7 +101,7 @@ impl Children for ShelfChildren<'_> {
     fn promoted(&self, ending: Ending) -> Result<Arc<dyn Promoted>, Error> {
         let material = ending.material;
         // Without a second king the new piece may vary within each row, and then all rows are needed.
-        let few_rows = material.count(Color::White, Role::King) == 1 || material.pawns() > 0;
+        let few_rows = !material.is_kingless() || material.pawns() > 0;
         let worth_reading = material.men() > QUICK || material.men() > SMALL && few_rows;
         match &self.shelf.folder {
             Some(folder) if ending.castling == 0 && worth_reading && folder.has(material)? => {

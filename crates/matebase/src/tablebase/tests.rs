@@ -1,7 +1,6 @@
 //! The tests that need to see inside a tablebase. The others are in `tests/`.
 
 use std::fs;
-
 use std::path::Path;
 
 use super::*;
@@ -179,7 +178,7 @@ fn a_file_is_the_same_through_pages_and_through_the_spool() {
         ("KPvKP", 50, false),
         ("RRRvK", 1, true),
         ("RPvK", 1, false),
-("RRRvKN", 1, true),
+        ("RRRvKN", 1, true),
     ] {
         let material = name.parse().unwrap();
         let whole = all_but(material, folder.path());

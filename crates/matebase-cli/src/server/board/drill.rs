@@ -7,9 +7,9 @@ use serde::Deserialize;
 use super::Refusal;
 use super::position::{MoveJson, ask};
 use crate::input::read_position;
-use crate::oracle::count;
 use crate::server::Server;
 use crate::server::origin::Trust;
+use crate::words::count;
 
 /// So many positions are looked at in search of one that makes a good drill.
 const TRIES: u64 = 40;

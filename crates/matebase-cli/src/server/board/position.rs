@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::Refusal;
 use crate::input::read_position;
 use crate::judge::{Verdict, is_dead, is_spoiled, judge, line_in_time};
-use crate::report::{Answer, ValueJson, verdict};
+use crate::report::{Answer, ValueJson};
 use crate::server::Server;
 use crate::server::origin::Trust;
+use crate::words::verdict;
 
 #[derive(Deserialize)]
 pub struct Question {

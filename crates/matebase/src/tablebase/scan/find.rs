@@ -2,16 +2,13 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Tablebase;
+use super::Scan;
+use super::mask::{Mask, cells_of, lost_and_drawn, mask_of, with_outcome};
 use super::only_move::OnlyMoves;
-use super::scan::Scan;
-use crate::bitboard::{Squares, bit};
+use crate::bitboard::bit;
 use crate::table::layout::WORD;
-use crate::table::{Decided, Lineup, Metric, Score, Sheet, Symmetry};
-use crate::{Color, Error, Material, Outcome, Position};
-
-/// Some of a row's cells, by word and bit.
-pub(super) type Mask = [u64; 64];
+use crate::table::{Decided, Lineup, Metric, Score, Symmetry};
+use crate::{Color, Error, Material, Outcome, Position, Tablebase};
 
 /// Which positions to look for. The default is all, and each method narrows it.
 ///
@@ -190,32 +187,4 @@ impl<'a> Search<'a> {
 
 fn image(lineup: Lineup, symmetry: Symmetry) -> Lineup {
     Lineup { squares: lineup.squares.map(|square| symmetry.image(square)), ..lineup }
-}
-
-fn cells_of(mask: &Mask) -> impl Iterator<Item = usize> {
-    mask.iter()
-        .enumerate()
-        .flat_map(|(word, &bits)| Squares(bits).map(move |bit| word * 64 + usize::from(bit)))
-}
-
-fn mask_of(sheet: &Sheet, wanted: impl Fn(Score) -> bool) -> Mask {
-    sheet.each_ref().map(|line| {
-        let flags = line.map(|score| u8::from(wanted(score)));
-        // The product gathers eight bytes' lowest bits in its highest byte.
-        let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        flags.as_chunks().0.iter().rfold(0, |word, eight| word << 8 | gather(eight))
-    })
-}
-
-pub(super) fn with_outcome(sheet: &Sheet, outcome: Outcome) -> Mask {
-    match outcome {
-        Outcome::Draw => mask_of(sheet, |score| (Score::DRAW.0..Score::DECISIVE).contains(&score.0)),
-        _ => mask_of(sheet, |score| {
-            score.decided(Metric::Dtm).is_some_and(|mate| mate.won == (outcome == Outcome::Win))
-        }),
-    }
-}
-
-pub(super) fn lost_and_drawn(sheet: &Sheet) -> [Mask; 2] {
-    [Outcome::Loss, Outcome::Draw].map(|outcome| with_outcome(sheet, outcome))
 }

@@ -72,6 +72,14 @@ pub(crate) fn pawn_attacks(color: Color, from: u8) -> u64 {
     REACH[Role::Pawn as usize + color as usize][usize::from(from & 63)]
 }
 
+/// The squares that a pawn can step to.
+pub(crate) fn pushes(color: Color, from: u8, occupied: u64) -> u64 {
+    let forward =
+        |squares: u64| (if color == Color::White { squares << 8 } else { squares >> 8 }) & !occupied;
+    let one = forward(bit(from));
+    if from / 8 == if color == Color::White { 1 } else { 6 } { one | forward(one) } else { one }
+}
+
 /// For each square, those strictly between it and `from`; none if they share no line.
 #[inline(always)]
 pub(crate) fn betweens(from: u8) -> &'static [u64; 64] {

@@ -2,13 +2,18 @@
 //!
 //! DTM comes first, for the legal cells. DTZ follows, for those that DTM says are won or lost.
 
+mod model;
+mod predict;
+mod rans;
+
 use std::sync::Arc;
 
 use fearless_simd::{Simd, mask16x32, prelude::*, u16x8, u16x32};
 
-use super::model::Model;
-use super::predict::{self, Guesses, Run, Skewed, guess};
-use super::rans::Decoder;
+pub(super) use self::model::{Counts, Model};
+use self::predict::{Guesses, Run, Skewed, guess};
+use self::rans::Decoder;
+pub(super) use self::rans::{Encoder, SYMBOLS, Step};
 use crate::bitboard::Squares;
 use crate::table::{Metric, Score, Sheet, Symmetry, transpose};
 
@@ -65,7 +70,7 @@ pub(super) struct Symbols {
 
 impl Symbols {
     pub const EMPTY: Symbols = Symbols {
-        sheets: [[[Score::ILLEGAL; 64]; 64]; 2],
+        sheets: [Score::BLANK; 2],
         skewed: Skewed::EMPTY,
         contexts: [0; _],
         symbols: [0; _],

@@ -1,6 +1,16 @@
 //! Walks a whole ending in the order of its file, a row at a time.
 
+mod find;
+mod mask;
+mod only_move;
+mod stats;
+mod verify;
+
 use rayon::prelude::*;
+
+pub use self::find::{Found, Query};
+pub use self::stats::Stats;
+pub use self::verify::Check;
 
 use super::Tablebase;
 use super::pool::on_pool;
@@ -14,7 +24,7 @@ use crate::{Color, Error, Material};
 /// The rows between two reports of progress.
 const ROWS_PER_ROUND: usize = 2048;
 
-pub(super) struct Scan<'a> {
+struct Scan<'a> {
     pub tablebase: &'a Tablebase,
     pub material: Material,
     pub index: Index,
@@ -30,7 +40,12 @@ impl<'a> Scan<'a> {
         if !tablebase.has(material.into())? {
             tablebase.supply(material.into())?;
         }
-        Ok(Scan { tablebase, material, index: Index::new(material) })
+        Ok(Scan::of_stored(tablebase, material))
+    }
+
+    /// For a table that is there.
+    pub fn of_stored(tablebase: &'a Tablebase, material: Material) -> Scan<'a> {
+        Scan { tablebase, material, index: Index::new(material) }
     }
 
     /// The stored rows with this side to move.

@@ -4,7 +4,7 @@
 
 use fearless_simd::{Simd, prelude::*, u16x16};
 
-pub(super) const SYMBOLS: usize = 16;
+pub(crate) const SYMBOLS: usize = 16;
 const SCALE_BITS: u32 = 15;
 const SCALE: u32 = 1 << SCALE_BITS;
 /// A state is never below this.
@@ -12,7 +12,7 @@ const FLOOR: u32 = 1 << 16;
 
 /// Where each symbol's share of `SCALE` starts. No share is empty.
 #[derive(Clone)]
-pub(super) struct Shares([u16; SYMBOLS + 1]);
+pub(crate) struct Shares([u16; SYMBOLS + 1]);
 
 impl Shares {
     /// The weights must not all be zero.
@@ -37,7 +37,7 @@ impl Shares {
 
 /// A symbol's share, in the form that encodes it without a division.
 #[derive(Clone, Copy)]
-pub(super) struct Step {
+pub(crate) struct Step {
     /// 2⁶⁴ over the share's size, rounded up. A state has 32 bits and the error 15, so the quotient is exact.
     inverse: u64,
     /// A state this large must first give up a word.
@@ -62,7 +62,7 @@ impl Step {
 }
 
 /// Encodes back to front, so that the decoder reads front to back.
-pub(super) struct Encoder {
+pub(crate) struct Encoder {
     next: u32,
     other: u32,
     words: Vec<u16>,
@@ -96,7 +96,7 @@ impl Encoder {
     }
 }
 
-pub(super) struct Decoder<'a> {
+pub(crate) struct Decoder<'a> {
     next: u32,
     other: u32,
     words: &'a [[u8; 2]],

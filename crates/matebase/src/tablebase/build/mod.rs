@@ -1,13 +1,20 @@
-//! Jobs that solve: building tables, and timing the solver.
+//! Builds tables: a plan first, and then each ending in turn.
+
+mod bench;
+mod estimate;
+mod meter;
+mod plan;
 
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
 
-use super::estimate::{QUICK, SMALL};
-use super::plan::{Keep, Limits, Plan, Step};
+pub(super) use self::estimate::{QUICK, SMALL};
+use self::meter::Meter;
+pub use self::plan::Plan;
+pub(super) use self::plan::closure;
+use self::plan::{Keep, Limits};
+use super::Tablebase;
 use super::pool::{on_pool, on_pools};
-use super::shelf::{Shelf, Tick};
-use super::{Progress, Tablebase};
+use super::shelf::Tick;
 use crate::solve::Paging;
 use crate::store::{Folder, Solved};
 use crate::table::{Ending, Layout, Metric, Pages};
@@ -47,44 +54,6 @@ impl Tablebase {
     /// A job that cannot fit is refused before it starts. After any error, the finished tables are kept.
     pub fn build(&self, endings: &[Material]) -> Result<(), Error> {
         self.build_for(endings, None)
-    }
-
-    /// Solves an ending from nothing, in one metric, and times it and each that it needs.
-    ///
-    /// No table is read or kept. All is in memory, except that with a folder, six men without pawns may
-    /// pass through scratch files there.
-    pub fn bench(&self, material: Material, metric: Metric) -> Result<Vec<(Material, Duration)>, Error> {
-        let plan = Plan::new(
-            &[material],
-            |_| Ok(true),
-            Keep::Timings { scratch: self.folder.is_some() },
-            self.limits(),
-        )?;
-        self.check(&plan)?;
-        let shelf = Shelf::new(self.level, false, None);
-        let mut times = Vec::new();
-        let meter = Meter::new(self, &plan);
-        on_pool(self.threads(), || {
-            plan.missing.iter().zip(&plan.steps).try_for_each(|(&material, step)| {
-                let start = Instant::now();
-                meter.measure(material, |tick| match self.folder.as_ref().zip(step.way.paging) {
-                    Some((folder, paging)) => {
-                        let scratch = folder.path().join(format!("bench-{}", std::process::id()));
-                        let pages = Pages::open(&scratch, &Layout::new(material.into()));
-                        let solved = pages.and_then(|pages| {
-                            shelf.solve_paged(material.into(), metric, (&pages, paging), tick)
-                        });
-                        Pages::remove(&scratch);
-                        solved
-                    }
-                    None => shelf.solve(material.into(), metric, tick).map(drop),
-                })?;
-                times.push((material, start.elapsed()));
-                Ok(())
-            })
-        })?;
-        times.retain(|&(timed, _)| timed == material || Folder::keeps(timed));
-        Ok(times)
     }
 
     /// Makes ready an ending that a probe wants, if the options allow.
@@ -181,54 +150,7 @@ impl Tablebase {
         }
     }
 
-    pub(super) fn report(&self, material: Material, fraction: f64) -> Result<(), Error> {
-        match &self.options.watcher {
-            Some(watcher) if watcher(Progress { material, fraction }).is_break() => Err(Error::Cancelled),
-            _ => Ok(()),
-        }
-    }
-
     fn limits(&self) -> Limits {
         Limits { threads: self.threads(), memory: self.options.memory }
-    }
-
-    pub(super) fn threads(&self) -> usize {
-        match self.options.threads {
-            0 => std::thread::available_parallelism().map_or(1, usize::from),
-            threads => threads,
-        }
-    }
-}
-
-/// Adds up the progress of a plan's endings.
-struct Meter<'a> {
-    tablebase: &'a Tablebase,
-    plan: &'a Plan,
-    /// For each ending, the share that is done.
-    shares: Mutex<Vec<f64>>,
-}
-
-impl<'a> Meter<'a> {
-    fn new(tablebase: &'a Tablebase, plan: &'a Plan) -> Meter<'a> {
-        Meter { tablebase, plan, shares: Mutex::new(vec![0.0; plan.missing.len()]) }
-    }
-
-    fn measure(
-        &self,
-        material: Material,
-        work: impl FnOnce(&Tick) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let tick = |share: Option<f64>| {
-            let mut shares = lock(&self.shares);
-            let (mut done, mut total) = (0.0, 0.0);
-            for ((&ending, &Step { size, .. }), known) in
-                self.plan.missing.iter().zip(&self.plan.steps).zip(shares.iter_mut())
-            {
-                *known = share.filter(|_| ending == material).unwrap_or(*known);
-                (done, total) = (done + *known * size as f64, total + size as f64);
-            }
-            self.tablebase.report(material, done / total)
-        };
-        work(&tick).and_then(|()| tick(Some(1.0)))
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::index::Index;
 use crate::bitboard::bit;
+use crate::store::index::Index;
 use crate::table::layout::{HEAD, ROW};
 use crate::table::{Layout, Metric, Pages, Scores, Symmetry, Table};
 use crate::{Error, Material, Role};

@@ -153,7 +153,7 @@ impl Plan {
 }
 
 /// These endings and all that they can lead to, each after all that it needs.
-pub(super) fn closure(wanted: &[Material]) -> Vec<Material> {
+pub(crate) fn closure(wanted: &[Material]) -> Vec<Material> {
     walk(wanted.to_vec(), |_| true)
 }
 

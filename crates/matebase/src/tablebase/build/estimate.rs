@@ -7,9 +7,9 @@ use crate::table::Layout;
 use crate::{Color, Material, Role};
 
 /// Up to so many men, an ending stays in memory for the rest of its job, even once it is stored.
-pub(super) const SMALL: usize = 4;
+pub(crate) const SMALL: usize = 4;
 /// Beyond so many, a build takes long enough to need checkpoints, and so is always paged. It starts with nothing held.
-pub(super) const QUICK: usize = 5;
+pub(crate) const QUICK: usize = 5;
 /// The program itself, and the writer's buffers.
 pub(super) const OVERHEAD: u64 = 64 << 20;
 /// Fewer cells than this at once would keep the threads waiting for the disk.

@@ -1,9 +1,8 @@
 //! Counts over a whole ending, a row at a time.
 
-use super::Tablebase;
-use super::scan::Scan;
+use super::Scan;
 use crate::table::{Metric, Score, Sheet};
-use crate::{Color, Error, Material, Position};
+use crate::{Color, Error, Material, Position, Tablebase};
 
 /// The legal positions of an ending with one side to move, counted by their depth to mate.
 ///

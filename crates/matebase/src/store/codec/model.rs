@@ -1,6 +1,6 @@
 //! How likely each symbol is in each context: counted for one table, and kept in its file.
 
-use super::codec::CONTEXTS;
+use super::CONTEXTS;
 use super::rans::{SYMBOLS, Shares, Step};
 
 /// A context seen less often than this costs more to describe than it saves.
@@ -12,7 +12,7 @@ fn weight(byte: u8) -> u64 {
 }
 
 /// For each context, how often each symbol was seen.
-pub(super) struct Counts(Vec<[u64; SYMBOLS]>);
+pub(crate) struct Counts(Vec<[u64; SYMBOLS]>);
 
 impl Counts {
     pub fn new() -> Counts {
@@ -50,7 +50,7 @@ impl Counts {
 }
 
 /// For each context, the shares of its symbols, or what is made of them.
-pub(super) struct Model<T = Shares> {
+pub(crate) struct Model<T = Shares> {
     /// For each context, its place in `shares`.
     places: Box<[u16; CONTEXTS]>,
     shares: Vec<T>,

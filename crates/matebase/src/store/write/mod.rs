@@ -1,5 +1,8 @@
 //! Writes a solved ending as a table file.
 
+mod rows;
+mod window;
+
 use std::io::{self, Seek, SeekFrom, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -7,12 +10,14 @@ use std::sync::{Arc, Mutex};
 use fearless_simd::Level;
 use rayon::prelude::*;
 
+#[cfg(test)]
+pub(crate) use self::rows::fingerprint;
+pub(crate) use self::rows::stored_sheet;
+use self::rows::{Group, Rows, stored_groups};
+pub(crate) use self::window::Solved;
+use super::codec::{Counts, Encoder, Model, SYMBOLS, Step};
 use super::file::{GROUP, HEADER_LEN, Key, LENGTHS_LEN, head_checksum, title};
 use super::index::Index;
-use super::model::{Counts, Model};
-use super::rans::{Encoder, SYMBOLS, Step};
-use super::rows::{Group, Rows, stored_groups};
-use super::window::Solved;
 use crate::table::{Page, Table};
 use crate::{Error, lock};
 

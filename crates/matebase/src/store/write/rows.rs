@@ -3,12 +3,12 @@
 use fearless_simd::{Level, Simd};
 use rayon::prelude::*;
 
-use super::codec::{self, Symbols};
-use super::file::GROUP;
-use super::index::Index;
 use crate::bitboard::{Squares, bit};
 use crate::man::{Color, Role};
 use crate::simd::dispatch;
+use crate::store::codec::{self, Symbols};
+use crate::store::file::GROUP;
+use crate::store::index::Index;
 use crate::table::layout::{BIT, ROW, WORD};
 use crate::table::{Lineup, Score, Sheet, Table, View};
 
@@ -38,7 +38,7 @@ pub(super) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(level: Level, index: &'a Index) -> Rows<'a> {
-        let sheets = [(); 2].map(|()| vec![[[Score::ILLEGAL; 64]; 64]; GROUP as usize]);
+        let sheets = [(); 2].map(|()| vec![Score::BLANK; GROUP as usize]);
         Rows { level, index, sheets, symbols: Box::new([Symbols::EMPTY; 2]) }
     }
 
@@ -78,7 +78,7 @@ fn read_group<S: Simd>(
     rows: u64,
     sheets: &mut [Sheet],
 ) {
-    let mut across = [[Score::ILLEGAL; 64]; 64];
+    let mut across = Score::BLANK;
     if lineup.men[ROW].is_some_and(|man| man.role == Role::Pawn) {
         for row in Squares(rows) {
             lineup.squares[ROW] = row;
@@ -100,7 +100,7 @@ fn read_group<S: Simd>(
 /// One of the file's rows, from a table in memory.
 #[inline(always)]
 pub(crate) fn stored_sheet<S: Simd>(simd: S, table: &Table, mut lineup: Lineup, turn: Color) -> Sheet {
-    let mut sheet = [[Score::ILLEGAL; 64]; 64];
+    let mut sheet = Score::BLANK;
     let mut view = None;
     for (word, line) in (0..).zip(&mut sheet) {
         lineup.squares[WORD] = word;

@@ -7,13 +7,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Tablebase;
-use super::plan::closure;
-use super::pool::on_pool;
+use super::Scan;
 use crate::material::within_limit;
-use crate::store::{Folder, Index};
-use crate::table::layout::{BIT, WORD};
-use crate::{Error, Material, Position};
+use crate::store::Folder;
+use crate::tablebase::build::closure;
+use crate::tablebase::pool::on_pool;
+use crate::{Color, Error, Material, Position, Tablebase};
 
 /// A sample takes so many of a row's cells, as their moves lead to the same few rows.
 const CELLS_SAMPLED_TOGETHER: u64 = 512;
@@ -60,8 +59,8 @@ impl Tablebase {
                 return Err(Error::Missing { material: needed });
             }
         }
-        let index = Index::new(material);
-        let rows: Vec<u64> = (0..index.rows()).filter(|&row| index.is_stored(row)).collect();
+        let scan = Scan::of_stored(self, material);
+        let rows: Vec<u64> = Color::BOTH.into_iter().flat_map(|turn| scan.rows(turn)).collect();
         let checked = AtomicU64::new(0);
         let check_turn = |turn: u64| match check {
             Check::Sample { seed, .. } => {
@@ -69,11 +68,11 @@ impl Tablebase {
                 // An odd stride meets no cell twice.
                 let cells = (0..CELLS_SAMPLED_TOGETHER)
                     .map(|i| (random % CELLS_PER_ROW + i * (random >> 12 | 1)) % CELLS_PER_ROW);
-                self.verify_row(&index, rows[(random >> 32) as usize % rows.len()], cells, &checked)
+                self.verify_row(&scan, rows[(random >> 32) as usize % rows.len()], cells, &checked)
             }
             _ => rows
                 .get(turn as usize)
-                .map_or(Ok(()), |&row| self.verify_row(&index, row, 0..CELLS_PER_ROW, &checked)),
+                .map_or(Ok(()), |&row| self.verify_row(&scan, row, 0..CELLS_PER_ROW, &checked)),
         };
         on_pool(self.threads(), || {
             for first in (0..).step_by(ROWS_PER_ROUND as usize) {
@@ -94,15 +93,14 @@ impl Tablebase {
 
     fn verify_row(
         &self,
-        index: &Index,
+        scan: &Scan,
         row: u64,
         cells: impl Iterator<Item = u64>,
         checked: &AtomicU64,
     ) -> Result<(), Error> {
-        let (mut lineup, turn) = index.lineup(row);
         let mut count = 0;
         for cell in cells {
-            (lineup.squares[WORD], lineup.squares[BIT]) = ((cell / 64) as u8, (cell % 64) as u8);
+            let (lineup, turn) = scan.lineup(row, cell as usize);
             let Ok(position) = Position::from_lineup(&lineup, turn) else { continue };
             let (stored, searched) = (self.value(&position)?, self.search(&position)?);
             if stored != searched {

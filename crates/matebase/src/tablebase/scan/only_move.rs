@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use quick_cache::sync::Cache;
 
-use super::Tablebase;
-use super::find::{Mask, lost_and_drawn, with_outcome};
-use super::scan::Scan;
+use super::Scan;
+use super::mask::{Mask, lost_and_drawn, with_outcome};
 use crate::bitboard::{A_FILE, FIRST_RANK, H_FILE, LAST_RANK, Squares, bit, holds};
+use crate::geometry::{attacks, between, pawn_attacks, pushes, reach};
 use crate::man::Piece;
-use crate::solve::geometry::{attacks, between, pawn_attacks, reach};
 use crate::store::{Folder, Index};
 use crate::table::layout::{BIT, WORD};
 use crate::table::{Lineup, Sheet};
-use crate::{Color, Error, Material, Outcome, Position, Role};
+use crate::{Color, Error, Material, Outcome, Position, Role, Tablebase};
 
 /// A kilobyte each, and enough for any ending of five men.
 const CACHED_ROWS: usize = 1 << 18;
@@ -161,11 +160,4 @@ impl<'a> OnlyMoves<'a> {
         }
         Ok([outcomes[Outcome::Loss as usize], outcomes[Outcome::Draw as usize]])
     }
-}
-
-fn pushes(color: Color, from: u8, occupied: u64) -> u64 {
-    let forward =
-        |squares: u64| (if color == Color::White { squares << 8 } else { squares >> 8 }) & !occupied;
-    let one = forward(bit(from));
-    if from / 8 == if color == Color::White { 1 } else { 6 } { one | forward(one) } else { one }
 }
