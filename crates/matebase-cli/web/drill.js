@@ -56,12 +56,11 @@ export async function drill(query, isCurrent) {
   const [{ white }, holdFor] = [readFen(start.fen), goal === "hold" ? (depth ?? HOLD_FOR) : null];
   const par = holdFor ?? Math.ceil((start.solved?.line.length ?? 0) / 2);
   const aim = holdFor ? `hold the draw for ${count(holdFor, "move")}` : "win";
+  const title = classic(name)?.title ?? start.material;
+  const hint = holdFor || hidesPar ? "" : `Par: ${count(par, "move")}. `;
   byId("task").replaceChildren(
     make("h2", {}, `${side(white)} to play and ${aim}`),
-    paragraph(
-      `${classic(name)?.title ?? start.material}. ${holdFor || hidesPar ? "" : `Par: ${count(par, "move")}. `}Seed ${seed}: share this page's address.`,
-      "soft",
-    ),
+    paragraph(`${title}. ${hint}Seed ${seed}: share this page's address.`, "soft"),
   );
   resetPanel(start.fen);
   board.flip(!white);
