@@ -6,12 +6,10 @@ use fearless_simd::Simd;
 use rayon::iter::Either;
 
 use super::cells::Cells;
+use super::journal::Journal;
 use crate::Error;
 use crate::bitboard::Squares;
 use crate::table::{BlockMut, Layout, Score, Scores, Spool};
-
-/// What a journal holds in memory, in words, and so what it writes at once.
-pub(crate) const JOURNAL_WORDS: usize = 2048;
 
 /// One side to move of one part.
 pub(super) enum Ledger {
@@ -28,12 +26,7 @@ pub(super) enum LedgerBlock<'a> {
 impl Ledger {
     pub fn new(layout: &Layout, spool: Option<&Arc<Spool>>) -> Result<Ledger, Error> {
         let Some(spool) = spool else { return Scores::new(layout).map(Ledger::Scores) };
-        let journal = |_| Journal {
-            words: Vec::with_capacity(JOURNAL_WORDS),
-            spool: spool.clone(),
-            written: Vec::new(),
-        };
-        Ok(Ledger::Journals((0..layout.blocks()).map(journal).collect()))
+        Ok(Ledger::Journals((0..layout.blocks()).map(|_| Journal::new(spool.clone())).collect()))
     }
 
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = LedgerBlock<'_>> {
@@ -64,49 +57,4 @@ impl LedgerBlock<'_> {
 #[inline(always)]
 pub(super) fn first_cell(row: u8, word: u8) -> usize {
     usize::from(row) << 12 | usize::from(word) << 6
-}
-
-/// All that was recorded in one block. An entry is its row and score, which words follow, and those words.
-pub(super) struct Journal {
-    words: Vec<u64>,
-    spool: Arc<Spool>,
-    /// Where the earlier entries are in the spool, and how many words they take.
-    written: Vec<(u64, usize)>,
-}
-
-impl Journal {
-    fn add(&mut self, row: u8, score: Score, words: u64, bits: &[u64; 64]) {
-        if words == 0 {
-            return;
-        }
-        if self.words.len() + 2 + 64 > JOURNAL_WORDS {
-            self.written.push((self.spool.append(bytemuck::cast_slice(&self.words)).start, self.words.len()));
-            self.words.clear();
-        }
-        self.words.extend([u64::from(score.0) << 8 | u64::from(row), words]);
-        self.words.extend(Squares(words).map(|word| bits[usize::from(word)]));
-    }
-
-    /// Makes an empty block what it would have been without the journal.
-    #[inline(always)]
-    pub fn replay<S: Simd>(&self, simd: S, scores: &mut BlockMut) -> Result<(), Error> {
-        let mut earlier = [0; JOURNAL_WORDS];
-        for &(start, len) in &self.written {
-            self.spool.read(start, bytemuck::cast_slice_mut(&mut earlier[..len]));
-            replay(simd, &earlier[..len], scores);
-        }
-        replay(simd, &self.words, scores);
-        self.spool.check()
-    }
-}
-
-#[inline(always)]
-fn replay<S: Simd>(simd: S, mut entries: &[u64], scores: &mut BlockMut) {
-    while let [title, words, rest @ ..] = entries {
-        let (bits, rest) = rest.split_at(words.count_ones() as usize);
-        for (word, &cells) in Squares(*words).zip(bits) {
-            scores.fill(simd, first_cell(*title as u8, word), cells, Score((*title >> 8) as u16));
-        }
-        entries = rest;
-    }
 }

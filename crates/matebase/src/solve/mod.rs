@@ -6,6 +6,7 @@ mod cells;
 mod exits;
 
 mod inner;
+mod journal;
 mod ledger;
 mod moves;
 mod paged;
@@ -35,7 +36,7 @@ use crate::bitboard::Squares;
 use crate::man::Color;
 use crate::table::{Ending, Layout, Metric, Table};
 
-pub(crate) use self::ledger::JOURNAL_WORDS;
+pub(crate) use self::journal::JOURNAL_WORDS;
 pub(crate) use self::paged::Paging;
 pub(crate) use self::promotions::Promoted;
 pub(crate) use self::seeds::SPOOLED_SEEDS;

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::exits::{self, Source};
-use super::ledger::{Ledger, LedgerBlock};
+use super::journal::replay_all;
+use super::ledger::Ledger;
 use super::moves::Moves;
 use super::planes::Workspaces;
 use super::stage::Stage;
 use super::twins::Twins;
 use super::{Children, Promoted, Solver, Tick, promotions, sources, waves};
-use crate::simd::dispatch;
-use crate::table::{Ending, Layout, Page, Pages, Scores, Table, View};
+
+use crate::table::{BlockMut, Ending, Layout, Page, Pages, Scores, Table, View};
 use crate::{Color, Error, Role};
 
 /// How much of an ending is in memory at once.
@@ -79,20 +80,17 @@ impl Solver {
         pages: &Pages,
     ) -> Result<(), Error> {
         let metric = self.metric;
-        for (turn, mut ledger) in Color::BOTH.into_iter().zip(ledgers) {
-            let blocks: Vec<LedgerBlock> = ledger.blocks_mut().collect();
-            blocks.into_par_iter().enumerate().try_for_each(|(block, ledger)| {
-                let page = Page::Block { metric, part, turn, block };
-                match ledger {
-                    LedgerBlock::Scores(scores) => pages.put_block(page, scores.bytes()),
-                    LedgerBlock::Journal(journal) => {
-                        let mut one = Scores::of_blocks(layout, &[0])?;
-                        let mut scores = one.block_mut(0);
-                        dispatch!(self.level, simd => journal.replay(simd, &mut scores))?;
-                        pages.put_block(page, scores.bytes())
-                    }
+        for (turn, ledger) in Color::BOTH.into_iter().zip(ledgers) {
+            let put = |block: usize, scores: &BlockMut| {
+                pages.put_block(Page::Block { metric, part, turn, block }, scores.bytes())
+            };
+            match ledger {
+                Ledger::Scores(mut scores) => {
+                    let blocks: Vec<BlockMut> = scores.blocks_mut().collect();
+                    blocks.par_iter().enumerate().try_for_each(|(block, scores)| put(block, scores))?;
                 }
-            })?;
+                Ledger::Journals(journals) => replay_all(self.level, layout, &journals, put)?,
+            }
         }
         pages.put(Page::Part { metric, part }, &[])
     }
