@@ -167,7 +167,6 @@ fn all_but(material: Material, folder: &Path) -> Vec<u8> {
     bytes
 }
 
-/// Of RRRvKN, only pages are folded by twins.
 #[test]
 fn a_file_is_the_same_through_pages_and_through_the_spool() {
     let folder = tempfile::tempdir().unwrap();
@@ -178,7 +177,6 @@ fn a_file_is_the_same_through_pages_and_through_the_spool() {
         ("KPvKP", 50, false),
         ("RRRvK", 1, true),
         ("RPvK", 1, false),
-        ("RRRvKN", 1, true),
     ] {
         let material = name.parse().unwrap();
         let whole = all_but(material, folder.path());

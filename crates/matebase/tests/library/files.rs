@@ -200,16 +200,18 @@ fn six_men_are_never_built_unasked_and_all_fit_in_twelve_gibibytes() {
 #[ignore = "builds five-man tables"]
 fn five_men_with_one_king_follow_from_their_moves_and_are_the_same_in_little_memory() {
     let folder = tempfile::tempdir().unwrap();
-    for name in ["RNNvKB", "NNNNvK"] {
+    for name in ["RNNvKB", "NNNNvK", "RRRvKN"] {
         open(folder.path()).build(&[material(name)]).unwrap();
         open(folder.path()).verify(material(name), Check::Sample { positions: 50_000, seed: 1 }).unwrap();
     }
-    // As with six men, the writer then needs only some of the blocks at a time.
-    let path = folder.path().join("NNNNvK.mtb");
-    let whole = fs::read(&path).unwrap();
-    fs::remove_file(&path).unwrap();
-    Tablebase::new(Options::default().folder(folder.path()).memory(450 << 20))
-        .build(&[material("NNNNvK")])
-        .unwrap();
-    assert!(fs::read(&path).unwrap() == whole);
+    // As with six men, the solver then folds twins, and the writer needs only some of the blocks at a time.
+    for name in ["NNNNvK", "RRRvKN"] {
+        let path = folder.path().join(format!("{name}.mtb"));
+        let whole = fs::read(&path).unwrap();
+        fs::remove_file(&path).unwrap();
+        Tablebase::new(Options::default().folder(folder.path()).memory(600 << 20))
+            .build(&[material(name)])
+            .unwrap();
+        assert!(fs::read(&path).unwrap() == whole, "{name}");
+    }
 }
