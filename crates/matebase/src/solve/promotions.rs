@@ -18,6 +18,8 @@ use crate::table::{BlockMut, Ending, Layout, Lineup, Score, Scores, Table, View}
 /// The scores of an ending that a promotion leads to, wherever they are kept.
 pub(crate) trait Promoted: Send + Sync {
     /// Lowers each of a part's `scores` to that of the same position here. `lineup` is the part's, but promoted.
+    ///
+    /// A promotion zeroes, so for DTZ the scores need only say who wins in time.
     fn lower(
         &self,
         level: Level,

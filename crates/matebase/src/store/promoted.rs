@@ -76,7 +76,7 @@ impl Rows<'_> {
             folder.row(self.material, self.head, place.row, metric)?.copy_to(metric, place.symmetry, sheet);
             Ok::<_, Error>(sheet.as_flattened().iter().fold(0, |deepest, score| score.0.max(deepest)))
         };
-        // A promotion zeroes, so DTZ only needs to know who wins in time. Of a quick mate, the DTM says that.
+        // A mate within a hundred plies is in time, so most rows need no DTZ decoded.
         let in_time = Score::new(Metric::Dtm, Decided { won: false, plies: Metric::Dtz.horizon() });
         if read(Metric::Dtm)? > in_time.0 && *metric == Metric::Dtz {
             read(Metric::Dtz)?;

@@ -178,7 +178,7 @@ impl Pages {
         self.put(page, &bytes)
     }
 
-    /// Some blocks of one side of a part, on all threads.
+    /// Some blocks of one side of a part, on all threads. Rows that the solver folded by twins hold no scores.
     pub fn scores(
         &self,
         layout: &Layout,
