@@ -201,7 +201,7 @@ impl Args {
         let names: Vec<String> =
             Material::up_to(4)?.iter().map(|ending| ending.to_string().replace('v', "")).collect();
         let folder = tempfile::tempdir()?;
-        let mut chesstb = Command::new(self.chesstb.as_ref().context("give --chesstb")?.canonicalize()?);
+        let mut chesstb = peer("--chesstb", self.chesstb.as_deref())?;
         let theirs =
             run(chesstb.args(["-t", "2", "--builddtm", "-r", &names.join(",")]).current_dir(&folder))?
                 .seconds;
@@ -252,15 +252,20 @@ impl Args {
     }
 
     fn syzygy_generator(&self, ending: Material) -> Result<Command> {
-        let program = if has_pawns(ending) {
-            self.rtbgenp.as_ref().context("give --rtbgenp")
+        let mut command = if has_pawns(ending) {
+            peer("--rtbgenp", self.rtbgenp.as_deref())?
         } else {
-            self.rtbgen.as_ref().context("give --rtbgen")
+            peer("--rtbgen", self.rtbgen.as_deref())?
         };
-        let mut command = Command::new(program?.canonicalize()?);
         command.args(["-t", "2", &ending.to_string()]).current_dir(self.syzygy_folder()?).env("RTBPATH", ".");
         Ok(command)
     }
+}
+
+/// By its whole path, as it runs in another folder.
+fn peer(flag: &str, path: Option<&Path>) -> Result<Command> {
+    let path = path.with_context(|| format!("give {flag}"))?;
+    Ok(Command::new(path.canonicalize().with_context(|| format!("{flag} {}", path.display()))?))
 }
 
 fn has_pawns(ending: Material) -> bool {
