@@ -1,7 +1,11 @@
 //! The readers of positions and of PGN. Seed it with `testdata/inputs`.
 
 #![no_main]
-#![allow(dead_code, unused_imports, reason = "only the readers of the binary's modules are called")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "only the readers of the binary's modules are called"
+)]
 
 #[path = "../../crates/matebase-cli/src/annotate"]
 mod annotate {
@@ -20,11 +24,16 @@ fn ink(text: &str) -> String {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let lines: Vec<String> = input::Lines::new(bytes).filter_map(|line| line.text.ok()).collect();
+    let lines: Vec<String> = input::Lines::new(bytes)
+        .filter_map(|line| line.text.ok())
+        .collect();
     for line in &lines {
         if let Ok((position, _)) = input::read_position(line) {
             assert_eq!(
-                input::read_position(&position.to_string()).unwrap().0.to_string(),
+                input::read_position(&position.to_string())
+                    .unwrap()
+                    .0
+                    .to_string(),
                 position.to_string()
             );
         }

@@ -21,7 +21,10 @@ pub enum Verdict {
 /// The verdict on a move with this value, and the moves that a slower or faster one costs.
 pub fn judge(analysis: &Analysis, played: Value) -> (Verdict, u32) {
     let before = analysis.value();
-    let cost = played.dtm().zip(dtm_in_time(analysis)).map_or(0, |(played, best)| played.abs_diff(best) / 2);
+    let cost = played
+        .dtm()
+        .zip(dtm_in_time(analysis))
+        .map_or(0, |(played, best)| played.abs_diff(best) / 2);
     match before.outcome() {
         outcome if played.outcome() < outcome => (Verdict::Blunder, 0),
         _ if played.category() < before.category() => (Verdict::FiftyMove, 0),
@@ -33,12 +36,20 @@ pub fn judge(analysis: &Analysis, played: Value) -> (Verdict, u32) {
 
 /// The DTM of the best moves under the fifty-move rule.
 pub fn dtm_in_time(analysis: &Analysis) -> Option<u32> {
-    analysis.moves().iter().find(|(_, value)| value.category() == analysis.value().category())?.1.dtm()
+    analysis
+        .moves()
+        .iter()
+        .find(|(_, value)| value.category() == analysis.value().category())?
+        .1
+        .dtm()
 }
 
 /// Whether the fifty-move rule turns this win or loss into a draw.
 pub fn is_spoiled(value: Value) -> bool {
-    matches!(value.category(), Category::CursedWin | Category::BlessedLoss)
+    matches!(
+        value.category(),
+        Category::CursedWin | Category::BlessedLoss
+    )
 }
 
 /// Whether the material can never mate: at most one knight, or only bishops on squares of one colour.
@@ -47,7 +58,9 @@ pub fn is_dead(position: &Position) -> bool {
     let shade = |man: matebase::Man| (man.square().index() / 8 + man.square().index()) % 2;
     match men.next() {
         Some(first) if first.role() == Role::Knight => men.next().is_none(),
-        Some(first) => men.chain([first]).all(|man| man.role() == Role::Bishop && shade(man) == shade(first)),
+        Some(first) => men
+            .chain([first])
+            .all(|man| man.role() == Role::Bishop && shade(man) == shade(first)),
         None => true,
     }
 }
@@ -58,7 +71,13 @@ pub fn line_in_time(tablebase: &Tablebase, position: &Position) -> Result<Vec<Mo
     loop {
         let analysis = tablebase.probe(line.last().map_or(position, Move::after))?;
         // Of equal moves, a capture makes the point plainest.
-        line.extend(analysis.best_in_time().into_iter().min_by_key(|best| best.capture().is_none()).cloned());
+        line.extend(
+            analysis
+                .best_in_time()
+                .into_iter()
+                .min_by_key(|best| best.capture().is_none())
+                .cloned(),
+        );
         if analysis.moves().is_empty()
             || !matches!(analysis.value().category(), Category::Win | Category::Loss)
         {
@@ -68,6 +87,12 @@ pub fn line_in_time(tablebase: &Tablebase, position: &Position) -> Result<Vec<Mo
 }
 
 /// How often a position stands among those of a game that ends with it.
-pub fn occurrences<'a>(position: &Position, game: impl DoubleEndedIterator<Item = &'a Position>) -> usize {
-    game.rev().take(position.clock() as usize + 1).filter(|other| other.repeats(position)).count()
+pub fn occurrences<'a>(
+    position: &Position,
+    game: impl DoubleEndedIterator<Item = &'a Position>,
+) -> usize {
+    game.rev()
+        .take(position.clock() as usize + 1)
+        .filter(|other| other.repeats(position))
+        .count()
 }

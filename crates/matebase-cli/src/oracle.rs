@@ -26,7 +26,12 @@ impl Oracle {
         let bar = Bar::default();
         let without_folder = bar.watch(tables.threads.options()).build_on_demand(men);
         let stored = Tablebase::new(without_folder.clone().folder(tables.folder()?));
-        Ok(Oracle { stored, in_memory: OnceLock::new(), without_folder, bar })
+        Ok(Oracle {
+            stored,
+            in_memory: OnceLock::new(),
+            without_folder,
+            bar,
+        })
     }
 
     pub fn ask<T>(&self, question: impl Fn(&Tablebase) -> Result<T, Error>) -> Result<T, Error> {
@@ -43,12 +48,18 @@ impl Oracle {
     }
 
     /// The same, but the error for a missing table also says what building it would take.
-    pub fn answer<T>(&self, question: impl Fn(&Tablebase) -> Result<T, Error>) -> anyhow::Result<T> {
+    pub fn answer<T>(
+        &self,
+        question: impl Fn(&Tablebase) -> Result<T, Error>,
+    ) -> anyhow::Result<T> {
         self.ask(question).map_err(|error| match error {
             Error::Missing { material, .. } => match self.stored.plan(&[material]) {
                 Ok(plan) => {
-                    let message =
-                        format!("{error} ({}, {})", count(plan.missing().len(), "table"), estimate(&plan));
+                    let message = format!(
+                        "{error} ({}, {})",
+                        count(plan.missing().len(), "table"),
+                        estimate(&plan)
+                    );
                     Unbuilt { material, message }.into()
                 }
                 Err(_) => error.into(),
@@ -59,7 +70,9 @@ impl Oracle {
 
     /// What a probe of this material would build first.
     pub fn missing(&self, material: Material) -> Vec<Material> {
-        self.stored.plan(&[material]).map_or(Vec::new(), |plan| plan.missing().to_vec())
+        self.stored
+            .plan(&[material])
+            .map_or(Vec::new(), |plan| plan.missing().to_vec())
     }
 }
 

@@ -70,13 +70,20 @@ impl Answer {
             value: self.analysis.value().into(),
             best: self.best(),
             moves: moves.collect(),
-            line: self.line.as_ref().map(|line| line.iter().map(Move::san).collect()),
+            line: self
+                .line
+                .as_ref()
+                .map(|line| line.iter().map(Move::san).collect()),
         };
         write_json(out, &json)
     }
 
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let (turn, value, bold) = (self.position.turn(), self.analysis.value(), Style::new().bold());
+        let (turn, value, bold) = (
+            self.position.turn(),
+            self.analysis.value(),
+            Style::new().bold(),
+        );
         writeln!(out, "{}\n{}", diagram(&self.position), self.position)?;
         if self.analysis.moves().is_empty() {
             let end = if self.position.is_checkmate() {
@@ -86,7 +93,11 @@ impl Answer {
             };
             return writeln!(out, "{turn} to move. {bold}{end}{bold:#}.");
         }
-        writeln!(out, "{turn} to move. {bold}{}{bold:#}.", verdict(turn, value.dtm()))?;
+        writeln!(
+            out,
+            "{turn} to move. {bold}{}{bold:#}.",
+            verdict(turn, value.dtm())
+        )?;
         for sentence in self.fifty_move_advice() {
             writeln!(out, "{sentence}")?;
         }
@@ -98,7 +109,11 @@ impl Answer {
         writeln!(out)?;
         for (legal, value) in self.analysis.moves() {
             let (san, verdict) = (legal.san(), verdict(turn, value.dtm()));
-            let rule = if is_spoiled(*value) { ", drawn by the fifty-move rule" } else { "" };
+            let rule = if is_spoiled(*value) {
+                ", drawn by the fifty-move rule"
+            } else {
+                ""
+            };
             match value.dtz() {
                 None => writeln!(out, "  {san:8} {verdict}"),
                 Some(dtz @ ..=100) => writeln!(out, "  {san:8} {verdict:19} DTZ {dtz}{rule}"),
@@ -117,13 +132,22 @@ impl Answer {
         let (turn, value) = (self.position.turn(), self.analysis.value());
         let mut advice = Vec::new();
         if is_spoiled(value) {
-            let loser = if value.outcome() == Outcome::Loss { turn } else { !turn };
+            let loser = if value.outcome() == Outcome::Loss {
+                turn
+            } else {
+                !turn
+            };
             advice.push(format!(
                 "But it is a draw by the fifty-move rule: {loser} can hold out until the clock has run out."
             ));
         }
         let quickest = dtm_in_time(&self.analysis);
-        let safe: Vec<&str> = self.analysis.best_in_time().into_iter().map(Move::san).collect();
+        let safe: Vec<&str> = self
+            .analysis
+            .best_in_time()
+            .into_iter()
+            .map(Move::san)
+            .collect();
         let moves = safe.join(" or ");
         match value.category() {
             Category::Win if quickest != value.dtm() => advice.push(format!(
@@ -146,11 +170,21 @@ fn diagram(position: &Position) -> String {
     let mut squares = ['.'; 64];
     for man in position.men() {
         let letter = man.role().letter();
-        squares[usize::from(man.square().index())] =
-            if man.color() == Color::White { letter } else { letter.to_ascii_lowercase() };
+        squares[usize::from(man.square().index())] = if man.color() == Color::White {
+            letter
+        } else {
+            letter.to_ascii_lowercase()
+        };
     }
     let ranks = squares.chunks(8).enumerate().rev().map(|(rank, squares)| {
-        format!("{} {}\n", rank + 1, squares.iter().flat_map(|&square| [' ', square]).collect::<String>())
+        format!(
+            "{} {}\n",
+            rank + 1,
+            squares
+                .iter()
+                .flat_map(|&square| [' ', square])
+                .collect::<String>()
+        )
     });
     ranks.chain(["   a b c d e f g h\n".into()]).collect()
 }

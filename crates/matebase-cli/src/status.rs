@@ -21,7 +21,9 @@ impl Status {
     pub fn finish(mut self, ran: anyhow::Result<()>) -> ExitCode {
         // Whoever closed the pipe has read all that they want.
         let closed = |error: &anyhow::Error| {
-            error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+            error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
         };
         if let Err(error) = ran
             && !closed(&error)

@@ -31,8 +31,11 @@ pub struct Tables {
 
 impl Tables {
     pub fn folder(&self) -> anyhow::Result<PathBuf> {
-        let from_environment =
-            || std::env::var_os("MATEBASE_TABLES").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let from_environment = || {
+            std::env::var_os("MATEBASE_TABLES")
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from)
+        };
         if let Some(folder) = self.tables.clone().or_else(from_environment) {
             return Ok(folder);
         }

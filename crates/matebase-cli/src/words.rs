@@ -7,7 +7,11 @@ use matebase::{Color, Move, Plan};
 pub fn verdict(turn: Color, plies: Option<u32>) -> String {
     match plies {
         Some(plies) => {
-            format!("{} mates in {}", if plies % 2 == 1 { turn } else { !turn }, plies.div_ceil(2))
+            format!(
+                "{} mates in {}",
+                if plies % 2 == 1 { turn } else { !turn },
+                plies.div_ceil(2)
+            )
         }
         None => "Draw".into(),
     }
@@ -15,16 +19,22 @@ pub fn verdict(turn: Color, plies: Option<u32>) -> String {
 
 /// As in PGN, from the move with this number.
 pub fn numbered(turn: Color, first: u32, line: &[Move]) -> String {
-    let words = (u64::from(turn == Color::Black)..).zip(line).map(|(ply, legal)| match ply {
-        1 if turn == Color::Black => format!("{first}... {}", legal.san()),
-        _ if ply % 2 == 0 => format!("{}. {}", ply / 2 + u64::from(first), legal.san()),
-        _ => legal.san().into(),
-    });
+    let words = (u64::from(turn == Color::Black)..)
+        .zip(line)
+        .map(|(ply, legal)| match ply {
+            1 if turn == Color::Black => format!("{first}... {}", legal.san()),
+            _ if ply % 2 == 0 => format!("{}. {}", ply / 2 + u64::from(first), legal.san()),
+            _ => legal.san().into(),
+        });
     words.collect::<Vec<_>>().join(" ")
 }
 
 pub fn estimate(plan: &Plan) -> String {
-    format!("with about {} of memory and {} of disk", ByteSize(plan.memory()), ByteSize(plan.disk()))
+    format!(
+        "with about {} of memory and {} of disk",
+        ByteSize(plan.memory()),
+        ByteSize(plan.disk())
+    )
 }
 
 /// "1 table", "2 tables".

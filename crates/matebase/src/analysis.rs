@@ -45,8 +45,10 @@ impl Analysis {
         let allowed = || self.moves.iter().filter(|(_, value)| allowed(*value));
         // The parity of a DTM tells a win from a loss.
         let dtm = allowed().next().map(|(_, first)| first.dtm());
-        let mut best: Vec<&Move> =
-            allowed().filter(|(_, value)| Some(value.dtm()) == dtm).map(|(best, _)| best).collect();
+        let mut best: Vec<&Move> = allowed()
+            .filter(|(_, value)| Some(value.dtm()) == dtm)
+            .map(|(best, _)| best)
+            .collect();
         best.sort_by_key(|best| best.san());
         best
     }

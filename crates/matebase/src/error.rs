@@ -56,7 +56,11 @@ pub enum Error {
     /// The verifier found a value that does not follow from those of the position's moves.
     #[error("the table {material} is wrong at {fen}: {cause}")]
     #[non_exhaustive]
-    Inconsistent { material: Material, fen: String, cause: String },
+    Inconsistent {
+        material: Material,
+        fen: String,
+        cause: String,
+    },
 
     /// The job was refused before it began. The amounts are in bytes.
     #[error("this needs {} MiB of memory, and {} MiB are allowed", needed.div_ceil(1 << 20), allowed >> 20)]
@@ -66,7 +70,11 @@ pub enum Error {
     /// The job was refused before it began. The amounts are in bytes.
     #[error("this needs about {} MiB in {}, and {} MiB are free", needed.div_ceil(1 << 20), path.display(), free >> 20)]
     #[non_exhaustive]
-    DiskSpace { path: PathBuf, needed: u64, free: u64 },
+    DiskSpace {
+        path: PathBuf,
+        needed: u64,
+        free: u64,
+    },
 
     /// The system refused memory or threads.
     #[error("the system refused memory or threads: {cause}")]

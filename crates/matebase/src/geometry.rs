@@ -6,7 +6,16 @@ use crate::man::{Color, Role};
 /// Steps as (files, ranks).
 const STRAIGHT: [(i8, i8); 4] = [(1, 0), (-1, 0), (0, 1), (0, -1)];
 const DIAGONAL: [(i8, i8); 4] = [(1, 1), (-1, 1), (1, -1), (-1, -1)];
-const JUMPS: [(i8, i8); 8] = [(1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2), (-2, -1)];
+const JUMPS: [(i8, i8); 8] = [
+    (1, 2),
+    (2, 1),
+    (-1, 2),
+    (-2, 1),
+    (1, -2),
+    (2, -1),
+    (-1, -2),
+    (-2, -1),
+];
 
 /// The squares reached by up to `range` equal steps.
 const fn rays(from: usize, steps: &[(i8, i8)], range: i8) -> u64 {
@@ -50,7 +59,10 @@ static LINES: [[[u64; 64]; 64]; 2] = {
     let mut i = 0;
     while i < 64 * 64 {
         let (from, to) = (i / 64, i % 64);
-        let (files, ranks) = ((to % 8) as i8 - (from % 8) as i8, (to / 8) as i8 - (from / 8) as i8);
+        let (files, ranks) = (
+            (to % 8) as i8 - (from % 8) as i8,
+            (to / 8) as i8 - (from / 8) as i8,
+        );
         if from != to && (files == 0 || ranks == 0 || files.abs() == ranks.abs()) {
             let step = [(files.signum(), ranks.signum())];
             let beyond = rays(to, &step, 7);
@@ -74,10 +86,19 @@ pub(crate) fn pawn_attacks(color: Color, from: u8) -> u64 {
 
 /// The squares that a pawn can step to.
 pub(crate) fn pushes(color: Color, from: u8, occupied: u64) -> u64 {
-    let forward =
-        |squares: u64| (if color == Color::White { squares << 8 } else { squares >> 8 }) & !occupied;
+    let forward = |squares: u64| {
+        (if color == Color::White {
+            squares << 8
+        } else {
+            squares >> 8
+        }) & !occupied
+    };
     let one = forward(bit(from));
-    if from / 8 == if color == Color::White { 1 } else { 6 } { one | forward(one) } else { one }
+    if from / 8 == if color == Color::White { 1 } else { 6 } {
+        one | forward(one)
+    } else {
+        one
+    }
 }
 
 /// For each square, those strictly between it and `from`; none if they share no line.
@@ -114,7 +135,10 @@ mod tests {
     #[test]
     fn a_blocker_is_attacked_and_hides_what_is_behind() {
         let (a1, a3, c1, b1, a2) = (0, 16, 2, 1, 8);
-        assert_eq!(attacks(Role::Rook, a1, bit(a3) | bit(c1)), bit(a2) | bit(a3) | bit(b1) | bit(c1));
+        assert_eq!(
+            attacks(Role::Rook, a1, bit(a3) | bit(c1)),
+            bit(a2) | bit(a3) | bit(b1) | bit(c1)
+        );
         assert_eq!(between(a1, a3), bit(a2));
         assert_eq!(between(a3, b1), 0);
     }

@@ -37,7 +37,15 @@
 //! ```
 
 #![deny(missing_docs)]
-#![cfg_attr(not(test), warn(clippy::print_stdout, clippy::print_stderr, clippy::exit, clippy::unwrap_used))]
+#![cfg_attr(
+    not(test),
+    warn(
+        clippy::print_stdout,
+        clippy::print_stderr,
+        clippy::exit,
+        clippy::unwrap_used
+    )
+)]
 
 mod analysis;
 mod bitboard;

@@ -48,8 +48,14 @@ pub enum Role {
 }
 
 impl Role {
-    pub(crate) const ALL: [Role; 6] =
-        [Role::King, Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
+    pub(crate) const ALL: [Role; 6] = [
+        Role::King,
+        Role::Queen,
+        Role::Rook,
+        Role::Bishop,
+        Role::Knight,
+        Role::Pawn,
+    ];
     pub(crate) const PROMOTIONS: [Role; 4] = [Role::Queen, Role::Rook, Role::Bishop, Role::Knight];
 
     /// The English capital letter: one of `KQRBNP`.
@@ -59,7 +65,9 @@ impl Role {
 
     /// The role with this English letter, in either case.
     pub fn from_letter(letter: char) -> Option<Role> {
-        Role::ALL.into_iter().find(|role| role.letter() == letter.to_ascii_uppercase())
+        Role::ALL
+            .into_iter()
+            .find(|role| role.letter() == letter.to_ascii_uppercase())
     }
 }
 
@@ -76,7 +84,9 @@ impl Square {
     /// The square with this name, such as `e4`.
     pub fn from_name(name: &str) -> Option<Square> {
         match *name.as_bytes() {
-            [file @ b'a'..=b'h', rank @ b'1'..=b'8'] => Some(Square((rank - b'1') * 8 + (file - b'a'))),
+            [file @ b'a'..=b'h', rank @ b'1'..=b'8'] => {
+                Some(Square((rank - b'1') * 8 + (file - b'a')))
+            }
             _ => None,
         }
     }
@@ -108,7 +118,10 @@ pub(crate) struct Piece {
 
 impl Piece {
     pub fn flipped(self) -> Piece {
-        Piece { color: !self.color, ..self }
+        Piece {
+            color: !self.color,
+            ..self
+        }
     }
 }
 
@@ -122,7 +135,10 @@ pub struct Man {
 impl Man {
     /// A man of this colour and role on this square.
     pub fn new(color: Color, role: Role, square: Square) -> Man {
-        Man { piece: Piece { color, role }, square }
+        Man {
+            piece: Piece { color, role },
+            square,
+        }
     }
 
     /// Whose man it is.

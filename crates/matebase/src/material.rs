@@ -36,11 +36,17 @@ impl Material {
     /// [`Error::TooManyMen`] if that is more than can be solved.
     pub fn up_to(men: usize) -> Result<Vec<Material>, Error> {
         within_limit(men)?;
-        let kings = Color::BOTH.map(|color| Piece { color, role: Role::King });
+        let kings = Color::BOTH.map(|color| Piece {
+            color,
+            role: Role::King,
+        });
         let mut all = Vec::new();
         let mut endings = BTreeSet::from([Material::of(kings).0]);
         for _ in 2..men {
-            endings = endings.iter().flat_map(|ending| ending.with_one_more()).collect();
+            endings = endings
+                .iter()
+                .flat_map(|ending| ending.with_one_more())
+                .collect();
             all.extend(&endings);
         }
         all.sort_by_key(|ending: &Material| ending.build_order());
@@ -60,7 +66,12 @@ impl Material {
         }
         let precedence = |side: u64| (Reverse((side >> Material::shift(Role::King)) as u8), side);
         let flip = precedence(sides[1]) > precedence(sides[0]);
-        (Material { sides: if flip { [sides[1], sides[0]] } else { sides } }, flip)
+        (
+            Material {
+                sides: if flip { [sides[1], sides[0]] } else { sides },
+            },
+            flip,
+        )
     }
 
     fn shift(role: Role) -> u32 {
@@ -88,9 +99,9 @@ impl Material {
     /// The men, in the order in which they are written.
     pub(crate) fn pieces(self) -> impl Iterator<Item = Piece> {
         Color::BOTH.into_iter().flat_map(move |color| {
-            Role::ALL
-                .into_iter()
-                .flat_map(move |role| std::iter::repeat_n(Piece { color, role }, self.count(color, role)))
+            Role::ALL.into_iter().flat_map(move |role| {
+                std::iter::repeat_n(Piece { color, role }, self.count(color, role))
+            })
         })
     }
 
@@ -101,17 +112,25 @@ impl Material {
 
     /// The endings that one capture or one promotion leads to.
     pub(crate) fn children(self) -> impl Iterator<Item = Material> {
-        self.pieces().enumerate().filter(|(_, piece)| piece.role != Role::King).flat_map(move |(i, piece)| {
-            let promotions = Role::PROMOTIONS.into_iter().filter(move |_| piece.role == Role::Pawn);
-            promotions.map(move |role| Some(Piece { role, ..piece })).chain([None]).map(move |becomes| {
-                Material::of(
-                    self.pieces()
-                        .enumerate()
-                        .filter_map(|(j, other)| if j == i { becomes } else { Some(other) }),
-                )
-                .0
+        self.pieces()
+            .enumerate()
+            .filter(|(_, piece)| piece.role != Role::King)
+            .flat_map(move |(i, piece)| {
+                let promotions = Role::PROMOTIONS
+                    .into_iter()
+                    .filter(move |_| piece.role == Role::Pawn);
+                promotions
+                    .map(move |role| Some(Piece { role, ..piece }))
+                    .chain([None])
+                    .map(move |becomes| {
+                        Material::of(
+                            self.pieces().enumerate().filter_map(|(j, other)| {
+                                if j == i { becomes } else { Some(other) }
+                            }),
+                        )
+                        .0
+                    })
             })
-        })
     }
 
     fn with_one_more(self) -> impl Iterator<Item = Material> {
@@ -125,7 +144,10 @@ impl Material {
 
 pub(crate) fn within_limit(men: usize) -> Result<(), Error> {
     if men > MAX_MEN {
-        return Err(Error::TooManyMen { men, limit: MAX_MEN });
+        return Err(Error::TooManyMen {
+            men,
+            limit: MAX_MEN,
+        });
     }
     Ok(())
 }
@@ -139,19 +161,30 @@ impl FromStr for Material {
         if name.len() > 33 {
             return Err(refuse("it names more than 32 men".into()));
         }
-        if let Some(letter) = name.chars().find(|&c| c != 'V' && Role::from_letter(c).is_none()) {
-            return Err(refuse(format!("{letter:?} is not one of the letters K, Q, R, B, N and P")));
+        if let Some(letter) = name
+            .chars()
+            .find(|&c| c != 'V' && Role::from_letter(c).is_none())
+        {
+            return Err(refuse(format!(
+                "{letter:?} is not one of the letters K, Q, R, B, N and P"
+            )));
         }
         // Without a `v`, the second side starts at the last king.
-        let sides = name.split_once('V').or_else(|| name.rfind('K').map(|king| name.split_at(king)));
-        let Some((white, black)) =
-            sides.filter(|(white, black)| !white.is_empty() && !black.is_empty() && !black.contains('V'))
-        else {
+        let sides = name
+            .split_once('V')
+            .or_else(|| name.rfind('K').map(|king| name.split_at(king)));
+        let Some((white, black)) = sides.filter(|(white, black)| {
+            !white.is_empty() && !black.is_empty() && !black.contains('V')
+        }) else {
             return Err(refuse("it must name two sides, as in KQvKR".into()));
         };
-        let pieces = [(Color::White, white), (Color::Black, black)].into_iter().flat_map(|(color, side)| {
-            side.chars().filter_map(Role::from_letter).map(move |role| Piece { color, role })
-        });
+        let pieces = [(Color::White, white), (Color::Black, black)]
+            .into_iter()
+            .flat_map(|(color, side)| {
+                side.chars()
+                    .filter_map(Role::from_letter)
+                    .map(move |role| Piece { color, role })
+            });
         let (material, _) = Material::of(pieces);
         match Color::BOTH.map(|color| material.count(color, Role::King)) {
             [0, 0] => Err(refuse("neither side has a king".into())),
@@ -164,7 +197,10 @@ impl FromStr for Material {
 impl fmt::Display for Material {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let side = |color: Color| -> String {
-            self.pieces().filter(|piece| piece.color == color).map(|piece| piece.role.letter()).collect()
+            self.pieces()
+                .filter(|piece| piece.color == color)
+                .map(|piece| piece.role.letter())
+                .collect()
         };
         f.pad(&format!("{}v{}", side(Color::White), side(Color::Black)))
     }
@@ -215,6 +251,9 @@ mod tests {
 
     #[test]
     fn there_are_145_endings_of_up_to_five_men() {
-        assert_eq!([2, 3, 4, 5, 6].map(|men| Material::up_to(men).unwrap().len()), [0, 5, 35, 145, 510]);
+        assert_eq!(
+            [2, 3, 4, 5, 6].map(|men| Material::up_to(men).unwrap().len()),
+            [0, 5, 35, 145, 510]
+        );
     }
 }

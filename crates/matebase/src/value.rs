@@ -75,11 +75,27 @@ impl Value {
     /// From a legal position's cells in the DTM and DTZ tables.
     pub(crate) fn from_scores([dtm, dtz]: [Score; 2], clock: u32) -> Value {
         let Some(mate) = dtm.decided(Metric::Dtm) else {
-            return Value { outcome: Outcome::Draw, dtm: 0, dtz: 0, clock };
+            return Value {
+                outcome: Outcome::Draw,
+                dtm: 0,
+                dtz: 0,
+                clock,
+            };
         };
-        let outcome = if mate.won { Outcome::Win } else { Outcome::Loss };
-        let dtz = dtz.decided(Metric::Dtz).map_or(FIFTY_MOVES + 1, |zeroing| zeroing.plies.into());
-        Value { outcome, dtm: mate.plies.into(), dtz, clock }
+        let outcome = if mate.won {
+            Outcome::Win
+        } else {
+            Outcome::Loss
+        };
+        let dtz = dtz
+            .decided(Metric::Dtz)
+            .map_or(FIFTY_MOVES + 1, |zeroing| zeroing.plies.into());
+        Value {
+            outcome,
+            dtm: mate.plies.into(),
+            dtz,
+            clock,
+        }
     }
 
     /// The value of the move that led here, made with the clock at `clock`.
@@ -89,31 +105,55 @@ impl Value {
             Outcome::Draw => return Value { clock, ..self },
             Outcome::Win => Outcome::Loss,
         };
-        let dtz = if zeroing && self.dtz <= FIFTY_MOVES { 1 } else { self.dtz.min(FIFTY_MOVES) + 1 };
-        Value { outcome, dtm: self.dtm + 1, dtz, clock }
+        let dtz = if zeroing && self.dtz <= FIFTY_MOVES {
+            1
+        } else {
+            self.dtz.min(FIFTY_MOVES) + 1
+        };
+        Value {
+            outcome,
+            dtm: self.dtm + 1,
+            dtz,
+            clock,
+        }
     }
 
     /// A position's value from those of its moves. Each distance may come from another move.
     pub(crate) fn best_of(self, other: Value) -> Value {
-        let pick = if self.outcome == Outcome::Win { u32::min } else { u32::max };
+        let pick = if self.outcome == Outcome::Win {
+            u32::min
+        } else {
+            u32::max
+        };
         match self.outcome.cmp(&other.outcome) {
             std::cmp::Ordering::Less => other,
-            std::cmp::Ordering::Equal => {
-                Value { dtm: pick(self.dtm, other.dtm), dtz: pick(self.dtz, other.dtz), ..self }
-            }
+            std::cmp::Ordering::Equal => Value {
+                dtm: pick(self.dtm, other.dtm),
+                dtz: pick(self.dtz, other.dtz),
+                ..self
+            },
             std::cmp::Ordering::Greater => self,
         }
     }
 
     /// The value of a position with no move.
     pub(crate) fn at_the_end(mated: bool, clock: u32) -> Value {
-        Value { outcome: if mated { Outcome::Loss } else { Outcome::Draw }, dtm: 0, dtz: 0, clock }
+        Value {
+            outcome: if mated { Outcome::Loss } else { Outcome::Draw },
+            dtm: 0,
+            dtz: 0,
+            clock,
+        }
     }
 
     /// The one ranking of moves: greater is better. The winner hurries and the loser delays.
     pub(crate) fn rank(self) -> impl Ord {
         let sign = if self.outcome == Outcome::Win { -1 } else { 1 };
-        (self.outcome, sign * i64::from(self.dtm), sign * i64::from(self.dtz))
+        (
+            self.outcome,
+            sign * i64::from(self.dtm),
+            sign * i64::from(self.dtz),
+        )
     }
 }
 

@@ -61,7 +61,11 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    for &suite in if args.suites.is_empty() { clap::ValueEnum::value_variants() } else { &args.suites[..] } {
+    for &suite in if args.suites.is_empty() {
+        clap::ValueEnum::value_variants()
+    } else {
+        &args.suites[..]
+    } {
         match suite {
             Suite::Pawnless => args.solve(PAWNLESS),
             Suite::Pawns => args.solve(WITH_PAWNS),
@@ -79,7 +83,9 @@ fn main() -> Result<()> {
 impl Args {
     /// Whole processes. With pawns, the time of our smaller endings is taken off, as the peer's are on disk.
     fn solve(&self, endings: &str) -> Result<()> {
-        println!("\n| Ending | Syzygy | DTM | Ratio | DTZ | Ratio | Memory |\n|---|--:|--:|--:|--:|--:|--:|");
+        println!(
+            "\n| Ending | Syzygy | DTM | Ratio | DTZ | Ratio | Memory |\n|---|--:|--:|--:|--:|--:|--:|"
+        );
         let (endings, mut logs) = (self.endings(endings)?, [0.0; 2]);
         for &ending in &endings {
             self.prepare(ending, false)?;
@@ -88,8 +94,13 @@ impl Args {
             let mut memory = 0;
             for (metric, log) in ["dtm", "dtz"].into_iter().zip(&mut logs) {
                 let ours = best_of(OUR_RUNS, || {
-                    let ours =
-                        run(&mut matebase(&["bench", &ending.to_string(), "--json", "--metric", metric]))?;
+                    let ours = run(&mut matebase(&[
+                        "bench",
+                        &ending.to_string(),
+                        "--json",
+                        "--metric",
+                        metric,
+                    ]))?;
                     let smaller = timings(&ours.output)?
                         .into_iter()
                         .filter(|&(timed, _)| has_pawns(ending) && timed != ending);
@@ -104,7 +115,11 @@ impl Args {
             }
             println!("| {} MB |", memory / 1_000_000);
         }
-        println!("| Geometric mean | | | {:.0} | | {:.0} | |", logs[0].exp(), logs[1].exp());
+        println!(
+            "| Geometric mean | | | {:.0} | | {:.0} | |",
+            logs[0].exp(),
+            logs[1].exp()
+        );
         Ok(())
     }
 
@@ -113,7 +128,11 @@ impl Args {
         for ending in self.endings(SIX_MEN)? {
             self.prepare(ending, false)?;
             let theirs = run(self.syzygy_generator(ending)?.arg("-g"))?;
-            println!("\n{ending}: Syzygy {:.0} s in {} MB", theirs.seconds, theirs.memory / 1_000_000);
+            println!(
+                "\n{ending}: Syzygy {:.0} s in {} MB",
+                theirs.seconds,
+                theirs.memory / 1_000_000
+            );
             for metric in ["dtm", "dtz"] {
                 let arguments = [
                     "bench",
@@ -134,9 +153,14 @@ impl Args {
                 );
                 for (material, seconds) in timings(&ours.output)? {
                     // Both sides to move, 462 pairs of kings, and the other men on free squares.
-                    let positions: f64 =
-                        (2..material.men()).map(|taken| (64 - taken) as f64).product::<f64>() * 924.0;
-                    println!("  {material:8} {:.1} ns a position", seconds * 1e9 / positions);
+                    let positions: f64 = (2..material.men())
+                        .map(|taken| (64 - taken) as f64)
+                        .product::<f64>()
+                        * 924.0;
+                    println!(
+                        "  {material:8} {:.1} ns a position",
+                        seconds * 1e9 / positions
+                    );
                 }
             }
         }
@@ -146,11 +170,13 @@ impl Args {
     fn contest(&self) -> Result<()> {
         let ending = "KQvKR".parse()?;
         self.prepare(ending, false)?;
-        let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/answers/queen-vs-rook.in");
+        let cases =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/answers/queen-vs-rook.in");
         let theirs = best_of(10, || run(self.syzygy_generator(ending)?.arg("-g")))?.seconds;
-        let ours =
-            best_of(10, || run(matebase(&["contest", "queen-vs-rook"]).stdin(fs::File::open(&cases)?)))?
-                .seconds;
+        let ours = best_of(10, || {
+            run(matebase(&["contest", "queen-vs-rook"]).stdin(fs::File::open(&cases)?))
+        })?
+        .seconds;
         println!(
             "\n1,000 cases: {ours:.3} s; Syzygy solves KQvKR in {theirs:.3} s; ratio {:.1}",
             theirs / ours
@@ -159,16 +185,21 @@ impl Args {
     }
 
     fn store(&self) -> Result<()> {
-        println!("\n| Ending | Syzygy | Matebase | Ratio | Size | Memory |\n|---|--:|--:|--:|--:|--:|");
+        println!(
+            "\n| Ending | Syzygy | Matebase | Ratio | Size | Memory |\n|---|--:|--:|--:|--:|--:|"
+        );
         let folder = tempfile::tempdir()?;
         for ending in self.endings(STORED)? {
             self.prepare(ending, false)?;
             let theirs = run(&mut self.syzygy_generator(ending)?)?.seconds;
-            let build = || run(matebase(&["build", &ending.to_string(), "--tables"]).arg(folder.path()));
+            let build =
+                || run(matebase(&["build", &ending.to_string(), "--tables"]).arg(folder.path()));
             let file = folder.path().join(format!("{ending}.mtb"));
             build()?;
             fs::remove_file(&file)?;
-            let Run { seconds, memory, .. } = build()?;
+            let Run {
+                seconds, memory, ..
+            } = build()?;
             let size = fs::metadata(&file)?.len() as f64 / 1e6;
             println!(
                 "| {ending} | {theirs:.0} s | {seconds:.1} s | {:.1} | {size:.1} MB | {} MB |",
@@ -181,12 +212,17 @@ impl Args {
 
     /// Both start with an empty folder, and fill it with the same endings.
     fn first_use(&self) -> Result<()> {
-        let (ending, folder) = (FIRST_PROBE.parse::<Position>()?.material(), tempfile::tempdir()?);
+        let (ending, folder) = (
+            FIRST_PROBE.parse::<Position>()?.material(),
+            tempfile::tempdir()?,
+        );
         let mut theirs = 0.0;
         for &needed in Tablebase::default().plan(&[ending])?.missing() {
             theirs += run(self.syzygy_generator(needed)?.current_dir(&folder))?.seconds;
         }
-        let Run { seconds, memory, .. } = best_of(OUR_RUNS, || {
+        let Run {
+            seconds, memory, ..
+        } = best_of(OUR_RUNS, || {
             let folder = tempfile::tempdir()?;
             run(matebase(&["probe", FIRST_PROBE, "--tables"]).arg(folder.path()))
         })?;
@@ -198,18 +234,23 @@ impl Args {
     }
 
     fn four_men(&self) -> Result<()> {
-        let names: Vec<String> =
-            Material::up_to(4)?.iter().map(|ending| ending.to_string().replace('v', "")).collect();
+        let names: Vec<String> = Material::up_to(4)?
+            .iter()
+            .map(|ending| ending.to_string().replace('v', ""))
+            .collect();
         let folder = tempfile::tempdir()?;
         let mut chesstb = peer("--chesstb", self.chesstb.as_deref())?;
-        let theirs =
-            run(chesstb.args(["-t", "2", "--builddtm", "-r", &names.join(",")]).current_dir(&folder))?
-                .seconds;
+        let theirs = run(chesstb
+            .args(["-t", "2", "--builddtm", "-r", &names.join(",")])
+            .current_dir(&folder))?
+        .seconds;
         let mut size = 0;
         let ours = best_of(OUR_RUNS, || {
             let folder = tempfile::tempdir()?;
             let ours = run(matebase(&["build", "--men", "4", "--tables"]).arg(folder.path()))?;
-            size = fs::read_dir(&folder)?.map(|entry| Ok(entry?.metadata()?.len())).sum::<Result<u64>>()?;
+            size = fs::read_dir(&folder)?
+                .map(|entry| Ok(entry?.metadata()?.len()))
+                .sum::<Result<u64>>()?;
             Ok(ours)
         })?;
         let (seconds, size) = (ours.seconds, size as f64 / 1e6);
@@ -222,7 +263,9 @@ impl Args {
 
     fn probes(&self) -> Result<()> {
         let endings = self.endings(PROBED)?;
-        endings.iter().try_for_each(|&ending| self.prepare(ending, true))?;
+        endings
+            .iter()
+            .try_for_each(|&ending| self.prepare(ending, true))?;
         probes::compare(&endings, self.syzygy_folder()?)
     }
 
@@ -237,7 +280,11 @@ impl Args {
     /// Makes the Syzygy tables that an ending needs, and its own if asked.
     fn prepare(&self, ending: Material, itself: bool) -> Result<()> {
         for &needed in Tablebase::default().plan(&[ending])?.missing() {
-            if (itself || needed != ending) && !self.syzygy_folder()?.join(format!("{needed}.rtbz")).exists()
+            if (itself || needed != ending)
+                && !self
+                    .syzygy_folder()?
+                    .join(format!("{needed}.rtbz"))
+                    .exists()
             {
                 run(&mut self.syzygy_generator(needed)?)?;
             }
@@ -257,7 +304,10 @@ impl Args {
         } else {
             peer("--rtbgen", self.rtbgen.as_deref())?
         };
-        command.args(["-t", "2", &ending.to_string()]).current_dir(self.syzygy_folder()?).env("RTBPATH", ".");
+        command
+            .args(["-t", "2", &ending.to_string()])
+            .current_dir(self.syzygy_folder()?)
+            .env("RTBPATH", ".");
         Ok(command)
     }
 }
@@ -265,7 +315,10 @@ impl Args {
 /// By its whole path, as it runs in another folder.
 fn peer(flag: &str, path: Option<&Path>) -> Result<Command> {
     let path = path.with_context(|| format!("give {flag}"))?;
-    Ok(Command::new(path.canonicalize().with_context(|| format!("{flag} {}", path.display()))?))
+    Ok(Command::new(
+        path.canonicalize()
+            .with_context(|| format!("{flag} {}", path.display()))?,
+    ))
 }
 
 fn has_pawns(ending: Material) -> bool {
@@ -277,7 +330,10 @@ fn timings(output: &str) -> Result<Vec<(Material, f64)>> {
     let timing = |line: &str| {
         let timing: serde_json::Value = serde_json::from_str(line)?;
         Ok((
-            timing["material"].as_str().context("no material")?.parse()?,
+            timing["material"]
+                .as_str()
+                .context("no material")?
+                .parse()?,
             timing["seconds"].as_f64().context("no seconds")?,
         ))
     };

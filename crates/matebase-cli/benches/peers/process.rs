@@ -23,14 +23,23 @@ pub fn matebase(arguments: &[&str]) -> Command {
 
 pub fn run(command: &mut Command) -> Result<Run> {
     let start = Instant::now();
-    let mut child = command.stdout(Stdio::piped()).spawn().with_context(|| format!("{command:?}"))?;
+    let mut child = command
+        .stdout(Stdio::piped())
+        .spawn()
+        .with_context(|| format!("{command:?}"))?;
     let output = read_to_string(child.stdout.take().context("no output")?)?;
     let ended = child.wait4()?;
     ensure!(ended.status.success(), "{command:?} failed");
-    Ok(Run { seconds: start.elapsed().as_secs_f64(), memory: ended.rusage.maxrss, output })
+    Ok(Run {
+        seconds: start.elapsed().as_secs_f64(),
+        memory: ended.rusage.maxrss,
+        output,
+    })
 }
 
 pub fn best_of(runs: usize, mut run: impl FnMut() -> Result<Run>) -> Result<Run> {
     let runs = (0..runs).map(|_| run()).collect::<Result<Vec<Run>>>()?;
-    runs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).context("no runs")
+    runs.into_iter()
+        .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+        .context("no runs")
 }

@@ -34,7 +34,11 @@ impl Game {
 
     /// The places of the tokens outside variations, which count by their closing bracket.
     pub fn main_line(&self) -> anyhow::Result<Vec<usize>> {
-        ensure!(!self.unfinished, "it is larger than {MOST_TOKENS} words or {} MiB", LONGEST_TEXT >> 20);
+        ensure!(
+            !self.unfinished,
+            "it is larger than {MOST_TOKENS} words or {} MiB",
+            LONGEST_TEXT >> 20
+        );
         let (mut places, mut open) = (Vec::new(), Vec::new());
         for (place, token) in self.tokens.iter().enumerate() {
             let line = token.line;
@@ -44,12 +48,15 @@ impl Game {
                     bail!("line {line}: variations are nested more than {DEEPEST_VARIATION} deep")
                 }
                 Kind::Open => open.push(line),
-                Kind::Close if open.pop().is_none() => bail!("line {line}: a bracket closes no variation"),
+                Kind::Close if open.pop().is_none() => {
+                    bail!("line {line}: a bracket closes no variation")
+                }
                 _ => {}
             }
             places.extend(open.is_empty().then_some(place));
         }
-        open.first().map_or(Ok(places), |line| bail!("line {line}: unclosed variation"))
+        open.first()
+            .map_or(Ok(places), |line| bail!("line {line}: unclosed variation"))
     }
 }
 
@@ -72,7 +79,8 @@ impl Progress {
     fn is_ended_by(&self, token: &Token) -> bool {
         match token.kind {
             Kind::Tag => {
-                self.has_moves || split_tag(&token.text).is_some_and(|(name, _)| self.is_repeated(name))
+                self.has_moves
+                    || split_tag(&token.text).is_some_and(|(name, _)| self.is_repeated(name))
             }
             Kind::Number | Kind::Move => self.has_result,
             _ => false,
@@ -96,8 +104,10 @@ impl Progress {
             Kind::Open => self.depth += 1,
             Kind::Close => self.depth = self.depth.saturating_sub(1),
             kind => {
-                (self.has_moves, self.has_result) =
-                    (true, self.has_result || kind == Kind::Result && self.depth == 0)
+                (self.has_moves, self.has_result) = (
+                    true,
+                    self.has_result || kind == Kind::Result && self.depth == 0,
+                )
             }
         }
     }
@@ -105,7 +115,10 @@ impl Progress {
 
 impl<R: BufRead> Games<R> {
     pub fn new(reader: R) -> Games<R> {
-        Games { tokens: Tokens::new(reader).peekable(), progress: Progress::default() }
+        Games {
+            tokens: Tokens::new(reader).peekable(),
+            progress: Progress::default(),
+        }
     }
 }
 
@@ -116,10 +129,15 @@ impl<R: BufRead> Iterator for Games<R> {
         self.tokens.peek()?;
         let (mut game, mut size) = (Game::default(), 0);
         while self.tokens.peek().is_some_and(|next| {
-            next.as_ref().map_or(!self.progress.has_result, |next| !self.progress.is_ended_by(next))
+            next.as_ref().map_or(!self.progress.has_result, |next| {
+                !self.progress.is_ended_by(next)
+            })
         }) {
             if game.tokens.len() == MOST_TOKENS || size > LONGEST_TEXT {
-                return Some(Game { unfinished: true, ..game });
+                return Some(Game {
+                    unfinished: true,
+                    ..game
+                });
             }
             match self.tokens.next()? {
                 Ok(token) => {

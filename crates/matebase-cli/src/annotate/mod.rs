@@ -47,8 +47,16 @@ pub struct Args {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum GameJson<'a> {
-    Judged { game: u64, final_fen: &'a str, final_value: Option<ValueJson>, moves: Vec<MoveJson<'a>> },
-    Refused { game: u64, error: String },
+    Judged {
+        game: u64,
+        final_fen: &'a str,
+        final_value: Option<ValueJson>,
+        moves: Vec<MoveJson<'a>>,
+    },
+    Refused {
+        game: u64,
+        error: String,
+    },
 }
 
 #[derive(Serialize)]
@@ -74,8 +82,19 @@ struct Annotator<'a> {
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let oracle = Oracle::new(&args.tables, ON_THE_SPOT)?;
-    let mut annotator = Annotator { args, oracle, met: HashSet::new(), games: 0, refused: 0, moves: [0; 5] };
-    for path in args.files.iter().chain(&args.files.is_empty().then(|| "-".into())) {
+    let mut annotator = Annotator {
+        args,
+        oracle,
+        met: HashSet::new(),
+        games: 0,
+        refused: 0,
+        moves: [0; 5],
+    };
+    for path in args
+        .files
+        .iter()
+        .chain(&args.files.is_empty().then(|| "-".into()))
+    {
         match open(path, "PGN") {
             Ok(source) => annotator.annotate_all(source, status)?,
             Err(error) => status.fail(error),
@@ -109,11 +128,17 @@ impl Annotator<'_> {
                 Ok((replay, remarks)) => text = rewrite::rewrite(&game, &replay, &remarks).into(),
                 Err(error) => {
                     self.refused += 1;
-                    status.fail(format_args!("{}game {}: {error:#}", source.prefix, self.games));
+                    status.fail(format_args!(
+                        "{}game {}: {error:#}",
+                        source.prefix, self.games
+                    ));
                     if self.args.json {
                         write_json(
                             &mut text,
-                            &GameJson::Refused { game: self.games, error: format!("{error:#}") },
+                            &GameJson::Refused {
+                                game: self.games,
+                                error: format!("{error:#}"),
+                            },
                         )?;
                         pass_through(game, &mut games, &mut io::sink())?;
                     } else {
@@ -135,7 +160,9 @@ impl Annotator<'_> {
         if let Some(first) = replay.ending.first() {
             self.announce(first.material());
         }
-        let remarks = self.oracle.answer(|tablebase| remarks(tablebase, &replay.ending))?;
+        let remarks = self
+            .oracle
+            .answer(|tablebase| remarks(tablebase, &replay.ending))?;
         for judged in remarks.iter().filter_map(|remark| remark.judged.as_ref()) {
             self.moves[judged.verdict as usize] += 1;
         }
@@ -146,8 +173,11 @@ impl Annotator<'_> {
     fn announce(&mut self, material: Material) {
         if material.men() == ON_THE_SPOT && self.met.insert(material) {
             let missing = self.oracle.missing(material);
-            let names: Vec<String> =
-                missing.iter().filter(|table| table.men() == ON_THE_SPOT).map(Material::to_string).collect();
+            let names: Vec<String> = missing
+                .iter()
+                .filter(|table| table.men() == ON_THE_SPOT)
+                .map(Material::to_string)
+                .collect();
             if !names.is_empty() {
                 let tables = count(names.len(), "five-man table");
                 note(format_args!(
@@ -161,8 +191,10 @@ impl Annotator<'_> {
 
     fn to_json<'a>(&self, replay: &'a Replay, remarks: &'a [Remark]) -> GameJson<'a> {
         let first = replay.plies.len() + 1 - remarks.len().max(1);
-        let judged = (first..).zip(&replay.ending).zip(remarks.iter().skip(1)).filter_map(
-            |((ply, before), remark)| {
+        let judged = (first..)
+            .zip(&replay.ending)
+            .zip(remarks.iter().skip(1))
+            .filter_map(|((ply, before), remark)| {
                 let judged = remark.judged.as_ref()?;
                 Some(MoveJson {
                     ply: ply + 1,
@@ -172,8 +204,7 @@ impl Annotator<'_> {
                     verdict: judged.verdict,
                     threefold_repetition: remark.threefold,
                 })
-            },
-        );
+            });
         GameJson::Judged {
             game: self.games,
             final_fen: &replay.final_fen,
@@ -189,10 +220,16 @@ fn pass_through(
     rest: &mut impl Iterator<Item = Game>,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let Some(first) = game.tokens.first_mut() else { return Ok(()) };
+    let Some(first) = game.tokens.first_mut() else {
+        return Ok(());
+    };
     first.gap.clear();
     loop {
-        let text: String = game.tokens.iter().flat_map(|token| [&*token.gap, &token.text]).collect();
+        let text: String = game
+            .tokens
+            .iter()
+            .flat_map(|token| [&*token.gap, &token.text])
+            .collect();
         match game.unfinished.then(|| rest.next()).flatten() {
             Some(next) => game = out.write_all(text.as_bytes()).map(|()| next)?,
             None => return write!(out, "{}\n\n", text.trim_end_matches('\n')),

@@ -42,10 +42,12 @@ pub fn remarks(tablebase: &Tablebase, ending: &[Position]) -> Result<Vec<Remark>
         }
         let state = state(position.turn(), value);
         if threefold {
-            remark
-                .sentences
-                .push(format!("Threefold repetition: a draw can be claimed. Otherwise: {state}."));
-        } else if ending.len() == 1 && value.dtm() != Some(0) || i + 1 == ending.len() && is_spoiled(value) {
+            remark.sentences.push(format!(
+                "Threefold repetition: a draw can be claimed. Otherwise: {state}."
+            ));
+        } else if ending.len() == 1 && value.dtm() != Some(0)
+            || i + 1 == ending.len() && is_spoiled(value)
+        {
             remark.sentences.push(format!("{state}."));
         }
         remarks.push(remark);
@@ -54,21 +56,37 @@ pub fn remarks(tablebase: &Tablebase, ending: &[Position]) -> Result<Vec<Remark>
 }
 
 impl Remark {
-    fn judge(&mut self, tablebase: &Tablebase, before: &Position, after: &Position) -> Result<(), Error> {
+    fn judge(
+        &mut self,
+        tablebase: &Tablebase,
+        before: &Position,
+        after: &Position,
+    ) -> Result<(), Error> {
         let analysis = tablebase.probe(before)?;
-        let Some(&(_, played)) = analysis.moves().iter().find(|(legal, _)| legal.after().repeats(after))
+        let Some(&(_, played)) = analysis
+            .moves()
+            .iter()
+            .find(|(legal, _)| legal.after().repeats(after))
         else {
             return Ok(());
         };
         let (verdict, cost) = judge(&analysis, played);
-        self.sentences.extend(sentence(before.turn(), &analysis, played, (verdict, cost)));
+        self.sentences
+            .extend(sentence(before.turn(), &analysis, played, (verdict, cost)));
         if matches!(verdict, Verdict::Blunder | Verdict::FiftyMove) {
-            self.line =
-                Some(numbered(before.turn(), before.move_number(), &line_in_time(tablebase, before)?));
+            self.line = Some(numbered(
+                before.turn(),
+                before.move_number(),
+                &line_in_time(tablebase, before)?,
+            ));
         }
         self.judged = Some(Judged {
             verdict,
-            best: analysis.best().into_iter().map(|best| best.san().into()).collect(),
+            best: analysis
+                .best()
+                .into_iter()
+                .map(|best| best.san().into())
+                .collect(),
         });
         Ok(())
     }
@@ -80,7 +98,12 @@ fn sentence(
     played: Value,
     (judged, cost): (Verdict, u32),
 ) -> Option<String> {
-    let right: Vec<&str> = analysis.best_in_time().into_iter().map(Move::san).take(3).collect();
+    let right: Vec<&str> = analysis
+        .best_in_time()
+        .into_iter()
+        .map(Move::san)
+        .take(3)
+        .collect();
     let (right, before) = (right.join(" or "), analysis.value());
     let kept = match before.category() {
         Category::Win | Category::Loss => {
@@ -92,7 +115,9 @@ fn sentence(
     };
     Some(match judged {
         Verdict::Best => return None,
-        Verdict::Blunder if played.outcome() == Outcome::Draw => format!("This lets the win go. {kept}"),
+        Verdict::Blunder if played.outcome() == Outcome::Draw => {
+            format!("This lets the win go. {kept}")
+        }
         Verdict::Blunder => format!("This loses. {kept}"),
         Verdict::FiftyMove if before.outcome() == Outcome::Win => {
             format!("Too slow for the fifty-move rule: now it is a draw. {kept}")
@@ -104,7 +129,11 @@ fn sentence(
 }
 
 fn state(turn: Color, value: Value) -> String {
-    let rule = if is_spoiled(value) { ", but it is a draw by the fifty-move rule" } else { "" };
+    let rule = if is_spoiled(value) {
+        ", but it is a draw by the fifty-move rule"
+    } else {
+        ""
+    };
     format!("{}{rule}", verdict(turn, value.dtm()))
 }
 
@@ -113,9 +142,11 @@ fn eval(turn: Color, value: Value) -> Option<String> {
     let white_wins = (value.outcome() == Outcome::Win) == (turn == Color::White);
     match value.dtm() {
         Some(0) => None,
-        Some(plies) if !is_spoiled(value) => {
-            Some(format!("[%eval #{}{}]", if white_wins { "" } else { "-" }, plies.div_ceil(2)))
-        }
+        Some(plies) if !is_spoiled(value) => Some(format!(
+            "[%eval #{}{}]",
+            if white_wins { "" } else { "-" },
+            plies.div_ceil(2)
+        )),
         _ => Some("[%eval 0.00]".into()),
     }
 }

@@ -37,19 +37,29 @@ pub struct Replay {
 pub fn replay(game: &Game, men: usize) -> anyhow::Result<Replay> {
     let main_line = game.main_line()?;
     ensure!(
-        game.tokens.iter().any(|token| !matches!(token.kind, Kind::Comment | Kind::Glyph | Kind::Number)),
+        game.tokens
+            .iter()
+            .any(|token| !matches!(token.kind, Kind::Comment | Kind::Glyph | Kind::Number)),
         "it has no tags and no moves"
     );
     let (mut board, notes) = start(game)?;
-    let mut replay =
-        Replay { plies: Vec::new(), result: None, ending: Vec::new(), final_fen: String::new(), notes };
+    let mut replay = Replay {
+        plies: Vec::new(),
+        result: None,
+        ending: Vec::new(),
+        final_fen: String::new(),
+        notes,
+    };
     replay.arrive(&board, men)?;
     let mut legal = board.legal_moves();
     for place in main_line {
         let token = &game.tokens[place];
         match token.kind {
             Kind::Move => {
-                ensure!(replay.plies.len() < MOST_PLIES, "it has more than {MOST_PLIES} plies");
+                ensure!(
+                    replay.plies.len() < MOST_PLIES,
+                    "it has more than {MOST_PLIES} plies"
+                );
                 let played = read_move(&token.text, &legal).with_context(|| {
                     format!(
                         "line {}, move {}{} {}",
@@ -69,7 +79,11 @@ pub fn replay(game: &Game, men: usize) -> anyhow::Result<Replay> {
                 } else {
                     "+"
                 };
-                replay.plies.push(Ply { place, end: place, san: format!("{san}{suffix}") });
+                replay.plies.push(Ply {
+                    place,
+                    end: place,
+                    san: format!("{san}{suffix}"),
+                });
                 replay.arrive(&board, men)?;
             }
             Kind::Result => replay.result = Some(place),
@@ -89,7 +103,8 @@ pub fn replay(game: &Game, men: usize) -> anyhow::Result<Replay> {
 impl Replay {
     fn arrive(&mut self, board: &VariantPosition, men: usize) -> anyhow::Result<()> {
         if board.board().occupied().count() <= men {
-            self.ending.push(fen(board).parse().with_context(|| fen(board))?);
+            self.ending
+                .push(fen(board).parse().with_context(|| fen(board))?);
         }
         Ok(())
     }
@@ -100,14 +115,21 @@ fn fen(board: &VariantPosition) -> String {
 }
 
 fn start(game: &Game) -> anyhow::Result<(VariantPosition, Vec<String>)> {
-    let variant = game.tag("Variant").or(game.tag("Rules")).unwrap_or("standard");
+    let variant = game
+        .tag("Variant")
+        .or(game.tag("Rules"))
+        .unwrap_or("standard");
     let mode = match &*variant.to_lowercase().replace([' ', '-', '_'], "") {
-        "standard" | "chess" | "normal" | "classical" | "fromposition" | "?" => CastlingMode::Standard,
-        "chess960" | "960" | "fischerandom" | "fischerrandom" | "fischerrandomchess" | "freestyle"
-        | "wild/fr" => CastlingMode::Chess960,
+        "standard" | "chess" | "normal" | "classical" | "fromposition" | "?" => {
+            CastlingMode::Standard
+        }
+        "chess960" | "960" | "fischerandom" | "fischerrandom" | "fischerrandomchess"
+        | "freestyle" | "wild/fr" => CastlingMode::Chess960,
         _ => bail!("the variant {} is not solved", quote(variant)),
     };
-    let Some(text) = game.tag("FEN") else { return Ok((VariantPosition::new(Variant::Chess), Vec::new())) };
+    let Some(text) = game.tag("FEN") else {
+        return Ok((VariantPosition::new(Variant::Chess), Vec::new()));
+    };
     let (text, notes) = match mode {
         CastlingMode::Chess960 => (text.into(), Vec::new()),
         CastlingMode::Standard => read_position(text)
@@ -116,9 +138,16 @@ fn start(game: &Game) -> anyhow::Result<(VariantPosition, Vec<String>)> {
     };
     let setup = text.parse::<Fen>().context("its FEN tag")?.into_setup();
     // Horde has the moves of a side with no king.
-    let rules = if setup.board.kings().count() == 1 { Variant::Horde } else { Variant::Chess };
+    let rules = if setup.board.kings().count() == 1 {
+        Variant::Horde
+    } else {
+        Variant::Chess
+    };
     let board = VariantPosition::from_setup(rules, setup, mode)
         .or_else(PositionError::ignore_impossible_check)
         .or_else(PositionError::ignore_too_much_material);
-    Ok((board.map_err(|error| anyhow!("its FEN tag: {error}"))?, notes))
+    Ok((
+        board.map_err(|error| anyhow!("its FEN tag: {error}"))?,
+        notes,
+    ))
 }

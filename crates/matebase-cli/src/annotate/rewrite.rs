@@ -31,7 +31,9 @@ pub fn rewrite(game: &Game, replay: &Replay, remarks: &[Remark]) -> String {
         }
     }
     let result = replay.result.unwrap_or(game.tokens.len());
-    let written = replay.result.map_or(game.tag("Result"), |place| Some(&game.tokens[place].text));
+    let written = replay
+        .result
+        .map_or(game.tag("Result"), |place| Some(&game.tokens[place].text));
     edits[result].text = Some(written.and_then(standard_result).unwrap_or("*").into());
 
     for (ago, (remark, position)) in remarks.iter().zip(&replay.ending).rev().enumerate() {
@@ -44,26 +46,44 @@ pub fn rewrite(game: &Game, replay: &Replay, remarks: &[Remark]) -> String {
         };
         let ply = &replay.plies[number];
         let own = &game.tokens[ply.place + 1..=ply.end];
-        let marks = own.iter().take_while(|token| matches!(token.kind, Kind::Glyph | Kind::EnPassant));
+        let marks = own
+            .iter()
+            .take_while(|token| matches!(token.kind, Kind::Glyph | Kind::EnPassant));
         let last_mark = ply.place + marks.clone().count();
-        let blunder = remark.judged.as_ref().is_some_and(|judged| judged.verdict == Verdict::Blunder);
-        if blunder && !marks.clone().any(|mark| ["??", "$4"].contains(&&*mark.text)) {
+        let blunder = remark
+            .judged
+            .as_ref()
+            .is_some_and(|judged| judged.verdict == Verdict::Blunder);
+        if blunder
+            && !marks
+                .clone()
+                .any(|mark| ["??", "$4"].contains(&&*mark.text))
+        {
             match marks.clone().any(|mark| mark.text.starts_with(['!', '?'])) {
                 true => edits[last_mark].after.push("$4".into()),
                 false => edits[ply.place].text = Some(format!("{}??", ply.san)),
             }
         }
 
-        let Some(comment) = comment(remark, own) else { continue };
-        let is_new = remark.sentences.first().is_some_and(|sentence| comment.contains(sentence));
+        let Some(comment) = comment(remark, own) else {
+            continue;
+        };
+        let is_new = remark
+            .sentences
+            .first()
+            .is_some_and(|sentence| comment.contains(sentence));
         edits[last_mark].after.push(comment);
         if let Some(line) = remark.line.as_ref().filter(|_| is_new) {
             edits[ply.end].after.extend(moves_of(&format!("({line})")));
         }
-        let unnumbered =
-            replay.plies.get(number + 1).filter(|next| game.tokens[next.place - 1].kind != Kind::Number);
+        let unnumbered = replay
+            .plies
+            .get(number + 1)
+            .filter(|next| game.tokens[next.place - 1].kind != Kind::Number);
         if let Some(next) = unnumbered.filter(|_| position.turn() == matebase::Color::Black) {
-            edits[next.place].before.push(format!("{}...", position.move_number()));
+            edits[next.place]
+                .before
+                .push(format!("{}...", position.move_number()));
         }
     }
     lay_out(&game.tokens, &edits)
@@ -72,7 +92,10 @@ pub fn rewrite(game: &Game, replay: &Replay, remarks: &[Remark]) -> String {
 /// Each with its number, so that no line break parts the two.
 fn moves_of(line: &str) -> Vec<String> {
     let words: Vec<&str> = line.split(' ').collect();
-    words.chunk_by(|word, _| word.ends_with('.')).map(|words| words.join(" ")).collect()
+    words
+        .chunk_by(|word, _| word.ends_with('.'))
+        .map(|words| words.join(" "))
+        .collect()
 }
 
 /// What the comments among `tokens` do not say already.
@@ -82,8 +105,10 @@ fn comment(remark: &Remark, tokens: &[Token]) -> Option<String> {
         depth += i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close);
         depth == 0 && token.kind == Kind::Comment
     });
-    let said =
-        outside_variations.flat_map(|token| token.text.split_whitespace()).collect::<Vec<_>>().join(" ");
+    let said = outside_variations
+        .flat_map(|token| token.text.split_whitespace())
+        .collect::<Vec<_>>()
+        .join(" ");
     let unsaid: Vec<&str> = remark
         .eval
         .iter()
@@ -96,7 +121,10 @@ fn comment(remark: &Remark, tokens: &[Token]) -> Option<String> {
 
 fn lay_out(tokens: &[Token], edits: &[Edit]) -> String {
     let mut page = Page::default();
-    let movetext = tokens.iter().rposition(|token| token.kind == Kind::Tag).map_or(0, |last| last + 1);
+    let movetext = tokens
+        .iter()
+        .rposition(|token| token.kind == Kind::Tag)
+        .map_or(0, |last| last + 1);
     for (place, edit) in edits.iter().enumerate() {
         let token = tokens.get(place);
         let mut gap = match token.map_or(" ", |token| &token.gap) {
@@ -111,10 +139,9 @@ fn lay_out(tokens: &[Token], edits: &[Edit]) -> String {
             page.add(gap, word, place > 0);
             (gap, beside_ours) = (" ", false);
         }
-        let text = edit
-            .text
-            .as_ref()
-            .or(token.filter(|token| token.kind != Kind::EnPassant).map(|token| &token.text));
+        let text = edit.text.as_ref().or(token
+            .filter(|token| token.kind != Kind::EnPassant)
+            .map(|token| &token.text));
         if let Some(text) = text {
             page.add(gap, text, beside_ours);
         }
@@ -143,7 +170,9 @@ impl Page {
             _ => gap,
         };
         for text in [gap, word] {
-            self.column = text.rfind('\n').map_or(self.column + text.len(), |end| text.len() - end - 1);
+            self.column = text
+                .rfind('\n')
+                .map_or(self.column + text.len(), |end| text.len() - end - 1);
             self.text += text;
         }
         self.line_is_taken = word.starts_with([';', '%']);

@@ -56,7 +56,9 @@ impl<R: BufRead> Tokens<R> {
     }
 
     fn next_line(&mut self) -> Option<Line> {
-        self.ahead.pop_front().or_else(|| self.lines.next_untrimmed())
+        self.ahead
+            .pop_front()
+            .or_else(|| self.lines.next_untrimmed())
     }
 
     /// The rest of a comment whose first line is taken.
@@ -71,7 +73,9 @@ impl<R: BufRead> Tokens<R> {
         {
             let text = line.text.as_deref().unwrap_or_default();
             first_tag = first_tag.or_else(|| split_tag(text.trim()).map(|_| lines.len()));
-            let brace = text.chars().find(|&c| c == '}' || c == '{' && first_tag.is_some());
+            let brace = text
+                .chars()
+                .find(|&c| c == '}' || c == '{' && first_tag.is_some());
             let failed = line.text.is_err() || brace == Some('{');
             (size, closed) = (size + text.len() + size_of::<Line>(), brace == Some('}'));
             lines.push(line);
@@ -80,15 +84,26 @@ impl<R: BufRead> Tokens<R> {
             }
         }
         let readable = lines.iter().take_while(|line| line.text.is_ok()).count();
-        for line in lines.split_off(first_tag.filter(|_| !closed).unwrap_or(readable)).into_iter().rev() {
+        for line in lines
+            .split_off(first_tag.filter(|_| !closed).unwrap_or(readable))
+            .into_iter()
+            .rev()
+        {
             self.ahead.push_front(line);
         }
         for line in lines {
             (self.line, self.text) = (line.number, line.text.unwrap_or_default());
-            self.taken = self.text.find('}').map_or(self.text.len(), |brace| brace + 1);
+            self.taken = self
+                .text
+                .find('}')
+                .map_or(self.text.len(), |brace| brace + 1);
             comment.extend(["\n", &self.text[..self.taken]]);
         }
-        if closed { Kind::Comment } else { Kind::UnclosedComment }
+        if closed {
+            Kind::Comment
+        } else {
+            Kind::UnclosedComment
+        }
     }
 }
 
@@ -117,7 +132,12 @@ impl<R: BufRead> Iterator for Tokens<R> {
         } else {
             first_token(rest)
         };
-        let mut token = Token { kind, gap, text: rest[..len].into(), line: self.line };
+        let mut token = Token {
+            kind,
+            gap,
+            text: rest[..len].into(),
+            line: self.line,
+        };
         self.taken += blank.len() + len;
         if kind == Kind::UnclosedComment {
             token.kind = self.rest_of_comment(&mut token.text);
@@ -129,12 +149,16 @@ impl<R: BufRead> Iterator for Tokens<R> {
 /// The kind and the length of the token that `text` starts with.
 fn first_token(text: &str) -> (Kind, usize) {
     let span = |from: usize, within: fn(char) -> bool| {
-        text[from..].find(|c| !within(c)).map_or(text.len(), |len| from + len)
+        text[from..]
+            .find(|c| !within(c))
+            .map_or(text.len(), |len| from + len)
     };
     match text.as_bytes()[0] {
-        b'{' => {
-            text.find('}').map_or((Kind::UnclosedComment, text.len()), |brace| (Kind::Comment, brace + 1))
-        }
+        b'{' => text
+            .find('}')
+            .map_or((Kind::UnclosedComment, text.len()), |brace| {
+                (Kind::Comment, brace + 1)
+            }),
         b';' => (Kind::Comment, text.len()),
         b'(' => (Kind::Open, 1),
         b')' => (Kind::Close, 1),
@@ -182,13 +206,19 @@ fn tag_len(text: &str) -> usize {
 
 /// The name and the value of a whole tag.
 pub fn split_tag(text: &str) -> Option<(&str, &str)> {
-    let (name, value) = text.strip_prefix('[')?.strip_suffix(']')?.split_once(['"', '“'])?;
+    let (name, value) = text
+        .strip_prefix('[')?
+        .strip_suffix(']')?
+        .split_once(['"', '“'])?;
     let (name, value) = (name.trim(), value.trim_end().strip_suffix(['"', '”'])?);
     (!name.is_empty() && !name.contains([' ', '%'])).then_some((name, value.trim()))
 }
 
 pub fn standard_result(word: &str) -> Option<&'static str> {
-    match word.split_once(['-', '–', '—', '−', ':']).unwrap_or((word, "")) {
+    match word
+        .split_once(['-', '–', '—', '−', ':'])
+        .unwrap_or((word, ""))
+    {
         ("1", "0") => Some("1-0"),
         ("0", "1") => Some("0-1"),
         ("1/2" | "½" | "0.5", "1/2" | "½" | "0.5" | "") => Some("1/2-1/2"),

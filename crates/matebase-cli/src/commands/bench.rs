@@ -42,7 +42,11 @@ struct Timing<'a> {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let metric = if args.metric == "dtz" { Metric::Dtz } else { Metric::Dtm };
+    let metric = if args.metric == "dtz" {
+        Metric::Dtz
+    } else {
+        Metric::Dtm
+    };
     let mut options = Bar::default().watch(args.threads.options());
     if let Some(folder) = &args.scratch {
         options = options.folder(folder);
@@ -57,7 +61,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let seconds = time.as_secs_f64();
         total += seconds;
         if args.json {
-            write_json(&mut out, &Timing { material: material.to_string(), metric: &args.metric, seconds })?;
+            write_json(
+                &mut out,
+                &Timing {
+                    material: material.to_string(),
+                    metric: &args.metric,
+                    seconds,
+                },
+            )?;
         } else {
             writeln!(out, "{material:8} {seconds:8.3} s")?;
         }

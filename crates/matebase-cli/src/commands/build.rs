@@ -45,15 +45,23 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let bar = Bar::default();
     let options = bar.watch(args.tables.options()?);
     let tablebase = Tablebase::new(
-        match args.memory.map(|size| size.as_u64()).or(args.slurm.then_some(DEFAULT_MEMORY)) {
+        match args
+            .memory
+            .map(|size| size.as_u64())
+            .or(args.slurm.then_some(DEFAULT_MEMORY))
+        {
             Some(bytes) => options.memory(bytes),
             None => options,
         },
     );
-    let mut endings = args.men.map_or(Ok(Vec::new()), |men| Material::up_to(men.into()))?;
+    let mut endings = args
+        .men
+        .map_or(Ok(Vec::new()), |men| Material::up_to(men.into()))?;
     for name in &args.materials {
         // Planning each alone sets aside one that is too large, and lets the rest be built.
-        match read_material(name).and_then(|material| Ok(tablebase.plan(&[material]).map(|_| material)?)) {
+        match read_material(name)
+            .and_then(|material| Ok(tablebase.plan(&[material]).map(|_| material)?))
+        {
             Ok(material) => endings.push(material),
             Err(error) => status.fail(error),
         }
@@ -77,10 +85,16 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         }
         .run();
     }
-    let tables = format!("{} in {}", count(plan.missing().len(), "table"), folder.display());
+    let tables = format!(
+        "{} in {}",
+        count(plan.missing().len(), "table"),
+        folder.display()
+    );
     let mut out = io::stdout();
     if args.dry_run {
-        plan.missing().iter().try_for_each(|material| writeln!(out, "{material}"))?;
+        plan.missing()
+            .iter()
+            .try_for_each(|material| writeln!(out, "{material}"))?;
         return Ok(writeln!(out, "Would build {tables}, {}.", estimate(&plan))?);
     }
     tablebase.build(&endings).inspect_err(|_| bar.clear())?;

@@ -38,7 +38,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let material = read_material(&args.material)?;
-    let mut query = args.mate_in.map_or(Query::default(), |moves| Query::default().dtm(2 * moves - 1));
+    let mut query = args.mate_in.map_or(Query::default(), |moves| {
+        Query::default().dtm(2 * moves - 1)
+    });
     if args.mutual_zugzwang {
         query = query.mutual_zugzwang();
     }
@@ -46,15 +48,20 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         query = query.only_move();
     }
     let limit = args.limit.min(MOST.into()) as usize;
-    let found =
-        Oracle::new(&args.tables, ON_THE_SPOT)?.answer(|tablebase| tablebase.find(material, query, limit))?;
+    let found = Oracle::new(&args.tables, ON_THE_SPOT)?
+        .answer(|tablebase| tablebase.find(material, query, limit))?;
     let mut out = BufWriter::new(io::stdout());
-    found.positions().iter().try_for_each(|position| writeln!(out, "{position}"))?;
+    found
+        .positions()
+        .iter()
+        .try_for_each(|position| writeln!(out, "{position}"))?;
     out.flush()?;
     let (total, listed) = (count(found.total(), "position"), found.positions().len());
     match listed as u64 == found.total() {
         true => note(format_args!("{total} in all")),
-        false => note(format_args!("{total} in all, of which {listed} listed; --limit takes up to {MOST}")),
+        false => note(format_args!(
+            "{total} in all, of which {listed} listed; --limit takes up to {MOST}"
+        )),
     }
     Ok(())
 }

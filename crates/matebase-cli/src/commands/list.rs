@@ -17,7 +17,10 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let tables = Tablebase::new(args.tables.options()?).stored()?;
     if tables.is_empty() {
-        note(format_args!("there are no tables in {}", args.tables.folder()?.display()));
+        note(format_args!(
+            "there are no tables in {}",
+            args.tables.folder()?.display()
+        ));
         return Ok(());
     }
     let mut out = io::stdout();
@@ -25,5 +28,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         writeln!(out, "{material:8} {:>10}", ByteSize(size))?;
     }
     let total = ByteSize(tables.iter().map(|(_, size)| size).sum());
-    Ok(writeln!(out, "{:8} {total:>10} in {}", "total", args.tables.folder()?.display())?)
+    Ok(writeln!(
+        out,
+        "{:8} {total:>10} in {}",
+        "total",
+        args.tables.folder()?.display()
+    )?)
 }

@@ -50,11 +50,23 @@ struct Prober<'a> {
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let oracle = Oracle::new(&args.tables, if args.no_build { 0 } else { ON_THE_SPOT })?;
-    let mut prober = Prober { args, status, oracle, answered: 0 };
+    let mut prober = Prober {
+        args,
+        status,
+        oracle,
+        answered: 0,
+    };
     for (text, number) in join_arguments(&args.positions).into_iter().zip(1..) {
-        prober.answer("", Line { number, text: Ok(text) })?;
+        prober.answer(
+            "",
+            Line {
+                number,
+                text: Ok(text),
+            },
+        )?;
     }
-    let from_input = (args.positions.is_empty() && args.file.is_empty()).then(|| PathBuf::from("-"));
+    let from_input =
+        (args.positions.is_empty() && args.file.is_empty()).then(|| PathBuf::from("-"));
     for path in args.file.iter().chain(&from_input) {
         match open(path, "positions, one a line,") {
             Ok(source) => prober.answer_all(source)?,
@@ -65,10 +77,22 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 }
 
 impl Prober<'_> {
-    fn answer_all(&mut self, Source { name, prefix, reader }: Source) -> io::Result<()> {
-        let is_comment = |text: &String| ["#", ";", "%", "//"].iter().any(|mark| text.starts_with(mark));
-        let mut lines =
-            Lines::new(reader).filter(|line| !line.text.as_ref().is_ok_and(is_comment)).peekable();
+    fn answer_all(
+        &mut self,
+        Source {
+            name,
+            prefix,
+            reader,
+        }: Source,
+    ) -> io::Result<()> {
+        let is_comment = |text: &String| {
+            ["#", ";", "%", "//"]
+                .iter()
+                .any(|mark| text.starts_with(mark))
+        };
+        let mut lines = Lines::new(reader)
+            .filter(|line| !line.text.as_ref().is_ok_and(is_comment))
+            .peekable();
         if lines.peek().is_none() {
             self.status.fail(format_args!("{name} holds no positions"));
         }
@@ -82,8 +106,16 @@ impl Prober<'_> {
                 note(format_args!("{prefix}line {number}: {text}"));
             }
             self.oracle.answer(|tablebase| {
-                let line = self.args.line.then(|| tablebase.line(&position)).transpose()?;
-                Ok(Answer { analysis: tablebase.probe(&position)?, position: position.clone(), line })
+                let line = self
+                    .args
+                    .line
+                    .then(|| tablebase.line(&position))
+                    .transpose()?;
+                Ok(Answer {
+                    analysis: tablebase.probe(&position)?,
+                    position: position.clone(),
+                    line,
+                })
             })
         });
         let mut text = Vec::new();
@@ -95,9 +127,16 @@ impl Prober<'_> {
                 answer.write_text(&mut text)?;
             }
             Err(error) => {
-                self.status.fail(format_args!("{prefix}line {number}: {error:#}"));
+                self.status
+                    .fail(format_args!("{prefix}line {number}: {error:#}"));
                 if self.args.json {
-                    write_json(&mut text, &Refusal { line_number: number, error: format!("{error:#}") })?;
+                    write_json(
+                        &mut text,
+                        &Refusal {
+                            line_number: number,
+                            error: format!("{error:#}"),
+                        },
+                    )?;
                 }
             }
         }

@@ -24,7 +24,11 @@ pub struct Submission<'a> {
 impl Submission<'_> {
     pub fn run(&self) -> anyhow::Result<()> {
         let (folder, mut out) = (std::path::absolute(self.folder)?, io::stdout());
-        let mut queued = if self.dry_run { HashMap::new() } else { queued_jobs(&folder)? };
+        let mut queued = if self.dry_run {
+            HashMap::new()
+        } else {
+            queued_jobs(&folder)?
+        };
         let (mut jobs, mut submitted) = (HashMap::<Material, String>::new(), Vec::new());
         for &material in self.plan.missing() {
             let needs = self.plan.needs(material);
@@ -37,30 +41,60 @@ impl Submission<'_> {
                 jobs.insert(material, job);
                 continue;
             }
-            let after: Vec<&str> = needs.iter().filter_map(|need| Some(jobs.get(need)?.as_str())).collect();
+            let after: Vec<&str> = needs
+                .iter()
+                .filter_map(|need| Some(jobs.get(need)?.as_str()))
+                .collect();
             let arguments = self.arguments(material, &folder, &after)?;
             let job = if self.dry_run {
-                writeln!(out, "sbatch {}", shlex::try_join(arguments.iter().map(String::as_str))?)?;
+                writeln!(
+                    out,
+                    "sbatch {}",
+                    shlex::try_join(arguments.iter().map(String::as_str))?
+                )?;
                 material.to_string()
             } else {
                 let answer = output(Command::new("sbatch").args(&arguments))
                     .with_context(|| format!("{material} was not submitted"))?;
-                let job = answer.trim().split(';').next().unwrap_or_default().to_string();
+                let job = answer
+                    .trim()
+                    .split(';')
+                    .next()
+                    .unwrap_or_default()
+                    .to_string();
                 writeln!(out, "{material:8} job {job}")?;
                 job
             };
             jobs.insert(material, job);
             submitted.push(material);
         }
-        let verb = if self.dry_run { "Would submit" } else { "Submitted" };
-        Ok(writeln!(out, "{verb} {} for {}.", count(submitted.len(), "job"), folder.display())?)
+        let verb = if self.dry_run {
+            "Would submit"
+        } else {
+            "Submitted"
+        };
+        Ok(writeln!(
+            out,
+            "{verb} {} for {}.",
+            count(submitted.len(), "job"),
+            folder.display()
+        )?)
     }
 
-    fn arguments(&self, material: Material, folder: &Path, after: &[&str]) -> anyhow::Result<Vec<String>> {
+    fn arguments(
+        &self,
+        material: Material,
+        folder: &Path,
+        after: &[&str],
+    ) -> anyhow::Result<Vec<String>> {
         // An eighth more, as a node may have more threads than we planned for, and the page cache counts too.
-        let mebibytes = (self.plan.memory_for(material).unwrap_or(DEFAULT_MEMORY) >> 20) * 9 / 8 + 64;
+        let mebibytes =
+            (self.plan.memory_for(material).unwrap_or(DEFAULT_MEMORY) >> 20) * 9 / 8 + 64;
         let program = std::env::current_exe()?;
-        let (program, folder) = program.to_str().zip(folder.to_str()).context("a path is not UTF-8")?;
+        let (program, folder) = program
+            .to_str()
+            .zip(folder.to_str())
+            .context("a path is not UTF-8")?;
         let build = shlex::try_join([
             program,
             "build",
@@ -78,11 +112,17 @@ impl Submission<'_> {
             format!("--mem={mebibytes}M"),
             "--kill-on-invalid-dep=yes".into(),
         ];
-        arguments.extend(self.threads.map(|threads| format!("--cpus-per-task={threads}")));
-        arguments.extend((!after.is_empty()).then(|| format!("--dependency=afterok:{}", after.join(":"))));
+        arguments.extend(
+            self.threads
+                .map(|threads| format!("--cpus-per-task={threads}")),
+        );
+        arguments.extend(
+            (!after.is_empty()).then(|| format!("--dependency=afterok:{}", after.join(":"))),
+        );
         arguments.extend_from_slice(self.options);
-        arguments
-            .push(format!("--wrap={build} --threads \"${{SLURM_CPUS_ON_NODE:-1}}\" && rm -f {material}.log"));
+        arguments.push(format!(
+            "--wrap={build} --threads \"${{SLURM_CPUS_ON_NODE:-1}}\" && rm -f {material}.log"
+        ));
         Ok(arguments)
     }
 }
@@ -100,11 +140,15 @@ fn queued_jobs(folder: &Path) -> anyhow::Result<HashMap<String, String>> {
         "--sort=i",
         "--format=%i %j %r %Z",
     ]))?;
-    std::fs::create_dir_all(folder).with_context(|| format!("cannot write {}", folder.display()))?;
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("cannot write {}", folder.display()))?;
     let ours = |line: &str| {
-        let [job, name, rest] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
-        (rest.ends_with(&format!(" {}", folder.display())) && !rest.starts_with("DependencyNeverSatisfied"))
-            .then(|| (name.into(), job.into()))
+        let [job, name, rest] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        (rest.ends_with(&format!(" {}", folder.display()))
+            && !rest.starts_with("DependencyNeverSatisfied"))
+        .then(|| (name.into(), job.into()))
     };
     Ok(queue.lines().filter_map(ours).collect())
 }

@@ -42,8 +42,10 @@ struct SideJson {
 
 impl From<Stats> for SideJson {
     fn from(stats: Stats) -> SideJson {
-        let (longest_win, longest_win_fen) =
-            stats.longest_win().map(|(plies, position)| (plies, position.to_string())).unzip();
+        let (longest_win, longest_win_fen) = stats
+            .longest_win()
+            .map(|(plies, position)| (plies, position.to_string()))
+            .unzip();
         SideJson {
             wins: stats.wins(),
             draws: stats.draws(),
@@ -55,14 +57,21 @@ impl From<Stats> for SideJson {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (material, oracle) = (read_material(&args.material)?, Oracle::new(&args.tables, ON_THE_SPOT)?);
+    let (material, oracle) = (
+        read_material(&args.material)?,
+        Oracle::new(&args.tables, ON_THE_SPOT)?,
+    );
     let count = |turn: Color| oracle.answer(|tablebase| tablebase.stats(material, turn));
     let (white, black) = (count(Color::White)?, count(Color::Black)?);
     let mut out = io::stdout();
     if args.json {
         return Ok(write_json(
             &mut out,
-            &EndingJson { material: material.to_string(), white: white.into(), black: black.into() },
+            &EndingJson {
+                material: material.to_string(),
+                white: white.into(),
+                black: black.into(),
+            },
         )?);
     }
     writeln!(out, "{material}, with White the side named first")?;
@@ -78,13 +87,26 @@ fn write_side(out: &mut impl Write, turn: Color, stats: &Stats) -> io::Result<()
         stats.draws(),
         stats.losses()
     )?;
-    let Some((longest, position)) = stats.longest_win() else { return Ok(()) };
-    writeln!(out, "Longest: {}, {position}\n\nMate in  Positions", verdict(turn, Some(longest)))?;
-    let wins = || stats.depths()[..=longest as usize].iter().skip(1).step_by(2);
+    let Some((longest, position)) = stats.longest_win() else {
+        return Ok(());
+    };
+    writeln!(
+        out,
+        "Longest: {}, {position}\n\nMate in  Positions",
+        verdict(turn, Some(longest))
+    )?;
+    let wins = || {
+        stats.depths()[..=longest as usize]
+            .iter()
+            .skip(1)
+            .step_by(2)
+    };
     let most = wins().copied().max().unwrap_or(1);
     for (moves, count) in (1..).zip(wins()) {
-        let line =
-            format!("{moves:7} {count:10} {}", "#".repeat((count * BAR_WIDTH).div_ceil(most) as usize));
+        let line = format!(
+            "{moves:7} {count:10} {}",
+            "#".repeat((count * BAR_WIDTH).div_ceil(most) as usize)
+        );
         writeln!(out, "{}", line.trim_end())?;
     }
     Ok(())

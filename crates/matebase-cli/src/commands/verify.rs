@@ -34,23 +34,41 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let bar = Bar::default();
     let tablebase = Tablebase::new(bar.watch(args.tables.options()?).build_on_demand(0));
     let check = match args.sample {
-        Some(positions) => Check::Sample { positions, seed: args.seed },
+        Some(positions) => Check::Sample {
+            positions,
+            seed: args.seed,
+        },
         None if args.deep => Check::Whole,
         None => Check::Checksums,
     };
-    let mut endings: Vec<_> = args.materials.iter().map(|name| read_material(name)).collect();
+    let mut endings: Vec<_> = args
+        .materials
+        .iter()
+        .map(|name| read_material(name))
+        .collect();
     if args.materials.is_empty() {
-        endings.extend(tablebase.stored()?.into_iter().map(|(material, _)| Ok(material)));
+        endings.extend(
+            tablebase
+                .stored()?
+                .into_iter()
+                .map(|(material, _)| Ok(material)),
+        );
     }
     if endings.is_empty() {
-        note(format_args!("there are no tables in {}", args.tables.folder()?.display()));
+        note(format_args!(
+            "there are no tables in {}",
+            args.tables.folder()?.display()
+        ));
     }
     for material in endings {
-        let checked = material.and_then(|material| Ok((material, tablebase.verify(material, check)?)));
+        let checked =
+            material.and_then(|material| Ok((material, tablebase.verify(material, check)?)));
         bar.clear();
         match checked {
             Ok((material, 0)) => writeln!(io::stdout(), "{material:8} ok")?,
-            Ok((material, positions)) => writeln!(io::stdout(), "{material:8} ok, {positions} positions")?,
+            Ok((material, positions)) => {
+                writeln!(io::stdout(), "{material:8} ok, {positions} positions")?
+            }
             Err(error) => status.fail(error),
         }
     }

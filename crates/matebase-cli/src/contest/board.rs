@@ -28,7 +28,9 @@ pub type Mate = Option<u32>;
 fn reach(man: Man, blockers: Bitboard) -> Bitboard {
     let from = shakmaty::Square::new(man.square().index().into());
     let piece = shakmaty::Piece::from_char(man.role().letter());
-    piece.map_or(Bitboard::EMPTY, |piece| attacks::attacks(from, piece, blockers))
+    piece.map_or(Bitboard::EMPTY, |piece| {
+        attacks::attacks(from, piece, blockers)
+    })
 }
 
 fn bit(square: Square) -> Bitboard {
@@ -37,9 +39,15 @@ fn bit(square: Square) -> Bitboard {
 
 impl Board {
     pub fn in_check(&self, color: Color) -> bool {
-        let blockers = if self.xray { Bitboard::EMPTY } else { self.squares(|_| true) };
+        let blockers = if self.xray {
+            Bitboard::EMPTY
+        } else {
+            self.squares(|_| true)
+        };
         let kings = self.squares(|man| man.color() == color && man.role() == Role::King);
-        self.men.iter().any(|&man| man.color() != color && (reach(man, blockers) & kings).any())
+        self.men
+            .iter()
+            .any(|&man| man.color() != color && (reach(man, blockers) & kings).any())
     }
 
     pub fn steps(&self) -> Vec<Step> {
@@ -47,14 +55,27 @@ impl Board {
         let barred = self.squares(|man| man.color() == self.turn || man.role() == Role::King);
         let mut steps = Vec::new();
         for &man in self.men.iter().filter(|man| man.color() == self.turn) {
-            for to in (reach(man, occupied) & !barred).into_iter().filter_map(|to| Square::new(to.into())) {
-                let stay = self.men.iter().copied().filter(|&other| other != man && other.square() != to);
-                let men: Vec<Man> = stay.chain([Man::new(man.color(), man.role(), to)]).collect();
+            for to in (reach(man, occupied) & !barred)
+                .into_iter()
+                .filter_map(|to| Square::new(to.into()))
+            {
+                let stay = self
+                    .men
+                    .iter()
+                    .copied()
+                    .filter(|&other| other != man && other.square() != to);
+                let men: Vec<Man> = stay
+                    .chain([Man::new(man.color(), man.role(), to)])
+                    .collect();
                 steps.push(Step {
                     man,
                     to,
                     captures: men.len() < self.men.len(),
-                    after: Board { men, turn: !self.turn, ..*self },
+                    after: Board {
+                        men,
+                        turn: !self.turn,
+                        ..*self
+                    },
                 });
             }
         }
@@ -71,8 +92,11 @@ impl Board {
         let mut judged = Vec::new();
         for step in self.steps() {
             let position = Position::from_men(step.after.men.iter().copied(), step.after.turn)?;
-            let mate =
-                if self.xray { tablebase.xray_dtm(&position)? } else { tablebase.value(&position)?.dtm() };
+            let mate = if self.xray {
+                tablebase.xray_dtm(&position)?
+            } else {
+                tablebase.value(&position)?.dtm()
+            };
             judged.push((mate.map(|plies| plies + 1), step));
         }
         let worth = |mate: &Mate| {
@@ -85,7 +109,14 @@ impl Board {
             .map(|(mate, _)| *mate)
             .max_by_key(worth)
             .unwrap_or_else(|| self.is_mate().then_some(0));
-        Ok((best, judged.into_iter().filter(|(mate, _)| *mate == best).map(|(_, step)| step).collect()))
+        Ok((
+            best,
+            judged
+                .into_iter()
+                .filter(|(mate, _)| *mate == best)
+                .map(|(_, step)| step)
+                .collect(),
+        ))
     }
 
     fn squares(&self, wanted: impl Fn(Man) -> bool) -> Bitboard {

@@ -8,7 +8,10 @@ use crate::input::quote;
 
 /// Adds the men of one line of the board; `rank` counts from 0.
 pub fn read_rank(text: &str, rank: u8, men: &mut Vec<Man>) -> anyhow::Result<()> {
-    let letters: Vec<char> = text.chars().filter(|letter| !letter.is_whitespace()).collect();
+    let letters: Vec<char> = text
+        .chars()
+        .filter(|letter| !letter.is_whitespace())
+        .collect();
     ensure!(
         letters.len() == 8,
         "a row of the board needs 8 squares, and {} has {}",
@@ -19,9 +22,8 @@ pub fn read_rank(text: &str, rank: u8, men: &mut Vec<Man>) -> anyhow::Result<()>
         match letter {
             '.' => {}
             'k' => men.push(Man::new(Color::Black, Role::King, square)),
-            'K' | 'Q' | 'R' | 'B' | 'N' => {
-                men.extend(Role::from_letter(letter).map(|role| Man::new(Color::White, role, square)))
-            }
+            'K' | 'Q' | 'R' | 'B' | 'N' => men
+                .extend(Role::from_letter(letter).map(|role| Man::new(Color::White, role, square))),
             _ => bail!("{letter:?} is not one of . k K Q R B N"),
         }
     }
@@ -35,7 +37,11 @@ pub fn start(men: Vec<Man>, xray: bool) -> anyhow::Result<Board> {
         (white, black) == (2, 1),
         "the board needs two white pieces and one black king, and has {white} and {black}"
     );
-    Ok(Board { men, turn: Color::White, xray })
+    Ok(Board {
+        men,
+        turn: Color::White,
+        xray,
+    })
 }
 
 /// The moves that White needs to mate, if it can.
@@ -45,18 +51,35 @@ pub fn moves_to_win(board: &Board, tablebase: &Tablebase) -> anyhow::Result<Opti
         return Ok(None);
     }
     // From an illegal start White may have no move at all, which is no win.
-    Ok(board.solve(tablebase)?.0.filter(|plies| plies % 2 == 1).map(|plies| plies.div_ceil(2)))
+    Ok(board
+        .solve(tablebase)?
+        .0
+        .filter(|plies| plies % 2 == 1)
+        .map(|plies| plies.div_ceil(2)))
 }
 
 pub fn best_step(board: &Board, tablebase: &Tablebase) -> anyhow::Result<Step> {
-    board.solve(tablebase)?.1.into_iter().next().context("there is no legal move")
+    board
+        .solve(tablebase)?
+        .1
+        .into_iter()
+        .next()
+        .context("there is no legal move")
 }
 
 pub fn write_step(step: &Step) -> String {
-    format!("{} {} {}", step.man.role().letter(), step.man.square(), step.to)
+    format!(
+        "{} {} {}",
+        step.man.role().letter(),
+        step.man.square(),
+        step.to
+    )
 }
 
 pub fn read_step(board: &Board, text: &str) -> Option<Step> {
     let written = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    board.steps().into_iter().find(|step| write_step(step) == written)
+    board
+        .steps()
+        .into_iter()
+        .find(|step| write_step(step) == written)
 }

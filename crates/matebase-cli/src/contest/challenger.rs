@@ -19,13 +19,22 @@ pub struct Challenger {
 impl Challenger {
     pub fn start(command: &[OsString], time_limit: Duration) -> anyhow::Result<Challenger> {
         let (program, arguments) = command.split_first().context("no program is named")?;
-        let child =
-            Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let child = Command::new(program)
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn();
         let mut child = child.with_context(|| format!("cannot start {}", program.display()))?;
         let output = child.stdout.take().context("the program has no output")?;
         let (sender, lines) = mpsc::sync_channel(0);
-        std::thread::spawn(move || Lines::new(BufReader::new(output)).try_for_each(|line| sender.send(line)));
-        Ok(Challenger { child, lines, time_limit })
+        std::thread::spawn(move || {
+            Lines::new(BufReader::new(output)).try_for_each(|line| sender.send(line))
+        });
+        Ok(Challenger {
+            child,
+            lines,
+            time_limit,
+        })
     }
 
     /// A whole game fits in a pipe, so this never waits. A program that has stopped reading is judged by what it says.
@@ -41,9 +50,14 @@ impl Challenger {
                 text.with_context(|| format!("line {number} of the program's output"))
             }
             Err(RecvTimeoutError::Timeout) => {
-                bail!("silent past the time limit of {:?}, when {what} was due", self.time_limit)
+                bail!(
+                    "silent past the time limit of {:?}, when {what} was due",
+                    self.time_limit
+                )
             }
-            Err(RecvTimeoutError::Disconnected) => bail!("silent: the program ended when {what} was due"),
+            Err(RecvTimeoutError::Disconnected) => {
+                bail!("silent: the program ended when {what} was due")
+            }
         }
     }
 }

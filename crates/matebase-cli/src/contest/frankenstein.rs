@@ -32,7 +32,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut board = start(men, args.xray).with_context(|| format!("line {last_line}"))?;
 
     let tablebase = Tablebase::new(args.threads.options());
-    let Some(moves) = moves_to_win(&board, &tablebase)? else { return Ok(writeln!(out, "no-win")?) };
+    let Some(moves) = moves_to_win(&board, &tablebase)? else {
+        return Ok(writeln!(out, "no-win")?);
+    };
     writeln!(out, "win\n{moves}")?;
     loop {
         let step = best_step(&board, &tablebase)?;
@@ -43,7 +45,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let (number, text) = lines.expect("Victor's move")?;
         let reply = read_step(&step.after, &text);
         board = reply
-            .with_context(|| format!("line {number}: {} is not a legal move for Victor", quote(&text)))?
+            .with_context(|| {
+                format!(
+                    "line {number}: {} is not a legal move for Victor",
+                    quote(&text)
+                )
+            })?
             .after;
     }
 }

@@ -11,7 +11,9 @@ use crate::words::verdict;
 
 /// Answer the "Queen vs Rook" problem on standard input and output
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  printf '1\\nWKa1 BKa3 WRc2 BQd2 B\\n' | matebase contest queen-vs-rook")]
+#[command(
+    after_help = "Example:\n  printf '1\\nWKa1 BKa3 WRc2 BQd2 B\\n' | matebase contest queen-vs-rook"
+)]
 pub struct Args {
     #[command(flatten)]
     threads: Threads,
@@ -20,14 +22,19 @@ pub struct Args {
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let mut lines = Lines::new(io::stdin().lock());
     let (mut last_line, text) = lines.expect("the number of cases")?;
-    let cases: usize = text
-        .parse()
-        .ok()
-        .with_context(|| format!("line {last_line}: {} is not a number of cases", quote(&text)))?;
+    let cases: usize = text.parse().ok().with_context(|| {
+        format!(
+            "line {last_line}: {} is not a number of cases",
+            quote(&text)
+        )
+    })?;
     let tablebase = Tablebase::new(args.threads.options());
     for case in 1..=cases {
         let Line { number, text } = lines.next().with_context(|| {
-            format!("line {}: the input ends before case {case} of {cases}", last_line + 1)
+            format!(
+                "line {}: the input ends before case {case} of {cases}",
+                last_line + 1
+            )
         })?;
         last_line = number;
         let board = match text.and_then(|text| read_case(&text)) {
@@ -46,15 +53,19 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         let (mate, best) = board.solve(&tablebase)?;
         let mut best: Vec<String> = best.iter().map(write_step).collect();
         best.sort_unstable();
-        io::stdout()
-            .write_all(format!("{}\n{}\n\n", verdict(board.turn, mate), best.join(" ")).as_bytes())?;
+        io::stdout().write_all(
+            format!("{}\n{}\n\n", verdict(board.turn, mate), best.join(" ")).as_bytes(),
+        )?;
     }
     Ok(())
 }
 
 fn read_case(text: &str) -> anyhow::Result<Board> {
     let (men, turn) = read_men(text)?;
-    let has = |color: Color, role: Role| men.iter().any(|man| (man.color(), man.role()) == (color, role));
+    let has = |color: Color, role: Role| {
+        men.iter()
+            .any(|man| (man.color(), man.role()) == (color, role))
+    };
     let fits = |queen: Color| {
         has(queen, Role::King)
             && has(queen, Role::Queen)
@@ -65,7 +76,11 @@ fn read_case(text: &str) -> anyhow::Result<Board> {
         men.len() == 4 && (fits(Color::White) || fits(Color::Black)),
         "a case needs four men: king and queen against king and rook"
     );
-    Ok(Board { men, turn, xray: false })
+    Ok(Board {
+        men,
+        turn,
+        xray: false,
+    })
 }
 
 fn write_step(step: &Step) -> String {
@@ -74,5 +89,10 @@ fn write_step(step: &Step) -> String {
         true => "+",
         false => "",
     };
-    format!("{}{}{}{suffix}", step.man.role().letter(), if step.captures { "x" } else { "" }, step.to)
+    format!(
+        "{}{}{}{suffix}",
+        step.man.role().letter(),
+        if step.captures { "x" } else { "" },
+        step.to
+    )
 }

@@ -44,7 +44,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut challenger = Challenger::start(&args.command, args.time_limit)?;
     challenger.tell(&rows);
     judge_claim(&challenger, truth)?;
-    let Some(moves) = truth else { return Ok(writeln!(io::stdout(), "passed: there is no win")?) };
+    let Some(moves) = truth else {
+        return Ok(writeln!(io::stdout(), "passed: there is no win")?);
+    };
     defend(&mut challenger, board, moves, &tablebase)?;
     Ok(writeln!(io::stdout(), "passed: mate in {moves}")?)
 }
@@ -53,11 +55,18 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn read_start(fen: &str, xray: bool) -> anyhow::Result<(String, Board)> {
     let mut fields = fen.split([' ', '_']).filter(|field| !field.is_empty());
     let mut rows = fields.next().unwrap_or_default().replace('/', "\n");
-    ensure!(matches!(fields.next(), None | Some("w")), "it must be White's move");
+    ensure!(
+        matches!(fields.next(), None | Some("w")),
+        "it must be White's move"
+    );
     for (digit, count) in ('1'..='8').zip(1..) {
         rows = rows.replace(digit, &".".repeat(count));
     }
-    ensure!(rows.lines().count() == 8, "the board needs 8 ranks, and has {}", rows.lines().count());
+    ensure!(
+        rows.lines().count() == 8,
+        "the board needs 8 ranks, and has {}",
+        rows.lines().count()
+    );
     let mut men = Vec::new();
     for (row, rank) in rows.lines().zip((0..8).rev()) {
         read_rank(row, rank, &mut men)?;
@@ -75,7 +84,11 @@ fn judge_claim(challenger: &Challenger, truth: Option<u32>) -> anyhow::Result<()
         );
         return Ok(());
     };
-    ensure!(claim == "win", "wrong count: the program said {}, but it is a win in {moves}", quote(&claim));
+    ensure!(
+        claim == "win",
+        "wrong count: the program said {}, but it is a win in {moves}",
+        quote(&claim)
+    );
     let count = challenger.hear("the number of moves")?;
     ensure!(
         count.parse() == Ok(moves),
@@ -95,7 +108,9 @@ fn defend(
     for number in 1..=moves {
         let text = challenger.hear(&format!("move {number}"))?;
         let played = format!("move {number}, {}", quote(&text));
-        board = read_step(&board, &text).with_context(|| format!("illegal move: {played}"))?.after;
+        board = read_step(&board, &text)
+            .with_context(|| format!("illegal move: {played}"))?
+            .after;
         let replies = board.steps();
         if replies.is_empty() {
             ensure!(board.is_mate(), "stalemate: after {played}");
@@ -103,7 +118,10 @@ fn defend(
         }
         if let Some(capture) = replies.iter().find(|reply| reply.captures) {
             challenger.tell(&write_step(capture));
-            bail!("piece captured: after {played}, the king takes on {}", capture.to);
+            bail!(
+                "piece captured: after {played}, the king takes on {}",
+                capture.to
+            );
         }
         match board.solve(tablebase)?.0.map(|plies| number + plies / 2) {
             Some(total) => ensure!(

@@ -60,39 +60,60 @@ impl<R: BufRead> Lines<R> {
     pub fn next_untrimmed(&mut self) -> Option<Line> {
         (!self.ended).then(|| {
             self.number += 1;
-            Line { number: self.number, text: self.line() }
+            Line {
+                number: self.number,
+                text: self.line(),
+            }
         })
     }
 
     /// The next line's number and text, where the end of the input is an error too.
     pub fn expect(&mut self, what: &str) -> anyhow::Result<(usize, String)> {
         match self.next() {
-            Some(Line { number, text }) => {
-                Ok((number, text.map_err(|error| error.context(format!("line {number}")))?))
-            }
+            Some(Line { number, text }) => Ok((
+                number,
+                text.map_err(|error| error.context(format!("line {number}")))?,
+            )),
             None => bail!("line {}: the input ends before {what}", self.number),
         }
     }
 
     fn byte(&mut self) -> anyhow::Result<Option<u8>> {
         self.second_byte.take().map_or_else(
-            || self.bytes.next().transpose().map_err(|error| anyhow!("{error}")),
+            || {
+                self.bytes
+                    .next()
+                    .transpose()
+                    .map_err(|error| anyhow!("{error}"))
+            },
             |byte| Ok(Some(byte)),
         )
     }
 
     fn unit(&mut self) -> anyhow::Result<Option<u16>> {
-        let Some(first) = self.byte()? else { return Ok(None) };
+        let Some(first) = self.byte()? else {
+            return Ok(None);
+        };
         if self.encoding.is_none() {
             self.second_byte = self.byte()?;
             self.encoding = Some(match (first, self.second_byte) {
-                (0xff, Some(0xfe)) | (b'\t'..=b'~', Some(0)) => Encoding::Utf16 { big_endian: false },
-                (0xfe, Some(0xff)) | (0, Some(b'\t'..=b'~')) => Encoding::Utf16 { big_endian: true },
+                (0xff, Some(0xfe)) | (b'\t'..=b'~', Some(0)) => {
+                    Encoding::Utf16 { big_endian: false }
+                }
+                (0xfe, Some(0xff)) | (0, Some(b'\t'..=b'~')) => {
+                    Encoding::Utf16 { big_endian: true }
+                }
                 _ => Encoding::Bytes,
             });
         }
-        let Some(Encoding::Utf16 { big_endian }) = self.encoding else { return Ok(Some(first.into())) };
-        let join = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
+        let Some(Encoding::Utf16 { big_endian }) = self.encoding else {
+            return Ok(Some(first.into()));
+        };
+        let join = if big_endian {
+            u16::from_be_bytes
+        } else {
+            u16::from_le_bytes
+        };
         Ok(self.byte()?.map(|second| join([first, second])))
     }
 
@@ -108,7 +129,10 @@ impl<R: BufRead> Lines<R> {
                 Some(0x0a) if after_return => {}
                 Some(0x0a | 0x0d) | None => {
                     self.ended = unit.is_none();
-                    anyhow::ensure!(units.len() <= longest, "it is longer than {longest} characters");
+                    anyhow::ensure!(
+                        units.len() <= longest,
+                        "it is longer than {longest} characters"
+                    );
                     return Ok(self.decode(&units));
                 }
                 Some(unit) if units.len() <= longest => units.push(unit),
@@ -123,7 +147,12 @@ impl<R: BufRead> Lines<R> {
             let bytes: Vec<u8> = units.iter().map(|&unit| unit as u8).collect();
             let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
             str::from_utf8(bytes).map_or_else(
-                |_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0.into(),
+                |_| {
+                    encoding_rs::WINDOWS_1252
+                        .decode_without_bom_handling(bytes)
+                        .0
+                        .into()
+                },
                 String::from,
             )
         } else {
@@ -138,7 +167,10 @@ impl<R: BufRead> Iterator for Lines<R> {
     type Item = Line;
 
     fn next(&mut self) -> Option<Line> {
-        let trimmed = |line: Line| Line { text: line.text.map(|text| text.trim().into()), ..line };
+        let trimmed = |line: Line| Line {
+            text: line.text.map(|text| text.trim().into()),
+            ..line
+        };
         std::iter::from_fn(|| self.next_untrimmed())
             .map(trimmed)
             .find(|line| !line.text.as_ref().is_ok_and(String::is_empty))
@@ -159,8 +191,9 @@ mod tests {
 
     #[test]
     fn every_encoding_and_line_end_reads_alike() {
-        let utf16 =
-            |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+            text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+        };
         for bytes in [
             "a\n\né\n".as_bytes(),
             "\u{feff}a\r\n \r\n\u{feff}é\r\n\u{1a}".as_bytes(),
@@ -175,7 +208,11 @@ mod tests {
 
     #[test]
     fn a_long_line_is_skipped_and_an_endless_one_ends_the_input() {
-        let lines = read(("x".repeat(100_000) + "\nnext\n").as_bytes().chain(std::io::repeat(b'x')));
+        let lines = read(
+            ("x".repeat(100_000) + "\nnext\n")
+                .as_bytes()
+                .chain(std::io::repeat(b'x')),
+        );
         assert!(
             matches!(&lines[..], [(1, Err(_)), (2, Ok(next)), (3, Err(_))] if next == "next"),
             "{lines:?}"

@@ -15,19 +15,31 @@ fn color(letter: &str) -> Option<Color> {
 
 pub(super) fn man(word: &str) -> Option<Man> {
     let role = Role::from_letter(word.get(1..2)?.chars().next()?)?;
-    Some(Man::new(color(word.get(..1)?)?, role, Square::from_name(&word.get(2..)?.to_ascii_lowercase())?))
+    Some(Man::new(
+        color(word.get(..1)?)?,
+        role,
+        Square::from_name(&word.get(2..)?.to_ascii_lowercase())?,
+    ))
 }
 
 /// The men, each on a square of his own, and the side to move.
 pub fn read_men(text: &str) -> anyhow::Result<(Vec<Man>, Color)> {
-    let mut words: Vec<&str> =
-        text.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty()).collect();
-    let turn =
-        words.pop().and_then(color).context("a piece list must end with W or B, for the side to move")?;
+    let mut words: Vec<&str> = text
+        .split(|c: char| c.is_whitespace() || c == ',')
+        .filter(|word| !word.is_empty())
+        .collect();
+    let turn = words
+        .pop()
+        .and_then(color)
+        .context("a piece list must end with W or B, for the side to move")?;
     let mut men: Vec<Man> = Vec::new();
     for word in words {
-        let man = man(word)
-            .with_context(|| format!("{} is not a colour, a piece and a square, as in WKa1", quote(word)))?;
+        let man = man(word).with_context(|| {
+            format!(
+                "{} is not a colour, a piece and a square, as in WKa1",
+                quote(word)
+            )
+        })?;
         if men.iter().any(|other| other.square() == man.square()) {
             bail!("two men stand on {}", man.square());
         }

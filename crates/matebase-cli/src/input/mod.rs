@@ -14,5 +14,8 @@ pub use sources::{Source, open};
 /// Quotes a user's text in a message: short, and with no control characters.
 pub fn quote(text: &str) -> String {
     let short: String = text.chars().take(40).collect();
-    format!("{short:?}{}", if short.len() < text.len() { "…" } else { "" })
+    format!(
+        "{short:?}{}",
+        if short.len() < text.len() { "…" } else { "" }
+    )
 }

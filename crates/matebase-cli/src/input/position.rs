@@ -8,14 +8,22 @@ use super::men::{man, read_men};
 use super::quote;
 
 /// The opcodes that mark a line as EPD even if it has no semicolon.
-const OPCODES: [&str; 12] = ["acd", "am", "bm", "c0", "c1", "ce", "dm", "fmvn", "hmvc", "id", "pv", "sm"];
+const OPCODES: [&str; 12] = [
+    "acd", "am", "bm", "c0", "c1", "ce", "dm", "fmvn", "hmvc", "id", "pv", "sm",
+];
 
 /// The position, and a note for each thing that had to be assumed or dropped.
 pub fn read_position(text: &str) -> anyhow::Result<(Position, Vec<String>)> {
-    let text = text.replace(['‐', '‑', '–', '—', '−'], "-").replace(['“', '”', '„', '«', '»'], "\"");
+    let text = text
+        .replace(['‐', '‑', '–', '—', '−'], "-")
+        .replace(['“', '”', '„', '«', '»'], "\"");
     if is_piece_list(&text) {
-        let (men, turn) =
-            read_men(text.split(['#', ';']).next().unwrap_or_default().trim_matches(['"', ' ']))?;
+        let (men, turn) = read_men(
+            text.split(['#', ';'])
+                .next()
+                .unwrap_or_default()
+                .trim_matches(['"', ' ']),
+        )?;
         return Ok((Position::from_men(men, turn)?, Vec::new()));
     }
     let text = fen_in_link(&text)?.unwrap_or(text);
@@ -28,14 +36,22 @@ pub fn read_position(text: &str) -> anyhow::Result<(Position, Vec<String>)> {
     drop_stale_rights(&mut fields, &mut notes)?;
     let position = moves
         .split_whitespace()
-        .try_fold(fields.join(" ").parse()?, |position, uci| play_uci(&position, uci))?;
+        .try_fold(fields.join(" ").parse()?, |position, uci| {
+            play_uci(&position, uci)
+        })?;
     Ok((position, notes))
 }
 
 /// The position after a move in UCI's notation.
 pub fn play_uci(position: &Position, uci: &str) -> anyhow::Result<Position> {
-    let legal = position.moves().into_iter().find(|legal| legal.uci().eq_ignore_ascii_case(uci));
-    Ok(legal.with_context(|| format!("{} is not a legal move in {position}", quote(uci)))?.after().clone())
+    let legal = position
+        .moves()
+        .into_iter()
+        .find(|legal| legal.uci().eq_ignore_ascii_case(uci));
+    Ok(legal
+        .with_context(|| format!("{} is not a legal move in {position}", quote(uci)))?
+        .after()
+        .clone())
 }
 
 /// Puts together the positions that the shell split, as they had no quotes.
@@ -65,17 +81,22 @@ pub fn join_arguments(arguments: &[String]) -> Vec<String> {
 
 fn is_piece_list(text: &str) -> bool {
     text.matches('/').count() < 7
-        && text.split(|c: char| !c.is_alphanumeric()).any(|word| man(word).is_some())
+        && text
+            .split(|c: char| !c.is_alphanumeric())
+            .any(|word| man(word).is_some())
         && !text.contains("://")
 }
 
 /// Without the label, quote or command that comes before the board.
 fn from_board_on(text: &str) -> anyhow::Result<&str> {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '/');
-    let board =
-        words.rev().max_by_key(|word| word.matches('/').count().min(7)).filter(|word| word.contains('/'));
+    let board = words
+        .rev()
+        .max_by_key(|word| word.matches('/').count().min(7))
+        .filter(|word| word.contains('/'));
     let start = board.and_then(|board| text.find(board));
-    Ok(&text[start.with_context(|| format!("{} holds no FEN, link or piece list", quote(text)))?..])
+    Ok(&text
+        [start.with_context(|| format!("{} holds no FEN, link or piece list", quote(text)))?..])
 }
 
 /// The fields of the FEN, and what follows them.
@@ -86,7 +107,8 @@ fn split_fields(text: &str) -> (Vec<String>, &str) {
     let mut rest = text;
     loop {
         rest = rest.trim_start_matches(is_gap);
-        let (field, after) = rest.split_at(rest.find(|c| is_gap(c) || is_end(c)).unwrap_or(rest.len()));
+        let (field, after) =
+            rest.split_at(rest.find(|c| is_gap(c) || is_end(c)).unwrap_or(rest.len()));
         let is_opcode = OPCODES.contains(&field) && fields.len() >= 2
             || fields.len() >= 4
                 && field.len() > 1
@@ -95,7 +117,11 @@ fn split_fields(text: &str) -> (Vec<String>, &str) {
         if field.is_empty() || field == "moves" || field.starts_with("//") || is_opcode {
             return (fields, rest);
         }
-        fields.push(if fields.len() == 1 { field.to_ascii_lowercase() } else { field.into() });
+        fields.push(if fields.len() == 1 {
+            field.to_ascii_lowercase()
+        } else {
+            field.into()
+        });
         rest = after;
     }
 }
@@ -103,7 +129,12 @@ fn split_fields(text: &str) -> (Vec<String>, &str) {
 /// Fills in the fields that were left off, takes the clock from EPD, and returns a UCI command's moves.
 fn read_rest<'a>(rest: &'a str, fields: &mut Vec<String>) -> anyhow::Result<&'a str> {
     let given = fields.len();
-    fields.extend(["", "w", "-", "-", "0", "1"].into_iter().skip(given).map(String::from));
+    fields.extend(
+        ["", "w", "-", "-", "0", "1"]
+            .into_iter()
+            .skip(given)
+            .map(String::from),
+    );
     if let Some(moves) = rest.strip_prefix("moves") {
         return Ok(moves.trim_end_matches('"'));
     }
@@ -119,7 +150,11 @@ fn read_rest<'a>(rest: &'a str, fields: &mut Vec<String>) -> anyhow::Result<&'a 
     for operation in outside_strings.split(';') {
         match operation.split_whitespace().collect::<Vec<_>>()[..] {
             ["hmvc", ref clock @ ..] => {
-                fields[4] = if clock.len() == 1 { clock[0].into() } else { bail!("hmvc needs one number") }
+                fields[4] = if clock.len() == 1 {
+                    clock[0].into()
+                } else {
+                    bail!("hmvc needs one number")
+                }
             }
             ["fmvn", number] => fields[5] = number.into(),
             _ => {}
@@ -135,12 +170,18 @@ fn drop_stale_rights(fields: &mut [String], notes: &mut Vec<String>) -> anyhow::
     }
     let position: Position = fields[..2].join(" ").parse()?;
     let stands = |color: Color, role: Role, file: char, rank: char| {
-        Square::from_name(&format!("{file}{rank}"))
-            .is_some_and(|square| position.men().any(|man| man == Man::new(color, role, square)))
+        Square::from_name(&format!("{file}{rank}")).is_some_and(|square| {
+            position
+                .men()
+                .any(|man| man == Man::new(color, role, square))
+        })
     };
     let is_stale = |letter: char| {
-        let (color, rank) =
-            if letter.is_ascii_uppercase() { (Color::White, '1') } else { (Color::Black, '8') };
+        let (color, rank) = if letter.is_ascii_uppercase() {
+            (Color::White, '1')
+        } else {
+            (Color::Black, '8')
+        };
         match letter.to_ascii_lowercase() {
             'k' => !stands(color, Role::King, 'e', rank) || !stands(color, Role::Rook, 'h', rank),
             'q' => !stands(color, Role::King, 'e', rank) || !stands(color, Role::Rook, 'a', rank),
@@ -149,17 +190,25 @@ fn drop_stale_rights(fields: &mut [String], notes: &mut Vec<String>) -> anyhow::
         }
     };
     if fields[2].chars().all(char::is_alphabetic) {
-        let (stale, kept): (String, String) = fields[2].chars().partition(|&letter| is_stale(letter));
+        let (stale, kept): (String, String) =
+            fields[2].chars().partition(|&letter| is_stale(letter));
         notes.extend(stale.chars().map(|letter| {
             format!("the castling right {letter} is dropped, as its king or rook is not at home")
         }));
         fields[2] = if kept.is_empty() { "-".into() } else { kept };
     }
-    let landing = if position.turn() == Color::White { '5' } else { '4' };
+    let landing = if position.turn() == Color::White {
+        '5'
+    } else {
+        '4'
+    };
     if let Some(file) = Square::from_name(&fields[3]).and(fields[3].chars().next())
         && !stands(!position.turn(), Role::Pawn, file, landing)
     {
-        notes.push(format!("the en passant square {} is dropped, as no pawn can have passed it", fields[3]));
+        notes.push(format!(
+            "the en passant square {} is dropped, as no pawn can have passed it",
+            fields[3]
+        ));
         fields[3] = "-".into();
     }
     Ok(())
@@ -180,7 +229,11 @@ mod tests {
             "position fen k7/8/2K5/8/8/8/8/6R1 w - - 6 9 moves g1h1",
             "see <lichess.org/analysis/k7/8/2K5/8/8/8/8/7R b - - 7 9>",
         ] {
-            assert_eq!(read_position(text).unwrap().0.to_string(), "k7/8/2K5/8/8/8/8/7R b - - 7 9", "{text}");
+            assert_eq!(
+                read_position(text).unwrap().0.to_string(),
+                "k7/8/2K5/8/8/8/8/7R b - - 7 9",
+                "{text}"
+            );
         }
     }
 
@@ -191,7 +244,10 @@ mod tests {
             ("k7/8/2K5/8/8/8/8/7R b - - hmvc;", "hmvc"),
             ("k7/8/2K5/8/8/8/8/7R,b,-,-,0,1", "commas"),
             ("k7/8/2K5/8/8/8/8/7R b 7 9", "castling"),
-            ("k7/8/2K5/8/8/8/8/7R b - - 0 1 moves h1h8", "not a legal move"),
+            (
+                "k7/8/2K5/8/8/8/8/7R b - - 0 1 moves h1h8",
+                "not a legal move",
+            ),
             ("7k/8/8/8/8/8/8/1R3K2 w B - 0 1", "Chess960"),
             ("WKa1 BKa3 WRa1 B", "two men stand on a1"),
             ("WKa1 BKa3 WRc2", "side to move"),
@@ -204,8 +260,13 @@ mod tests {
 
     #[test]
     fn split_arguments_are_joined() {
-        let arguments =
-            ["a/b", "w", "-", "c/d b", "junk", "WKa1", "BKa3", "B", "WKa1", "W"].map(String::from);
-        assert_eq!(join_arguments(&arguments), ["a/b w -", "c/d b", "junk", "WKa1 BKa3 B", "WKa1 W"]);
+        let arguments = [
+            "a/b", "w", "-", "c/d b", "junk", "WKa1", "BKa3", "B", "WKa1", "W",
+        ]
+        .map(String::from);
+        assert_eq!(
+            join_arguments(&arguments),
+            ["a/b w -", "c/d b", "junk", "WKa1 BKa3 B", "WKa1 W"]
+        );
     }
 }

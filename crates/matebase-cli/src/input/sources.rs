@@ -29,5 +29,9 @@ pub fn open(path: &Path, what: &str) -> anyhow::Result<Source> {
     }
     let name = path.display().to_string();
     let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
-    Ok(Source { prefix: format!("{name}, "), name, reader: Box::new(BufReader::new(file)) })
+    Ok(Source {
+        prefix: format!("{name}, "),
+        name,
+        reader: Box::new(BufReader::new(file)),
+    })
 }

@@ -56,7 +56,8 @@ impl Builds {
                     .inspect(|error| note(format_args!("{material} was not built: {error}")));
                 let mut queue = worker.queue();
                 queue.endings.pop_front();
-                (queue.fraction, queue.failed) = (0.0, failure.map(|error| (material, error.to_string())));
+                (queue.fraction, queue.failed) =
+                    (0.0, failure.map(|error| (material, error.to_string())));
             }
         });
         builds
@@ -77,7 +78,10 @@ impl Builds {
         QueueJson {
             queue: queue.endings.iter().map(Material::to_string).collect(),
             fraction: queue.fraction,
-            failed: queue.failed.as_ref().map(|(material, cause)| (material.to_string(), cause.clone())),
+            failed: queue
+                .failed
+                .as_ref()
+                .map(|(material, cause)| (material.to_string(), cause.clone())),
         }
     }
 

@@ -34,7 +34,10 @@ pub async fn serve(listener: TcpListener, routes: Router) -> anyhow::Result<()> 
         tokio::spawn(async move {
             let _ = stream.set_nodelay(true);
             let mut limits = http1::Builder::new();
-            limits.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(LARGEST_HEAD);
+            limits
+                .timer(TokioTimer::new())
+                .header_read_timeout(PATIENCE)
+                .max_buf_size(LARGEST_HEAD);
             let mut connection = pin!(limits.serve_connection(TokioIo::new(stream), service));
             if timeout(LIFETIME, connection.as_mut()).await.is_err() {
                 connection.as_mut().graceful_shutdown();

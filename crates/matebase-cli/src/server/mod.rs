@@ -94,7 +94,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             scans: board::Scans::default(),
         };
         writeln!(io::stdout(), "Serving on http://{address}/")?;
-        connections::serve(listener, lichess::routes().merge(board::routes()).with_state(Arc::new(server)))
-            .await
+        connections::serve(
+            listener,
+            lichess::routes()
+                .merge(board::routes())
+                .with_state(Arc::new(server)),
+        )
+        .await
     })
 }

@@ -21,8 +21,15 @@ pub enum Trust {
 impl FromRequestParts<Arc<Server>> for Trust {
     type Rejection = Infallible;
 
-    async fn from_request_parts(parts: &mut Parts, server: &Arc<Server>) -> Result<Trust, Infallible> {
-        Ok(if is_own(&parts.headers, server.on_loopback) { Trust::Own } else { Trust::Foreign })
+    async fn from_request_parts(
+        parts: &mut Parts,
+        server: &Arc<Server>,
+    ) -> Result<Trust, Infallible> {
+        Ok(if is_own(&parts.headers, server.on_loopback) {
+            Trust::Own
+        } else {
+            Trust::Foreign
+        })
     }
 }
 
@@ -33,7 +40,12 @@ fn is_own(headers: &HeaderMap, on_loopback: bool) -> bool {
     // A site can point its own name at loopback, and its requests then look like our page's but for that name.
     let is_address =
         |host: &str| host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
-    (!on_loopback || host.parse::<Authority>().is_ok_and(|authority| is_address(authority.host())))
+    (!on_loopback
+        || host
+            .parse::<Authority>()
+            .is_ok_and(|authority| is_address(authority.host())))
         && header("sec-fetch-site").is_none_or(|site| ["same-origin", "none"].contains(&site))
-        && ["origin", "referer"].into_iter().all(|name| header(name).is_none_or(is_ours))
+        && ["origin", "referer"]
+            .into_iter()
+            .all(|name| header(name).is_none_or(is_ours))
 }

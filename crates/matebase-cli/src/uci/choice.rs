@@ -29,7 +29,11 @@ fn risks_repetition(after: &Position, game: &[Position]) -> bool {
     // It takes eight plies to meet a position for the third time.
     after.clock() >= 7
         && game.len() >= 7
-        && (is_third(after, None) || after.moves().iter().any(|reply| is_third(reply.after(), Some(after))))
+        && (is_third(after, None)
+            || after
+                .moves()
+                .iter()
+                .any(|reply| is_third(reply.after(), Some(after))))
 }
 
 /// The `info` line for one first move: its score, and the play that would follow.
@@ -43,8 +47,9 @@ pub fn describe(
     game.push(first.after().clone());
     let mut category = value.category();
     while matches!(category, Category::Win | Category::Loss)
-        && let Some((next, value)) =
-            candidates(&tablebase.probe(&game[game.len() - 1])?, &game).into_iter().next()
+        && let Some((next, value)) = candidates(&tablebase.probe(&game[game.len() - 1])?, &game)
+            .into_iter()
+            .next()
     {
         line.push(next.uci());
         game.push(next.after().clone());
@@ -60,12 +65,19 @@ pub fn describe(
         Category::Draw => "cp 0".into(),
         Category::BlessedLoss => "cp -1".into(),
     };
-    Ok(format!("info depth {plies} multipv {number} score {score} pv {}", line.join(" ")))
+    Ok(format!(
+        "info depth {plies} multipv {number} score {score} pv {}",
+        line.join(" ")
+    ))
 }
 
 /// For a position that nothing answers: a mate if there is one, else a capture, else any move.
 pub fn guess(moves: impl Iterator<Item = Move>) -> Option<Move> {
     moves.max_by_key(|legal| {
-        (legal.after().is_checkmate(), !legal.after().is_stalemate(), legal.capture().is_some())
+        (
+            legal.after().is_checkmate(),
+            !legal.after().is_stalemate(),
+            legal.capture().is_some(),
+        )
     })
 }

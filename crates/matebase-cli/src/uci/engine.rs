@@ -26,14 +26,29 @@ impl Engine {
             .stdout(Stdio::piped())
             .spawn()
             .with_context(|| format!("cannot start {}", path.display()))?;
-        let (mut input, output) = process.stdin.take().zip(process.stdout.take()).context("no pipes")?;
+        let (mut input, output) = process
+            .stdin
+            .take()
+            .zip(process.stdout.take())
+            .context("no pipes")?;
         let (id, (commands, queue)) = (process.id(), mpsc::channel::<String>());
-        std::thread::spawn(move || queue.iter().try_for_each(|command| writeln!(input, "{command}")));
+        std::thread::spawn(move || {
+            queue
+                .iter()
+                .try_for_each(|command| writeln!(input, "{command}"))
+        });
         std::thread::spawn(move || {
             let lines = Lines::new(BufReader::new(output)).filter_map(|line| line.text.ok());
-            lines.map(Some).chain([None]).try_for_each(|line| events.send(Event::Engine { id, line }).ok())
+            lines
+                .map(Some)
+                .chain([None])
+                .try_for_each(|line| events.send(Event::Engine { id, line }).ok())
         });
-        let engine = Engine { process, commands, id };
+        let engine = Engine {
+            process,
+            commands,
+            id,
+        };
         engine.send("uci");
         Ok(engine)
     }

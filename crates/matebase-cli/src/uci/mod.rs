@@ -77,13 +77,20 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         // A line that cannot be read may have been a `position`.
         let lines = Lines::with_limit(io::stdin().lock(), LONGEST_COMMAND)
             .map(|line| line.text.unwrap_or_else(|_| "position ?".into()));
-        lines.map(Some).chain([None]).try_for_each(|line| gui.send(Event::Gui(line)).ok())
+        lines
+            .map(Some)
+            .chain([None])
+            .try_for_each(|line| gui.send(Event::Gui(line)).ok())
     });
     let mut uci = Uci {
         tables: args.tables.clone(),
         build_men: ON_THE_SPOT,
         oracle: Arc::new(Oracle::new(&args.tables, ON_THE_SPOT)?),
-        engine: args.engine.as_ref().map(|path| Engine::start(path, events.clone())).transpose()?,
+        engine: args
+            .engine
+            .as_ref()
+            .map(|path| Engine::start(path, events.clone()))
+            .transpose()?,
         engine_options: Vec::new(),
         lines: 1,
         events,
@@ -97,21 +104,26 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     while uci.search.is_some() || !uci.input_ended && !uci.quitting {
         let deadline = uci.search.as_ref().and_then(|search| search.deadline);
-        match heard.recv_timeout(
-            deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now())),
-        ) {
+        match heard.recv_timeout(deadline.map_or(Duration::MAX, |deadline| {
+            deadline.saturating_duration_since(Instant::now())
+        })) {
             Ok(event) => uci.hear(event),
             Err(_) => uci.time_out(),
         }
         uci.go_on();
-        uci.output.drain(..).try_for_each(|line| writeln!(io::stdout(), "{line}"))?;
+        uci.output
+            .drain(..)
+            .try_for_each(|line| writeln!(io::stdout(), "{line}"))?;
     }
     Ok(())
 }
 
 /// One line, whatever the text holds.
 fn info(text: impl Display) -> String {
-    format!("info string {}", format!("{text:#}").replace(char::is_control, " "))
+    format!(
+        "info string {}",
+        format!("{text:#}").replace(char::is_control, " ")
+    )
 }
 
 /// The protocol asks that unknown words before a command be passed over.
@@ -152,7 +164,8 @@ impl Uci {
                 ("ponderhit", Some(search)) => search.ponderhit(engine),
                 ("stop", Some(search)) => {
                     search.stop(engine);
-                    self.waiting.extend((!self.waiting.is_empty()).then_some(line));
+                    self.waiting
+                        .extend((!self.waiting.is_empty()).then_some(line));
                 }
                 _ => self.waiting.push_back(line),
             },
@@ -160,7 +173,12 @@ impl Uci {
                 search.hear_tables(finding, engine)
             }
             (Event::Engine { id, .. }, _) if engine.is_none_or(|engine| engine.id != id) => {}
-            (Event::Engine { line: Some(line), .. }, Some(search)) => search.hear_engine(&line),
+            (
+                Event::Engine {
+                    line: Some(line), ..
+                },
+                Some(search),
+            ) => search.hear_engine(&line),
             (Event::Engine { line: None, .. }, search) => {
                 search.iter_mut().for_each(Search::lose_engine);
                 self.engine = None;
@@ -170,7 +188,11 @@ impl Uci {
     }
 
     fn time_out(&mut self) {
-        if self.search.as_mut().is_some_and(|search| !search.time_out(self.engine.as_ref())) {
+        if self
+            .search
+            .as_mut()
+            .is_some_and(|search| !search.time_out(self.engine.as_ref()))
+        {
             self.engine = None;
         }
     }
@@ -179,16 +201,23 @@ impl Uci {
     fn go_on(&mut self) {
         loop {
             if let Some(search) = &mut self.search {
-                let stop = self.waiting.pop_front_if(|line| split_command(line).0 == "stop").is_some();
+                let stop = self
+                    .waiting
+                    .pop_front_if(|line| split_command(line).0 == "stop")
+                    .is_some();
                 if stop || self.quitting || self.input_ended && search.is_endless() {
                     search.stop(self.engine.as_ref());
                 }
                 self.output.append(&mut search.output);
-                let Some(bestmove) = search.bestmove() else { return };
+                let Some(bestmove) = search.bestmove() else {
+                    return;
+                };
                 self.output.push(bestmove);
                 self.search = None;
             }
-            let Some(line) = self.waiting.pop_front() else { return };
+            let Some(line) = self.waiting.pop_front() else {
+                return;
+            };
             if let Err(error) = self.obey(&line) {
                 self.output.push(info(error));
             }
@@ -204,17 +233,24 @@ impl Uci {
                 "option name Engine type string default <empty>".into(),
                 "option name EngineOptions type string default <empty>".into(),
                 "option name Tables type string default <empty>".into(),
-                format!("option name BuildMen type spin default {ON_THE_SPOT} min 0 max {ON_THE_SPOT}"),
+                format!(
+                    "option name BuildMen type spin default {ON_THE_SPOT} min 0 max {ON_THE_SPOT}"
+                ),
                 "uciok".into(),
             ]),
             ("setoption", arguments) => {
-                let (name, value) =
-                    arguments.trim_start_matches("name").split_once(" value").unwrap_or_default();
+                let (name, value) = arguments
+                    .trim_start_matches("name")
+                    .split_once(" value")
+                    .unwrap_or_default();
                 if !["", "<empty>"].contains(&value.trim()) {
                     self.set(&name.trim().to_lowercase(), value.trim())?;
                 }
             }
-            ("ucinewgame", _) => self.engine.iter().for_each(|engine| engine.send("ucinewgame")),
+            ("ucinewgame", _) => self
+                .engine
+                .iter()
+                .for_each(|engine| engine.send("ucinewgame")),
             ("position", arguments) => {
                 self.game = None;
                 self.game = Some(Game::read(arguments)?);
@@ -230,9 +266,14 @@ impl Uci {
                         self.oracle.clone(),
                         self.events.clone(),
                     );
-                    self.search.insert(search).set_deadline(self.engine.as_ref());
+                    self.search
+                        .insert(search)
+                        .set_deadline(self.engine.as_ref());
                 }
-                None => self.output.extend([info("the last position was refused"), "bestmove (none)".into()]),
+                None => self.output.extend([
+                    info("the last position was refused"),
+                    "bestmove (none)".into(),
+                ]),
             },
             _ => {}
         }
@@ -240,21 +281,26 @@ impl Uci {
     }
 
     fn set(&mut self, name: &str, value: &str) -> anyhow::Result<()> {
-        let number = || value.parse::<usize>().map_err(|_| anyhow::anyhow!("{name} needs a number"));
+        let number = || {
+            value
+                .parse::<usize>()
+                .map_err(|_| anyhow::anyhow!("{name} needs a number"))
+        };
         let mut told = self.engine_options.len();
         match name {
             "multipv" => {
                 self.lines = number()?.clamp(1, MOST_LINES);
-                self.engine_options.push(format!("setoption name MultiPV value {}", self.lines));
+                self.engine_options
+                    .push(format!("setoption name MultiPV value {}", self.lines));
             }
-            "engine" => (self.engine, told) = (Some(Engine::start(value.as_ref(), self.events.clone())?), 0),
+            "engine" => {
+                (self.engine, told) = (Some(Engine::start(value.as_ref(), self.events.clone())?), 0)
+            }
             "engineoptions" => {
                 let pairs = value.split(';').filter_map(|pair| pair.split_once('='));
-                self.engine_options.extend(
-                    pairs.map(|(name, value)| {
-                        format!("setoption name {} value {}", name.trim(), value.trim())
-                    }),
-                );
+                self.engine_options.extend(pairs.map(|(name, value)| {
+                    format!("setoption name {} value {}", name.trim(), value.trim())
+                }));
             }
             "tables" => self.tables.set_folder(value.into()),
             "buildmen" => self.build_men = number()?.min(ON_THE_SPOT),
@@ -263,9 +309,11 @@ impl Uci {
         if ["tables", "buildmen"].contains(&name) {
             self.oracle = Arc::new(Oracle::new(&self.tables, self.build_men)?);
         }
-        self.engine
-            .iter()
-            .for_each(|engine| self.engine_options[told..].iter().for_each(|option| engine.send(option)));
+        self.engine.iter().for_each(|engine| {
+            self.engine_options[told..]
+                .iter()
+                .for_each(|option| engine.send(option))
+        });
         Ok(())
     }
 }

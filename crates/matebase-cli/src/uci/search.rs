@@ -67,12 +67,21 @@ impl Search {
                 if moves.is_empty() {
                     report(Finding::Info(format!(
                         "info depth 0 score {} 0",
-                        if analysis.value().dtm().is_some() { "mate" } else { "cp" }
+                        if analysis.value().dtm().is_some() {
+                            "mate"
+                        } else {
+                            "cp"
+                        }
                     )));
                 }
-                moves.iter().take(lines).zip(1..).try_for_each(|(first, number)| {
-                    describe(tablebase, &positions, first, number).map(|info| report(Finding::Info(info)))
-                })
+                moves
+                    .iter()
+                    .take(lines)
+                    .zip(1..)
+                    .try_for_each(|(first, number)| {
+                        describe(tablebase, &positions, first, number)
+                            .map(|info| report(Finding::Info(info)))
+                    })
             });
             report(asked.map_or_else(Finding::Failed, |()| Finding::Done));
         });
@@ -109,7 +118,9 @@ impl Search {
     pub fn is_endless(&self) -> bool {
         self.held
             || self.stage == Stage::Engine
-                && !["movetime", "wtime", "btime", "depth", "nodes"].iter().any(|limit| self.go.has(limit))
+                && !["movetime", "wtime", "btime", "depth", "nodes"]
+                    .iter()
+                    .any(|limit| self.go.has(limit))
     }
 
     pub fn hear_tables(&mut self, finding: Finding, engine: Option<&Engine>) {
@@ -118,9 +129,11 @@ impl Search {
             Finding::Move(best) => self.best = best,
             Finding::Info(info) => self.output.push(info),
             Finding::Done => self.decide(),
-            Finding::Failed(error) => {
-                self.do_without_tables(&error.to_string(), matches!(error, Error::TooManyMen { .. }), engine)
-            }
+            Finding::Failed(error) => self.do_without_tables(
+                &error.to_string(),
+                matches!(error, Error::TooManyMen { .. }),
+                engine,
+            ),
         }
     }
 
@@ -143,8 +156,11 @@ impl Search {
     }
 
     pub fn stop(&mut self, engine: Option<&Engine>) {
-        let grace =
-            if self.stage == Stage::Engine { ENGINE_GRACE } else { self.go.grace(self.game.now().turn()) };
+        let grace = if self.stage == Stage::Engine {
+            ENGINE_GRACE
+        } else {
+            self.go.grace(self.game.now().turn())
+        };
         if !self.stopped {
             self.deadline = Some(Instant::now() + grace);
             self.tell(engine, "stop");
@@ -176,7 +192,10 @@ impl Search {
     }
 
     fn tell(&self, engine: Option<&Engine>, command: &str) {
-        engine.into_iter().filter(|_| self.stage == Stage::Engine).for_each(|engine| engine.send(command));
+        engine
+            .into_iter()
+            .filter(|_| self.stage == Stage::Engine)
+            .for_each(|engine| engine.send(command));
     }
 
     fn decide(&mut self) {
@@ -190,17 +209,26 @@ impl Search {
         }
         let now = self.game.now();
         // Engines crash on a board with one king.
-        let Some(engine) =
-            engine.filter(|_| now.men().filter(|man| man.role() == matebase::Role::King).count() == 2)
-        else {
-            self.output
-                .push(super::info(format_args!("{cause}; with no engine to ask, this is just a legal move")));
-            self.best = guess(now.moves().into_iter().filter(self.go.allows(now))).map(|legal| legal.uci());
+        let Some(engine) = engine.filter(|_| {
+            now.men()
+                .filter(|man| man.role() == matebase::Role::King)
+                .count()
+                == 2
+        }) else {
+            self.output.push(super::info(format_args!(
+                "{cause}; with no engine to ask, this is just a legal move"
+            )));
+            self.best =
+                guess(now.moves().into_iter().filter(self.go.allows(now))).map(|legal| legal.uci());
             return self.decide();
         };
         self.output.extend((!ordinary).then(|| super::info(cause)));
         engine.send(&self.game.command);
-        engine.send(&self.go.command(now.turn(), self.started.elapsed(), self.held));
+        engine.send(
+            &self
+                .go
+                .command(now.turn(), self.started.elapsed(), self.held),
+        );
         (self.stage, self.deadline) = (Stage::Engine, None);
         if std::mem::take(&mut self.stopped) {
             self.stop(Some(engine));

@@ -11,7 +11,11 @@ const ENDS: [&str; 3] = [
 ];
 
 fn annotate(input: impl AsRef<[u8]>, more: &[&str]) -> Ran {
-    run_in(tables(), &[&["annotate", "--men", "4"], more].concat(), input.as_ref())
+    run_in(
+        tables(),
+        &[&["annotate", "--men", "4"], more].concat(),
+        input.as_ref(),
+    )
 }
 
 fn file(name: &str) -> Vec<u8> {
@@ -24,7 +28,11 @@ fn games(input: impl AsRef<[u8]>) -> Vec<Value> {
         game.as_object_mut().unwrap().remove("game");
         game
     };
-    annotate(input, &["--json"]).json().into_iter().map(strip).collect()
+    annotate(input, &["--json"])
+        .json()
+        .into_iter()
+        .map(strip)
+        .collect()
 }
 
 fn words(ran: &Ran) -> String {
@@ -38,7 +46,13 @@ fn from(fen: &str, moves: &str) -> String {
 #[test]
 fn every_way_to_save_the_games_reads_alike_and_annotating_twice_changes_nothing() {
     let clean = games(file("clean"));
-    assert_eq!(clean.iter().map(|game| &game["final_fen"]).collect::<Vec<_>>(), ENDS);
+    assert_eq!(
+        clean
+            .iter()
+            .map(|game| &game["final_fen"])
+            .collect::<Vec<_>>(),
+        ENDS
+    );
     assert_eq!(
         clean[1]["moves"][0],
         json!({"ply": 1, "fen": "8/8/k7/8/6p1/8/3K3P/8 w - - 0 1", "san": "h4", "best": ["Kc1", "Kc2", "Kc3", "Kd1", "Kd3", "Ke1", "Ke2", "Ke3"], "verdict": "blunder", "threefold_repetition": false})
@@ -47,18 +61,41 @@ fn every_way_to_save_the_games_reads_alike_and_annotating_twice_changes_nothing(
 
     let text = String::from_utf8(file("clean")).unwrap();
     let without_results = text.replace(" 1-0\n", "\n").replace(" 0-1\n", "\n");
-    let run_together = text.replace("0\n\n[", "0[").replace("1\n\n[", "1[").replace('\n', " ");
+    let run_together = text
+        .replace("0\n\n[", "0[")
+        .replace("1\n\n[", "1[")
+        .replace('\n', " ");
     let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let names =
-        ["clean", "bom_joined", "latin1_cr", "lichess_export", "chessbase_export", "annotated", "hand_typed"];
-    for input in names.map(file).into_iter().chain([without_results.into(), run_together.into(), utf16]) {
+    let names = [
+        "clean",
+        "bom_joined",
+        "latin1_cr",
+        "lichess_export",
+        "chessbase_export",
+        "annotated",
+        "hand_typed",
+    ];
+    for input in
+        names
+            .map(file)
+            .into_iter()
+            .chain([without_results.into(), run_together.into(), utf16])
+    {
         assert_eq!(games(&input), clean, "{}", String::from_utf8_lossy(&input));
         let once = annotate(&input, &[]);
-        assert_eq!((once.status, games(&once.out)), (0, clean.clone()), "{}", once.out);
+        assert_eq!(
+            (once.status, games(&once.out)),
+            (0, clean.clone()),
+            "{}",
+            once.out
+        );
         assert_eq!(annotate(&once.out, &[]).out, once.out);
     }
     let setups = games(file("setup_tags"));
-    assert_eq!((&setups[..3], &setups[3]["final_value"]["result"]), (&clean[..], &json!("win")));
+    assert_eq!(
+        (&setups[..3], &setups[3]["final_value"]["result"]),
+        (&clean[..], &json!("win"))
+    );
 }
 
 #[test]
@@ -69,18 +106,23 @@ fn what_the_author_wrote_stays() {
         .replace("; not", "{; not")
         .replace("opens here", "opens here}");
     assert!(annotated.starts_with(&original[..original.find(" 24. Nc4").unwrap()]));
-    assert!(annotated.contains("(57... Ka3 58. Rh3+)") && annotated.contains("{ after the result }"));
-    assert!(annotate(file("chessbase_export"), &[]).out.contains("Drôle d’idée – “bold”"));
+    assert!(
+        annotated.contains("(57... Ka3 58. Rh3+)") && annotated.contains("{ after the result }")
+    );
+    assert!(
+        annotate(file("chessbase_export"), &[])
+            .out
+            .contains("Drôle d’idée – “bold”")
+    );
 }
 
 #[test]
 fn each_kind_of_fault_is_named() {
     let said = |fen: &str, moves: &str| words(&annotate(from(fen, moves), &[]));
     let rook = "k7/8/2K5/8/8/8/8/7R w - -";
-    assert!(
-        said(rook, "1. Rh2 *")
-            .ends_with("1. Rh2 { [%eval #2] Slower by 1 move. After Kb6 or Kc7, White mates in 2. } *")
-    );
+    assert!(said(rook, "1. Rh2 *").ends_with(
+        "1. Rh2 { [%eval #2] Slower by 1 move. After Kb6 or Kc7, White mates in 2. } *"
+    ));
     assert!(said("8/k7/2K5/8/8/8/8/7R b - -", "1... Ka6 *").contains("Mated 1 move sooner"));
     assert!(said("k7/8/1K6/8/8/8/8/6Q1 w - -", "1. Qg3 *").ends_with(
         "1. Qg3?? { [%eval 0.00] This lets the win go. After Qg8#, White mates in 1. } (1. Qg8#) *"
@@ -100,13 +142,19 @@ fn each_kind_of_fault_is_named() {
         (verdicts(&rules[0]), &rules[0]["final_value"]["category"]),
         (vec!["best".to_string(); 3], &json!("loss"))
     );
-    assert_eq!(verdicts(&rules[1]), ["slower", "best", "fifty-move", "best", "best"]);
+    assert_eq!(
+        verdicts(&rules[1]),
+        ["slower", "best", "fifty-move", "best", "best"]
+    );
     assert_eq!(
         rules[1]["final_value"],
         json!({"result": "loss", "dtm": 2, "dtz": 2, "category": "blessed-loss"})
     );
     assert_eq!(
-        (&rules[2]["moves"][7]["threefold_repetition"], &rules[2]["final_value"]["result"]),
+        (
+            &rules[2]["moves"][7]["threefold_repetition"],
+            &rules[2]["final_value"]["result"]
+        ),
         (&json!(true), &json!("win"))
     );
     let text = words(&annotate(file("draw_rules"), &[]));
@@ -119,10 +167,15 @@ fn each_kind_of_fault_is_named() {
 #[test]
 fn a_bad_game_is_named_and_passed_through_and_the_rest_are_done() {
     let ran = annotate(file("illegal_game2"), &[]);
-    ran.refused(&["game 2", "move 3. \"Kg1\": illegal move", "3 games, 1 refused"]);
+    ran.refused(&[
+        "game 2",
+        "move 3. \"Kg1\": illegal move",
+        "3 games, 1 refused",
+    ]);
     let original = String::from_utf8(file("illegal_game2")).unwrap();
     assert!(ran.out.contains(
-        &original[original.match_indices("[Event").nth(1).unwrap().0..original.rfind("[Event").unwrap()]
+        &original
+            [original.match_indices("[Event").nth(1).unwrap().0..original.rfind("[Event").unwrap()]
     ));
 
     let errors = |input: &[u8]| {
@@ -131,7 +184,12 @@ fn a_bad_game_is_named_and_passed_through_and_the_rest_are_done() {
             .map(|game| game["error"].as_str().unwrap_or("fine").to_string())
             .collect::<Vec<_>>()
     };
-    let cut_off_and_joined = [file("cannot_replay"), b"\n\n".into(), file("lichess_export")].concat();
+    let cut_off_and_joined = [
+        file("cannot_replay"),
+        b"\n\n".into(),
+        file("lichess_export"),
+    ]
+    .concat();
     for (input, causes) in [
         (
             cut_off_and_joined,
@@ -147,12 +205,25 @@ fn a_bad_game_is_named_and_passed_through_and_the_rest_are_done() {
                 "fine",
             ][..],
         ),
-        (file("variants"), &["fine", "Chess960 castling", "Atomic", "King of the Hill", "Antichess", "fine"]),
+        (
+            file("variants"),
+            &[
+                "fine",
+                "Chess960 castling",
+                "Atomic",
+                "King of the Hill",
+                "Antichess",
+                "fine",
+            ],
+        ),
     ] {
         let errors = errors(&input);
         assert!(
             errors.len() == causes.len()
-                && errors.iter().zip(causes).all(|(error, cause)| error.contains(cause)),
+                && errors
+                    .iter()
+                    .zip(causes)
+                    .all(|(error, cause)| error.contains(cause)),
             "{errors:?}"
         );
     }
@@ -160,18 +231,31 @@ fn a_bad_game_is_named_and_passed_through_and_the_rest_are_done() {
 
 #[test]
 fn chess960_is_judged_once_its_castling_is_over() {
-    let game =
-        from("1k6/p7/8/8/8/8/7P/1R3K2 b B - 0 1", "1... Ka8 2. O-O-O a5 3. Rd5 a4 4. Ra5+ Kb7 5. Rxa4 Kc6");
-    assert_eq!(games(format!("[Variant \"Chess960\"]\n{game}"))[0]["moves"][0]["san"], "Kc6");
+    let game = from(
+        "1k6/p7/8/8/8/8/7P/1R3K2 b B - 0 1",
+        "1... Ka8 2. O-O-O a5 3. Rd5 a4 4. Ra5+ Kb7 5. Rxa4 Kc6",
+    );
+    assert_eq!(
+        games(format!("[Variant \"Chess960\"]\n{game}"))[0]["moves"][0]["san"],
+        "Kc6"
+    );
 }
 
 #[test]
 fn monsters_are_refused_and_the_next_game_is_done() {
-    for (moves, cause) in
-        [("(".repeat(100_000), "nested"), ("e4 ".repeat(300_000), "larger"), ("x".repeat(5 << 20), "longer")]
-    {
+    for (moves, cause) in [
+        ("(".repeat(100_000), "nested"),
+        ("e4 ".repeat(300_000), "larger"),
+        ("x".repeat(5 << 20), "longer"),
+    ] {
         let ran = annotate(
-            [b"[Event \"a\"]\n", moves.as_bytes(), b"\n\n", &file("draw_rules")].concat(),
+            [
+                b"[Event \"a\"]\n",
+                moves.as_bytes(),
+                b"\n\n",
+                &file("draw_rules"),
+            ]
+            .concat(),
             &["--json"],
         );
         ran.refused(&["game 1", cause, "4 games, 1 refused"]);

@@ -23,7 +23,10 @@ struct Ran {
 
 impl Ran {
     fn json(&self) -> Vec<serde_json::Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     #[track_caller]
@@ -37,8 +40,14 @@ impl Ran {
 
 fn command(tables: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(MATEBASE);
-    command.args(arguments).env("MATEBASE_TABLES", tables).env("NO_COLOR", "1");
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(arguments)
+        .env("MATEBASE_TABLES", tables)
+        .env("NO_COLOR", "1");
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     command
 }
 
@@ -48,7 +57,11 @@ fn finish(command: &mut Command, input: &[u8]) -> Ran {
     std::thread::spawn(move || stdin.write_all(&input));
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    Ran {
+        status: output.status.code().unwrap(),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 fn run_in(tables: &Path, arguments: &[&str], input: &[u8]) -> Ran {
@@ -57,7 +70,11 @@ fn run_in(tables: &Path, arguments: &[&str], input: &[u8]) -> Ran {
 
 /// With a folder that can never be made, as it would lie within a file.
 fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Ran {
-    run_in(&Path::new(MATEBASE).join("tables"), arguments, input.as_ref())
+    run_in(
+        &Path::new(MATEBASE).join("tables"),
+        arguments,
+        input.as_ref(),
+    )
 }
 
 /// A folder that the tests share, so that each table is built once. It starts empty in each run.
@@ -74,7 +91,9 @@ fn tables() -> &'static Path {
 }
 
 fn testdata(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../testdata")
+        .join(name)
 }
 
 #[test]
@@ -82,5 +101,7 @@ fn the_manual_shows_what_really_happens() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let cases = trycmd::TestCases::new();
     cases.env("MATEBASE_TABLES", tables().to_str().unwrap());
-    cases.case(root.join("README.md")).case(root.join("docs/commands.md"));
+    cases
+        .case(root.join("README.md"))
+        .case(root.join("docs/commands.md"));
 }

@@ -6,16 +6,21 @@ use crate::{Ran, command, run, run_in, testdata};
 
 #[test]
 fn json_has_the_promised_fields() {
-    let ran = run(&["probe", "--json", "--line", "8/8/1QK2kr1/8/8/8/8/8", "w"], "");
+    let ran = run(
+        &["probe", "--json", "--line", "8/8/1QK2kr1/8/8/8/8/8", "w"],
+        "",
+    );
     let mut answer = ran.json().remove(0);
     assert_eq!(answer["line"].take().as_array().unwrap().len(), 45);
-    let first =
-        json!({"uci": "c6d5", "san": "Kd5+", "result": "win", "dtm": 45, "dtz": 35, "category": "win"});
+    let first = json!({"uci": "c6d5", "san": "Kd5+", "result": "win", "dtm": 45, "dtz": 35, "category": "win"});
     assert!(answer["moves"].take().as_array().unwrap()[..2].contains(&first));
     let rest = json!({"fen": "8/8/1QK2kr1/8/8/8/8/8 w - - 0 1", "result": "win", "dtm": 45, "dtz": 35, "category": "win",
         "best": ["Kd5+", "Qe3"], "moves": null, "line": null});
     assert_eq!(answer, rest);
-    assert!(ran.status == 0 && ran.err.contains("solving in memory"), "{ran:?}");
+    assert!(
+        ran.status == 0 && ran.err.contains("solving in memory"),
+        "{ran:?}"
+    );
 }
 
 #[test]
@@ -24,9 +29,18 @@ fn the_verdict_is_in_words() {
         ("BRf5 BKg5 WKb4 WQc5 W", "White mates in 27.\nBest: Qc7\n"),
         ("R2k4/8/3K4/8/8/8/8/8 b", "Checkmate: White has won"),
         ("k7/P7/K7/8/8/8/8/8 b", "Draw by stalemate"),
-        ("k7/8/2K5/8/8/8/8/7R w - - 98 90", "White mates in 2.\nBut it is a draw by the fifty-move rule"),
-        ("k7/8/2K5/8/8/8/6P1/7R w - - 98 90", "To keep the win, play g3 or g4"),
-        ("k7/2K5/8/8/7p/8/8/1R6 b - - 99 90", "To keep that draw, play Ka7."),
+        (
+            "k7/8/2K5/8/8/8/8/7R w - - 98 90",
+            "White mates in 2.\nBut it is a draw by the fifty-move rule",
+        ),
+        (
+            "k7/8/2K5/8/8/8/6P1/7R w - - 98 90",
+            "To keep the win, play g3 or g4",
+        ),
+        (
+            "k7/2K5/8/8/7p/8/8/1R6 b - - 99 90",
+            "To keep that draw, play Ka7.",
+        ),
     ] {
         let ran = run(&["probe", fen], "");
         assert!(ran.out.contains(words), "{ran:?}");
@@ -39,22 +53,39 @@ fn files_are_read_as_people_save_them() {
     let probe = |name: &str| {
         run_in(
             folder.path(),
-            &["probe", "--json", "--file", testdata("inputs").join(name).to_str().unwrap()],
+            &[
+                "probe",
+                "--json",
+                "--file",
+                testdata("inputs").join(name).to_str().unwrap(),
+            ],
             b"",
         )
     };
     let clean = probe("clean.fen").json();
     assert_eq!(
-        clean.iter().map(|answer| &answer["category"]).collect::<Vec<_>>(),
+        clean
+            .iter()
+            .map(|answer| &answer["category"])
+            .collect::<Vec<_>>(),
         ["win", "win", "win", "win", "draw", "cursed-win"]
     );
-    for name in ["bom_crlf.fen", "notepad_utf16.txt", "pasted.fen", "urls.fen", "opcodes.epd"] {
+    for name in [
+        "bom_crlf.fen",
+        "notepad_utf16.txt",
+        "pasted.fen",
+        "urls.fen",
+        "opcodes.epd",
+    ] {
         let ran = probe(name);
         assert_eq!((ran.status, ran.json()), (0, clean.clone()), "{name}");
     }
 
     let stale = probe("stale_flags.fen");
-    assert_eq!(stale.json()[..4], [2, 0, 2, 4].map(|number| clean[number].clone()));
+    assert_eq!(
+        stale.json()[..4],
+        [2, 0, 2, 4].map(|number| clean[number].clone())
+    );
     stale.refused(&[
         "line 1: the castling right Q",
         "line 4: the en passant square e6",
@@ -106,11 +137,17 @@ fn binary_junk_is_refused() {
 fn a_closed_pipe_ends_the_program_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = command(&testdata("format-1"), &["probe", "--no-build", "8/8/8/4k3/8/8/8/R3K3 w"])
-        .stdout(writer)
-        .output()
-        .unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+    let output = command(
+        &testdata("format-1"),
+        &["probe", "--no-build", "8/8/8/4k3/8/8/8/R3K3 w"],
+    )
+    .stdout(writer)
+    .output()
+    .unwrap();
+    assert_eq!(
+        (output.status.code(), &output.stderr[..]),
+        (Some(0), &b""[..])
+    );
 }
 
 #[test]

@@ -20,26 +20,54 @@ struct Reply {
 
 impl Server {
     fn start(folder: &Path, more: &[&str]) -> Server {
-        let mut child =
-            command(folder, &[&["serve", "--listen", "127.0.0.1:0"], more].concat()).spawn().unwrap();
-        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let mut child = command(
+            folder,
+            &[&["serve", "--listen", "127.0.0.1:0"], more].concat(),
+        )
+        .spawn()
+        .unwrap();
+        let line = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         Server(child, line.split('/').nth(2).unwrap().into())
     }
 
     fn send(&self, request: &str, headers: &str) -> Reply {
-        let host = if headers.contains("Host") { String::new() } else { format!("Host: {}\r\n", self.1) };
+        let host = if headers.contains("Host") {
+            String::new()
+        } else {
+            format!("Host: {}\r\n", self.1)
+        };
         let (mut stream, mut bytes) = (TcpStream::connect(&self.1).unwrap(), Vec::new());
         // A server that refuses a request need not read it to its end.
-        let _ = stream
-            .write_all(format!("{request} HTTP/1.1\r\n{host}Connection: close\r\n{headers}\r\n").as_bytes());
+        let _ = stream.write_all(
+            format!("{request} HTTP/1.1\r\n{host}Connection: close\r\n{headers}\r\n").as_bytes(),
+        );
         let _ = stream.read_to_end(&mut bytes);
-        let body = bytes.split_off(bytes.windows(4).position(|four| four == b"\r\n\r\n").unwrap() + 4);
+        let body = bytes.split_off(
+            bytes
+                .windows(4)
+                .position(|four| four == b"\r\n\r\n")
+                .unwrap()
+                + 4,
+        );
         let head = String::from_utf8(bytes).unwrap();
-        Reply { status: head[9..12].parse().unwrap(), head, body }
+        Reply {
+            status: head[9..12].parse().unwrap(),
+            head,
+            body,
+        }
     }
 
     fn get(&self, path: &str) -> Value {
-        serde_json::from_slice(&self.send(&format!("GET {}", path.replace(' ', "+")), "").body).unwrap()
+        serde_json::from_slice(
+            &self
+                .send(&format!("GET {}", path.replace(' ', "+")), "")
+                .body,
+        )
+        .unwrap()
     }
 }
 
@@ -66,9 +94,13 @@ fn the_api_gives_lichess_fields_in_their_order_in_both_encodings() {
         fields(r#""dtz":-1,"precise_dtz":-1,"dtm":null,"dtw":null,"dtc":null,"category":"loss""#)
     );
     assert!(
-        reply.body.starts_with(start.as_bytes()) && reply.head.contains("access-control-allow-origin: *")
+        reply.body.starts_with(start.as_bytes())
+            && reply.head.contains("access-control-allow-origin: *")
     );
-    let cbor = server.send(request, "Accept: application/json;q=0.5, text/html, application/cbor\r\n");
+    let cbor = server.send(
+        request,
+        "Accept: application/json;q=0.5, text/html, application/cbor\r\n",
+    );
     assert_eq!(
         ciborium::from_reader::<Value, _>(&cbor.body[..]).unwrap(),
         serde_json::from_slice::<Value>(&reply.body).unwrap()
@@ -95,17 +127,31 @@ fn the_api_orders_moves_and_knows_what_it_does_not_know() {
     assert_eq!(standard("8/6k1/8/8/8/8/8/4K2R w Qq e3")["dtm"], 23);
     let opening = standard("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq");
     assert_eq!(
-        (&opening["category"], &opening["dtz"], sans(&opening).split(' ').count()),
+        (
+            &opening["category"],
+            &opening["dtz"],
+            sans(&opening).split(' ').count()
+        ),
         (&json!("unknown"), &json!(null), 20)
     );
 
     let line = server.get("/standard/mainline?fen=8/4P3/8/8/8/k7/8/4K3 w");
     assert_eq!(
         (&line["winner"], &line["dtz"], &line["mainline"][0]),
-        (&json!("w"), &json!(1), &json!({"uci": "e7e8q", "san": "e8=Q", "dtz": -12, "precise_dtz": -12}))
+        (
+            &json!("w"),
+            &json!(1),
+            &json!({"uci": "e7e8q", "san": "e8=Q", "dtz": -12, "precise_dtz": -12})
+        )
     );
     let cut_short = server.get("/standard/mainline?fen=3k4/8/8/8/3K4/5R2/8/8 w - - 90 80");
-    assert_eq!((&cut_short["winner"], cut_short["mainline"].as_array().unwrap().len()), (&json!(null), 10));
+    assert_eq!(
+        (
+            &cut_short["winner"],
+            cut_short["mainline"].as_array().unwrap().len()
+        ),
+        (&json!(null), 10)
+    );
 }
 
 #[test]
@@ -119,24 +165,45 @@ fn bad_requests_get_their_status() {
         (format!("GET /standard?{rook}&dtc=sometimes"), "", 400),
         (format!("GET /crazy?{rook}"), "", 400),
         (format!("GET /standard/?{rook}"), "", 404),
-        ("GET /standard/mainline?fen=k7/ppp5/8/8/8/8/PPP5/K7".into(), "", 404),
+        (
+            "GET /standard/mainline?fen=k7/ppp5/8/8/8/8/PPP5/K7".into(),
+            "",
+            404,
+        ),
         (format!("POST /standard?{rook}"), "", 405),
-        (format!("GET /standard?{rook}"), "Accept: application/*\r\n", 406),
-        (format!("GET /standard?{rook}"), &*format!("Cookie: {}\r\n", "x".repeat(100_000)), 431),
+        (
+            format!("GET /standard?{rook}"),
+            "Accept: application/*\r\n",
+            406,
+        ),
+        (
+            format!("GET /standard?{rook}"),
+            &*format!("Cookie: {}\r\n", "x".repeat(100_000)),
+            431,
+        ),
         ("NO SUCH THING".into(), "", 400),
     ] {
         let reply = server.send(&request, headers);
-        assert!(reply.status == status && !reply.head.contains("html"), "{request}: {}", reply.head);
+        assert!(
+            reply.status == status && !reply.head.contains("html"),
+            "{request}: {}",
+            reply.head
+        );
     }
 }
 
 #[test]
 fn only_our_own_page_or_a_program_may_queue_a_build() {
     let folder = tempfile::tempdir().unwrap();
-    let (plain, building) =
-        (Server::start(folder.path(), &[]), Server::start(folder.path(), &["--build", "--threads", "1"]));
+    let (plain, building) = (
+        Server::start(folder.path(), &[]),
+        Server::start(folder.path(), &["--build", "--threads", "1"]),
+    );
     assert_eq!(
-        (&plain.get(FIVE_MEN)["category"], &plain.get("/board/builds")["queue"]),
+        (
+            &plain.get(FIVE_MEN)["category"],
+            &plain.get("/board/builds")["queue"]
+        ),
         (&json!("unknown"), &json!([]))
     );
     for headers in [
@@ -146,11 +213,24 @@ fn only_our_own_page_or_a_program_may_queue_a_build() {
         "Referer: http://example.org/\r\n",
         "Host: example.org\r\n",
     ] {
-        assert_eq!(building.send(&format!("GET {FIVE_MEN}"), headers).status, 200);
-        assert_eq!(building.send("POST /board/builds?material=KNNvKB", headers).status, 403);
+        assert_eq!(
+            building.send(&format!("GET {FIVE_MEN}"), headers).status,
+            200
+        );
+        assert_eq!(
+            building
+                .send("POST /board/builds?material=KNNvKB", headers)
+                .status,
+            403
+        );
     }
     building.get("/standard?fen=8/8/8/3k4/bb6/8/8/K1NN4_w");
-    assert_eq!(building.send("POST /board/builds?material=KRRvKRB", "").status, 422);
+    assert_eq!(
+        building
+            .send("POST /board/builds?material=KRRvKRB", "")
+            .status,
+        422
+    );
     assert_eq!(building.get("/board/builds")["queue"], json!([]));
 
     building.get(FIVE_MEN);
@@ -171,17 +251,34 @@ fn the_defence_is_perfect_varied_and_sets_traps() {
             })
             .collect::<BTreeSet<_>>()
     };
-    assert_eq!(Vec::from_iter(replies("8/8/1QK2kr1/8/8/8/8/8 w")), ["Kd5+", "Qe3"]);
+    assert_eq!(
+        Vec::from_iter(replies("8/8/1QK2kr1/8/8/8/8/8 w")),
+        ["Kd5+", "Qe3"]
+    );
     // Of White's drawing moves, the ones played leave Black the fewest right replies.
     let pawn = "8/4k3/8/4P3/4K3/8/8/8 w";
     let drawing = |fen: &str| {
-        let moves = server.get(&format!("/board/position?fen={fen}"))["moves"].as_array().unwrap().clone();
-        moves.into_iter().filter(|legal| legal["judged"]["result"] == "draw").collect::<Vec<_>>()
+        let moves = server.get(&format!("/board/position?fen={fen}"))["moves"]
+            .as_array()
+            .unwrap()
+            .clone();
+        moves
+            .into_iter()
+            .filter(|legal| legal["judged"]["result"] == "draw")
+            .collect::<Vec<_>>()
     };
     let right: BTreeMap<String, usize> = drawing(pawn)
         .iter()
-        .map(|legal| (legal["san"].as_str().unwrap().into(), drawing(legal["fen"].as_str().unwrap()).len()))
+        .map(|legal| {
+            (
+                legal["san"].as_str().unwrap().into(),
+                drawing(legal["fen"].as_str().unwrap()).len(),
+            )
+        })
         .collect();
     let (fewest, most) = (right.values().min().unwrap(), right.values().max().unwrap());
-    assert!(fewest < most && replies(pawn).iter().all(|san| right[san] == *fewest), "{right:?}");
+    assert!(
+        fewest < most && replies(pawn).iter().all(|san| right[san] == *fewest),
+        "{right:?}"
+    );
 }

@@ -26,10 +26,20 @@ fn build_list_and_verify() {
     assert_eq!(matebase(&["list"]).out, "");
 
     assert!(matebase(&["probe", ROOK]).out.contains("White mates in 14"));
-    assert!(matebase(&["build", "--men", "3"]).out.starts_with("Built 4 tables"));
+    assert!(
+        matebase(&["build", "--men", "3"])
+            .out
+            .starts_with("Built 4 tables")
+    );
     assert_eq!(matebase(&["list"]).out.lines().count(), 6);
-    assert_eq!(matebase(&["verify", "KRvK", "--deep"]).out, "KRvK     ok, 62362 positions\n");
-    assert_eq!(matebase(&["stats", "KRvK", "--json"]).json()[0]["black"]["losses"], 201_700);
+    assert_eq!(
+        matebase(&["verify", "KRvK", "--deep"]).out,
+        "KRvK     ok, 62362 positions\n"
+    );
+    assert_eq!(
+        matebase(&["stats", "KRvK", "--json"]).json()[0]["black"]["losses"],
+        201_700
+    );
 
     let path = folder.path().join("KQvK.mtb");
     let mut bytes = fs::read(&path).unwrap();
@@ -46,20 +56,36 @@ fn what_cannot_be_built_is_refused_and_the_rest_is_built() {
     let ran = run_in(folder.path(), &["build", "KXvK", "KRRRvKRB", "KRvK"], b"");
     ran.refused(&["\"KXvK\": bad material", "too many men: 7"]);
     assert!(ran.out.starts_with("Built 1 table"));
-    run_in(folder.path(), &["build", "KRPvKR", "--memory", "100MiB"], b"")
-        .refused(&["this needs", "100 MiB are allowed"]);
+    run_in(
+        folder.path(),
+        &["build", "KRPvKR", "--memory", "100MiB"],
+        b"",
+    )
+    .refused(&["this needs", "100 MiB are allowed"]);
     run(&["build", "KRvK"], "").refused(&["cannot write"]);
 }
 
 #[test]
 fn bench_times_each_ending_and_touches_no_file() {
     let folder = tempfile::tempdir().unwrap();
-    let timings = run_in(folder.path(), &["bench", "KQvKR", "--metric", "dtz", "--json"], b"").json();
+    let timings = run_in(
+        folder.path(),
+        &["bench", "KQvKR", "--metric", "dtz", "--json"],
+        b"",
+    )
+    .json();
     assert_eq!(
-        timings.iter().map(|timing| &timing["material"]).collect::<Vec<_>>(),
+        timings
+            .iter()
+            .map(|timing| &timing["material"])
+            .collect::<Vec<_>>(),
         ["KQvK", "KRvK", "KQvKR"]
     );
-    assert!(timings.iter().all(|timing| timing["seconds"].as_f64().unwrap() > 0.0));
+    assert!(
+        timings
+            .iter()
+            .all(|timing| timing["seconds"].as_f64().unwrap() > 0.0)
+    );
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
 
@@ -75,9 +101,20 @@ fn several_processes_share_a_build_and_carry_on_after_a_kill() {
     killed.wait().unwrap();
     assert_eq!(run_in(folder.path(), &["verify"], b"").status, 0);
 
-    let builders = [(); 3].map(|()| command(folder.path(), &["build", "KRvKP", "KBNvK"]).spawn().unwrap());
-    assert!(builders.into_iter().all(|builder| builder.wait_with_output().unwrap().status.success()));
-    assert_eq!(run_in(folder.path(), &["verify"], b"").out.lines().count(), 11);
+    let builders = [(); 3].map(|()| {
+        command(folder.path(), &["build", "KRvKP", "KBNvK"])
+            .spawn()
+            .unwrap()
+    });
+    assert!(
+        builders
+            .into_iter()
+            .all(|builder| builder.wait_with_output().unwrap().status.success())
+    );
+    assert_eq!(
+        run_in(folder.path(), &["verify"], b"").out.lines().count(),
+        11
+    );
     assert_eq!(leftovers(folder.path()), 0);
 }
 
@@ -85,7 +122,11 @@ fn several_processes_share_a_build_and_carry_on_after_a_kill() {
 fn run_limited(limits: &str, folder: &Path, arguments: &str) -> crate::Ran {
     let mut shell = std::process::Command::new("sh");
     shell
-        .args(["-c", &format!("{limits}; exec \"$0\" {arguments}"), MATEBASE])
+        .args([
+            "-c",
+            &format!("{limits}; exec \"$0\" {arguments}"),
+            MATEBASE,
+        ])
         .env("MATEBASE_TABLES", folder);
     let pipe = std::process::Stdio::piped;
     finish(shell.stdin(pipe()).stdout(pipe()).stderr(pipe()), b"")
@@ -110,13 +151,22 @@ fn many_tables_need_few_descriptors() {
             .out
             .starts_with("Built 40 tables")
     );
-    assert_eq!(run_limited("ulimit -n 32", folder.path(), "verify").out.lines().count(), 40);
+    assert_eq!(
+        run_limited("ulimit -n 32", folder.path(), "verify")
+            .out
+            .lines()
+            .count(),
+        40
+    );
 }
 
 #[test]
 fn little_memory_goes_through_the_disk_and_a_killed_build_resumes() {
     let (folder, name) = (tempfile::tempdir().unwrap(), "KNNvKB");
-    let (file, list) = (folder.path().join("KNNvKB.mtb"), folder.path().join("KNNvKB.work/list"));
+    let (file, list) = (
+        folder.path().join("KNNvKB.mtb"),
+        folder.path().join("KNNvKB.work/list"),
+    );
     assert_eq!(run_in(folder.path(), &["build", name], b"").status, 0);
     let whole = fs::read(&file).unwrap();
     fs::remove_file(&file).unwrap();
@@ -139,13 +189,26 @@ fn little_memory_goes_through_the_disk_and_a_killed_build_resumes() {
 fn six_men_are_not_built_unasked_and_slurm_gets_a_job_for_each_table() {
     let folder = tempfile::tempdir().unwrap();
     let matebase = |arguments: &[&str]| run_in(folder.path(), arguments, b"");
-    for arguments in [["probe", "6k1/5n2/8/8/8/5n2/1RK5/1N6 w"], ["stats", "KRNvKNN"], ["find", "KRNvKNN"]] {
+    for arguments in [
+        ["probe", "6k1/5n2/8/8/8/5n2/1RK5/1N6 w"],
+        ["stats", "KRNvKNN"],
+        ["find", "KRNvKNN"],
+    ] {
         matebase(&arguments).refused(&["`matebase build KRNvKNN`", "of memory"]);
     }
-    let jobs = matebase(&["build", "KQvKR", "--slurm", "--dry-run", "--", "--comment=a b"]).out;
+    let jobs = matebase(&[
+        "build",
+        "KQvKR",
+        "--slurm",
+        "--dry-run",
+        "--",
+        "--comment=a b",
+    ])
+    .out;
     let last = jobs.lines().nth(2).unwrap();
     assert!(
-        last.contains("--dependency=afterok:KQvK:KRvK' '--comment=a b'") && last.contains(" build KQvKR "),
+        last.contains("--dependency=afterok:KQvK:KRvK' '--comment=a b'")
+            && last.contains(" build KQvKR "),
         "{jobs}"
     );
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
@@ -155,9 +218,17 @@ fn six_men_are_not_built_unasked_and_slurm_gets_a_job_for_each_table() {
 fn find_lists_positions_and_notes_the_total() {
     let ran = run_in(crate::tables(), &["find", "KPvK", "--mutual-zugzwang"], b"");
     assert!(
-        ran.out.lines().filter(|fen| fen.contains(" w ")).count() == 20 && ran.err.contains("80 positions")
+        ran.out.lines().filter(|fen| fen.contains(" w ")).count() == 20
+            && ran.err.contains("80 positions")
     );
     let longest = run_in(crate::tables(), &["find", "KQvK", "--mate-in", "10"], b"").out;
-    assert_eq!(run_in(crate::tables(), &["probe", "--json"], longest.as_bytes()).json()[0]["dtm"], 19);
-    assert!(run(&["completions", "bash"], "").out.contains("--mutual-zugzwang"));
+    assert_eq!(
+        run_in(crate::tables(), &["probe", "--json"], longest.as_bytes()).json()[0]["dtm"],
+        19
+    );
+    assert!(
+        run(&["completions", "bash"], "")
+            .out
+            .contains("--mutual-zugzwang")
+    );
 }

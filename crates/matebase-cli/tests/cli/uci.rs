@@ -12,10 +12,16 @@ fn talk(commands: &str) -> Vec<String> {
 
 #[test]
 fn it_gives_the_mate_and_its_whole_line() {
-    let said = talk(&format!("nonsense\njoho uci\nsetoption name Engine value\nsetoption\n{ROOK}\ngo\n"));
+    let said = talk(&format!(
+        "nonsense\njoho uci\nsetoption name Engine value\nsetoption\n{ROOK}\ngo\n"
+    ));
     assert_eq!(
         said[said.len() - 3..],
-        ["uciok", "info depth 3 multipv 1 score mate 2 pv c6b6 a8b8 h1h8", "bestmove c6b6"]
+        [
+            "uciok",
+            "info depth 3 multipv 1 score mate 2 pv c6b6 a8b8 h1h8",
+            "bestmove c6b6"
+        ]
     );
     assert_eq!(
         talk(&format!("{ROOK} moves c6b6\ngo\n"))[0],
@@ -29,7 +35,9 @@ fn it_gives_the_mate_and_its_whole_line() {
 
 #[test]
 fn it_keeps_to_searchmoves_and_gives_several_lines() {
-    let said = talk(&format!("setoption name multipv value 5\n{ROOK}\ngo searchmoves h1h2 c6c7 depth 3\n"));
+    let said = talk(&format!(
+        "setoption name multipv value 5\n{ROOK}\ngo searchmoves h1h2 c6c7 depth 3\n"
+    ));
     assert!(
         said[0].contains("multipv 1 score mate 2 pv c6c7")
             && said[1].contains("multipv 2 score mate 3 pv h1h2")
@@ -41,10 +49,16 @@ fn it_keeps_to_searchmoves_and_gives_several_lines() {
 fn it_minds_the_clock_and_repetitions() {
     // Kb6 would mate sooner, but only the pawn move comes in time.
     let said = talk("position fen k7/8/2K5/8/8/8/6P1/7R w - - 99 90\ngo\n");
-    assert!(said[0].contains("score mate 3") && said[1].starts_with("bestmove g2"), "{said:?}");
+    assert!(
+        said[0].contains("score mate 3") && said[1].starts_with("bestmove g2"),
+        "{said:?}"
+    );
     assert!(talk("position fen k7/8/2K5/8/8/8/8/7R w - - 98 90\ngo\n")[0].contains("score cp 1 "));
     let twice = "c6b6 a8b8 b6c6 b8a8 ".repeat(2);
-    assert_eq!(talk(&format!("{ROOK} moves {twice}\ngo\n"))[1], "bestmove c6c7");
+    assert_eq!(
+        talk(&format!("{ROOK} moves {twice}\ngo\n"))[1],
+        "bestmove c6c7"
+    );
 }
 
 #[test]
@@ -67,9 +81,13 @@ fn an_engine_that_dies_costs_no_game() {
 #[test]
 fn it_moves_in_time_while_a_table_is_built_and_holds_an_infinite_search() {
     let folder = tempfile::tempdir().unwrap();
-    let mut engine = command(folder.path(), &["uci", "--threads", "1"]).spawn().unwrap();
-    let (mut input, mut output) =
-        (engine.stdin.take().unwrap(), BufReader::new(engine.stdout.take().unwrap()).lines());
+    let mut engine = command(folder.path(), &["uci", "--threads", "1"])
+        .spawn()
+        .unwrap();
+    let (mut input, mut output) = (
+        engine.stdin.take().unwrap(),
+        BufReader::new(engine.stdout.take().unwrap()).lines(),
+    );
     let mut until = |commands: &str, last: &str| {
         writeln!(input, "{commands}").unwrap();
         let mut said = vec![output.next().unwrap().unwrap()];
@@ -82,8 +100,14 @@ fn it_moves_in_time_while_a_table_is_built_and_holds_an_infinite_search() {
     assert_eq!(until("isready", "readyok"), ["readyok"]);
     assert_eq!(until("stop", "bestmove"), ["bestmove c6b6"]);
 
-    let said = until("position fen 8/5k2/5p2/8/8/2P5/2PK4/8 w\ngo wtime 400 btime 400\nisready", "bestmove");
-    assert!(said[0] == "readyok" && said[1].contains("KPPvKP is still being solved"), "{said:?}");
+    let said = until(
+        "position fen 8/5k2/5p2/8/8/2P5/2PK4/8 w\ngo wtime 400 btime 400\nisready",
+        "bestmove",
+    );
+    assert!(
+        said[0] == "readyok" && said[1].contains("KPPvKP is still being solved"),
+        "{said:?}"
+    );
     drop(input);
     assert!(engine.wait().unwrap().success());
 }

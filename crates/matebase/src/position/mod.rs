@@ -44,37 +44,58 @@ impl Position {
     ///
     /// [`Error::Illegal`], as for the methods that add to a position.
     pub fn from_men(men: impl IntoIterator<Item = Man>, turn: Color) -> Result<Position, Error> {
-        let mut setup = Setup { turn: shakmaty::Color::from_white(turn == Color::White), ..Setup::empty() };
+        let mut setup = Setup {
+            turn: shakmaty::Color::from_white(turn == Color::White),
+            ..Setup::empty()
+        };
         for man in men {
             let square = their_square(man.square());
             if setup.board.occupied().contains(square) {
-                return Err(Error::Illegal { cause: format!("two men stand on {square}") });
+                return Err(Error::Illegal {
+                    cause: format!("two men stand on {square}"),
+                });
             }
             let color = shakmaty::Color::from_white(man.color() == Color::White);
-            setup.board.set_piece_at(square, shakmaty::Role::ALL[5 - man.role() as usize].of(color));
+            setup.board.set_piece_at(
+                square,
+                shakmaty::Role::ALL[5 - man.role() as usize].of(color),
+            );
         }
         Position::new(setup)
     }
 
     /// With so many plies since the last capture or pawn move.
     pub fn with_clock(self, plies: u32) -> Result<Position, Error> {
-        Position::new(Setup { halfmoves: plies, ..self.0.setup() })
+        Position::new(Setup {
+            halfmoves: plies,
+            ..self.0.setup()
+        })
     }
 
     /// With a pawn having just passed over `square`.
     pub fn with_en_passant(self, square: Square) -> Result<Position, Error> {
-        Position::new(Setup { ep_square: Some(their_square(square)), ..self.0.setup() })
+        Position::new(Setup {
+            ep_square: Some(their_square(square)),
+            ..self.0.setup()
+        })
     }
 
     /// With the right to castle with the rook on `rook`, beside any rights already held.
     pub fn with_castling(self, rook: Square) -> Result<Position, Error> {
-        Position::new(Setup { castling_rights: self.0.castlers().with(their_square(rook)), ..self.0.setup() })
+        Position::new(Setup {
+            castling_rights: self.0.castlers().with(their_square(rook)),
+            ..self.0.setup()
+        })
     }
 
     /// The men, from a1 to h8.
     pub fn men(&self) -> impl Iterator<Item = Man> + '_ {
         self.0.board().iter().map(|(square, piece)| {
-            Man::new(our_color(piece.color), our_role(piece.role), Square(square as u8))
+            Man::new(
+                our_color(piece.color),
+                our_role(piece.role),
+                Square(square as u8),
+            )
         })
     }
 
@@ -95,8 +116,12 @@ impl Position {
 
     /// Whether it is the same position by the rule of repetition, which ignores the clock and the move number.
     pub fn repeats(&self, other: &Position) -> bool {
-        let rights =
-            |Setup { turn, castling_rights, ep_square, .. }: Setup| (turn, castling_rights, ep_square);
+        let rights = |Setup {
+                          turn,
+                          castling_rights,
+                          ep_square,
+                          ..
+                      }: Setup| (turn, castling_rights, ep_square);
         self.0.board() == other.0.board() && rights(self.0.setup()) == rights(other.0.setup())
     }
 
@@ -135,14 +160,21 @@ impl Position {
                 true => "+",
                 false => "",
             };
-            Move { legal, san: format!("{}{suffix}", San::disambiguate(legal, &all)), after }
+            Move {
+                legal,
+                san: format!("{}{suffix}", San::disambiguate(legal, &all)),
+                after,
+            }
         };
         all.iter().map(describe).collect()
     }
 
     /// The position after each legal move, and whether that move resets the clock.
     pub(crate) fn children(&self) -> impl Iterator<Item = (Position, bool)> {
-        self.0.moves().into_iter().map(|legal| (self.after(legal), legal.is_zeroing()))
+        self.0
+            .moves()
+            .into_iter()
+            .map(|legal| (self.after(legal), legal.is_zeroing()))
     }
 
     pub(crate) fn may_take_en_passant(&self) -> bool {
@@ -152,7 +184,10 @@ impl Position {
     /// With no castling rights.
     pub(crate) fn from_lineup(lineup: &Lineup, turn: Color) -> Result<Position, Error> {
         Position::from_men(
-            lineup.iter().map(|(slot, piece)| Man { piece, square: Square(lineup.squares[slot]) }),
+            lineup.iter().map(|(slot, piece)| Man {
+                piece,
+                square: Square(lineup.squares[slot]),
+            }),
             turn,
         )
     }
@@ -163,13 +198,16 @@ impl Position {
         for (slot, man) in self.men().enumerate() {
             lineup.men[slot] = Some(man.piece);
             lineup.squares[slot] = man.square.0;
-            lineup.castlers |= u8::from(self.0.castlers().contains(their_square(man.square))) << slot;
+            lineup.castlers |=
+                u8::from(self.0.castlers().contains(their_square(man.square))) << slot;
         }
         Ok(lineup)
     }
 
     fn new(setup: Setup) -> Result<Position, Error> {
-        Rules::new(setup).map(Position).map_err(|cause| Error::Illegal { cause })
+        Rules::new(setup)
+            .map(Position)
+            .map_err(|cause| Error::Illegal { cause })
     }
 
     fn after(&self, legal: shakmaty::Move) -> Position {
@@ -189,7 +227,9 @@ impl FromStr for Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Fen::try_from_setup(self.0.setup()).unwrap_or_else(|lossy| lossy.ignore()).fmt(f)
+        Fen::try_from_setup(self.0.setup())
+            .unwrap_or_else(|lossy| lossy.ignore())
+            .fmt(f)
     }
 }
 

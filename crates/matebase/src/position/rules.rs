@@ -3,7 +3,9 @@
 //! shakmaty's Horde has the right moves for that. Its verdicts differ from ours, so none is used.
 
 use shakmaty::variant::Horde;
-use shakmaty::{Bitboard, Board, CastlingMode, Chess, EnPassantMode, FromSetup, Move, MoveList, Position};
+use shakmaty::{
+    Bitboard, Board, CastlingMode, Chess, EnPassantMode, FromSetup, Move, MoveList, Position,
+};
 use shakmaty::{PositionError, PositionErrorKinds, Setup};
 
 #[derive(Clone, Debug)]
@@ -40,7 +42,9 @@ impl Rules {
             return Err(format!("there is more than one {side} king"));
         }
         if let Some(square) = (board.pawns() & Bitboard::BACKRANKS).first() {
-            return Err(format!("the pawn on {square} stands on the first or last rank"));
+            return Err(format!(
+                "the pawn on {square} stands on the first or last rank"
+            ));
         }
         let (Some(first), Some(last)) = (board.kings().first(), board.kings().last()) else {
             return Err("neither side has a king".into());
@@ -60,7 +64,10 @@ impl Rules {
             } else if let Some(square) =
                 en_passant.filter(|_| faults.contains(PositionErrorKinds::INVALID_EP_SQUARE))
             {
-                format!("no {} pawn has just passed the en passant square {square}", !turn)
+                format!(
+                    "no {} pawn has just passed the en passant square {square}",
+                    !turn
+                )
             } else {
                 let needs = "the king on the e-file and the rook in its corner";
                 format!("a castling right needs {needs} (Chess960 castling is not solved)")

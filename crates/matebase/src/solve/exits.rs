@@ -20,7 +20,10 @@ impl Child {
         let (ending, flip) = self.lineup.ending();
         let [white, black] = self.lineup.pawns();
         let promoted = (white | black) & (FIRST_RANK | LAST_RANK) != 0;
-        (ending, promoted.then_some(if flip { self.turn } else { !self.turn }))
+        (
+            ending,
+            promoted.then_some(if flip { self.turn } else { !self.turn }),
+        )
     }
 }
 
@@ -48,20 +51,39 @@ pub(super) struct Exit {
 
 /// The captures that lead to `turn` being to move.
 pub(super) fn captures(layout: &Layout, lineup: &Lineup, turn: Color) -> Vec<Capture> {
-    let victims = lineup.iter().filter(|(_, man)| man.color == turn && man.role != Role::King);
-    let takers = || lineup.iter().filter(|&(slot, man)| slot < layout.mobile && man.color != turn);
+    let victims = lineup
+        .iter()
+        .filter(|(_, man)| man.color == turn && man.role != Role::King);
+    let takers = || {
+        lineup
+            .iter()
+            .filter(|&(slot, man)| slot < layout.mobile && man.color != turn)
+    };
     let capture = |victim: usize, taker: usize| {
         let mut lineup = *lineup;
         lineup.remove(victim);
-        Capture { victim, taker, child: Child { lineup, turn } }
+        Capture {
+            victim,
+            taker,
+            child: Child { lineup, turn },
+        }
     };
-    victims.flat_map(|(victim, _)| takers().map(move |(taker, _)| capture(victim, taker))).collect()
+    victims
+        .flat_map(|(victim, _)| takers().map(move |(taker, _)| capture(victim, taker)))
+        .collect()
 }
 
 /// The moves of the fixed men of `turn`, each once for every mobile man that it could take.
 pub(super) fn exits(layout: &Layout, lineup: &Lineup, turn: Color) -> Vec<Exit> {
-    let mut exits = Exits { lineup, mobile: layout.mobile, turn, found: Vec::new() };
-    let occupied = exits.fixed().fold(0, |occupied, (slot, _)| occupied | bit(lineup.squares[slot]));
+    let mut exits = Exits {
+        lineup,
+        mobile: layout.mobile,
+        turn,
+        found: Vec::new(),
+    };
+    let occupied = exits.fixed().fold(0, |occupied, (slot, _)| {
+        occupied | bit(lineup.squares[slot])
+    });
     for (slot, man) in exits.fixed().filter(|(_, man)| man.color == turn) {
         if man.role == Role::Pawn {
             exits.pawn_moves(slot, occupied);
@@ -98,10 +120,9 @@ impl<'a> Exits<'a> {
         let mut lineup = *self.lineup;
         let role = lineup.men[mover].map(|man| man.role);
         lineup.squares[mover] = to;
-        for (slot, _) in self
-            .fixed()
-            .filter(|&(slot, man)| slot == mover || role == Some(Role::King) && man.color == self.turn)
-        {
+        for (slot, _) in self.fixed().filter(|&(slot, man)| {
+            slot == mover || role == Some(Role::King) && man.color == self.turn
+        }) {
             lineup.castlers &= !(1 << slot);
         }
         Exit {
@@ -110,14 +131,20 @@ impl<'a> Exits<'a> {
             passes: between(self.lineup.squares[mover], to),
             safe: 0,
             zeroing: role == Some(Role::Pawn),
-            child: Child { lineup, turn: !self.turn },
+            child: Child {
+                lineup,
+                turn: !self.turn,
+            },
             replies: Vec::new(),
         }
     }
 
     /// Every capture on `to`: of the fixed man who stands there, else of each mobile man.
     fn take(&mut self, mover: usize, to: u8) {
-        let standing = self.fixed().find(|&(slot, _)| self.lineup.squares[slot] == to).map(|(slot, _)| slot);
+        let standing = self
+            .fixed()
+            .find(|&(slot, _)| self.lineup.squares[slot] == to)
+            .map(|(slot, _)| slot);
         for (slot, man) in self.lineup.iter() {
             if standing.map_or(slot < self.mobile, |fixed| slot == fixed)
                 && man.color != self.turn
@@ -125,7 +152,11 @@ impl<'a> Exits<'a> {
             {
                 let mut exit = self.step(mover, to);
                 exit.child.lineup.remove(slot);
-                self.found.push(Exit { victim: standing.is_none().then_some(slot), zeroing: true, ..exit });
+                self.found.push(Exit {
+                    victim: standing.is_none().then_some(slot),
+                    zeroing: true,
+                    ..exit
+                });
             }
         }
     }
@@ -136,35 +167,62 @@ impl<'a> Exits<'a> {
             self.take(pawn, to);
         }
         for to in Squares(pushes(self.turn, from, occupied)) {
-            let replies = if from.abs_diff(to) == 16 { self.en_passant(pawn, to) } else { Vec::new() };
-            self.found.push(Exit { replies, ..self.step(pawn, to) });
+            let replies = if from.abs_diff(to) == 16 {
+                self.en_passant(pawn, to)
+            } else {
+                Vec::new()
+            };
+            self.found.push(Exit {
+                replies,
+                ..self.step(pawn, to)
+            });
         }
     }
 
     /// The captures of a pawn that has made its double step to `two`.
     fn en_passant(&self, pawn: usize, two: u8) -> Vec<Child> {
         let beside = bit(two) << 1 & !A_FILE | bit(two) >> 1 & !H_FILE;
-        let enemy = Piece { color: !self.turn, role: Role::Pawn };
-        let takers =
-            self.fixed().filter(|&(slot, man)| man == enemy && holds(beside, self.lineup.squares[slot]));
+        let enemy = Piece {
+            color: !self.turn,
+            role: Role::Pawn,
+        };
+        let takers = self
+            .fixed()
+            .filter(|&(slot, man)| man == enemy && holds(beside, self.lineup.squares[slot]));
         let take = |(taker, _): (usize, Piece)| {
             let mut lineup = *self.lineup;
             lineup.remove(pawn);
             lineup.squares[taker] = (lineup.squares[pawn] + two) / 2;
-            Child { lineup, turn: self.turn }
+            Child {
+                lineup,
+                turn: self.turn,
+            }
         };
         takers.map(take).collect()
     }
 
     fn castle(&mut self, rook: usize, occupied: u64) {
-        let own_king = Some(Piece { color: self.turn, role: Role::King });
-        let Some(king) = (0..SLOTS).find(|&slot| self.lineup.men[slot] == own_king) else { return };
+        let own_king = Some(Piece {
+            color: self.turn,
+            role: Role::King,
+        });
+        let Some(king) = (0..SLOTS).find(|&slot| self.lineup.men[slot] == own_king) else {
+            return;
+        };
         let (from, corner) = (self.lineup.squares[king], self.lineup.squares[rook]);
-        let (crossed, to) = if corner > from { (from + 1, from + 2) } else { (from - 1, from - 2) };
+        let (crossed, to) = if corner > from {
+            (from + 1, from + 2)
+        } else {
+            (from - 1, from - 2)
+        };
         if between(from, corner) & occupied == 0 {
             let mut exit = self.step(king, to);
             exit.child.lineup.squares[rook] = crossed;
-            self.found.push(Exit { passes: between(from, corner), safe: bit(from) | bit(crossed), ..exit });
+            self.found.push(Exit {
+                passes: between(from, corner),
+                safe: bit(from) | bit(crossed),
+                ..exit
+            });
         }
     }
 }

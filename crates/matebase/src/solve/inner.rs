@@ -11,7 +11,12 @@ use crate::man::Role;
 
 /// Moves of the `BIT` man, which are shifts within each word.
 #[inline(always)]
-pub(super) fn bit_moves<S: Simd>(simd: S, role: Role, targets: Cells<S>, occupied: u64) -> Cells<S> {
+pub(super) fn bit_moves<S: Simd>(
+    simd: S,
+    role: Role,
+    targets: Cells<S>,
+    occupied: u64,
+) -> Cells<S> {
     let mut origins = Cells::none(simd);
     let apart = Cells::apart(simd);
     if role == Role::King {
@@ -52,7 +57,11 @@ pub(super) fn bit_moves<S: Simd>(simd: S, role: Role, targets: Cells<S>, occupie
 
 /// A ray by doubling (Kogge and Stone). `landing` leaves out the file that a step would wrap onto.
 #[inline(always)]
-fn slide_bits<S: Simd, const STEP: i32>(mut ray: u64x8<S>, empty: u64x8<S>, landing: u64) -> u64x8<S> {
+fn slide_bits<S: Simd, const STEP: i32>(
+    mut ray: u64x8<S>,
+    empty: u64x8<S>,
+    landing: u64,
+) -> u64x8<S> {
     let mut open = empty & landing;
     ray |= open & shift(ray, STEP);
     open &= shift(open, STEP);
@@ -64,12 +73,21 @@ fn slide_bits<S: Simd, const STEP: i32>(mut ray: u64x8<S>, empty: u64x8<S>, land
 
 #[inline(always)]
 fn shift<S: Simd>(words: u64x8<S>, by: i32) -> u64x8<S> {
-    if by > 0 { words << by.unsigned_abs() } else { words >> by.unsigned_abs() }
+    if by > 0 {
+        words << by.unsigned_abs()
+    } else {
+        words >> by.unsigned_abs()
+    }
 }
 
 /// Moves of the `WORD` man: across lanes along a rank, and from vector to vector along a file.
 #[inline(always)]
-pub(super) fn word_moves<S: Simd>(simd: S, role: Role, targets: Cells<S>, occupied: u64) -> Cells<S> {
+pub(super) fn word_moves<S: Simd>(
+    simd: S,
+    role: Role,
+    targets: Cells<S>,
+    occupied: u64,
+) -> Cells<S> {
     let mut origins = Cells::none(simd);
     if role == Role::King {
         for rank in 0..8 {
@@ -80,8 +98,18 @@ pub(super) fn word_moves<S: Simd>(simd: S, role: Role, targets: Cells<S>, occupi
     } else if role == Role::Knight {
         for rank in 0..8 {
             let to = targets.0[rank];
-            spread(&mut origins, rank, 2, across::<S, 1>(to) | across::<S, -1>(to));
-            spread(&mut origins, rank, 1, across::<S, 2>(to) | across::<S, -2>(to));
+            spread(
+                &mut origins,
+                rank,
+                2,
+                across::<S, 1>(to) | across::<S, -1>(to),
+            );
+            spread(
+                &mut origins,
+                rank,
+                1,
+                across::<S, 2>(to) | across::<S, -2>(to),
+            );
         }
     } else {
         let empty = Cells::product(simd, !occupied, !0) & Cells::apart(simd);

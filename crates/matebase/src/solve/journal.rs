@@ -28,7 +28,11 @@ pub(super) struct Journal {
 
 impl Journal {
     pub fn new(spool: Arc<Spool>) -> Journal {
-        Journal { words: Vec::with_capacity(JOURNAL_WORDS), spool, written: Vec::new() }
+        Journal {
+            words: Vec::with_capacity(JOURNAL_WORDS),
+            spool,
+            written: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, row: u8, score: Score, words: u64, bits: &[u64; 64]) {
@@ -36,11 +40,16 @@ impl Journal {
             return;
         }
         if self.words.len() + 2 + 64 > JOURNAL_WORDS {
-            self.written.push((self.spool.append(bytemuck::cast_slice(&self.words)).start, self.words.len()));
+            self.written.push((
+                self.spool.append(bytemuck::cast_slice(&self.words)).start,
+                self.words.len(),
+            ));
             self.words.clear();
         }
-        self.words.extend([u64::from(score.0) << 8 | u64::from(row), words]);
-        self.words.extend(Squares(words).map(|word| bits[usize::from(word)]));
+        self.words
+            .extend([u64::from(score.0) << 8 | u64::from(row), words]);
+        self.words
+            .extend(Squares(words).map(|word| bits[usize::from(word)]));
     }
 
     fn entries(&self) -> Result<Vec<u64>, Error> {
@@ -48,7 +57,8 @@ impl Journal {
         for &(start, len) in &self.written {
             let end = entries.len();
             entries.resize(end + len, 0);
-            self.spool.read(start, bytemuck::cast_slice_mut(&mut entries[end..]));
+            self.spool
+                .read(start, bytemuck::cast_slice_mut(&mut entries[end..]));
         }
         entries.extend(&self.words);
         self.spool.check().map(|()| entries)
@@ -70,14 +80,19 @@ pub(super) fn replay_all(
                 std::iter::from_fn(|| lock(unread).next())
                     .try_for_each(|(block, journal)| sender.send((block, journal.entries())).ok())
             };
-            thread::Builder::new().spawn_scoped(scope, read).map_err(|cause| Error::System { cause })?;
+            thread::Builder::new()
+                .spawn_scoped(scope, read)
+                .map_err(|cause| Error::System { cause })?;
         }
-        receiver.into_iter().par_bridge().try_for_each(|(block, entries)| {
-            let (entries, mut one) = (entries?, Scores::of_blocks(layout, &[0])?);
-            let mut scores = one.block_mut(0);
-            dispatch!(level, simd => replay(simd, &entries, &mut scores));
-            take(block, &scores)
-        })
+        receiver
+            .into_iter()
+            .par_bridge()
+            .try_for_each(|(block, entries)| {
+                let (entries, mut one) = (entries?, Scores::of_blocks(layout, &[0])?);
+                let mut scores = one.block_mut(0);
+                dispatch!(level, simd => replay(simd, &entries, &mut scores));
+                take(block, &scores)
+            })
     })
 }
 
@@ -86,7 +101,12 @@ fn replay<S: Simd>(simd: S, mut entries: &[u64], scores: &mut BlockMut) {
     while let [title, words, rest @ ..] = entries {
         let (bits, rest) = rest.split_at(words.count_ones() as usize);
         for (word, &cells) in Squares(*words).zip(bits) {
-            scores.fill(simd, first_cell(*title as u8, word), cells, Score((*title >> 8) as u16));
+            scores.fill(
+                simd,
+                first_cell(*title as u8, word),
+                cells,
+                Score((*title >> 8) as u16),
+            );
         }
         entries = rest;
     }

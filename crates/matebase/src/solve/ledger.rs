@@ -25,14 +25,22 @@ pub(super) enum LedgerBlock<'a> {
 
 impl Ledger {
     pub fn new(layout: &Layout, spool: Option<&Arc<Spool>>) -> Result<Ledger, Error> {
-        let Some(spool) = spool else { return Scores::new(layout).map(Ledger::Scores) };
-        Ok(Ledger::Journals((0..layout.blocks()).map(|_| Journal::new(spool.clone())).collect()))
+        let Some(spool) = spool else {
+            return Scores::new(layout).map(Ledger::Scores);
+        };
+        Ok(Ledger::Journals(
+            (0..layout.blocks())
+                .map(|_| Journal::new(spool.clone()))
+                .collect(),
+        ))
     }
 
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = LedgerBlock<'_>> {
         match self {
             Ledger::Scores(scores) => Either::Left(scores.blocks_mut().map(LedgerBlock::Scores)),
-            Ledger::Journals(journals) => Either::Right(journals.iter_mut().map(LedgerBlock::Journal)),
+            Ledger::Journals(journals) => {
+                Either::Right(journals.iter_mut().map(LedgerBlock::Journal))
+            }
         }
     }
 }

@@ -64,11 +64,14 @@ impl Solver {
     /// Solves in memory, on the current thread pool.
     pub fn solve(self, ending: Ending, others: &dyn Children, tick: &Tick) -> Result<Table, Error> {
         let mut table = Table::new(Layout::new(ending));
-        let children =
-            sources(&table.layout).into_iter().map(|source| Ok((source, self.child(source, others)?)));
+        let children = sources(&table.layout)
+            .into_iter()
+            .map(|source| Ok((source, self.child(source, others)?)));
         let children = children.collect::<Result<BTreeMap<_, _>, Error>>()?;
-        let (moves, workspaces) =
-            (Color::BOTH.map(|side| Moves::new(&table.layout, side)), Workspaces::default());
+        let (moves, workspaces) = (
+            Color::BOTH.map(|side| Moves::new(&table.layout, side)),
+            Workspaces::default(),
+        );
         let mut done = 0;
         for parts in waves(&table.layout) {
             let share = done as f64 / table.parts.len() as f64;
@@ -82,8 +85,9 @@ impl Solver {
                 spool: None,
                 pulse: &|| tick(share),
             };
-            let solve =
-                |&part: &usize| workspaces.lend(&table.layout, |workspace| stage.solve(part, workspace));
+            let solve = |&part: &usize| {
+                workspaces.lend(&table.layout, |workspace| stage.solve(part, workspace))
+            };
             let solved: Vec<_> = parts.par_iter().map(solve).collect::<Result<_, _>>()?;
             for (&part, ledgers) in parts.iter().zip(solved) {
                 if let [Ledger::Scores(white), Ledger::Scores(black)] = ledgers {
@@ -111,16 +115,26 @@ fn sources(layout: &Layout) -> BTreeSet<Source> {
         let lineup = layout.lineup(part);
         let mut sources = BTreeSet::new();
         for turn in Color::BOTH {
-            sources
-                .extend(exits::captures(layout, &lineup, turn).iter().map(|capture| capture.child.source()));
+            sources.extend(
+                exits::captures(layout, &lineup, turn)
+                    .iter()
+                    .map(|capture| capture.child.source()),
+            );
             for exit in exits::exits(layout, &lineup, turn) {
-                sources.extend(exit.replies.iter().chain([&exit.child]).map(|child| child.source()));
+                sources.extend(
+                    exit.replies
+                        .iter()
+                        .chain([&exit.child])
+                        .map(|child| child.source()),
+                );
             }
         }
         sources
     };
-    let mut sources: BTreeSet<Source> =
-        (0..layout.parts()).into_par_iter().flat_map_iter(from_part).collect();
+    let mut sources: BTreeSet<Source> = (0..layout.parts())
+        .into_par_iter()
+        .flat_map_iter(from_part)
+        .collect();
     sources.remove(&(layout.ending, None));
     sources
 }
@@ -130,7 +144,10 @@ fn waves(layout: &Layout) -> Vec<Vec<usize>> {
     let mut waves: BTreeMap<u8, Vec<usize>> = BTreeMap::new();
     for part in 0..layout.parts() {
         let [white, black] = layout.lineup(part).pawns();
-        let steps = Squares(white.swap_bytes()).chain(Squares(black)).map(|square| square / 8).sum();
+        let steps = Squares(white.swap_bytes())
+            .chain(Squares(black))
+            .map(|square| square / 8)
+            .sum();
         waves.entry(steps).or_default().push(part);
     }
     waves.into_values().collect()

@@ -29,7 +29,11 @@ pub(super) struct Moves {
 
 impl Moves {
     pub fn new(layout: &Layout, side: Color) -> Moves {
-        let role = |slot: usize| layout.men()[slot].filter(|man| man.color == side).map(|man| man.role);
+        let role = |slot: usize| {
+            layout.men()[slot]
+                .filter(|man| man.color == side)
+                .map(|man| man.role)
+        };
         let links_from = |block: usize| {
             let mut squares = [0; SLOTS];
             layout.place_head(block, &mut squares);
@@ -52,14 +56,21 @@ impl Moves {
             links.sort_by_key(|link| link.symmetry);
             links
         };
-        Moves { inner: [BIT, WORD, ROW].map(role), links: (0..layout.blocks()).map(links_from).collect() }
+        Moves {
+            inner: [BIT, WORD, ROW].map(role),
+            links: (0..layout.blocks()).map(links_from).collect(),
+        }
     }
 
     /// The rows of a block that may have a move into `targets`.
     #[inline(always)]
     pub fn near(&self, block: usize, targets: &Rows) -> u64 {
         let present = targets.present(block);
-        let mut rows = if self.inner[BIT].is_some() || self.inner[WORD].is_some() { present } else { 0 };
+        let mut rows = if self.inner[BIT].is_some() || self.inner[WORD].is_some() {
+            present
+        } else {
+            0
+        };
         if let Some(role) = self.inner[ROW] {
             for row in Squares(present) {
                 rows |= reach(role, row);
@@ -73,7 +84,13 @@ impl Moves {
 
     /// Those of the real `cells` of a row that have no move into `targets`.
     #[inline(always)]
-    pub fn miss<S: Simd>(&self, simd: S, spot: &Spot, mut cells: Cells<S>, targets: &Rows) -> Cells<S> {
+    pub fn miss<S: Simd>(
+        &self,
+        simd: S,
+        spot: &Spot,
+        mut cells: Cells<S>,
+        targets: &Rows,
+    ) -> Cells<S> {
         let (from, present) = (spot.row(), targets.present(spot.block));
         if holds(present, from) {
             let row = &targets.row(spot.block, from).0;
@@ -95,11 +112,14 @@ impl Moves {
         }
         for link in &self.links[spot.block] {
             let to = link.symmetry.image(from);
-            if targets.present(link.block as usize) & bit(to) != 0 && link.passes & spot.occupied == 0 {
+            if targets.present(link.block as usize) & bit(to) != 0
+                && link.passes & spot.occupied == 0
+            {
                 if cells.is_empty() {
                     return cells;
                 }
-                let row = Cells::load(simd, &targets.row(link.block as usize, to).0).preimage(link.symmetry);
+                let row = Cells::load(simd, &targets.row(link.block as usize, to).0)
+                    .preimage(link.symmetry);
                 cells = cells - unblocked(simd, row, link.passes);
             }
         }
@@ -109,5 +129,9 @@ impl Moves {
 
 #[inline(always)]
 fn unblocked<S: Simd>(simd: S, cells: Cells<S>, passes: u64) -> Cells<S> {
-    if passes == 0 { cells } else { cells & Cells::avoiding(simd, passes) }
+    if passes == 0 {
+        cells
+    } else {
+        cells & Cells::avoiding(simd, passes)
+    }
 }

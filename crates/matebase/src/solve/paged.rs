@@ -36,22 +36,37 @@ impl Solver {
     ) -> Result<(), Error> {
         let mut table = Table::new(Layout::new(ending));
         let mut waves = waves(&table.layout);
-        waves
-            .iter_mut()
-            .for_each(|parts| parts.retain(|&part| !pages.has(Page::Part { metric: self.metric, part })));
+        waves.iter_mut().for_each(|parts| {
+            parts.retain(|&part| {
+                !pages.has(Page::Part {
+                    metric: self.metric,
+                    part,
+                })
+            })
+        });
         let mut done = table.parts.len() - waves.iter().map(Vec::len).sum::<usize>();
         if done == table.parts.len() {
             return Ok(());
         }
-        let (mut inputs, twins) = (Inputs::new(self, &table.layout, others)?, Twins::new(&table.layout));
-        let (moves, workspaces) =
-            (Color::BOTH.map(|side| Moves::new(&table.layout, side)), Workspaces::default());
+        let (mut inputs, twins) = (
+            Inputs::new(self, &table.layout, others)?,
+            Twins::new(&table.layout),
+        );
+        let (moves, workspaces) = (
+            Color::BOTH.map(|side| Moves::new(&table.layout, side)),
+            Workspaces::default(),
+        );
         for parts in waves.iter().flat_map(|parts| parts.chunks(paging.parts)) {
             let share = done as f64 / table.parts.len() as f64;
             tick(share)?;
             inputs.fetch(self, &mut table, parts, pages)?;
             let spool = paging.spooled.then(|| pages.scratch()).transpose()?;
-            let pulse = || spool.as_ref().map_or(Ok(()), |spool| spool.check()).and_then(|()| tick(share));
+            let pulse = || {
+                spool
+                    .as_ref()
+                    .map_or(Ok(()), |spool| spool.check())
+                    .and_then(|()| tick(share))
+            };
             let stage = Stage {
                 solver: self,
                 table: &table,
@@ -62,7 +77,8 @@ impl Solver {
                 pulse: &pulse,
             };
             parts.par_iter().try_for_each(|&part| {
-                let ledgers = workspaces.lend(&table.layout, |workspace| stage.solve(part, workspace))?;
+                let ledgers =
+                    workspaces.lend(&table.layout, |workspace| stage.solve(part, workspace))?;
                 self.put_away(&table.layout, part, ledgers, pages)
             })?;
             pages.checkpoint_if_due()?;
@@ -82,12 +98,23 @@ impl Solver {
         let metric = self.metric;
         for (turn, ledger) in Color::BOTH.into_iter().zip(ledgers) {
             let put = |block: usize, scores: &BlockMut| {
-                pages.put_block(Page::Block { metric, part, turn, block }, scores.bytes())
+                pages.put_block(
+                    Page::Block {
+                        metric,
+                        part,
+                        turn,
+                        block,
+                    },
+                    scores.bytes(),
+                )
             };
             match ledger {
                 Ledger::Scores(mut scores) => {
                     let blocks: Vec<BlockMut> = scores.blocks_mut().collect();
-                    blocks.par_iter().enumerate().try_for_each(|(block, scores)| put(block, scores))?;
+                    blocks
+                        .par_iter()
+                        .enumerate()
+                        .try_for_each(|(block, scores)| put(block, scores))?;
                 }
                 Ledger::Journals(journals) => replay_all(self.level, layout, &journals, put)?,
             }
@@ -105,14 +132,19 @@ struct Inputs {
 
 impl Inputs {
     fn new(solver: Solver, layout: &Layout, others: &dyn Children) -> Result<Inputs, Error> {
-        let mut inputs = Inputs { children: BTreeMap::new(), promoted: BTreeMap::new() };
+        let mut inputs = Inputs {
+            children: BTreeMap::new(),
+            promoted: BTreeMap::new(),
+        };
         for source in sources(layout) {
             let child = match source {
                 (ending, Some(color)) if ending == layout.ending => {
                     let layout = Layout::promoting(ending, color);
-                    let promoted =
-                        Role::PROMOTIONS.map(|role| others.promoted(promotions::ending(&layout, role)));
-                    inputs.promoted.insert(source, promoted.into_iter().collect::<Result<_, _>>()?);
+                    let promoted = Role::PROMOTIONS
+                        .map(|role| others.promoted(promotions::ending(&layout, role)));
+                    inputs
+                        .promoted
+                        .insert(source, promoted.into_iter().collect::<Result<_, _>>()?);
                     Arc::new(Table::new(layout))
                 }
                 _ => solver.child(source, others)?,
@@ -131,13 +163,24 @@ impl Inputs {
         pages: &Pages,
     ) -> Result<(), Error> {
         let own = (table.layout.ending, None);
-        let mut wanted: BTreeMap<Source, BTreeSet<(usize, Color)>> =
-            self.promoted.keys().chain([&own]).map(|&source| (source, BTreeSet::new())).collect();
-        for (&part, turn) in parts.iter().flat_map(|part| Color::BOTH.map(|turn| (part, turn))) {
-            for child in
-                exits::exits(&table.layout, &table.layout.lineup(part), turn).iter().map(|exit| exit.child)
+        let mut wanted: BTreeMap<Source, BTreeSet<(usize, Color)>> = self
+            .promoted
+            .keys()
+            .chain([&own])
+            .map(|&source| (source, BTreeSet::new()))
+            .collect();
+        for (&part, turn) in parts
+            .iter()
+            .flat_map(|part| Color::BOTH.map(|turn| (part, turn)))
+        {
+            for child in exits::exits(&table.layout, &table.layout.lineup(part), turn)
+                .iter()
+                .map(|exit| exit.child)
             {
-                let holder = self.children.get(&child.source()).map_or(&*table, |table| table);
+                let holder = self
+                    .children
+                    .get(&child.source())
+                    .map_or(&*table, |table| table);
                 if let Some(sides) = wanted.get_mut(&child.source()) {
                     sides.extend(View::side(&holder.layout, &child.lineup, child.turn));
                 }
@@ -154,7 +197,13 @@ impl Inputs {
                 Some(promoted) => {
                     let mut scores = Scores::new(layout)?;
                     for (role, child) in Role::PROMOTIONS.into_iter().zip(promoted) {
-                        promotions::lower(solver.level, (role, &**child), layout, (part, turn), &mut scores)?;
+                        promotions::lower(
+                            solver.level,
+                            (role, &**child),
+                            layout,
+                            (part, turn),
+                            &mut scores,
+                        )?;
                     }
                     Ok(scores)
                 }

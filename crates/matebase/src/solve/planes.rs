@@ -48,7 +48,11 @@ impl Plane {
     }
 
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = PlaneBlock<'_>> {
-        let blocks = self.rows.chunks_mut(self.rows_per_block).zip(&mut self.live).zip(&mut self.seeds);
+        let blocks = self
+            .rows
+            .chunks_mut(self.rows_per_block)
+            .zip(&mut self.live)
+            .zip(&mut self.seeds);
         blocks.map(|((rows, live), seeds)| PlaneBlock { rows, live, seeds })
     }
 
@@ -107,7 +111,13 @@ impl Frontier {
 
     pub fn decided<'a>(&'a self, twins: &'a Twins) -> Rows<'a> {
         let (packed, present) = (Some(&self.present[..]), twins.unfold(&self.present));
-        Rows { rows: &self.rows, stride: FRONTIER_STRIDE, packed, present, twins }
+        Rows {
+            rows: &self.rows,
+            stride: FRONTIER_STRIDE,
+            packed,
+            present,
+            twins,
+        }
     }
 }
 

@@ -39,12 +39,16 @@ impl Promoted for Table {
         turn: Color,
         scores: &mut Scores,
     ) -> Result<(), Error> {
-        let view = View::new(self, lineup, turn).expect("the other pawns stand on ordinary squares");
+        let view =
+            View::new(self, lineup, turn).expect("the other pawns stand on ordinary squares");
         let blocks: Vec<BlockMut> = scores.blocks_mut().collect();
-        blocks.into_par_iter().enumerate().for_each(|(block, mut scores)| {
-            let spot = Spot::of_block(layout, *lineup, block);
-            dispatch!(level, simd => lower_block(simd, layout, spot, &view, &mut scores));
-        });
+        blocks
+            .into_par_iter()
+            .enumerate()
+            .for_each(|(block, mut scores)| {
+                let spot = Spot::of_block(layout, *lineup, block);
+                dispatch!(level, simd => lower_block(simd, layout, spot, &view, &mut scores));
+            });
         Ok(())
     }
 }
@@ -52,7 +56,10 @@ impl Promoted for Table {
 /// The lineup with the pawn on the last rank made a `role`.
 fn promote(mut lineup: Lineup, role: Role) -> Lineup {
     for (man, square) in lineup.men.iter_mut().zip(lineup.squares) {
-        if let Some(Piece { role: pawn @ Role::Pawn, .. }) = man
+        if let Some(Piece {
+            role: pawn @ Role::Pawn,
+            ..
+        }) = man
             && holds(FIRST_RANK | LAST_RANK, square)
         {
             *pawn = role;
@@ -74,7 +81,13 @@ pub(super) fn lower(
     (part, turn): (usize, Color),
     scores: &mut Scores,
 ) -> Result<(), Error> {
-    child.lower(level, layout, &promote(layout.lineup(part), role), turn, scores)
+    child.lower(
+        level,
+        layout,
+        &promote(layout.lineup(part), role),
+        turn,
+        scores,
+    )
 }
 
 /// A table of the positions just after `color` has promoted. It has no scores with `color` to move.
@@ -91,9 +104,18 @@ pub(super) fn best_promotions(
     }
     for role in Role::PROMOTIONS {
         let child = children.promoted(self::ending(layout, role))?;
-        parts.par_iter_mut().enumerate().try_for_each(|(part, sides)| {
-            lower(level, (role, &*child), layout, (part, !color), &mut sides[!color as usize])
-        })?;
+        parts
+            .par_iter_mut()
+            .enumerate()
+            .try_for_each(|(part, sides)| {
+                lower(
+                    level,
+                    (role, &*child),
+                    layout,
+                    (part, !color),
+                    &mut sides[!color as usize],
+                )
+            })?;
     }
     Ok(table)
 }

@@ -39,14 +39,22 @@ pub(super) struct Sower {
 
 impl Sower {
     pub fn new(metric: Metric, spool: Option<Arc<Spool>>) -> Sower {
-        Sower { metric, spool, seeds: Default::default() }
+        Sower {
+            metric,
+            spool,
+            seeds: Default::default(),
+        }
     }
 
     /// Seeds those of the 64 cells from `first` on that are in `cells`, unless the score is a draw.
     #[inline(always)]
     fn sow(&mut self, first: usize, cells: u32, score: Score) {
         if let Some(Decided { won, plies }) = score.decided(self.metric) {
-            self.seeds[usize::from(won)].push(Seed { ply: plies, half: (first / 32) as u16, cells });
+            self.seeds[usize::from(won)].push(Seed {
+                ply: plies,
+                half: (first / 32) as u16,
+                cells,
+            });
         }
     }
 
@@ -118,7 +126,11 @@ impl Seeds {
             sorted[*place as usize] = seed;
             *place += 1;
         }
-        Seeds { seeds: sorted, next: 0, later: None }
+        Seeds {
+            seeds: sorted,
+            next: 0,
+            later: None,
+        }
     }
 
     /// The ply of the first seed not yet taken.
@@ -156,7 +168,8 @@ impl Seeds {
     #[cold]
     fn read_on(&mut self) {
         if let Some((spool, rest)) = &mut self.later {
-            self.seeds.truncate((rest.end - rest.start) as usize / size_of::<Seed>());
+            self.seeds
+                .truncate((rest.end - rest.start) as usize / size_of::<Seed>());
             spool.read(rest.start, bytemuck::cast_slice_mut(&mut self.seeds));
             rest.start += size_of_val(&self.seeds[..]) as u64;
             self.next = 0;

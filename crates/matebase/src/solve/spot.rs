@@ -31,7 +31,12 @@ impl Spot {
     /// With the men from slot `first` on placed.
     #[inline(always)]
     fn new(lineup: Lineup, block: usize, first: usize) -> Spot {
-        let mut spot = Spot { lineup, block, occupied: 0, crowded: false };
+        let mut spot = Spot {
+            lineup,
+            block,
+            occupied: 0,
+            crowded: false,
+        };
         for (slot, _) in lineup.iter().filter(|&(slot, _)| slot >= first) {
             spot.crowded |= holds(spot.occupied, lineup.squares[slot]);
             spot.occupied |= bit(lineup.squares[slot]);
@@ -41,11 +46,18 @@ impl Spot {
 
     #[inline(always)]
     pub fn at_row(&self, row: u8) -> Spot {
-        let man = if self.lineup.men[ROW].is_some() { bit(row) } else { 0 };
+        let man = if self.lineup.men[ROW].is_some() {
+            bit(row)
+        } else {
+            0
+        };
         // One store for all squares: reading them back together after storing one would stall.
         let squares = u64::from_le_bytes(self.lineup.squares) | u64::from(row) << (8 * ROW);
         Spot {
-            lineup: Lineup { squares: squares.to_le_bytes(), ..self.lineup },
+            lineup: Lineup {
+                squares: squares.to_le_bytes(),
+                ..self.lineup
+            },
             block: self.block,
             occupied: self.occupied | man,
             crowded: self.crowded || self.occupied & man != 0,
@@ -77,7 +89,12 @@ impl Spot {
     /// Of the real cells, those in which the king of `color` is in check. With `xray`, nothing blocks.
     #[inline(always)]
     pub fn checks<S: Simd>(&self, simd: S, color: Color, xray: bool) -> Cells<S> {
-        match self.lineup.men.iter().position(|&man| man == Some(Piece { color, role: Role::King })) {
+        match self.lineup.men.iter().position(|&man| {
+            man == Some(Piece {
+                color,
+                role: Role::King,
+            })
+        }) {
             Some(king) => self.attacked(simd, king, !color, xray),
             None => Cells::none(simd),
         }
@@ -98,7 +115,14 @@ impl Spot {
     }
 
     #[inline(always)]
-    fn attack<S: Simd>(&self, simd: S, attacker: Piece, slot: usize, target: usize, xray: bool) -> Cells<S> {
+    fn attack<S: Simd>(
+        &self,
+        simd: S,
+        attacker: Piece,
+        slot: usize,
+        target: usize,
+        xray: bool,
+    ) -> Cells<S> {
         let blockers = if xray { 0 } else { self.occupied };
         // Only a pawn's attacks have a direction, and a pawn is never inner: look from the outer of the two.
         let (near, far) = (slot.min(target), slot.max(target));
@@ -121,8 +145,14 @@ impl Spot {
             role => attacks(role, from, blockers),
         };
         let (aligned, blocked) = match near {
-            BIT => (Cells::product(simd, !0, seen), Cells::load(simd, shadows(from))),
-            WORD => (Cells::product(simd, seen, !0), Cells::load(simd, betweens(from))),
+            BIT => (
+                Cells::product(simd, !0, seen),
+                Cells::load(simd, shadows(from)),
+            ),
+            WORD => (
+                Cells::product(simd, seen, !0),
+                Cells::load(simd, betweens(from)),
+            ),
             _ if holds(seen, to) => {
                 let all = Cells::product(simd, !0, !0);
                 (all, all - Cells::avoiding(simd, between(from, to)))

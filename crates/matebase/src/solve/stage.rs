@@ -57,23 +57,46 @@ impl<'a> Stage<'a> {
     }
 
     pub fn view(&self, child: &Child) -> View<'a> {
-        let table = self.children.get(&child.source()).map_or(self.table, |table| table);
-        View::new(table, &child.lineup, child.turn).expect("a child's table has every placement of its pawns")
+        let table = self
+            .children
+            .get(&child.source())
+            .map_or(self.table, |table| table);
+        View::new(table, &child.lineup, child.turn)
+            .expect("a child's table has every placement of its pawns")
     }
 
     pub fn solve(&self, part: usize, workspace: &mut Workspace) -> Result<[Ledger; 2], Error> {
         let lineup = self.layout().lineup(part);
-        let Workspace { unwon, unlost, frontiers } = workspace;
-        let mut scores = [Ledger::new(self.layout(), self.spool)?, Ledger::new(self.layout(), self.spool)?];
+        let Workspace {
+            unwon,
+            unlost,
+            frontiers,
+        } = workspace;
+        let mut scores = [
+            Ledger::new(self.layout(), self.spool)?,
+            Ledger::new(self.layout(), self.spool)?,
+        ];
         for turn in Color::BOTH {
             let i = turn as usize;
             self.set_up(lineup, turn, &mut unlost[i], &mut unwon[i], &mut scores[i]);
         }
         for color in Color::BOTH {
             let [white, black] = &mut scores;
-            let (winning, losing) = if color == Color::White { (white, black) } else { (black, white) };
-            let winner = Side { color, open: &mut unwon[color as usize], scores: winning };
-            let loser = Side { color: !color, open: &mut unlost[!color as usize], scores: losing };
+            let (winning, losing) = if color == Color::White {
+                (white, black)
+            } else {
+                (black, white)
+            };
+            let winner = Side {
+                color,
+                open: &mut unwon[color as usize],
+                scores: winning,
+            };
+            let loser = Side {
+                color: !color,
+                open: &mut unlost[!color as usize],
+                scores: losing,
+            };
             self.play_out(lineup, winner, loser, frontiers)?;
         }
         self.spool.map_or(Ok(()), |spool| spool.check())?;
@@ -90,7 +113,11 @@ impl<'a> Stage<'a> {
     ) {
         let layout = self.layout();
         let survey = Survey::new(self, &lineup, turn);
-        let blocks: Vec<_> = unlost.blocks_mut().zip(unwon.blocks_mut()).zip(scores.blocks_mut()).collect();
+        let blocks: Vec<_> = unlost
+            .blocks_mut()
+            .zip(unwon.blocks_mut())
+            .zip(scores.blocks_mut())
+            .collect();
         blocks.into_par_iter().enumerate().for_each_init(
             || Sower::new(self.solver.metric, self.spool.cloned()),
             |sower, (block, ((unlost, unwon), mut scores))| {
@@ -124,8 +151,10 @@ impl<'a> Stage<'a> {
             std::mem::swap(lost, spare);
             if !won.is_empty() || !lost.is_empty() {
                 ply += 1;
-            } else if let Some(next) =
-                [winner.open.next_seed(), loser.open.next_seed()].into_iter().flatten().min()
+            } else if let Some(next) = [winner.open.next_seed(), loser.open.next_seed()]
+                .into_iter()
+                .flatten()
+                .min()
             {
                 ply = next;
             } else {
@@ -156,7 +185,12 @@ impl<'a> Stage<'a> {
             last: last.decided(self.twins),
             escapes: escapes.map(|plane| plane.open(self.twins)),
         };
-        let blocks = side.open.blocks_mut().zip(side.scores.blocks_mut()).zip(found.blocks_mut()).enumerate();
+        let blocks = side
+            .open
+            .blocks_mut()
+            .zip(side.scores.blocks_mut())
+            .zip(found.blocks_mut())
+            .enumerate();
         let work = blocks.map(|(block, ((open, scores), found))| Work {
             block,
             awake: sweep.awake(block, *open.live),
@@ -164,10 +198,16 @@ impl<'a> Stage<'a> {
             found,
             scores,
         });
-        let mut work: Vec<Work> =
-            work.filter(|work| work.awake | work.open.seeds.next_row(ply) != 0).collect();
+        let mut work: Vec<Work> = work
+            .filter(|work| work.awake | work.open.seeds.next_row(ply) != 0)
+            .collect();
         let run = |work: &mut Work| dispatch!(self.solver.level, simd => sweep.run(simd, work));
-        if work.iter().map(|work| work.awake.count_ones() + 1).sum::<u32>() < ROWS_WORTH_SHARING {
+        if work
+            .iter()
+            .map(|work| work.awake.count_ones() + 1)
+            .sum::<u32>()
+            < ROWS_WORTH_SHARING
+        {
             work.iter_mut().for_each(run);
         } else {
             work.par_iter_mut().for_each(run);

@@ -56,15 +56,24 @@ impl Meeting {
 impl<'a> Survey<'a> {
     pub fn new(stage: &'a Stage<'a>, lineup: &Lineup, turn: Color) -> Survey<'a> {
         let view = |child: &Child| stage.view(child);
-        let captures = exits::captures(stage.layout(), lineup, turn).into_iter().map(|capture| {
-            let view = view(&capture.child);
-            (capture, view)
-        });
-        let exits = exits::exits(stage.layout(), lineup, turn).into_iter().map(|exit| {
-            let (child, replies) = (view(&exit.child), exit.replies.iter().map(view).collect());
-            (exit, child, replies)
-        });
-        Survey { stage, turn, captures: captures.collect(), exits: exits.collect() }
+        let captures = exits::captures(stage.layout(), lineup, turn)
+            .into_iter()
+            .map(|capture| {
+                let view = view(&capture.child);
+                (capture, view)
+            });
+        let exits = exits::exits(stage.layout(), lineup, turn)
+            .into_iter()
+            .map(|exit| {
+                let (child, replies) = (view(&exit.child), exit.replies.iter().map(view).collect());
+                (exit, child, replies)
+            });
+        Survey {
+            stage,
+            turn,
+            captures: captures.collect(),
+            exits: exits.collect(),
+        }
     }
 
     #[inline(always)]
@@ -76,7 +85,11 @@ impl<'a> Survey<'a> {
         } else {
             self.sow_exits(simd, spot, legal, sower)
         };
-        Findings { legal, captured: Cells::load(simd, &captured.0), leaving: Cells::load(simd, &leaving.0) }
+        Findings {
+            legal,
+            captured: Cells::load(simd, &captured.0),
+            leaving: Cells::load(simd, &leaving.0),
+        }
     }
 
     #[inline(always)]
@@ -150,8 +163,9 @@ impl<'a> Survey<'a> {
         let mut squares = spot.lineup.squares;
         let mobile = self.stage.layout().mobile;
         squares[mobile..].copy_from_slice(&exit.child.lineup.squares[mobile..]);
-        let meeting =
-            exit.victim.map_or(Meeting::Words(!0), |victim| Meeting::of(victim, exit.mover, &squares));
+        let meeting = exit.victim.map_or(Meeting::Words(!0), |victim| {
+            Meeting::of(victim, exit.mover, &squares)
+        });
         if matches!(meeting, Meeting::Words(0)) {
             return;
         }
@@ -173,7 +187,10 @@ impl<'a> Survey<'a> {
                     for cell in Squares(!allowed.0[usize::from(word)]) {
                         line[usize::from(cell)] = Score::ILLEGAL;
                     }
-                    for (rank, score) in best[usize::from(word)].iter_mut().zip(zeroed(line, zeroing)) {
+                    for (rank, score) in best[usize::from(word)]
+                        .iter_mut()
+                        .zip(zeroed(line, zeroing))
+                    {
                         *rank = score.rank().min(*rank);
                     }
                 }
@@ -203,7 +220,9 @@ fn zeroed(mut line: Line, metric: Metric) -> Line {
 fn allow_en_passant(line: &mut Line, after_capture: &Line, metric: Metric) {
     for (score, after) in line.iter_mut().zip(after_capture) {
         let capture = after.zeroed(metric).one_ply_earlier(metric);
-        if capture != Score::ILLEGAL && (*score == Score::STALEMATE || capture.rank() > score.rank()) {
+        if capture != Score::ILLEGAL
+            && (*score == Score::STALEMATE || capture.rank() > score.rank())
+        {
             *score = capture;
         }
     }

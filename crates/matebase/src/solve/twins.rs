@@ -27,16 +27,32 @@ static SOLVED: [u64; 64] = {
 };
 
 const fn least_image(square: usize) -> usize {
-    let file = if square % 8 < 4 { square % 8 } else { 7 - square % 8 };
-    let rank = if square / 8 < 4 { square / 8 } else { 7 - square / 8 };
-    if rank < file { rank * 8 + file } else { file * 8 + rank }
+    let file = if square % 8 < 4 {
+        square % 8
+    } else {
+        7 - square % 8
+    };
+    let rank = if square / 8 < 4 {
+        square / 8
+    } else {
+        7 - square / 8
+    };
+    if rank < file {
+        rank * 8 + file
+    } else {
+        file * 8 + rank
+    }
 }
 
 impl Twins {
     pub fn new(layout: &Layout) -> Twins {
         let men = layout.men();
         // The twins must be the two highest digits of a file's row number. With one king, a third is within the row.
-        let alike = &men[if layout.ending.material.is_kingless() { WORD } else { ROW }..=HEAD];
+        let alike = &men[if layout.ending.material.is_kingless() {
+            WORD
+        } else {
+            ROW
+        }..=HEAD];
         let strongest = men[HEAD + 1].is_some_and(|man| man.role == Role::King);
         if !strongest || layout.parts() > 1 || alike.iter().any(|&man| man != men[HEAD]) {
             return Twins::default();
@@ -51,21 +67,31 @@ impl Twins {
         let families = heads.chunk_by(|a, b| a[HEAD + 1..] == b[HEAD + 1..]);
         Twins(
             families
-                .flat_map(|family| family.iter().map(|head| (family.len() == 64).then_some(head[HEAD])))
+                .flat_map(|family| {
+                    family
+                        .iter()
+                        .map(|head| (family.len() == 64).then_some(head[HEAD]))
+                })
                 .collect(),
         )
     }
 
     /// The rows of a block that are solved.
     pub fn solved(&self, block: usize) -> u64 {
-        self.0.get(block).copied().flatten().map_or(!0, |twin| SOLVED[usize::from(twin)])
+        self.0
+            .get(block)
+            .copied()
+            .flatten()
+            .map_or(!0, |twin| SOLVED[usize::from(twin)])
     }
 
     /// The block and row at which a row is solved.
     #[inline(always)]
     pub fn place(&self, block: usize, row: u8) -> (usize, u8) {
         match self.0.get(block) {
-            Some(&Some(twin)) if !holds(SOLVED[usize::from(twin % 64)], row) => swapped(block, twin, row),
+            Some(&Some(twin)) if !holds(SOLVED[usize::from(twin % 64)], row) => {
+                swapped(block, twin, row)
+            }
             _ => (block, row),
         }
     }
@@ -73,7 +99,12 @@ impl Twins {
     /// Adds, to some solved rows of each block, those that they also stand for.
     pub fn unfold<'a>(&self, solved: &'a [u64]) -> Cow<'a, [u64]> {
         let mut all = Cow::Borrowed(solved);
-        for (block, twin) in self.0.iter().enumerate().filter_map(|(block, twin)| Some((block, (*twin)?))) {
+        for (block, twin) in self
+            .0
+            .iter()
+            .enumerate()
+            .filter_map(|(block, twin)| Some((block, (*twin)?)))
+        {
             let all = all.to_mut();
             for (block, row) in Squares(solved[block]).map(|row| swapped(block, twin, row)) {
                 all[block] |= bit(row);

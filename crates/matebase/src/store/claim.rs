@@ -18,7 +18,12 @@ pub(super) struct Claim {
 impl Claim {
     /// `None` while someone else holds it.
     pub fn try_take(path: &Path) -> io::Result<Option<Claim>> {
-        let file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path)?;
+        let file = OpenOptions::new()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)?;
         match file.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => return Ok(None),
@@ -28,7 +33,10 @@ impl Claim {
         if Handle::from_path(path).ok() != Some(Handle::from_file(file.try_clone()?)?) {
             return Ok(None);
         }
-        let claim = Claim { file, path: Some(path.into()) };
+        let claim = Claim {
+            file,
+            path: Some(path.into()),
+        };
         claim.file.set_len(0)?;
         Ok(Some(claim))
     }

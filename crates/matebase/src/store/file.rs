@@ -32,8 +32,14 @@ const MAX_MODELS_LEN: usize = 4 * (CONTEXTS.div_ceil(8) + (CONTEXTS + 1) * SYMBO
 
 pub(super) fn title(material: Material) -> Vec<u8> {
     let name = format!("{material:\0<16}");
-    [MAGIC, &VERSION.to_le_bytes()[..], &CODEC.to_le_bytes(), &METRICS.to_le_bytes(), name.as_bytes()]
-        .concat()
+    [
+        MAGIC,
+        &VERSION.to_le_bytes()[..],
+        &CODEC.to_le_bytes(),
+        &METRICS.to_le_bytes(),
+        name.as_bytes(),
+    ]
+    .concat()
 }
 
 /// `front` is the header but for the checksum itself, and `body` the models and the directory.
@@ -54,7 +60,11 @@ impl Key {
         let seed = head_checksum(&title(material), bytes);
         let mut model = || Model::read(&mut bytes);
         let models = [[model()?, model()?], [model()?, model()?]];
-        bytes.is_empty().then(|| Key { index: Index::new(material), models, seed })
+        bytes.is_empty().then(|| Key {
+            index: Index::new(material),
+            models,
+            seed,
+        })
     }
 
     /// It also fails for a sound row of another place or file.
@@ -78,7 +88,10 @@ impl TableFile {
         source: &impl ReadAt,
         len: u64,
     ) -> Result<TableFile, Error> {
-        let damaged = |cause: &str| Error::Damaged { path: path.clone(), cause: cause.into() };
+        let damaged = |cause: &str| Error::Damaged {
+            path: path.clone(),
+            cause: cause.into(),
+        };
         let read = |at: usize, len: usize| {
             read(source, at as u64, len).map_err(|cause| unreadable(path.clone(), cause))
         };
@@ -94,8 +107,8 @@ impl TableFile {
         if header[..TITLE_LEN] != title(material) {
             return Err(damaged(&format!("its header is not that of {material}")));
         }
-        let [models_len, checksum] =
-            [TITLE_LEN, TITLE_LEN + 8].map(|at| u64::from_le_bytes(std::array::from_fn(|i| header[at + i])));
+        let [models_len, checksum] = [TITLE_LEN, TITLE_LEN + 8]
+            .map(|at| u64::from_le_bytes(std::array::from_fn(|i| header[at + i])));
         if models_len > MAX_MODELS_LEN as u64 {
             return Err(damaged("its header has an impossible length"));
         }
@@ -105,13 +118,17 @@ impl TableFile {
             return Err(damaged("its header fails the checksum"));
         }
         let (models, directory) = body.split_at(models_len as usize);
-        let key = Key::read(material, models).ok_or_else(|| damaged("its models have the wrong length"))?;
+        let key = Key::read(material, models)
+            .ok_or_else(|| damaged("its models have the wrong length"))?;
         let mut starts = vec![(HEADER_LEN + body.len()) as u64];
         for (group, &size) in directory.as_chunks().0.iter().enumerate() {
             starts.push(starts[group] + u64::from(u32::from_le_bytes(size)));
         }
         if starts[groups] != len {
-            return Err(damaged(&format!("it has {len} bytes, and should have {}", starts[groups])));
+            return Err(damaged(&format!(
+                "it has {len} bytes, and should have {}",
+                starts[groups]
+            )));
         }
         Ok(TableFile { path, key, starts })
     }
@@ -158,8 +175,12 @@ impl TableFile {
             return Ok([end; _]);
         }
         let mut bounds = [start + LENGTHS_LEN as u64; _];
-        for (row, &len) in
-            self.read(source, start, start + LENGTHS_LEN as u64)?.as_chunks().0.iter().enumerate()
+        for (row, &len) in self
+            .read(source, start, start + LENGTHS_LEN as u64)?
+            .as_chunks()
+            .0
+            .iter()
+            .enumerate()
         {
             bounds[row + 1] = bounds[row] + u64::from(u16::from_le_bytes(len));
         }
@@ -177,11 +198,15 @@ impl TableFile {
     }
 
     fn read(&self, source: &impl ReadAt, start: u64, end: u64) -> Result<Vec<u8>, Error> {
-        read(source, start, (end - start) as usize).map_err(|cause| unreadable(self.path.clone(), cause))
+        read(source, start, (end - start) as usize)
+            .map_err(|cause| unreadable(self.path.clone(), cause))
     }
 
     fn damaged(&self, cause: String) -> Error {
-        Error::Damaged { path: self.path.clone(), cause }
+        Error::Damaged {
+            path: self.path.clone(),
+            cause,
+        }
     }
 }
 
@@ -192,7 +217,10 @@ fn read(source: &impl ReadAt, at: u64, len: usize) -> io::Result<Vec<u8>> {
 
 fn unreadable(path: PathBuf, cause: io::Error) -> Error {
     match cause.kind() {
-        io::ErrorKind::UnexpectedEof => Error::Damaged { path, cause: "it is cut short".into() },
+        io::ErrorKind::UnexpectedEof => Error::Damaged {
+            path,
+            cause: "it is cut short".into(),
+        },
         _ => Error::Read { path, cause },
     }
 }
@@ -206,11 +234,19 @@ fn sound(checksum_matches: bool) -> bool {
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub fn fuzz(bytes: &[u8]) -> Option<()> {
-    let name = std::str::from_utf8(bytes.get(16..TITLE_LEN)?).ok()?.trim_end_matches('\0');
-    let material = name.parse().ok().filter(|&material| super::Folder::keeps(material))?;
+    let name = std::str::from_utf8(bytes.get(16..TITLE_LEN)?)
+        .ok()?
+        .trim_end_matches('\0');
+    let material = name
+        .parse()
+        .ok()
+        .filter(|&material| super::Folder::keeps(material))?;
     let file = TableFile::open(PathBuf::new(), material, &bytes, bytes.len() as u64).ok()?;
     let _ = file.check(&bytes);
-    for row in (0..file.key.index.rows()).filter(|&row| file.key.index.is_stored(row)).take(4) {
+    for row in (0..file.key.index.rows())
+        .filter(|&row| file.key.index.is_stored(row))
+        .take(4)
+    {
         let decoded = file.row(&bytes, Level::new(), row, Metric::Dtm).ok()?;
         for cell in 0..64 {
             crate::Value::from_scores([decoded.score(Metric::Dtm, [cell, 63 - cell]); 2], 0)

@@ -39,8 +39,9 @@ pub(crate) struct Folder {
 impl Folder {
     /// Touches nothing yet. `cache` is in bytes.
     pub fn new(path: PathBuf, level: Level, cache: u64) -> Folder {
-        let rows =
-            usize::try_from(cache / size_of::<Decoded>() as u64).unwrap_or(usize::MAX).clamp(1, 1 << 24);
+        let rows = usize::try_from(cache / size_of::<Decoded>() as u64)
+            .unwrap_or(usize::MAX)
+            .clamp(1, 1 << 24);
         Folder {
             path,
             level,
@@ -77,19 +78,19 @@ impl Folder {
     ) -> Result<[Score; 2], Error> {
         let place = Index::new(material).place(lineup, flip, turn);
         let decode = || self.row(material, &*self.head(material)?, place.row, Metric::Dtz);
-        let (row, cell) =
-            (self.rows.get_or_insert_with(&(material, place.row), decode)?, place.cell(&lineup.squares));
+        let (row, cell) = (
+            self.rows
+                .get_or_insert_with(&(material, place.row), decode)?,
+            place.cell(&lineup.squares),
+        );
         Ok([row.score(Metric::Dtm, cell), row.score(Metric::Dtz, cell)])
     }
 
     /// The DTM of a stored row. It passes the cache by, as a scan would only empty it.
     pub fn sheet(&self, material: Material, row: u64) -> Result<Sheet, Error> {
         let mut sheet = Score::BLANK;
-        self.row(material, &*self.head(material)?, row, Metric::Dtm)?.copy_to(
-            Metric::Dtm,
-            Symmetry::IDENTITY,
-            &mut sheet,
-        );
+        self.row(material, &*self.head(material)?, row, Metric::Dtm)?
+            .copy_to(Metric::Dtm, Symmetry::IDENTITY, &mut sheet);
         Ok(sheet)
     }
 
@@ -101,7 +102,9 @@ impl Folder {
 
     /// The tables, with their sizes in bytes. Only names are looked at.
     pub fn list(&self) -> Result<Vec<(Material, u64)>, Error> {
-        let size = |(material, path): (Material, PathBuf)| Some((material, fs::metadata(path).ok()?.len()));
+        let size = |(material, path): (Material, PathBuf)| {
+            Some((material, fs::metadata(path).ok()?.len()))
+        };
         let mut tables: Vec<_> = self.named(TABLE)?.into_iter().filter_map(size).collect();
         tables.sort_by_key(|(material, _)| material.build_order());
         Ok(tables)
@@ -128,7 +131,9 @@ impl Folder {
     /// The bytes that its pages take already.
     pub fn work_size(&self, material: Material) -> u64 {
         let files = fs::read_dir(self.work(material)).into_iter().flatten();
-        files.filter_map(|entry| Some(entry.ok()?.metadata().ok()?.len())).sum()
+        files
+            .filter_map(|entry| Some(entry.ok()?.metadata().ok()?.len()))
+            .sum()
     }
 
     /// Solves and stores a table, unless another thread or process does so first.
@@ -141,7 +146,10 @@ impl Folder {
         tick: &dyn Fn(Option<f64>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let name = self.name(material, TABLE);
-        let unwritable = |cause: io::Error| Error::Write { path: name.clone(), cause };
+        let unwritable = |cause: io::Error| Error::Write {
+            path: name.clone(),
+            cause,
+        };
         fs::create_dir_all(&self.path).map_err(unwritable)?;
         let mut claim = loop {
             match Claim::try_take(&self.name(material, UNFINISHED)).map_err(unwritable)? {
@@ -153,7 +161,13 @@ impl Folder {
             return Ok(());
         }
         let solved = solve()?;
-        write(&mut claim.file, &unwritable, self.level, &solved, &|share| tick(Some(share)))?;
+        write(
+            &mut claim.file,
+            &unwritable,
+            self.level,
+            &solved,
+            &|share| tick(Some(share)),
+        )?;
         drop(solved);
         claim.publish(&name).map_err(unwritable)?;
         Pages::remove(&self.work(material));
@@ -165,7 +179,13 @@ impl Folder {
             // A descriptor from before may be of a file that has since been replaced.
             self.files.remove(&material);
             let (path, file) = (self.name(material, TABLE), self.file(material)?);
-            let len = file.metadata().map_err(|cause| Error::Read { path: path.clone(), cause })?.len();
+            let len = file
+                .metadata()
+                .map_err(|cause| Error::Read {
+                    path: path.clone(),
+                    cause,
+                })?
+                .len();
             TableFile::open(path, material, &*file, len).map(Arc::new)
         })
     }
@@ -190,10 +210,12 @@ impl Folder {
     fn file(&self, material: Material) -> Result<Arc<File>, Error> {
         self.files.get_or_insert_with(&material, || {
             let path = self.name(material, TABLE);
-            File::open(&path).map(Arc::new).map_err(|cause| match is_absence(&cause) {
-                true => Error::Missing { material },
-                false => Error::Read { path, cause },
-            })
+            File::open(&path)
+                .map(Arc::new)
+                .map_err(|cause| match is_absence(&cause) {
+                    true => Error::Missing { material },
+                    false => Error::Read { path, cause },
+                })
         })
     }
 
@@ -205,12 +227,19 @@ impl Folder {
     fn named(&self, extension: &str) -> Result<Vec<(Material, PathBuf)>, Error> {
         let entries = match fs::read_dir(&self.path) {
             Err(cause) if is_absence(&cause) => return Ok(Vec::new()),
-            entries => entries.map_err(|cause| Error::Read { path: self.path.clone(), cause })?,
+            entries => entries.map_err(|cause| Error::Read {
+                path: self.path.clone(),
+                cause,
+            })?,
         };
         let ours = |entry: io::Result<fs::DirEntry>| {
             let path = entry.ok()?.path();
-            let material =
-                path.file_prefix()?.to_str()?.parse().ok().filter(|&material| Folder::keeps(material))?;
+            let material = path
+                .file_prefix()?
+                .to_str()?
+                .parse()
+                .ok()
+                .filter(|&material| Folder::keeps(material))?;
             (path == self.name(material, extension)).then_some((material, path))
         };
         Ok(entries.filter_map(ours).collect())
@@ -218,5 +247,8 @@ impl Folder {
 }
 
 fn is_absence(cause: &io::Error) -> bool {
-    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    matches!(
+        cause.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+    )
 }

@@ -40,8 +40,11 @@ impl Index {
     /// For three men or more.
     #[inline]
     pub fn new(material: Material) -> Index {
-        let mut index =
-            Index { men: [None; SLOTS], count: ROW, symmetries: if material.pawns() == 0 { 8 } else { 2 } };
+        let mut index = Index {
+            men: [None; SLOTS],
+            count: ROW,
+            symmetries: if material.pawns() == 0 { 8 } else { 2 },
+        };
         // Black's king, and White's or else the strongest man, are in the row.
         let mut inner = 0;
         'search: for role in Role::ALL {
@@ -55,7 +58,13 @@ impl Index {
                 }
             }
         }
-        for role in [Role::Knight, Role::Bishop, Role::Rook, Role::Queen, Role::Pawn] {
+        for role in [
+            Role::Knight,
+            Role::Bishop,
+            Role::Rook,
+            Role::Queen,
+            Role::Pawn,
+        ] {
             for color in [Color::Black, Color::White] {
                 let man = Some(Piece { color, role });
                 for _ in usize::from(index.men[WORD] == man)..material.count(color, role) {
@@ -80,7 +89,9 @@ impl Index {
     /// The lineup must be of this material, with `flip` as [`Lineup::ending`] gives it.
     #[inline]
     pub fn place(&self, lineup: &Lineup, flip: bool, turn: Color) -> Place {
-        let slots = lineup.slots_of(&self.men[..self.count], flip).expect("the material is the same");
+        let slots = lineup
+            .slots_of(&self.men[..self.count], flip)
+            .expect("the material is the same");
         let mut squares = [0; SLOTS];
         for (square, slot) in squares.iter_mut().zip(slots) {
             *square = lineup.squares[usize::from(slot) % SLOTS];
@@ -96,18 +107,32 @@ impl Index {
 
     /// The men of a row, with the outer ones on their squares, and the side to move.
     pub fn lineup(&self, row: u64) -> (Lineup, Color) {
-        let mut lineup = Lineup { men: self.men, ..Lineup::default() };
+        let mut lineup = Lineup {
+            men: self.men,
+            ..Lineup::default()
+        };
         for slot in ROW..self.count {
             lineup.squares[slot] = (row >> (6 * (slot - ROW)) & 63) as u8;
         }
-        (lineup, if row >> self.row_bits() == 0 { Color::White } else { Color::Black })
+        (
+            lineup,
+            if row >> self.row_bits() == 0 {
+                Color::White
+            } else {
+                Color::Black
+            },
+        )
     }
 
     pub fn is_stored(&self, row: u64) -> bool {
         let (lineup, _) = self.lineup(row);
         let mut occupied = 0;
         for (slot, man) in lineup.iter().skip(ROW) {
-            let barred = if man.role == Role::Pawn { occupied | FIRST_RANK | LAST_RANK } else { occupied };
+            let barred = if man.role == Role::Pawn {
+                occupied | FIRST_RANK | LAST_RANK
+            } else {
+                occupied
+            };
             if barred & bit(lineup.squares[slot]) != 0 {
                 return false;
             }
@@ -119,13 +144,19 @@ impl Index {
     /// How many placements of the outer men a stored row stands for.
     pub fn images(&self, row: u64) -> u64 {
         let numbers = self.numbers(self.lineup(row).0.squares, Symmetry::IDENTITY);
-        (self.symmetries / numbers[..self.symmetries].iter().filter(|&&number| number == numbers[0]).count())
-            as u64
+        (self.symmetries
+            / numbers[..self.symmetries]
+                .iter()
+                .filter(|&&number| number == numbers[0])
+                .count()) as u64
     }
 
     /// How often each position is met: more than once if the `WORD` man has a like among the outer men.
     pub fn copies(&self) -> u64 {
-        self.men.iter().filter(|&&man| man == self.men[WORD]).count() as u64
+        self.men
+            .iter()
+            .filter(|&&man| man == self.men[WORD])
+            .count() as u64
     }
 
     fn row_bits(&self) -> usize {
@@ -136,8 +167,12 @@ impl Index {
     #[inline]
     fn least(&self, squares: [u8; SLOTS], mirror: Symmetry) -> (u64, Symmetry) {
         let numbers = self.numbers(squares, mirror);
-        let least = (0..self.symmetries).fold(u32::MAX, |least, i| least.min(numbers[i] << 3 | i as u32));
-        (u64::from(least >> 3), Symmetry::nth(least as u8).after_mirror(mirror))
+        let least =
+            (0..self.symmetries).fold(u32::MAX, |least, i| least.min(numbers[i] << 3 | i as u32));
+        (
+            u64::from(least >> 3),
+            Symmetry::nth(least as u8).after_mirror(mirror),
+        )
     }
 
     /// The row number of each image of `squares`, seen in `mirror`.
@@ -148,7 +183,9 @@ impl Index {
         for slot in ROW..self.count {
             digits[slot] = Symmetry::all_images(mirror.image(squares[slot]));
             // Of like men, the one on the lower square takes the higher digit.
-            for upper in (ROW + 1..slot + 1).rev().take_while(|&upper| self.men[upper] == self.men[upper - 1])
+            for upper in (ROW + 1..slot + 1)
+                .rev()
+                .take_while(|&upper| self.men[upper] == self.men[upper - 1])
             {
                 let (below, above) = digits.split_at_mut(upper);
                 for (low, high) in below[upper - 1].iter_mut().zip(&mut above[0]) {

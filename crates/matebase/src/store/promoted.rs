@@ -32,9 +32,19 @@ impl Promoted for Stored {
     ) -> Result<(), Error> {
         let (ending, flip) = lineup.ending();
         let head = self.folder.head(ending.material)?;
-        let rows = Rows { stored: self, material: ending.material, head: &head, flip, turn };
+        let rows = Rows {
+            stored: self,
+            material: ending.material,
+            head: &head,
+            flip,
+            turn,
+        };
         let inner = head.key.index.place(lineup, flip, turn).inner;
-        let mut part = Part { layout, scores, lineup: *lineup };
+        let mut part = Part {
+            layout,
+            scores,
+            lineup: *lineup,
+        };
         // The layout's words run along `BIT`. If that man is not in the file's rows, each square takes a row.
         let outer: Vec<usize> = (BIT + 1..layout.mobile)
             .filter(|slot| lineup.men[*slot].is_some() && !inner.contains(slot))
@@ -44,11 +54,14 @@ impl Promoted for Stored {
             for (i, &slot) in outer.iter().enumerate() {
                 part.lineup.squares[slot] = (number >> (6 * i) & 63) as u8;
             }
-            sheets.par_iter_mut().enumerate().try_for_each(|(square, sheet)| {
-                let mut lineup = part.lineup;
-                lineup.squares[BIT] = square as u8;
-                rows.read(&lineup, sheet)
-            })?;
+            sheets
+                .par_iter_mut()
+                .enumerate()
+                .try_for_each(|(square, sheet)| {
+                    let mut lineup = part.lineup;
+                    lineup.squares[BIT] = square as u8;
+                    rows.read(&lineup, sheet)
+                })?;
             dispatch!(level, simd => part.lower(simd, inner, &sheets));
         }
         Ok(())
@@ -73,11 +86,24 @@ impl Rows<'_> {
             return Ok(());
         }
         let mut read = |metric: Metric| {
-            folder.row(self.material, self.head, place.row, metric)?.copy_to(metric, place.symmetry, sheet);
-            Ok::<_, Error>(sheet.as_flattened().iter().fold(0, |deepest, score| score.0.max(deepest)))
+            folder
+                .row(self.material, self.head, place.row, metric)?
+                .copy_to(metric, place.symmetry, sheet);
+            Ok::<_, Error>(
+                sheet
+                    .as_flattened()
+                    .iter()
+                    .fold(0, |deepest, score| score.0.max(deepest)),
+            )
         };
         // A mate within a hundred plies is in time, so most rows need no DTZ decoded.
-        let in_time = Score::new(Metric::Dtm, Decided { won: false, plies: Metric::Dtz.horizon() });
+        let in_time = Score::new(
+            Metric::Dtm,
+            Decided {
+                won: false,
+                plies: Metric::Dtz.horizon(),
+            },
+        );
         if read(Metric::Dtm)? > in_time.0 && *metric == Metric::Dtz {
             read(Metric::Dtz)?;
         }
@@ -123,7 +149,9 @@ impl Part<'_> {
                 .iter()
                 .rfold(0, |word, &square| word << 6 | usize::from(square));
             if let Some((block, _)) = self.layout.block(word >> 12) {
-                self.scores.block_mut(block).lower(word % (1 << 12) * 64, &lines[usize::from(square)]);
+                self.scores
+                    .block_mut(block)
+                    .lower(word % (1 << 12) * 64, &lines[usize::from(square)]);
             }
         }
     }

@@ -21,8 +21,8 @@ impl<T: Pod> Buffer<T> {
         if bytes < HUGE_PAGE {
             return Ok(Buffer::Heap(vec![T::zeroed(); len]));
         }
-        let pages =
-            MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).map_err(|cause| Error::System { cause })?;
+        let pages = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
+            .map_err(|cause| Error::System { cause })?;
         // Only a hint: a system without huge pages refuses it.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);

@@ -48,8 +48,14 @@ impl Layout {
 
     fn build(ending: Ending, promoter: Option<Color>) -> Layout {
         let (lineup, mobile) = line_up(ending);
-        let mut layout =
-            Layout { ending, lineup, mobile, placements: Vec::new(), heads: Vec::new(), blocks: Vec::new() };
+        let mut layout = Layout {
+            ending,
+            lineup,
+            mobile,
+            placements: Vec::new(),
+            heads: Vec::new(),
+            blocks: Vec::new(),
+        };
         layout.place_pawns(promoter);
         layout.fold_heads();
         layout
@@ -70,7 +76,11 @@ impl Layout {
     /// The squares that an inner slot can stand on.
     #[inline(always)]
     pub fn span(&self, slot: usize) -> u64 {
-        if self.lineup.men[slot].is_some() { !0 } else { 1 }
+        if self.lineup.men[slot].is_some() {
+            !0
+        } else {
+            1
+        }
     }
 
     pub fn rows_per_block(&self) -> usize {
@@ -94,7 +104,11 @@ impl Layout {
     pub fn lineup(&self, part: usize) -> Lineup {
         let mut lineup = self.lineup;
         let mut pawns = self.placements[part].map(Squares);
-        for (slot, piece) in self.lineup.iter().filter(|(_, piece)| piece.role == Role::Pawn) {
+        for (slot, piece) in self
+            .lineup
+            .iter()
+            .filter(|(_, piece)| piece.role == Role::Pawn)
+        {
             lineup.squares[slot] = pawns[piece.color as usize].next().unwrap_or_default();
         }
         lineup
@@ -103,7 +117,10 @@ impl Layout {
     /// The part with these pawns, and whether it holds their mirror image.
     pub fn part(&self, pawns: Placement) -> Option<(usize, bool)> {
         let folded = self.fold(pawns);
-        Some((self.placements.binary_search(&folded).ok()?, folded != pawns))
+        Some((
+            self.placements.binary_search(&folded).ok()?,
+            folded != pawns,
+        ))
     }
 
     /// Puts the head on the squares of a block.
@@ -137,33 +154,50 @@ impl Layout {
             }
             let goals = Squares(0xff << home_rank(!color) & !taken);
             let others = subsets(!(FIRST_RANK | LAST_RANK), count - 1);
-            goals.flat_map(|goal| others.iter().map(move |pawns| pawns | bit(goal))).collect()
+            goals
+                .flat_map(|goal| others.iter().map(move |pawns| pawns | bit(goal)))
+                .collect()
         });
-        let pairs = white.iter().flat_map(|&white| black.iter().map(move |&black| [white, black]));
-        self.placements =
-            pairs.filter(|&pawns| pawns[0] & pawns[1] == 0 && self.fold(pawns) == pawns).collect();
+        let pairs = white
+            .iter()
+            .flat_map(|&white| black.iter().map(move |&black| [white, black]));
+        self.placements = pairs
+            .filter(|&pawns| pawns[0] & pawns[1] == 0 && self.fold(pawns) == pawns)
+            .collect();
         self.placements.sort_unstable();
     }
 
     /// Each head is folded onto its least image. One on the diagonal keeps both halves of its block.
     fn fold_heads(&mut self) {
         let men = &self.lineup.men[HEAD..self.mobile];
-        let symmetries = if self.lineup.men[self.mobile].is_none() { 8 } else { 1 };
+        let symmetries = if self.lineup.men[self.mobile].is_none() {
+            8
+        } else {
+            1
+        };
         let square = |head: u32, i: usize| (head >> (6 * i) & 63) as u8;
-        let kings: Vec<usize> =
-            (0..men.len()).filter(|&i| men[i].is_some_and(|man| man.role == Role::King)).collect();
+        let kings: Vec<usize> = (0..men.len())
+            .filter(|&i| men[i].is_some_and(|man| man.role == Role::King))
+            .collect();
         for head in 0..1u32 << (6 * men.len()) {
             let near = |king: u8| reach(Role::King, king) | bit(king);
-            let touching = matches!(kings[..], [a, b] if holds(near(square(head, a)), square(head, b)));
+            let touching =
+                matches!(kings[..], [a, b] if holds(near(square(head, a)), square(head, b)));
             let images = Symmetry::all().take(symmetries).map(|symmetry| {
-                let image = (0..men.len()).map(|i| u32::from(symmetry.image(square(head, i))) << (6 * i));
+                let image =
+                    (0..men.len()).map(|i| u32::from(symmetry.image(square(head, i))) << (6 * i));
                 (image.sum::<u32>(), symmetry)
             });
             let (least, symmetry) = images.min().unwrap_or((head, Symmetry::IDENTITY));
             if least == head && !touching {
                 self.heads.push(head);
             }
-            self.blocks.push(self.heads.binary_search(&least).ok().map(|block| (block as u32, symmetry)));
+            self.blocks.push(
+                self.heads
+                    .binary_search(&least)
+                    .ok()
+                    .map(|block| (block as u32, symmetry)),
+            );
         }
     }
 }
@@ -173,20 +207,41 @@ fn subsets(set: u64, count: usize) -> Vec<u64> {
         return vec![0];
     }
     let with_highest = |square: u8| {
-        subsets(set & (bit(square) - 1), count - 1).into_iter().map(move |rest| rest | bit(square))
+        subsets(set & (bit(square) - 1), count - 1)
+            .into_iter()
+            .map(move |rest| rest | bit(square))
     };
     Squares(set).flat_map(with_highest).collect()
 }
 
 /// Gives each man a slot, and says how many slots are not for fixed men.
 fn line_up(ending: Ending) -> (Lineup, usize) {
-    let mut mobile: Vec<Piece> = ending.material.pieces().filter(|piece| piece.role != Role::Pawn).collect();
+    let mut mobile: Vec<Piece> = ending
+        .material
+        .pieces()
+        .filter(|piece| piece.role != Role::Pawn)
+        .collect();
     let mut castlers: Vec<(Piece, u8)> = Vec::new();
-    for color in Color::BOTH.into_iter().filter(|&color| ending.castlers(color) != 0) {
-        castlers.push((Piece { color, role: Role::King }, home_rank(color) + 4));
-        castlers.extend(
-            Squares(ending.castlers(color)).map(|square| (Piece { color, role: Role::Rook }, square)),
-        );
+    for color in Color::BOTH
+        .into_iter()
+        .filter(|&color| ending.castlers(color) != 0)
+    {
+        castlers.push((
+            Piece {
+                color,
+                role: Role::King,
+            },
+            home_rank(color) + 4,
+        ));
+        castlers.extend(Squares(ending.castlers(color)).map(|square| {
+            (
+                Piece {
+                    color,
+                    role: Role::Rook,
+                },
+                square,
+            )
+        }));
     }
     for (castler, _) in &castlers {
         if let Some(i) = mobile.iter().position(|piece| piece == castler) {
@@ -200,7 +255,11 @@ fn line_up(ending: Ending) -> (Lineup, usize) {
         lineup.men[slot] = Some(piece);
     }
     let first_fixed = mobile.len().max(HEAD);
-    let pawns = ending.material.pieces().filter(|piece| piece.role == Role::Pawn).map(|pawn| (pawn, 0));
+    let pawns = ending
+        .material
+        .pieces()
+        .filter(|piece| piece.role == Role::Pawn)
+        .map(|pawn| (pawn, 0));
     for (slot, (piece, square)) in (first_fixed..).zip(castlers.into_iter().chain(pawns)) {
         lineup.men[slot] = Some(piece);
         lineup.squares[slot] = square;
@@ -216,7 +275,11 @@ fn line_up(ending: Ending) -> (Lineup, usize) {
 /// has a twin in the head he stays, as the solver then needs only half the rows.
 fn order(mobile: &mut [Piece]) {
     mobile.sort_by_key(|piece| std::cmp::Reverse((piece.role, piece.color)));
-    let pieces = mobile.iter().take(HEAD).filter(|piece| piece.role != Role::King).count();
+    let pieces = mobile
+        .iter()
+        .take(HEAD)
+        .filter(|piece| piece.role != Role::King)
+        .count();
     if pieces == HEAD && mobile.get(HEAD) != Some(&mobile[ROW]) {
         mobile.swap(WORD, ROW);
     }

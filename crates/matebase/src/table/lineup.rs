@@ -30,7 +30,10 @@ impl Lineup {
     /// The slots that hold a man.
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = (usize, Piece)> + '_ {
-        self.men.iter().enumerate().filter_map(|(slot, man)| Some((slot, (*man)?)))
+        self.men
+            .iter()
+            .enumerate()
+            .filter_map(|(slot, man)| Some((slot, (*man)?)))
     }
 
     /// Takes a man off the board.
@@ -66,9 +69,16 @@ impl Lineup {
     /// The ending, and whether the colours must be swapped to match it.
     pub fn ending(&self) -> (Ending, bool) {
         let (material, flip) = Material::of(self.men.into_iter().flatten());
-        let rooks =
-            Squares(self.castlers.into()).fold(0, |rooks, slot| rooks | bit(self.squares[usize::from(slot)]));
-        (Ending { material, castling: if flip { rooks.swap_bytes() } else { rooks } }, flip)
+        let rooks = Squares(self.castlers.into()).fold(0, |rooks, slot| {
+            rooks | bit(self.squares[usize::from(slot)])
+        });
+        (
+            Ending {
+                material,
+                castling: if flip { rooks.swap_bytes() } else { rooks },
+            },
+            flip,
+        )
     }
 }
 
@@ -86,12 +96,24 @@ pub(crate) fn home_rank(color: Color) -> u8 {
 
 impl From<Material> for Ending {
     fn from(material: Material) -> Ending {
-        Ending { material, castling: 0 }
+        Ending {
+            material,
+            castling: 0,
+        }
     }
 }
 
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.material, if self.castling == 0 { "" } else { " with castling" })
+        write!(
+            f,
+            "{}{}",
+            self.material,
+            if self.castling == 0 {
+                ""
+            } else {
+                " with castling"
+            }
+        )
     }
 }

@@ -35,7 +35,10 @@ pub(crate) struct Table {
 impl Table {
     /// With no part filled in yet.
     pub fn new(layout: Layout) -> Table {
-        Table { parts: (0..layout.parts()).map(|_| Default::default()).collect(), layout }
+        Table {
+            parts: (0..layout.parts()).map(|_| Default::default()).collect(),
+            layout,
+        }
     }
 
     /// Frees every side of a part but these.

@@ -27,10 +27,7 @@ pub(crate) enum Page {
         block: usize,
     },
     /// Empty; it says that all the part's blocks are there.
-    Part {
-        metric: Metric,
-        part: usize,
-    },
+    Part { metric: Metric, part: usize },
     /// Something of the table file, as the writer numbers it.
     Encoded(u64),
 }
@@ -38,8 +35,16 @@ pub(crate) enum Page {
 impl Page {
     fn key(self) -> u64 {
         match self {
-            Page::Block { metric, part, turn, block } => {
-                (part as u64) << 32 | (block as u64) << 4 | (turn as u64) << 3 | (metric as u64) << 2
+            Page::Block {
+                metric,
+                part,
+                turn,
+                block,
+            } => {
+                (part as u64) << 32
+                    | (block as u64) << 4
+                    | (turn as u64) << 3
+                    | (metric as u64) << 2
             }
             Page::Part { metric, part } => (part as u64) << 32 | (metric as u64) << 2 | 1,
             Page::Encoded(number) => number << 2 | 2,
@@ -60,7 +65,10 @@ struct Entry {
 
 impl Entry {
     fn sealed(self, seed: u64) -> Entry {
-        Entry { checksum: xxh3_64_with_seed(&bytemuck::bytes_of(&self)[..32], seed), ..self }
+        Entry {
+            checksum: xxh3_64_with_seed(&bytemuck::bytes_of(&self)[..32], seed),
+            ..self
+        }
     }
 }
 
@@ -81,7 +89,10 @@ pub(crate) struct Pages {
 impl Pages {
     /// Takes up whatever the folder holds of this layout.
     pub fn open(folder: &Path, layout: &Layout) -> Result<Pages, Error> {
-        fs::create_dir_all(folder).map_err(|cause| Error::Write { path: folder.into(), cause })?;
+        fs::create_dir_all(folder).map_err(|cause| Error::Write {
+            path: folder.into(),
+            cause,
+        })?;
         let seed = xxh3_64_with_seed(format!("{:?}", layout.men()).as_bytes(), REVISION);
         let listed = fs::read(folder.join("list")).unwrap_or_default();
         let written = fs::metadata(folder.join("pages")).map_or(0, |file| file.len());
@@ -93,14 +104,21 @@ impl Pages {
             .map(bytemuck::pod_read_unaligned)
             .take_while(sound)
             .collect();
-        let end = entries.iter().map(|entry| entry.start + entry.len).max().unwrap_or(0);
+        let end = entries
+            .iter()
+            .map(|entry| entry.start + entry.len)
+            .max()
+            .unwrap_or(0);
         Ok(Pages {
             folder: folder.into(),
             seed,
             list: Spool::open(folder.join("list"), size_of_val(&entries[..]) as u64)?,
             data: Spool::open(folder.join("pages"), end)?,
             catalogue: Mutex::new(Catalogue {
-                entries: entries.into_iter().map(|entry| (entry.key, entry)).collect(),
+                entries: entries
+                    .into_iter()
+                    .map(|entry| (entry.key, entry))
+                    .collect(),
                 unlisted: Vec::new(),
                 checkpoint: Instant::now(),
             }),
@@ -142,7 +160,11 @@ impl Pages {
     }
 
     pub fn get(&self, page: Page) -> Result<Vec<u8>, Error> {
-        let entry = lock(&self.catalogue).entries.get(&page.key()).copied().ok_or_else(|| self.damaged())?;
+        let entry = lock(&self.catalogue)
+            .entries
+            .get(&page.key())
+            .copied()
+            .ok_or_else(|| self.damaged())?;
         let mut bytes = vec![0; entry.len as usize];
         self.data.read(entry.start, &mut bytes);
         self.data.check()?;
@@ -157,7 +179,9 @@ impl Pages {
     pub fn checkpoint(&self) -> Result<(), Error> {
         let mut catalogue = lock(&self.catalogue);
         self.data.sync()?;
-        self.list.append(bytemuck::cast_slice(&std::mem::take(&mut catalogue.unlisted)));
+        self.list.append(bytemuck::cast_slice(&std::mem::take(
+            &mut catalogue.unlisted,
+        )));
         catalogue.checkpoint = Instant::now();
         self.list.sync()
     }
@@ -189,13 +213,19 @@ impl Pages {
         let mut scores = Scores::of_blocks(layout, blocks)?;
         let places: Vec<_> = scores.blocks_mut().zip(blocks).collect();
         places.into_par_iter().try_for_each(|(mut place, &block)| {
-            let bytes = self.get(Page::Block { metric, part, turn, block })?;
+            let bytes = self.get(Page::Block {
+                metric,
+                part,
+                turn,
+                block,
+            })?;
             let mut unpack = || {
                 let (both, low_len) = bytes.split_last_chunk()?;
                 let (low, high) = both.split_at_checked(u32::from_le_bytes(*low_len) as usize)?;
                 let [low_place, high_place] = place.bytes_mut(!high.is_empty());
                 lz4_flex::decompress_into(low, low_place).ok()?;
-                (high.is_empty() || lz4_flex::decompress_into(high, high_place).is_ok()).then_some(())
+                (high.is_empty() || lz4_flex::decompress_into(high, high_place).is_ok())
+                    .then_some(())
             };
             unpack().ok_or_else(|| self.damaged())
         })?;

@@ -53,7 +53,11 @@ impl Score {
 
     #[inline(always)]
     pub fn new(metric: Metric, Decided { won, plies }: Decided) -> Score {
-        let depth = if metric == Metric::Dtm { plies.div_ceil(2) } else { plies };
+        let depth = if metric == Metric::Dtm {
+            plies.div_ceil(2)
+        } else {
+            plies
+        };
         Score(Score::DECISIVE + 2 * depth + u16::from(!won))
     }
 
@@ -61,7 +65,11 @@ impl Score {
     pub fn decided(self, metric: Metric) -> Option<Decided> {
         let code = self.0.checked_sub(Score::DECISIVE)?;
         let won = code & 1 == 0;
-        let plies = if metric == Metric::Dtm { code.saturating_sub(1) } else { code / 2 };
+        let plies = if metric == Metric::Dtm {
+            code.saturating_sub(1)
+        } else {
+            code / 2
+        };
         Some(Decided { won, plies })
     }
 
@@ -79,7 +87,13 @@ impl Score {
     #[inline(always)]
     pub fn one_ply_earlier(self, metric: Metric) -> Score {
         match self.decided(metric) {
-            Some(Decided { won, plies }) => Score::new(metric, Decided { won: !won, plies: plies + 1 }),
+            Some(Decided { won, plies }) => Score::new(
+                metric,
+                Decided {
+                    won: !won,
+                    plies: plies + 1,
+                },
+            ),
             None if self == Score::ILLEGAL => self,
             None => Score::DRAW,
         }
@@ -96,7 +110,11 @@ impl Score {
     #[inline(always)]
     pub fn from_rank(rank: u16) -> Score {
         let decisive = if rank < DRAWN_RANK { rank } else { !rank };
-        if rank == DRAWN_RANK { Score::DRAW } else { Score(decisive) }
+        if rank == DRAWN_RANK {
+            Score::DRAW
+        } else {
+            Score(decisive)
+        }
     }
 }
 
@@ -121,7 +139,13 @@ mod tests {
             assert!(order.is_sorted_by(|a, b| a.rank() < b.rank()));
             assert_eq!(order.map(|score| Score::from_rank(score.rank())), order);
             assert_eq!(order[2].one_ply_earlier(metric), order[4]);
-            assert_eq!(order[4].decided(metric), Some(Decided { won: true, plies: 523 }));
+            assert_eq!(
+                order[4].decided(metric),
+                Some(Decided {
+                    won: true,
+                    plies: 523
+                })
+            );
         }
     }
 }

@@ -65,13 +65,20 @@ impl Scores {
 
     #[inline(always)]
     fn place(&self, block: usize) -> usize {
-        if self.places.is_empty() { block } else { self.places[block] as usize }
+        if self.places.is_empty() {
+            block
+        } else {
+            self.places[block] as usize
+        }
     }
 
     #[inline(always)]
     pub fn block(&self, block: usize) -> Block<'_> {
         let block = self.place(block);
-        Block { low: &self.low[block * self.block_len..][..self.block_len], high: &self.high[block] }
+        Block {
+            low: &self.low[block * self.block_len..][..self.block_len],
+            high: &self.high[block],
+        }
     }
 
     #[inline(always)]
@@ -84,14 +91,20 @@ impl Scores {
     }
 
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = BlockMut<'_>> {
-        self.low.chunks_mut(self.block_len).zip(&mut self.high).map(|(low, high)| BlockMut { low, high })
+        self.low
+            .chunks_mut(self.block_len)
+            .zip(&mut self.high)
+            .map(|(low, high)| BlockMut { low, high })
     }
 }
 
 impl Block<'_> {
     #[inline(always)]
     pub fn get(&self, cell: usize) -> Score {
-        Score(u16::from_le_bytes([self.low[cell], self.high.get(cell).copied().unwrap_or(0)]))
+        Score(u16::from_le_bytes([
+            self.low[cell],
+            self.high.get(cell).copied().unwrap_or(0),
+        ]))
     }
 
     /// The 64 cells from `first` on.
@@ -128,7 +141,9 @@ impl Block<'_> {
             }
             u8x64::load_array(simd, bytes)
         };
-        let bytes = bytes.swizzle_dyn(u8x64::load_array_ref(simd, steps)).to_array();
+        let bytes = bytes
+            .swizzle_dyn(u8x64::load_array_ref(simd, steps))
+            .to_array();
         for (score, byte) in line.iter_mut().zip(bytes) {
             score.0 = byte.into();
         }
@@ -143,7 +158,8 @@ impl BlockMut<'_> {
     }
 
     pub fn bytes_mut(&mut self, with_high: bool) -> [&mut [u8]; 2] {
-        self.high.resize(if with_high { self.low.len() } else { 0 }, 0);
+        self.high
+            .resize(if with_high { self.low.len() } else { 0 }, 0);
         [self.low, self.high]
     }
 
@@ -163,7 +179,11 @@ impl BlockMut<'_> {
     /// Gives each of the 64 cells from `first` on its score in `line`, if that is worse for the side to move.
     #[inline(always)]
     pub fn lower(&mut self, first: usize, line: &Line) {
-        let mut lowest = Block { low: self.low, high: self.high }.word(first);
+        let mut lowest = Block {
+            low: self.low,
+            high: self.high,
+        }
+        .word(first);
         for (lowest, score) in lowest.iter_mut().zip(line) {
             *lowest = Score::from_rank(lowest.rank().min(score.rank()));
         }

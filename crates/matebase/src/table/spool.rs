@@ -24,12 +24,26 @@ impl Spool {
     /// Keeps so many bytes of what the file holds.
     pub fn open(path: PathBuf, kept: u64) -> Result<Spool, Error> {
         let open = || {
-            let file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(&path)?;
+            let file = OpenOptions::new()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(&path)?;
             file.set_len(kept)?;
             Ok((RandomAccessFile::try_new(file.try_clone()?)?, file))
         };
-        let (shared, file) = open().map_err(|cause| Error::Write { path: path.clone(), cause })?;
-        Ok(Spool { path, file, shared, end: kept.into(), failure: Mutex::new(None) })
+        let (shared, file) = open().map_err(|cause| Error::Write {
+            path: path.clone(),
+            cause,
+        })?;
+        Ok(Spool {
+            path,
+            file,
+            shared,
+            end: kept.into(),
+            failure: Mutex::new(None),
+        })
     }
 
     pub fn append(&self, bytes: &[u8]) -> Range<u64> {
@@ -40,7 +54,11 @@ impl Spool {
 
     /// After a failure it gives zeros.
     pub fn read(&self, start: u64, bytes: &mut [u8]) {
-        self.note(self.shared.read_exact_at(start, bytes).inspect_err(|_| bytes.fill(0)));
+        self.note(
+            self.shared
+                .read_exact_at(start, bytes)
+                .inspect_err(|_| bytes.fill(0)),
+        );
     }
 
     /// Waits until the disk has it all.
@@ -51,8 +69,13 @@ impl Spool {
 
     /// Nothing read from the spool may be trusted until this has passed. Once it fails, it always will.
     pub fn check(&self) -> Result<(), Error> {
-        let Some(cause) = &*lock(&self.failure) else { return Ok(()) };
-        Err(Error::Write { path: self.path.clone(), cause: io::Error::new(cause.kind(), cause.to_string()) })
+        let Some(cause) = &*lock(&self.failure) else {
+            return Ok(());
+        };
+        Err(Error::Write {
+            path: self.path.clone(),
+            cause: io::Error::new(cause.kind(), cause.to_string()),
+        })
     }
 
     fn note(&self, outcome: io::Result<()>) {

@@ -10,16 +10,22 @@ static IMAGES: [[u8; 64]; 8] = {
     while i < 8 * 64 {
         let (symmetry, square) = (i / 64, i % 64);
         let mirrored = square ^ ((symmetry & 1) * 7) ^ ((symmetry >> 1 & 1) * 56);
-        images[symmetry][square] =
-            if symmetry & 4 == 0 { mirrored } else { mirrored % 8 * 8 + mirrored / 8 } as u8;
+        images[symmetry][square] = if symmetry & 4 == 0 {
+            mirrored
+        } else {
+            mirrored % 8 * 8 + mirrored / 8
+        } as u8;
         i += 1;
     }
     images
 };
 
 /// Swapping the bits under each mask with those so far above them transposes a bitboard.
-pub(crate) const TRANSPOSING_SWAPS: [(u64, u32); 3] =
-    [(0x0000_0000_f0f0_f0f0, 28), (0x0000_cccc_0000_cccc, 14), (0x00aa_00aa_00aa_00aa, 7)];
+pub(crate) const TRANSPOSING_SWAPS: [(u64, u32); 3] = [
+    (0x0000_0000_f0f0_f0f0, 28),
+    (0x0000_cccc_0000_cccc, 14),
+    (0x00aa_00aa_00aa_00aa, 7),
+];
 
 impl Symmetry {
     pub const IDENTITY: Symmetry = Symmetry(0);
@@ -37,7 +43,16 @@ impl Symmetry {
     #[inline(always)]
     pub fn all_images(square: u8) -> [u8; 8] {
         let turned = square % 8 * 8 + square / 8;
-        [square, square ^ 7, square ^ 56, square ^ 63, turned, turned ^ 56, turned ^ 7, turned ^ 63]
+        [
+            square,
+            square ^ 7,
+            square ^ 56,
+            square ^ 63,
+            turned,
+            turned ^ 56,
+            turned ^ 7,
+            turned ^ 63,
+        ]
     }
 
     pub fn mirror(files: bool, ranks: bool) -> Symmetry {
@@ -89,7 +104,11 @@ impl Symmetry {
         if self.mirrors_files() {
             set = set.reverse_bits().swap_bytes();
         }
-        if self.mirrors_ranks() { set.swap_bytes() } else { set }
+        if self.mirrors_ranks() {
+            set.swap_bytes()
+        } else {
+            set
+        }
     }
 }
 
@@ -102,7 +121,10 @@ mod tests {
         for symmetry in Symmetry::all() {
             for square in 0..64 {
                 assert_eq!(symmetry.preimage(1 << symmetry.image(square)), 1 << square);
-                assert_eq!(Symmetry::all_images(square)[usize::from(symmetry.0)], symmetry.image(square));
+                assert_eq!(
+                    Symmetry::all_images(square)[usize::from(symmetry.0)],
+                    symmetry.image(square)
+                );
             }
         }
     }

@@ -24,10 +24,18 @@ struct Mapping<'a> {
 
 impl<'a> Mapping<'a> {
     /// `None` if the layout has no such pawns. `flip` is what [`Lineup::ending`] says.
-    pub fn new(layout: &'a Layout, lineup: &Lineup, flip: bool, turn: Color) -> Option<Mapping<'a>> {
+    pub fn new(
+        layout: &'a Layout,
+        lineup: &Lineup,
+        flip: bool,
+        turn: Color,
+    ) -> Option<Mapping<'a>> {
         let [white, black] = lineup.pawns();
-        let (part, mirrored) =
-            layout.part(if flip { [black.swap_bytes(), white.swap_bytes()] } else { [white, black] })?;
+        let (part, mirrored) = layout.part(if flip {
+            [black.swap_bytes(), white.swap_bytes()]
+        } else {
+            [white, black]
+        })?;
         let sources = lineup.slots_of(&layout.men()[..layout.mobile], flip)?;
         let inner = layout.men()[..HEAD].iter().flatten().count();
         Some(Mapping {
@@ -50,7 +58,8 @@ impl<'a> Mapping<'a> {
     #[inline(always)]
     fn block(&self, squares: &[u8; SLOTS]) -> Option<(usize, Symmetry)> {
         let (block, symmetry) =
-            self.layout.block(self.digits(HEAD, self.layout.mobile, self.mirror, squares))?;
+            self.layout
+                .block(self.digits(HEAD, self.layout.mobile, self.mirror, squares))?;
         Some((block, symmetry.after_mirror(self.mirror)))
     }
 
@@ -60,7 +69,9 @@ impl<'a> Mapping<'a> {
         let mut number = 0;
         for slot in (start..end).rev() {
             number = number << 6
-                | usize::from(symmetry.image(squares[usize::from(self.sources[slot % SLOTS]) % SLOTS]));
+                | usize::from(
+                    symmetry.image(squares[usize::from(self.sources[slot % SLOTS]) % SLOTS]),
+                );
         }
         number
     }
@@ -90,12 +101,17 @@ impl<'a> View<'a> {
         for slot in (0..mapping.inner).chain(HEAD..table.layout.mobile) {
             targets[usize::from(mapping.sources[slot])] = Some(slot as u8);
         }
-        Some(View { scores: &table.parts[mapping.part][mapping.turn as usize], mapping, targets })
+        Some(View {
+            scores: &table.parts[mapping.part][mapping.turn as usize],
+            mapping,
+            targets,
+        })
     }
 
     /// The part, and the side to move in it, that a view would read.
     pub fn side(layout: &Layout, lineup: &Lineup, turn: Color) -> Option<(usize, Color)> {
-        Mapping::new(layout, lineup, lineup.ending().1, turn).map(|mapping| (mapping.part, mapping.turn))
+        Mapping::new(layout, lineup, lineup.ending().1, turn)
+            .map(|mapping| (mapping.part, mapping.turn))
     }
 
     #[inline(always)]
@@ -117,8 +133,16 @@ impl<'a> View<'a> {
     ) {
         // Read along the man whose cells lie closer together, and turn the sheet over if need be.
         let turned = self.targets[major].is_some() && self.targets[major] < self.targets[minor];
-        let (across, along) = if turned { (minor, major) } else { (major, minor) };
-        let count = if self.targets[across].is_some() { 64 } else { 1 };
+        let (across, along) = if turned {
+            (minor, major)
+        } else {
+            (major, minor)
+        };
+        let count = if self.targets[across].is_some() {
+            64
+        } else {
+            1
+        };
         // Finding all lines first makes a tight loop of the reading, so that its cache misses overlap.
         let mut starts = [None; 64];
         for (square, start) in (0..count).zip(&mut starts) {
@@ -146,16 +170,41 @@ impl<'a> View<'a> {
     fn start(&self, squares: &[u8; SLOTS], along: usize) -> Option<Start> {
         let shift = 6 * self.targets[along].filter(|&slot| usize::from(slot) < HEAD)?;
         let (block, symmetry) = self.mapping.block(squares)?;
-        let cell = self.mapping.digits(0, self.mapping.inner, symmetry, squares) & !(63 << shift);
-        Some(Start { block: block as u32, cell: cell as u32, shift, symmetry })
+        let cell = self
+            .mapping
+            .digits(0, self.mapping.inner, symmetry, squares)
+            & !(63 << shift);
+        Some(Start {
+            block: block as u32,
+            cell: cell as u32,
+            shift,
+            symmetry,
+        })
     }
 
     #[inline(always)]
-    fn read<S: Simd>(&self, simd: S, start: Option<Start>, squares: &[u8; SLOTS], along: usize) -> Line {
+    fn read<S: Simd>(
+        &self,
+        simd: S,
+        start: Option<Start>,
+        squares: &[u8; SLOTS],
+        along: usize,
+    ) -> Line {
         match (start, self.targets[along]) {
-            (Some(Start { block, cell, shift, symmetry }), _) => {
-                self.scores.block(block as usize).gather(simd, cell as usize, shift.into(), symmetry.images())
-            }
+            (
+                Some(Start {
+                    block,
+                    cell,
+                    shift,
+                    symmetry,
+                }),
+                _,
+            ) => self.scores.block(block as usize).gather(
+                simd,
+                cell as usize,
+                shift.into(),
+                symmetry.images(),
+            ),
             (None, Some(slot)) if usize::from(slot) < HEAD => [Score::ILLEGAL; 64],
             (None, _) => self.line_across_blocks(*squares, along),
         }
@@ -179,7 +228,8 @@ pub(crate) fn transpose<S: Simd>(simd: S, from: &Sheet, to: &mut Sheet) {
         let (top, left) = (tile / 8 * 8, tile % 8 * 8);
         let mut lines = [u16x8::splat(simd, 0); 8];
         for i in 0..8 {
-            lines[i] = u16x8::from_slice(simd, bytemuck::cast_slice(&from[top + i][left..left + 8]));
+            lines[i] =
+                u16x8::from_slice(simd, bytemuck::cast_slice(&from[top + i][left..left + 8]));
         }
         for _ in 0..3 {
             let before = lines;

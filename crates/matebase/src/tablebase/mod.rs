@@ -82,10 +82,19 @@ impl Tablebase {
     pub fn probe(&self, position: &Position) -> Result<Analysis, Error> {
         let value = self.value(position)?;
         let judge = |legal: Move| {
-            let value = self.value(legal.after())?.for_mover(legal.is_zeroing(), position.clock());
+            let value = self
+                .value(legal.after())?
+                .for_mover(legal.is_zeroing(), position.clock());
             Ok((legal, value))
         };
-        Ok(Analysis::new(value, position.moves().into_iter().map(judge).collect::<Result<_, Error>>()?))
+        Ok(Analysis::new(
+            value,
+            position
+                .moves()
+                .into_iter()
+                .map(judge)
+                .collect::<Result<_, Error>>()?,
+        ))
     }
 
     /// One line of best moves, by both sides, that ends in mate. It is empty in a draw. The clock is ignored.
@@ -104,18 +113,35 @@ impl Tablebase {
 
     /// The tables in the folder, smallest ending first, each with its size in bytes. No file is opened.
     pub fn stored(&self) -> Result<Vec<(Material, u64)>, Error> {
-        self.folder.as_ref().map_or(Ok(Vec::new()), |folder| folder.list())
+        self.folder
+            .as_ref()
+            .map_or(Ok(Vec::new()), |folder| folder.list())
     }
 
     fn at_level(options: Options, level: Level) -> Tablebase {
-        let folder = options.folder.clone().map(|path| Arc::new(Folder::new(path, level, options.cache)));
-        let (shelf, xray_shelf) = (Shelf::new(level, false, folder.clone()), Shelf::new(level, true, None));
-        Tablebase { options, level, folder, shelf, xray_shelf, job: Mutex::new(()) }
+        let folder = options
+            .folder
+            .clone()
+            .map(|path| Arc::new(Folder::new(path, level, options.cache)));
+        let (shelf, xray_shelf) = (
+            Shelf::new(level, false, folder.clone()),
+            Shelf::new(level, true, None),
+        );
+        Tablebase {
+            options,
+            level,
+            folder,
+            shelf,
+            xray_shelf,
+            job: Mutex::new(()),
+        }
     }
 
     fn report(&self, material: Material, fraction: f64) -> Result<(), Error> {
         match &self.options.watcher {
-            Some(watcher) if watcher(Progress { material, fraction }).is_break() => Err(Error::Cancelled),
+            Some(watcher) if watcher(Progress { material, fraction }).is_break() => {
+                Err(Error::Cancelled)
+            }
             _ => Ok(()),
         }
     }
@@ -146,7 +172,8 @@ impl Tablebase {
         turn: Color,
     ) -> Result<Option<[Score; 2]>, Error> {
         let Some(folder) = self.folder_of(ending) else {
-            let [dtm, dtz] = Metric::BOTH.map(|metric| self.shelf.score(ending, metric, lineup, turn));
+            let [dtm, dtz] =
+                Metric::BOTH.map(|metric| self.shelf.score(ending, metric, lineup, turn));
             return Ok(dtm.zip(dtz).map(Into::into));
         };
         match folder.scores(ending.material, lineup, flip, turn) {
@@ -158,13 +185,17 @@ impl Tablebase {
     fn has(&self, ending: Ending) -> Result<bool, Error> {
         match self.folder_of(ending) {
             Some(folder) => folder.has(ending.material),
-            None => Ok(Metric::BOTH.into_iter().all(|metric| self.shelf.get(ending, metric).is_some())),
+            None => Ok(Metric::BOTH
+                .into_iter()
+                .all(|metric| self.shelf.get(ending, metric).is_some())),
         }
     }
 
     /// The folder, unless this ending lives in memory.
     fn folder_of(&self, ending: Ending) -> Option<&Folder> {
-        self.folder.as_deref().filter(|_| ending.castling == 0 && Folder::keeps(ending.material))
+        self.folder
+            .as_deref()
+            .filter(|_| ending.castling == 0 && Folder::keeps(ending.material))
     }
 }
 

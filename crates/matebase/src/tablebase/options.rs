@@ -23,14 +23,24 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { folder: None, threads: 0, cache: 64 << 20, memory: None, on_demand: 5, watcher: None }
+        Options {
+            folder: None,
+            threads: 0,
+            cache: 64 << 20,
+            memory: None,
+            on_demand: 5,
+            watcher: None,
+        }
     }
 }
 
 impl Options {
     /// Keeps solved endings as files in this folder, which is made when first needed. Programs may share it.
     pub fn folder(self, path: impl Into<PathBuf>) -> Options {
-        Options { folder: Some(path.into()), ..self }
+        Options {
+            folder: Some(path.into()),
+            ..self
+        }
     }
 
     /// Solves on so many threads. The default, 0, means one for each core.
@@ -40,19 +50,28 @@ impl Options {
 
     /// Keeps up to so many bytes of decoded table rows. The default is 64 MiB.
     pub fn cache(self, bytes: u64) -> Options {
-        Options { cache: bytes, ..self }
+        Options {
+            cache: bytes,
+            ..self
+        }
     }
 
     /// Keeps a job within so many bytes, by way of the folder, or refuses it. The default is most of what is free.
     pub fn memory(self, bytes: u64) -> Options {
-        Options { memory: Some(bytes), ..self }
+        Options {
+            memory: Some(bytes),
+            ..self
+        }
     }
 
     /// Lets a probe solve a missing ending only if it has at most so many men. The default is 5.
     ///
     /// Otherwise the probe fails at once with [`Error::Missing`](crate::Error::Missing), as a search wants.
     pub fn build_on_demand(self, men: usize) -> Options {
-        Options { on_demand: men, ..self }
+        Options {
+            on_demand: men,
+            ..self
+        }
     }
 
     /// Calls `watcher` from time to time during solving and verifying, on any thread.
@@ -63,7 +82,10 @@ impl Options {
         self,
         watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Options {
-        Options { watcher: Some(Arc::new(watcher)), ..self }
+        Options {
+            watcher: Some(Arc::new(watcher)),
+            ..self
+        }
     }
 }
 

@@ -4,7 +4,10 @@ use std::sync::Mutex;
 
 use crate::{Error, lock};
 
-pub(super) fn on_pool(threads: usize, job: impl FnMut() -> Result<(), Error> + Send) -> Result<(), Error> {
+pub(super) fn on_pool(
+    threads: usize,
+    job: impl FnMut() -> Result<(), Error> + Send,
+) -> Result<(), Error> {
     let job = Mutex::new(job);
     on_pools(1, threads, || lock(&job)())
 }
@@ -20,11 +23,15 @@ pub(super) fn on_pools(
 ) -> Result<(), Error> {
     let run = || {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        pool.map_err(|cause| Error::System { cause: std::io::Error::other(cause) })?.install(&job)
+        pool.map_err(|cause| Error::System {
+            cause: std::io::Error::other(cause),
+        })?
+        .install(&job)
     };
     std::thread::scope(|scope| {
-        let started: Vec<_> =
-            (0..pools).map(|_| std::thread::Builder::new().spawn_scoped(scope, run)).collect();
+        let started: Vec<_> = (0..pools)
+            .map(|_| std::thread::Builder::new().spawn_scoped(scope, run))
+            .collect();
         started.into_iter().try_for_each(|thread| {
             thread
                 .map_err(|cause| Error::System { cause })?

@@ -27,15 +27,30 @@ pub(super) type Tick<'a> = dyn Fn(Option<f64>) -> Result<(), Error> + Sync + 'a;
 
 impl Shelf {
     pub fn new(level: Level, xray: bool, folder: Option<Arc<Folder>>) -> Shelf {
-        Shelf { level, xray, folder, tables: RwLock::default() }
+        Shelf {
+            level,
+            xray,
+            folder,
+            tables: RwLock::default(),
+        }
     }
 
     pub fn get(&self, ending: Ending, metric: Metric) -> Option<Arc<Table>> {
-        self.tables.read().unwrap_or_else(PoisonError::into_inner).get(&(ending, metric)).cloned()
+        self.tables
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&(ending, metric))
+            .cloned()
     }
 
     /// `None` if the table is not here.
-    pub fn score(&self, ending: Ending, metric: Metric, lineup: &Lineup, turn: Color) -> Option<Score> {
+    pub fn score(
+        &self,
+        ending: Ending,
+        metric: Metric,
+        lineup: &Lineup,
+        turn: Color,
+    ) -> Option<Score> {
         let tables = self.tables.read().unwrap_or_else(PoisonError::into_inner);
         Some(View::new(tables.get(&(ending, metric))?, lineup, turn)?.score(&lineup.squares))
     }
@@ -46,8 +61,15 @@ impl Shelf {
             return Ok(table);
         }
 
-        let children = ShelfChildren { shelf: self, metric, tick: &|_| tick(None) };
-        let table = Arc::new(self.solver(metric).solve(ending, &children, &|share| tick(Some(share)))?);
+        let children = ShelfChildren {
+            shelf: self,
+            metric,
+            tick: &|_| tick(None),
+        };
+        let table = Arc::new(
+            self.solver(metric)
+                .solve(ending, &children, &|share| tick(Some(share)))?,
+        );
         if self.folder.is_none() || ending.castling != 0 || ending.material.men() <= SMALL {
             self.put(ending, metric, table.clone());
         }
@@ -62,16 +84,28 @@ impl Shelf {
         pages: (&Pages, Paging),
         tick: &Tick,
     ) -> Result<(), Error> {
-        let children = ShelfChildren { shelf: self, metric, tick: &|_| tick(None) };
-        self.solver(metric).solve_paged(ending, &children, pages, &|share| tick(Some(share)))
+        let children = ShelfChildren {
+            shelf: self,
+            metric,
+            tick: &|_| tick(None),
+        };
+        self.solver(metric)
+            .solve_paged(ending, &children, pages, &|share| tick(Some(share)))
     }
 
     fn solver(&self, metric: Metric) -> Solver {
-        Solver { level: self.level, metric, xray: self.xray }
+        Solver {
+            level: self.level,
+            metric,
+            xray: self.xray,
+        }
     }
 
     pub fn put(&self, ending: Ending, metric: Metric, table: Arc<Table>) {
-        self.tables.write().unwrap_or_else(PoisonError::into_inner).insert((ending, metric), table);
+        self.tables
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert((ending, metric), table);
     }
 
     /// After a job: drops what the folder has too, and old castling tables if there are many.
@@ -105,7 +139,10 @@ impl Children for ShelfChildren<'_> {
         let worth_reading = material.men() > QUICK || material.men() > SMALL && few_rows;
         match &self.shelf.folder {
             Some(folder) if ending.castling == 0 && worth_reading && folder.has(material)? => {
-                Ok(Arc::new(Stored { folder: folder.clone(), metric: self.metric }))
+                Ok(Arc::new(Stored {
+                    folder: folder.clone(),
+                    metric: self.metric,
+                }))
             }
             _ => Ok(self.table(ending)?),
         }

@@ -16,9 +16,14 @@ impl Tablebase {
     pub fn xray_dtm(&self, position: &Position) -> Result<Option<u32>, Error> {
         let lineup = position.lineup()?;
         let (ending, _) = lineup.ending();
-        let defends_alone =
-            ending.material.pieces().all(|man| man.color == Color::White || man.role == Role::King);
-        if !defends_alone || ending.material.men() > 3 || ending.material.pawns() > 0 || ending.castling != 0
+        let defends_alone = ending
+            .material
+            .pieces()
+            .all(|man| man.color == Color::White || man.role == Role::King);
+        if !defends_alone
+            || ending.material.men() > 3
+            || ending.material.pawns() > 0
+            || ending.castling != 0
         {
             return Err(Error::Illegal {
                 cause: "the X-ray rule is only for a lone king against one or two pieces".into(),
@@ -26,13 +31,18 @@ impl Tablebase {
         }
         if self.xray_shelf.get(ending, Metric::Dtm).is_none() {
             pool::on_pool(self.threads(), || {
-                self.xray_shelf.solve(ending, Metric::Dtm, &|_| Ok(())).map(drop)
+                self.xray_shelf
+                    .solve(ending, Metric::Dtm, &|_| Ok(()))
+                    .map(drop)
             })?;
         }
-        match self.xray_shelf.score(ending, Metric::Dtm, &lineup, position.turn()) {
-            None | Some(Score::ILLEGAL) => {
-                Err(Error::Illegal { cause: "the side not to move is in check by X-ray".into() })
-            }
+        match self
+            .xray_shelf
+            .score(ending, Metric::Dtm, &lineup, position.turn())
+        {
+            None | Some(Score::ILLEGAL) => Err(Error::Illegal {
+                cause: "the side not to move is in check by X-ray".into(),
+            }),
             Some(score) => Ok(score.decided(Metric::Dtm).map(|mate| mate.plies.into())),
         }
     }

@@ -7,7 +7,14 @@ use matebase::{Color, Man, Options, Outcome, Position, Role, Square, Tablebase};
 
 use crate::{IN_MEMORY, testdata};
 
-const FILES: [&str; 6] = ["pawnless", "pawns", "kingless", "tricky", "five-men", "five-men-dtz"];
+const FILES: [&str; 6] = [
+    "pawnless",
+    "pawns",
+    "kingless",
+    "tricky",
+    "five-men",
+    "five-men-dtz",
+];
 
 /// Checks the rows whose position is `wanted`, and counts them.
 fn check(tablebase: &Tablebase, wanted: impl Fn(&Position) -> bool) -> usize {
@@ -15,8 +22,13 @@ fn check(tablebase: &Tablebase, wanted: impl Fn(&Position) -> bool) -> usize {
     for file in FILES {
         let text = std::fs::read_to_string(testdata(&format!("answers/{file}.tsv"))).unwrap();
         for line in text.lines().skip(1) {
-            let row: HashMap<&str, &str> =
-                text.lines().next().unwrap().split('\t').zip(line.split('\t')).collect();
+            let row: HashMap<&str, &str> = text
+                .lines()
+                .next()
+                .unwrap()
+                .split('\t')
+                .zip(line.split('\t'))
+                .collect();
             let position: Position = row["fen"].parse().unwrap();
             if wanted(&position) {
                 check_row(tablebase, &position, &row);
@@ -37,7 +49,14 @@ fn check_row(tablebase: &Tablebase, position: &Position, row: &HashMap<&str, &st
         ("dtm", number(value.dtm())),
         ("dtz", number(value.dtz())),
         ("category", value.category().to_string()),
-        ("best", if best.is_empty() { "-".into() } else { best.join(" ") }),
+        (
+            "best",
+            if best.is_empty() {
+                "-".into()
+            } else {
+                best.join(" ")
+            },
+        ),
     ] {
         if let Some(&theirs) = row.get(column).filter(|&&theirs| theirs != "?") {
             assert_eq!(ours, theirs, "{column} of {position}");
@@ -56,16 +75,32 @@ fn up_to_four_men() {
 
 #[test]
 fn counts_are_those_of_the_whole_board() {
-    let black = IN_MEMORY.stats("KRvK".parse().unwrap(), Color::Black).unwrap();
-    assert_eq!((black.wins(), black.draws(), black.losses()), (0, 22_244, 201_700));
-    let white = IN_MEMORY.stats("KQvKR".parse().unwrap(), Color::White).unwrap();
+    let black = IN_MEMORY
+        .stats("KRvK".parse().unwrap(), Color::Black)
+        .unwrap();
+    assert_eq!(
+        (black.wins(), black.draws(), black.losses()),
+        (0, 22_244, 201_700)
+    );
+    let white = IN_MEMORY
+        .stats("KQvKR".parse().unwrap(), Color::White)
+        .unwrap();
     let (plies, position) = white.longest_win().unwrap();
-    assert_eq!((plies, IN_MEMORY.value(position).unwrap().dtm()), (69, Some(69)));
+    assert_eq!(
+        (plies, IN_MEMORY.value(position).unwrap().dtm()),
+        (69, Some(69))
+    );
 }
 
 #[test]
 fn one_ending_of_five_men() {
-    assert_eq!(check(&Tablebase::default(), |position| position.material().to_string() == "KRBvKR"), 20);
+    assert_eq!(
+        check(&Tablebase::default(), |position| position
+            .material()
+            .to_string()
+            == "KRBvKR"),
+        20
+    );
 }
 
 /// In `MATEBASE_TABLES` if that is set, so that a second run is quick.
@@ -82,7 +117,8 @@ fn every_answer_from_files() {
 }
 
 fn public_data(name: &str) -> String {
-    let folder = std::env::var_os("MATEBASE_PUBLIC_DATA").expect("MATEBASE_PUBLIC_DATA names the folder");
+    let folder =
+        std::env::var_os("MATEBASE_PUBLIC_DATA").expect("MATEBASE_PUBLIC_DATA names the folder");
     std::fs::read_to_string(PathBuf::from(folder).join(name)).unwrap()
 }
 
@@ -95,17 +131,26 @@ fn public_king_and_rook_against_king() {
     for line in text.lines() {
         let fields: Vec<&str> = line.split(',').collect();
         let man = |color, role, i: usize| {
-            Man::new(color, role, Square::from_name(&fields[i..i + 2].concat()).unwrap())
+            Man::new(
+                color,
+                role,
+                Square::from_name(&fields[i..i + 2].concat()).unwrap(),
+            )
         };
         let men = [
             man(Color::White, Role::King, 0),
             man(Color::White, Role::Rook, 2),
             man(Color::Black, Role::King, 4),
         ];
-        let value = IN_MEMORY.value(&Position::from_men(men, Color::Black).unwrap()).unwrap();
+        let value = IN_MEMORY
+            .value(&Position::from_men(men, Color::Black).unwrap())
+            .unwrap();
         assert_eq!(
             value.dtm(),
-            words.split(' ').position(|word| word == fields[6]).map(|moves| 2 * moves as u32),
+            words
+                .split(' ')
+                .position(|word| word == fields[6])
+                .map(|moves| 2 * moves as u32),
             "{line}"
         );
     }
@@ -117,8 +162,15 @@ fn public_king_and_rook_against_king() {
 #[ignore = "needs data that is not ours to ship"]
 fn public_longest_mates() {
     with_folder(|tablebase| {
-        tablebase.build(&matebase::Material::up_to(4).unwrap()).unwrap();
-        let stored: Vec<_> = tablebase.stored().unwrap().into_iter().map(|(material, _)| material).collect();
+        tablebase
+            .build(&matebase::Material::up_to(4).unwrap())
+            .unwrap();
+        let stored: Vec<_> = tablebase
+            .stored()
+            .unwrap()
+            .into_iter()
+            .map(|(material, _)| material)
+            .collect();
 
         let mut count = 0;
         for line in public_data("prophet-longest-mates.csv").lines().skip(1) {
@@ -129,13 +181,24 @@ fn public_longest_mates() {
             if !stored.contains(&material) {
                 continue;
             }
-            let side =
-                if material.to_string().replace('v', "") == name { Color::White } else { Color::Black };
+            let side = if material.to_string().replace('v', "") == name {
+                Color::White
+            } else {
+                Color::Black
+            };
             let stats = tablebase.stats(material, side).unwrap();
-            assert_eq!(stats.longest_win().map(|(plies, _)| plies), plies.parse().ok(), "{name}");
+            assert_eq!(
+                stats.longest_win().map(|(plies, _)| plies),
+                plies.parse().ok(),
+                "{name}"
+            );
             if !fen.is_empty() {
                 let value = tablebase.value(&fen.parse().unwrap()).unwrap();
-                assert_eq!((value.outcome(), value.dtm()), (Outcome::Win, plies.parse().ok()), "{fen}");
+                assert_eq!(
+                    (value.outcome(), value.dtm()),
+                    (Outcome::Win, plies.parse().ok()),
+                    "{fen}"
+                );
             }
             count += 1;
         }

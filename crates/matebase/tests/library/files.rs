@@ -33,12 +33,19 @@ fn rook_position() -> Position {
 
 #[test]
 fn format_1_still_opens() {
-    let tablebase = Tablebase::new(Options::default().folder(testdata("format-1")).build_on_demand(0));
+    let tablebase = Tablebase::new(
+        Options::default()
+            .folder(testdata("format-1"))
+            .build_on_demand(0),
+    );
     assert_eq!(tablebase.value(&rook_position()).unwrap().dtm(), Some(27));
     let stored = tablebase.stored().unwrap();
     assert_eq!(stored.len(), 7);
     for (material, _) in stored {
-        assert!(tablebase.verify(material, Check::Whole).unwrap() > 20_000, "{material}");
+        assert!(
+            tablebase.verify(material, Check::Whole).unwrap() > 20_000,
+            "{material}"
+        );
     }
 }
 
@@ -49,7 +56,16 @@ fn every_value_in_a_file_follows_from_its_moves() {
     for name in ["KRRvK", "PPvK", "PvKP"] {
         tablebase.build(&[material(name)]).unwrap();
         assert!(
-            tablebase.verify(material(name), Check::Sample { positions: 50_000, seed: 7 }).unwrap() >= 50_000
+            tablebase
+                .verify(
+                    material(name),
+                    Check::Sample {
+                        positions: 50_000,
+                        seed: 7
+                    }
+                )
+                .unwrap()
+                >= 50_000
         );
     }
 }
@@ -64,7 +80,9 @@ fn verify_catches_a_flipped_bit_in_every_byte() {
         let mut bytes = sound.clone();
         bytes[at] ^= 1 << (at % 8);
         fs::write(&path, bytes).unwrap();
-        let error = tablebase.verify(material("KNvK"), Check::Checksums).unwrap_err();
+        let error = tablebase
+            .verify(material("KNvK"), Check::Checksums)
+            .unwrap_err();
         assert!(error.to_string().contains("KNvK.mtb"), "byte {at}: {error}");
     }
 }
@@ -73,8 +91,13 @@ fn verify_catches_a_flipped_bit_in_every_byte() {
 fn a_damaged_file_gives_an_error_or_the_right_value_and_deleting_it_cures() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("KRvK.mtb");
-    open(folder.path()).build(&[material("KRvK"), material("KQvK")]).unwrap();
-    let (sound, right) = (fs::read(&path).unwrap(), IN_MEMORY.value(&rook_position()).unwrap());
+    open(folder.path())
+        .build(&[material("KRvK"), material("KQvK")])
+        .unwrap();
+    let (sound, right) = (
+        fs::read(&path).unwrap(),
+        IN_MEMORY.value(&rook_position()).unwrap(),
+    );
 
     let mut refused = 0;
     for at in (12..sound.len()).step_by(97) {
@@ -90,11 +113,20 @@ fn a_damaged_file_gives_an_error_or_the_right_value_and_deleting_it_cures() {
 
     let longer = [&sound[..], &[0]].concat();
     let queen = fs::read(folder.path().join("KQvK.mtb")).unwrap();
-    for bytes in [&[][..], &sound[..20], &sound[..sound.len() - 1], &longer, &queen] {
+    for bytes in [
+        &[][..],
+        &sound[..20],
+        &sound[..sound.len() - 1],
+        &longer,
+        &queen,
+    ] {
         fs::write(&path, bytes).unwrap();
         let tablebase = open(folder.path());
         let error = tablebase.value(&rook_position()).unwrap_err().to_string();
-        assert!(error.contains("KRvK.mtb") && error.contains("delete it"), "{error}");
+        assert!(
+            error.contains("KRvK.mtb") && error.contains("delete it"),
+            "{error}"
+        );
         fs::remove_file(&path).unwrap();
         assert_eq!(tablebase.value(&rook_position()).unwrap(), right);
     }
@@ -103,13 +135,19 @@ fn a_damaged_file_gives_an_error_or_the_right_value_and_deleting_it_cures() {
 #[test]
 fn a_newer_file_is_never_overwritten() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, bytes) = (folder.path().join("KRvK.mtb"), b"MATEBASE\x02\0\x01\0 and who knows what");
+    let (path, bytes) = (
+        folder.path().join("KRvK.mtb"),
+        b"MATEBASE\x02\0\x01\0 and who knows what",
+    );
     fs::write(&path, bytes).unwrap();
     assert!(matches!(
         open(folder.path()).value(&rook_position()),
         Err(Error::NewerFormat { version: 2, .. })
     ));
-    assert!(matches!(open(folder.path()).build(&[material("KPvK")]), Err(Error::NewerFormat { .. })));
+    assert!(matches!(
+        open(folder.path()).build(&[material("KPvK")]),
+        Err(Error::NewerFormat { .. })
+    ));
     assert_eq!(fs::read(&path).unwrap(), bytes);
 }
 
@@ -121,18 +159,26 @@ fn many_askers_build_a_table_once() {
         for _ in 0..4 {
             // Each has its own tablebase, as a process would. Only one who writes the file reports half done.
             let writers = writers.clone();
-            let tablebase = Arc::new(Tablebase::new(Options::default().folder(folder.path()).on_progress(
-                move |progress| {
-                    writers.fetch_add(usize::from(progress.fraction() == 0.5), Ordering::Relaxed);
-                    ControlFlow::Continue(())
-                },
-            )));
+            let tablebase = Arc::new(Tablebase::new(
+                Options::default()
+                    .folder(folder.path())
+                    .on_progress(move |progress| {
+                        writers
+                            .fetch_add(usize::from(progress.fraction() == 0.5), Ordering::Relaxed);
+                        ControlFlow::Continue(())
+                    }),
+            ));
             for tablebase in [tablebase.clone(), tablebase] {
-                scope.spawn(move || assert_eq!(tablebase.value(&rook_position()).unwrap().dtm(), Some(27)));
+                scope.spawn(move || {
+                    assert_eq!(tablebase.value(&rook_position()).unwrap().dtm(), Some(27))
+                });
             }
         }
     });
-    assert_eq!((writers.load(Ordering::Relaxed), names(folder.path())), (1, vec!["KRvK.mtb".into()]));
+    assert_eq!(
+        (writers.load(Ordering::Relaxed), names(folder.path())),
+        (1, vec!["KRvK.mtb".into()])
+    );
 }
 
 #[test]
@@ -143,16 +189,39 @@ fn cancelling_keeps_whole_tables_only_and_the_next_build_carries_on() {
         false => ControlFlow::Continue(()),
     };
     let cancelled = Tablebase::new(Options::default().folder(folder.path()).on_progress(stop));
-    assert!(matches!(cancelled.build(&[material("KPvK")]), Err(Error::Cancelled)));
-    assert_eq!(names(folder.path()), ["KBvK.mtb", "KNvK.mtb", "KQvK.mtb", "KRvK.mtb"]);
+    assert!(matches!(
+        cancelled.build(&[material("KPvK")]),
+        Err(Error::Cancelled)
+    ));
+    assert_eq!(
+        names(folder.path()),
+        ["KBvK.mtb", "KNvK.mtb", "KQvK.mtb", "KRvK.mtb"]
+    );
 
-    fs::write(folder.path().join("KQvKR.mtb.part"), "left by a killed build").unwrap();
+    fs::write(
+        folder.path().join("KQvKR.mtb.part"),
+        "left by a killed build",
+    )
+    .unwrap();
     fs::write(folder.path().join("notes.mtb.part"), "not ours").unwrap();
-    assert_eq!(open(folder.path()).plan(&[material("KPvK")]).unwrap().missing(), [material("KPvK")]);
+    assert_eq!(
+        open(folder.path())
+            .plan(&[material("KPvK")])
+            .unwrap()
+            .missing(),
+        [material("KPvK")]
+    );
     open(folder.path()).build(&[material("KPvK")]).unwrap();
     assert_eq!(
         names(folder.path()),
-        ["KBvK.mtb", "KNvK.mtb", "KPvK.mtb", "KQvK.mtb", "KRvK.mtb", "notes.mtb.part"]
+        [
+            "KBvK.mtb",
+            "KNvK.mtb",
+            "KPvK.mtb",
+            "KQvK.mtb",
+            "KRvK.mtb",
+            "notes.mtb.part"
+        ]
     );
 }
 
@@ -181,17 +250,27 @@ fn a_tablebase_is_shared_between_threads() {
 fn six_men_are_never_built_unasked_and_all_fit_in_twelve_gibibytes() {
     let folder = tempfile::tempdir().unwrap();
     let tablebase = Tablebase::new(Options::default().folder(folder.path()).memory(12 << 30));
-    let ask = |fen: &str| tablebase.value(&fen.parse().unwrap()).unwrap_err().to_string();
+    let ask = |fen: &str| {
+        tablebase
+            .value(&fen.parse().unwrap())
+            .unwrap_err()
+            .to_string()
+    };
     assert!(ask("k7/pp6/8/8/8/8/PP6/K7 w").contains("`matebase build KPPvKPP`"));
     assert!(ask("k7/pp6/8/8/8/8/P7/R3K3 w Q").contains("castling"));
     assert!(names(folder.path()).is_empty());
 
     let kingless = ["QRBNPvK", "PPPPPvK", "RBNvKQP"].map(material);
-    let plan = tablebase.plan(&[&Material::up_to(6).unwrap()[..], &kingless].concat()).unwrap();
+    let plan = tablebase
+        .plan(&[&Material::up_to(6).unwrap()[..], &kingless].concat())
+        .unwrap();
     assert!(plan.memory() <= 12 << 30, "{}", plan.memory());
     assert_eq!(
         plan.needs(material("KQPvKQ")),
-        ["KQvKQ", "KQPvK", "KQvKP", "KQQvKQ", "KQRvKQ", "KQBvKQ", "KQNvKQ"].map(material)
+        [
+            "KQvKQ", "KQPvK", "KQvKP", "KQQvKQ", "KQRvKQ", "KQBvKQ", "KQNvKQ"
+        ]
+        .map(material)
     );
     assert!(tablebase.plan(&[material("KRPvKRP")]).unwrap().disk() > 50 << 30);
 }
@@ -202,7 +281,15 @@ fn five_men_with_one_king_follow_from_their_moves_and_are_the_same_in_little_mem
     let folder = tempfile::tempdir().unwrap();
     for name in ["RNNvKB", "NNNNvK", "RRRvKN"] {
         open(folder.path()).build(&[material(name)]).unwrap();
-        open(folder.path()).verify(material(name), Check::Sample { positions: 50_000, seed: 1 }).unwrap();
+        open(folder.path())
+            .verify(
+                material(name),
+                Check::Sample {
+                    positions: 50_000,
+                    seed: 1,
+                },
+            )
+            .unwrap();
     }
     // As with six men, the solver then folds twins, and the writer needs only some of the blocks at a time.
     for name in ["NNNNvK", "RRRvKN"] {

@@ -14,5 +14,7 @@ use matebase::Tablebase;
 static IN_MEMORY: LazyLock<Tablebase> = LazyLock::new(Tablebase::default);
 
 fn testdata(name: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(name)
+    PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("../../testdata")
+        .join(name)
 }

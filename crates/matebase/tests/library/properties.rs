@@ -16,33 +16,53 @@ fn color() -> impl Strategy<Value = Color> {
 
 fn man() -> impl Strategy<Value = Man> {
     let roles = prop::sample::select(
-        &[Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn, Role::Pawn][..],
+        &[
+            Role::Queen,
+            Role::Rook,
+            Role::Bishop,
+            Role::Knight,
+            Role::Pawn,
+            Role::Pawn,
+        ][..],
     );
     (color(), roles, 0..64u8).prop_map(|(color, role, index)| Man::new(color, role, square(index)))
 }
 
 /// Four men with two kings, or three with one.
 fn position() -> impl Strategy<Value = Position> {
-    (0..64u8, prop::option::weighted(0.8, 0..64u8), [man(), man()], color(), 0..110u32).prop_filter_map(
-        "illegal",
-        |(black, white, men, turn, clock)| {
+    (
+        0..64u8,
+        prop::option::weighted(0.8, 0..64u8),
+        [man(), man()],
+        color(),
+        0..110u32,
+    )
+        .prop_filter_map("illegal", |(black, white, men, turn, clock)| {
             let king = |color, index| Man::new(color, Role::King, square(index));
-            let kings = [Some(king(Color::Black, black)), white.map(|index| king(Color::White, index))];
+            let kings = [
+                Some(king(Color::Black, black)),
+                white.map(|index| king(Color::White, index)),
+            ];
             Position::from_men(kings.into_iter().flatten().chain(men), turn)
                 .and_then(|position| position.with_clock(clock))
                 .ok()
-        },
-    )
+        })
 }
 
 /// White may castle, and Black has a king and a man, with which it may castle too.
 fn castling_position() -> impl Strategy<Value = Position> {
     let corner = || prop::sample::select(&[0u8, 7][..]);
-    (corner(), 0..64u8, man(), prop::option::weighted(0.1, corner()), color()).prop_filter_map(
-        "illegal",
-        |(rook, king, other, both, turn)| {
-            let (king, other) = both
-                .map_or((king, other), |file| (60, Man::new(Color::Black, Role::Rook, square(56 + file))));
+    (
+        corner(),
+        0..64u8,
+        man(),
+        prop::option::weighted(0.1, corner()),
+        color(),
+    )
+        .prop_filter_map("illegal", |(rook, king, other, both, turn)| {
+            let (king, other) = both.map_or((king, other), |file| {
+                (60, Man::new(Color::Black, Role::Rook, square(56 + file)))
+            });
             let men = [
                 (Color::White, Role::King, 4),
                 (Color::White, Role::Rook, rook),
@@ -53,16 +73,27 @@ fn castling_position() -> impl Strategy<Value = Position> {
                 .ok()?
                 .with_castling(square(rook))
                 .ok()?;
-            if both.is_some() { position.with_castling(other.square()).ok() } else { Some(position) }
-        },
-    )
+            if both.is_some() {
+                position.with_castling(other.square()).ok()
+            } else {
+                Some(position)
+            }
+        })
 }
 
 fn image(position: &Position, swap: bool, to: impl Fn(u8) -> u8) -> Position {
     let side = |color: Color| if swap { !color } else { color };
-    let men =
-        position.men().map(|man| Man::new(side(man.color()), man.role(), square(to(man.square().index()))));
-    Position::from_men(men, side(position.turn())).unwrap().with_clock(position.clock()).unwrap()
+    let men = position.men().map(|man| {
+        Man::new(
+            side(man.color()),
+            man.role(),
+            square(to(man.square().index())),
+        )
+    });
+    Position::from_men(men, side(position.turn()))
+        .unwrap()
+        .with_clock(position.clock())
+        .unwrap()
 }
 
 fn follows_from_its_moves(position: &Position) {
@@ -76,7 +107,11 @@ fn follows_from_its_moves(position: &Position) {
         .iter()
         .filter(|(_, other)| other.outcome() == first.outcome())
         .map(|(_, other)| other.dtz());
-    let dtz = if first.outcome() == Outcome::Win { distances.min() } else { distances.max() };
+    let dtz = if first.outcome() == Outcome::Win {
+        distances.min()
+    } else {
+        distances.max()
+    };
     assert_eq!(
         (value.outcome(), value.dtm(), value.dtz()),
         (first.outcome(), first.dtm(), dtz.unwrap()),
@@ -84,7 +119,11 @@ fn follows_from_its_moves(position: &Position) {
     );
     assert_eq!(
         Some(value.category()),
-        analysis.moves().iter().map(|(_, other)| other.category()).max(),
+        analysis
+            .moves()
+            .iter()
+            .map(|(_, other)| other.category())
+            .max(),
         "{position}"
     );
 }
@@ -133,20 +172,30 @@ fn a_line_ends_in_mate_when_it_says() {
 
 #[test]
 fn taking_the_last_man_is_no_mate() {
-    let analysis = IN_MEMORY.probe(&"k7/1R6/8/8/8/8/8/8 b".parse().unwrap()).unwrap();
-    assert_eq!((analysis.value().outcome(), analysis.best()[0].san()), (Outcome::Draw, "Kxb7"));
+    let analysis = IN_MEMORY
+        .probe(&"k7/1R6/8/8/8/8/8/8 b".parse().unwrap())
+        .unwrap();
+    assert_eq!(
+        (analysis.value().outcome(), analysis.best()[0].san()),
+        (Outcome::Draw, "Kxb7")
+    );
 }
 
 #[test]
 #[ignore = "solves five-man endings"]
 fn castling_with_five_men_follows_from_its_moves() {
-    for fen in
-        ["r3k3/8/8/8/8/8/8/R3K2R w KQq", "r3k2r/8/8/8/8/8/8/4K2R b Kkq", "4k3/8/8/8/8/1b6/1n6/R3K3 w Q"]
-    {
+    for fen in [
+        "r3k3/8/8/8/8/8/8/R3K2R w KQq",
+        "r3k2r/8/8/8/8/8/8/4K2R b Kkq",
+        "4k3/8/8/8/8/1b6/1n6/R3K3 w Q",
+    ] {
         let mut positions = vec![fen.parse::<Position>().unwrap()];
         for _ in 0..3 {
-            positions =
-                positions.iter().flat_map(Position::moves).map(|legal| legal.after().clone()).collect();
+            positions = positions
+                .iter()
+                .flat_map(Position::moves)
+                .map(|legal| legal.after().clone())
+                .collect();
             positions.iter().for_each(follows_from_its_moves);
         }
     }

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use matebase::{Material, Outcome};
 use shakmaty::fen::Fen;
 use shakmaty::variant::{Variant, VariantPosition};
-use shakmaty::{Bitboard, Board, CastlingMode, Color, Piece, Position, PositionError, Role, Setup, Square};
+use shakmaty::{
+    Bitboard, Board, CastlingMode, Color, Piece, Position, PositionError, Role, Setup, Square,
+};
 
 use crate::IN_MEMORY;
 
@@ -19,8 +21,11 @@ fn positions(pieces: &[Piece]) -> Vec<(Setup, VariantPosition)> {
     let mut boards = vec![Board::empty()];
     for &piece in pieces {
         let place = |board: &Board| {
-            let free = if piece.role == Role::Pawn { !Bitboard::BACKRANKS } else { Bitboard::FULL }
-                & !board.occupied();
+            let free = if piece.role == Role::Pawn {
+                !Bitboard::BACKRANKS
+            } else {
+                Bitboard::FULL
+            } & !board.occupied();
             // Like men are not told apart.
             let above = board.by_piece(piece).last();
             let with = |square: Square| {
@@ -28,17 +33,33 @@ fn positions(pieces: &[Piece]) -> Vec<(Setup, VariantPosition)> {
                 board.set_piece_at(square, piece);
                 board
             };
-            free.into_iter().filter(|&square| Some(square) > above).map(with).collect::<Vec<_>>()
+            free.into_iter()
+                .filter(|&square| Some(square) > above)
+                .map(with)
+                .collect::<Vec<_>>()
         };
         boards = boards.iter().flat_map(place).collect();
     }
-    let setups = boards
-        .into_iter()
-        .flat_map(|board| Color::ALL.map(|turn| Setup { board: board.clone(), turn, ..Setup::empty() }));
+    let setups = boards.into_iter().flat_map(|board| {
+        Color::ALL.map(|turn| Setup {
+            board: board.clone(),
+            turn,
+            ..Setup::empty()
+        })
+    });
     let legal = |setup: Setup| {
-        let variant = if setup.board.kings().count() == 2 { Variant::Chess } else { Variant::Horde };
+        let variant = if setup.board.kings().count() == 2 {
+            Variant::Chess
+        } else {
+            Variant::Horde
+        };
         let position = VariantPosition::from_setup(variant, setup.clone(), CastlingMode::Standard);
-        Some((setup, position.or_else(PositionError::ignore_impossible_check).ok()?))
+        Some((
+            setup,
+            position
+                .or_else(PositionError::ignore_impossible_check)
+                .ok()?,
+        ))
     };
     setups.filter_map(legal).collect()
 }
@@ -52,8 +73,11 @@ enum Child {
 /// `smaller` holds the endings that a promotion leads to.
 fn solve(pieces: &[Piece], smaller: &Solved) -> Solved {
     let positions = positions(pieces);
-    let numbers: HashMap<_, _> =
-        positions.iter().enumerate().map(|(i, (setup, _))| ((setup.board.clone(), setup.turn), i)).collect();
+    let numbers: HashMap<_, _> = positions
+        .iter()
+        .enumerate()
+        .map(|(i, (setup, _))| ((setup.board.clone(), setup.turn), i))
+        .collect();
     let children = |position: &VariantPosition| -> Vec<Child> {
         let child = |legal: shakmaty::Move| {
             let mut after = position.clone();
@@ -68,31 +92,48 @@ fn solve(pieces: &[Piece], smaller: &Solved) -> Solved {
         };
         position.legal_moves().into_iter().map(child).collect()
     };
-    let graph: Vec<Vec<Child>> = positions.iter().map(|(_, position)| children(position)).collect();
+    let graph: Vec<Vec<Child>> = positions
+        .iter()
+        .map(|(_, position)| children(position))
+        .collect();
     let mated: Vec<bool> = positions
         .iter()
         .zip(&graph)
         .map(|((_, position), moves)| moves.is_empty() && position.is_check())
         .collect();
     let [dtm, dtz] = [0, 1].map(|metric| settle(&graph, &mated, metric));
-    numbers.into_iter().map(|(key, number)| (key, [dtm[number], dtz[number]])).collect()
+    numbers
+        .into_iter()
+        .map(|(key, number)| (key, [dtm[number], dtz[number]]))
+        .collect()
 }
 
 /// Gives each position the best of its moves, over and over. No three-man DTZ comes near 100.
 fn settle(graph: &[Vec<Child>], mated: &[bool], metric: usize) -> Vec<Distance> {
-    let mut distances: Vec<Distance> = mated.iter().map(|&mated| mated.then_some((false, 0))).collect();
+    let mut distances: Vec<Distance> = mated
+        .iter()
+        .map(|&mated| mated.then_some((false, 0)))
+        .collect();
     loop {
         let mut changed = false;
-        for (number, children) in graph.iter().enumerate().filter(|(_, children)| !children.is_empty()) {
+        for (number, children) in graph
+            .iter()
+            .enumerate()
+            .filter(|(_, children)| !children.is_empty())
+        {
             let moves = children.iter().map(|child| {
                 let (distance, zeroing) = match *child {
                     Child::Here(number, zeroing) => (distances[number], zeroing),
                     Child::Smaller(distances) => (distances[metric], true),
                 };
-                distance.map(|(wins, plies)| (!wins, if zeroing && metric == 1 { 1 } else { plies + 1 }))
+                distance.map(|(wins, plies)| {
+                    (!wins, if zeroing && metric == 1 { 1 } else { plies + 1 })
+                })
             });
             let worth = |distance: &Distance| {
-                distance.map_or(0, |(wins, plies)| (1000 - plies as i32) * if wins { 1 } else { -1 })
+                distance.map_or(0, |(wins, plies)| {
+                    (1000 - plies as i32) * if wins { 1 } else { -1 }
+                })
             };
             let best = moves.max_by_key(worth).unwrap();
             changed |= std::mem::replace(&mut distances[number], best) != best;
@@ -107,11 +148,19 @@ fn settle(graph: &[Vec<Child>], mated: &[bool], metric: usize) -> Vec<Distance> 
 fn compare(endings: &str) {
     let mut solved = Solved::new();
     for letters in endings.split(' ') {
-        let pieces: Vec<Piece> = letters.chars().map(|letter| Piece::from_char(letter).unwrap()).collect();
+        let pieces: Vec<Piece> = letters
+            .chars()
+            .map(|letter| Piece::from_char(letter).unwrap())
+            .collect();
         let ending = solve(&pieces, &solved);
-        let position = Fen::try_from_setup(positions(&pieces).swap_remove(0).0).unwrap().to_string();
+        let position = Fen::try_from_setup(positions(&pieces).swap_remove(0).0)
+            .unwrap()
+            .to_string();
         let stats = IN_MEMORY
-            .stats(position.parse::<matebase::Position>().unwrap().material(), matebase::Color::White)
+            .stats(
+                position.parse::<matebase::Position>().unwrap().material(),
+                matebase::Color::White,
+            )
             .unwrap();
         let of_white = || ending.iter().filter(|((_, turn), _)| turn.is_white());
         let wins = of_white().filter(|(_, [dtm, _])| dtm.is_some()).count();
@@ -121,9 +170,13 @@ fn compare(endings: &str) {
             "{letters}"
         );
         for ((board, turn), [dtm, dtz]) in &ending {
-            let fen = Fen::try_from_setup(Setup { board: board.clone(), turn: *turn, ..Setup::empty() })
-                .unwrap()
-                .to_string();
+            let fen = Fen::try_from_setup(Setup {
+                board: board.clone(),
+                turn: *turn,
+                ..Setup::empty()
+            })
+            .unwrap()
+            .to_string();
             let value = IN_MEMORY.value(&fen.parse().unwrap()).unwrap();
             let ours = [value.dtm(), value.dtz()]
                 .map(|plies| plies.map(|plies| (value.outcome() == Outcome::Win, plies)));

@@ -44,19 +44,29 @@ pub fn pick(server: &Server, _: Trust, wish: Wish) -> Result<String, Refusal> {
             .to_vec(),
         // The weaker side holds, best from a position that one wrong move would lose.
         Goal::Hold => {
-            vec![black.outcome(draw).only_move(), white.outcome(draw).only_move(), black.outcome(draw)]
+            vec![
+                black.outcome(draw).only_move(),
+                white.outcome(draw).only_move(),
+                black.outcome(draw),
+            ]
         }
         Goal::White => vec![with_dtm(white, depth)],
         Goal::Black => vec![with_dtm(black, depth)],
     };
     for query in queries {
-        if let Some(position) =
-            server.oracle.answer(|tablebase| best_pick(tablebase, material, query, &wish))?
+        if let Some(position) = server
+            .oracle
+            .answer(|tablebase| best_pick(tablebase, material, query, &wish))?
         {
             return Ok(position.to_string());
         }
     }
-    let longest = server.counts(material)?.iter().map(|counts| counts.depths.len() / 2).max().unwrap_or(0);
+    let longest = server
+        .counts(material)?
+        .iter()
+        .map(|counts| counts.depths.len() / 2)
+        .max()
+        .unwrap_or(0);
     Err(anyhow!(
         "{material} has no such position within the fifty-move rule; its longest mate takes {}",
         count(longest, "move")
@@ -73,8 +83,11 @@ fn best_pick(
 ) -> Result<Option<Position>, Error> {
     let mut dull = None;
     for attempt in 0..TRIES {
-        let Some(position) =
-            tablebase.pick(material, query, wish.seed.wrapping_mul(TRIES).wrapping_add(attempt))?
+        let Some(position) = tablebase.pick(
+            material,
+            query,
+            wish.seed.wrapping_mul(TRIES).wrapping_add(attempt),
+        )?
         else {
             break;
         };
@@ -107,8 +120,9 @@ pub fn defend(server: &Server, trust: Trust, turn: Turn) -> Result<MoveJson, Ref
         let mut moves = analysis.best_in_time();
         fastrand::Rng::with_seed(turn.seed).shuffle(&mut moves);
         let drawn = analysis.value().outcome() == Outcome::Draw;
-        let ranked =
-            moves.into_iter().map(|legal| Ok((drawn.then(|| ease(tablebase, legal)).transpose()?, legal)));
+        let ranked = moves
+            .into_iter()
+            .map(|legal| Ok((drawn.then(|| ease(tablebase, legal)).transpose()?, legal)));
         Ok(ranked
             .collect::<Result<Vec<_>, Error>>()?
             .into_iter()

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS,
+};
 use axum::routing::{MethodRouter, get};
 
 use crate::server::Server;
@@ -32,11 +34,16 @@ const FILES: [(&str, &str); 17] = embed!(
     "style.css"
 );
 /// Nothing but our own files may run, and no other site may frame the page and so borrow its buttons.
-const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+const POLICY: &str =
+    "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 pub fn routes() -> Router<Arc<Server>> {
-    let files = FILES.into_iter().chain([("/", include_str!("../../../web/index.html"))]);
-    files.fold(Router::new(), |router, (path, text)| router.route(path, file(path, text)))
+    let files = FILES
+        .into_iter()
+        .chain([("/", include_str!("../../../web/index.html"))]);
+    files.fold(Router::new(), |router, (path, text)| {
+        router.route(path, file(path, text))
+    })
 }
 
 fn file(path: &str, text: &'static str) -> MethodRouter<Arc<Server>> {

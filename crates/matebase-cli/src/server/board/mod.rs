@@ -36,10 +36,15 @@ impl<E: Into<anyhow::Error>> From<E> for Refusal {
     fn from(error: E) -> Refusal {
         let error = error.into();
         let missing = match error.downcast_ref() {
-            Some(Unbuilt { material, .. }) if material.men() <= ON_THE_SPOT => Some(material.to_string()),
+            Some(Unbuilt { material, .. }) if material.men() <= ON_THE_SPOT => {
+                Some(material.to_string())
+            }
             _ => None,
         };
-        Refusal { error: format!("{error:#}"), missing }
+        Refusal {
+            error: format!("{error:#}"),
+            missing,
+        }
     }
 }
 
@@ -63,24 +68,35 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/board/pick", ask(Reads::Tables, drill::pick))
         .route(
             "/board/counts",
-            ask(Reads::Tables, |server, _, ending: Ending| server.counts(ending.material.parse()?)),
+            ask(Reads::Tables, |server, _, ending: Ending| {
+                server.counts(ending.material.parse()?)
+            }),
         )
         .route(
             "/board/builds",
-            get(async |State(server): State<Arc<Server>>| Json(server.builds.to_json())).post(build),
+            get(async |State(server): State<Arc<Server>>| Json(server.builds.to_json()))
+                .post(build),
         )
 }
 
-fn ask<Q, A>(reads: Reads, answer: fn(&Server, Trust, Q) -> Result<A, Refusal>) -> MethodRouter<Arc<Server>>
+fn ask<Q, A>(
+    reads: Reads,
+    answer: fn(&Server, Trust, Q) -> Result<A, Refusal>,
+) -> MethodRouter<Arc<Server>>
 where
     Q: DeserializeOwned + Send + 'static,
     A: Serialize + Send + 'static,
 {
-    get(move |State(server): State<Arc<Server>>, trust: Trust, Query(question): Query<Q>| async move {
-        let turn =
-            if reads == Reads::Tables { server.scans.turns.clone().acquire_owned().await.ok() } else { None };
-        blocking(move || (answer(&server, trust, question).map(Json), turn).0).await
-    })
+    get(
+        move |State(server): State<Arc<Server>>, trust: Trust, Query(question): Query<Q>| async move {
+            let turn = if reads == Reads::Tables {
+                server.scans.turns.clone().acquire_owned().await.ok()
+            } else {
+                None
+            };
+            blocking(move || (answer(&server, trust, question).map(Json), turn).0).await
+        },
+    )
 }
 
 async fn build(
@@ -93,7 +109,11 @@ async fn build(
         return Err(anyhow::anyhow!("only `matebase build {material}` builds so many men").into());
     }
     Ok((
-        if trust == Trust::Own { StatusCode::OK } else { StatusCode::FORBIDDEN },
+        if trust == Trust::Own {
+            StatusCode::OK
+        } else {
+            StatusCode::FORBIDDEN
+        },
         Json(server.builds.to_json()),
     )
         .into_response())

@@ -59,7 +59,12 @@ struct Judged {
 
 impl From<&Move> for MoveJson {
     fn from(legal: &Move) -> MoveJson {
-        MoveJson { uci: legal.uci(), san: legal.san().into(), fen: legal.after().to_string(), judged: None }
+        MoveJson {
+            uci: legal.uci(),
+            san: legal.san().into(),
+            fen: legal.after().to_string(),
+            judged: None,
+        }
     }
 }
 
@@ -68,13 +73,22 @@ pub fn check(_: &Server, _: Trust, question: Question) -> Result<String, Refusal
     Ok(read_position(&question.fen)?.0.to_string())
 }
 
-pub fn describe(server: &Server, trust: Trust, question: Question) -> Result<PositionJson, Refusal> {
+pub fn describe(
+    server: &Server,
+    trust: Trust,
+    question: Question,
+) -> Result<PositionJson, Refusal> {
     let (position, notes) = read_position(&question.fen)?;
-    let (moves, solved, unsolved) =
-        match ask(server, trust, &position, |tablebase| solve(tablebase, &position)) {
-            Ok((moves, solved)) => (moves, Some(solved), None),
-            Err(refusal) => (position.moves().iter().map(MoveJson::from).collect(), None, Some(refusal)),
-        };
+    let (moves, solved, unsolved) = match ask(server, trust, &position, |tablebase| {
+        solve(tablebase, &position)
+    }) {
+        Ok((moves, solved)) => (moves, Some(solved), None),
+        Err(refusal) => (
+            position.moves().iter().map(MoveJson::from).collect(),
+            None,
+            Some(refusal),
+        ),
+    };
     let (fen, material) = (position.to_string(), position.material().to_string());
     Ok(PositionJson {
         fen,
@@ -103,16 +117,28 @@ pub fn ask<T>(
 fn solve(tablebase: &Tablebase, position: &Position) -> Result<(Vec<MoveJson>, Solved), Error> {
     let analysis = tablebase.probe(position)?;
     let (value, moves) = (analysis.value(), judged_moves(&analysis));
-    let line = if is_spoiled(value) { tablebase.line(position)? } else { line_in_time(tablebase, position)? };
-    let passed = Position::from_men(position.men(), !position.turn()).ok().filter(|_| !position.may_castle());
+    let line = if is_spoiled(value) {
+        tablebase.line(position)?
+    } else {
+        line_in_time(tablebase, position)?
+    };
+    let passed = Position::from_men(position.men(), !position.turn())
+        .ok()
+        .filter(|_| !position.may_castle());
     let other = passed.map(|passed| tablebase.value(&passed)).transpose()?;
     let solved = Solved {
         value: value.into(),
         verdict: verdict(position.turn(), value.dtm()),
         line: line.iter().map(MoveJson::from).collect(),
         // Loss, draw and win count 0, 1 and 2, so two draws make 2.
-        mutual_zugzwang: other.is_some_and(|other| value.outcome() as u8 + (other.outcome() as u8) < 2),
-        advice: Answer { position: position.clone(), analysis, line: None }.fifty_move_advice(),
+        mutual_zugzwang: other
+            .is_some_and(|other| value.outcome() as u8 + (other.outcome() as u8) < 2),
+        advice: Answer {
+            position: position.clone(),
+            analysis,
+            line: None,
+        }
+        .fifty_move_advice(),
     };
     Ok((moves, solved))
 }
@@ -120,7 +146,14 @@ fn solve(tablebase: &Tablebase, position: &Position) -> Result<(Vec<MoveJson>, S
 fn judged_moves(analysis: &Analysis) -> Vec<MoveJson> {
     let moves = analysis.moves().iter().map(|(legal, value)| {
         let (verdict, cost) = judge(analysis, *value);
-        MoveJson { judged: Some(Judged { value: (*value).into(), verdict, cost }), ..legal.into() }
+        MoveJson {
+            judged: Some(Judged {
+                value: (*value).into(),
+                verdict,
+                cost,
+            }),
+            ..legal.into()
+        }
     });
     moves.collect()
 }

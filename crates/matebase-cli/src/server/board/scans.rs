@@ -20,7 +20,10 @@ pub struct Scans {
 
 impl Default for Scans {
     fn default() -> Scans {
-        Scans { turns: Arc::new(Semaphore::new(2)), counts: Mutex::default() }
+        Scans {
+            turns: Arc::new(Semaphore::new(2)),
+            counts: Mutex::default(),
+        }
     }
 }
 
@@ -40,7 +43,9 @@ impl Server {
             return Ok(counts.clone());
         }
         let count = |turn: Color| {
-            let stats = self.oracle.answer(|tablebase| tablebase.stats(material, turn))?;
+            let stats = self
+                .oracle
+                .answer(|tablebase| tablebase.stats(material, turn))?;
             Ok::<_, Refusal>(Counts {
                 wins: stats.wins(),
                 draws: stats.draws(),

@@ -34,12 +34,20 @@ pub struct Dtz {
 impl Dtz {
     pub fn of(value: Option<Value>) -> Dtz {
         let dtz = value.map(|value| signed(value, value.dtz().map(|plies| plies.max(1))));
-        Dtz { dtz, precise_dtz: dtz.filter(|dtz| dtz.abs() <= 100) }
+        Dtz {
+            dtz,
+            precise_dtz: dtz.filter(|dtz| dtz.abs() <= 100),
+        }
     }
 }
 
 fn signed(value: Value, plies: Option<u32>) -> i64 {
-    i64::from(plies.unwrap_or(0)) * if value.outcome() == Outcome::Win { 1 } else { -1 }
+    i64::from(plies.unwrap_or(0))
+        * if value.outcome() == Outcome::Win {
+            1
+        } else {
+            -1
+        }
 }
 
 /// The order of the fields is part of the API: some clients search the text.
@@ -60,10 +68,19 @@ pub struct Fields {
 
 impl Fields {
     pub fn new(position: &Position, value: Option<Value>, clock_a_ply_ago: u32) -> Fields {
-        let (checkmate, stalemate, insufficient_material) =
-            (position.is_checkmate(), position.is_stalemate(), is_dead(position));
+        let (checkmate, stalemate, insufficient_material) = (
+            position.is_checkmate(),
+            position.is_stalemate(),
+            is_dead(position),
+        );
         let (dtz, too_late) = (Dtz::of(value), clock_a_ply_ago >= 100);
-        let loss = |late: bool| if late { Category::BlessedLoss } else { Category::Loss };
+        let loss = |late: bool| {
+            if late {
+                Category::BlessedLoss
+            } else {
+                Category::Loss
+            }
+        };
         let category = match dtz.dtz {
             _ if stalemate || insufficient_material => Category::Draw,
             _ if checkmate => loss(too_late),
@@ -74,7 +91,9 @@ impl Fields {
             }
             None => Category::Unknown,
         };
-        let dtm = value.filter(|_| !checkmate).map(|value| signed(value, value.dtm()));
+        let dtm = value
+            .filter(|_| !checkmate)
+            .map(|value| signed(value, value.dtm()));
         Fields {
             checkmate,
             stalemate,

@@ -28,18 +28,36 @@ pub fn answer(start: &Position, lookup: &Lookup) -> Result<Option<Answer>, Error
     while dtz != 0 && position.clock() < 100 {
         let mut children = Vec::new();
         for legal in position.moves() {
-            let Some(value) = lookup(legal.after())? else { return Ok(None) };
+            let Some(value) = lookup(legal.after())? else {
+                return Ok(None);
+            };
             children.push((legal, value));
         }
-        let Some((best, value)) = children.into_iter().min_by_key(|(legal, value)| order(legal, *value))
+        let Some((best, value)) = children
+            .into_iter()
+            .min_by_key(|(legal, value)| order(legal, *value))
         else {
             break;
         };
-        mainline.push(Step { uci: best.uci(), san: best.san().into(), after: Dtz::of(Some(value)) });
+        mainline.push(Step {
+            uci: best.uci(),
+            san: best.san().into(),
+            after: Dtz::of(Some(value)),
+        });
         position = best.after().clone();
     }
-    let winner = position.is_checkmate().then(|| if position.turn() == Color::White { 'b' } else { 'w' });
-    Ok(Some(Answer { mainline, winner, root }))
+    let winner = position.is_checkmate().then(|| {
+        if position.turn() == Color::White {
+            'b'
+        } else {
+            'w'
+        }
+    });
+    Ok(Some(Answer {
+        mainline,
+        winner,
+        root,
+    }))
 }
 
 /// Least first. `after` is for the opponent.

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query, State};
-use axum::http::header::{ACCEPT, ACCESS_CONTROL_ALLOW_ORIGIN, CONTENT_TYPE, VARY, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{
+    ACCEPT, ACCESS_CONTROL_ALLOW_ORIGIN, CONTENT_TYPE, VARY, X_CONTENT_TYPE_OPTIONS,
+};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
@@ -46,7 +48,10 @@ enum Dtc {
 
 pub fn routes() -> Router<Arc<Server>> {
     Router::new()
-        .route("/{variant}", route(|position, lookup| standard::answer(position, lookup).map(Some)))
+        .route(
+            "/{variant}",
+            route(|position, lookup| standard::answer(position, lookup).map(Some)),
+        )
         .route("/{variant}/mainline", route(mainline::answer))
 }
 
@@ -61,15 +66,24 @@ fn route<T: Serialize + 'static>(
               headers: HeaderMap,
               question: Result<Query<Question>, QueryRejection>| async move {
             let respond = move || -> Result<Response, Refusal> {
-                let encoding = encoding(&headers)
-                    .ok_or((StatusCode::NOT_ACCEPTABLE, format!("accept {JSON} or {CBOR}")))?;
+                let encoding = encoding(&headers).ok_or((
+                    StatusCode::NOT_ACCEPTABLE,
+                    format!("accept {JSON} or {CBOR}"),
+                ))?;
                 if variant != "standard" {
                     return Err(bad_request("the only variant here is `standard`"));
                 }
-                let position = read_fen(&question.map_err(|refusal| bad_request(refusal.body_text()))?.fen)?;
-                let answer = answer(&position, &|position| server.value(position, trust)).map_err(failure)?;
-                let answer =
-                    answer.ok_or((StatusCode::NOT_FOUND, "the tables do not cover this position".into()))?;
+                let position = read_fen(
+                    &question
+                        .map_err(|refusal| bad_request(refusal.body_text()))?
+                        .fen,
+                )?;
+                let answer = answer(&position, &|position| server.value(position, trust))
+                    .map_err(failure)?;
+                let answer = answer.ok_or((
+                    StatusCode::NOT_FOUND,
+                    "the tables do not cover this position".into(),
+                ))?;
                 let mut body = Vec::new();
                 match encoding {
                     CBOR => ciborium::into_writer(&answer, &mut body).map_err(failure),
@@ -78,7 +92,11 @@ fn route<T: Serialize + 'static>(
                 Ok(([(CONTENT_TYPE, encoding)], body).into_response())
             };
             (
-                [(ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (VARY, "Accept"), (X_CONTENT_TYPE_OPTIONS, "nosniff")],
+                [
+                    (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+                    (VARY, "Accept"),
+                    (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+                ],
                 blocking(respond).await,
             )
         },
@@ -92,12 +110,17 @@ fn bad_request(cause: impl ToString) -> Refusal {
 /// The cause may name a path of this machine, which is not for other sites to read.
 fn failure(cause: impl std::fmt::Display) -> Refusal {
     crate::status::note(cause);
-    (StatusCode::INTERNAL_SERVER_ERROR, "a table could not be read; the server's log says why".into())
+    (
+        StatusCode::INTERNAL_SERVER_ERROR,
+        "a table could not be read; the server's log says why".into(),
+    )
 }
 
 /// The supported type with the highest `q`, the earliest on a tie.
 fn encoding(headers: &HeaderMap) -> Option<&'static str> {
-    let Some(accept) = headers.get(ACCEPT) else { return Some(JSON) };
+    let Some(accept) = headers.get(ACCEPT) else {
+        return Some(JSON);
+    };
     let offers = accept.to_str().ok()?.split(',').filter_map(|offer| {
         let mut parts = offer.split(';').map(str::trim);
         let encoding = match &*parts.next()?.to_ascii_lowercase() {
@@ -105,20 +128,32 @@ fn encoding(headers: &HeaderMap) -> Option<&'static str> {
             CBOR => CBOR,
             _ => return None,
         };
-        let weight: f32 = parts.find_map(|part| part.strip_prefix("q=")?.parse().ok()).unwrap_or(1.0);
+        let weight: f32 = parts
+            .find_map(|part| part.strip_prefix("q=")?.parse().ok())
+            .unwrap_or(1.0);
         (weight > 0.0).then_some((encoding, weight))
     });
-    offers.min_by(|(_, a), (_, b)| b.total_cmp(a)).map(|(encoding, _)| encoding)
+    offers
+        .min_by(|(_, a), (_, b)| b.total_cmp(a))
+        .map(|(encoding, _)| encoding)
 }
 
 /// Lichess mends and refuses other things than our own reader does, and its clients count on that.
 fn read_fen(text: &str) -> Result<Position, Refusal> {
     let setup = text.parse::<Fen>().map_err(bad_request)?.into_setup();
-    let setup = Setup { pockets: None, remaining_checks: None, promoted: Default::default(), ..setup };
+    let setup = Setup {
+        pockets: None,
+        remaining_checks: None,
+        promoted: Default::default(),
+        ..setup
+    };
     let chess = Chess::from_setup(setup, CastlingMode::Standard)
         .or_else(PositionError::ignore_invalid_castling_rights)
         .or_else(PositionError::ignore_invalid_ep_square)
         .or_else(PositionError::ignore_impossible_check)
         .map_err(bad_request)?;
-    Fen::from_position(&chess, EnPassantMode::Legal).to_string().parse().map_err(bad_request)
+    Fen::from_position(&chess, EnPassantMode::Legal)
+        .to_string()
+        .parse()
+        .map_err(bad_request)
 }

@@ -30,7 +30,11 @@ struct Child {
 }
 
 pub fn answer(position: &Position, lookup: &Lookup) -> Result<Answer, Error> {
-    let mut root = Fields::new(position, lookup(position)?, position.clock().saturating_sub(1));
+    let mut root = Fields::new(
+        position,
+        lookup(position)?,
+        position.clock().saturating_sub(1),
+    );
     let child = |legal: &Move| {
         let (capture, promotion) = (legal.capture(), legal.promotion());
         Ok(Child {
@@ -43,7 +47,11 @@ pub fn answer(position: &Position, lookup: &Lookup) -> Result<Answer, Error> {
             promotion,
         })
     };
-    let mut moves = position.moves().iter().map(child).collect::<Result<Vec<Child>, Error>>()?;
+    let mut moves = position
+        .moves()
+        .iter()
+        .map(child)
+        .collect::<Result<Vec<Child>, Error>>()?;
     moves.sort_by_cached_key(Child::order);
     if let Some(first) = moves.first() {
         root.category = first.after.category.reversed();
@@ -59,7 +67,11 @@ impl Child {
         let largest_first = |role: Option<Role>| (role.is_none(), role);
         (
             after.category,
-            [!after.checkmate, !after.stalemate, !after.insufficient_material],
+            [
+                !after.checkmate,
+                !after.stalemate,
+                !after.insufficient_material,
+            ],
             (dtm.signum(), -dtm),
             [self.conversion == bad, self.zeroing == bad],
             after.dtz.dtz.map(Reverse),

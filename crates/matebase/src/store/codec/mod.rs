@@ -50,7 +50,9 @@ impl Decoded {
 #[inline(always)]
 fn escape_context(digit: usize, before: u16, dtm: u16) -> u16 {
     let kind = (dtm / 8).min(7) * 2 + dtm % 2;
-    predict::CONTEXTS as u16 + kind * ESCAPE_CONTEXTS + [0, 1 + before.min(1), 3 + before % 16][digit]
+    predict::CONTEXTS as u16
+        + kind * ESCAPE_CONTEXTS
+        + [0, 1 + before.min(1), 3 + before % 16][digit]
 }
 
 /// A cell takes one symbol, and three more if it escapes. The last run is written whole.
@@ -98,12 +100,19 @@ impl Symbols {
         let zero = u16x32::splat(simd, 0);
         let mut largest = zero;
         for &run in Run::ALL {
-            let scores =
-                u16x32::from_slice(simd, bytemuck::cast_slice(&waves[run.wave % 64][run.word..][..32]));
+            let scores = u16x32::from_slice(
+                simd,
+                bytemuck::cast_slice(&waves[run.wave % 64][run.word..][..32]),
+            );
             let scores = mask16x32::from_bitmask(simd, run.on_board()).select(scores, zero);
             let scores = match dtm {
-                Some(dtm) => dtm.lanes(simd, run, (0, 0)).simd_ge(Score::DECISIVE).select(scores, zero),
-                None => scores.simd_eq(Score::STALEMATE.0).select(zero + Score::DRAW.0, scores),
+                Some(dtm) => dtm
+                    .lanes(simd, run, (0, 0))
+                    .simd_ge(Score::DECISIVE)
+                    .select(scores, zero),
+                None => scores
+                    .simd_eq(Score::STALEMATE.0)
+                    .select(zero + Score::DRAW.0, scores),
             };
             largest |= scores;
             scores.store_slice(&mut self.skewed.wave_mut(run.wave)[run.word..][..32]);
@@ -124,11 +133,16 @@ impl Symbols {
             let guesses = guess(simd, &self.skewed, dtm, run);
             let symbols = name(scores, &guesses);
             // Eight lanes are packed by one shuffle on any processor.
-            let [contexts, names, scored] = [eights(guesses.contexts), eights(symbols), eights(scores)];
+            let [contexts, names, scored] =
+                [eights(guesses.contexts), eights(symbols), eights(scores)];
             for i in 0..4 {
                 let cells = scored[i].simd_ne(0);
-                contexts[i].compress(cells).store_slice(&mut self.contexts[len..len + 8]);
-                names[i].compress(cells).store_slice(&mut self.symbols[len..len + 8]);
+                contexts[i]
+                    .compress(cells)
+                    .store_slice(&mut self.contexts[len..len + 8]);
+                names[i]
+                    .compress(cells)
+                    .store_slice(&mut self.symbols[len..len + 8]);
                 len += cells.to_bitmask().count_ones() as usize;
             }
             for lane in Squares((cells & symbols.simd_eq(ESCAPE)).to_bitmask()) {
@@ -158,10 +172,15 @@ fn name<S: Simd>(scores: u16x32<S>, guesses: &Guesses<S>) -> u16x32<S> {
     let (zero, first) = (u16x32::splat(scores.simd, 0), guesses.scores[0]);
     let step = (scores + 10 - first) >> 1;
     let near = predict::same_result(scores, first) & step.simd_lt(12);
-    let mut symbols = near.select(step + step.simd_lt(5).select(zero + 5, zero + 4), zero + ESCAPE);
+    let mut symbols = near.select(
+        step + step.simd_lt(5).select(zero + 5, zero + 4),
+        zero + ESCAPE,
+    );
     symbols = scores.simd_eq(Score::DRAW.0).select(zero + DRAW, symbols);
     for place in (0..3).rev() {
-        symbols = scores.simd_eq(guesses.scores[place]).select(zero + place as u16, symbols);
+        symbols = scores
+            .simd_eq(guesses.scores[place])
+            .select(zero + place as u16, symbols);
     }
     symbols
 }
@@ -170,10 +189,13 @@ fn name<S: Simd>(scores: u16x32<S>, guesses: &Guesses<S>) -> u16x32<S> {
 #[inline(always)]
 fn resolve<S: Simd>(symbols: u16x32<S>, guesses: &Guesses<S>) -> u16x32<S> {
     let zero = u16x32::splat(symbols.simd, 0);
-    let mut scores = guesses.scores[0] + symbols + symbols - symbols.simd_lt(10).select(zero + 20, zero + 18);
+    let mut scores =
+        guesses.scores[0] + symbols + symbols - symbols.simd_lt(10).select(zero + 20, zero + 18);
     scores = symbols.simd_eq(DRAW).select(zero + Score::DRAW.0, scores);
     for place in 0..3 {
-        scores = symbols.simd_eq(place as u16).select(guesses.scores[place], scores);
+        scores = symbols
+            .simd_eq(place as u16)
+            .select(guesses.scores[place], scores);
     }
     scores
 }
@@ -202,8 +224,19 @@ pub(super) fn decode<S: Simd>(
     }
     if last == Metric::Dtz {
         for &run in Run::ALL {
-            let cells = dtm.lanes(simd, run, (0, 0)).simd_ge(Score::DECISIVE).to_bitmask();
-            decode_run(simd, &mut decoder, &models[1], run, cells, &mut dtz, Some(&dtm));
+            let cells = dtm
+                .lanes(simd, run, (0, 0))
+                .simd_ge(Score::DECISIVE)
+                .to_bitmask();
+            decode_run(
+                simd,
+                &mut decoder,
+                &models[1],
+                run,
+                cells,
+                &mut dtz,
+                Some(&dtm),
+            );
         }
         decoder.ended_well().then_some(())?;
     }
@@ -211,7 +244,10 @@ pub(super) fn decode<S: Simd>(
     for &run in Run::ALL {
         let (dtm, dtz) = (dtm.lanes(simd, run, (0, 0)), dtz.lanes(simd, run, (0, 0)));
         // What DTM says is drawn, or illegal, is so in DTZ too.
-        for (layer, scores) in decoded.0.iter_mut().zip([dtm, dtm.simd_ge(Score::DECISIVE).select(dtz, dtm)])
+        for (layer, scores) in decoded
+            .0
+            .iter_mut()
+            .zip([dtm, dtm.simd_ge(Score::DECISIVE).select(dtz, dtm)])
         {
             let line = &mut layer[run.wave % 64][run.word..][..32];
             (scores | u16x32::from_slice(simd, line)).store_slice(line);
@@ -247,8 +283,8 @@ fn decode_run<S: Simd>(
         let guide = dtm.map_or(0, |dtm| dtm.cell(run, lane));
         let mut score = 0;
         for digit in 0..3 {
-            score =
-                score * 16 + decoder.symbol(simd, model.shares(escape_context(digit, score, guide))) as u16;
+            score = score * 16
+                + decoder.symbol(simd, model.shares(escape_context(digit, score, guide))) as u16;
         }
         scores[usize::from(lane % 32)] = score;
     }

@@ -28,13 +28,17 @@ impl Counts {
     /// Appends a bit for each context that has weights of its own; the weights for all others; and theirs.
     pub fn write(&self, out: &mut Vec<u8>) {
         let kept = |counts: &&[u64; SYMBOLS]| counts.iter().sum::<u64>() >= WORTH_KEEPING;
-        out.extend(
-            self.0
-                .chunks(8)
-                .map(|eight| eight.iter().rfold(0, |bits, counts| bits << 1 | u8::from(kept(&counts)))),
-        );
+        out.extend(self.0.chunks(8).map(|eight| {
+            eight
+                .iter()
+                .rfold(0, |bits, counts| bits << 1 | u8::from(kept(&counts)))
+        }));
         let rare = std::array::from_fn(|symbol| {
-            self.0.iter().filter(|counts| !kept(counts)).map(|counts| counts[symbol]).sum()
+            self.0
+                .iter()
+                .filter(|counts| !kept(counts))
+                .map(|counts| counts[symbol])
+                .sum()
         });
         for counts in [&rare].into_iter().chain(self.0.iter().filter(kept)) {
             // A symbol that the sample missed may still occur: count it as a quarter.
@@ -66,12 +70,24 @@ impl Model {
             count += 1;
             places[context] = count;
         }
-        let weights = bytes.split_off(..(usize::from(count) + 1) * SYMBOLS)?.as_chunks().0;
-        Some(Model { places, shares: weights.iter().map(|bytes| Shares::new(bytes.map(weight))).collect() })
+        let weights = bytes
+            .split_off(..(usize::from(count) + 1) * SYMBOLS)?
+            .as_chunks()
+            .0;
+        Some(Model {
+            places,
+            shares: weights
+                .iter()
+                .map(|bytes| Shares::new(bytes.map(weight)))
+                .collect(),
+        })
     }
 
     pub fn for_encoding(&self) -> Model<[Step; SYMBOLS]> {
-        Model { places: self.places.clone(), shares: self.shares.iter().map(Step::all).collect() }
+        Model {
+            places: self.places.clone(),
+            shares: self.shares.iter().map(Step::all).collect(),
+        }
     }
 }
 

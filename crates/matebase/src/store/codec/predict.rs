@@ -36,7 +36,8 @@ impl Skewed {
     pub fn lanes<S: Simd>(&self, simd: S, run: Run, (words, bits): (usize, usize)) -> u16x32<S> {
         u16x32::from_slice(
             simd,
-            &self.0[MARGIN_WAVES + run.wave - words - bits][MARGIN_WORDS + run.word - words..][..32],
+            &self.0[MARGIN_WAVES + run.wave - words - bits][MARGIN_WORDS + run.word - words..]
+                [..32],
         )
     }
 }
@@ -54,7 +55,10 @@ impl Run {
         let mut runs = [Run { wave: 0, word: 0 }; _];
         let (mut i, mut count) = (0, 0);
         while i < 2 * WAVES {
-            let run = Run { wave: i / 2, word: i % 2 * 32 };
+            let run = Run {
+                wave: i / 2,
+                word: i % 2 * 32,
+            };
             if run.on_board() != 0 {
                 runs[count] = run;
                 count += 1;
@@ -67,7 +71,11 @@ impl Run {
     /// The lanes whose bit is a square.
     #[inline(always)]
     pub const fn on_board(self) -> u64 {
-        let words = if self.wave < 64 { !0u64 >> (63 - self.wave) } else { !0 << (self.wave - 63) };
+        let words = if self.wave < 64 {
+            !0u64 >> (63 - self.wave)
+        } else {
+            !0 << (self.wave - 63)
+        };
         words >> self.word & 0xffff_ffff
     }
 }
@@ -86,7 +94,12 @@ const GUESS_BITS: u32 = 10;
 
 /// For DTZ, `dtm` is the whole row's DTM.
 #[inline(always)]
-pub(super) fn guess<S: Simd>(simd: S, known: &Skewed, dtm: Option<&Skewed>, run: Run) -> Guesses<S> {
+pub(super) fn guess<S: Simd>(
+    simd: S,
+    known: &Skewed,
+    dtm: Option<&Skewed>,
+    run: Run,
+) -> Guesses<S> {
     let zero = u16x32::splat(simd, 0);
     let (mut near, mut votes) = ([zero; 4], [zero + 1; 4]);
     for i in 0..4 {
@@ -116,17 +129,29 @@ pub(super) fn guess<S: Simd>(simd: S, known: &Skewed, dtm: Option<&Skewed>, run:
             votes[i] += same.select(votes[j], zero);
             near[j] = same.select(zero, near[j]);
         }
-        keys[i] = near[i].simd_eq(0).select(zero, votes[i] << GUESS_BITS | near[i]);
+        keys[i] = near[i]
+            .simd_eq(0)
+            .select(zero, votes[i] << GUESS_BITS | near[i]);
     }
     for (i, j) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
         (keys[i], keys[j]) = (keys[i].max(keys[j]), keys[i].min(keys[j]));
     }
     let mask = (1 << GUESS_BITS) - 1;
     let scores = [keys[0] & mask, keys[1] & mask, keys[2] & mask];
-    let metric = if dtm.is_some() { Metric::Dtz } else { Metric::Dtm };
+    let metric = if dtm.is_some() {
+        Metric::Dtz
+    } else {
+        Metric::Dtm
+    };
     Guesses {
         scores,
-        contexts: context(metric, scores[0], scores[1], keys[0] >> GUESS_BITS, keys[1] >> GUESS_BITS),
+        contexts: context(
+            metric,
+            scores[0],
+            scores[1],
+            keys[0] >> GUESS_BITS,
+            keys[1] >> GUESS_BITS,
+        ),
     }
 }
 

@@ -22,7 +22,8 @@ impl Shares {
         let mut sum = 0;
         for (symbol, weight) in weights.into_iter().enumerate() {
             sum += weight;
-            starts[symbol + 1] = (sum * u64::from(SCALE - SYMBOLS as u32) / total) as u16 + symbol as u16 + 1;
+            starts[symbol + 1] =
+                (sum * u64::from(SCALE - SYMBOLS as u32) / total) as u16 + symbol as u16 + 1;
         }
         Shares(starts)
     }
@@ -53,9 +54,19 @@ impl Step {
             let (start, size) = shares.share(symbol);
             let (limit, rest) = (size << (32 - SCALE_BITS), (SCALE - size) as u16);
             match (u64::MAX / u64::from(size)).checked_add(1) {
-                Some(inverse) => Step { inverse, limit, start: start as u16, rest },
+                Some(inverse) => Step {
+                    inverse,
+                    limit,
+                    start: start as u16,
+                    rest,
+                },
                 // For a size of 1 the quotient comes out one short, which the start makes up for.
-                None => Step { inverse: u64::MAX, limit, start: start as u16 + rest, rest },
+                None => Step {
+                    inverse: u64::MAX,
+                    limit,
+                    start: start as u16 + rest,
+                    rest,
+                },
             }
         })
     }
@@ -72,12 +83,22 @@ pub(crate) struct Encoder {
 impl Encoder {
     /// For up to so many symbols.
     pub fn new(symbols: usize) -> Encoder {
-        Encoder { next: FLOOR, other: FLOOR, words: vec![0; symbols], written: 0 }
+        Encoder {
+            next: FLOOR,
+            other: FLOOR,
+            words: vec![0; symbols],
+            written: 0,
+        }
     }
 
     /// Puts symbols before all that were given so far.
     pub fn prepend<'a>(&mut self, symbols: impl DoubleEndedIterator<Item = &'a Step>) {
-        let Encoder { mut next, mut other, mut written, .. } = *self;
+        let Encoder {
+            mut next,
+            mut other,
+            mut written,
+            ..
+        } = *self;
         let words = &mut self.words[..];
         for step in symbols.rev() {
             let full = other >= step.limit;
@@ -85,14 +106,26 @@ impl Encoder {
             written += usize::from(full);
             let state = std::hint::select_unpredictable(full, other >> 16, other);
             let quotient = ((u128::from(state) * u128::from(step.inverse)) >> 64) as u32;
-            (next, other) = (state + u32::from(step.start) + quotient * u32::from(step.rest), next);
+            (next, other) = (
+                state + u32::from(step.start) + quotient * u32::from(step.rest),
+                next,
+            );
         }
         (self.next, self.other, self.written) = (next, other, written);
     }
 
     pub fn finish(self, out: &mut Vec<u8>) {
-        out.extend([self.next, self.other].into_iter().flat_map(u32::to_le_bytes));
-        out.extend(self.words[..self.written].iter().rev().flat_map(|word| word.to_le_bytes()));
+        out.extend(
+            [self.next, self.other]
+                .into_iter()
+                .flat_map(u32::to_le_bytes),
+        );
+        out.extend(
+            self.words[..self.written]
+                .iter()
+                .rev()
+                .flat_map(|word| word.to_le_bytes()),
+        );
     }
 }
 
@@ -120,16 +153,22 @@ impl<'a> Decoder<'a> {
     #[inline(always)]
     pub fn symbol<S: Simd>(&mut self, simd: S, shares: &Shares) -> usize {
         let slot = self.next % SCALE;
-        let symbol =
-            u16x16::from_slice(simd, &shares.0[1..]).simd_gt(slot as u16).to_bitmask().trailing_zeros()
-                as usize;
+        let symbol = u16x16::from_slice(simd, &shares.0[1..])
+            .simd_gt(slot as u16)
+            .to_bitmask()
+            .trailing_zeros() as usize;
         let (start, size) = shares.share(symbol);
         let state = size * (self.next >> SCALE_BITS) + (slot - start);
-        let word = self.words.get(self.read).map_or(0, |&word| u16::from_le_bytes(word));
+        let word = self
+            .words
+            .get(self.read)
+            .map_or(0, |&word| u16::from_le_bytes(word));
         let low = state < FLOOR;
         self.read += usize::from(low);
-        (self.next, self.other) =
-            (self.other, std::hint::select_unpredictable(low, state << 16 | u32::from(word), state));
+        (self.next, self.other) = (
+            self.other,
+            std::hint::select_unpredictable(low, state << 16 | u32::from(word), state),
+        );
         symbol % SYMBOLS
     }
 

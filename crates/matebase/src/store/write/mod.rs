@@ -42,37 +42,64 @@ pub(super) fn write(
 ) -> Result<(), Error> {
     let (material, index) = (solved.material(), Index::new(solved.material()));
     let groups = stored_groups(&index);
-    let readers = (0..rayon::current_num_threads()).map(|_| Rows::new(level, &index)).collect();
-    let mut crew = Crew { solved, index: &index, readers, window: None };
+    let readers = (0..rayon::current_num_threads())
+        .map(|_| Rows::new(level, &index))
+        .collect();
+    let mut crew = Crew {
+        solved,
+        index: &index,
+        readers,
+        window: None,
+    };
     let mut body = crew.once(0, |crew| models(crew, &groups, tick))?;
     let key = Key::read(material, &body).expect("the models were just written");
-    let steps = key.models.each_ref().map(|side| side.each_ref().map(Model::for_encoding));
+    let steps = key
+        .models
+        .each_ref()
+        .map(|side| side.each_ref().map(Model::for_encoding));
     let front = [title(material), (body.len() as u64).to_le_bytes().to_vec()].concat();
 
     let mut directory = vec![0u32; (index.rows() / GROUP) as usize];
-    out.seek(SeekFrom::Start((HEADER_LEN + body.len() + 4 * directory.len()) as u64)).map_err(unwritable)?;
+    out.seek(SeekFrom::Start(
+        (HEADER_LEN + body.len() + 4 * directory.len()) as u64,
+    ))
+    .map_err(unwritable)?;
     let sampled = solved.pages().map_or(0.0, |_| SAMPLING_SHARE);
     for (number, batch) in groups.chunks(BATCH_GROUPS).enumerate() {
         tick(sampled + (1.0 - sampled) * (number * BATCH_GROUPS) as f64 / groups.len() as f64)?;
         let bytes = crew.once(1 + number as u64, |crew| {
             let encoded: Option<Vec<Vec<u8>>> = crew
-                .share_out(batch, |rows, tables, group| encode(rows, tables, &key, &steps, group))?
+                .share_out(batch, |rows, tables, group| {
+                    encode(rows, tables, &key, &steps, group)
+                })?
                 .into_iter()
                 .collect();
-            Ok(encoded.ok_or_else(|| unwritable(io::Error::other("a row does not fit the format")))?.concat())
+            Ok(encoded
+                .ok_or_else(|| unwritable(io::Error::other("a row does not fit the format")))?
+                .concat())
         })?;
         let mut start = 0;
         for group in batch {
             let lengths = bytes[start..start + LENGTHS_LEN].as_chunks().0.iter();
-            let size = LENGTHS_LEN + lengths.map(|&len| usize::from(u16::from_le_bytes(len))).sum::<usize>();
+            let size = LENGTHS_LEN
+                + lengths
+                    .map(|&len| usize::from(u16::from_le_bytes(len)))
+                    .sum::<usize>();
             directory[group.number as usize] = size as u32;
             start += size;
         }
         out.write_all(&bytes).map_err(unwritable)?;
     }
     body.extend(directory.into_iter().flat_map(u32::to_le_bytes));
-    let head = [&front[..], &head_checksum(&front, &body).to_le_bytes(), &body].concat();
-    out.rewind().and_then(|()| out.write_all(&head)).map_err(unwritable)
+    let head = [
+        &front[..],
+        &head_checksum(&front, &body).to_le_bytes(),
+        &body,
+    ]
+    .concat();
+    out.rewind()
+        .and_then(|()| out.write_all(&head))
+        .map_err(unwritable)
 }
 
 struct Crew<'a> {
@@ -90,7 +117,9 @@ impl Crew<'_> {
         number: u64,
         make: impl FnOnce(&mut Self) -> Result<Vec<u8>, Error>,
     ) -> Result<Vec<u8>, Error> {
-        let (Some(pages), page) = (self.solved.pages(), Page::Encoded(number)) else { return make(self) };
+        let (Some(pages), page) = (self.solved.pages(), Page::Encoded(number)) else {
+            return make(self);
+        };
         if pages.has(page) {
             return pages.get(page);
         }
@@ -110,9 +139,14 @@ impl Crew<'_> {
         let mut done: Vec<(u64, T)> = Vec::new();
         for groups in groups.chunk_by(|a, b| window_of(a) == window_of(b)) {
             // The last window is dropped first: there may be no room for two.
-            let open = self.window.take().filter(|(number, _)| *number == window_of(&groups[0]));
-            let tables = open
-                .map_or_else(|| solved.window(index, groups[0].number * GROUP), |(_, tables)| Ok(tables))?;
+            let open = self
+                .window
+                .take()
+                .filter(|(number, _)| *number == window_of(&groups[0]));
+            let tables = open.map_or_else(
+                || solved.window(index, groups[0].number * GROUP),
+                |(_, tables)| Ok(tables),
+            )?;
             let (_, [dtm, dtz]) = &*self.window.insert((window_of(&groups[0]), tables));
             let next = AtomicUsize::new(0);
             let take = || groups.get(next.fetch_add(1, Ordering::Relaxed));
@@ -135,10 +169,18 @@ fn models(
     tick: &dyn Fn(f64) -> Result<(), Error>,
 ) -> Result<Vec<u8>, Error> {
     let sample = groups.iter().step_by((groups.len() / SAMPLE_GROUPS) | 1);
-    let sample: Vec<Group> = sample.map(|&group| Group { rows: group.rows & SAMPLE_ROWS, ..group }).collect();
+    let sample: Vec<Group> = sample
+        .map(|&group| Group {
+            rows: group.rows & SAMPLE_ROWS,
+            ..group
+        })
+        .collect();
     let counts = [[(); 2]; 2].map(|side| side.map(|()| Mutex::new(Counts::new())));
     let paged = crew.solved.pages().is_some();
-    for (done, some) in sample.chunks(if paged { 4 } else { usize::MAX }).enumerate() {
+    for (done, some) in sample
+        .chunks(if paged { 4 } else { usize::MAX })
+        .enumerate()
+    {
         if paged {
             tick(SAMPLING_SHARE * (4 * done) as f64 / sample.len() as f64)?;
         }
@@ -151,7 +193,10 @@ fn models(
         })?;
     }
     let mut bytes = Vec::new();
-    counts.as_flattened().iter().for_each(|counts| lock(counts).write(&mut bytes));
+    counts
+        .as_flattened()
+        .iter()
+        .for_each(|counts| lock(counts).write(&mut bytes));
     Ok(bytes)
 }
 
@@ -169,7 +214,11 @@ fn encode(
         let mut encoder = Encoder::new(symbols[0].iter().len() + symbols[1].iter().len());
         for (symbols, model) in symbols.iter().zip(&steps[turn as usize]).rev() {
             fits &= symbols.fits;
-            encoder.prepend(symbols.iter().map(|(context, symbol)| &model.shares(context)[symbol % SYMBOLS]));
+            encoder.prepend(
+                symbols
+                    .iter()
+                    .map(|(context, symbol)| &model.shares(context)[symbol % SYMBOLS]),
+            );
         }
         encoder.finish(&mut bytes);
         bytes.extend(key.checksum(row, &bytes[start..]));

@@ -22,9 +22,16 @@ pub(super) struct Group {
 pub(super) fn stored_groups(index: &Index) -> Vec<Group> {
     let group = |number: u64| Group {
         number,
-        rows: (0..64).filter(|&row| index.is_stored(number * GROUP + u64::from(row))).map(bit).sum(),
+        rows: (0..64)
+            .filter(|&row| index.is_stored(number * GROUP + u64::from(row)))
+            .map(bit)
+            .sum(),
     };
-    (0..index.rows() / GROUP).into_par_iter().map(group).filter(|group| group.rows != 0).collect()
+    (0..index.rows() / GROUP)
+        .into_par_iter()
+        .map(group)
+        .filter(|group| group.rows != 0)
+        .collect()
 }
 
 /// Holds one group at a time.
@@ -39,7 +46,12 @@ pub(super) struct Rows<'a> {
 impl<'a> Rows<'a> {
     pub fn new(level: Level, index: &'a Index) -> Rows<'a> {
         let sheets = [(); 2].map(|()| vec![Score::BLANK; GROUP as usize]);
-        Rows { level, index, sheets, symbols: Box::new([Symbols::EMPTY; 2]) }
+        Rows {
+            level,
+            index,
+            sheets,
+            symbols: Box::new([Symbols::EMPTY; 2]),
+        }
     }
 
     fn read(&mut self, tables: [&Table; 2], group: Group) {
@@ -60,8 +72,12 @@ impl<'a> Rows<'a> {
         for row in Squares(group.rows) {
             let number = group.number * GROUP + u64::from(row);
             let (_, turn) = self.index.lineup(number);
-            let (sheets, symbols) =
-                (self.sheets.each_ref().map(|sheets| &sheets[usize::from(row)]), &mut self.symbols);
+            let (sheets, symbols) = (
+                self.sheets
+                    .each_ref()
+                    .map(|sheets| &sheets[usize::from(row)]),
+                &mut self.symbols,
+            );
             dispatch!(self.level, simd => codec::describe(simd, sheets, symbols));
             take(number, turn, &self.symbols);
         }
@@ -99,7 +115,12 @@ fn read_group<S: Simd>(
 
 /// One of the file's rows, from a table in memory.
 #[inline(always)]
-pub(crate) fn stored_sheet<S: Simd>(simd: S, table: &Table, mut lineup: Lineup, turn: Color) -> Sheet {
+pub(crate) fn stored_sheet<S: Simd>(
+    simd: S,
+    table: &Table,
+    mut lineup: Lineup,
+    turn: Color,
+) -> Sheet {
     let mut sheet = Score::BLANK;
     let mut view = None;
     for (word, line) in (0..).zip(&mut sheet) {
@@ -126,7 +147,11 @@ pub(crate) fn fingerprint(tables: [&Table; 2]) -> u64 {
         for row in Squares(group.rows) {
             for sheets in &rows.sheets {
                 let scores = sheets[usize::from(row)].as_flattened().iter();
-                hash.update(&scores.flat_map(|score| score.rank().to_le_bytes()).collect::<Vec<u8>>());
+                hash.update(
+                    &scores
+                        .flat_map(|score| score.rank().to_le_bytes())
+                        .collect::<Vec<u8>>(),
+                );
             }
         }
     }

@@ -45,7 +45,10 @@ pub(super) struct Estimator {
 
 impl Estimator {
     pub fn new(threads: usize) -> Estimator {
-        Estimator { threads: threads as u64, shapes: HashMap::new() }
+        Estimator {
+            threads: threads as u64,
+            shapes: HashMap::new(),
+        }
     }
 
     /// One metric in memory, which also measures the work.
@@ -70,12 +73,23 @@ impl Estimator {
         let (Shape { parts, part, .. }, size) = (self.shape(material), self.size(material));
         let promotions = if material.pawns() > 0 { size / 2 } else { 0 };
         // Planes and seeds take about as much as the part that they serve.
-        Way { paging: None, memory: metrics * size + part * parts.min(self.threads) + promotions, scratch: 0 }
+        Way {
+            paging: None,
+            memory: metrics * size + part * parts.min(self.threads) + promotions,
+            scratch: 0,
+        }
     }
 
     /// The ways through the disk, from the quickest to the thriftiest.
     pub fn paged(&mut self, material: Material) -> [Way; 3] {
-        let (Shape { parts, blocks, part }, size) = (self.shape(material), self.size(material));
+        let (
+            Shape {
+                parts,
+                blocks,
+                part,
+            },
+            size,
+        ) = (self.shape(material), self.size(material));
         let pawns = material.pawns() as u64;
         let children = BTreeSet::from_iter(material.children())
             .into_iter()
@@ -92,24 +106,40 @@ impl Estimator {
         let way = |at_once: u64, spooled: bool| {
             // Seven planes of a bit a cell, and the buffers of two journals and four lists of seeds for each block.
             let spooling = part / 2 + blocks * 8 * (2 * JOURNAL_WORDS + 4 * SPOOLED_SEEDS) as u64;
-            let solving = if spooled { spooling } else { part * (at_once + 2 * at_once.min(self.threads)) };
+            let solving = if spooled {
+                spooling
+            } else {
+                part * (at_once + 2 * at_once.min(self.threads))
+            };
             let solving = children + solving + pawns * at_once * part;
             // A deep ending has a second byte for some scores.
             let writing = window + window / 2 * u64::from(material.men() > QUICK);
             Way {
-                paging: Some(Paging { parts: at_once as usize, spooled }),
+                paging: Some(Paging {
+                    parts: at_once as usize,
+                    spooled,
+                }),
                 memory: catalogue + solving.max(writing),
                 scratch: 2 * size / CELLS_PER_PAGE_BYTE + if spooled { part * 3 / 2 } else { 0 },
             }
         };
-        [way((BATCH / part).clamp(1, parts), false), way(1, false), way(1, true)]
+        [
+            way((BATCH / part).clamp(1, parts), false),
+            way(1, false),
+            way(1, true),
+        ]
     }
 
     fn shape(&mut self, material: Material) -> Shape {
         let [white, black] = Color::BOTH.map(|color| material.count(color, Role::Pawn));
         *self
             .shapes
-            .entry([material.men(), material.count(Color::White, Role::King), white, black])
+            .entry([
+                material.men(),
+                material.count(Color::White, Role::King),
+                white,
+                black,
+            ])
             .or_insert_with(|| {
                 let layout = Layout::new(material.into());
                 Shape {

@@ -16,7 +16,11 @@ pub(super) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(tablebase: &'a Tablebase, plan: &'a Plan) -> Meter<'a> {
-        Meter { tablebase, plan, shares: Mutex::new(vec![0.0; plan.missing.len()]) }
+        Meter {
+            tablebase,
+            plan,
+            shares: Mutex::new(vec![0.0; plan.missing.len()]),
+        }
     }
 
     pub fn measure(
@@ -27,8 +31,12 @@ impl<'a> Meter<'a> {
         let tick = |share: Option<f64>| {
             let mut shares = lock(&self.shares);
             let (mut done, mut total) = (0.0, 0.0);
-            for ((&ending, &Step { size, .. }), known) in
-                self.plan.missing.iter().zip(&self.plan.steps).zip(shares.iter_mut())
+            for ((&ending, &Step { size, .. }), known) in self
+                .plan
+                .missing
+                .iter()
+                .zip(&self.plan.steps)
+                .zip(shares.iter_mut())
             {
                 *known = share.filter(|_| ending == material).unwrap_or(*known);
                 (done, total) = (done + *known * size as f64, total + size as f64);

@@ -30,8 +30,13 @@ impl Tablebase {
     ///
     /// [`Error::TooManyMen`], or what is wrong with a table that is already there.
     pub fn plan(&self, endings: &[Material]) -> Result<Plan, Error> {
-        let keep = if self.folder.is_some() { Keep::Files } else { Keep::Memory };
-        let is_missing = |material: Material| Ok(Folder::keeps(material) && !self.has(material.into())?);
+        let keep = if self.folder.is_some() {
+            Keep::Files
+        } else {
+            Keep::Memory
+        };
+        let is_missing =
+            |material: Material| Ok(Folder::keeps(material) && !self.has(material.into())?);
         Plan::new(endings, is_missing, keep, self.limits())
     }
 
@@ -81,9 +86,9 @@ impl Tablebase {
         let built = self.follow(&plan).and_then(|()| {
             match probed.filter(|&ending| self.folder_of(ending).is_none()) {
                 Some(ending) if !self.has(ending)? => on_pool(self.threads(), || {
-                    Metric::BOTH
-                        .into_iter()
-                        .try_for_each(|metric| self.shelf.solve(ending, metric, &|_| Ok(())).map(drop))
+                    Metric::BOTH.into_iter().try_for_each(|metric| {
+                        self.shelf.solve(ending, metric, &|_| Ok(())).map(drop)
+                    })
                 }),
                 _ => Ok(()),
             }
@@ -101,13 +106,19 @@ impl Tablebase {
             .map(|(&material, step)| (material, step.way.paging))
             .collect();
         // Endings with as many men and as many pawns do not need each other.
-        for endings in steps.chunk_by(|(a, _), (b, _)| (a.men(), a.pawns()) == (b.men(), b.pawns())) {
+        for endings in steps.chunk_by(|(a, _), (b, _)| (a.men(), a.pawns()) == (b.men(), b.pawns()))
+        {
             // A small ending cannot keep many cores busy, but several can.
-            let crews = if endings[0].0.men() <= SMALL { endings.len().min(self.threads()) } else { 1 };
+            let crews = if endings[0].0.men() <= SMALL {
+                endings.len().min(self.threads())
+            } else {
+                1
+            };
             let queue = Mutex::new(endings.iter());
             on_pools(crews, self.threads() / crews, || {
                 while let Some(&(material, paging)) = { lock(&queue).next() } {
-                    let built = meter.measure(material, |tick| self.build_one(material, paging, tick));
+                    let built =
+                        meter.measure(material, |tick| self.build_one(material, paging, tick));
                     built.inspect_err(|_| *lock(&queue) = [].iter())?;
                 }
                 Ok(())
@@ -125,32 +136,45 @@ impl Tablebase {
         let phase = |start: f64, length: f64| {
             move |share: Option<f64>| tick(share.map(|share| start + length * share))
         };
-        let (ending, dtm_tick, dtz_tick) =
-            (material.into(), phase(0.0, SOLVING_SHARE), phase(SOLVING_SHARE, SOLVING_SHARE));
+        let (ending, dtm_tick, dtz_tick) = (
+            material.into(),
+            phase(0.0, SOLVING_SHARE),
+            phase(SOLVING_SHARE, SOLVING_SHARE),
+        );
         let solve = || match self.folder.as_ref().zip(paging) {
             Some((folder, paging)) => {
                 if material.men() > QUICK {
                     self.shelf.tidy(None);
                 }
                 let pages = Pages::open(&folder.work(material), &Layout::new(ending))?;
-                self.shelf.solve_paged(ending, Metric::Dtm, (&pages, paging), &dtm_tick)?;
-                self.shelf.solve_paged(ending, Metric::Dtz, (&pages, paging), &dtz_tick)?;
+                self.shelf
+                    .solve_paged(ending, Metric::Dtm, (&pages, paging), &dtm_tick)?;
+                self.shelf
+                    .solve_paged(ending, Metric::Dtz, (&pages, paging), &dtz_tick)?;
                 Ok(Solved::Paged(material, Box::new(pages)))
             }
             None => {
                 let dtm = self.shelf.solve(ending, Metric::Dtm, &dtm_tick)?;
-                Ok(Solved::InMemory([dtm, self.shelf.solve(ending, Metric::Dtz, &dtz_tick)?]))
+                Ok(Solved::InMemory([
+                    dtm,
+                    self.shelf.solve(ending, Metric::Dtz, &dtz_tick)?,
+                ]))
             }
         };
         match &self.folder {
-            Some(folder) => {
-                folder.store(material, solve, &phase(2.0 * SOLVING_SHARE, 1.0 - 2.0 * SOLVING_SHARE))
-            }
+            Some(folder) => folder.store(
+                material,
+                solve,
+                &phase(2.0 * SOLVING_SHARE, 1.0 - 2.0 * SOLVING_SHARE),
+            ),
             None => solve().map(drop),
         }
     }
 
     fn limits(&self) -> Limits {
-        Limits { threads: self.threads(), memory: self.options.memory }
+        Limits {
+            threads: self.threads(),
+            memory: self.options.memory,
+        }
     }
 }

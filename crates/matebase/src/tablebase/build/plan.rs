@@ -63,13 +63,24 @@ impl Plan {
 
     /// The missing endings that must be built just before this one. Those that they need are left out.
     pub fn needs(&self, material: Material) -> Vec<Material> {
-        let found = walk(material.children().collect(), |child| !self.missing.contains(&child));
-        found.into_iter().filter(|child| self.missing.contains(child)).collect()
+        let found = walk(material.children().collect(), |child| {
+            !self.missing.contains(&child)
+        });
+        found
+            .into_iter()
+            .filter(|child| self.missing.contains(child))
+            .collect()
     }
 
     /// The memory for one missing ending as a job of its own, in bytes.
     pub fn memory_for(&self, material: Material) -> Option<u64> {
-        Some(self.steps[self.missing.iter().position(|&missing| missing == material)?].memory)
+        Some(
+            self.steps[self
+                .missing
+                .iter()
+                .position(|&missing| missing == material)?]
+            .memory,
+        )
     }
 
     pub(super) fn new(
@@ -78,7 +89,9 @@ impl Plan {
         keep: Keep,
         limits: Limits,
     ) -> Result<Plan, Error> {
-        wanted.iter().try_for_each(|material| within_limit(material.men()))?;
+        wanted
+            .iter()
+            .try_for_each(|material| within_limit(material.men()))?;
         let mut missing = Vec::new();
         for material in closure(wanted) {
             if is_missing(material)? {
@@ -94,7 +107,11 @@ impl Plan {
             }
             Keep::Memory => false,
         };
-        let metrics = if matches!(keep, Keep::Timings { .. }) { 1 } else { 2 };
+        let metrics = if matches!(keep, Keep::Timings { .. }) {
+            1
+        } else {
+            2
+        };
         let held = |estimator: &mut Estimator, endings: &[Material]| -> u64 {
             let stays = |material: &Material| {
                 !may_page(*material) && (keep == Keep::Files || missing.contains(material))
@@ -109,12 +126,16 @@ impl Plan {
         // Asking the system takes longer than a small job.
         let free = LazyCell::new(free_memory);
         let allowed = |needed: u64| {
-            limits.memory.or_else(|| (needed > 2 * OVERHEAD).then(|| *free)?).unwrap_or(u64::MAX)
+            limits
+                .memory
+                .or_else(|| (needed > 2 * OVERHEAD).then(|| *free)?)
+                .unwrap_or(u64::MAX)
         };
 
         let (all_held, mut steps, mut memory) = (held(&mut estimator, &missing), Vec::new(), 0);
         for &material in &missing {
-            let mut ways = vec![estimator.whole(material, if may_page(material) { metrics } else { 0 })];
+            let mut ways =
+                vec![estimator.whole(material, if may_page(material) { metrics } else { 0 })];
             let afresh = keep == Keep::Files && material.men() > QUICK;
             if may_page(material) {
                 ways.retain(|_| !afresh);
@@ -123,9 +144,15 @@ impl Plan {
             let own_held = held(&mut estimator, &[material]);
             let needed = |way: &Way| way.memory + if afresh { own_held } else { all_held };
             let fitting = ways.iter().find(|way| needed(way) <= allowed(needed(way)));
-            let way = *fitting.or(ways.iter().min_by_key(|way| way.memory)).unwrap_or(&ways[0]);
+            let way = *fitting
+                .or(ways.iter().min_by_key(|way| way.memory))
+                .unwrap_or(&ways[0]);
             memory = memory.max(needed(&way));
-            steps.push(Step { way, size: estimator.size(material), memory: own_held + way.memory });
+            steps.push(Step {
+                way,
+                size: estimator.size(material),
+                memory: own_held + way.memory,
+            });
         }
         let files = missing
             .iter()
@@ -133,20 +160,41 @@ impl Plan {
             .map(|&material| estimator.file(material))
             .sum::<u64>();
         let disk = files + steps.iter().map(|step| step.way.scratch).max().unwrap_or(0);
-        Ok(Plan { memory, allowed: allowed(memory), disk, missing, steps })
+        Ok(Plan {
+            memory,
+            allowed: allowed(memory),
+            disk,
+            missing,
+            steps,
+        })
     }
 
     /// Refuses a job that cannot fit, before it allocates.
     pub(super) fn check(&self, folder: Option<&Folder>) -> Result<(), Error> {
         if self.memory > self.allowed {
-            return Err(Error::MemoryLimit { needed: self.memory, allowed: self.allowed });
+            return Err(Error::MemoryLimit {
+                needed: self.memory,
+                allowed: self.allowed,
+            });
         }
-        let Some(folder) = folder.filter(|_| self.disk > 0) else { return Ok(()) };
-        let begun: u64 = self.missing.iter().map(|&material| folder.work_size(material)).sum();
-        match folder.path().ancestors().find_map(|path| fs4::available_space(path).ok()) {
-            Some(free) if self.disk > free + begun => {
-                Err(Error::DiskSpace { path: folder.path().into(), needed: self.disk - begun, free })
-            }
+        let Some(folder) = folder.filter(|_| self.disk > 0) else {
+            return Ok(());
+        };
+        let begun: u64 = self
+            .missing
+            .iter()
+            .map(|&material| folder.work_size(material))
+            .sum();
+        match folder
+            .path()
+            .ancestors()
+            .find_map(|path| fs4::available_space(path).ok())
+        {
+            Some(free) if self.disk > free + begun => Err(Error::DiskSpace {
+                path: folder.path().into(),
+                needed: self.disk - begun,
+                free,
+            }),
             _ => Ok(()),
         }
     }
@@ -174,7 +222,8 @@ fn walk(mut next: Vec<Material>, passed: impl Fn(Material) -> bool) -> Vec<Mater
 fn free_memory() -> Option<u64> {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
-    let container =
-        system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    let container = system.cgroup_limits().map_or(u64::MAX, |limits| {
+        limits.total_memory.saturating_sub(limits.rss)
+    });
     Some(system.available_memory().min(container) / 10 * 9).filter(|&free| free > 0)
 }

@@ -26,27 +26,42 @@ pub struct Query {
 impl Query {
     /// With this side to move. White is the side that the material names first.
     pub fn turn(self, turn: Color) -> Query {
-        Query { turn: Some(turn), ..self }
+        Query {
+            turn: Some(turn),
+            ..self
+        }
     }
 
     /// With this outcome for the side to move.
     pub fn outcome(self, outcome: Outcome) -> Query {
-        Query { outcome: Some(outcome), ..self }
+        Query {
+            outcome: Some(outcome),
+            ..self
+        }
     }
 
     /// So many plies from mate: odd if the side to move wins, even if it loses.
     pub fn dtm(self, plies: u32) -> Query {
-        Query { dtm: Some(plies), ..self }
+        Query {
+            dtm: Some(plies),
+            ..self
+        }
     }
 
     /// Each side would have a better outcome if the other had to move. White is to move, unless told.
     pub fn mutual_zugzwang(self) -> Query {
-        Query { mutual_zugzwang: true, ..self }
+        Query {
+            mutual_zugzwang: true,
+            ..self
+        }
     }
 
     /// Exactly one move keeps the win or the draw.
     pub fn only_move(self) -> Query {
-        Query { only_move: true, ..self }
+        Query {
+            only_move: true,
+            ..self
+        }
     }
 }
 
@@ -82,11 +97,23 @@ impl Tablebase {
         let (mut cells, mut total) = (Vec::new(), 0);
         let look = |row: u64| Ok(search.least_images(row, search.matches(row)?));
         search.scan.visit(&search.rows(), look, |row, mask| {
-            total += mask.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
-            cells.extend(cells_of(&mask).take(limit - cells.len()).map(|cell| search.scan.lineup(row, cell)));
+            total += mask
+                .iter()
+                .map(|word| u64::from(word.count_ones()))
+                .sum::<u64>();
+            cells.extend(
+                cells_of(&mask)
+                    .take(limit - cells.len())
+                    .map(|cell| search.scan.lineup(row, cell)),
+            );
         })?;
-        let positions = cells.iter().map(|(lineup, turn)| Position::from_lineup(lineup, *turn));
-        Ok(Found { positions: positions.collect::<Result<_, _>>()?, total })
+        let positions = cells
+            .iter()
+            .map(|(lineup, turn)| Position::from_lineup(lineup, *turn));
+        Ok(Found {
+            positions: positions.collect::<Result<_, _>>()?,
+            total,
+        })
     }
 
     /// A random position that matches, if any does. The same seed picks the same one.
@@ -94,7 +121,12 @@ impl Tablebase {
     /// # Errors
     ///
     /// As for [`Tablebase::stats`].
-    pub fn pick(&self, material: Material, query: Query, seed: u64) -> Result<Option<Position>, Error> {
+    pub fn pick(
+        &self,
+        material: Material,
+        query: Query,
+        seed: u64,
+    ) -> Result<Option<Position>, Error> {
         let search = Search::new(self, material, query)?;
         let random = |number: u64| xxh3_64_with_seed(&number.to_le_bytes(), seed);
         let mut rows = search.rows();
@@ -102,7 +134,8 @@ impl Tablebase {
         for row in rows {
             let cell = cells_of(&search.matches(row)?).min_by_key(|&cell| random(!(cell as u64)));
             if let Some((lineup, turn)) = cell.map(|cell| search.scan.lineup(row, cell)) {
-                let symmetry = Symmetry::nth((random(!row) % search.scan.index.symmetries() as u64) as u8);
+                let symmetry =
+                    Symmetry::nth((random(!row) % search.scan.index.symmetries() as u64) as u8);
                 return Position::from_lineup(&image(lineup, symmetry), turn).map(Some);
             }
         }
@@ -117,25 +150,45 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(tablebase: &'a Tablebase, material: Material, query: Query) -> Result<Search<'a>, Error> {
+    fn new(
+        tablebase: &'a Tablebase,
+        material: Material,
+        query: Query,
+    ) -> Result<Search<'a>, Error> {
         let scan = Scan::new(tablebase, material)?;
-        Ok(Search { scan, query, only_moves: query.only_move.then(|| OnlyMoves::new(tablebase)) })
+        Ok(Search {
+            scan,
+            query,
+            only_moves: query.only_move.then(|| OnlyMoves::new(tablebase)),
+        })
     }
 
     fn rows(&self) -> Vec<u64> {
         let once = self.query.mutual_zugzwang || self.scan.material.is_even();
         let turn = self.query.turn.or(once.then_some(Color::White));
-        let turns = Color::BOTH.into_iter().filter(|&side| turn.is_none_or(|turn| turn == side));
+        let turns = Color::BOTH
+            .into_iter()
+            .filter(|&side| turn.is_none_or(|turn| turn == side));
         turns.flat_map(|turn| self.scan.rows(turn)).collect()
     }
 
     fn matches(&self, row: u64) -> Result<Mask, Error> {
         let sheet = self.scan.sheet(row)?;
         let mut mask = mask_of(&sheet, |score| score != Score::ILLEGAL);
-        let mut narrow = |other: Mask| mask.iter_mut().zip(other).for_each(|(word, other)| *word &= other);
+        let mut narrow = |other: Mask| {
+            mask.iter_mut()
+                .zip(other)
+                .for_each(|(word, other)| *word &= other)
+        };
         if let Some(plies) = self.query.dtm {
             let plies = plies.min(Metric::Dtm.horizon().into()) as u16;
-            let wanted = Score::new(Metric::Dtm, Decided { won: plies % 2 == 1, plies });
+            let wanted = Score::new(
+                Metric::Dtm,
+                Decided {
+                    won: plies % 2 == 1,
+                    plies,
+                },
+            );
             narrow(mask_of(&sheet, |score| score == wanted));
         }
         if let Some(outcome) = self.query.outcome {
@@ -168,13 +221,18 @@ impl<'a> Search<'a> {
                 let place = index.place(&lineup, flip, if flip { !turn } else { turn });
                 (place.row, place.cell(&lineup.squares))
             };
-            let twins = lineup.iter().filter(|&(_, man)| Some(man) == lineup.men[WORD]).map(|(slot, _)| {
-                let mut twin = lineup;
-                twin.squares.swap(slot, WORD);
-                twin
-            });
+            let twins = lineup
+                .iter()
+                .filter(|&(_, man)| Some(man) == lineup.men[WORD])
+                .map(|(slot, _)| {
+                    let mut twin = lineup;
+                    twin.squares.swap(slot, WORD);
+                    twin
+                });
             let mut images = twins.flat_map(|twin| {
-                Symmetry::all().take(index.symmetries()).map(move |symmetry| image(twin, symmetry))
+                Symmetry::all()
+                    .take(index.symmetries())
+                    .map(move |symmetry| image(twin, symmetry))
             });
             let own = (row, [cell / 64, cell % 64]);
             if images.any(|image| place(image, false) < own || swaps && place(image, true) < own) {
@@ -186,5 +244,8 @@ impl<'a> Search<'a> {
 }
 
 fn image(lineup: Lineup, symmetry: Symmetry) -> Lineup {
-    Lineup { squares: lineup.squares.map(|square| symmetry.image(square)), ..lineup }
+    Lineup {
+        squares: lineup.squares.map(|square| symmetry.image(square)),
+        ..lineup
+    }
 }

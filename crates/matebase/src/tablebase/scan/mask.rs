@@ -17,16 +17,25 @@ pub(super) fn mask_of(sheet: &Sheet, wanted: impl Fn(Score) -> bool) -> Mask {
     sheet.each_ref().map(|line| {
         let flags = line.map(|score| u8::from(wanted(score)));
         // The product gathers eight bytes' lowest bits in its highest byte.
-        let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        flags.as_chunks().0.iter().rfold(0, |word, eight| word << 8 | gather(eight))
+        let gather =
+            |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        flags
+            .as_chunks()
+            .0
+            .iter()
+            .rfold(0, |word, eight| word << 8 | gather(eight))
     })
 }
 
 pub(super) fn with_outcome(sheet: &Sheet, outcome: Outcome) -> Mask {
     match outcome {
-        Outcome::Draw => mask_of(sheet, |score| (Score::DRAW.0..Score::DECISIVE).contains(&score.0)),
+        Outcome::Draw => mask_of(sheet, |score| {
+            (Score::DRAW.0..Score::DECISIVE).contains(&score.0)
+        }),
         _ => mask_of(sheet, |score| {
-            score.decided(Metric::Dtm).is_some_and(|mate| mate.won == (outcome == Outcome::Win))
+            score
+                .decided(Metric::Dtm)
+                .is_some_and(|mate| mate.won == (outcome == Outcome::Win))
         }),
     }
 }

@@ -35,7 +35,9 @@ impl<'a> Scan<'a> {
     pub fn new(tablebase: &'a Tablebase, material: Material) -> Result<Scan<'a>, Error> {
         within_limit(material.men())?;
         if !Folder::keeps(material) {
-            return Err(Error::Material { cause: "with two men, every position is drawn".into() });
+            return Err(Error::Material {
+                cause: "with two men, every position is drawn".into(),
+            });
         }
         if !tablebase.has(material.into())? {
             tablebase.supply(material.into())?;
@@ -45,7 +47,11 @@ impl<'a> Scan<'a> {
 
     /// For a table that is there.
     pub fn of_stored(tablebase: &'a Tablebase, material: Material) -> Scan<'a> {
-        Scan { tablebase, material, index: Index::new(material) }
+        Scan {
+            tablebase,
+            material,
+            index: Index::new(material),
+        }
     }
 
     /// The stored rows with this side to move.
@@ -56,11 +62,18 @@ impl<'a> Scan<'a> {
 
     /// The DTM of a stored row, wherever the table is kept.
     pub fn sheet(&self, row: u64) -> Result<Sheet, Error> {
-        let Scan { tablebase, material, .. } = *self;
+        let Scan {
+            tablebase,
+            material,
+            ..
+        } = *self;
         if let Some(folder) = tablebase.folder_of(material.into()) {
             return folder.sheet(material, row);
         }
-        let table = tablebase.shelf.get(material.into(), Metric::Dtm).ok_or(Error::Missing { material })?;
+        let table = tablebase
+            .shelf
+            .get(material.into(), Metric::Dtm)
+            .ok_or(Error::Missing { material })?;
         let (lineup, turn) = self.index.lineup(row);
         Ok(dispatch!(tablebase.level, simd => stored_sheet(simd, &table, lineup, turn)))
     }
@@ -81,9 +94,17 @@ impl<'a> Scan<'a> {
     ) -> Result<(), Error> {
         on_pool(self.tablebase.threads(), || {
             for (round, some) in rows.chunks(ROWS_PER_ROUND).enumerate() {
-                self.tablebase.report(self.material, (round * ROWS_PER_ROUND) as f64 / rows.len() as f64)?;
-                let seen: Vec<T> = some.par_iter().map(|&row| look(row)).collect::<Result<_, _>>()?;
-                some.iter().zip(seen).for_each(|(&row, seen)| take(row, seen));
+                self.tablebase.report(
+                    self.material,
+                    (round * ROWS_PER_ROUND) as f64 / rows.len() as f64,
+                )?;
+                let seen: Vec<T> = some
+                    .par_iter()
+                    .map(|&row| look(row))
+                    .collect::<Result<_, _>>()?;
+                some.iter()
+                    .zip(seen)
+                    .for_each(|(&row, seen)| take(row, seen));
             }
             self.tablebase.report(self.material, 1.0)
         })

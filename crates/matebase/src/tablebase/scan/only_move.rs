@@ -46,7 +46,10 @@ impl Tally {
 
 impl<'a> OnlyMoves<'a> {
     pub fn new(tablebase: &'a Tablebase) -> OnlyMoves<'a> {
-        OnlyMoves { tablebase, rows: Cache::new(CACHED_ROWS) }
+        OnlyMoves {
+            tablebase,
+            rows: Cache::new(CACHED_ROWS),
+        }
     }
 
     /// Those of a row's `cells` in which exactly one move keeps the win or the draw.
@@ -56,9 +59,15 @@ impl<'a> OnlyMoves<'a> {
         sheet: &Sheet,
         mut cells: Mask,
     ) -> Result<Mask, Error> {
-        let [won, drawn] = [Outcome::Win, Outcome::Draw].map(|outcome| with_outcome(sheet, outcome));
+        let [won, drawn] =
+            [Outcome::Win, Outcome::Draw].map(|outcome| with_outcome(sheet, outcome));
         for (word, cells) in cells.iter_mut().enumerate() {
-            let mut tally = Tally { won: won[word] & *cells, drawn: drawn[word] & *cells, once: 0, twice: 0 };
+            let mut tally = Tally {
+                won: won[word] & *cells,
+                drawn: drawn[word] & *cells,
+                once: 0,
+                twice: 0,
+            };
             lineup.squares[WORD] = word as u8;
             for (slot, man) in lineup.iter().filter(|(_, man)| man.color == turn) {
                 match slot {
@@ -74,14 +83,20 @@ impl<'a> OnlyMoves<'a> {
 
     fn king_moves(&self, lineup: &Lineup, turn: Color, tally: &mut Tally) -> Result<(), Error> {
         let mut after = self.outcomes(lineup, !turn)?;
-        for (victim, _) in lineup.iter().filter(|(_, man)| man.color != turn && man.role != Role::King) {
+        for (victim, _) in lineup
+            .iter()
+            .filter(|(_, man)| man.color != turn && man.role != Role::King)
+        {
             let mut child = *lineup;
             child.remove(victim);
             for (after, taken) in after.iter_mut().zip(self.outcomes(&child, !turn)?) {
                 *after |= taken & bit(lineup.squares[victim]);
             }
         }
-        let sideways = [after.map(|to| to << 1 & !A_FILE), after.map(|to| to >> 1 & !H_FILE)];
+        let sideways = [
+            after.map(|to| to << 1 & !A_FILE),
+            after.map(|to| to >> 1 & !H_FILE),
+        ];
         sideways.into_iter().for_each(|from| tally.add(from));
         for rank in sideways.into_iter().chain([after]) {
             tally.add(rank.map(|to| to << 8));
@@ -90,15 +105,26 @@ impl<'a> OnlyMoves<'a> {
         Ok(())
     }
 
-    fn moves(&self, lineup: &Lineup, slot: usize, man: Piece, tally: &mut Tally) -> Result<(), Error> {
+    fn moves(
+        &self,
+        lineup: &Lineup,
+        slot: usize,
+        man: Piece,
+        tally: &mut Tally,
+    ) -> Result<(), Error> {
         let others = || lineup.iter().skip(WORD);
         let squares = |wanted: &dyn Fn(Piece) -> bool| -> u64 {
-            others().filter(|&(_, other)| wanted(other)).map(|(slot, _)| bit(lineup.squares[slot])).sum()
+            others()
+                .filter(|&(_, other)| wanted(other))
+                .map(|(slot, _)| bit(lineup.squares[slot]))
+                .sum()
         };
         let (from, occupied) = (lineup.squares[slot], squares(&|_| true));
         let victims = squares(&|other| other.color != man.color && other.role != Role::King);
         let targets = match man.role {
-            Role::Pawn => pawn_attacks(man.color, from) & victims | pushes(man.color, from, occupied),
+            Role::Pawn => {
+                pawn_attacks(man.color, from) & victims | pushes(man.color, from, occupied)
+            }
             role => attacks(role, from, occupied) & (victims | !occupied),
         };
         for to in Squares(targets) {
@@ -108,8 +134,13 @@ impl<'a> OnlyMoves<'a> {
             }
             child.squares[slot] = to;
             let promotes = man.role == Role::Pawn && holds(FIRST_RANK | LAST_RANK, to);
-            let beside = reach(Role::King, to) & 0xff << (to / 8 * 8) & child.pawns()[!man.color as usize];
-            for &role in if promotes { &Role::PROMOTIONS[..] } else { std::slice::from_ref(&man.role) } {
+            let beside =
+                reach(Role::King, to) & 0xff << (to / 8 * 8) & child.pawns()[!man.color as usize];
+            for &role in if promotes {
+                &Role::PROMOTIONS[..]
+            } else {
+                std::slice::from_ref(&man.role)
+            } {
                 child.men[slot] = Some(Piece { role, ..man });
                 let open = tally.open() & !between(from, to) & !bit(to);
                 let after = match man.role == Role::Pawn && from.abs_diff(to) == 16 && beside != 0 {
@@ -130,14 +161,24 @@ impl<'a> OnlyMoves<'a> {
             return self.one_by_one(*lineup, turn, !0, None);
         }
         let place = Index::new(ending.material).place(lineup, flip, turn);
-        let read =
-            || Ok(Arc::new(lost_and_drawn(&Scan::new(self.tablebase, ending.material)?.sheet(place.row)?)));
-        let masks = self.rows.get_or_insert_with::<_, Error>(&(ending.material, place.row), read)?;
+        let read = || {
+            Ok(Arc::new(lost_and_drawn(
+                &Scan::new(self.tablebase, ending.material)?.sheet(place.row)?,
+            )))
+        };
+        let masks = self
+            .rows
+            .get_or_insert_with::<_, Error>(&(ending.material, place.row), read)?;
         let [word, bit] = place.cell(&lineup.squares);
         Ok(masks.each_ref().map(|mask| {
             // With the colours swapped, our king picks the word.
-            let column = || mask.iter().rfold(0, |column, word| column << 1 | word >> bit & 1);
-            place.symmetry.preimage(if flip { column() } else { mask[word] })
+            let column = || {
+                mask.iter()
+                    .rfold(0, |column, word| column << 1 | word >> bit & 1)
+            };
+            place
+                .symmetry
+                .preimage(if flip { column() } else { mask[word] })
         }))
     }
 
@@ -152,12 +193,17 @@ impl<'a> OnlyMoves<'a> {
         let mut outcomes = [0; 3];
         for square in Squares(squares) {
             lineup.squares[BIT] = square;
-            let Ok(mut position) = Position::from_lineup(&lineup, turn) else { continue };
+            let Ok(mut position) = Position::from_lineup(&lineup, turn) else {
+                continue;
+            };
             if let Some(passed) = passed {
                 position = position.with_en_passant(crate::Square(passed))?;
             }
             outcomes[self.tablebase.value(&position)?.outcome() as usize] |= bit(square);
         }
-        Ok([outcomes[Outcome::Loss as usize], outcomes[Outcome::Draw as usize]])
+        Ok([
+            outcomes[Outcome::Loss as usize],
+            outcomes[Outcome::Draw as usize],
+        ])
     }
 }

@@ -38,7 +38,9 @@ impl Stats {
 
     /// The plies of the longest win, and one position that takes them.
     pub fn longest_win(&self) -> Option<(u32, &Position)> {
-        let plies = (1..self.depths.len()).step_by(2).rfind(|&plies| self.depths[plies] > 0)?;
+        let plies = (1..self.depths.len())
+            .step_by(2)
+            .rfind(|&plies| self.depths[plies] > 0)?;
         Some((plies as u32, self.longest_win.as_ref()?))
     }
 }
@@ -54,24 +56,41 @@ impl Tally {
     fn of(row: u64, images: u64, sheet: &Sheet) -> Tally {
         let cells = sheet.as_flattened();
         // Neighbours are often alike, and a counter is slow to bump twice running.
-        let mut counts =
-            vec![[0u16; 4]; cells.iter().map(|score| usize::from(score.0)).max().unwrap_or(0) + 1];
+        let mut counts = vec![
+            [0u16; 4];
+            cells
+                .iter()
+                .map(|score| usize::from(score.0))
+                .max()
+                .unwrap_or(0)
+                + 1
+        ];
         for (cell, score) in cells.iter().enumerate() {
             counts[usize::from(score.0)][cell % 4] += 1;
         }
-        let counts: Vec<u64> =
-            counts.iter().map(|counts| images * u64::from(counts.iter().sum::<u16>())).collect();
-        let is_win = |score: u16| Score(score).decided(Metric::Dtm).is_some_and(|mate| mate.won);
-        let deepest =
-            (0..counts.len() as u16).rfind(|&score| counts[usize::from(score)] > 0 && is_win(score));
-        let deepest =
-            deepest.and_then(|score| Some((score, row, cells.iter().position(|cell| cell.0 == score)?)));
+        let counts: Vec<u64> = counts
+            .iter()
+            .map(|counts| images * u64::from(counts.iter().sum::<u16>()))
+            .collect();
+        let is_win = |score: u16| {
+            Score(score)
+                .decided(Metric::Dtm)
+                .is_some_and(|mate| mate.won)
+        };
+        let deepest = (0..counts.len() as u16)
+            .rfind(|&score| counts[usize::from(score)] > 0 && is_win(score));
+        let deepest = deepest
+            .and_then(|score| Some((score, row, cells.iter().position(|cell| cell.0 == score)?)));
         Tally { counts, deepest }
     }
 
     fn add(&mut self, other: Tally) {
-        self.counts.resize(self.counts.len().max(other.counts.len()), 0);
-        self.counts.iter_mut().zip(other.counts).for_each(|(count, more)| *count += more);
+        self.counts
+            .resize(self.counts.len().max(other.counts.len()), 0);
+        self.counts
+            .iter_mut()
+            .zip(other.counts)
+            .for_each(|(count, more)| *count += more);
         self.deepest = self.deepest.max(other.deepest);
     }
 }
@@ -86,12 +105,26 @@ impl Tablebase {
         let scan = Scan::new(self, material)?;
         let mut tally = Tally::default();
         let look = |row: u64| Ok(Tally::of(row, scan.index.images(row), &scan.sheet(row)?));
-        scan.visit(&Vec::from_iter(scan.rows(turn)), look, |_, seen| tally.add(seen))?;
+        scan.visit(&Vec::from_iter(scan.rows(turn)), look, |_, seen| {
+            tally.add(seen)
+        })?;
 
-        let mut stats = Stats { draws: 0, depths: Vec::new(), longest_win: None };
-        for (score, count) in (0..).map(Score).zip(tally.counts).skip(1).filter(|&(_, count)| count > 0) {
+        let mut stats = Stats {
+            draws: 0,
+            depths: Vec::new(),
+            longest_win: None,
+        };
+        for (score, count) in (0..)
+            .map(Score)
+            .zip(tally.counts)
+            .skip(1)
+            .filter(|&(_, count)| count > 0)
+        {
             let count = count / scan.index.copies();
-            match score.decided(Metric::Dtm).map(|mate| usize::from(mate.plies)) {
+            match score
+                .decided(Metric::Dtm)
+                .map(|mate| usize::from(mate.plies))
+            {
                 Some(plies) => {
                     stats.depths.resize(plies + 1, 0);
                     stats.depths[plies] = count;

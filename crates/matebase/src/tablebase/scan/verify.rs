@@ -60,7 +60,10 @@ impl Tablebase {
             }
         }
         let scan = Scan::of_stored(self, material);
-        let rows: Vec<u64> = Color::BOTH.into_iter().flat_map(|turn| scan.rows(turn)).collect();
+        let rows: Vec<u64> = Color::BOTH
+            .into_iter()
+            .flat_map(|turn| scan.rows(turn))
+            .collect();
         let checked = AtomicU64::new(0);
         let check_turn = |turn: u64| match check {
             Check::Sample { seed, .. } => {
@@ -68,11 +71,16 @@ impl Tablebase {
                 // An odd stride meets no cell twice.
                 let cells = (0..CELLS_SAMPLED_TOGETHER)
                     .map(|i| (random % CELLS_PER_ROW + i * (random >> 12 | 1)) % CELLS_PER_ROW);
-                self.verify_row(&scan, rows[(random >> 32) as usize % rows.len()], cells, &checked)
+                self.verify_row(
+                    &scan,
+                    rows[(random >> 32) as usize % rows.len()],
+                    cells,
+                    &checked,
+                )
             }
-            _ => rows
-                .get(turn as usize)
-                .map_or(Ok(()), |&row| self.verify_row(&scan, row, 0..CELLS_PER_ROW, &checked)),
+            _ => rows.get(turn as usize).map_or(Ok(()), |&row| {
+                self.verify_row(&scan, row, 0..CELLS_PER_ROW, &checked)
+            }),
         };
         on_pool(self.threads(), || {
             for first in (0..).step_by(ROWS_PER_ROUND as usize) {
@@ -84,7 +92,9 @@ impl Tablebase {
                     break;
                 }
                 self.report(material, done as f64 / goal as f64)?;
-                (first..first + ROWS_PER_ROUND).into_par_iter().try_for_each(check_turn)?;
+                (first..first + ROWS_PER_ROUND)
+                    .into_par_iter()
+                    .try_for_each(check_turn)?;
             }
             self.report(material, 1.0)
         })?;
@@ -101,7 +111,9 @@ impl Tablebase {
         let mut count = 0;
         for cell in cells {
             let (lineup, turn) = scan.lineup(row, cell as usize);
-            let Ok(position) = Position::from_lineup(&lineup, turn) else { continue };
+            let Ok(position) = Position::from_lineup(&lineup, turn) else {
+                continue;
+            };
             let (stored, searched) = (self.value(&position)?, self.search(&position)?);
             if stored != searched {
                 let cause = format!("it holds {stored:?}, but the moves give {searched:?}");
