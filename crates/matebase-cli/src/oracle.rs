@@ -24,7 +24,7 @@ impl Oracle {
     /// It builds what is missing, up to so many men, with a progress bar.
     pub fn new(tables: &Tables, men: usize) -> anyhow::Result<Oracle> {
         let bar = Bar::default();
-        let without_folder = bar.watch(tables.threads.options()).build_on_demand(men);
+        let without_folder = bar.watch(tables.limits.options()).build_on_demand(men);
         let stored = Tablebase::new(without_folder.clone().folder(tables.folder()?));
         Ok(Oracle {
             stored,

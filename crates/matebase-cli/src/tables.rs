@@ -3,20 +3,28 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use bytesize::ByteSize;
 use etcetera::BaseStrategy;
 use matebase::Options;
 
 #[derive(Clone, clap::Args)]
-pub struct Threads {
+pub struct Limits {
     /// Threads to solve on [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
+    /// The most memory to use, such as 12GiB [default: most of what is free]
+    #[arg(long, value_name = "SIZE")]
+    pub memory: Option<ByteSize>,
 }
 
-impl Threads {
+impl Limits {
     /// Options that touch no file.
     pub fn options(&self) -> Options {
-        Options::default().threads(self.threads.map_or(0, usize::from))
+        let options = Options::default().threads(self.threads.map_or(0, usize::from));
+        match self.memory {
+            Some(size) => options.memory(size.as_u64()),
+            None => options,
+        }
     }
 }
 
@@ -26,7 +34,7 @@ pub struct Tables {
     #[arg(long, value_name = "DIR")]
     tables: Option<PathBuf>,
     #[command(flatten)]
-    pub threads: Threads,
+    pub limits: Limits,
 }
 
 impl Tables {
@@ -51,6 +59,6 @@ impl Tables {
     }
 
     pub fn options(&self) -> anyhow::Result<Options> {
-        Ok(self.threads.options().folder(self.folder()?))
+        Ok(self.limits.options().folder(self.folder()?))
     }
 }

@@ -40,6 +40,11 @@ pub enum Error {
     #[non_exhaustive]
     Missing { material: Material },
 
+    /// The answer takes work that [`Tablebase::solving_up_to`](crate::Tablebase::solving_up_to) rules out.
+    #[error("{material} is not solved yet")]
+    #[non_exhaustive]
+    Unsolved { material: Material },
+
     /// A table file is not what was written. No value is ever taken from the damaged part.
     #[error("{} is damaged ({cause}); delete it, and it will be built again", path.display())]
     #[non_exhaustive]

@@ -1,14 +1,13 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use bytesize::ByteSize;
 use matebase::{Metric, Tablebase};
 use serde::Serialize;
 
 use super::read_material;
 use crate::progress::Bar;
 use crate::report::write_json;
-use crate::tables::Threads;
+use crate::tables::Limits;
 
 /// Time the solver on an ending and all that it needs, in memory
 #[derive(clap::Args)]
@@ -27,11 +26,8 @@ pub struct Args {
     /// Let six men without pawns pass through scratch files in this folder, if they do not fit in memory
     #[arg(long, value_name = "DIR")]
     scratch: Option<PathBuf>,
-    /// The most memory to use, such as 12GiB [default: most of what is free]
-    #[arg(long, value_name = "SIZE")]
-    memory: Option<ByteSize>,
     #[command(flatten)]
-    threads: Threads,
+    limits: Limits,
 }
 
 #[derive(Serialize)]
@@ -47,12 +43,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     } else {
         Metric::Dtm
     };
-    let mut options = Bar::default().watch(args.threads.options());
+    let mut options = Bar::default().watch(args.limits.options());
     if let Some(folder) = &args.scratch {
         options = options.folder(folder);
-    }
-    if let Some(size) = args.memory {
-        options = options.memory(size.as_u64());
     }
     let tablebase = Tablebase::new(options);
     let mut out = io::stdout();

@@ -1,6 +1,5 @@
 use std::io::{self, Write};
 
-use bytesize::ByteSize;
 use matebase::{Material, Tablebase};
 
 use super::read_material;
@@ -25,9 +24,6 @@ pub struct Args {
     /// Every ending with two kings and up to N men
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(2..))]
     men: Option<u8>,
-    /// The most memory to use, such as 12GiB; what does not fit goes through the disk [default: most of what is free]
-    #[arg(long, value_name = "SIZE")]
-    memory: Option<ByteSize>,
     /// Only list what would be built, and estimate memory and disk
     #[arg(long)]
     dry_run: bool,
@@ -43,17 +39,11 @@ pub struct Args {
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let bar = Bar::default();
-    let options = bar.watch(args.tables.options()?);
-    let tablebase = Tablebase::new(
-        match args
-            .memory
-            .map(|size| size.as_u64())
-            .or(args.slurm.then_some(DEFAULT_MEMORY))
-        {
-            Some(bytes) => options.memory(bytes),
-            None => options,
-        },
-    );
+    let mut options = bar.watch(args.tables.options()?);
+    if args.slurm && args.tables.limits.memory.is_none() {
+        options = options.memory(DEFAULT_MEMORY);
+    }
+    let tablebase = Tablebase::new(options);
     let mut endings = args
         .men
         .map_or(Ok(Vec::new()), |men| Material::up_to(men.into()))?;
@@ -75,7 +65,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         if !args.dry_run {
             tablebase.check(&plan)?;
         }
-        let threads = args.tables.threads.threads;
+        let threads = args.tables.limits.threads;
         return Submission {
             plan: &plan,
             folder: &folder,

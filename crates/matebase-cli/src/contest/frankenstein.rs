@@ -5,7 +5,7 @@ use matebase::Tablebase;
 
 use super::challenge::{best_step, moves_to_win, read_rank, read_step, start, write_step};
 use crate::input::{Lines, quote};
-use crate::tables::Threads;
+use crate::tables::Limits;
 
 /// Play the challenger of "Frankenstein's Monster" on standard input and output
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long)]
     xray: bool,
     #[command(flatten)]
-    threads: Threads,
+    limits: Limits,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let mut board = start(men, args.xray).with_context(|| format!("line {last_line}"))?;
 
-    let tablebase = Tablebase::new(args.threads.options());
+    let tablebase = Tablebase::new(args.limits.options());
     let Some(moves) = moves_to_win(&board, &tablebase)? else {
         return Ok(writeln!(out, "no-win")?);
     };

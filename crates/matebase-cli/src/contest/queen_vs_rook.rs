@@ -6,7 +6,7 @@ use matebase::{Color, Role, Tablebase};
 use super::board::{Board, Step};
 use crate::input::{Line, Lines, quote, read_men};
 use crate::status::{Status, note};
-use crate::tables::Threads;
+use crate::tables::Limits;
 use crate::words::verdict;
 
 /// Answer the "Queen vs Rook" problem on standard input and output
@@ -16,7 +16,7 @@ use crate::words::verdict;
 )]
 pub struct Args {
     #[command(flatten)]
-    threads: Threads,
+    limits: Limits,
 }
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
@@ -28,7 +28,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
             quote(&text)
         )
     })?;
-    let tablebase = Tablebase::new(args.threads.options());
+    let tablebase = Tablebase::new(args.limits.options());
     for case in 1..=cases {
         let Line { number, text } = lines.next().with_context(|| {
             format!(

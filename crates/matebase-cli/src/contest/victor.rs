@@ -9,7 +9,7 @@ use super::board::Board;
 use super::challenge::{best_step, moves_to_win, read_rank, read_step, start, write_step};
 use super::challenger::Challenger;
 use crate::input::quote;
-use crate::tables::Threads;
+use crate::tables::Limits;
 
 /// Be the judge and the black king of "Frankenstein's Monster" for another program
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     time_limit: Duration,
     #[command(flatten)]
-    threads: Threads,
+    limits: Limits,
     /// The program to judge, and its arguments
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
@@ -39,7 +39,7 @@ fn seconds(text: &str) -> anyhow::Result<Duration> {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let (rows, board) = read_start(&args.position, args.xray).context("--position")?;
-    let tablebase = Tablebase::new(args.threads.options());
+    let tablebase = Tablebase::new(args.limits.options());
     let truth = moves_to_win(&board, &tablebase)?;
     let mut challenger = Challenger::start(&args.command, args.time_limit)?;
     challenger.tell(&rows);

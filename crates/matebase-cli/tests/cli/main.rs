@@ -103,5 +103,5 @@ fn the_manual_shows_what_really_happens() {
     cases.env("MATEBASE_TABLES", tables().to_str().unwrap());
     cases
         .case(root.join("README.md"))
-        .case(root.join("docs/commands.md"));
+        .case(root.join("docs/*.md"));
 }

@@ -1,6 +1,7 @@
 //! The front door: values, moves and lines.
 
 mod build;
+mod dtm50;
 mod options;
 mod pool;
 mod scan;
@@ -10,6 +11,7 @@ mod tests;
 mod xray;
 
 use std::fmt;
+use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use fearless_simd::Level;
@@ -27,20 +29,45 @@ use crate::{Analysis, Color, Error, Material, Move, Position, Value};
 ///
 /// It is `Send` and `Sync`: share one between threads. With a folder, its memory between builds and its
 /// open files are bounded. Without one, every solved ending stays in memory until it is dropped.
+#[derive(Clone)]
 pub struct Tablebase {
     options: Options,
     level: Level,
     folder: Option<Arc<Folder>>,
-    shelf: Shelf,
-    xray_shelf: Shelf,
+    shelf: Arc<Shelf>,
+    xray_shelf: Arc<Shelf>,
+    most_men: usize,
     /// Held while solving: one job already uses every core.
-    job: Mutex<()>,
+    job: Arc<Mutex<()>>,
 }
 
 impl Tablebase {
     /// A tablebase with these options. Nothing is read, written or solved yet.
     pub fn new(options: Options) -> Tablebase {
         Tablebase::at_level(options, Level::new())
+    }
+
+    /// A handle on the same tables, whose work reports to `watcher` instead, as for [`Options::on_progress`].
+    #[must_use]
+    pub fn watched(
+        &self,
+        watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Tablebase {
+        Tablebase {
+            options: self.options.clone().on_progress(watcher),
+            ..self.clone()
+        }
+    }
+
+    /// A handle on the same tables, whose probes neither start nor wait for work on more than so many men.
+    ///
+    /// They fail at once with [`Error::Unsolved`] instead. What is stored or already solved is answered.
+    #[must_use]
+    pub fn solving_up_to(&self, men: usize) -> Tablebase {
+        Tablebase {
+            most_men: men.max(2),
+            ..self.clone()
+        }
     }
 
     /// The position's value for the side to move. This is the call for a search.
@@ -131,9 +158,10 @@ impl Tablebase {
             options,
             level,
             folder,
-            shelf,
-            xray_shelf,
-            job: Mutex::new(()),
+            shelf: Arc::new(shelf),
+            xray_shelf: Arc::new(xray_shelf),
+            most_men: usize::MAX,
+            job: Arc::default(),
         }
     }
 

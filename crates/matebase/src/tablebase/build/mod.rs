@@ -64,6 +64,9 @@ impl Tablebase {
     /// Makes ready an ending that a probe wants, if the options allow.
     pub(super) fn supply(&self, ending: Ending) -> Result<(), Error> {
         let material = ending.material;
+        if material.men() > self.most_men && material.men() <= self.options.on_demand {
+            return Err(Error::Unsolved { material });
+        }
         if !Folder::keeps(material) || self.has(material.into())? {
             self.build_for(&[], Some(ending))
         } else if material.men() <= self.options.on_demand {
