@@ -4,7 +4,6 @@ mod annotate;
 mod commands;
 mod contest;
 mod input;
-mod judge;
 mod oracle;
 mod progress;
 mod report;

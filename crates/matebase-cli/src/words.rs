@@ -1,33 +1,8 @@
 //! Phrases that several commands use.
 
 use bytesize::ByteSize;
-use matebase::{Color, Move, Plan};
-
-/// "White mates in 27", for a mate so many plies away with `turn` to move; "Draw" for none.
-pub fn verdict(turn: Color, plies: Option<u32>) -> String {
-    match plies {
-        Some(plies) => {
-            format!(
-                "{} mates in {}",
-                if plies % 2 == 1 { turn } else { !turn },
-                plies.div_ceil(2)
-            )
-        }
-        None => "Draw".into(),
-    }
-}
-
-/// As in PGN, from the move with this number.
-pub fn numbered(turn: Color, first: u32, line: &[Move]) -> String {
-    let words = (u64::from(turn == Color::Black)..)
-        .zip(line)
-        .map(|(ply, legal)| match ply {
-            1 if turn == Color::Black => format!("{first}... {}", legal.san()),
-            _ if ply % 2 == 0 => format!("{}. {}", ply / 2 + u64::from(first), legal.san()),
-            _ => legal.san().into(),
-        });
-    words.collect::<Vec<_>>().join(" ")
-}
+use matebase::Plan;
+pub use matebase_coach::words::{count, verdict};
 
 pub fn estimate(plan: &Plan) -> String {
     format!(
@@ -35,10 +10,4 @@ pub fn estimate(plan: &Plan) -> String {
         ByteSize(plan.memory()),
         ByteSize(plan.disk())
     )
-}
-
-/// "1 table", "2 tables".
-pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -12,3 +12,12 @@
         clippy::unwrap_used
     )
 )]
+
+mod answer;
+mod judge;
+mod remarks;
+pub mod words;
+
+pub use answer::{Answer, ValueJson};
+pub use judge::{Verdict, is_dead, is_spoiled, judge, line_in_time, occurrences};
+pub use remarks::{Judged, Remark, remarks};

@@ -2,7 +2,6 @@
 
 mod game;
 mod notation;
-mod remarks;
 mod replay;
 mod rewrite;
 mod tokens;
@@ -12,15 +11,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use matebase::Material;
+use matebase_coach::{Remark, ValueJson, Verdict, remarks};
 use serde::Serialize;
 
 use self::game::{Game, Games};
-use self::remarks::{Remark, remarks};
 use self::replay::{Replay, replay};
 use crate::input::{Source, open};
-use crate::judge::Verdict;
 use crate::oracle::{ON_THE_SPOT, Oracle};
-use crate::report::{ValueJson, write_json};
+use crate::report::write_json;
 use crate::status::{Status, note};
 use crate::tables::Tables;
 use crate::words::count;

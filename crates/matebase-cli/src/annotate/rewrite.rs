@@ -1,10 +1,10 @@
 //! Writes a game again, with its main line in standard notation and the remarks among its own.
 
+use matebase_coach::{Remark, Verdict};
+
 use super::game::Game;
-use super::remarks::Remark;
 use super::replay::Replay;
 use super::tokens::{Kind, Token, standard_result};
-use crate::judge::Verdict;
 
 /// A line that would grow longer than this is broken, but only next to what we add.
 const WIDTH: usize = 79;

@@ -1,11 +1,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use matebase_coach::Answer;
 use serde::Serialize;
 
 use crate::input::{Line, Lines, Source, join_arguments, open, read_position};
 use crate::oracle::{ON_THE_SPOT, Oracle};
-use crate::report::{Answer, write_json};
+use crate::report::{write_json, write_text};
 use crate::status::{Status, note};
 use crate::tables::Tables;
 
@@ -120,11 +121,11 @@ impl Prober<'_> {
         });
         let mut text = Vec::new();
         match answer {
-            Ok(answer) if self.args.json => answer.write_json(&mut text)?,
+            Ok(answer) if self.args.json => write_json(&mut text, &answer.to_json())?,
             Ok(answer) => {
                 text.extend(b"\n".iter().filter(|_| self.answered > 0));
                 self.answered += 1;
-                answer.write_text(&mut text)?;
+                write_text(&answer, &mut text)?;
             }
             Err(error) => {
                 self.status

@@ -2,7 +2,7 @@
 
 use matebase::{Analysis, Category, Error, Move, Position, Tablebase, Value};
 
-use crate::judge::occurrences;
+use matebase_coach::occurrences;
 
 /// The score of a win whose quickest mate would not beat the clock, before its plies are taken off.
 const WON: u32 = 20_000;

@@ -2,12 +2,11 @@
 
 use anyhow::anyhow;
 use matebase::{Analysis, Error, Move, Position, Tablebase};
+use matebase_coach::{Answer, ValueJson, Verdict, is_dead, is_spoiled, judge, line_in_time};
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
 use crate::input::read_position;
-use crate::judge::{Verdict, is_dead, is_spoiled, judge, line_in_time};
-use crate::report::{Answer, ValueJson};
 use crate::server::Server;
 use crate::server::origin::Trust;
 use crate::words::verdict;

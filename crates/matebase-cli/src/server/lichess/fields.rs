@@ -3,7 +3,7 @@
 use matebase::{Outcome, Position, Value};
 use serde::Serialize;
 
-use crate::judge::is_dead;
+use matebase_coach::is_dead;
 
 /// In the API's order of rank. Our DTZ is never rounded, so its four doubtful categories do not occur.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

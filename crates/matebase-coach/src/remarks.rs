@@ -7,19 +7,25 @@ use crate::words::{count, numbered, verdict};
 
 /// What there is to say of one position of the ending.
 pub struct Remark {
+    /// For the side to move.
     pub value: Value,
     /// The move that led here, unless that was from too many men.
     pub judged: Option<Judged>,
+    /// Whether it stands for the third time.
     pub threefold: bool,
     /// As in `[%eval #-3]`. A mate on the board has none.
     pub eval: Option<String>,
+    /// The comment.
     pub sentences: Vec<String>,
     /// What should have been played instead.
     pub line: Option<String>,
 }
 
+/// The judgement of a move.
 pub struct Judged {
+    /// How good it was.
     pub verdict: Verdict,
+    /// The best moves, in SAN.
     pub best: Vec<String>,
 }
 

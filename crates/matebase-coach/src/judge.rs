@@ -15,6 +15,7 @@ pub enum Verdict {
     Slower,
     /// The loser hastens it.
     Faster,
+    /// None of those.
     Best,
 }
 
