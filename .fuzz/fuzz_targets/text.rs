@@ -14,10 +14,8 @@ mod annotate {
     pub mod replay;
     mod tokens;
 }
-#[path = "../../crates/matebase-cli/src/input/mod.rs"]
-mod input;
-#[path = "../../crates/matebase-cli/src/status.rs"]
-mod status;
+
+use matebase_coach::input;
 
 fn ink(text: &str) -> String {
     text.split_whitespace().collect()

@@ -21,3 +21,4 @@ pub mod words;
 pub use answer::{Answer, ValueJson};
 pub use judge::{Verdict, is_dead, is_spoiled, judge, line_in_time, occurrences};
 pub use remarks::{Judged, Remark, remarks};
+pub mod input;

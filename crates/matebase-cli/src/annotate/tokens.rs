@@ -121,7 +121,11 @@ impl<R: BufRead> Iterator for Tokens<R> {
             (self.line, self.taken, self.text) = (number, 0, String::new());
             match text {
                 Ok(text) => self.text = text,
-                Err(error) => return Some(Err(error.context(format!("line {number}")))),
+                Err(error) => {
+                    return Some(Err(
+                        anyhow::Error::from(error).context(format!("line {number}"))
+                    ));
+                }
             }
         }
         let rest = &self.text[self.taken..];

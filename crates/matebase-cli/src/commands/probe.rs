@@ -101,7 +101,7 @@ impl Prober<'_> {
     }
 
     fn answer(&mut self, prefix: &str, Line { number, text }: Line) -> io::Result<()> {
-        let answer = text.and_then(|text| {
+        let answer = text.map_err(anyhow::Error::from).and_then(|text| {
             let (position, notes) = read_position(&text)?;
             for text in notes {
                 note(format_args!("{prefix}line {number}: {text}"));

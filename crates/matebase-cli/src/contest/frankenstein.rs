@@ -4,6 +4,7 @@ use anyhow::Context;
 use matebase::Tablebase;
 
 use super::challenge::{best_step, moves_to_win, read_rank, read_step, start, write_step};
+use super::expect_line;
 use crate::input::{Lines, quote};
 use crate::tables::Limits;
 
@@ -25,7 +26,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (mut lines, mut out) = (Lines::new(io::stdin().lock()), io::stdout());
     let (mut men, mut last_line) = (Vec::new(), 0);
     for rank in (0..8).rev() {
-        let (number, text) = lines.expect("the board has its 8 rows")?;
+        let (number, text) = expect_line(&mut lines, "the board has its 8 rows")?;
         read_rank(&text, rank, &mut men).with_context(|| format!("line {number}"))?;
         last_line = number;
     }
@@ -42,7 +43,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         if step.after.is_mate() {
             return Ok(());
         }
-        let (number, text) = lines.expect("Victor's move")?;
+        let (number, text) = expect_line(&mut lines, "Victor's move")?;
         let reply = read_step(&step.after, &text);
         board = reply
             .with_context(|| {

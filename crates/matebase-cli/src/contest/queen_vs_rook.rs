@@ -4,6 +4,7 @@ use anyhow::{Context, ensure};
 use matebase::{Color, Role, Tablebase};
 
 use super::board::{Board, Step};
+use super::expect_line;
 use crate::input::{Line, Lines, quote, read_men};
 use crate::status::{Status, note};
 use crate::tables::Limits;
@@ -21,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let mut lines = Lines::new(io::stdin().lock());
-    let (mut last_line, text) = lines.expect("the number of cases")?;
+    let (mut last_line, text) = expect_line(&mut lines, "the number of cases")?;
     let cases: usize = text.parse().ok().with_context(|| {
         format!(
             "line {last_line}: {} is not a number of cases",
@@ -37,7 +38,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
             )
         })?;
         last_line = number;
-        let board = match text.and_then(|text| read_case(&text)) {
+        let board = match text.map_err(Into::into).and_then(|text| read_case(&text)) {
             Ok(board) => board,
             Err(error) => {
                 status.fail(format_args!("line {number}: {error:#}"));

@@ -5,6 +5,9 @@ use std::io::{self, BufRead, BufReader, IsTerminal};
 use std::path::Path;
 
 use anyhow::Context;
+pub use matebase_coach::input::{
+    Line, Lines, join_arguments, play_uci, quote, read_men, read_position,
+};
 
 use crate::status::note;
 

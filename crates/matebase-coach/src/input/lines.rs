@@ -2,20 +2,34 @@
 //!
 //! It never reads past the end of a line, so it also serves a dialogue.
 
-use std::io::{BufRead, Bytes};
-
-use anyhow::{anyhow, bail};
+use std::io::{self, BufRead, Bytes};
 
 /// A longer line is refused. A FEN with all its opcodes is a few hundred characters.
 const LONGEST_LINE: usize = 64 << 10;
 /// After so much with no line end, the input is given up.
 const LONGEST_SKIP: usize = 8 << 20;
 
+/// Why a line cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each case is told by its message")]
+pub enum LineError {
+    #[error(transparent)]
+    Read(#[from] io::Error),
+    #[error("this is not text, as it holds a zero byte")]
+    ZeroByte,
+    #[error("it is longer than {0} characters")]
+    TooLong(usize),
+    #[error("it is longer than {0} characters, and has no end in sight")]
+    Endless(usize),
+}
+
+/// One line of the input.
 pub struct Line {
     /// From 1.
     pub number: usize,
-
-    pub text: anyhow::Result<String>,
+    /// Without its line end.
+    pub text: Result<String, LineError>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,10 +54,12 @@ pub struct Lines<R> {
 }
 
 impl<R: BufRead> Lines<R> {
+    /// Reads lines of up to 64 KiB.
     pub fn new(reader: R) -> Lines<R> {
         Lines::with_limit(reader, LONGEST_LINE)
     }
 
+    /// Reads lines of up to `longest` bytes.
     pub fn with_limit(reader: R, longest: usize) -> Lines<R> {
         Lines {
             longest,
@@ -67,30 +83,19 @@ impl<R: BufRead> Lines<R> {
         })
     }
 
-    /// The next line's number and text, where the end of the input is an error too.
-    pub fn expect(&mut self, what: &str) -> anyhow::Result<(usize, String)> {
-        match self.next() {
-            Some(Line { number, text }) => Ok((
-                number,
-                text.map_err(|error| error.context(format!("line {number}")))?,
-            )),
-            None => bail!("line {}: the input ends before {what}", self.number),
-        }
+    /// The number of the line that was read last.
+    pub fn number(&self) -> usize {
+        self.number
     }
 
-    fn byte(&mut self) -> anyhow::Result<Option<u8>> {
+    fn byte(&mut self) -> Result<Option<u8>, LineError> {
         self.second_byte.take().map_or_else(
-            || {
-                self.bytes
-                    .next()
-                    .transpose()
-                    .map_err(|error| anyhow!("{error}"))
-            },
+            || self.bytes.next().transpose().map_err(LineError::Read),
             |byte| Ok(Some(byte)),
         )
     }
 
-    fn unit(&mut self) -> anyhow::Result<Option<u16>> {
+    fn unit(&mut self) -> Result<Option<u16>, LineError> {
         let Some(first) = self.byte()? else {
             return Ok(None);
         };
@@ -118,28 +123,27 @@ impl<R: BufRead> Lines<R> {
     }
 
     /// One line, blank or not. An error with `ended` set is the last.
-    fn line(&mut self) -> anyhow::Result<String> {
+    fn line(&mut self) -> Result<String, LineError> {
         let (mut units, longest) = (Vec::new(), self.longest);
         self.ended = true;
         for _ in 0..LONGEST_SKIP {
             let unit = self.unit()?;
             let after_return = std::mem::replace(&mut self.after_return, unit == Some(0x0d));
             match unit {
-                Some(0) => bail!("this is not text, as it holds a zero byte"),
+                Some(0) => return Err(LineError::ZeroByte),
                 Some(0x0a) if after_return => {}
                 Some(0x0a | 0x0d) | None => {
                     self.ended = unit.is_none();
-                    anyhow::ensure!(
-                        units.len() <= longest,
-                        "it is longer than {longest} characters"
-                    );
+                    if units.len() > longest {
+                        return Err(LineError::TooLong(longest));
+                    }
                     return Ok(self.decode(&units));
                 }
                 Some(unit) if units.len() <= longest => units.push(unit),
                 Some(_) => {}
             }
         }
-        bail!("it is longer than {longest} characters, and has no end in sight")
+        Err(LineError::Endless(longest))
     }
 
     fn decode(&self, units: &[u16]) -> String {

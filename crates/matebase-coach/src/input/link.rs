@@ -1,10 +1,11 @@
 //! Finds the FEN in a link. Nothing is fetched.
 
-use anyhow::bail;
 use percent_encoding::percent_decode_str;
 
+use super::InputError;
+
 /// The FEN of the first link in `text`; `None` if there is no link.
-pub fn fen_in_link(text: &str) -> anyhow::Result<Option<String>> {
+pub fn fen_in_link(text: &str) -> Result<Option<String>, InputError> {
     let is_link = |word: &str| {
         ["://", "lichess.org/", "chess.com/"]
             .iter()
@@ -38,6 +39,6 @@ pub fn fen_in_link(text: &str) -> anyhow::Result<Option<String>> {
     let segments: Vec<&str> = path.trim_end_matches('/').split('/').collect();
     match segments.len().checked_sub(8) {
         Some(first @ 1..) => Ok(Some(segments[first..].join("/"))),
-        _ => bail!("this link holds no position; open it, and copy the FEN"),
+        _ => Err(InputError::EmptyLink),
     }
 }

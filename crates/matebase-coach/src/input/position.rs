@@ -1,11 +1,10 @@
 //! The one reader of positions: FEN, EPD, a link or a piece list, with whatever was pasted around it.
 
-use anyhow::{Context, bail};
 use matebase::{Color, Man, Position, Role, Square};
 
+use super::InputError;
 use super::link::fen_in_link;
 use super::men::{man, read_men};
-use super::quote;
 
 /// The opcodes that mark a line as EPD even if it has no semicolon.
 const OPCODES: [&str; 12] = [
@@ -13,7 +12,7 @@ const OPCODES: [&str; 12] = [
 ];
 
 /// The position, and a note for each thing that had to be assumed or dropped.
-pub fn read_position(text: &str) -> anyhow::Result<(Position, Vec<String>)> {
+pub fn read_position(text: &str) -> Result<(Position, Vec<String>), InputError> {
     let text = text
         .replace(['‐', '‑', '–', '—', '−'], "-")
         .replace(['“', '”', '„', '«', '»'], "\"");
@@ -43,13 +42,16 @@ pub fn read_position(text: &str) -> anyhow::Result<(Position, Vec<String>)> {
 }
 
 /// The position after a move in UCI's notation.
-pub fn play_uci(position: &Position, uci: &str) -> anyhow::Result<Position> {
+pub fn play_uci(position: &Position, uci: &str) -> Result<Position, InputError> {
     let legal = position
         .moves()
         .into_iter()
         .find(|legal| legal.uci().eq_ignore_ascii_case(uci));
     Ok(legal
-        .with_context(|| format!("{} is not a legal move in {position}", quote(uci)))?
+        .ok_or_else(|| InputError::IllegalMove {
+            text: uci.into(),
+            fen: position.to_string(),
+        })?
         .after()
         .clone())
 }
@@ -88,15 +90,14 @@ fn is_piece_list(text: &str) -> bool {
 }
 
 /// Without the label, quote or command that comes before the board.
-fn from_board_on(text: &str) -> anyhow::Result<&str> {
+fn from_board_on(text: &str) -> Result<&str, InputError> {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '/');
     let board = words
         .rev()
         .max_by_key(|word| word.matches('/').count().min(7))
         .filter(|word| word.contains('/'));
     let start = board.and_then(|board| text.find(board));
-    Ok(&text
-        [start.with_context(|| format!("{} holds no FEN, link or piece list", quote(text)))?..])
+    Ok(&text[start.ok_or_else(|| InputError::NoPosition(text.into()))?..])
 }
 
 /// The fields of the FEN, and what follows them.
@@ -127,7 +128,7 @@ fn split_fields(text: &str) -> (Vec<String>, &str) {
 }
 
 /// Fills in the fields that were left off, takes the clock from EPD, and returns a UCI command's moves.
-fn read_rest<'a>(rest: &'a str, fields: &mut Vec<String>) -> anyhow::Result<&'a str> {
+fn read_rest<'a>(rest: &'a str, fields: &mut Vec<String>) -> Result<&'a str, InputError> {
     let given = fields.len();
     fields.extend(
         ["", "w", "-", "-", "0", "1"]
@@ -144,7 +145,7 @@ fn read_rest<'a>(rest: &'a str, fields: &mut Vec<String>) -> anyhow::Result<&'a 
             .strip_prefix(',')
             .is_some_and(|rest| matches!(rest.trim().split(',').next(), Some("w" | "b" | "-")))
     {
-        bail!("the fields of a FEN are set apart by spaces, not commas");
+        return Err(InputError::Commas);
     }
     let outside_strings: String = rest.split('"').step_by(2).collect();
     for operation in outside_strings.split(';') {
@@ -153,7 +154,7 @@ fn read_rest<'a>(rest: &'a str, fields: &mut Vec<String>) -> anyhow::Result<&'a 
                 fields[4] = if clock.len() == 1 {
                     clock[0].into()
                 } else {
-                    bail!("hmvc needs one number")
+                    return Err(InputError::Clock);
                 }
             }
             ["fmvn", number] => fields[5] = number.into(),
@@ -164,7 +165,7 @@ fn read_rest<'a>(rest: &'a str, fields: &mut Vec<String>) -> anyhow::Result<&'a 
 }
 
 /// Board editors leave rights behind that no man can use. One that a man might use is left to be refused.
-fn drop_stale_rights(fields: &mut [String], notes: &mut Vec<String>) -> anyhow::Result<()> {
+fn drop_stale_rights(fields: &mut [String], notes: &mut Vec<String>) -> Result<(), InputError> {
     if fields[2] == "-" && fields[3] == "-" {
         return Ok(());
     }

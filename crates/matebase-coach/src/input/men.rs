@@ -1,9 +1,8 @@
 //! The piece list, as in `WKa1 BKa3 WRc2 BQd2 B`.
 
-use anyhow::{Context, bail};
 use matebase::{Color, Man, Role, Square};
 
-use super::quote;
+use super::InputError;
 
 fn color(letter: &str) -> Option<Color> {
     match letter {
@@ -23,25 +22,17 @@ pub(super) fn man(word: &str) -> Option<Man> {
 }
 
 /// The men, each on a square of his own, and the side to move.
-pub fn read_men(text: &str) -> anyhow::Result<(Vec<Man>, Color)> {
+pub fn read_men(text: &str) -> Result<(Vec<Man>, Color), InputError> {
     let mut words: Vec<&str> = text
         .split(|c: char| c.is_whitespace() || c == ',')
         .filter(|word| !word.is_empty())
         .collect();
-    let turn = words
-        .pop()
-        .and_then(color)
-        .context("a piece list must end with W or B, for the side to move")?;
+    let turn = words.pop().and_then(color).ok_or(InputError::NoTurn)?;
     let mut men: Vec<Man> = Vec::new();
     for word in words {
-        let man = man(word).with_context(|| {
-            format!(
-                "{} is not a colour, a piece and a square, as in WKa1",
-                quote(word)
-            )
-        })?;
+        let man = man(word).ok_or_else(|| InputError::NoMan(word.into()))?;
         if men.iter().any(|other| other.square() == man.square()) {
-            bail!("two men stand on {}", man.square());
+            return Err(InputError::SharedSquare(man.square()));
         }
         men.push(man);
     }

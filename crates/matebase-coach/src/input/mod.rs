@@ -1,15 +1,15 @@
 //! Reads what people type, paste and save.
 
+mod error;
 mod lines;
 mod link;
 mod men;
 mod position;
-mod sources;
 
-pub use lines::{Line, Lines};
+pub use error::InputError;
+pub use lines::{Line, LineError, Lines};
 pub use men::read_men;
 pub use position::{join_arguments, play_uci, read_position};
-pub use sources::{Source, open};
 
 /// Quotes a user's text in a message: short, and with no control characters.
 pub fn quote(text: &str) -> String {
