@@ -3,80 +3,77 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use matebase::{Color, Position};
-use matebase_coach::words::{numbered, verdict};
-use matebase_coach::{Answer, is_spoiled};
+use matebase::{Color, Move, Position};
+use matebase_coach::words::numbered;
+use matebase_coach::{JudgedMove, Judgement};
 use serde::Serialize;
+
+const BOLD: Style = Style::new().bold();
 
 pub fn write_json(out: &mut impl Write, object: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, object)?;
     writeln!(out)
 }
 
-pub fn write_text(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
-    let (turn, value, bold) = (
-        answer.position.turn(),
-        answer.analysis.value(),
-        Style::new().bold(),
-    );
-    writeln!(out, "{}\n{}", diagram(&answer.position), answer.position)?;
-    if answer.analysis.moves().is_empty() {
-        let end = if answer.position.is_checkmate() {
-            format!("Checkmate: {} has won", !turn)
-        } else {
-            "Draw by stalemate".into()
+pub fn write_text(out: &mut impl Write, judgement: &Judgement, line: &[Move]) -> io::Result<()> {
+    let position = judgement.game().now();
+    let turn = position.turn();
+    write_diagram(out, position)?;
+    writeln!(out, "\n{position}")?;
+    let Some(hint) = judgement.hint() else {
+        let end = match judgement.worth().winner() {
+            Some(winner) => format!("Checkmate: {winner} has won"),
+            None => "Draw by stalemate".into(),
         };
-        return writeln!(out, "{turn} to move. {bold}{end}{bold:#}.");
-    }
-    writeln!(
-        out,
-        "{turn} to move. {bold}{}{bold:#}.",
-        verdict(turn, value.dtm())
-    )?;
-    for sentence in answer.fifty_move_advice() {
+        return writeln!(out, "{turn} to move. {BOLD}{end}{BOLD:#}.");
+    };
+    writeln!(out, "{turn} to move. {BOLD}{}{BOLD:#}.", judgement.worth())?;
+    for sentence in judgement.advice() {
         writeln!(out, "{sentence}")?;
     }
-    writeln!(out, "Best: {bold}{}{bold:#}", answer.best().join(" "))?;
-    // Numbered from 1, so that the last number shows the length of the mate.
-    if let Some(line) = answer.line.as_deref().filter(|line| !line.is_empty()) {
+    match &judgement.best()[..] {
+        [] => writeln!(out, "Play: {BOLD}{}{BOLD:#}", hint.legal.san())?,
+        best => writeln!(out, "Best: {BOLD}{}{BOLD:#}", best.join(" "))?,
+    }
+    if !line.is_empty() {
+        // Numbered from 1, so that the last number shows the length of the mate.
         writeln!(out, "Line: {}", numbered(turn, 1, line))?;
     }
     writeln!(out)?;
-    for (legal, value) in answer.analysis.moves() {
-        let (san, verdict) = (legal.san(), verdict(turn, value.dtm()));
-        let rule = if is_spoiled(*value) {
-            ", drawn by the fifty-move rule"
-        } else {
-            ""
-        };
-        match value.dtz() {
-            None => writeln!(out, "  {san:8} {verdict}"),
-            Some(dtz @ ..=100) => writeln!(out, "  {san:8} {verdict:19} DTZ {dtz}{rule}"),
-            Some(_) => writeln!(out, "  {san:8} {verdict:19} DTZ over 100{rule}"),
-        }?;
-    }
-    Ok(())
+    let mut moves = judgement.moves().iter();
+    moves.try_for_each(|judged| write_move(out, judged))
 }
 
-fn diagram(position: &Position) -> String {
+fn write_move(
+    out: &mut impl Write,
+    JudgedMove { legal, worth, .. }: &JudgedMove,
+) -> io::Result<()> {
+    let san = legal.san();
+    let dtz = match worth.value().dtz() {
+        None => return writeln!(out, "  {san:8} {worth}"),
+        Some(dtz @ ..=100) => format!("DTZ {dtz}"),
+        Some(_) => "DTZ over 100".into(),
+    };
+    if worth.is_spoiled() {
+        let outcome = worth.value().outcome();
+        writeln!(out, "  {san:8} {worth}, else a {outcome}; {dtz}")
+    } else {
+        writeln!(out, "  {san:8} {worth:19} {dtz}")
+    }
+}
+
+fn write_diagram(out: &mut impl Write, position: &Position) -> io::Result<()> {
     let mut squares = ['.'; 64];
     for man in position.men() {
         let letter = man.role().letter();
-        squares[usize::from(man.square().index())] = if man.color() == Color::White {
-            letter
-        } else {
-            letter.to_ascii_lowercase()
+        squares[usize::from(man.square().index())] = match man.color() {
+            Color::White => letter,
+            Color::Black => letter.to_ascii_lowercase(),
         };
     }
-    let ranks = squares.chunks(8).enumerate().rev().map(|(rank, squares)| {
-        format!(
-            "{} {}\n",
-            rank + 1,
-            squares
-                .iter()
-                .flat_map(|&square| [' ', square])
-                .collect::<String>()
-        )
-    });
-    ranks.chain(["   a b c d e f g h\n".into()]).collect()
+    for (rank, squares) in squares.chunks(8).enumerate().rev() {
+        let letters: String = squares.iter().flat_map(|&square| [' ', square]).collect();
+        writeln!(out, "{} {letters}", rank + 1)?;
+    }
+    writeln!(out, "   a b c d e f g h")
 }

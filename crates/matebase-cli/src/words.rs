@@ -2,7 +2,7 @@
 
 use bytesize::ByteSize;
 use matebase::Plan;
-pub use matebase_coach::words::{count, verdict};
+pub use matebase_coach::words::{count, mates_in};
 
 pub fn estimate(plan: &Plan) -> String {
     format!(

@@ -1,23 +1,12 @@
-//! A position's answer, for programs, and the advice that goes with it.
+//! A position's answer, as programs read it.
 
-use matebase::{Analysis, Category, Move, Outcome, Position, Value};
+use matebase::{Analysis, Move, Position, Value};
 use serde::Serialize;
 
-use crate::judge::{dtm_in_time, is_spoiled};
-use crate::words::verdict;
-
-/// What a probe found.
-pub struct Answer {
-    /// The position that was asked.
-    pub position: Position,
-    /// Its value and those of its moves.
-    pub analysis: Analysis,
-    /// One best line, if it was asked for.
-    pub line: Option<Vec<Move>>,
-}
+use crate::{Judgement, Worth};
 
 /// The fields `result`, `dtm`, `dtz` and `category`.
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct ValueJson {
     result: String,
     dtm: Option<u32>,
@@ -36,85 +25,92 @@ impl From<Value> for ValueJson {
     }
 }
 
-#[derive(Serialize)]
-struct MoveJson<'a> {
-    uci: String,
-    san: &'a str,
-    #[serde(flatten)]
-    value: ValueJson,
-}
-
-#[derive(Serialize)]
-struct AnswerJson<'a> {
+/// The object that `probe --json` prints.
+#[derive(Clone, Debug, Serialize)]
+pub struct Answer {
     fen: String,
     #[serde(flatten)]
     value: ValueJson,
-    best: Vec<&'a str>,
-    moves: Vec<MoveJson<'a>>,
+    #[serde(flatten)]
+    count: Option<Count>,
+    best: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    line: Option<Vec<&'a str>>,
+    best50: Option<Vec<String>>,
+    moves: Vec<MoveJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct MoveJson {
+    uci: String,
+    san: String,
+    #[serde(flatten)]
+    value: ValueJson,
+    #[serde(flatten)]
+    count: Option<Count>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Count {
+    dtm50: Option<u32>,
+}
+
+impl Count {
+    /// There is none for a mate that is not counted, as `null` would say that there is no mate.
+    fn of(worth: Worth) -> Option<Count> {
+        worth.is_counted().then(|| Count {
+            dtm50: worth.mate().plies(),
+        })
+    }
 }
 
 impl Answer {
-    /// The object that `probe --json` prints.
-    pub fn to_json(&self) -> impl Serialize {
-        let moves = self.analysis.moves().iter().map(|(legal, value)| MoveJson {
+    /// What the tables say.
+    pub fn new(position: &Position, analysis: &Analysis) -> Answer {
+        let moves = analysis.moves().iter().map(|(legal, value)| MoveJson {
             uci: legal.uci(),
-            san: legal.san(),
+            san: legal.san().into(),
             value: (*value).into(),
+            count: None,
         });
-        AnswerJson {
-            fen: self.position.to_string(),
-            value: self.analysis.value().into(),
-            best: self.best(),
+        Answer {
+            fen: position.to_string(),
+            value: analysis.value().into(),
+            count: None,
+            best: sans(analysis.best()),
+            best50: None,
             moves: moves.collect(),
-            line: self
-                .line
-                .as_ref()
-                .map(|line| line.iter().map(Move::san).collect()),
+            line: None,
         }
     }
 
-    /// The best moves, with the clock ignored.
-    pub fn best(&self) -> Vec<&str> {
-        self.analysis.best().into_iter().map(Move::san).collect()
+    /// The same, with `dtm50` and `best50` wherever the judgement has counted them.
+    pub fn with_dtm50(judgement: &Judgement) -> Answer {
+        let mut answer = Answer::new(judgement.game().now(), judgement.analysis());
+        answer.count = Count::of(judgement.worth());
+        if answer.count.is_some() {
+            answer.best50 = Some(judgement.best().into_iter().map(String::from).collect());
+        }
+        for json in &mut answer.moves {
+            let mut moves = judgement.moves().iter();
+            json.count = moves
+                .find(|judged| judged.legal.san() == json.san)
+                .and_then(|judged| Count::of(judged.worth));
+        }
+        answer
     }
 
-    /// What the rule does to the result, and which moves to play if the best ones mishandle the clock.
-    pub fn fifty_move_advice(&self) -> Vec<String> {
-        let (turn, value) = (self.position.turn(), self.analysis.value());
-        let mut advice = Vec::new();
-        if is_spoiled(value) {
-            let loser = if value.outcome() == Outcome::Loss {
-                turn
-            } else {
-                !turn
-            };
-            advice.push(format!(
-                "But it is a draw by the fifty-move rule: {loser} can hold out until the clock has run out."
-            ));
+    /// With `line`.
+    #[must_use]
+    pub fn with_line(self, line: &[Move]) -> Answer {
+        Answer {
+            line: Some(sans(line)),
+            ..self
         }
-        let quickest = dtm_in_time(&self.analysis);
-        let safe: Vec<&str> = self
-            .analysis
-            .best_in_time()
-            .into_iter()
-            .map(Move::san)
-            .collect();
-        let moves = safe.join(" or ");
-        match value.category() {
-            Category::Win if quickest != value.dtm() => advice.push(format!(
-                "The fastest mate would run out the fifty-move clock. To keep the win, play {moves}: {}.",
-                verdict(turn, quickest)
-            )),
-            Category::Win if safe != self.best() => {
-                advice.push(format!("Of the fastest moves, only {moves} also beats the fifty-move clock."))
-            }
-            Category::BlessedLoss if safe != self.best() => {
-                advice.push(format!("To keep that draw, play {moves}."))
-            }
-            _ => {}
-        }
-        advice
     }
+}
+
+fn sans<'a>(moves: impl IntoIterator<Item = &'a Move>) -> Vec<String> {
+    moves.into_iter().map(|legal| legal.san().into()).collect()
 }

@@ -14,11 +14,13 @@
 )]
 
 mod answer;
+mod game;
 mod judge;
 mod remarks;
 pub mod words;
 
 pub use answer::{Answer, ValueJson};
-pub use judge::{Verdict, is_dead, is_spoiled, judge, line_in_time, occurrences};
+pub use game::{End, Game, is_dead};
+pub use judge::{JudgedMove, Judgement, Mate, Trap, Verdict, Worth};
 pub use remarks::{Judged, Remark, remarks};
 pub mod input;

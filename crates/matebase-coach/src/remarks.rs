@@ -1,19 +1,19 @@
 //! Judges the moves of an ending, and puts the verdicts into words.
 
-use matebase::{Analysis, Category, Color, Error, Move, Outcome, Position, Tablebase, Value};
+use matebase::{Category, Color, Error, Move, Outcome, Position, Tablebase, Value};
 
-use crate::judge::{Verdict, dtm_in_time, is_spoiled, judge, line_in_time, occurrences};
-use crate::words::{count, numbered, verdict};
+use crate::words::{count, either, mates_in, numbered};
+use crate::{Game, JudgedMove, Judgement, Mate, Verdict, Worth};
 
 /// What there is to say of one position of the ending.
 pub struct Remark {
     /// For the side to move.
     pub value: Value,
-    /// The move that led here, unless that was from too many men.
+    /// The move that led here, unless that was from too many men, or a null move.
     pub judged: Option<Judged>,
     /// Whether it stands for the third time.
     pub threefold: bool,
-    /// As in `[%eval #-3]`. A mate on the board has none.
+    /// As in `[%eval #-3]`. A mate on the board has none, nor has one that could not be counted.
     pub eval: Option<String>,
     /// The comment.
     pub sentences: Vec<String>,
@@ -25,134 +25,138 @@ pub struct Remark {
 pub struct Judged {
     /// How good it was.
     pub verdict: Verdict,
-    /// The best moves, in SAN.
+    /// The moves that would have been judged best, in SAN.
     pub best: Vec<String>,
 }
 
-/// One remark for each position.
+/// One remark for each position of an ending, which are given in the order of play.
+///
+/// # Errors
+///
+/// As for [`Tablebase::probe`].
 pub fn remarks(tablebase: &Tablebase, ending: &[Position]) -> Result<Vec<Remark>, Error> {
     let mut remarks = Vec::new();
-    for (i, position) in ending.iter().enumerate() {
-        let value = tablebase.value(position)?;
-        let threefold = occurrences(position, ending[..=i].iter()) == 3;
+    let mut before: Option<Judgement> = None;
+    for (ply, position) in ending.iter().enumerate() {
+        let game = match &before {
+            Some(before) => before.game().then(position),
+            None => Game::new(position.clone()),
+        };
+        let next = ending.get(ply + 1);
+        let is_played = |legal: &Move| next.is_some_and(|next| legal.after().repeats(next));
+        let judgement = Judgement::counting(tablebase, &game, is_played)?;
+        let worth = judgement.worth();
         let mut remark = Remark {
-            value,
+            value: worth.value(),
             judged: None,
-            threefold,
-            eval: eval(position.turn(), value),
+            threefold: game.occurrences(position) == 3,
+            eval: eval(worth),
             sentences: Vec::new(),
             line: None,
         };
-        if let Some(before) = ending[..i].last() {
-            remark.judge(tablebase, before, position)?;
+        if let Some(before) = &before {
+            remark.judge(before, position)?;
         }
-        let state = state(position.turn(), value);
-        if threefold {
+        let state = state(position.turn(), worth);
+        let is_diagram = ending.len() == 1 && !position.is_checkmate();
+        if remark.threefold {
             remark.sentences.push(format!(
                 "Threefold repetition: a draw can be claimed. Otherwise: {state}."
             ));
-        } else if ending.len() == 1 && value.dtm() != Some(0)
-            || i + 1 == ending.len() && is_spoiled(value)
-        {
+        } else if is_diagram || next.is_none() && worth.is_spoiled() {
             remark.sentences.push(format!("{state}."));
         }
         remarks.push(remark);
+        before = Some(judgement);
     }
     Ok(remarks)
 }
 
 impl Remark {
-    fn judge(
-        &mut self,
-        tablebase: &Tablebase,
-        before: &Position,
-        after: &Position,
-    ) -> Result<(), Error> {
-        let analysis = tablebase.probe(before)?;
-        let Some(&(_, played)) = analysis
-            .moves()
-            .iter()
-            .find(|(legal, _)| legal.after().repeats(after))
-        else {
+    fn judge(&mut self, before: &Judgement, after: &Position) -> Result<(), Error> {
+        let mut moves = before.moves().iter();
+        let played = moves.find(|judged| judged.legal.after().repeats(after));
+        let Some((played, right)) = played.zip(before.hint()) else {
             return Ok(());
         };
-        let (verdict, cost) = judge(&analysis, played);
-        self.sentences
-            .extend(sentence(before.turn(), &analysis, played, (verdict, cost)));
-        if matches!(verdict, Verdict::Blunder | Verdict::FiftyMove) {
-            self.line = Some(numbered(
-                before.turn(),
-                before.move_number(),
-                &line_in_time(tablebase, before)?,
-            ));
+        if let Some(fault) = fault(before.worth(), played) {
+            self.sentences
+                .push(format!("{fault} {}", alternative(before, right)));
+        }
+        if let Verdict::Blunder | Verdict::FiftyMove | Verdict::Repetition = played.verdict {
+            let position = before.game().now();
+            let line = before.line_from(right)?;
+            self.line = Some(numbered(position.turn(), position.move_number(), &line));
         }
         self.judged = Some(Judged {
-            verdict,
-            best: analysis
-                .best()
-                .into_iter()
-                .map(|best| best.san().into())
-                .collect(),
+            verdict: played.verdict,
+            best: before.best().into_iter().map(String::from).collect(),
         });
         Ok(())
     }
 }
 
-fn sentence(
-    mover: Color,
-    analysis: &Analysis,
-    played: Value,
-    (judged, cost): (Verdict, u32),
-) -> Option<String> {
-    let right: Vec<&str> = analysis
-        .best_in_time()
-        .into_iter()
-        .map(Move::san)
-        .take(3)
-        .collect();
-    let (right, before) = (right.join(" or "), analysis.value());
-    let kept = match before.category() {
-        Category::Win | Category::Loss => {
-            format!("After {right}, {}.", verdict(mover, dtm_in_time(analysis)))
+/// What is wrong with a move, if anything.
+fn fault(position: Worth, played: &JudgedMove) -> Option<String> {
+    let was_won = position.value().outcome() == Outcome::Win;
+    let text = match (played.verdict, played.cost) {
+        (Verdict::Best | Verdict::Good, _) => return None,
+        (Verdict::Blunder, _) => match (position.result(), played.worth.result()) {
+            (_, Outcome::Loss) => "This loses.",
+            (Outcome::Win, _) => "This lets the win go.",
+            _ if played.worth.is_spoiled() => "This would lose, but for the fifty-move rule.",
+            _ => "This is a draw even without the fifty-move rule.",
+        },
+        (Verdict::FiftyMove, _) if was_won => "Too slow for the fifty-move rule: now it is a draw.",
+        (Verdict::FiftyMove, _) => "Now the mate beats the fifty-move rule.",
+        (Verdict::Repetition, _) if was_won => "This allows a threefold repetition.",
+        (Verdict::Repetition, _) => "This misses a threefold repetition.",
+        (Verdict::Slower, Some(cost)) => {
+            return Some(format!("Slower by {}.", count(cost, "move")));
         }
-        Category::CursedWin => format!("{right} would win, but for the fifty-move rule."),
-        Category::Draw => format!("{right} holds the draw."),
-        Category::BlessedLoss => format!("{right} draws by the fifty-move rule."),
+        (Verdict::Faster, Some(cost)) => {
+            return Some(format!("Mated {} sooner.", count(cost, "move")));
+        }
+        (Verdict::Slower, None) => "Slower.",
+        (Verdict::Faster, None) => "Mated sooner.",
     };
-    Some(match judged {
-        Verdict::Best => return None,
-        Verdict::Blunder if played.outcome() == Outcome::Draw => {
-            format!("This lets the win go. {kept}")
-        }
-        Verdict::Blunder => format!("This loses. {kept}"),
-        Verdict::FiftyMove if before.outcome() == Outcome::Win => {
-            format!("Too slow for the fifty-move rule: now it is a draw. {kept}")
-        }
-        Verdict::FiftyMove => format!("Now the mate beats the fifty-move rule. {kept}"),
-        Verdict::Slower => format!("Slower by {}. {kept}", count(cost, "move")),
-        Verdict::Faster => format!("Mated {} sooner. {kept}", count(cost, "move")),
-    })
+    Some(text.into())
 }
 
-fn state(turn: Color, value: Value) -> String {
-    let rule = if is_spoiled(value) {
-        ", but it is a draw by the fifty-move rule"
-    } else {
-        ""
+/// What the right moves would have kept.
+fn alternative(before: &Judgement, right: &JudgedMove) -> String {
+    let worth = before.worth();
+    let moves = match &before.best()[..] {
+        [] => right.legal.san().into(),
+        best => either(best),
     };
-    format!("{}{rule}", verdict(turn, value.dtm()))
-}
-
-/// From White's side, and under the fifty-move rule.
-fn eval(turn: Color, value: Value) -> Option<String> {
-    let white_wins = (value.outcome() == Outcome::Win) == (turn == Color::White);
-    match value.dtm() {
-        Some(0) => None,
-        Some(plies) if !is_spoiled(value) => Some(format!(
-            "[%eval #{}{}]",
-            if white_wins { "" } else { "-" },
-            plies.div_ceil(2)
-        )),
-        _ => Some("[%eval 0.00]".into()),
+    match (worth.value().category(), worth.mate()) {
+        (_, Mate::Repetition) => format!("{moves} draws by repetition."),
+        (Category::Win, Mate::Uncounted) => format!("{moves} wins."),
+        (Category::Win, _) => format!("{worth}, starting with {moves}."),
+        (Category::Loss, _) => format!("After {moves}, {worth}."),
+        (Category::CursedWin, _) => format!("{moves} would win, but for the fifty-move rule."),
+        (Category::Draw, _) => format!("{moves} holds the draw."),
+        (Category::BlessedLoss, _) => format!("{moves} draws by the fifty-move rule."),
     }
+}
+
+fn state(turn: Color, worth: Worth) -> String {
+    if worth.is_spoiled() {
+        let mate = mates_in(turn, worth.value().dtm());
+        format!("{mate}, but it is a draw by the fifty-move rule")
+    } else {
+        worth.to_string()
+    }
+}
+
+/// From White's side.
+fn eval(worth: Worth) -> Option<String> {
+    let sign = match worth.winner() {
+        Some(Color::White) => "",
+        Some(Color::Black) => "-",
+        None => return Some("[%eval 0.00]".into()),
+    };
+    let plies = worth.mate().plies().filter(|&plies| plies > 0)?;
+    Some(format!("[%eval #{sign}{}]", plies.div_ceil(2)))
 }

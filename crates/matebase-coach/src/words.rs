@@ -3,7 +3,7 @@
 use matebase::{Color, Move};
 
 /// "White mates in 27", for a mate so many plies away with `turn` to move; "Draw" for none.
-pub fn verdict(turn: Color, plies: Option<u32>) -> String {
+pub fn mates_in(turn: Color, plies: Option<u32>) -> String {
     match plies {
         Some(plies) => {
             format!(
@@ -26,6 +26,21 @@ pub fn numbered(turn: Color, first: u32, line: &[Move]) -> String {
             _ => legal.san().into(),
         });
     words.collect::<Vec<_>>().join(" ")
+}
+
+/// "Ka1", "Ka1 or Kb1", "Ka1, Kb1 or Kc1", and from five on "Ka1, Kb1 or Kc1 (and 12 more)".
+pub fn either(moves: &[&str]) -> String {
+    match moves {
+        [] => String::new(),
+        [only] => (*only).into(),
+        [first @ .., last] if moves.len() <= 4 => format!("{} or {last}", first.join(", ")),
+        _ => format!(
+            "{} or {} (and {} more)",
+            moves[..2].join(", "),
+            moves[2],
+            moves.len() - 3
+        ),
+    }
 }
 
 /// "1 table", "2 tables".

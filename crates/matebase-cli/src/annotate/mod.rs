@@ -75,7 +75,7 @@ struct Annotator<'a> {
     games: u64,
     refused: u64,
     /// By verdict.
-    moves: [u64; 5],
+    moves: [u64; 7],
 }
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
@@ -86,7 +86,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         met: HashSet::new(),
         games: 0,
         refused: 0,
-        moves: [0; 5],
+        moves: [0; 7],
     };
     for path in args
         .files
@@ -98,7 +98,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
             Err(error) => status.fail(error),
         }
     }
-    let [blunders, slips, slower, faster, _] = annotator.moves;
+    let [blunders, slips, _, slower, faster, ..] = annotator.moves;
     note(format_args!(
         "{}, {} refused; {} judged: {}, {}, {slower} slower, {faster} faster",
         count(annotator.games, "game"),

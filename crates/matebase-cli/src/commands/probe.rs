@@ -1,7 +1,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use matebase_coach::Answer;
+use matebase::{Error, Move, Position, Tablebase};
+use matebase_coach::{Answer, Game, Judgement};
 use serde::Serialize;
 
 use crate::input::{Line, Lines, Source, join_arguments, open, read_position};
@@ -26,6 +27,9 @@ pub struct Args {
     /// Also give one best line to mate
     #[arg(long)]
     line: bool,
+    /// Add `dtm50` and `best50` to the JSON: the mate under the fifty-move rule, which the text always counts
+    #[arg(long)]
+    dtm50: bool,
     /// Name a missing table instead of building it
     #[arg(long)]
     no_build: bool,
@@ -40,6 +44,12 @@ pub struct Args {
 struct Refusal {
     line_number: usize,
     error: String,
+}
+
+/// What is printed for one position.
+enum Reply {
+    Json(Answer),
+    Text(Box<Judgement>, Vec<Move>),
 }
 
 struct Prober<'a> {
@@ -101,46 +111,65 @@ impl Prober<'_> {
     }
 
     fn answer(&mut self, prefix: &str, Line { number, text }: Line) -> io::Result<()> {
-        let answer = text.map_err(anyhow::Error::from).and_then(|text| {
+        let place = format!("{prefix}line {number}");
+        let reply = text.map_err(anyhow::Error::from).and_then(|text| {
             let (position, notes) = read_position(&text)?;
             for text in notes {
-                note(format_args!("{prefix}line {number}: {text}"));
+                note(format_args!("{place}: {text}"));
             }
-            self.oracle.answer(|tablebase| {
-                let line = self
-                    .args
-                    .line
-                    .then(|| tablebase.line(&position))
-                    .transpose()?;
-                Ok(Answer {
-                    analysis: tablebase.probe(&position)?,
-                    position: position.clone(),
-                    line,
-                })
-            })
+            self.oracle
+                .answer(|tablebase| self.reply(tablebase, &position, &place))
         });
         let mut text = Vec::new();
-        match answer {
-            Ok(answer) if self.args.json => write_json(&mut text, &answer.to_json())?,
-            Ok(answer) => {
-                text.extend(b"\n".iter().filter(|_| self.answered > 0));
+        match reply {
+            Ok(Reply::Json(answer)) => write_json(&mut text, &answer)?,
+            Ok(Reply::Text(judgement, line)) => {
+                if self.answered > 0 {
+                    writeln!(text)?;
+                }
                 self.answered += 1;
-                write_text(&answer, &mut text)?;
+                write_text(&mut text, &judgement, &line)?;
             }
             Err(error) => {
-                self.status
-                    .fail(format_args!("{prefix}line {number}: {error:#}"));
+                self.status.fail(format_args!("{place}: {error:#}"));
                 if self.args.json {
-                    write_json(
-                        &mut text,
-                        &Refusal {
-                            line_number: number,
-                            error: format!("{error:#}"),
-                        },
-                    )?;
+                    let refusal = Refusal {
+                        line_number: number,
+                        error: format!("{error:#}"),
+                    };
+                    write_json(&mut text, &refusal)?;
                 }
             }
         }
-        anstream::stdout().write_all(&text)
+        let mut out = anstream::stdout();
+        out.write_all(&text)?;
+        out.flush()
+    }
+
+    fn reply(
+        &self,
+        tablebase: &Tablebase,
+        position: &Position,
+        place: &str,
+    ) -> Result<Reply, Error> {
+        if self.args.json && !self.args.dtm50 {
+            let mut answer = Answer::new(position, &tablebase.probe(position)?);
+            if self.args.line {
+                answer = answer.with_line(&tablebase.line(position)?);
+            }
+            return Ok(Reply::Json(answer));
+        }
+        let judgement = Judgement::counting(tablebase, &Game::new(position.clone()), |_| true)?;
+        if !judgement.is_counted() {
+            note(format_args!(
+                "{place}: there is too little memory to count every mate under the fifty-move rule"
+            ));
+        }
+        let line = self.args.line.then(|| judgement.line()).transpose()?;
+        Ok(match (self.args.json, line) {
+            (true, Some(line)) => Reply::Json(Answer::with_dtm50(&judgement).with_line(&line)),
+            (true, None) => Reply::Json(Answer::with_dtm50(&judgement)),
+            (false, line) => Reply::Text(Box::new(judgement), line.unwrap_or_default()),
+        })
     }
 }

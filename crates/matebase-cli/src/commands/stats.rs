@@ -7,7 +7,7 @@ use super::read_material;
 use crate::oracle::{ON_THE_SPOT, Oracle};
 use crate::report::write_json;
 use crate::tables::Tables;
-use crate::words::verdict;
+use crate::words::mates_in;
 
 const BAR_WIDTH: u64 = 50;
 
@@ -93,7 +93,7 @@ fn write_side(out: &mut impl Write, turn: Color, stats: &Stats) -> io::Result<()
     writeln!(
         out,
         "Longest: {}, {position}\n\nMate in  Positions",
-        verdict(turn, Some(longest))
+        mates_in(turn, Some(longest))
     )?;
     let wins = || {
         stats.depths()[..=longest as usize]

@@ -8,7 +8,7 @@ use super::expect_line;
 use crate::input::{Line, Lines, quote, read_men};
 use crate::status::{Status, note};
 use crate::tables::Limits;
-use crate::words::verdict;
+use crate::words::mates_in;
 
 /// Answer the "Queen vs Rook" problem on standard input and output
 #[derive(clap::Args)]
@@ -55,7 +55,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         let mut best: Vec<String> = best.iter().map(write_step).collect();
         best.sort_unstable();
         io::stdout().write_all(
-            format!("{}\n{}\n\n", verdict(board.turn, mate), best.join(" ")).as_bytes(),
+            format!("{}\n{}\n\n", mates_in(board.turn, mate), best.join(" ")).as_bytes(),
         )?;
     }
     Ok(())

@@ -2,8 +2,6 @@
 
 use matebase::{Analysis, Category, Error, Move, Position, Tablebase, Value};
 
-use matebase_coach::occurrences;
-
 /// The score of a win whose quickest mate would not beat the clock, before its plies are taken off.
 const WON: u32 = 20_000;
 
@@ -24,7 +22,11 @@ pub fn candidates(analysis: &Analysis, game: &[Position]) -> Vec<(Move, Value)> 
 
 fn risks_repetition(after: &Position, game: &[Position]) -> bool {
     let is_third = |position: &Position, more: Option<&Position>| {
-        occurrences(position, game.iter().chain(more).chain([position])) >= 3
+        game.iter()
+            .chain(more)
+            .filter(|other| other.repeats(position))
+            .count()
+            >= 2
     };
     // It takes eight plies to meet a position for the third time.
     after.clock() >= 7

@@ -121,11 +121,11 @@ fn each_kind_of_fault_is_named() {
     let said = |fen: &str, moves: &str| words(&annotate(from(fen, moves), &[]));
     let rook = "k7/8/2K5/8/8/8/8/7R w - -";
     assert!(said(rook, "1. Rh2 *").ends_with(
-        "1. Rh2 { [%eval #2] Slower by 1 move. After Kb6 or Kc7, White mates in 2. } *"
+        "1. Rh2 { [%eval #2] Slower by 1 move. White mates in 2, starting with Kb6 or Kc7. } *"
     ));
     assert!(said("8/k7/2K5/8/8/8/8/7R b - -", "1... Ka6 *").contains("Mated 1 move sooner"));
     assert!(said("k7/8/1K6/8/8/8/8/6Q1 w - -", "1. Qg3 *").ends_with(
-        "1. Qg3?? { [%eval 0.00] This lets the win go. After Qg8#, White mates in 1. } (1. Qg8#) *"
+        "1. Qg3?? { [%eval 0.00] This lets the win go. White mates in 1, starting with Qg8#. } (1. Qg8#) *"
     ));
     assert!(said("k7/8/1K6/8/8/8/8/6Q1 w - -", "1. Qg3! ; oops\n*").contains("Qg3! $4 {"));
 

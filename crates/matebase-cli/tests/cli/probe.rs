@@ -31,7 +31,7 @@ fn the_verdict_is_in_words() {
         ("k7/P7/K7/8/8/8/8/8 b", "Draw by stalemate"),
         (
             "k7/8/2K5/8/8/8/8/7R w - - 98 90",
-            "White mates in 2.\nBut it is a draw by the fifty-move rule",
+            "Draw by the fifty-move rule.\nBlack can hold out until the clock has run out. Without the rule, White mates in 2.",
         ),
         (
             "k7/8/2K5/8/8/8/6P1/7R w - - 98 90",

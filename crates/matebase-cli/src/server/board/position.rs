@@ -1,15 +1,14 @@
 //! All that the page shows of a position. The page itself knows no rule of movement.
 
 use anyhow::anyhow;
-use matebase::{Analysis, Error, Move, Position, Tablebase};
-use matebase_coach::{Answer, ValueJson, Verdict, is_dead, is_spoiled, judge, line_in_time};
+use matebase::{Error, Move, Position, Tablebase};
+use matebase_coach::{Game, Judgement, ValueJson, Verdict, is_dead};
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
 use crate::input::read_position;
 use crate::server::Server;
 use crate::server::origin::Trust;
-use crate::words::verdict;
 
 #[derive(Deserialize)]
 pub struct Question {
@@ -114,45 +113,33 @@ pub fn ask<T>(
 }
 
 fn solve(tablebase: &Tablebase, position: &Position) -> Result<(Vec<MoveJson>, Solved), Error> {
-    let analysis = tablebase.probe(position)?;
-    let (value, moves) = (analysis.value(), judged_moves(&analysis));
-    let line = if is_spoiled(value) {
-        tablebase.line(position)?
-    } else {
-        line_in_time(tablebase, position)?
-    };
+    let judgement = Judgement::new(tablebase, &Game::new(position.clone()))?;
+    let (value, moves) = (judgement.worth().value(), judged_moves(&judgement));
+    let line = judgement.line()?;
     let passed = Position::from_men(position.men(), !position.turn())
         .ok()
         .filter(|_| !position.may_castle());
     let other = passed.map(|passed| tablebase.value(&passed)).transpose()?;
     let solved = Solved {
         value: value.into(),
-        verdict: verdict(position.turn(), value.dtm()),
+        verdict: judgement.worth().to_string(),
         line: line.iter().map(MoveJson::from).collect(),
         // Loss, draw and win count 0, 1 and 2, so two draws make 2.
         mutual_zugzwang: other
             .is_some_and(|other| value.outcome() as u8 + (other.outcome() as u8) < 2),
-        advice: Answer {
-            position: position.clone(),
-            analysis,
-            line: None,
-        }
-        .fifty_move_advice(),
+        advice: judgement.advice(),
     };
     Ok((moves, solved))
 }
 
-fn judged_moves(analysis: &Analysis) -> Vec<MoveJson> {
-    let moves = analysis.moves().iter().map(|(legal, value)| {
-        let (verdict, cost) = judge(analysis, *value);
-        MoveJson {
-            judged: Some(Judged {
-                value: (*value).into(),
-                verdict,
-                cost,
-            }),
-            ..legal.into()
-        }
+fn judged_moves(judgement: &Judgement) -> Vec<MoveJson> {
+    let moves = judgement.moves().iter().map(|judged| MoveJson {
+        judged: Some(Judged {
+            value: judged.worth.value().into(),
+            verdict: judged.verdict,
+            cost: judged.cost.unwrap_or(0),
+        }),
+        ..(&judged.legal).into()
     });
     moves.collect()
 }

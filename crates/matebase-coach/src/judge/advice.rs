@@ -1,0 +1,69 @@
+//! What the clock and repetition do to a position, in words.
+
+use matebase::{Category, Outcome};
+
+use super::{Judgement, Mate, Verdict};
+use crate::words::{either, mates_in};
+
+impl Judgement {
+    /// Sentences to follow the position's worth. There are none where neither rule bears on it.
+    pub fn advice(&self) -> Vec<String> {
+        let mut advice = self.fifty_move_advice();
+        advice.extend(self.repetition_advice());
+        advice
+    }
+
+    fn fifty_move_advice(&self) -> Vec<String> {
+        let value = self.worth.value;
+        let side = self.worth.side;
+        let best = either(&self.best());
+        let is_delayed = self.dtm50 > value.dtm() && self.worth.mate.plies().is_some();
+        let holds_out = |loser| {
+            format!(
+                "{loser} can hold out until the clock has run out. Without the rule, {}.",
+                mates_in(side, value.dtm())
+            )
+        };
+        match value.category() {
+            Category::CursedWin => vec![holds_out(!side)],
+            Category::BlessedLoss if self.any_is(Verdict::FiftyMove) => {
+                vec![holds_out(side), format!("To keep that draw, play {best}.")]
+            }
+            Category::BlessedLoss => vec![holds_out(side)],
+            Category::Win if is_delayed => {
+                let play = if self.any_is(Verdict::Slower) {
+                    "Play"
+                } else {
+                    "To keep the win, play"
+                };
+                vec![format!(
+                    "The fastest mate would run out the fifty-move clock. {play} {best}: {}.",
+                    self.worth
+                )]
+            }
+            Category::Loss if is_delayed => vec![format!(
+                "The fifty-move clock delays the mate. To hold out longest, play {best}."
+            )],
+            _ => Vec::new(),
+        }
+    }
+
+    fn repetition_advice(&self) -> Option<String> {
+        let outcome = self.worth.value.outcome();
+        let repeating = self.sans(|judged| {
+            judged.worth.mate == Mate::Repetition && judged.worth.value.outcome() == outcome
+        });
+        if repeating.is_empty() {
+            return None;
+        }
+        let moves = either(&repeating);
+        Some(match outcome {
+            Outcome::Win => format!("{moves} would allow a threefold repetition."),
+            _ => format!("{moves} draws by threefold repetition."),
+        })
+    }
+
+    fn any_is(&self, verdict: Verdict) -> bool {
+        self.moves.iter().any(|judged| judged.verdict == verdict)
+    }
+}

@@ -1,0 +1,162 @@
+//! The move to play against someone who may go wrong.
+
+use fastrand::Rng;
+use matebase::{Category, Error, Move, Outcome, Role, Tablebase};
+
+use super::{JudgedMove, Judgement, Mate, Verdict};
+use crate::Game;
+
+/// A move that keeps the draw, with the replies to it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trap<'a> {
+    /// The move.
+    pub judged: &'a JudgedMove,
+    /// The replies that hold.
+    pub right: Vec<Move>,
+    /// How many lose, under the fifty-move rule.
+    pub wrong: usize,
+    concession: Concession,
+}
+
+/// The most that a drawing move gives away, at once or to a right reply. The worst comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Concession {
+    Nothing,
+    /// A pawn, and play goes on.
+    Pawn,
+    /// The reply can end the game.
+    EndByReply,
+    /// The move ends it.
+    End,
+    /// A piece, or the last man that could mate.
+    Piece,
+}
+
+impl Judgement {
+    /// The move of a perfect opponent, with ties broken by the seed.
+    ///
+    /// In a draw it tries for as long as it can: it keeps its men, does not repeat, and sets traps.
+    pub fn choose(&self, seed: u64) -> Result<Option<&JudgedMove>, Error> {
+        let mut rng = Rng::with_seed(seed);
+        let times_seen = |judged: &&JudgedMove| self.game.occurrences(judged.legal.after());
+        let mut best = self.best_moves();
+        Ok(match self.worth.value.category() {
+            Category::CursedWin => best.min_by_key(times_seen),
+            Category::Draw if self.has_more_than_a_king() => self.hardest_try(&mut rng)?,
+            Category::Draw | Category::BlessedLoss => {
+                best.find(|judged| times_seen(judged) >= 2).or(self.hint())
+            }
+            Category::Win | Category::Loss => match self.worth.mate {
+                Mate::In(_) => {
+                    let ties = best.filter(|judged| judged.worth.mate == self.worth.mate);
+                    rng.choice(ties.collect::<Vec<_>>())
+                }
+                _ => self.hint(),
+            },
+        })
+    }
+
+    /// In a draw, the moves that keep it and to which some reply loses, the hardest to meet first.
+    pub fn traps(&self) -> Result<Vec<Trap<'_>>, Error> {
+        let mut traps = self.tries()?;
+        traps.retain(|trap| trap.wrong > 0);
+        traps.sort_by_key(|trap| self.ease(trap));
+        Ok(traps)
+    }
+
+    fn best_moves(&self) -> impl Iterator<Item = &JudgedMove> {
+        let moves = self.moves.iter();
+        moves.filter(|judged| judged.verdict == Verdict::Best)
+    }
+
+    fn has_more_than_a_king(&self) -> bool {
+        let now = self.game.now();
+        now.men()
+            .any(|man| man.color() == now.turn() && man.role() != Role::King)
+    }
+
+    fn tries(&self) -> Result<Vec<Trap<'_>>, Error> {
+        self.best_moves()
+            .filter(|_| self.worth.result() == Outcome::Draw)
+            .map(|judged| {
+                let game = self.game.then(judged.legal.after());
+                let (right, wrong) = drawing_moves(&self.tablebase, &game)?;
+                Ok(Trap {
+                    judged,
+                    concession: concession(&game, &right),
+                    right,
+                    wrong,
+                })
+            })
+            .collect()
+    }
+
+    /// Less is harder to meet.
+    fn ease(&self, trap: &Trap) -> impl Ord + use<> {
+        let times_seen = self.game.occurrences(trap.judged.legal.after());
+        let is_harmless = trap.wrong == 0;
+        (trap.concession, times_seen, is_harmless, trap.right.len())
+    }
+
+    fn hardest_try(&self, rng: &mut Rng) -> Result<Option<&JudgedMove>, Error> {
+        let mut tries = self.tries()?;
+        rng.shuffle(&mut tries);
+        tries.sort_by_key(|trap| self.ease(trap));
+        for trap in &tries {
+            if trap.concession == Concession::Nothing && self.lasts(trap)? {
+                return Ok(Some(trap.judged));
+            }
+        }
+        Ok(tries.first().map(|trap| trap.judged))
+    }
+
+    /// Whether each right reply leaves a move that concedes nothing: no fork, skewer or zugzwang is in store.
+    fn lasts(&self, trap: &Trap) -> Result<bool, Error> {
+        let game = self.game.then(trap.judged.legal.after());
+        for reply in &trap.right {
+            if !can_try_on(&self.tablebase, &game.then(reply.after()))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn can_try_on(tablebase: &Tablebase, game: &Game) -> Result<bool, Error> {
+    for legal in drawing_moves(tablebase, game)?.0 {
+        let game = game.then(legal.after());
+        let (replies, _) = drawing_moves(tablebase, &game)?;
+        if concession(&game, &replies) == Concession::Nothing {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The moves that do not lose, and the number of those that do.
+fn drawing_moves(tablebase: &Tablebase, game: &Game) -> Result<(Vec<Move>, usize), Error> {
+    let analysis = tablebase.probe(game.now())?;
+    let drawing: Vec<Move> = analysis
+        .moves()
+        .iter()
+        .filter(|(legal, value)| {
+            value.category() != Category::Loss || game.would_be_threefold(legal.after())
+        })
+        .map(|(legal, _)| legal.clone())
+        .collect();
+    let losing = analysis.moves().len() - drawing.len();
+    Ok((drawing, losing))
+}
+
+/// What the last move of `game` gives away, if these are the right replies.
+fn concession(game: &Game, replies: &[Move]) -> Concession {
+    let by_reply = |reply: &Move| match (reply.capture(), game.then(reply.after()).end()) {
+        (None, None) => Concession::Nothing,
+        (Some(Role::Pawn), None) => Concession::Pawn,
+        (None, Some(_)) => Concession::EndByReply,
+        (Some(_), _) => Concession::Piece,
+    };
+    let at_once = game.end().map_or(Concession::Nothing, |_| Concession::End);
+    replies.iter().map(by_reply).fold(at_once, Concession::max)
+}
