@@ -35,3 +35,22 @@ def test_the_moves_are_the_same(name):
 
     extracted = subprocess.run(["pgn-extract", "-s", "-C"], input=annotated, capture_output=True, check=True)
     assert moves(read(extracted.stdout.decode())) == clean
+
+
+@pytest.mark.parametrize(
+    ("name", "plies"),
+    [("comment-first", 2), ("bracket", 6), ("code-page", 2), ("null-move", 9), ("stuck-marks", 7), ("piece-letters", 7)],
+)
+def test_an_odd_game_is_read_back_as_one(name, plies):
+    letters = "de" if name == "piece-letters" else "en"
+    annotated = matebase("annotate", "--men", 4, "--letters", letters, ROOT / f"testdata/inputs/{name}.pgn")
+    [game] = read(annotated.decode())
+    assert (game.headers["Event"], len(list(game.mainline()))) == ("Club ending", plies)
+
+
+def test_our_evaluation_is_the_only_one(tmp_path):
+    path = tmp_path / "evaluated.pgn"
+    path.write_text('[FEN "k7/8/2K5/8/8/8/8/7R w - - 0 1"]\n\n1. Kb6 { [%eval 5.3] [%clk 0:01:00] } *')
+    [game] = read(matebase("annotate", path).decode())
+    move = game.next()
+    assert (move.eval().white().mate(), move.clock(), move.comment.count("[%eval")) == (1, 60, 1)

@@ -1,45 +1,60 @@
 //! The readers of positions and of PGN. Seed it with `testdata/inputs`.
 
 #![no_main]
-#![allow(
-    dead_code,
-    unused_imports,
-    reason = "only the readers of the binary's modules are called"
-)]
 
-#[path = "../../crates/matebase-cli/src/annotate"]
-mod annotate {
-    pub mod game;
-    mod notation;
-    pub mod replay;
-    mod tokens;
-}
-
-use matebase_coach::input;
-
-fn ink(text: &str) -> String {
-    text.split_whitespace().collect()
-}
+use matebase_coach::input::{Lines, Row, read_position};
+use matebase_coach::pgn::{Games, Letters, read_pasted};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let lines: Vec<String> = input::Lines::new(bytes)
-        .filter_map(|line| line.text.ok())
-        .collect();
-    for line in &lines {
-        if let Ok((position, _)) = input::read_position(line) {
-            assert_eq!(
-                input::read_position(&position.to_string())
-                    .unwrap()
-                    .0
-                    .to_string(),
-                position.to_string()
-            );
+    positions_survive_printing(bytes);
+    let letters = ["en", "ru"][bytes.len() % 2].parse().unwrap();
+    games_survive_rewriting(bytes, &letters);
+    if let Ok(text) = str::from_utf8(bytes) {
+        let _ = read_pasted(text);
+        nothing_is_lost(text);
+    }
+});
+
+fn positions_survive_printing(bytes: &[u8]) {
+    for line in Lines::new(bytes).filter_map(|line| line.text.ok()) {
+        let _ = Row::of(&line);
+        if let Ok((position, _)) = read_position(&line) {
+            let fen = position.to_string();
+            assert_eq!(read_position(&fen).unwrap().0.to_string(), fen);
         }
     }
-    let mut kept = String::new();
-    for game in annotate::game::Games::new(bytes) {
-        let _ = annotate::replay::replay(&game, 6);
-        kept.extend(game.tokens.iter().map(|token| &*token.text));
+}
+
+/// What is written is one game with the same positions, and writing that again changes nothing.
+fn games_survive_rewriting(bytes: &[u8], letters: &Letters) {
+    let english = Letters::default();
+    for game in Games::new(bytes, None) {
+        let Ok(replay) = game.replay(letters) else {
+            continue;
+        };
+        let written = replay.to_pgn(&[]);
+        let again: Vec<_> = Games::new(written.as_bytes(), "utf-8".parse().ok()).collect();
+        assert_eq!(again.len(), 1, "{written:?}");
+        let again = again[0].replay(&english).expect(&written);
+        assert_eq!(
+            format!("{:?}", again.ending(6)),
+            format!("{:?}", replay.ending(6))
+        );
+        assert_eq!(again.to_pgn(&[]), written);
     }
-    assert_eq!(ink(&kept), ink(&lines.concat()), "nothing is lost");
-});
+}
+
+fn nothing_is_lost(text: &str) {
+    let ink = |text: &str| {
+        text.replace(
+            |c: char| c.is_whitespace() || "\0\u{1a}\u{200b}\u{feff}".contains(c),
+            "",
+        )
+    };
+    // With a line end first, it cannot pass for UTF-16.
+    let text = format!("\n\n{text}");
+    let kept: String = Games::new(text.as_bytes(), None)
+        .map(|game| game.text())
+        .collect();
+    assert_eq!(ink(&kept), ink(&text));
+}

@@ -5,11 +5,20 @@ use std::io::{self, BufRead, BufReader, IsTerminal};
 use std::path::Path;
 
 use anyhow::Context;
-pub use matebase_coach::input::{
-    Line, Lines, join_arguments, play_uci, quote, read_men, read_position,
-};
+use matebase_coach::input::Encoding;
+pub use matebase_coach::input::{Lines, play_uci, read_position};
 
 use crate::status::note;
+
+/// So much of a file is at hand when its code page is guessed.
+const BUFFER: usize = 256 << 10;
+
+#[derive(clap::Args)]
+pub struct TextArgs {
+    /// The encoding of the files, as in windows-1251 [default: detected]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
+}
 
 pub struct Source {
     pub name: String,
@@ -27,7 +36,7 @@ pub fn open(path: &Path, what: &str) -> anyhow::Result<Source> {
         return Ok(Source {
             name: "standard input".into(),
             prefix: String::new(),
-            reader: Box::new(io::stdin().lock()),
+            reader: Box::new(BufReader::with_capacity(BUFFER, io::stdin())),
         });
     }
     let name = path.display().to_string();
@@ -35,6 +44,15 @@ pub fn open(path: &Path, what: &str) -> anyhow::Result<Source> {
     Ok(Source {
         prefix: format!("{name}, "),
         name,
-        reader: Box::new(BufReader::new(file)),
+        reader: Box::new(BufReader::with_capacity(BUFFER, file)),
     })
+}
+
+/// Says which code page was guessed for a file, if any was.
+pub fn note_guess(name: &str, guessed: Option<Encoding>) {
+    if let Some(encoding) = guessed {
+        note(format_args!(
+            "{name} is not UTF-8, and was read as {encoding}; `--encoding` names another encoding"
+        ));
+    }
 }

@@ -14,8 +14,11 @@
 )]
 
 mod answer;
+mod counters;
 mod game;
+pub mod input;
 mod judge;
+pub mod pgn;
 mod remarks;
 pub mod words;
 
@@ -23,4 +26,3 @@ pub use answer::{Answer, ValueJson};
 pub use game::{End, Game, is_dead};
 pub use judge::{JudgedMove, Judgement, Mate, Trap, Verdict, Worth};
 pub use remarks::{Judged, Remark, remarks};
-pub mod input;

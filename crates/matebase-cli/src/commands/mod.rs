@@ -12,8 +12,7 @@ pub mod verify;
 
 use anyhow::Context;
 use matebase::Material;
-
-use crate::input::quote;
+use matebase_coach::input::quote;
 
 /// Not left to clap, so that a bad name is a refusal and the other names are still served.
 fn read_material(name: &str) -> anyhow::Result<Material> {

@@ -2,10 +2,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use matebase::{Error, Move, Position, Tablebase};
+use matebase_coach::input::{Line, Lines, Row, join_arguments, read_position};
 use matebase_coach::{Answer, Game, Judgement};
 use serde::Serialize;
 
-use crate::input::{Line, Lines, Source, join_arguments, open, read_position};
+use crate::input::{Source, TextArgs, note_guess, open};
 use crate::oracle::{ON_THE_SPOT, Oracle};
 use crate::report::{write_json, write_text};
 use crate::status::{Status, note};
@@ -36,6 +37,8 @@ pub struct Args {
     /// Print one JSON object for each position
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    text: TextArgs,
     #[command(flatten)]
     tables: Tables,
 }
@@ -96,18 +99,26 @@ impl Prober<'_> {
             reader,
         }: Source,
     ) -> io::Result<()> {
-        let is_comment = |text: &String| {
-            ["#", ";", "%", "//"]
-                .iter()
-                .any(|mark| text.starts_with(mark))
-        };
-        let mut lines = Lines::new(reader)
-            .filter(|line| !line.text.as_ref().is_ok_and(is_comment))
-            .peekable();
-        if lines.peek().is_none() {
+        let mut lines = Lines::new(reader).with_encoding(self.args.text.encoding);
+        let mut is_empty = true;
+        for line in &mut lines {
+            match line.text.as_deref().map_or(Row::Position, Row::of) {
+                Row::Position => {
+                    is_empty = false;
+                    self.answer(&prefix, line)?;
+                }
+                Row::CommentedOut => note(format_args!(
+                    "{prefix}line {}: this position is passed over, as it starts as a comment does",
+                    line.number
+                )),
+                Row::Filler => {}
+            }
+        }
+        note_guess(&name, lines.guessed());
+        if is_empty {
             self.status.fail(format_args!("{name} holds no positions"));
         }
-        lines.try_for_each(|line| self.answer(&prefix, line))
+        Ok(())
     }
 
     fn answer(&mut self, prefix: &str, Line { number, text }: Line) -> io::Result<()> {

@@ -2,9 +2,9 @@
 
 use anyhow::{Context, bail, ensure};
 use matebase::{Color, Man, Role, Square, Tablebase};
+use matebase_coach::input::quote;
 
 use super::board::{Board, Step};
-use crate::input::quote;
 
 /// Adds the men of one line of the board; `rank` counts from 0.
 pub fn read_rank(text: &str, rank: u8, men: &mut Vec<Man>) -> anyhow::Result<()> {

@@ -7,8 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-
-use crate::input::{Line, Lines};
+use matebase_coach::input::{Line, Lines};
 
 pub struct Challenger {
     child: Child,

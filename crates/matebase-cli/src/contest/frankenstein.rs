@@ -2,10 +2,10 @@ use std::io::{self, Write};
 
 use anyhow::Context;
 use matebase::Tablebase;
+use matebase_coach::input::{Lines, quote};
 
 use super::challenge::{best_step, moves_to_win, read_rank, read_step, start, write_step};
 use super::expect_line;
-use crate::input::{Lines, quote};
 use crate::tables::Limits;
 
 /// Play the challenger of "Frankenstein's Monster" on standard input and output

@@ -2,10 +2,10 @@ use std::io::{self, Write};
 
 use anyhow::{Context, ensure};
 use matebase::{Color, Role, Tablebase};
+use matebase_coach::input::{Line, Lines, quote, read_men};
 
 use super::board::{Board, Step};
 use super::expect_line;
-use crate::input::{Line, Lines, quote, read_men};
 use crate::status::{Status, note};
 use crate::tables::Limits;
 use crate::words::mates_in;

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use matebase::Tablebase;
+use matebase_coach::input::quote;
 
 use super::board::Board;
 use super::challenge::{best_step, moves_to_win, read_rank, read_step, start, write_step};
 use super::challenger::Challenger;
-use crate::input::quote;
 use crate::tables::Limits;
 
 /// Be the judge and the black king of "Frankenstein's Monster" for another program

@@ -194,7 +194,7 @@ fn a_bad_game_is_named_and_passed_through_and_the_rest_are_done() {
         (
             cut_off_and_joined,
             &[
-                "null move",
+                "fine",
                 "ambiguous",
                 "promotion piece",
                 "letter 'T'",
@@ -262,4 +262,67 @@ fn monsters_are_refused_and_the_next_game_is_done() {
     }
     annotate((0..=255).cycle().take(1 << 20).collect::<Vec<u8>>(), &[]).refused(&["not text"]);
     annotate("", &[]).refused(&["holds no games"]);
+}
+
+#[test]
+fn the_names_in_a_code_page_survive() {
+    let ran = annotate(file("code-page"), &[]);
+    assert!(ran.out.contains("Образцов, Пётр") && ran.out.contains("Ладья отрезает короля"));
+    assert!(
+        ran.status == 0 && ran.err.contains("read as windows-1251"),
+        "{ran:?}"
+    );
+    assert_eq!(
+        annotate(file("code-page"), &["--encoding", "cp1251"]).out,
+        ran.out
+    );
+    annotate(file("code-page"), &["--encoding", "utf-8"]).refused(&["line 2", "--encoding"]);
+}
+
+#[test]
+fn odd_games_are_one_game_and_are_judged() {
+    for (name, more, judged) in [
+        ("comment-first", &[][..], 2),
+        ("bracket", &[], 0),
+        ("null-move", &[], 4),
+        ("piece-letters", &["--letters", "de"], 7),
+        ("stuck-marks", &[], 7),
+    ] {
+        let once = annotate(file(name), more);
+        let summary = format!("1 game, 0 refused; {judged} moves judged");
+        assert!(once.status == 0 && once.err.contains(&summary), "{once:?}");
+        let twice = annotate(&once.out, &[]);
+        assert!(
+            twice.out == once.out && twice.err.contains(&summary),
+            "{twice:?}"
+        );
+    }
+    annotate(file("piece-letters"), &[]).refused(&["--letters de"]);
+    let marked = words(&annotate(file("stuck-marks"), &[]));
+    assert!(
+        marked.contains("2. Ke2 ± {") && marked.contains("3. Ke3 +– {"),
+        "{marked}"
+    );
+}
+
+#[test]
+fn a_null_move_in_the_ending_is_not_judged() {
+    let game = &games(from("k7/8/2K5/8/8/8/8/7R w - - 0 1", "1. Kb6 -- 2. Rh8#"))[0];
+    let plies: Vec<&Value> = game["moves"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|judged| &judged["ply"])
+        .collect();
+    assert_eq!(plies, [1, 3]);
+    assert_eq!(game["final_fen"], "k6R/8/1K6/8/8/8/8/8 b - - 3 2");
+}
+
+#[test]
+fn a_move_has_one_comment_and_one_evaluation() {
+    let moves = "1. Kb6 {Best\0!} { [%eval 5.3] [%clk 0:01:00] } (1. Kc7 {[%eval 5.1]}) Kb8";
+    let once = annotate(from("k7/8/2K5/8/8/8/8/7R w - - 0 1", moves), &[]);
+    let merged = "1. Kb6 { [%eval #1] Best\0! [%oldeval 5.3] [%clk 0:01:00] } (1. Kc7 {[%eval 5.1]}) 1... Kb8";
+    assert!(words(&once).contains(merged), "{once:?}");
+    assert_eq!(annotate(&once.out, &[]).out, once.out);
 }

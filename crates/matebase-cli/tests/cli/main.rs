@@ -2,6 +2,7 @@
 
 mod annotate;
 mod contest;
+mod input;
 mod probe;
 mod serve;
 mod tables;

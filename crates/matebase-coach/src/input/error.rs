@@ -16,10 +16,16 @@ pub enum InputError {
     NoPosition(String),
     #[error("this link holds no position; open it, and copy the FEN")]
     EmptyLink,
-    #[error("the fields of a FEN are set apart by spaces, not commas")]
-    Commas,
+    #[error("the link's {} may change the position, and is not read; open it, and copy the FEN", quote(.0))]
+    LinkParameter(String),
+    #[error("the variant {} is not solved", quote(.0))]
+    Variant(String),
+    #[error("the FEN has no side to move, and {} may be one; write w or b after the board", quote(.0))]
+    StrayTurn(String),
     #[error("hmvc needs one number")]
     Clock,
+    #[error("its quotes do not pair up, so hmvc may be the clock or mere text")]
+    UnpairedQuotes,
     #[error("{} is not a legal move in {fen}", quote(.text))]
     IllegalMove { text: String, fen: String },
     #[error("a piece list must end with W or B, for the side to move")]
@@ -28,4 +34,6 @@ pub enum InputError {
     NoMan(String),
     #[error("two men stand on {0}")]
     SharedSquare(Square),
+    #[error("{} names no encoding; try utf-8, utf-16le, windows-1251 or the like", quote(.0))]
+    UnknownEncoding(String),
 }

@@ -1,56 +1,27 @@
-//! Splits bytes into numbered lines, whatever their encoding and line ends.
-//!
-//! It never reads past the end of a line, so it also serves a dialogue.
+//! The lines of a file or a dialogue, whatever its encoding and line ends.
 
-use std::io::{self, BufRead, Bytes};
+use std::io::BufRead;
 
-/// A longer line is refused. A FEN with all its opcodes is a few hundred characters.
+use super::pieces::Pieces;
+use super::{Encoding, LineError};
+
+/// A longer line is refused. A FEN with all its opcodes is a few hundred bytes.
 const LONGEST_LINE: usize = 64 << 10;
-/// After so much with no line end, the input is given up.
-const LONGEST_SKIP: usize = 8 << 20;
-
-/// Why a line cannot be read.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each case is told by its message")]
-pub enum LineError {
-    #[error(transparent)]
-    Read(#[from] io::Error),
-    #[error("this is not text, as it holds a zero byte")]
-    ZeroByte,
-    #[error("it is longer than {0} characters")]
-    TooLong(usize),
-    #[error("it is longer than {0} characters, and has no end in sight")]
-    Endless(usize),
-}
 
 /// One line of the input.
 pub struct Line {
     /// From 1.
     pub number: usize,
-    /// Without its line end.
+    /// Trimmed, and never empty.
     pub text: Result<String, LineError>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Encoding {
-    /// UTF-8, or Windows-1252 for a line that is not.
-    Bytes,
-    Utf16 {
-        big_endian: bool,
-    },
-}
-
-/// The lines that are not blank, trimmed.
+/// The lines that are not blank. One that cannot be read costs only itself.
+///
+/// A line is given as soon as its end has arrived, and one that is too long as soon as that is known.
 pub struct Lines<R> {
-    bytes: Bytes<R>,
-    /// Unknown until the first two bytes are read.
-    encoding: Option<Encoding>,
-    second_byte: Option<u8>,
-    after_return: bool,
-    longest: usize,
+    pieces: Pieces<R>,
     number: usize,
-    ended: bool,
 }
 
 impl<R: BufRead> Lines<R> {
@@ -62,108 +33,27 @@ impl<R: BufRead> Lines<R> {
     /// Reads lines of up to `longest` bytes.
     pub fn with_limit(reader: R, longest: usize) -> Lines<R> {
         Lines {
-            longest,
-            bytes: reader.bytes(),
-            encoding: None,
-            second_byte: None,
-            after_return: false,
+            pieces: Pieces::new(reader, longest),
             number: 0,
-            ended: false,
         }
     }
 
-    /// The next line as it is, blank or not.
-    pub fn next_untrimmed(&mut self) -> Option<Line> {
-        (!self.ended).then(|| {
-            self.number += 1;
-            Line {
-                number: self.number,
-                text: self.line(),
-            }
-        })
+    /// Reads this encoding, unless a byte-order mark says otherwise. With `None`, it is detected.
+    pub fn with_encoding(self, encoding: Option<Encoding>) -> Lines<R> {
+        Lines {
+            pieces: self.pieces.with_encoding(encoding),
+            ..self
+        }
+    }
+
+    /// The code page of what is not UTF-8, if one has had to be guessed.
+    pub fn guessed(&self) -> Option<Encoding> {
+        self.pieces.guessed()
     }
 
     /// The number of the line that was read last.
     pub fn number(&self) -> usize {
         self.number
-    }
-
-    fn byte(&mut self) -> Result<Option<u8>, LineError> {
-        self.second_byte.take().map_or_else(
-            || self.bytes.next().transpose().map_err(LineError::Read),
-            |byte| Ok(Some(byte)),
-        )
-    }
-
-    fn unit(&mut self) -> Result<Option<u16>, LineError> {
-        let Some(first) = self.byte()? else {
-            return Ok(None);
-        };
-        if self.encoding.is_none() {
-            self.second_byte = self.byte()?;
-            self.encoding = Some(match (first, self.second_byte) {
-                (0xff, Some(0xfe)) | (b'\t'..=b'~', Some(0)) => {
-                    Encoding::Utf16 { big_endian: false }
-                }
-                (0xfe, Some(0xff)) | (0, Some(b'\t'..=b'~')) => {
-                    Encoding::Utf16 { big_endian: true }
-                }
-                _ => Encoding::Bytes,
-            });
-        }
-        let Some(Encoding::Utf16 { big_endian }) = self.encoding else {
-            return Ok(Some(first.into()));
-        };
-        let join = if big_endian {
-            u16::from_be_bytes
-        } else {
-            u16::from_le_bytes
-        };
-        Ok(self.byte()?.map(|second| join([first, second])))
-    }
-
-    /// One line, blank or not. An error with `ended` set is the last.
-    fn line(&mut self) -> Result<String, LineError> {
-        let (mut units, longest) = (Vec::new(), self.longest);
-        self.ended = true;
-        for _ in 0..LONGEST_SKIP {
-            let unit = self.unit()?;
-            let after_return = std::mem::replace(&mut self.after_return, unit == Some(0x0d));
-            match unit {
-                Some(0) => return Err(LineError::ZeroByte),
-                Some(0x0a) if after_return => {}
-                Some(0x0a | 0x0d) | None => {
-                    self.ended = unit.is_none();
-                    if units.len() > longest {
-                        return Err(LineError::TooLong(longest));
-                    }
-                    return Ok(self.decode(&units));
-                }
-                Some(unit) if units.len() <= longest => units.push(unit),
-                Some(_) => {}
-            }
-        }
-        Err(LineError::Endless(longest))
-    }
-
-    fn decode(&self, units: &[u16]) -> String {
-        let text = if self.encoding == Some(Encoding::Bytes) {
-            let bytes: Vec<u8> = units.iter().map(|&unit| unit as u8).collect();
-            let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-            str::from_utf8(bytes).map_or_else(
-                |_| {
-                    encoding_rs::WINDOWS_1252
-                        .decode_without_bom_handling(bytes)
-                        .0
-                        .into()
-                },
-                String::from,
-            )
-        } else {
-            String::from_utf16_lossy(units)
-        };
-        // Files that were joined have byte-order marks, and DOS's end-of-file mark, in their middle.
-        text.replace(['\u{feff}', '\u{200b}', '\u{1a}'], "")
     }
 }
 
@@ -171,26 +61,41 @@ impl<R: BufRead> Iterator for Lines<R> {
     type Item = Line;
 
     fn next(&mut self) -> Option<Line> {
-        let trimmed = |line: Line| Line {
-            text: line.text.map(|text| text.trim().into()),
-            ..line
-        };
-        std::iter::from_fn(|| self.next_untrimmed())
-            .map(trimmed)
-            .find(|line| !line.text.as_ref().is_ok_and(String::is_empty))
+        loop {
+            let piece = self.pieces.next()?;
+            let is_refused = std::mem::replace(&mut self.number, piece.line) == piece.line;
+            let text = piece
+                .text
+                .trim_matches(|c: char| c.is_whitespace() || c == '\0');
+            let text = match piece.fault {
+                Some(LineError::TooLong(_)) if is_refused => continue,
+                Some(fault) => Err(fault),
+                None if text.is_empty() => continue,
+                None if text.contains('\0') => Err(LineError::ZeroByte),
+                None => Ok(text.into()),
+            };
+            return Some(Line {
+                number: piece.line,
+                text,
+            });
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::io::{BufReader, Read};
+    use std::io::{self, BufReader, Read};
 
     use super::*;
 
-    fn read(bytes: impl Read) -> Vec<(usize, Result<String, String>)> {
+    fn read(bytes: impl Read) -> Vec<(usize, Result<String, LineError>)> {
         Lines::new(BufReader::new(bytes))
-            .map(|line| (line.number, line.text.map_err(|error| error.to_string())))
+            .map(|line| (line.number, line.text))
             .collect()
+    }
+
+    fn encode(text: &str, name: &str) -> Vec<u8> {
+        name.parse::<Encoding>().unwrap().0.encode(text).0.into()
     }
 
     #[test]
@@ -202,24 +107,87 @@ mod tests {
             "a\n\né\n".as_bytes(),
             "\u{feff}a\r\n \r\n\u{feff}é\r\n\u{1a}".as_bytes(),
             b"a\r\r\xe9",
+            b"\xef\xbb\xbfa\n\n\xe9",
+            "a\0\0\n\0\n\0é \0 ".as_bytes(),
             &utf16("\u{feff}a\r\n\r\né", u16::to_le_bytes),
             &utf16("\u{feff}a\n\né", u16::to_be_bytes),
             &utf16("a\n\né", u16::to_le_bytes),
+            &utf16("a\n\né", u16::to_be_bytes),
         ] {
             assert_eq!(read(bytes), [(1, Ok("a".into())), (3, Ok("é".into()))]);
         }
     }
 
     #[test]
-    fn a_long_line_is_skipped_and_an_endless_one_ends_the_input() {
-        let lines = read(
-            ("x".repeat(100_000) + "\nnext\n")
-                .as_bytes()
-                .chain(std::io::repeat(b'x')),
-        );
-        assert!(
-            matches!(&lines[..], [(1, Err(_)), (2, Ok(next)), (3, Err(_))] if next == "next"),
-            "{lines:?}"
-        );
+    fn code_pages_are_told_apart_even_after_a_line_in_utf8() {
+        for (name, text) in [
+            ("windows-1251", "Образцов, Пётр"),
+            ("koi8-r", "Образцов, Пётр"),
+            ("ibm866", "Образцов, Пётр"),
+            ("windows-1250", "Věž odřízne krále"),
+            ("windows-1250", "Wieża odcięła króla"),
+            ("windows-1253", "Ο πύργος κόβει τον βασιλιά"),
+            ("shift_jis", "ルークがキングを止める"),
+            ("windows-1252", "Hélène"),
+            ("windows-1252", "Anaïs"),
+            ("windows-1252", "2. Ke2± ½-½"),
+        ] {
+            let bytes = ["Zoë\n".as_bytes(), &encode(text, name)].concat();
+            let expected = [(1, Ok("Zoë".into())), (2, Ok(text.into()))];
+            assert_eq!(read(&bytes[..]), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_named_encoding_is_obeyed_and_a_guess_is_told() {
+        let bytes = encode("Gligorić", "windows-1250");
+        let first = |name: Option<&str>| {
+            let encoding = name.map(|name| name.parse().unwrap());
+            let mut lines = Lines::new(&bytes[..]).with_encoding(encoding);
+            (lines.next().unwrap().text, lines.guessed().is_some())
+        };
+        assert_eq!(first(Some("cp1250")), (Ok("Gligorić".into()), false));
+        assert!(matches!(
+            first(Some("utf-8")),
+            (Err(LineError::Malformed(_)), false)
+        ));
+        assert!(matches!(first(None), (Ok(_), true)));
+    }
+
+    #[test]
+    fn a_bad_line_costs_only_itself() {
+        let text = "x".repeat(9 << 20) + "\nnext\n9\x008\nlast";
+        let expected = [
+            (1, Err(LineError::TooLong(LONGEST_LINE))),
+            (2, Ok("next".into())),
+            (3, Err(LineError::ZeroByte)),
+            (4, Ok("last".into())),
+        ];
+        assert_eq!(read(text.as_bytes()), expected);
+    }
+
+    #[test]
+    fn an_endless_line_is_refused_at_once_and_ends_the_input() {
+        let expected = [
+            (1, Err(LineError::TooLong(100))),
+            (1, Err(LineError::Endless)),
+        ];
+        let lines = Lines::with_limit(BufReader::new(io::repeat(b'x')), 100);
+        let lines: Vec<_> = lines.map(|line| (line.number, line.text)).collect();
+        assert_eq!(lines, expected);
+    }
+
+    #[test]
+    fn a_dialogue_is_never_read_ahead() {
+        struct Silence;
+        impl Read for Silence {
+            fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+                panic!("this would wait for ever")
+            }
+        }
+        for said in [&b"1\n"[..], b"1\r", b"\xe9\n", b"\xff\xfe1\0\n\0"] {
+            let mut lines = Lines::new(BufReader::new(said.chain(Silence)));
+            assert!(lines.next().unwrap().text.is_ok());
+        }
     }
 }

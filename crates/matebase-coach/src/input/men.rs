@@ -38,3 +38,11 @@ pub fn read_men(text: &str) -> Result<(Vec<Man>, Color), InputError> {
     }
     Ok((men, turn))
 }
+
+pub(super) fn is_piece_list(text: &str) -> bool {
+    text.matches('/').count() < 7
+        && text
+            .split(|c: char| !c.is_alphanumeric())
+            .any(|word| man(word).is_some())
+        && !text.contains("://")
+}

@@ -1,273 +1,267 @@
 //! The one reader of positions: FEN, EPD, a link or a piece list, with whatever was pasted around it.
 
-use matebase::{Color, Man, Position, Role, Square};
+use matebase::Position;
+use shakmaty::CastlingMode;
 
-use super::InputError;
-use super::link::fen_in_link;
-use super::men::{man, read_men};
-
-/// The opcodes that mark a line as EPD even if it has no semicolon.
-const OPCODES: [&str; 12] = [
-    "acd", "am", "bm", "c0", "c1", "ce", "dm", "fmvn", "hmvc", "id", "pv", "sm",
-];
+use super::fields::Fields;
+use super::link::read_link;
+use super::men::{is_piece_list, read_men};
+use super::{InputError, play_uci};
 
 /// The position, and a note for each thing that had to be assumed or dropped.
+///
+/// ```
+/// use matebase_coach::input::read_position;
+///
+/// let (position, notes) = read_position("Study 1: \"k7/8/2K5/8/8/8/8/7R w\"")?;
+/// assert_eq!(position.to_string(), "k7/8/2K5/8/8/8/8/7R w - - 0 1");
+/// assert!(notes.is_empty());
+/// # Ok::<(), matebase_coach::input::InputError>(())
+/// ```
 pub fn read_position(text: &str) -> Result<(Position, Vec<String>), InputError> {
-    let text = text
-        .replace(['‐', '‑', '–', '—', '−'], "-")
-        .replace(['“', '”', '„', '«', '»'], "\"");
-    if is_piece_list(&text) {
-        let (men, turn) = read_men(
-            text.split(['#', ';'])
-                .next()
-                .unwrap_or_default()
-                .trim_matches(['"', ' ']),
-        )?;
-        return Ok((Position::from_men(men, turn)?, Vec::new()));
-    }
-    let text = fen_in_link(&text)?.unwrap_or(text);
-    let (mut fields, rest) = split_fields(from_board_on(&text)?);
-    let mut notes = Vec::new();
-    if fields.len() == 1 {
-        notes.push("no side to move is given, so it is White".into());
-    }
-    let moves = read_rest(rest, &mut fields)?;
-    drop_stale_rights(&mut fields, &mut notes)?;
+    let Start {
+        position,
+        moves,
+        notes,
+    } = read_start(text)?;
     let position = moves
-        .split_whitespace()
-        .try_fold(fields.join(" ").parse()?, |position, uci| {
-            play_uci(&position, uci)
-        })?;
+        .iter()
+        .try_fold(position, |position, uci| play_uci(&position, uci))?;
     Ok((position, notes))
 }
 
-/// The position after a move in UCI's notation.
-pub fn play_uci(position: &Position, uci: &str) -> Result<Position, InputError> {
-    let legal = position
-        .moves()
-        .into_iter()
-        .find(|legal| legal.uci().eq_ignore_ascii_case(uci));
-    Ok(legal
-        .ok_or_else(|| InputError::IllegalMove {
-            text: uci.into(),
-            fen: position.to_string(),
-        })?
-        .after()
-        .clone())
+/// A position, before the moves of a UCI command are played.
+pub(crate) struct Start {
+    pub position: Position,
+    pub moves: Vec<String>,
+    pub notes: Vec<String>,
 }
 
-/// Puts together the positions that the shell split, as they had no quotes.
-pub fn join_arguments(arguments: &[String]) -> Vec<String> {
-    let mut positions: Vec<String> = Vec::new();
-    let mut was_split = false;
-    for argument in arguments {
-        let one_word = !argument.contains(char::is_whitespace);
-        let in_list = |last: &str| last.rsplit(' ').next().and_then(man).is_some();
-        match positions.last_mut() {
-            Some(last)
-                if was_split
-                    && one_word
-                    && !argument.contains('/')
-                    && (man(argument).is_none() || in_list(last)) =>
-            {
-                *last += &format!(" {argument}");
-            }
-            _ => {
-                positions.push(argument.clone());
-                was_split = one_word;
-            }
-        }
-    }
-    positions
-}
-
-fn is_piece_list(text: &str) -> bool {
-    text.matches('/').count() < 7
-        && text
-            .split(|c: char| !c.is_alphanumeric())
-            .any(|word| man(word).is_some())
-        && !text.contains("://")
-}
-
-/// Without the label, quote or command that comes before the board.
-fn from_board_on(text: &str) -> Result<&str, InputError> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '/');
-    let board = words
-        .rev()
-        .max_by_key(|word| word.matches('/').count().min(7))
-        .filter(|word| word.contains('/'));
-    let start = board.and_then(|board| text.find(board));
-    Ok(&text[start.ok_or_else(|| InputError::NoPosition(text.into()))?..])
-}
-
-/// The fields of the FEN, and what follows them.
-fn split_fields(text: &str) -> (Vec<String>, &str) {
-    let is_gap = |c: char| c.is_whitespace() || c == '_';
-    let is_end = |c: char| "\"'‘’`;,#])".contains(c);
-    let mut fields: Vec<String> = Vec::new();
-    let mut rest = text;
-    loop {
-        rest = rest.trim_start_matches(is_gap);
-        let (field, after) =
-            rest.split_at(rest.find(|c| is_gap(c) || is_end(c)).unwrap_or(rest.len()));
-        let is_opcode = OPCODES.contains(&field) && fields.len() >= 2
-            || fields.len() >= 4
-                && field.len() > 1
-                && field.starts_with(char::is_alphabetic)
-                && rest.contains(';');
-        if field.is_empty() || field == "moves" || field.starts_with("//") || is_opcode {
-            return (fields, rest);
-        }
-        fields.push(if fields.len() == 1 {
-            field.to_ascii_lowercase()
-        } else {
-            field.into()
+pub(crate) fn read_start(text: &str) -> Result<Start, InputError> {
+    if is_piece_list(text) {
+        let list = text.split(['#', ';']).next().unwrap_or_default();
+        let (men, turn) = read_men(plain(list).trim_matches(['"', ' ']))?;
+        return Ok(Start {
+            position: Position::from_men(men, turn)?,
+            moves: Vec::new(),
+            notes: Vec::new(),
         });
-        rest = after;
     }
+    let fields = read_fields(text, CastlingMode::Standard)?;
+    Ok(Start {
+        position: fields.fen().parse()?,
+        moves: fields.moves,
+        notes: fields.notes,
+    })
 }
 
-/// Fills in the fields that were left off, takes the clock from EPD, and returns a UCI command's moves.
-fn read_rest<'a>(rest: &'a str, fields: &mut Vec<String>) -> Result<&'a str, InputError> {
-    let given = fields.len();
-    fields.extend(
-        ["", "w", "-", "-", "0", "1"]
-            .into_iter()
-            .skip(given)
-            .map(String::from),
-    );
-    if let Some(moves) = rest.strip_prefix("moves") {
-        return Ok(moves.trim_end_matches('"'));
-    }
-    // More fields after a comma would be lost without a word.
-    if given < 5
-        && rest
-            .strip_prefix(',')
-            .is_some_and(|rest| matches!(rest.trim().split(',').next(), Some("w" | "b" | "-")))
-    {
-        return Err(InputError::Commas);
-    }
-    let outside_strings: String = rest.split('"').step_by(2).collect();
-    for operation in outside_strings.split(';') {
-        match operation.split_whitespace().collect::<Vec<_>>()[..] {
-            ["hmvc", ref clock @ ..] => {
-                fields[4] = if clock.len() == 1 {
-                    clock[0].into()
-                } else {
-                    return Err(InputError::Clock);
-                }
-            }
-            ["fmvn", number] => fields[5] = number.into(),
-            _ => {}
-        }
-    }
-    Ok("")
+/// The FEN in a text or in its link. A link may say that it castles otherwise than `mode`.
+pub(crate) fn read_fields(text: &str, mode: CastlingMode) -> Result<Fields, InputError> {
+    let text = plain(text);
+    let link = read_link(&text)?;
+    let (fen, mode) = link.map_or((text, mode), |link| (link.fen, link.castling));
+    let mut fields = Fields::read(&fen)?;
+    fields.drop_stale_rights(mode)?;
+    Ok(fields)
 }
 
-/// Board editors leave rights behind that no man can use. One that a man might use is left to be refused.
-fn drop_stale_rights(fields: &mut [String], notes: &mut Vec<String>) -> Result<(), InputError> {
-    if fields[2] == "-" && fields[3] == "-" {
-        return Ok(());
-    }
-    let position: Position = fields[..2].join(" ").parse()?;
-    let stands = |color: Color, role: Role, file: char, rank: char| {
-        Square::from_name(&format!("{file}{rank}")).is_some_and(|square| {
-            position
-                .men()
-                .any(|man| man == Man::new(color, role, square))
-        })
-    };
-    let is_stale = |letter: char| {
-        let (color, rank) = if letter.is_ascii_uppercase() {
-            (Color::White, '1')
-        } else {
-            (Color::Black, '8')
-        };
-        match letter.to_ascii_lowercase() {
-            'k' => !stands(color, Role::King, 'e', rank) || !stands(color, Role::Rook, 'h', rank),
-            'q' => !stands(color, Role::King, 'e', rank) || !stands(color, Role::Rook, 'a', rank),
-            file @ 'a'..='h' => !stands(color, Role::Rook, file, rank),
-            _ => false,
-        }
-    };
-    if fields[2].chars().all(char::is_alphabetic) {
-        let (stale, kept): (String, String) =
-            fields[2].chars().partition(|&letter| is_stale(letter));
-        notes.extend(stale.chars().map(|letter| {
-            format!("the castling right {letter} is dropped, as its king or rook is not at home")
-        }));
-        fields[2] = if kept.is_empty() { "-".into() } else { kept };
-    }
-    let landing = if position.turn() == Color::White {
-        '5'
-    } else {
-        '4'
-    };
-    if let Some(file) = Square::from_name(&fields[3]).and(fields[3].chars().next())
-        && !stands(!position.turn(), Role::Pawn, file, landing)
-    {
-        notes.push(format!(
-            "the en passant square {} is dropped, as no pawn can have passed it",
-            fields[3]
-        ));
-        fields[3] = "-".into();
-    }
-    Ok(())
+/// Without the dashes and quotes that word processors put in.
+fn plain(text: &str) -> String {
+    text.replace(['‐', '‑', '–', '—', '−'], "-")
+        .replace(['“', '”', '„', '«', '»'], "\"")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn every_form_gives_the_clean_position() {
-        for text in [
-            "k7/8/2K5/8/8/8/8/7R b - - 7 9",
-            "Study 1/2: 'k7/8/2K5/8/8/8/8/7R B - - 7 9'",
-            "fen=k7/8/2K5/8/8/8/8/7R b - - 7 9 # from https://example.org/a",
-            "3,\"k7/8/2K5/8/8/8/8/7R b - - 7 9\",mate",
-            "k7/8/2K5/8/8/8/8/7R b - - note \"hmvc 1;\"; hmvc 7; fmvn 9",
-            "position fen k7/8/2K5/8/8/8/8/6R1 w - - 6 9 moves g1h1",
-            "see <lichess.org/analysis/k7/8/2K5/8/8/8/8/7R b - - 7 9>",
-        ] {
-            assert_eq!(
-                read_position(text).unwrap().0.to_string(),
-                "k7/8/2K5/8/8/8/8/7R b - - 7 9",
-                "{text}"
+    const BOARD: &str = "k7/8/2K5/8/8/8/8/7R";
+
+    /// With `@` for the board, and `~` for it as a link's parameter has it.
+    fn read(text: &str) -> Result<(String, String), InputError> {
+        let text = text
+            .replace('@', BOARD)
+            .replace('~', &BOARD.replace('/', "%2F"));
+        let (position, notes) = read_position(&text)?;
+        Ok((position.to_string().replace(BOARD, "@"), notes.join("; ")))
+    }
+
+    #[track_caller]
+    fn all_give(fen: &str, note: &str, texts: &[&str]) {
+        for text in texts {
+            let (read, notes) = read(text).unwrap_or_else(|error| panic!("{text}: {error}"));
+            assert_eq!(read, fen, "{text}");
+            assert!(
+                notes.contains(note) && notes.is_empty() == note.is_empty(),
+                "{text}: {notes}"
             );
         }
     }
 
     #[test]
+    fn every_form_gives_the_clean_position() {
+        all_give(
+            "@ b - - 7 9",
+            "",
+            &[
+                "@ b - - 7 9",
+                "@  b  -  -  7  9",
+                "@ b - -  7 9",
+                "Study 1/2: '@ B - - 7 9'",
+                "1.@ b - - 7 9",
+                "fen=@ b - - 7 9 # from https://example.org/a",
+                "position fen k7/8/2K5/8/8/8/8/6R1 w - - 6 9 moves g1h1",
+                "position fen @ w - - 6 9 moves 0000",
+            ],
+        );
+    }
+
+    #[test]
+    fn the_clock_is_found_among_any_operations() {
+        all_give(
+            "@ b - - 7 9",
+            "",
+            &[
+                "@ b - - note \"hmvc 1;\"; hmvc 7; fmvn 9",
+                r#"@ b - - c0 "a 5\" board"; hmvc 7; fmvn 9;"#,
+                r#"@ b - - c0 "say \"hmvc 1;\" twice"; hmvc 7; fmvn 9;"#,
+                r#"@ b - - c0 "C:\games\"; hmvc 7; fmvn 9;"#,
+                r#"@ b - - c0 "C:\\"; hmvc 7; c1 "a 5\" board"; fmvn 9;"#,
+                r#""@ b - - id ""a""; hmvc 7; fmvn 9;",win"#,
+                r#""@ b - - hmvc 7; fmvn 9""#,
+                r#""@ b - -" hmvc 7; fmvn 9;"#,
+                "@ b - - bm Rh8# HMVC 7 fmvn 9",
+                "@ b - -\thmvc 7;\tfmvn 9;",
+            ],
+        );
+        all_give("@ b - - 0 1", "hmvc", &["@ b - - c0 \"hmvc 7;\";"]);
+    }
+
+    #[test]
+    fn columns_are_told_from_fields() {
+        all_give(
+            "@ b - - 7 9",
+            "",
+            &[
+                "3,\"@ b - - 7 9\",mate",
+                "01/02/2024\t@ b - - 7 9\t12\twin",
+                "| 3 | @ b - - 7 9 | win |",
+                "@ b - - 7 9    win   12",
+                "https://lichess.org/abcd1234,@ b - - 7 9",
+                "@ b - - 7 9,https://lichess.org/abcd1234",
+                "@,b,-,-,7,9",
+                "@;b;-;-;7;9;win",
+                "@\tb\t-\t-\t7\t9\t12",
+                "\"@\",\"b\",\"-\",\"-\",\"7\",\"9\"",
+                "@\tb - - 7 9",
+            ],
+        );
+        all_give(
+            "@ b - - 0 1",
+            "",
+            &["@,b,12", "@ b\t12", "@ b - -\twin\t12"],
+        );
+        all_give(
+            "@ b - - 0 1",
+            "not taken as the clock",
+            &[
+                "@ b - -\t99",
+                "@ b - -,99",
+                "@ b - -;99;3",
+                "@ b - -    99",
+                "@\tb - -\t99",
+            ],
+        );
+        all_give("@ b - - 0 1", "not taken as a right", &["@,b,,e3"]);
+        all_give(
+            "@ b - - 0 1",
+            "only the first",
+            &["@ b,k7/8/1K6/8/8/8/8/7R w"],
+        );
+    }
+
+    #[test]
+    fn every_link_gives_the_clean_position() {
+        all_give(
+            "@ b - - 7 9",
+            "",
+            &[
+                "see <lichess.org/analysis/@ b - - 7 9>",
+                "[this](https://lichess.org/analysis/fromPosition/@_b_-_-_7_9)",
+                "https://lichess.org/analysis/chess960/@_b_-_-_7_9/",
+                "https://lichess.org/editor/@_b_-_-_7_9?variant=standard&color=black,win",
+                "https://lichess.org/analysis/@_b_-_-_7_9\t1/2-1/2",
+                "https://www.chess.com/analysis?flip=true&amp;fen=~+b+-+-+7+9&amp;moveList=",
+                "example.org/board#/view?position=~%20b%20-%20-%207%209",
+                "https://example.org/query/?@_b_-_-_7_9",
+            ],
+        );
+    }
+
+    #[test]
     fn what_is_unclear_is_refused() {
         for (text, cause) in [
-            ("k7/8/2K5/8/8/8/8/7R b - - abc 9", "clock"),
-            ("k7/8/2K5/8/8/8/8/7R b - - hmvc;", "hmvc"),
-            ("k7/8/2K5/8/8/8/8/7R,b,-,-,0,1", "commas"),
-            ("k7/8/2K5/8/8/8/8/7R b 7 9", "castling"),
-            (
-                "k7/8/2K5/8/8/8/8/7R b - - 0 1 moves h1h8",
-                "not a legal move",
-            ),
+            ("@ b - - abc 9", "clock"),
+            ("@ b - - hmvc;", "hmvc"),
+            ("@ b - - c0 \"a 5\" board\"; hmvc 7;", "quotes"),
+            ("@ b 7 9", "castling"),
+            ("@ b - - 0 1 a8a7", "follows its six fields"),
+            ("@,12,black", "\"black\" may be one"),
+            ("Black to move: @", "\"Black\" may be one"),
+            ("@ b - - 0 1 moves h1h8", "not a legal move"),
+            ("@ w - - 0 1 moves h1h8 0000", "not a legal move"),
             ("7k/8/8/8/8/8/8/1R3K2 w B - 0 1", "Chess960"),
             ("WKa1 BKa3 WRa1 B", "two men stand on a1"),
             ("WKa1 BKa3 WRc2", "side to move"),
             ("hello", "no FEN"),
+            (
+                "https://lichess.org/analysis/kingOfTheHill/@_w",
+                "kingOfTheHill",
+            ),
+            (
+                "https://lichess.org/editor/@_w?variant=antichess",
+                "antichess",
+            ),
+            ("tablebase.lichess.ovh/atomic?fen=@_w", "atomic"),
+            ("https://www.pychess.org/analysis/makruk?fen=@_w", "makruk"),
+            ("https://example.org/?fen=@_w&game=horde", "horde"),
+            (
+                "https://www.chess.com/analysis?fen=~+w&moveList=hp",
+                "moveList",
+            ),
+            ("https://example.org/?fen=@&turn=b", "turn"),
+            (
+                "https://lichess.org/analysis/chess960/7k/8/8/8/8/8/8/1R3K2_w_Q_-_0_1",
+                "Chess960",
+            ),
         ] {
-            let error = format!("{:#}", read_position(text).unwrap_err());
+            let error = read(text).expect_err(text).to_string();
             assert!(error.contains(cause), "{text}: {error}");
         }
     }
 
     #[test]
-    fn split_arguments_are_joined() {
-        let arguments = [
-            "a/b", "w", "-", "c/d b", "junk", "WKa1", "BKa3", "B", "WKa1", "W",
-        ]
-        .map(String::from);
-        assert_eq!(
-            join_arguments(&arguments),
-            ["a/b w -", "c/d b", "junk", "WKa1 BKa3 B", "WKa1 W"]
-        );
+    fn a_king_takes_his_rook_to_castle() {
+        for (text, fen) in [
+            (
+                "4k3/8/8/8/8/8/8/4K2R w K - moves e1h1",
+                "4k3/8/8/8/8/8/8/5RK1 b - - 1 1",
+            ),
+            (
+                "r3k3/8/8/8/8/8/8/4K3 b q - moves e8a8",
+                "2kr4/8/8/8/8/8/8/4K3 w - - 1 2",
+            ),
+            (
+                "k7/8/8/8/8/8/8/K3R3 w - - moves e1h1",
+                "k7/8/8/8/8/8/8/K6R b - - 1 1",
+            ),
+            (
+                "4k3/8/8/8/8/8/8/4K2R w K - moves e1g1",
+                "4k3/8/8/8/8/8/8/5RK1 b - - 1 1",
+            ),
+        ] {
+            assert_eq!(read(text).unwrap().0, fen);
+        }
+        assert!(read("4k3/8/8/8/8/8/8/4K2R w - - moves e1h1").is_err());
     }
 }

@@ -1,0 +1,70 @@
+//! Board editors leave rights behind that no man can use. One that a man might use is left to be refused.
+
+use matebase::{Color, Man, Position, Role, Square};
+use shakmaty::CastlingMode;
+
+use super::InputError;
+use super::fields::{CASTLING, EN_PASSANT, Fields, TURN};
+
+impl Fields {
+    /// In Chess960, a king and a rook may have their right wherever they stand.
+    pub(super) fn drop_stale_rights(&mut self, mode: CastlingMode) -> Result<(), InputError> {
+        if self.fields[CASTLING] == "-" && self.fields[EN_PASSANT] == "-" {
+            return Ok(());
+        }
+        let position: Position = self.fields[..=TURN].join(" ").parse()?;
+        let rights = &self.fields[CASTLING];
+        if mode == CastlingMode::Standard && rights.chars().all(char::is_alphabetic) {
+            let (stale, kept): (String, String) = rights
+                .chars()
+                .partition(|&letter| is_stale_castling(&position, letter));
+            self.notes.extend(stale.chars().map(|letter| {
+                format!(
+                    "the castling right {letter} is dropped, as its king or rook is not at home"
+                )
+            }));
+            self.fields[CASTLING] = if kept.is_empty() { "-".into() } else { kept };
+        }
+        let square = &self.fields[EN_PASSANT];
+        if is_stale_en_passant(&position, square) {
+            self.notes.push(format!(
+                "the en passant square {square} is dropped, as no pawn can have passed it"
+            ));
+            self.fields[EN_PASSANT] = "-".into();
+        }
+        Ok(())
+    }
+}
+
+fn is_stale_castling(position: &Position, letter: char) -> bool {
+    let (color, rank) = if letter.is_ascii_uppercase() {
+        (Color::White, '1')
+    } else {
+        (Color::Black, '8')
+    };
+    let lacks = |role: Role, file: char| !stands(position, color, role, [file, rank]);
+    match letter.to_ascii_lowercase() {
+        'k' => lacks(Role::King, 'e') || lacks(Role::Rook, 'h'),
+        'q' => lacks(Role::King, 'e') || lacks(Role::Rook, 'a'),
+        file @ 'a'..='h' => lacks(Role::Rook, file),
+        _ => false,
+    }
+}
+
+fn is_stale_en_passant(position: &Position, square: &str) -> bool {
+    let landing = if position.turn() == Color::White {
+        '5'
+    } else {
+        '4'
+    };
+    let file = Square::from_name(square).and(square.chars().next());
+    file.is_some_and(|file| !stands(position, !position.turn(), Role::Pawn, [file, landing]))
+}
+
+fn stands(position: &Position, color: Color, role: Role, square: [char; 2]) -> bool {
+    Square::from_name(&String::from_iter(square)).is_some_and(|square| {
+        position
+            .men()
+            .any(|man| man == Man::new(color, role, square))
+    })
+}

@@ -1,0 +1,191 @@
+//! A game as it was written: its tags, and its lines of play.
+
+use std::ops::Range;
+
+use super::PgnError;
+use super::tokens::{Kind, Token};
+use super::words::{split_tag, tag_name};
+
+/// A heavily annotated book chapter has some thousands.
+pub(super) const MOST_TOKENS: usize = 200_000;
+pub(super) const DEEPEST_VARIATION: usize = 1_000;
+
+/// A game as it was written, not yet known to be legal.
+///
+/// One that is too large to hold comes in several parts, none of which can be replayed.
+pub struct Game {
+    pub(super) tokens: Vec<Token>,
+    pub(super) is_sequel: bool,
+    pub(super) has_sequel: bool,
+}
+
+/// The main line, or a variation. A *place* is an index into the game's tokens.
+#[derive(Default)]
+pub(super) struct Line {
+    /// The places of the comments before its first move.
+    pub comments: Vec<usize>,
+    pub steps: Vec<Step>,
+    /// The place of its result.
+    pub result: Option<usize>,
+}
+
+/// A move, with all that is written about it.
+pub(super) struct Step {
+    pub place: usize,
+    /// The place of the last of the glyphs that follow it at once, or else its own.
+    pub last_mark: usize,
+    /// The place of the last token that belongs to it.
+    pub end: usize,
+    pub comments: Vec<usize>,
+    /// The places within the brackets of each line that could be played instead, for [`Game::line`].
+    pub variations: Vec<Range<usize>>,
+}
+
+impl Game {
+    /// The value of a tag, unless it is empty.
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        let (_, value) = split_tag(&self.tag_token(name)?.text)?;
+        Some(value).filter(|value| !value.is_empty())
+    }
+
+    /// Whether it is a later part of a game that is too large to hold.
+    pub fn is_sequel(&self) -> bool {
+        self.is_sequel
+    }
+
+    /// The game as it came, with a blank line after it.
+    pub fn text(&self) -> String {
+        let words = self
+            .tokens
+            .iter()
+            .flat_map(|token| [&*token.gap, &token.text]);
+        let text: String = words.skip(usize::from(!self.is_sequel)).collect();
+        if self.has_sequel {
+            text
+        } else {
+            format!("{}\n\n", text.trim_end_matches('\n'))
+        }
+    }
+
+    /// As [`Game::tag`], for one that must not be passed over if it is badly written.
+    pub(super) fn vital_tag(&self, name: &str) -> Result<Option<&str>, PgnError> {
+        match self.tag_token(name) {
+            Some(token) if split_tag(&token.text).is_none() => Err(PgnError::BadTag {
+                line: token.line,
+                name: name.into(),
+            }),
+            _ => Ok(self.tag(name)),
+        }
+    }
+
+    fn tag_token(&self, name: &str) -> Option<&Token> {
+        let mut tags = self.tokens.iter().filter(|token| token.kind == Kind::Tag);
+        tags.find(|token| {
+            tag_name(&token.text).is_some_and(|other| other.eq_ignore_ascii_case(name))
+        })
+    }
+
+    pub(super) fn main_line(&self) -> Result<Line, PgnError> {
+        for token in &self.tokens {
+            check(token)?;
+        }
+        if self.is_sequel || self.has_sequel {
+            return Err(PgnError::TooLarge);
+        }
+        let is_substance =
+            |token: &Token| matches!(token.kind, Kind::Tag | Kind::Move | Kind::Result);
+        if !self.tokens.iter().any(is_substance) {
+            return Err(PgnError::Empty);
+        }
+        self.line(0..self.tokens.len())
+    }
+
+    /// The line of play among these tokens.
+    pub(super) fn line(&self, mut places: Range<usize>) -> Result<Line, PgnError> {
+        let mut line = Line::default();
+        while let Some(place) = places.next() {
+            let token = &self.tokens[place];
+            let variation = (token.kind == Kind::Open)
+                .then(|| self.variation(place))
+                .transpose()?;
+            if let Some(variation) = &variation {
+                places.start = variation.end + 1;
+            }
+            match (token.kind, line.steps.last_mut()) {
+                (Kind::Close, _) => return Err(PgnError::StrayBracket { line: token.line }),
+                (Kind::Tag | Kind::Number, _) => {}
+                (Kind::Result, _) => line.result = line.result.or(Some(place)),
+                (Kind::Move, _) => line.steps.push(Step::new(place)),
+                _ if line.result.is_some() => {}
+                (Kind::Comment | Kind::Aside, None) => line.comments.push(place),
+                (_, None) => {}
+                (kind, Some(step)) => step.add(kind, place, variation),
+            }
+        }
+        Ok(line)
+    }
+
+    /// The places between the bracket at `open` and the one that closes it.
+    fn variation(&self, open: usize) -> Result<Range<usize>, PgnError> {
+        let mut depth = 0;
+        for (place, token) in self.tokens.iter().enumerate().skip(open) {
+            match token.kind {
+                Kind::Open if depth == DEEPEST_VARIATION => {
+                    return Err(PgnError::TooDeep { line: token.line });
+                }
+                Kind::Open => depth += 1,
+                Kind::Close if depth == 1 => return Ok(open + 1..place),
+                Kind::Close => depth -= 1,
+                _ => {}
+            }
+        }
+        Err(PgnError::Unclosed {
+            line: self.tokens[open].line,
+            what: "variation",
+        })
+    }
+}
+
+impl Step {
+    fn new(place: usize) -> Step {
+        Step {
+            place,
+            last_mark: place,
+            end: place,
+            comments: Vec::new(),
+            variations: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, kind: Kind, place: usize, variation: Option<Range<usize>>) {
+        match kind {
+            Kind::Glyph | Kind::Filler if place == self.last_mark + 1 => self.last_mark = place,
+            Kind::Comment | Kind::Aside => self.comments.push(place),
+            _ => {}
+        }
+        self.end = variation.as_ref().map_or(place, |variation| variation.end);
+        self.variations.extend(variation);
+    }
+}
+
+/// Refuses a token that may have swallowed moves.
+fn check(token: &Token) -> Result<(), PgnError> {
+    let line = token.line;
+    let is_closed =
+        |text: &str| text.find([']', '}']) == Some(text.len() - 1) && text.ends_with(']');
+    match (token.kind, &token.fault) {
+        (_, Some(fault)) => Err(PgnError::Line {
+            line,
+            fault: fault.clone(),
+        }),
+        (Kind::Move, _) if token.text.contains(|c: char| c.is_ascii_control()) => {
+            Err(PgnError::NotText { line })
+        }
+        (Kind::UnclosedComment, _) => Err(PgnError::Unclosed {
+            line,
+            what: "comment",
+        }),
+        (Kind::Aside, _) if !is_closed(&token.text) => Err(PgnError::BadAside { line }),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,53 @@
+//! An annotated game as JSON.
+
+use serde::Serialize;
+
+use super::Replay;
+use crate::{Remark, ValueJson, Verdict};
+
+/// An annotated game, as `annotate --json` prints it after the game's number.
+#[derive(Serialize)]
+pub struct GameJson<'a> {
+    final_fen: String,
+    final_value: Option<ValueJson>,
+    moves: Vec<MoveJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct MoveJson<'a> {
+    /// From 1.
+    ply: usize,
+    fen: String,
+    san: &'a str,
+    best: &'a [String],
+    verdict: Verdict,
+    threefold_repetition: bool,
+}
+
+impl Replay<'_> {
+    /// The judged moves, given one remark for each of the game's last positions.
+    pub fn to_json<'a>(&'a self, remarks: &'a [Remark]) -> GameJson<'a> {
+        let plies = self.sans.iter().zip(&self.boards).enumerate().rev();
+        let judged =
+            plies
+                .zip(remarks.iter().rev())
+                .filter_map(|((ply, (san, before)), remark)| {
+                    let judged = remark.judged.as_ref()?;
+                    Some(MoveJson {
+                        ply: ply + 1,
+                        fen: before.fen(),
+                        san,
+                        best: &judged.best,
+                        verdict: judged.verdict,
+                        threefold_repetition: remark.threefold,
+                    })
+                });
+        let mut moves: Vec<MoveJson> = judged.collect();
+        moves.reverse();
+        GameJson {
+            final_fen: self.boards[self.sans.len()].fen(),
+            final_value: remarks.last().map(|last| last.value.into()),
+            moves,
+        }
+    }
+}

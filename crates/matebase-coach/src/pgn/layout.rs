@@ -1,0 +1,92 @@
+//! Puts the words of a game on lines, keeping the author's own line breaks.
+
+use super::tokens::{Kind, Token};
+
+/// A line that would grow longer than this is broken, but only next to what we add.
+const WIDTH: usize = 79;
+
+/// A token, with the words that we put around it. With no text, it is left out.
+pub struct Entry {
+    pub token: Token,
+    pub before: Vec<String>,
+    pub after: Vec<String>,
+}
+
+impl From<Token> for Entry {
+    fn from(token: Token) -> Entry {
+        Entry {
+            token,
+            before: Vec::new(),
+            after: Vec::new(),
+        }
+    }
+}
+
+pub fn lay_out(entries: &[Entry]) -> String {
+    let mut page = Page::default();
+    let last_tag = entries
+        .iter()
+        .rposition(|entry| entry.token.kind == Kind::Tag);
+    let (header, movetext) = entries.split_at(last_tag.map_or(0, |last| last + 1));
+    for entry in header {
+        page.text.extend([&entry.token.text, "\n"]);
+    }
+    page.text.extend(last_tag.map(|_| '\n'));
+    let mut follows_ours = false;
+    for Entry {
+        token,
+        before,
+        after,
+    } in movetext
+    {
+        // To other readers, a blank line ends the game.
+        let mut gap = token
+            .gap
+            .rfind('\n')
+            .map_or(&*token.gap, |end| &token.gap[end..]);
+        for word in before {
+            page.add(gap, word, true);
+            gap = " ";
+            follows_ours = false;
+        }
+        if !token.text.is_empty() {
+            page.add(gap, &token.text, follows_ours);
+        }
+        // The blanks before a word that is left out go with it.
+        follows_ours = token.text.is_empty();
+        for word in after {
+            page.add(" ", word, true);
+            follows_ours = true;
+        }
+    }
+    page.text + "\n\n"
+}
+
+#[derive(Default)]
+struct Page {
+    text: String,
+    column: usize,
+    /// The last word was a comment that takes the rest of its line.
+    line_is_taken: bool,
+}
+
+impl Page {
+    fn add(&mut self, gap: &str, word: &str, may_break: bool) {
+        // A number needs room for its move too.
+        let len = word.find('\n').unwrap_or(word.len()) + if word.ends_with('.') { 8 } else { 1 };
+        let gap = match gap {
+            _ if self.column == 0 => "",
+            _ if gap.starts_with('\n') => gap,
+            _ if self.line_is_taken || may_break && self.column + len > WIDTH => "\n",
+            "" if may_break => " ",
+            _ => gap,
+        };
+        for text in [gap, word] {
+            self.column = text
+                .rfind('\n')
+                .map_or(self.column + text.len(), |end| text.len() - end - 1);
+            self.text += text;
+        }
+        self.line_is_taken = word.starts_with([';', '%']);
+    }
+}

@@ -1,0 +1,40 @@
+//! Reads PGN as people write it, and writes it again with remarks.
+//!
+//! Text is cut into tokens, and those are gathered into [`Games`]. A [`Game`] that can be played through gives a
+//! [`Replay`], which is written with the [`remarks`](crate::remarks()) on its ending.
+//!
+//! ```
+//! use matebase::Tablebase;
+//! use matebase_coach::pgn::{Games, Letters};
+//!
+//! let text = "[FEN \"k7/8/1K6/8/8/8/8/6Q1 w - - 0 1\"] 1. Qg3 *";
+//! let letters = Letters::default();
+//! for game in Games::new(text.as_bytes(), None) {
+//!     let replay = game.replay(&letters)?;
+//!     let remarks = matebase_coach::remarks(&Tablebase::default(), &replay.ending(4)?)?;
+//!     assert!(replay.to_pgn(&remarks).contains("Qg3??"));
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod board;
+mod error;
+mod game;
+mod games;
+mod json;
+mod layout;
+mod letters;
+mod notation;
+mod pasted;
+mod replay;
+mod rewrite;
+mod tokens;
+mod words;
+
+pub use error::{MoveError, PgnError};
+pub use game::Game;
+pub use games::Games;
+pub use json::GameJson;
+pub use letters::Letters;
+pub use pasted::{Pasted, read_pasted};
+pub use replay::Replay;

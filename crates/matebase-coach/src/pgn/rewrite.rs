@@ -1,0 +1,212 @@
+//! Writes a game again, with its main line in standard notation and the remarks among its own.
+
+use super::Replay;
+use super::game::Step;
+use super::layout::{Entry, lay_out};
+use super::notation::in_english;
+use super::tokens::{Kind, Token};
+use super::words::standard_result;
+use crate::{Remark, Verdict};
+
+const EVAL: &str = "[%eval ";
+/// What the game's own evaluation becomes beside ours, as some readers take the first of two, and some the last.
+const OLD_EVAL: &str = "[%oldeval ";
+
+impl Replay<'_> {
+    /// The game in PGN, with one remark for each of its last positions. Doing it again changes nothing.
+    pub fn to_pgn(&self, remarks: &[Remark]) -> String {
+        let mut draft = Draft::new(self);
+        let plies = (0..=self.sans.len()).rev();
+        for (plies, remark) in plies.zip(remarks.iter().rev()) {
+            match plies.checked_sub(1) {
+                Some(ply) => draft.remark_on_move(ply, remark),
+                None if self.sans.is_empty() => draft.remark_on_diagram(remark),
+                None => {}
+            }
+        }
+        draft.finish()
+    }
+}
+
+/// An entry for each token of the game, at the same place.
+struct Draft<'a> {
+    replay: &'a Replay<'a>,
+    entries: Vec<Entry>,
+    /// The place of the result, which is added if the game has none.
+    result: usize,
+}
+
+impl<'a> Draft<'a> {
+    fn new(replay: &'a Replay) -> Draft<'a> {
+        let mut tokens: Vec<Token> = replay
+            .game
+            .tokens
+            .iter()
+            .map(|token| standard(token, replay))
+            .collect();
+        for (step, san) in replay.line.steps.iter().zip(&replay.sans) {
+            tokens[step.place].text.clone_from(san);
+            if step.last_mark > step.place {
+                set_apart(&mut tokens[step.place + 1], san);
+            }
+        }
+        let result = replay.line.result.unwrap_or(tokens.len());
+        if replay.line.result.is_none() {
+            tokens.push(Token {
+                kind: Kind::Result,
+                gap: " ".into(),
+                text: replay.game.tag("Result").unwrap_or_default().into(),
+                line: 0,
+                fault: None,
+            });
+        }
+        let token = &mut tokens[result];
+        token.text = standard_result(&token.text).unwrap_or("*").into();
+        if token.gap.is_empty() {
+            token.gap = " ".into();
+        }
+        Draft {
+            replay,
+            entries: tokens.into_iter().map(Entry::from).collect(),
+            result,
+        }
+    }
+
+    /// A diagram with no moves gets its value before the result.
+    fn remark_on_diagram(&mut self, remark: &Remark) {
+        let own = &self.replay.line.comments;
+        let comment = self.merge(remark, own, self.result);
+        self.entries[self.result].before.extend(comment);
+    }
+
+    fn remark_on_move(&mut self, ply: usize, remark: &Remark) {
+        let steps = &self.replay.line.steps;
+        let step = &steps[ply];
+        if remark
+            .judged
+            .as_ref()
+            .is_some_and(|judged| judged.verdict == Verdict::Blunder)
+        {
+            self.mark_blunder(step);
+        }
+        let said = self.said(&step.comments);
+        let is_new = remark
+            .sentences
+            .first()
+            .is_some_and(|sentence| !said.contains(sentence));
+        let first_variation = step
+            .variations
+            .first()
+            .map_or(usize::MAX, |first| first.start);
+        let Some(comment) = self.merge(remark, &step.comments, first_variation) else {
+            return;
+        };
+        self.entries[step.last_mark].after.push(comment);
+        if let Some(line) = remark.line.as_ref().filter(|_| is_new) {
+            self.entries[step.end]
+                .after
+                .extend(moves_of(&format!("({line})")));
+        }
+        // After a comment, Black's move needs its number.
+        let number = self.replay.boards[ply + 1].move_number();
+        if let Some(next) = steps.get(ply + 1)
+            && number.ends_with("...")
+            && self.entries[next.place - 1].token.kind != Kind::Number
+        {
+            self.entries[next.place].before.push(number);
+        }
+    }
+
+    fn mark_blunder(&mut self, step: &Step) {
+        let marks = &self.entries[step.place + 1..=step.last_mark];
+        let has = |wanted: fn(&str) -> bool| marks.iter().any(|mark| wanted(&mark.token.text));
+        if has(|mark| ["??", "$4"].contains(&mark)) {
+            return;
+        }
+        if has(|mark| mark.starts_with(['!', '?'])) {
+            self.entries[step.last_mark].after.push("$4".into());
+        } else {
+            self.entries[step.place].token.text += "??";
+        }
+    }
+
+    /// The words of these comments, with single spaces.
+    fn said(&self, comments: &[usize]) -> String {
+        let words = comments
+            .iter()
+            .flat_map(|&place| self.entries[place].token.text.split_whitespace());
+        words.collect::<Vec<_>>().join(" ")
+    }
+
+    /// One comment, as some readers keep only one: what the remark adds, and then the game's own up to the place
+    /// `end`, which are taken out. `None` if the remark adds nothing.
+    fn merge(&mut self, remark: &Remark, own: &[usize], end: usize) -> Option<String> {
+        let said = self.said(own);
+        let ours = remark.eval.iter().chain(&remark.sentences);
+        let mut parts: Vec<String> = ours
+            .filter(|words| !said.contains(*words))
+            .cloned()
+            .collect();
+        if parts.is_empty() {
+            return None;
+        }
+        let has_new_eval = parts.first() == remark.eval.as_ref();
+        for &place in own {
+            let text = &mut self.entries[place].token.text;
+            if has_new_eval {
+                *text = text.replace(EVAL, OLD_EVAL);
+            }
+            if place < end && text.starts_with('{') {
+                parts.push(text[1..text.len() - 1].trim().into());
+                text.clear();
+            }
+        }
+        parts.retain(|part| !part.is_empty());
+        Some(format!("{{ {} }}", parts.join(" ")))
+    }
+
+    /// To other readers, a comment in braces ends the tags, so those before the last tag go after it.
+    fn finish(mut self) -> String {
+        let is_tag = |entry: &Entry| entry.token.kind == Kind::Tag;
+        let header = self.entries.iter().rposition(is_tag).unwrap_or(0);
+        self.entries[..=header]
+            .sort_by_key(|entry| !is_tag(entry) && !entry.token.text.starts_with('%'));
+        lay_out(&self.entries)
+    }
+}
+
+/// The token as other readers know it.
+fn standard(token: &Token, replay: &Replay) -> Token {
+    let text = &token.text;
+    let text = match token.kind {
+        Kind::Comment if text.starts_with(';') && !text.contains('}') => format!("{{{text}}}"),
+        Kind::Aside => format!("{{{text}}}"),
+        Kind::Move if !replay.letters.is_english() => in_english(text, replay.letters),
+        Kind::Filler => String::new(),
+        _ => text.clone(),
+    };
+    Token {
+        text,
+        ..token.clone()
+    }
+}
+
+/// Parts a sign from the move that it is stuck to. In `Qh5+=`, the plus is the move's if it checks.
+fn set_apart(mark: &mut Token, san: &str) {
+    if mark.kind != Kind::Glyph || !mark.gap.is_empty() || mark.text.starts_with(['!', '?', '$']) {
+        return;
+    }
+    mark.gap = " ".into();
+    if mark.text == "+=" && san.ends_with('+') {
+        mark.text = "=".into();
+    }
+}
+
+/// Each with its number, so that no line break parts the two.
+fn moves_of(line: &str) -> Vec<String> {
+    let words: Vec<&str> = line.split(' ').collect();
+    words
+        .chunk_by(|word, _| word.ends_with('.'))
+        .map(|words| words.join(" "))
+        .collect()
+}

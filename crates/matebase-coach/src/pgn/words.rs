@@ -1,0 +1,152 @@
+//! Tells what a piece of PGN starts with.
+
+use super::tokens::Kind;
+
+/// Looking only so far keeps an endless word from costing its length for each piece of it.
+const LONGEST_WORD: usize = 32;
+const DASHES: [char; 5] = ['-', '‑', '–', '—', '−'];
+const PUNCTUATION: [char; 2] = ['.', '…'];
+const CHECKS: [char; 4] = ['+', '#', '†', '‡'];
+pub const FIGURINES: &str = "♔♕♖♗♘♙♚♛♜♝♞♟";
+
+/// The kind and the length of the token that `text` starts with.
+pub fn first_token(text: &str) -> (Kind, usize) {
+    let span = |from: usize, within: fn(char) -> bool| {
+        text[from..]
+            .find(|c| !within(c))
+            .map_or(text.len(), |len| from + len)
+    };
+    match text.as_bytes()[0] {
+        b'{' => match text.find('}') {
+            Some(brace) => (Kind::Comment, brace + 1),
+            None => (Kind::UnclosedComment, text.len()),
+        },
+        b';' => (Kind::Comment, text.len()),
+        b'(' => (Kind::Open, 1),
+        b')' => (Kind::Close, 1),
+        b'}' => (Kind::Move, 1),
+        b',' => (Kind::Filler, 1),
+        b'[' => (Kind::Tag, tag_len(text)),
+        b'$' => (Kind::Glyph, span(1, |c| c.is_ascii_digit())),
+        b'!' | b'?' => (Kind::Glyph, span(0, |c| "!?".contains(c))),
+        _ => first_word(text),
+    }
+}
+
+fn first_word(text: &str) -> (Kind, usize) {
+    let head = &text[..text.floor_char_boundary(LONGEST_WORD)];
+    let ends_word = |c: char| c.is_whitespace() || "{}();,[$!?".contains(c);
+    let word = head.split(ends_word).next().unwrap_or(head);
+    let after_digits = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    let after_dots = after_digits.trim_start_matches(PUNCTUATION);
+    if standard_result(word).is_some() {
+        return (Kind::Result, word.len());
+    }
+    // A long dash alone may be a null move, or may only part two moves.
+    if is_null_move(word) || ["–", "—"].contains(&word) {
+        return (Kind::Move, word.len());
+    }
+    if after_dots.is_empty() || after_dots != after_digits {
+        return (Kind::Number, word.len() - after_dots.len());
+    }
+    if ["e.p.", "e.p", "ep"].contains(&word) {
+        return (Kind::Filler, word.len());
+    }
+    if let Some(promoted) = bracketed_promotion(word, &text[word.len()..]) {
+        return (Kind::Move, word.len() + promoted.len());
+    }
+    let word = without_result(word);
+    match word.trim_end_matches(|c| is_sign(c) || PUNCTUATION.contains(&c)) {
+        "" | "N" | "TN" => (Kind::Glyph, word.len()),
+        bare => (
+            Kind::Move,
+            bare.len() + own_marks(&word[bare.len()..]).len(),
+        ),
+    }
+}
+
+pub fn is_null_move(word: &str) -> bool {
+    let dashes = word.chars().count() == 2 && word.chars().all(|c| DASHES.contains(&c));
+    dashes || ["Z0", "0000", "@@@@", "null"].contains(&word)
+}
+
+/// Whether it may be part of a sign such as `+-` or `±`. Chess fonts keep some of theirs among the letters.
+fn is_sign(c: char) -> bool {
+    let is_symbol = !c.is_ascii() && !c.is_alphanumeric() && !FIGURINES.contains(c);
+    is_symbol || "+-=/#~²³µ¹ƒΔ".contains(c)
+}
+
+/// Those of the marks stuck to a move that are no sign of their own: a check, or a full stop.
+fn own_marks(marks: &str) -> &str {
+    let sign = marks.trim_start_matches(CHECKS);
+    if sign.chars().all(|c| PUNCTUATION.contains(&c)) {
+        return marks;
+    }
+    let checks = &marks[..marks.len() - sign.len()];
+    let needs_plus = sign.starts_with(DASHES) || sign.starts_with(['/', '=']);
+    checks
+        .strip_suffix('+')
+        .filter(|_| needs_plus)
+        .unwrap_or(checks)
+}
+
+/// The `(Q)` of `e8(Q)`, which is no variation.
+fn bracketed_promotion<'a>(word: &str, after: &'a str) -> Option<&'a str> {
+    let promotes = word.starts_with(|c| matches!(c, 'a'..='h' | '♙' | '♟'))
+        && word.trim_end_matches('=').ends_with(['1', '8']);
+    let letter = after.strip_prefix('(')?.chars().next()?;
+    let bracketed = after.get(..letter.len_utf8() + 2)?;
+    let is_piece = letter.is_alphabetic() || FIGURINES.contains(letter);
+    (promotes && is_piece && bracketed.ends_with(')')).then_some(bracketed)
+}
+
+/// The word without a result that is stuck to it, as in `Kb8*` and `Rh8#1-0`.
+fn without_result(word: &str) -> &str {
+    let mut places = word.char_indices().skip(1).map(|(place, _)| place);
+    let result = places.find(|&place| standard_result(&word[place..]).is_some());
+    &word[..result.unwrap_or(word.len())]
+}
+
+/// To the first bracket outside the quotes, or to the end of the line if a quote was not escaped.
+fn tag_len(text: &str) -> usize {
+    let (mut quoted, mut escaped) = (false, false);
+    for (at, c) in text.char_indices() {
+        quoted ^= c == '"' && !escaped;
+        escaped = c == '\\' && !escaped;
+        if c == ']' && !quoted {
+            return at + 1;
+        }
+    }
+    text.trim_end().len()
+}
+
+/// The name and the value of a whole tag.
+pub fn split_tag(text: &str) -> Option<(&str, &str)> {
+    let (name, value) = text
+        .strip_prefix('[')?
+        .strip_suffix(']')?
+        .split_once(['"', '“'])?;
+    let (name, value) = (name.trim(), value.trim_end().strip_suffix(['"', '”'])?);
+    (!name.is_empty() && !name.contains([' ', '%'])).then_some((name, value.trim()))
+}
+
+pub fn standard_result(word: &str) -> Option<&'static str> {
+    let word = word.trim_end_matches(PUNCTUATION);
+    match word
+        .split_once(|c| c == ':' || DASHES.contains(&c))
+        .unwrap_or((word, ""))
+    {
+        ("1", "0") => Some("1-0"),
+        ("0", "1") => Some("0-1"),
+        ("1/2" | "½" | "0.5", "1/2" | "½" | "0.5" | "") => Some("1/2-1/2"),
+        ("*", "") => Some("*"),
+        _ => None,
+    }
+}
+
+/// The name of a tag, even if its value is badly written.
+pub fn tag_name(text: &str) -> Option<&str> {
+    let inside = text.strip_prefix('[')?.trim_start();
+    let (name, _) = inside.split_once(|c: char| c.is_whitespace() || "\"“„'=".contains(c))?;
+    Some(name).filter(|name| name.starts_with(char::is_alphabetic))
+}
