@@ -20,12 +20,12 @@ pub(super) fn read_counters(
 ) -> Result<[Option<String>; 2], InputError> {
     let operations = operations.to_lowercase();
     let names_clock = operations.contains("hmvc");
-    let Some(operations) = without_strings(&operations) else {
-        return if names_clock {
-            Err(InputError::UnpairedQuotes)
-        } else {
-            Ok([None, None])
-        };
+    // Up to the first quote, all is plain however the quotes pair up.
+    let plain = operations.split('"').next().unwrap_or_default();
+    let operations = match without_strings(&operations) {
+        Some(operations) => operations,
+        None if names_clock && !plain.contains("hmvc") => return Err(InputError::UnpairedQuotes),
+        None => plain.into(),
     };
     let clock = operands(&operations, "hmvc");
     let clock = clock
@@ -63,7 +63,7 @@ fn without_strings(operations: &str) -> Option<String> {
 
 /// The words after an opcode, to the end of its operation or column.
 fn operands<'a>(operations: &'a str, opcode: &str) -> Option<Vec<&'a str>> {
-    operations.split([';', ',', '|']).find_map(|operation| {
+    operations.rsplit([';', ',', '|']).find_map(|operation| {
         let words = operation.split(|c: char| c.is_whitespace() || "=:".contains(c));
         let mut words = words.filter(|word| !word.is_empty());
         words.find(|&word| word == opcode)?;

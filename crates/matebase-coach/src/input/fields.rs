@@ -6,13 +6,14 @@ use super::InputError;
 use super::board::{boards, find_board, words};
 use super::epd::{is_opcode, read_counters};
 
-pub(super) const BOARD: usize = 0;
+const BOARD: usize = 0;
 pub(super) const TURN: usize = 1;
 pub(super) const CASTLING: usize = 2;
 pub(super) const EN_PASSANT: usize = 3;
 const CLOCK: usize = 4;
 const MOVE_NUMBER: usize = 5;
-const DEFAULTS: [&str; 6] = ["", "w", "-", "-", "0", "1"];
+const FIELDS: usize = 6;
+const DEFAULTS: [&str; FIELDS] = ["", "w", "-", "-", "0", "1"];
 
 const SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
 const QUOTES: [char; 5] = ['"', '\'', '‘', '’', '`'];
@@ -52,7 +53,7 @@ impl Fields {
             notes,
         };
         read.fields[TURN].make_ascii_lowercase();
-        read.take_rest(rest.trim_start())?;
+        read.take_rest(rest.trim_start_matches(is_gap))?;
         Ok(read)
     }
 
@@ -63,8 +64,11 @@ impl Fields {
     /// Takes a UCI command's moves, or the counters of EPD.
     fn take_rest(&mut self, rest: &str) -> Result<(), InputError> {
         if let Some(moves) = rest.strip_prefix("moves") {
-            let moves = moves.trim_end_matches(QUOTES).split_whitespace();
-            self.moves = moves.map(String::from).collect();
+            let moves = moves.trim_end_matches(QUOTES).split(is_gap);
+            self.moves = moves
+                .filter(|uci| !uci.is_empty())
+                .map(String::from)
+                .collect();
         } else if !rest.starts_with(['#', '/']) {
             let counters = read_counters(rest, &mut self.notes)?;
             for (place, counter) in [CLOCK, MOVE_NUMBER].into_iter().zip(counters) {
@@ -77,8 +81,13 @@ impl Fields {
     }
 }
 
+fn is_gap(c: char) -> bool {
+    c.is_whitespace() || c == '_'
+}
+
+/// A gap within a column.
 fn is_blank(c: char) -> bool {
-    c.is_whitespace() && c != '\t' || c == '_'
+    is_gap(c) && c != '\t'
 }
 
 fn ends_field(c: char) -> bool {
@@ -107,13 +116,24 @@ fn first_column(text: &str) -> (Vec<&str>, &str) {
             first_gap = gap;
         }
         // Columns may be set apart by spaces alone, where a FEN may well end.
-        let is_column = matches!(fields.len(), CLOCK | 6) && gap > first_gap;
-        let is_other = field.is_empty() || field == "moves" || field.starts_with("//");
-        if is_column || is_other || fields.len() > 6 || is_opcode(from_field, field, fields.len()) {
+        let is_column = matches!(fields.len(), CLOCK | FIELDS) && gap > first_gap;
+        if is_column || !is_field(field, fields.len()) || is_opcode(from_field, field, fields.len())
+        {
             return (fields, rest);
         }
         fields.push(field);
         rest = after;
+    }
+}
+
+/// Whether a word at this place is handed on as a field, to be read or refused.
+fn is_field(word: &str, place: usize) -> bool {
+    match place {
+        _ if word.is_empty() || word == "moves" || word.starts_with("//") => false,
+        ..FIELDS => true,
+        // A move or a count of checks would change the position, and a plain word would not.
+        FIELDS => word.contains(|c: char| c.is_ascii_digit()) || word.starts_with("O-O"),
+        _ => false,
     }
 }
 

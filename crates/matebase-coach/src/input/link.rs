@@ -48,18 +48,17 @@ pub(super) fn read_link(text: &str) -> Result<Option<Link>, InputError> {
         .find(|&place| starts_with_board(&path[place..]));
     let (folders, in_path) = path.split_at(board.unwrap_or(path.len()));
     let fen = fen_among(&parameters).or(board.map(|_| in_path.trim_end_matches('/')));
-    let Some(fen) = fen else {
-        return boards(text)
-            .next()
-            .map(|_| None)
-            .ok_or(InputError::EmptyLink);
-    };
-    if let Some((key, _)) = parameters
-        .iter()
-        .find(|(key, value)| CHANGES.contains(&&*key.to_lowercase()) && !value.is_empty())
-    {
+    if let Some((key, _)) = parameters.iter().find(|parameter| is_change(parameter)) {
         return Err(InputError::LinkParameter(key.clone()));
     }
+    let Some(fen) = fen else {
+        let stands_beside = boards(text).next().is_some() && !folders.contains("/pgn/");
+        return if stands_beside {
+            Ok(None)
+        } else {
+            Err(InputError::EmptyLink)
+        };
+    };
     let mut castling = CastlingMode::Standard;
     for name in variants(folders, &parameters) {
         if read_variant(name)? == CastlingMode::Chess960 {
@@ -91,6 +90,10 @@ fn parameters(query: &str) -> Vec<(String, String)> {
         .collect()
 }
 
+fn is_change((key, value): &(String, String)) -> bool {
+    CHANGES.contains(&&*key.to_lowercase()) && !["", "0"].contains(&&**value)
+}
+
 /// Sites call it `fen`, or something else, or give it as the whole query.
 fn fen_among(parameters: &[(String, String)]) -> Option<&str> {
     let named = parameters
@@ -103,6 +106,7 @@ fn fen_among(parameters: &[(String, String)]) -> Option<&str> {
         .map(String::as_str)
 }
 
+/// The names of variants that a link gives, in its path or its parameters.
 fn variants<'a>(folders: &'a str, parameters: &'a [(String, String)]) -> Vec<&'a str> {
     let has_variants = SITES_WITH_VARIANTS
         .iter()

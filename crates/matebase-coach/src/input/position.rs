@@ -109,6 +109,7 @@ mod tests {
                 "@ b - -  7 9",
                 "Study 1/2: '@ B - - 7 9'",
                 "1.@ b - - 7 9",
+                "@ b - - 7 9 (mate in 2)",
                 "fen=@ b - - 7 9 # from https://example.org/a",
                 "position fen k7/8/2K5/8/8/8/8/6R1 w - - 6 9 moves g1h1",
                 "position fen @ w - - 6 9 moves 0000",
@@ -130,6 +131,7 @@ mod tests {
                 r#""@ b - - id ""a""; hmvc 7; fmvn 9;",win"#,
                 r#""@ b - - hmvc 7; fmvn 9""#,
                 r#""@ b - -" hmvc 7; fmvn 9;"#,
+                r#"@ b - - hmvc 7; fmvn 9; c0 "a 5" board";"#,
                 "@ b - - bm Rh8# HMVC 7 fmvn 9",
                 "@ b - -\thmvc 7;\tfmvn 9;",
             ],
@@ -193,7 +195,7 @@ mod tests {
                 "https://lichess.org/analysis/@_b_-_-_7_9\t1/2-1/2",
                 "https://www.chess.com/analysis?flip=true&amp;fen=~+b+-+-+7+9&amp;moveList=",
                 "example.org/board#/view?position=~%20b%20-%20-%207%209",
-                "https://example.org/query/?@_b_-_-_7_9",
+                "https://example.org/query/?k7/8/2K5/8/8/8/8/6R1_w_-_-_6_9_moves_g1h1",
             ],
         );
     }
@@ -230,6 +232,16 @@ mod tests {
                 "moveList",
             ),
             ("https://example.org/?fen=@&turn=b", "turn"),
+            ("https://example.org/?pgn=[FEN \"@ w\"] 1.Kb6", "pgn"),
+            (
+                "https://lichess.org/analysis/pgn/[FEN \"@ w\"] 1.Kb6",
+                "no position",
+            ),
+            (
+                "https://example.org/?fen=7k/8/8/8/8/8/8/1R3K2_w_Q&is960=true",
+                "Chess960",
+            ),
+            ("@ w - - 0 1 +2+0", "follows its six fields"),
             (
                 "https://lichess.org/analysis/chess960/7k/8/8/8/8/8/8/1R3K2_w_Q_-_0_1",
                 "Chess960",

@@ -22,7 +22,11 @@ impl Row {
             .any(|mark| line.starts_with(mark));
         let mut columns = line
             .split(['\t', ',', ';', '|'])
-            .map(|column| column.trim_matches([' ', '"', '-', ':']).to_lowercase())
+            .map(|column| {
+                column
+                    .trim_matches([' ', '"', '-', ':', '`'])
+                    .to_lowercase()
+            })
             .filter(|column| !column.is_empty())
             .peekable();
         let is_empty = columns.peek().is_none();

@@ -12,9 +12,10 @@ const STANDARD: [&str; 6] = [
     "fromposition",
     "?",
 ];
-const CHESS960: [&str; 8] = [
+const CHESS960: [&str; 9] = [
     "chess960",
     "960",
+    "is960",
     "frc",
     "fischerandom",
     "fischerrandom",
