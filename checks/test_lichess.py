@@ -1,7 +1,13 @@
-"""`serve`, through Lichess's own Python client, and through a client that stalls."""
+"""`serve`, through Lichess's own Python client, and through clients that stall, crowd and hang up."""
 
+import json
+import shutil
 import socket
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from urllib.request import Request, urlopen
 
 import berserk
 import pytest
@@ -22,11 +28,37 @@ VECTORS = [
 ]
 
 
+@contextmanager
+def serving(*options, limit="unlimited"):
+    """Gives the address of a server with so many KiB of address space."""
+    command = ["sh", "-c", f'ulimit -v {limit} && exec "$@"', "sh", MATEBASE, "serve", "--listen", "127.0.0.1:0"]
+    with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
 @pytest.fixture(scope="module")
 def address():
-    with subprocess.Popen([MATEBASE, "serve", "--listen", "127.0.0.1:0"], stdout=subprocess.PIPE, text=True) as server:
-        yield server.stdout.readline().split()[-1]
-        server.terminate()
+    with serving() as address:
+        yield address
+
+
+def ask(address, path, method="GET"):
+    with urlopen(Request(address + path, method=method), timeout=120) as answer:
+        return json.load(answer)
+
+
+def connect(address):
+    return socket.create_connection(("127.0.0.1", int(address.split(":")[-1].strip("/"))), timeout=60)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def numbers(position):
@@ -48,6 +80,37 @@ def test_the_second_moves_and_the_rounding_trap(address):
 
 
 def test_a_stalled_request_is_dropped(address):
-    with socket.create_connection(("127.0.0.1", int(address.split(":")[-1].strip("/"))), timeout=60) as stalled:
+    with connect(address) as stalled:
         stalled.sendall(b"GET /standard?fen=")
         assert b"200" not in stalled.recv(100)
+
+
+def test_small_work_passes_large_and_abandoned_work_is_dropped(address):
+    clients = [connect(address) for _ in range(64)]
+    for client in clients:
+        client.sendall(b"GET /board/position?solve=5&fen=4k3/4p3/8/8/8/8/PP6/4K3_w HTTP/1.1\r\nHost: localhost\r\n\r\n")
+    wait_for(lambda: len(ask(address, "board/builds")["jobs"]) == 64)
+    assert ask(address, "standard?fen=8/6k1/8/8/8/8/8/4K2R_w_K")["dtm"] == 19
+    assert len(ask(address, "board/builds")["jobs"]) == 64
+    for client in clients:
+        client.close()
+    wait_for(lambda: not ask(address, "board/builds")["jobs"])
+
+
+def test_64_connections_are_served_in_a_gigabyte_of_address_space(tmp_path):
+    fens = [VECTORS[4][0], VECTORS[6][0], "8/6k1/8/8/8/8/8/4K2R w K", "8/8/1QK2kr1/8/8/8/8/8 w"] * 160
+    with serving("--tables", tmp_path, limit=1_000_000) as address, ThreadPoolExecutor(64) as clients:
+        answers = clients.map(lambda fen: ask(address, f"standard?fen={fen.replace(' ', '_')}")["dtm"], fens)
+        assert list(answers) == [15, 13, 19, 45] * 160
+
+
+def test_a_deleted_table_of_five_men_is_built_again(tables, tmp_path):
+    folder = shutil.copytree(tables, tmp_path / "tables")
+    table = folder / "KQQQvK.mtb"
+    position = "standard?fen=8/8/8/3k4/8/8/8/KQQQ4_b"
+    with serving("--build", "--tables", folder) as address:
+        for request in [(position,), (position,), ("board/builds?material=KQQQvK", "POST")]:
+            table.unlink(missing_ok=True)
+            ask(address, *request)
+            wait_for(lambda: not ask(address, "board/builds")["jobs"])
+            assert table.exists() and ask(address, position)["category"] == "loss"

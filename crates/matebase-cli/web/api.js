@@ -1,17 +1,35 @@
-// The server's routes for this page. Every rule of movement, and every value, comes from there.
+// The server's routes for this page. Every rule of chess, and every value, comes from there.
+//
+// To abort a request is to withdraw it: the server then drops the work.
 
 /**
- * @typedef {{result: "win" | "draw" | "loss", dtm: number | null, dtz: number | null, category: string}} Value
- * @typedef {Value & {verdict: "best" | "slower" | "faster" | "fifty-move" | "blunder", cost: number}} Judged
- * @typedef {{uci: string, san: string, fen: string, judged: Judged | null}} Move
- * @typedef {Value & {verdict: string, advice: string[], line: Move[], mutual_zugzwang: boolean}} Solved
+ * @typedef {object} Value For the side to move, or for a move's mover.
+ * @property {"win" | "draw" | "loss"} result With the clock ignored, as are `dtm` and `dtz`.
+ * @property {number | null} dtm
+ * @property {number | null} dtz
+ * @property {string} category With the clock and repetition counted.
+ * @property {number | null} dtm50 The plies to mate under the rules, if there is one and they are known.
+ */
+/**
+ * @typedef {"best" | "good" | "slower" | "faster" | "fifty-move" | "repetition" | "blunder"} Verdict
+ * @typedef {Value & {verdict: Verdict, cost: number, keeps: boolean}} Judged
+ * @typedef {{uci: string, san: string, fen: string, judged?: Judged | null}} Move
+ * @typedef {{fen: string, moves: Move[]}} Game A position, and the moves played from it.
+ * @typedef {Value & {verdict: string, advice: string[], line: Move[], counting: boolean, mutual_zugzwang: boolean}} Solved
  * @typedef {{error: string, missing: string | null}} Cause
- * @typedef {{fen: string, material: string, check: boolean, dead: boolean, notes: string[], moves: Move[],
+ * @typedef {{fen: string, material: string, check: boolean, end: string | null, moves: Move[],
  *   solved: Solved | null, unsolved: Cause | null}} Position
  * @typedef {{wins: number, draws: number, losses: number, depths: number[]}} Counts
- * @typedef {{queue: string[], fraction: number, failed: [string, string] | null}} Builds
+ * @typedef {{material: string, storing: boolean, fraction: number | null}} Job A job that waits has no fraction.
+ * @typedef {{jobs: Job[], failures: Record<string, string>}} Queue
+ */
+/**
+ * @typedef {object} Effort What a request may wait for.
+ * @property {boolean} solve A missing ending.
+ * @property {boolean} count The mates that the fifty-move rule may lengthen.
  */
 
+/** The request itself is at fault, so asking again would not help. */
 export class Refusal extends Error {
   /** @param {Cause} cause */
   constructor({ error, missing }) {
@@ -21,42 +39,61 @@ export class Refusal extends Error {
   }
 }
 
-/** @type {(route: string, query: Record<string, string>, method?: string) => Promise<any>} */
-async function ask(route, query, method = "GET") {
-  const response = await fetch(`/board/${route}?${new URLSearchParams(query)}`, { method }).catch(() => {
-    throw new Error("the server does not answer; is `matebase serve` still running");
-  });
-  if (response.status === 422) throw new Refusal(await response.json());
-  if (response.status === 403)
-    throw new Error("the server only builds for a page opened by its address or as localhost");
-  if (!response.ok) throw new Error((await response.text()) || `the server answers ${response.status}`);
-  return response.json();
+/** @type {(route: string, query: Record<string, string>, signal?: AbortSignal, method?: string) => Promise<any>} */
+async function ask(route, query, signal, method = "GET") {
+  const fields = new URLSearchParams(query);
+  const request =
+    route === "game"
+      ? fetch("/board/game", { method: "POST", body: fields, signal })
+      : fetch(`/board/${route}?${fields}`, { method, signal });
+  const [response, text] = await request
+    .then(async (response) => /** @type {const} */ ([response, await response.text()]))
+    .catch(() => {
+      signal?.throwIfAborted();
+      throw new Error("the server does not answer; see that `matebase serve` is still running");
+    });
+  signal?.throwIfAborted();
+  if (response.ok) return JSON.parse(text);
+  if (response.status === 422) throw new Refusal(JSON.parse(text));
+  if (response.status === 413) throw new Refusal({ error: "this text is too long; paste one game", missing: null });
+  throw new Error(text || `the server answers ${response.status}`);
 }
 
-/** The clean FEN of a legal position. @type {(fen: string) => Promise<string>} */
-export const check = (fen) => ask("check", { fen });
+/** @type {(game: Game) => Record<string, string>} */
+const fieldsOf = ({ fen, moves }) => ({ fen, moves: moves.map((move) => move.uci).join(",") });
 
-/** @type {(fen: string) => Promise<Position>} */
-export const position = (fen) => ask("position", { fen });
+/** The clean FEN of a legal position. @type {(fen: string, signal: AbortSignal) => Promise<string>} */
+export const check = (fen, signal) => ask("check", { fen }, signal);
 
-/** @type {(fen: string, seed: number) => Promise<Move>} */
-export const defence = (fen, seed) => ask("defence", { fen, seed: String(seed) });
+/**
+ * Reads a position in any form, or a game in PGN, and plays `moves` on, which are in UCI's notation with commas.
+ * @type {(text: string, moves: string, signal: AbortSignal) => Promise<Game & {notes: string[]}>}
+ */
+export const game = (text, moves, signal) => ask("game", { text, moves }, signal);
+
+/** The position that a game has reached. @type {(game: Game, effort: Effort, signal: AbortSignal) => Promise<Position>} */
+export const position = (game, { solve, count }, signal) =>
+  ask("position", { ...fieldsOf(game), solve: solve ? "5" : "0", count: String(count) }, signal);
+
+/** @type {(game: Game, seed: number, signal: AbortSignal) => Promise<Move>} */
+export const defence = (game, seed, signal) =>
+  ask("defence", { ...fieldsOf(game), solve: "5", seed: String(seed) }, signal);
 
 /**
  * A FEN. The goal is "win", "hold", or the side to move; the depth is moves for "win", and else plies.
- * @type {(material: string, goal: string, depth: number | null, seed: number) => Promise<string>}
+ * @type {(material: string, goal: string, depth: number | null, seed: number, signal: AbortSignal) => Promise<string>}
  */
-export const pick = (material, goal, depth, seed) =>
-  ask("pick", { material, goal, seed: String(seed), ...(depth === null ? {} : { depth: String(depth) }) });
+export const pick = (material, goal, depth, seed, signal) =>
+  ask("pick", { material, goal, seed: String(seed), ...(depth === null ? {} : { depth: String(depth) }) }, signal);
 
-/** With White to move, and with Black. @type {(material: string) => Promise<[Counts, Counts]>} */
-export const counts = (material) => ask("counts", { material });
+/** With the side named first to move, and with the other. @type {(material: string, signal: AbortSignal) => Promise<[Counts, Counts]>} */
+export const counts = (material, signal) => ask("counts", { material }, signal);
 
-/** @type {() => Promise<Builds>} */
-export const builds = () => ask("builds", {});
+/** @type {(signal: AbortSignal) => Promise<Queue>} */
+export const queue = (signal) => ask("builds", {}, signal);
 
-/** @type {(material: string) => Promise<Builds>} */
-export const build = (material) => ask("builds", { material }, "POST");
+/** @type {(material: string, signal: AbortSignal) => Promise<Queue>} */
+export const build = (material, signal) => ask("builds", { material }, signal, "POST");
 
-/** @type {() => number} */
-export const randomSeed = () => Math.floor(Math.random() * 1e6);
+/** @type {(material: string) => Promise<Queue>} */
+export const cancelBuild = (material) => ask("builds", { material }, undefined, "DELETE");

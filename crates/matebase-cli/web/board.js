@@ -1,7 +1,7 @@
 // The board: it draws a position, and turns clicks, drags, keys and typed text into moves.
 
-import { byId, complain, control, draw, make, onSubmit } from "./dom.js";
-import { SQUARES, readFen, side } from "./fen.js";
+import { byId, complain, control, draw, make, onSubmit, rescueFocus } from "./dom.js";
+import { EMPTY, SQUARES, isWhite, readFen, side } from "./fen.js";
 
 /** @import {Move} from "./api.js" */
 /**
@@ -11,6 +11,7 @@ import { SQUARES, readFen, side } from "./fen.js";
  * @property {string} [last] The last move, in UCI's notation.
  * @property {Move[]} [moves] Those that the user may play.
  * @property {(move: Move) => unknown} [onMove]
+ * @property {string} [closed] Why no move may be played now.
  * @property {(from: string, to: string | null) => unknown} [onEdit] Takes any drag; a click has the same two squares.
  */
 
@@ -18,9 +19,8 @@ import { SQUARES, readFen, side } from "./fen.js";
 const NAMES = { k: "king", q: "queen", r: "rook", b: "bishop", n: "knight", p: "pawn" };
 /** @type {Record<string, number>} */
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -8, ArrowDown: 8 };
-
-/** @type {(man: string) => boolean} */
-const isWhite = (man) => man < "a";
+/** A second press so soon is the rest of a double click. */
+const DOUBLE_CLICK_MS = 400;
 
 /** @type {(man: string) => string} */
 export const nameOf = (man) => `${side(isWhite(man)).toLowerCase()} ${NAMES[man.toLowerCase()]}`;
@@ -39,10 +39,11 @@ const arrows = draw("svg", { class: "arrows", viewBox: "0 0 8 8", "aria-hidden":
 root.append(...buttons, arrows);
 
 /** @type {Scene} */
-let scene = { fen: "8/8/8/8/8/8/8/8 w" };
+let scene = { fen: EMPTY };
 let flipped = false;
 let chosen = "";
 let hinted = "";
+let closePromotion = () => {};
 
 /** @type {(place: number) => string} */
 const squareAt = (place) => SQUARES[flipped ? 63 - place : place] ?? "";
@@ -53,10 +54,22 @@ const movesFrom = (prefix) => (prefix ? (scene.moves ?? []).filter((move) => mov
 
 /** @type {(next: Scene) => void} */
 export function show(next) {
-  [scene, chosen, hinted] = [next, "", ""];
-  root.querySelector(".promotion")?.remove();
+  // When only the values have arrived, a move that the user has begun goes on.
+  const goesOn = next.fen === scene.fen && Boolean(next.moves?.length && scene.moves?.length);
+  scene = next;
+  root.ariaDisabled = String(Boolean(next.closed));
+  if (goesOn) return;
+  chosen = "";
+  hinted = "";
+  closePromotion();
   arrow("");
   render();
+}
+
+/** Scrolls up, unless the board and its controls are on the screen. */
+export function reveal() {
+  const { top, bottom } = root.getBoundingClientRect();
+  if (top < 0 || bottom > innerHeight || byId("controls").getBoundingClientRect().top < 0) scrollTo(0, 0);
 }
 
 /** @type {(blackBelow?: boolean) => void} */
@@ -75,9 +88,12 @@ export function point(square) {
 /** Draws the arrow of a move in UCI's notation; an empty text takes it away. @type {(uci: string) => void} */
 export function arrow(uci) {
   if (!uci) return arrows.replaceChildren();
-  const [from, to] = [placeOf(uci.slice(0, 2)), placeOf(uci.slice(2, 4))];
-  const [dx, dy] = [(to % 8) - (from % 8), (to >> 3) - (from >> 3)];
-  const [tip, neck] = [Math.hypot(dx, dy), Math.hypot(dx, dy) - 0.42];
+  const from = placeOf(uci.slice(0, 2));
+  const to = placeOf(uci.slice(2, 4));
+  const dx = (to % 8) - (from % 8);
+  const dy = (to >> 3) - (from >> 3);
+  const tip = Math.hypot(dx, dy);
+  const neck = tip - 0.42;
   const degrees = (Math.atan2(dy, dx) * 180) / Math.PI;
   const transform = `translate(${(from % 8) + 0.5} ${(from >> 3) + 0.5}) rotate(${degrees})`;
   arrows.replaceChildren(draw("path", { transform, d: `M.25 -.08H${neck}V-.24L${tip} 0L${neck} .24V.08H.25z` }));
@@ -107,17 +123,29 @@ function render() {
   });
 }
 
-/** Plays the move between two squares, if there is one. @type {(from: string, to: string) => boolean} */
-function attempt(from, to) {
-  const [first, ...others] = from ? movesFrom(from + to) : [];
-  if (!first) return false;
-  if (others.length === 0) scene.onMove?.(first);
-  else askPromotion([first, ...others]);
-  return true;
+/** @type {(move: Move) => void} */
+function play({ uci }) {
+  closePromotion();
+  complain("");
+  control("san").value = "";
+  // The scene may have been renewed since the move was offered.
+  const [move] = movesFrom(uci);
+  if (move) scene.onMove?.(move);
 }
+
+/** Plays the one move, or asks which of a pawn's promotions. Says whether there was any. @type {(moves: Move[]) => boolean} */
+function choose(moves) {
+  if (moves.length > 1) askPromotion(moves);
+  else if (moves[0]) play(moves[0]);
+  return moves.length > 0;
+}
+
+/** @type {(from: string, to: string) => boolean} */
+const attempt = (from, to) => choose(from ? movesFrom(from + to) : []);
 
 /** @type {(moves: Move[]) => void} */
 function askPromotion(moves) {
+  closePromotion();
   const { white } = readFen(scene.fen);
   const choices = [..."qrbn"].flatMap((role) =>
     moves
@@ -125,16 +153,38 @@ function askPromotion(moves) {
       .map((move) =>
         make(
           "button",
-          { ariaLabel: `Promote to ${NAMES[role]}`, onclick: () => scene.onMove?.(move) },
+          { ariaLabel: `Promote to ${NAMES[role]}`, onclick: () => play(move) },
           picture(white ? role.toUpperCase() : role),
         ),
       ),
   );
   const picker = make("div", { className: "promotion", role: "dialog", ariaLabel: "Promotion" }, ...choices);
-  picker.addEventListener("pointerdown", (event) => event.target === picker && picker.remove());
-  picker.addEventListener("keydown", (event) => event.key === "Escape" && picker.remove());
+  const opener = document.activeElement;
+  const opened = performance.now();
+  closePromotion = () => {
+    closePromotion = () => {};
+    picker.remove();
+    rescueFocus(opener instanceof HTMLElement && byId("table").contains(opener) ? opener : root);
+  };
+  picker.onpointerdown = (event) => {
+    if (event.target === picker && event.timeStamp > opened + DOUBLE_CLICK_MS) closePromotion();
+  };
+  // A press beside the men must not take the focus, and with it the keys, from the picker.
+  picker.onmousedown = (event) => event.preventDefault();
+  picker.onkeydown = (event) => steerPromotion(event, choices);
   root.append(picker);
   choices[0]?.focus();
+}
+
+/** While the picker is open, every key is its own. @type {(event: KeyboardEvent, choices: HTMLElement[]) => void} */
+function steerPromotion(event, choices) {
+  event.stopPropagation();
+  if (event.key === "Escape") closePromotion();
+  const step = event.key === "Tab" ? (event.shiftKey ? -1 : 1) : Math.sign(STEPS[event.key] ?? 0);
+  if (step === 0) return;
+  event.preventDefault();
+  const current = choices.findIndex((choice) => choice === document.activeElement);
+  choices.at((current + step) % choices.length)?.focus();
 }
 
 /** @type {(square: string) => void} */
@@ -148,7 +198,8 @@ function press(square) {
 /** @type {(event: PointerEvent) => string | null} */
 function squareUnder({ clientX, clientY }) {
   const { left, top, width } = root.getBoundingClientRect();
-  const [file, rank] = [Math.floor(((clientX - left) / width) * 8), Math.floor(((clientY - top) / width) * 8)];
+  const file = Math.floor(((clientX - left) / width) * 8);
+  const rank = Math.floor(((clientY - top) / width) * 8);
   return file >= 0 && file < 8 && rank >= 0 && rank < 8 ? squareAt(rank * 8 + file) : null;
 }
 
@@ -184,7 +235,7 @@ buttons.forEach((button, place) => {
   // The arrow keys walk the board only for those who tabbed into it.
   button.onmousedown = (event) => {
     event.preventDefault();
-    if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+    if (document.activeElement?.matches("input, textarea")) root.focus({ preventScroll: true });
   };
   // A pointer's click was dealt with when it went down.
   button.addEventListener("click", (event) => event.detail === 0 && press(squareAt(place)));
@@ -193,22 +244,37 @@ buttons.forEach((button, place) => {
     event.preventDefault();
     event.stopPropagation();
     const next = buttons[place + (STEPS[event.key] ?? 0)] ?? button;
-    [button.tabIndex, next.tabIndex] = [-1, 0];
+    button.tabIndex = -1;
+    next.tabIndex = 0;
     next.focus();
   };
 });
 
-onSubmit("typed", () => {
-  const bare = (/** @type {string} */ text) => text.replace(/[x+#=!?:\s-]/g, "").replaceAll("0", "O");
-  const typed = bare(control("san").value);
-  const fitting = (/** @type {(text: string) => string} */ fold) =>
-    (scene.moves ?? []).filter((move) => [bare(move.san), move.uci].map(fold).includes(fold(typed)));
+/** The move that a text names; or, if it leaves out the new piece, each promotion. @type {(text: string) => Move[]} */
+function movesNamed(text) {
+  const bare = (/** @type {string} */ name) => name.replace(/[x+#=!?:()\s-]/g, "").replaceAll("0", "O");
+  /** @type {(move: Move) => string[]} */
+  const namesOf = ({ san, uci }) => {
+    const names = [bare(san), uci];
+    return uci.length > 4 ? [...names, ...names.map((name) => name.slice(0, -1))] : names;
+  };
+  const fitting = (/** @type {(name: string) => string} */ fold) =>
+    (scene.moves ?? []).filter((move) =>
+      namesOf(move)
+        .map(fold)
+        .includes(fold(bare(text))),
+    );
   // Case counts first, as "bc4" and "Bc4" may both be legal.
-  const [move] = [...fitting(String), ...fitting((text) => text.toLowerCase())];
-  if (!move) return complain(`“${control("san").value}” is not a legal move here`);
-  control("san").value = "";
-  complain("");
-  scene.onMove?.(move);
+  const exact = fitting(String);
+  const moves = exact.length > 0 ? exact : fitting((name) => name.toLowerCase());
+  return moves.filter((move) => move.uci.slice(0, 4) === moves[0]?.uci.slice(0, 4));
+}
+
+onSubmit("typed", () => {
+  const text = control("san").value.trim();
+  if (!text) return complain("");
+  if (scene.closed) return complain(scene.closed);
+  if (!choose(movesNamed(text))) complain(`“${text}” is not a legal move for ${side(readFen(scene.fen).white)} here`);
 });
 byId("flip").onclick = () => flip();
 render();

@@ -1,51 +1,71 @@
 // Victor's challenge: a lone king against two pieces. Say whether it is a win and in how many, then mate in
 // exactly that.
 
+import { address, navigate, randomSeed, seedOf } from "./address.js";
 import * as api from "./api.js";
 import * as board from "./board.js";
-import { address, byId, control, count, make, navigate, onSubmit, paragraph } from "./dom.js";
-import { addRecord } from "./records.js";
-import { Sparring, resetPanel, tell } from "./sparring.js";
+import { byId, complain, control, count, make, onSubmit, paragraph, rescueFocus } from "./dom.js";
+import { keepRecord } from "./records.js";
+import { Sparring, linkToExplore, newGame, resetPanel, saveGame, savedGame, solve, tell } from "./sparring.js";
+import { movesOf } from "./words.js";
+import { attend } from "./work.js";
 
 /** Every pair but two kings. */
 const PAIRS = [..."KQRBN"].flatMap((first, i) => [..."KQRBN"].slice(i).map((second) => first + second)).slice(1);
+const TASK =
+  "White moves. Say whether two pieces mate the lone king, and in how many moves. Then mate in exactly that.";
 
-/** @type {(query: URLSearchParams, isCurrent: () => boolean) => Promise<void>} */
-export async function victor(query, isCurrent) {
-  const seed = Number(query.get("seed") ?? api.randomSeed());
-  history.replaceState(null, "", address({ mode: "victor", seed: String(seed) }));
-  resetPanel("");
-  byId("task").replaceChildren(
-    make("h2", {}, "Victor's challenge"),
-    paragraph(
-      "White moves. Say whether two pieces mate the lone king, and in how many moves. Then mate in exactly that.",
-      "soft",
-    ),
-  );
+/** @type {import("./address.js").Mode} */
+export async function victor(query, signal) {
+  resetPanel();
+  byId("task").replaceChildren(make("h2", {}, "Victor's challenge"), paragraph(TASK, "soft"));
+  const seed = seedOf(query) ?? randomSeed();
+  history.replaceState(history.state, "", address({ mode: "victor", seed: String(seed) }));
   const ending = `${PAIRS[seed % PAIRS.length]}vK`;
-  const start = await api.position(await api.pick(ending, "white", null, seed));
-  if (!isCurrent()) return;
-  const par = start.solved?.dtm ? Math.ceil(start.solved.dtm / 2) : 0;
-  resetPanel(start.fen);
+  const task = { host: byId("working"), title: "Setting up", signal };
+  const game = savedGame() ?? newGame(await attend(task, (signal) => api.pick(ending, "white", null, seed, signal)));
+  const start = await solve({ fen: game.fen, moves: [] }, true, signal);
+  const par = movesOf(start.solved?.dtm50 ?? 0);
   board.flip(false);
-  board.show({ fen: start.fen });
-  byId("claim").hidden = false;
-  control("claimed").value = "";
+  board.show({ fen: start.fen, closed: "first say whether it is a win, and in how many moves" });
+  byId("help").hidden = false;
   byId("next").onclick = () => navigate({ mode: "victor" });
+  linkToExplore(game, 0);
 
+  showClaim(game.claim === undefined);
+  game.claim ??= await claim();
+  signal.throwIfAborted();
+  showClaim(false);
+  complain("");
   /** @type {(result: import("./sparring.js").Result) => void} */
-  const onEnd = (result) => addRecord({ ending, goal: "victor", seed, fen: start.fen, par, ...result });
-  /** No win is a claim of 0. @type {(moves: number) => void} */
-  const claim = (moves) => {
-    byId("claim").hidden = true;
-    const truth = par ? `It is mate in ${par}.` : "There is no win.";
-    if (moves === par && par > 0) {
-      tell("good", `✓ Right. Now mate in ${count(par, "move")}.`);
-      return void new Sparring(start, { holdFor: null, exact: true, seed, isCurrent, onEnd });
-    }
-    tell(moves === par ? "good" : "bad", `${moves === par ? "✓ Passed." : "✗ Failed."} ${truth}`);
-    onEnd({ passed: moves === par, moves: 0, hints: 0, takeBacks: 0 });
-  };
-  onSubmit("claim", () => claim(Number(control("claimed").value)));
-  byId("no-win").onclick = () => claim(0);
+  const onEnd = (result) => keepRecord({ ending, goal: "victor", seed, fen: start.fen, par, ...result });
+  const passed = game.claim === par;
+  if (passed && par > 0) {
+    tell("good", `✓ Right. Now mate in ${count(par, "move")}.`);
+    rescueFocus(matchMedia("(pointer: fine)").matches ? byId("san") : byId("board"));
+    return new Sparring(game, start, { holdFor: null, exact: true, seed, signal, onEnd }).resume();
+  }
+  const truth = par ? `It is mate in ${par}.` : "There is no win.";
+  tell(passed ? "good" : "bad", `${passed ? "✓ Passed." : "✗ Failed."} ${truth}`);
+  board.show({ fen: start.fen, closed: "this challenge is over" });
+  rescueFocus(byId("feedback"));
+  game.date ??= new Date().toISOString();
+  saveGame(game);
+  onEnd({ passed, moves: 0, hints: 0, takeBacks: 0, date: game.date });
+}
+
+/** While the claim is open, nothing leads to the answer. @type {(isOpen: boolean) => void} */
+function showClaim(isOpen) {
+  byId("claim").hidden = !isOpen;
+  byId("again").hidden = isOpen;
+  byId("look").hidden = isOpen;
+}
+
+/** The moves that the player claims. No win is a claim of 0. @returns {Promise<number>} */
+function claim() {
+  control("claimed").value = "";
+  return new Promise((resolve) => {
+    onSubmit("claim", () => resolve(Number(control("claimed").value)));
+    byId("no-win").onclick = () => resolve(0);
+  });
 }

@@ -55,22 +55,28 @@ export function complain(text) {
   byId("trouble").textContent = sentence(text);
 }
 
+/** @type {(error: unknown) => string} */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
 /** @type {(text: string) => string} */
-export const sentence = (text) => text && `${text[0]?.toUpperCase()}${text.slice(1)}.`;
+export const sentence = (text) => text && `${text[0]?.toUpperCase()}${text.slice(1)}${/[.?]$/.test(text) ? "" : "."}`;
 
 /** @type {(number: number, noun: string) => string} */
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-/**
- * Goes to another address of the page, as a link would.
- * @type {(query: Record<string, string>, state?: unknown) => void}
- */
-export function navigate(query, state = null) {
-  history.pushState(state, "", address(query));
-  dispatchEvent(new PopStateEvent("popstate"));
+/** Fails if the signal is aborted meanwhile. @type {(milliseconds: number, signal: AbortSignal) => Promise<void>} */
+export async function pause(milliseconds, signal) {
+  await new Promise((resolve) => setTimeout(resolve, milliseconds));
+  signal.throwIfAborted();
 }
 
-/** @type {(query: Record<string, string>) => string} */
-export function address(query) {
-  return `/?${new URLSearchParams(query).toString().replaceAll("%2F", "/")}`;
+/** @type {EventTarget | null} */
+let lastFocused = null;
+addEventListener("focusin", (event) => (lastFocused = event.target));
+
+/** Gives the focus to `heir` if its holder has been removed, hidden or disabled. @type {(heir: HTMLElement) => void} */
+export function rescueFocus(heir) {
+  if (!(lastFocused instanceof HTMLElement)) return;
+  const isGone = !lastFocused.isConnected || lastFocused.matches(":disabled, [hidden], [hidden] *");
+  if (isGone) heir.focus({ preventScroll: true });
 }

@@ -1,10 +1,10 @@
-// The position editor. The server says whether a position is legal, and why not.
+// The position editor. The address holds the set-up, and the server says whether it is legal, and why not.
 
+import { address, navigate } from "./address.js";
 import * as api from "./api.js";
 import * as board from "./board.js";
-import { clearOffer } from "./builds.js";
-import { byId, complain, control, make, navigate, onSubmit, sentence, showMode } from "./dom.js";
-import { readFen, writeBoard } from "./fen.js";
+import { byId, control, make, messageOf, onSubmit, sentence } from "./dom.js";
+import { EMPTY, findFen, readFen, writeBoard } from "./fen.js";
 
 /** @import {Men} from "./fen.js" */
 
@@ -12,25 +12,39 @@ import { readFen, writeBoard } from "./fen.js";
 let men = {};
 /** A man's letter, or nothing to take men off. */
 let brush = "K";
+/** Aborted when the user leaves the editor. */
+let visit = AbortSignal.abort();
 const rights = [...byId("rights").querySelectorAll("input")];
 
-/** @type {(fen: string) => void} */
-export function edit(fen) {
-  const position = readFen(fen);
+/** @type {import("./address.js").Mode} */
+export async function editor(query, signal) {
+  const position = readFen(findFen(query.get("fen") ?? "") || EMPTY);
+  visit = signal;
   men = position.men;
   control("turn").value = position.white ? "w" : "b";
   control("clock").value = String(position.clock);
+  control("number").value = String(position.number);
   rights.forEach((right) => (right.checked = position.rights.includes(right.value)));
-  complain("");
-  clearOffer();
-  showMode("editor");
-  update();
+  offerPassant(position.passant);
+  await update();
+}
+
+/** Lists the squares that a pawn may just have passed, and keeps `chosen` if it is one. @type {(chosen: string) => void} */
+function offerPassant(chosen) {
+  const [pawn, from, over, to] = control("turn").value === "w" ? "p765" : "P234";
+  const files = [..."abcdefgh"].filter((file) => men[file + to] === pawn && !men[file + over] && !men[file + from]);
+  const squares = files.map((file) => file + over);
+  byId("passant").replaceChildren(
+    make("option", { value: "-" }, "None"),
+    ...squares.map((square) => make("option", { value: square, selected: square === chosen }, square)),
+  );
 }
 
 /** @returns {string} */
 function currentFen() {
   const castling = rights.map((right) => (right.checked ? right.value : "")).join("") || "-";
-  return `${writeBoard(men)} ${control("turn").value} ${castling} - ${control("clock").value || 0} 1`;
+  const counters = `${control("clock").value || 0} ${control("number").value || 1}`;
+  return `${writeBoard(men)} ${control("turn").value} ${castling} ${control("passant").value} ${counters}`;
 }
 
 /** @type {(from: string, to: string | null) => void} */
@@ -45,19 +59,27 @@ function onEdit(from, to) {
   update();
 }
 
+/** Why a set-up cannot be solved, or nothing. @type {(fen: string, signal: AbortSignal) => Promise<string>} */
+async function faultOf(fen, signal) {
+  try {
+    const clean = await api.check(fen, signal);
+    if (readFen(clean).rights === readFen(fen).rights) return "";
+    return "a castling right needs its king and rook on their first squares";
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
 async function update() {
+  offerPassant(control("passant").value);
   const fen = currentFen();
+  const signal = visit;
+  history.replaceState(history.state, "", address({ mode: "editor", fen }));
   board.show({ fen, onEdit });
-  const dropped = (/** @type {string} */ clean) =>
-    readFen(clean).rights === readFen(fen).rights
-      ? ""
-      : "a castling right needs its king and rook on their first squares";
-  const fault = await api.check(fen).then(dropped, (/** @type {Error} */ error) => error.message);
-  if (fen !== currentFen()) return;
-  Object.assign(byId("legality"), {
-    textContent: fault ? `✗ ${sentence(fault)}` : "✓ This position is legal.",
-    className: fault ? "bad" : "good",
-  });
+  const fault = await faultOf(fen, signal);
+  if (signal.aborted || fen !== currentFen()) return;
+  byId("legality").textContent = fault ? `✗ ${sentence(fault)}` : "✓ This position is legal.";
+  byId("legality").className = fault ? "bad" : "good";
   control("solve").disabled = Boolean(fault);
 }
 
@@ -80,5 +102,5 @@ byId("clear").onclick = () => {
   men = {};
   update();
 };
-byId("cancel").onclick = () => dispatchEvent(new PopStateEvent("popstate"));
+byId("cancel").onclick = () => (history.state?.fromExplore ? history.back() : navigate({}));
 onSubmit("editor", () => navigate({ fen: currentFen() }));

@@ -1,153 +1,124 @@
-// Explore: a position's verdict, its moves and its best line.
+// Explore: walks through a game, and has each position solved.
 
+import { address, navigate, wholeNumber } from "./address.js";
+import { clearAnalysis, freezeAnalysis, showAnalysis } from "./analysis.js";
 import * as api from "./api.js";
 import * as board from "./board.js";
-import { explain } from "./builds.js";
-import { address, byId, complain, control, count, make, navigate, onSubmit, paragraph, sentence } from "./dom.js";
-import { edit } from "./editor.js";
-import { numbered, readFen, side } from "./fen.js";
-import { showHistogram } from "./histogram.js";
+import { byId, control, onSubmit } from "./dom.js";
+import { EMPTY, findFen } from "./fen.js";
+import { clearHistogram, showHistogram } from "./histogram.js";
+import { attend } from "./work.js";
 
-/** The positions walked through, and which one is shown. It is kept in the browser's history.
- * @typedef {{steps: {fen: string, uci: string}[], at: number}} Trail */
+/** The game walked through, and how many of its moves are on the board. It is kept in the browser's history.
+ * @typedef {api.Game & {ply: number, notes: string[]}} Trail */
 
 const FIRST = "8/8/1QK2kr1/8/8/8/8/8 w - - 0 1";
-const GROUPS = Object.entries({
-  win: "Winning",
-  "cursed-win": "Winning, but drawn by the fifty-move rule",
-  draw: "Drawing",
-  "blessed-loss": "Losing, but drawn by the fifty-move rule",
-  loss: "Losing",
-});
+/** A longer text, such as a whole game, would not fit in a request's address after a reload. */
+const LONGEST_IN_ADDRESS = 300;
 
-/** @type {Trail} */
-let trail = { steps: [], at: 0 };
-/** @type {api.Position | null} */
-let shown = null;
+/** @type {Trail | null} */
+let trail = null;
+/** What → plays once the trail has ended. @type {api.Move[]} */
+let bestLine = [];
+/** The position on the board, legal or not. */
+let fenShown = EMPTY;
 
-/** @type {(query: URLSearchParams, isCurrent: () => boolean) => Promise<void>} */
-export async function explore(query, isCurrent) {
-  const text = query.get("fen") ?? FIRST;
-  shown = null;
-  trail = history.state?.steps ? history.state : { steps: [{ fen: text, uci: "" }], at: 0 };
+/** @type {import("./address.js").Mode} */
+export async function explore(query, signal) {
+  const host = byId("solving");
+  bestLine = [];
+  trail = history.state?.trail ?? null;
+  trail ??= await readTrail(query, signal);
+  const here = trail;
+  const game = { fen: here.fen, moves: here.moves.slice(0, here.ply) };
+  const last = game.moves.at(-1);
+  const fen = last?.fen ?? here.fen;
+  history.replaceState({ trail }, "", address({ fen }));
+  showBare(fen, fen, last?.uci);
+  freezeAnalysis(signal);
+
+  /** @type {(position: api.Position) => api.Position} */
+  const show = (position) => {
+    const { check, moves, solved } = position;
+    bestLine = solved?.line ?? [];
+    const closed = moves.length === 0 ? "the game is over" : "";
+    board.show({ fen, check, moves, closed, last: last?.uci, onMove: (move) => play([move]) });
+    showAnalysis(position, here, { play, goTo });
+    showHistogram(position);
+    return position;
+  };
+  /** @type {(title: string, material: string, effort: api.Effort) => Promise<api.Position>} */
+  const improve = (title, material, effort) =>
+    attend({ host, title, material, signal }, async (signal) => {
+      const position = await api.position(game, effort, signal);
+      if (position.unsolved) throw new Error(position.unsolved.error);
+      return show(position);
+    });
+
+  // First what is known, so that moves can be made while the rest is worked out.
+  const known = { solve: false, count: false };
+  let position = show(await attend({ host, title: "Asking", signal }, (signal) => api.position(game, known, signal)));
+  const { material } = position;
+  if (position.unsolved?.missing)
+    position = await improve(`Solving ${material}`, material, { solve: true, count: false });
+  if (position.solved?.counting) await improve("Counting the mate", material, { solve: true, count: true });
+}
+
+/** @type {(query: URLSearchParams, signal: AbortSignal) => Promise<Trail>} */
+async function readTrail(query, signal) {
+  const text = history.state?.text ?? query.get("fen") ?? FIRST;
+  // If the position turns out to be illegal, it stays on the board, and Edit can mend it.
+  showBare(text, findFen(text) || EMPTY);
+  clearAnalysis();
+  clearHistogram();
+  const task = { host: byId("solving"), title: "Reading", signal };
+  const game = await attend(task, (signal) => api.game(text, query.get("moves") ?? "", signal));
+  return { ...game, ply: wholeNumber(query, "ply", game.moves.length) ?? game.moves.length };
+}
+
+/** Puts a position on the board before anything is known of it. @type {(text: string, fen: string, last?: string) => void} */
+function showBare(text, fen, last) {
+  fenShown = fen;
   control("fen").value = text;
-  control("back").disabled = trail.at === 0;
-  control("edit").disabled = true;
-  ["moves", "line"].forEach((id) => (byId(id).inert = true));
-  const slow = setTimeout(() => isCurrent() && byId("verdict").replaceChildren(make("h2", {}, "Solving…")), 250);
-  const position = await api.position(text).catch((error) => void (isCurrent() && complain(error.message)));
-  clearTimeout(slow);
-  if (!isCurrent()) return;
-  control("edit").disabled = false;
-  ["verdict", "moves", "line"].forEach((id) => Object.assign(byId(id), { inert: false }).replaceChildren());
-  if (!position) {
-    board.show({ fen: "8/8/8/8/8/8/8/8 w" });
-    return showHistogram("", null);
-  }
-  shown = position;
-  const { fen, check, moves, solved, unsolved } = position;
-  history.replaceState(trail, "", address({ fen }));
-  control("fen").value = fen;
-  board.show({ fen, check, moves, last: trail.steps[trail.at]?.uci, onMove: (move) => play([move]) });
-  if (unsolved?.missing) explain(new api.Refusal(unsolved), () => dispatchEvent(new PopStateEvent("popstate")));
-  showVerdict(position);
-  showMoves(position);
-  showLine(position);
-  await showHistogram(solved ? position.material : "", solved?.dtm ? Math.ceil(solved.dtm / 2) : null);
+  control("back").disabled = !trail?.ply;
+  board.show({ fen, last, closed: "the moves of this position are not known yet" });
 }
 
 /** Plays the first `length` moves, and keeps the rest ahead. @type {(moves: api.Move[], length?: number) => void} */
 function play(moves, length = moves.length) {
-  walk({
-    steps: [...trail.steps.slice(0, trail.at + 1), ...moves.map(({ fen, uci }) => ({ fen, uci }))],
-    at: trail.at + length,
-  });
+  if (!trail) return;
+  const { ply } = trail;
+  const ahead = trail.moves.slice(ply);
+  const followsTrail = moves.every((move, i) => move.uci === ahead[i]?.uci);
+  const next = followsTrail ? ahead : moves.map(({ uci, san, fen }) => ({ uci, san, fen }));
+  walk({ ...trail, moves: [...trail.moves.slice(0, ply), ...next], ply: ply + length });
+}
+
+/** @type {(ply: number) => void} */
+function goTo(ply) {
+  if (trail) walk({ ...trail, ply });
 }
 
 /** @type {(next: Trail) => void} */
 function walk(next) {
-  const fen = next.steps[next.at]?.fen;
-  if (fen) navigate({ fen }, next);
+  navigate({ fen: next.moves[next.ply - 1]?.fen ?? next.fen }, { trail: { ...next, notes: [] } });
 }
 
-/** @type {(position: api.Position) => void} */
-function showVerdict({ fen, check, moves, notes, solved, unsolved }) {
-  const { white, clock } = readFen(fen);
-  const end = check ? `Checkmate: ${side(!white)} has won` : "Draw by stalemate";
-  const dtz = solved?.dtz ? ` DTZ ${solved.dtz > 100 ? "over 100" : solved.dtz}.` : "";
-  byId("verdict").replaceChildren(
-    make("h2", {}, moves.length === 0 ? end : (solved?.verdict ?? "No verdict")),
-    paragraph(`${side(white)} to move. Fifty-move clock: ${clock} of 100.${dtz}`, "soft"),
-    ...(solved?.mutual_zugzwang
-      ? [
-          make(
-            "span",
-            { className: "badge", title: "Each side would do better if the other had to move" },
-            "Mutual zugzwang",
-          ),
-        ]
-      : []),
-    ...[...(solved?.advice ?? []), ...notes.map(sentence)].map((text) => paragraph(text, "warn")),
-    paragraph(unsolved && !unsolved.missing ? sentence(unsolved.error) : "", "warn"),
-  );
-}
-
-/**
- * A button that shows its arrow.
- * @type {(move: api.Move, onclick: () => void, ...label: (Node | string)[]) => HTMLElement}
- */
-function moveButton(move, onclick, ...label) {
-  const [show, hide] = [() => board.arrow(move.uci), () => board.arrow("")];
-  return make("button", { onclick, onpointerenter: show, onfocus: show, onpointerleave: hide, onblur: hide }, ...label);
-}
-
-/** @type {(position: api.Position) => void} */
-function showMoves({ moves }) {
-  /** @type {(move: api.Move) => HTMLElement} */
-  const button = (move) => {
-    const { verdict, cost = 0, dtm } = move.judged ?? {};
-    const mateIn = dtm ? `#${Math.ceil(dtm / 2)}` : "";
-    const detail = verdict === "slower" ? `${mateIn} +${cost}` : verdict === "faster" ? `${mateIn} −${cost}` : mateIn;
-    const element = moveButton(
-      move,
-      () => play([move]),
-      `${verdict === "best" ? "★ " : ""}${move.san}`,
-      make("small", {}, detail),
-    );
-    const words = [
-      verdict === "best" ? "best" : "",
-      dtm ? `mate in ${Math.ceil(dtm / 2)}` : "",
-      cost ? `${verdict} by ${count(cost, "move")}` : "",
-    ];
-    element.title = element.ariaLabel = [move.san, ...words].filter(Boolean).join(", ");
-    element.classList.toggle("best", verdict === "best");
-    return element;
-  };
-  const groups = [...GROUPS, [undefined, "Legal moves"]].flatMap(([category, title]) => {
-    const group = moves.filter((move) => move.judged?.category === category);
-    return group.length === 0
-      ? []
-      : [make("h3", {}, `${title} (${group.length})`), make("div", { className: "moves" }, ...group.map(button))];
-  });
-  byId("moves").replaceChildren(...groups);
-}
-
-/** @type {(position: api.Position) => void} */
-function showLine({ fen, solved }) {
-  if (!solved?.dtm) return;
-  const { line } = solved;
-  const labels = numbered(
-    fen,
-    line.map((move) => move.san),
-  );
-  const buttons = line.map((_, i) => make("button", { onclick: () => play(line, i + 1) }, labels[i] ?? ""));
-  byId("line").replaceChildren(make("h3", {}, "Best line"), make("div", { className: "line" }, ...buttons));
-}
-
-byId("back").onclick = () => walk({ ...trail, at: trail.at - 1 });
+byId("back").onclick = () => trail && goTo(trail.ply - 1);
 byId("forward").onclick = () => {
-  if (trail.at + 1 < trail.steps.length) walk({ ...trail, at: trail.at + 1 });
-  else if (shown?.solved?.line.length) play(shown.solved.line, 1);
+  if (trail && trail.ply < trail.moves.length) goTo(trail.ply + 1);
+  else if (bestLine.length > 0) play(bestLine, 1);
 };
-byId("edit").onclick = () => edit(shown?.fen ?? FIRST);
-onSubmit("paste", () => navigate({ fen: control("fen").value }));
+byId("edit").onclick = () => navigate({ mode: "editor", fen: fenShown }, { fromExplore: true });
+
+onSubmit("paste", () => {
+  const text = control("fen").value;
+  // This also puts a phone's keyboard away.
+  byId("verdict").focus({ preventScroll: true });
+  navigate(text.length <= LONGEST_IN_ADDRESS ? { fen: text } : {}, { text });
+});
+byId("fen").onkeydown = (event) => {
+  if (event.key !== "Enter" || event.shiftKey) return;
+  event.preventDefault();
+  byId("go").click();
+};

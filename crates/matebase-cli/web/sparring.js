@@ -1,185 +1,257 @@
 // A game against the perfect defence, with a verdict on each of the player's moves.
+//
+// The game is kept in the browser's history after every change, so it survives a reload and a visit to Explore.
 
+import { address, restart } from "./address.js";
 import * as api from "./api.js";
 import * as board from "./board.js";
-import { address, byId, complain, control, count, paragraph } from "./dom.js";
-import { numbered, readFen } from "./fen.js";
-import { ending } from "./rules.js";
+import { byId, complain, control, count, messageOf, paragraph, pause, rescueFocus } from "./dom.js";
+import { EMPTY, numbered, readFen, side } from "./fen.js";
+import { faultOf, isFault } from "./words.js";
+import { attend } from "./work.js";
 
 /**
- * @typedef {{passed: boolean, moves: number, hints: number, takeBacks: number}} Result
+ * @typedef {{passed: boolean, moves: number, hints: number, takeBacks: number, date: string}} Result
  * @typedef {object} Terms
  * @property {number | null} holdFor The moves to hold a draw for, or `null` if the player must mate.
  * @property {boolean} exact Any move but a quickest one fails.
  * @property {number} seed
- * @property {() => boolean} isCurrent
- * @property {(result: Result) => void} onEnd
+ * @property {AbortSignal} signal
+ * @property {(result: Result) => void} onEnd It may be called again for the same game, with the same date.
+ */
+/**
+ * @typedef {object} Saved
+ * @property {string} fen
+ * @property {api.Move[]} moves Of both sides. The player's hold their verdicts.
+ * @property {number} hints
+ * @property {number} takeBacks
+ * @property {string} [date] When it first ended, which names its record.
+ * @property {number} [claim] The moves claimed in Victor's challenge.
  */
 
 /** Long enough to see one's own move before the reply. */
 const PAUSE_MS = 250;
+const MOST_NAMED = 4;
+const REFUTATION_PLIES = 9;
+const CLOSED = {
+  player: "",
+  waiting: "wait for the reply, and then enter your move",
+  over: "this game is over",
+};
 
 /** @type {(className: string, first: string, ...more: string[]) => void} */
 export function tell(className, first, ...more) {
   byId("feedback").replaceChildren(paragraph(first, className), ...more.map((text) => paragraph(text)));
 }
 
+/** Empties the board and the panel. */
+export function resetPanel() {
+  for (const id of ["task", "feedback", "played"]) byId(id).replaceChildren();
+  for (const id of ["claim", "help"]) byId(id).hidden = true;
+  for (const id of ["again", "look"]) byId(id).hidden = false;
+  for (const id of ["hint", "take-back"]) control(id).disabled = true;
+  board.show({ fen: EMPTY, closed: "no game has begun" });
+}
+
+/** The game that this entry of the browser's history holds. @type {() => Saved | undefined} */
+export const savedGame = () => history.state?.game;
+
+/** @type {(game: Saved) => void} */
+export const saveGame = (game) => history.replaceState({ game }, "");
+
+/** @type {(fen: string) => Saved} */
+export const newGame = (fen) => ({ fen, moves: [], hints: 0, takeBacks: 0 });
+
 /**
- * Clears the panel, and shows the buttons for a game from this position, if there is one.
- * @type {(fen: string) => void}
+ * The position that a game has reached, with its values.
+ * @type {(game: api.Game, count: boolean, signal: AbortSignal, material?: string) => Promise<api.Position>}
  */
-export function resetPanel(fen) {
-  ["feedback", "played"].forEach((id) => byId(id).replaceChildren());
-  [byId("claim").hidden, byId("help").hidden] = [true, !fen];
-  byId("look").setAttribute("href", address({ fen }));
+export function solve(game, count, signal, material) {
+  return attend({ host: byId("working"), title: "Solving", material, signal }, async (signal) => {
+    const position = await api.position(game, { solve: true, count }, signal);
+    if (position.unsolved) throw new Error(position.unsolved.error);
+    return position;
+  });
+}
+
+/** Points "Explore it" at the move that went wrong, or else at `ply`. @type {(game: api.Game, ply: number) => void} */
+export function linkToExplore({ fen, moves }, ply) {
+  const spoiled = moves.findIndex((move) => move.judged && !move.judged.keeps);
+  const slow = moves.findIndex((move) => move.judged?.verdict === "slower");
+  const shown = [spoiled, slow, ply].find((index) => index >= 0);
+  const played = { moves: moves.map((move) => move.uci).join(","), ply: String(shown) };
+  byId("look").setAttribute("href", address({ fen, ...(moves.length > 0 ? played : {}) }));
+}
+
+/** "Kb1 or Kc1", of the moves that `fit`. @type {(position: api.Position, fits: (judged: api.Judged) => boolean) => string} */
+function named({ moves }, fits) {
+  const sans = moves.filter(({ judged }) => judged && fits(judged)).map((move) => move.san);
+  const others = sans.length > MOST_NAMED ? [count(sans.length - MOST_NAMED, "other move")] : [];
+  return [...sans.slice(0, MOST_NAMED), ...others].join(" or ");
+}
+
+/** @type {(position: api.Position) => string} */
+function refutation({ fen, end, solved }) {
+  if (end) return `It is ${end === "checkmate" ? end : `a draw by ${end}`}.`;
+  if (solved?.category !== "win") return "";
+  const line = numbered(fen, solved.line.slice(0, REFUTATION_PLIES)).join(" ");
+  return `Refutation: ${line}${solved.line.length > REFUTATION_PLIES ? " …" : ""} (${solved.verdict}).`;
 }
 
 export class Sparring {
-  /** @param {api.Position} start @param {Terms} terms */
-  constructor(start, terms) {
-    this.start = start;
+  /** @param {Saved} game @param {api.Position} start @param {Terms} terms */
+  constructor(game, start, terms) {
+    this.game = game;
     this.terms = terms;
-    /** @type {{move: api.Move, after: api.Position}[]} */
-    this.plies = [];
-    /** @type {"player" | "waiting" | "over"} */
-    this.state = "player";
+    /** The positions that are known, by ply. @type {(api.Position | undefined)[]} */
+    this.positions = [start];
     this.hintStep = 0;
-    this.hints = 0;
-    this.takeBacks = 0;
     byId("hint").onclick = () => this.hint();
     byId("take-back").onclick = () => this.takeBack();
-    this.show("player");
-  }
-
-  get now() {
-    return this.plies.at(-1)?.after ?? this.start;
   }
 
   get movesMade() {
-    return Math.ceil(this.plies.length / 2);
+    return Math.ceil(this.game.moves.length / 2);
   }
 
-  /** @param {"player" | "waiting" | "over"} state */
-  show(state) {
-    [this.state, this.hintStep] = [state, 0];
-    const { fen, check, moves } = this.now;
-    board.show({
-      fen,
-      check,
-      last: this.plies.at(-1)?.move.uci,
-      moves: state === "player" ? moves : [],
-      onMove: (move) => this.play(move),
-    });
-    byId("played").textContent = numbered(
-      this.start.fen,
-      this.plies.map((ply) => ply.move.san),
-    ).join(" ");
-    control("hint").disabled = state !== "player";
-    control("take-back").disabled = state === "waiting" || this.plies.length === 0;
-  }
-
-  /** @param {api.Move} move */
-  async play(move) {
-    const [before, length] = [this.now, this.plies.length];
-    this.show("waiting");
+  /** Goes on from wherever the game stands, until it is the player's turn or over. */
+  async resume() {
     try {
-      if (!(await this.add(move)) || this.fails(before, move) || this.isOver()) return;
-      const pause = new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-      const [reply] = await Promise.all([api.defence(move.fen, this.terms.seed * 1000 + length), pause]);
-      if ((await this.add(reply)) && !this.isOver()) this.show("player");
+      await this.advance();
     } catch (error) {
-      if (!this.terms.isCurrent()) return;
-      complain(/** @type {Error} */ (error).message);
-      this.plies.length = length;
-      this.show("player");
+      if (!this.terms.signal.aborted) complain(messageOf(error));
     }
   }
 
-  /** Says whether the game is still on the page. @type {(move: api.Move) => Promise<boolean>} */
-  async add(move) {
-    const after = await api.position(move.fen);
-    if (!this.terms.isCurrent()) return false;
-    if (after.unsolved) throw new Error(after.unsolved.error);
-    this.plies.push({ move, after });
+  async advance() {
+    const { moves } = this.game;
     this.show("waiting");
+    if (moves.length > 0 && !(await this.judge(2 * this.movesMade - 2))) return;
+    if (moves.length % 2 === 1) {
+      if (await this.endsHere()) return;
+      await this.reply();
+    }
+    const isOver = await this.endsHere();
+    const reply = moves.at(-1);
+    if (reply) byId("feedback").append(paragraph(`${side(!readFen(reply.fen).white)} replies ${reply.san}.`));
+    if (!isOver) this.show("player");
+  }
+
+  /** @type {(ply: number) => Promise<api.Position>} */
+  async positionAt(ply) {
+    const { fen, moves } = this.game;
+    const material = this.positions[0]?.material ?? "";
+    // With five men, the count of every move may take too long to wait for. The verdicts then claim less.
+    const counts = this.terms.holdFor === null && Object.keys(readFen(fen).men).length <= 4;
+    const position =
+      this.positions[ply] ?? (await solve({ fen, moves: moves.slice(0, ply) }, counts, this.terms.signal, material));
+    this.terms.signal.throwIfAborted();
+    this.positions[ply] = position;
+    return position;
+  }
+
+  /** @param {keyof typeof CLOSED} state */
+  show(state) {
+    const { fen, moves } = this.game;
+    const last = moves.at(-1);
+    const now = this.positions[moves.length];
+    this.hintStep = 0;
+    saveGame(this.game);
+    board.show({
+      fen: last?.fen ?? fen,
+      check: now?.check ?? /[+#]$/.test(last?.san ?? ""),
+      last: last?.uci,
+      moves: state === "player" ? now?.moves : [],
+      closed: CLOSED[state],
+      onMove: (move) => {
+        moves.push(move);
+        this.resume();
+      },
+    });
+    if (state !== "waiting") complain("");
+    byId("played").textContent = numbered(fen, moves).join(" ");
+    control("hint").disabled = state !== "player";
+    control("take-back").disabled = state === "waiting" || moves.length === 0;
+    linkToExplore(this.game, state === "over" ? 0 : moves.length);
+    rescueFocus(byId("board"));
+  }
+
+  /** Gives the verdict on the player's move at this ply, and says whether the game goes on. @type {(ply: number) => Promise<boolean>} */
+  async judge(ply) {
+    const before = await this.positionAt(ply);
+    const { san, judged } = this.game.moves[ply] ?? {};
+    if (!judged) return true;
+    const holds = this.terms.holdFor !== null;
+    const right = `Right was ${named(before, (other) => (holds ? other.keeps : !isFault(other)))}.`;
+    if (!judged.keeps || (this.terms.exact && isFault(judged))) {
+      const after = await this.positionAt(ply + 1);
+      this.end(false, `${san} ${faultOf(judged)}.`, refutation(after), right);
+      if (judged.category === "loss") board.arrow(after.solved?.line[0]?.uci ?? "");
+      return false;
+    }
+    if (judged.category === "blessed-loss") tell("warn", `~ ${san} holds, but only by the fifty-move rule.`);
+    else if (holds) tell("good", `✓ ${san} holds.`);
+    else if (isFault(judged)) tell("warn", `~ ${san} ${faultOf(judged)}.`, right);
+    else tell("good", `✓ ${san} ${judged.verdict === "best" ? "is best" : "keeps the win"}.`);
     return true;
   }
 
-  /** Gives the verdict on the player's move. @type {(before: api.Position, move: api.Move) => boolean} */
-  fails(before, { san, judged }) {
-    const right = before.moves.filter((move) => move.judged?.verdict === "best").map((move) => move.san);
-    const better = `Right was ${right.slice(0, 4).join(" or ")}.`;
-    if (!judged || judged.verdict === "best") {
-      tell("good", `✓ ${san} ${this.terms.holdFor === null ? "is best" : "holds"}.`);
-      return false;
-    }
-    if (judged.verdict === "slower" && !this.terms.exact) {
-      tell("warn", `~ ${san} is slower by ${count(judged.cost, "move")}.`, better);
-      return false;
-    }
-    const fault = {
-      slower: "is too slow",
-      faster: "loses sooner",
-      "fifty-move": "runs into the fifty-move rule",
-      blunder: judged.result === "draw" ? "lets the win go" : "loses",
-    };
-    const line = judged.verdict === "blunder" ? (this.now.solved?.line ?? []) : [];
-    const shown = numbered(
-      this.now.fen,
-      line.slice(0, 9).map((move) => move.san),
-    ).join(" ");
-    const refutation =
-      this.now.moves.length === 0
-        ? "It is stalemate."
-        : shown && `Refutation: ${shown}${line.length > 9 ? " …" : ""} (${this.now.solved?.verdict}).`;
-    this.end(false, `${san} ${fault[judged.verdict]}.`, refutation, better);
-    board.arrow(line[0]?.uci ?? "");
-    return true;
+  async reply() {
+    const { seed, signal } = this.terms;
+    const { moves } = this.game;
+    const task = { host: byId("working"), title: "Choosing a reply", signal };
+    const choosing = attend(task, (signal) => api.defence(this.game, seed * 1000 + moves.length - 1, signal));
+    const [reply] = await Promise.all([choosing, pause(PAUSE_MS, signal)]);
+    signal.throwIfAborted();
+    moves.push(reply);
+    this.show("waiting");
   }
 
-  /** @returns {boolean} */
-  isOver() {
+  /** Ends the game if it is over, and says so. @returns {Promise<boolean>} */
+  async endsHere() {
     const { holdFor } = this.terms;
-    const cause = ending(this.now, [this.start, ...this.plies.map((ply) => ply.after)]);
-    if (cause === "checkmate")
-      this.end(
-        readFen(this.now.fen).white !== readFen(this.start.fen).white,
-        `Checkmate in ${count(this.movesMade, "move")}.`,
-      );
-    else if (cause) this.end(holdFor !== null, `Drawn by ${cause}.`);
-    else if (holdFor !== null && this.movesMade >= holdFor)
-      this.end(true, `You held the draw for ${count(holdFor, "move")}.`);
-    return this.state === "over";
+    const plies = this.game.moves.length;
+    const { end } = await this.positionAt(plies);
+    const hasHeld = holdFor !== null && this.movesMade >= holdFor;
+    if (end === "checkmate") this.end(plies % 2 === 1, `Checkmate in ${count(this.movesMade, "move")}.`);
+    else if (end) this.end(holdFor !== null, `Drawn by ${end}.`);
+    else if (hasHeld) this.end(true, `You held the draw for ${count(holdFor, "move")}.`);
+    return Boolean(end) || hasHeld;
   }
 
   /** @type {(passed: boolean, first: string, ...more: string[]) => void} */
   end(passed, first, ...more) {
+    this.game.date ??= new Date().toISOString();
+    const { hints, takeBacks, date } = this.game;
     this.show("over");
     tell(passed ? "good" : "bad", `${passed ? "✓ Passed." : "✗ Failed."} ${first}`, ...more);
-    this.terms.onEnd({ passed, moves: this.movesMade, hints: this.hints, takeBacks: this.takeBacks });
+    this.terms.onEnd({ passed, moves: this.movesMade, hints, takeBacks, date });
   }
 
   /** First the man, then the move. */
   hint() {
-    const best = this.now.moves.find((move) => move.judged?.verdict === "best");
-    if (!best || this.hintStep === 2) return;
-    this.hints += 1;
+    const now = this.positions[this.game.moves.length];
+    const best = now?.solved?.line[0];
+    if (!now || !best || this.hintStep === 2) return;
+    this.game.hints += 1;
     this.hintStep += 1;
+    saveGame(this.game);
     const from = best.uci.slice(0, 2);
     board.point(from);
-    if (this.hintStep === 2) board.arrow(best.uci);
-    tell(
-      "",
-      this.hintStep === 1
-        ? `Hint: move the ${board.nameOf(readFen(this.now.fen).men[from] ?? "")} on ${from}.`
-        : `Hint: play ${best.san}.`,
-    );
+    if (this.hintStep === 1) {
+      return tell("", `Hint: move the ${board.nameOf(readFen(now.fen).men[from] ?? "")} on ${from}.`);
+    }
+    board.arrow(best.uci);
+    tell("", `Hint: play ${best.san}.`);
   }
 
-  takeBack() {
-    this.plies.length = 2 * (this.movesMade - 1);
-    this.takeBacks += 1;
-    tell("", "Taken back. Your move.");
-    this.show("player");
+  async takeBack() {
+    this.game.moves.length = 2 * (this.movesMade - 1);
+    this.positions.length = this.game.moves.length + 1;
+    this.game.takeBacks += 1;
+    await this.resume();
+    if (!this.terms.signal.aborted) tell("", "Taken back. Your move.");
   }
 }
+
+byId("again").onclick = restart;

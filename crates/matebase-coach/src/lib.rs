@@ -15,9 +15,11 @@
 
 mod answer;
 mod counters;
+mod drill;
 mod game;
 pub mod input;
 mod judge;
+pub mod page;
 pub mod pgn;
 mod remarks;
 pub mod words;

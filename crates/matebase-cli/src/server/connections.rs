@@ -13,8 +13,8 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
 /// Further connections wait. With the table files, this stays under the usual limit of 1,024 descriptors.
-pub const MOST: usize = 512;
-/// The request line and the headers together. No route reads a body.
+const MOST: usize = 512;
+/// The request line and the headers together.
 const LARGEST_HEAD: usize = 32 << 10;
 /// For a request's head to arrive, and so also between requests.
 const PATIENCE: Duration = Duration::from_secs(10);

@@ -1,25 +1,34 @@
 //! `serve`: the web board and the Lichess tablebase API, on one server.
+//!
+//! One thread serves the connections, a few read stored tables, and the queue's two do all that takes longer.
 
 mod board;
-mod builds;
 mod connections;
 mod lichess;
 mod origin;
+mod queue;
+mod store;
 
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use anyhow::Context;
-use matebase::{Error, Position, Value};
+use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, RETRY_AFTER};
+use axum::http::{HeaderValue, StatusCode};
+use axum::middleware::map_response;
+use axum::response::{IntoResponse, Response};
+use matebase::Material;
+use matebase_coach::page::Page;
 use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
 
-use self::builds::Builds;
-use self::origin::Trust;
-use crate::oracle::Oracle;
+use self::queue::{Queue, Refused, Watch};
+use self::store::Store;
 use crate::tables::Tables;
 
-/// Endings of up to so many men take less time to solve than a client waits.
-const WHILE_YOU_WAIT: usize = 4;
+/// No request solves or builds more men.
+const MOST_MEN: usize = 5;
 
 /// Serve a board to explore and drill endings, and the Lichess tablebase API
 #[derive(clap::Args)]
@@ -38,47 +47,81 @@ pub struct Args {
 }
 
 struct Server {
-    oracle: Oracle,
-    builds: Arc<Builds>,
+    store: Store,
+    queue: Queue,
+    page: Page,
+    /// A permit for each reading thread. Requests wait here, where an abandoned one leaves nothing behind.
+    readers: Arc<Semaphore>,
     api_builds: bool,
     on_loopback: bool,
-    scans: board::Scans,
 }
 
 impl Server {
-    /// Five men with a castling right are solved on top of their table, which another site may not ask for.
-    fn may_solve(position: &Position, trust: Trust) -> bool {
-        trust == Trust::Own || !position.may_castle() || position.material().men() <= WHILE_YOU_WAIT
+    /// Does what reads files, but solves nothing.
+    async fn read<T: Send + 'static>(
+        self: &Arc<Server>,
+        work: impl FnOnce(&Arc<Server>) -> T + Send + 'static,
+    ) -> T {
+        let permit = self.readers.clone().acquire_owned().await;
+        let server = self.clone();
+        let reading = tokio::task::spawn_blocking(move || {
+            let _permit = permit;
+            work(&server)
+        });
+        (reading.await).unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
     }
 
-    /// `None` if the tables do not cover the position.
-    fn value(&self, position: &Position, trust: Trust) -> Result<Option<Value>, Error> {
-        if !Server::may_solve(position, trust) {
-            return Ok(None);
+    /// Does work on an ending in the queue, for as long as the client waits.
+    async fn solve<T: Send + 'static>(
+        self: &Arc<Server>,
+        material: Material,
+        work: impl Fn(&Arc<Server>, &Watch) -> T + Send + Sync + 'static,
+    ) -> Result<T, Refused> {
+        let server = self.clone();
+        (self.queue.run(material, move |watch| work(&server, watch))).await
+    }
+
+    /// Has a table built once nobody waits, if it is missing and may be built.
+    fn build_later(self: &Arc<Server>, material: Material) -> Result<(), Refused> {
+        if material.men() > MOST_MEN || !self.store.should_build(material) {
+            return Ok(());
         }
-        match self.oracle.ask(|tablebase| tablebase.value(position)) {
-            Err(Error::Missing { material, .. }) => {
-                if self.api_builds && trust == Trust::Own {
-                    self.builds.request(material);
-                }
-                Ok(None)
+        let server = self.clone();
+        let build = move |watch: &Watch| match server.store.build(watch, material) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_cancelled) => ControlFlow::Break(()),
+        };
+        self.queue.add_chore(material, build)
+    }
+}
+
+impl IntoResponse for Refused {
+    fn into_response(self) -> Response {
+        let cause = self.to_string();
+        match self {
+            Refused::Full => {
+                (StatusCode::SERVICE_UNAVAILABLE, [(RETRY_AFTER, "5")], cause).into_response()
             }
-            Err(Error::TooManyMen { .. } | Error::Castling { .. }) => Ok(None),
-            value => value.map(Some),
+            Refused::Panicked => (StatusCode::INTERNAL_SERVER_ERROR, cause).into_response(),
         }
     }
 }
 
-/// Runs work that reads files or solves, off the threads that serve connections.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work)
-        .await
-        .unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+/// The router's own refusals, too, are for any site to read.
+async fn share_refusals(mut response: Response) -> Response {
+    if [StatusCode::NOT_FOUND, StatusCode::METHOD_NOT_ALLOWED].contains(&response.status()) {
+        let headers = response.headers_mut();
+        headers.insert(ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    }
+    response
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .max_blocking_threads(connections::MOST)
+    // Each thread costs address space, of which a small machine may have little.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let readers = cores.clamp(2, 4);
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(readers)
         .enable_all()
         .build()?;
     runtime.block_on(async {
@@ -87,19 +130,18 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             .with_context(|| format!("cannot listen on {}", args.listen))?;
         let address = listener.local_addr()?;
         let server = Server {
-            oracle: Oracle::new(&args.tables, WHILE_YOU_WAIT)?,
-            builds: Builds::start(args.tables.options()?),
+            store: Store::new(&args.tables)?,
+            queue: Queue::start()?,
+            page: Page::default(),
+            readers: Arc::new(Semaphore::new(readers)),
             api_builds: args.build,
             on_loopback: address.ip().is_loopback(),
-            scans: board::Scans::default(),
         };
+        let routes = lichess::routes()
+            .merge(board::routes())
+            .layer(map_response(share_refusals))
+            .with_state(Arc::new(server));
         writeln!(io::stdout(), "Serving on http://{address}/")?;
-        connections::serve(
-            listener,
-            lichess::routes()
-                .merge(board::routes())
-                .with_state(Arc::new(server)),
-        )
-        .await
+        connections::serve(listener, routes).await
     })
 }

@@ -189,7 +189,28 @@ fn bad_requests_get_their_status() {
             "{request}: {}",
             reply.head
         );
+        let is_shared = reply.head.contains("access-control-allow-origin: *");
+        assert!(is_shared || !(404..=406).contains(&status), "{request}");
     }
+}
+
+#[test]
+fn the_page_may_ask_for_only_what_is_known_and_for_counts() {
+    let server = Server::start(tables(), &[]);
+    let missing = server.get("/board/position?fen=8/8/8/3k4/8/b7/8/KNN5 w");
+    assert_eq!(missing["unsolved"]["missing"], "KNNvKB");
+    assert!(missing["moves"][0]["judged"].is_null() && missing["moves"][0]["san"].is_string());
+
+    let delayed = "/board/position?fen=1k6/8/8/2K5/8/8/6P1/7R w - - 96 90";
+    let at_once = &server.get(delayed)["solved"];
+    assert_eq!(at_once["verdict"], "White wins");
+    assert!(at_once["dtm50"].is_null() && at_once["counting"] == true);
+    let counted = &server.get(&format!("{delayed}&count=true"))["solved"];
+    let plies = counted["line"].as_array().unwrap().len();
+    assert!(counted["dtm50"] == plies && plies > 5, "{counted}");
+
+    let illegal = server.send("GET /board/position?fen=k7/8/2K5/8/8/8/8/7R&moves=h1g2", "");
+    assert_eq!(illegal.status, 422);
 }
 
 #[test]
@@ -223,6 +244,13 @@ fn only_our_own_page_or_a_program_may_queue_a_build() {
                 .status,
             403
         );
+    }
+    let foreign = "Origin: https://example.org\r\n";
+    for request in [
+        "GET /board/position?solve=5&fen=8/8/8/3k4/8/b7/8/KNN5_w",
+        "DELETE /board/builds?material=KNNvKB",
+    ] {
+        assert_eq!(building.send(request, foreign).status, 403);
     }
     building.get("/standard?fen=8/8/8/3k4/bb6/8/8/K1NN4_w");
     assert_eq!(

@@ -14,10 +14,11 @@ macro_rules! embed {
     ($($name:literal),*) => { [$((concat!("/board/", $name), include_str!(concat!("../../../web/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 17] = embed!(
+const FILES: [(&str, &str); 19] = embed!(
+    "address.js",
+    "analysis.js",
     "api.js",
     "board.js",
-    "builds.js",
     "contest.js",
     "dom.js",
     "drill.js",
@@ -29,9 +30,10 @@ const FILES: [(&str, &str); 17] = embed!(
     "main.js",
     "pieces.svg",
     "records.js",
-    "rules.js",
     "sparring.js",
-    "style.css"
+    "style.css",
+    "words.js",
+    "work.js"
 );
 /// Nothing but our own files may run, and no other site may frame the page and so borrow its buttons.
 const POLICY: &str =

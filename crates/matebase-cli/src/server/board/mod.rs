@@ -1,120 +1,145 @@
 //! The web board: its files, and the routes that only it uses. These may change with the page.
 
-mod drill;
+mod builds;
 mod files;
-mod position;
-mod scans;
 
 use std::sync::Arc;
 
-use axum::extract::{Query, State};
+use axum::extract::{DefaultBodyLimit, Query, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use axum::routing::{MethodRouter, get};
+use axum::routing::{get, post};
 use axum::{Json, Router};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use matebase::Material;
+use matebase_coach::page::{PageError, Reply, Request};
+use serde::Deserialize;
+use serde_json::json;
 
-pub use self::scans::Scans;
 use super::origin::Trust;
-use super::{Server, blocking};
-use crate::oracle::{ON_THE_SPOT, Unbuilt};
+use super::queue::{Refused, SMALL};
+use super::{MOST_MEN, Server};
+
+/// In bytes: room for any one game with its comments, percent-encoded.
+const LONGEST_PASTE: usize = 256 << 10;
+
+type Answer = Result<Reply, PageError>;
 
 #[derive(Deserialize)]
-struct Ending {
-    material: String,
+struct Patience {
+    /// The most men that the client will wait to have solved. The default is the small endings.
+    solve: Option<usize>,
 }
 
-/// Why there is no answer, and the table that the page may offer to build.
-#[derive(Serialize)]
-struct Refusal {
-    error: String,
-    missing: Option<String>,
+enum Refusal {
+    Page(PageError),
+    /// The request needs this table whole.
+    Unbuilt(Material),
+    Foreign,
+    Queue(Refused),
 }
 
-impl<E: Into<anyhow::Error>> From<E> for Refusal {
-    fn from(error: E) -> Refusal {
-        let error = error.into();
-        let missing = match error.downcast_ref() {
-            Some(Unbuilt { material, .. }) if material.men() <= ON_THE_SPOT => {
-                Some(material.to_string())
-            }
-            _ => None,
+pub fn routes() -> Router<Arc<Server>> {
+    let paste = async |State(server): State<Arc<Server>>, trust: Trust, fields: String| {
+        answer(&server, trust, "game", fields, 0).await.map(Json)
+    };
+    let paste = post(paste).layer(DefaultBodyLimit::max(LONGEST_PASTE));
+    let mut routes = files::routes()
+        .route("/board/builds", builds::route())
+        .route("/board/game", paste);
+    for name in ["check", "position", "defence", "pick", "counts"] {
+        let ask = move |State(server): State<Arc<Server>>,
+                        trust: Trust,
+                        Query(patience): Query<Patience>,
+                        RawQuery(fields): RawQuery| async move {
+            let men = patience.solve.unwrap_or(SMALL).min(MOST_MEN);
+            let fields = fields.unwrap_or_default();
+            answer(&server, trust, name, fields, men).await.map(Json)
         };
-        Refusal {
-            error: format!("{error:#}"),
-            missing,
+        routes = routes.route(&format!("/board/{name}"), get(ask));
+    }
+    routes
+}
+
+/// Answers from what is known; or else solves up to so many men, and has the table stored afterwards.
+async fn answer(
+    server: &Arc<Server>,
+    trust: Trust,
+    name: &'static str,
+    fields: String,
+    men: usize,
+) -> Result<Reply, Refusal> {
+    let request = Arc::new(server.read(move |_| Request::parse(name, &fields)).await?);
+    if let Some(material) = server.page.ending_to_scan(&request) {
+        return scan(server, material, request).await;
+    }
+    let asked = request.clone();
+    let from_known = move |server: &Arc<Server>| server.page.answer(&server.store.known(), &asked);
+    let mut answer = server.read(from_known).await;
+    // A job solves all that its lane may, so only a larger lane is worth another.
+    let mut solved = 0;
+    while let Some(material) =
+        lack_of(&answer).filter(|lack| (solved + 1..=men).contains(&lack.men()))
+    {
+        if trust == Trust::Foreign && material.men() > SMALL {
+            return Err(Refusal::Foreign);
         }
+        let asked = request.clone();
+        let solving = server.solve(material, move |server, watch| {
+            (server.page).answer(&watch.over(&server.store.tablebase), &asked)
+        });
+        answer = solving.await?;
+        solved = material.men().max(SMALL);
+        // If the queue is full, the page offers the build.
+        let _ = server.build_later(material);
+    }
+    Ok(answer?)
+}
+
+fn lack_of(answer: &Answer) -> Option<Material> {
+    answer.as_ref().map_or_else(PageError::lacks, Reply::lacks)
+}
+
+/// Answers a request that reads a whole ending. A small one is built on the spot.
+async fn scan(
+    server: &Arc<Server>,
+    material: Material,
+    request: Arc<Request>,
+) -> Result<Reply, Refusal> {
+    if material.men() > SMALL && server.store.lacks(material) {
+        return Err(Refusal::Unbuilt(material));
+    }
+    let scanning = server.solve(material, move |server, watch| {
+        (server.page).answer(&server.store.whole(watch, material)?, &request)
+    });
+    Ok(scanning.await??)
+}
+
+impl From<PageError> for Refusal {
+    fn from(error: PageError) -> Refusal {
+        Refusal::Page(error)
+    }
+}
+
+impl From<Refused> for Refusal {
+    fn from(refused: Refused) -> Refusal {
+        Refusal::Queue(refused)
     }
 }
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        (StatusCode::UNPROCESSABLE_ENTITY, Json(self)).into_response()
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Reads {
-    Rows,
-    Tables,
-}
-
-pub fn routes() -> Router<Arc<Server>> {
-    files::routes()
-        .route("/board/check", ask(Reads::Rows, position::check))
-        .route("/board/position", ask(Reads::Rows, position::describe))
-        .route("/board/defence", ask(Reads::Rows, drill::defend))
-        .route("/board/pick", ask(Reads::Tables, drill::pick))
-        .route(
-            "/board/counts",
-            ask(Reads::Tables, |server, _, ending: Ending| {
-                server.counts(ending.material.parse()?)
+        let cause = match self {
+            Refusal::Page(error) => json!(error),
+            Refusal::Unbuilt(material) => json!({
+                "error": format!("the table {material} is missing; `matebase build {material}` makes it"),
+                "missing": (material.men() <= MOST_MEN).then(|| material.to_string()),
             }),
-        )
-        .route(
-            "/board/builds",
-            get(async |State(server): State<Arc<Server>>| Json(server.builds.to_json()))
-                .post(build),
-        )
-}
-
-fn ask<Q, A>(
-    reads: Reads,
-    answer: fn(&Server, Trust, Q) -> Result<A, Refusal>,
-) -> MethodRouter<Arc<Server>>
-where
-    Q: DeserializeOwned + Send + 'static,
-    A: Serialize + Send + 'static,
-{
-    get(
-        move |State(server): State<Arc<Server>>, trust: Trust, Query(question): Query<Q>| async move {
-            let turn = if reads == Reads::Tables {
-                server.scans.turns.clone().acquire_owned().await.ok()
-            } else {
-                None
-            };
-            blocking(move || (answer(&server, trust, question).map(Json), turn).0).await
-        },
-    )
-}
-
-async fn build(
-    State(server): State<Arc<Server>>,
-    trust: Trust,
-    Query(ending): Query<Ending>,
-) -> Result<Response, Refusal> {
-    let material = ending.material.parse()?;
-    if trust == Trust::Own && !server.builds.request(material) {
-        return Err(anyhow::anyhow!("only `matebase build {material}` builds so many men").into());
+            Refusal::Foreign => {
+                let cause = "five men are only solved for a page opened by the server's address, or as localhost";
+                return (StatusCode::FORBIDDEN, cause).into_response();
+            }
+            Refusal::Queue(refused) => return refused.into_response(),
+        };
+        (StatusCode::UNPROCESSABLE_ENTITY, Json(cause)).into_response()
     }
-    Ok((
-        if trust == Trust::Own {
-            StatusCode::OK
-        } else {
-            StatusCode::FORBIDDEN
-        },
-        Json(server.builds.to_json()),
-    )
-        .into_response())
 }

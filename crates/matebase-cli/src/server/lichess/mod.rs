@@ -1,6 +1,7 @@
 //! The Lichess tablebase API: its routes, encodings and statuses. docs/http.md lists where we differ.
 
 mod fields;
+mod lookup;
 mod mainline;
 mod standard;
 
@@ -15,19 +16,18 @@ use axum::http::header::{
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
-use matebase::{Error, Position, Value};
+use matebase::{Error, Position};
 use serde::{Deserialize, Serialize};
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, FromSetup, PositionError, Setup};
 
+use self::lookup::{Answerer, Inquiry, Lookup};
+use super::Server;
 use super::origin::Trust;
-use super::{Server, blocking};
 
 const JSON: &str = "application/json";
 const CBOR: &str = "application/cbor";
 
-/// `None` for a position that the tables do not cover.
-type Lookup<'a> = dyn Fn(&Position) -> Result<Option<Value>, Error> + 'a;
 type Refusal = (StatusCode, String);
 
 #[derive(Deserialize)]
@@ -55,52 +55,66 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/{variant}/mainline", route(mainline::answer))
 }
 
-/// `answer` gives `None` for "not found".
-fn route<T: Serialize + 'static>(
-    answer: fn(&Position, &Lookup) -> Result<Option<T>, Error>,
-) -> MethodRouter<Arc<Server>> {
+fn route<T: Serialize + Send + 'static>(answerer: Answerer<T>) -> MethodRouter<Arc<Server>> {
+    let shared = [
+        (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+        (VARY, "Accept"),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
     get(
         move |State(server): State<Arc<Server>>,
               Path(variant): Path<String>,
               trust: Trust,
               headers: HeaderMap,
               question: Result<Query<Question>, QueryRejection>| async move {
-            let respond = move || -> Result<Response, Refusal> {
-                let encoding = encoding(&headers).ok_or((
-                    StatusCode::NOT_ACCEPTABLE,
-                    format!("accept {JSON} or {CBOR}"),
-                ))?;
-                if variant != "standard" {
-                    return Err(bad_request("the only variant here is `standard`"));
+            let response = match read_request(&variant, &headers, question) {
+                Ok((position, encoding)) => {
+                    let answer = Inquiry { position, trust }.answer(&server, answerer).await;
+                    answer
+                        .map(|answer| encode(answer, encoding))
+                        .into_response()
                 }
-                let position = read_fen(
-                    &question
-                        .map_err(|refusal| bad_request(refusal.body_text()))?
-                        .fen,
-                )?;
-                let answer = answer(&position, &|position| server.value(position, trust))
-                    .map_err(failure)?;
-                let answer = answer.ok_or((
-                    StatusCode::NOT_FOUND,
-                    "the tables do not cover this position".into(),
-                ))?;
-                let mut body = Vec::new();
-                match encoding {
-                    CBOR => ciborium::into_writer(&answer, &mut body).map_err(failure),
-                    _ => serde_json::to_writer(&mut body, &answer).map_err(failure),
-                }?;
-                Ok(([(CONTENT_TYPE, encoding)], body).into_response())
+                Err(refusal) => refusal.into_response(),
             };
-            (
-                [
-                    (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
-                    (VARY, "Accept"),
-                    (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-                ],
-                blocking(respond).await,
-            )
+            (shared, response)
         },
     )
+}
+
+/// The position, and the encoding for its answer.
+fn read_request(
+    variant: &str,
+    headers: &HeaderMap,
+    question: Result<Query<Question>, QueryRejection>,
+) -> Result<(Position, &'static str), Refusal> {
+    let unacceptable = || {
+        (
+            StatusCode::NOT_ACCEPTABLE,
+            format!("accept {JSON} or {CBOR}"),
+        )
+    };
+    let encoding = encoding(headers).ok_or_else(unacceptable)?;
+    if variant != "standard" {
+        return Err(bad_request("the only variant here is `standard`"));
+    }
+    let question = question.map_err(|refusal| bad_request(refusal.body_text()))?;
+    Ok((read_fen(&question.fen)?, encoding))
+}
+
+fn encode(
+    answer: Result<Option<impl Serialize>, Error>,
+    encoding: &'static str,
+) -> Result<Response, Refusal> {
+    let Some(answer) = answer.map_err(failure)? else {
+        let cause = "the tables do not cover this position";
+        return Err((StatusCode::NOT_FOUND, cause.into()));
+    };
+    let mut body = Vec::new();
+    match encoding {
+        CBOR => ciborium::into_writer(&answer, &mut body).map_err(failure),
+        _ => serde_json::to_writer(&mut body, &answer).map_err(failure),
+    }?;
+    Ok(([(CONTENT_TYPE, encoding)], body).into_response())
 }
 
 fn bad_request(cause: impl ToString) -> Refusal {
@@ -112,7 +126,7 @@ fn failure(cause: impl std::fmt::Display) -> Refusal {
     crate::status::note(cause);
     (
         StatusCode::INTERNAL_SERVER_ERROR,
-        "a table could not be read; the server's log says why".into(),
+        "a table could not be read or solved; the server's log says why".into(),
     )
 }
 

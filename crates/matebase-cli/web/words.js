@@ -1,0 +1,22 @@
+// Phrases that several modes use.
+
+import { count } from "./dom.js";
+
+/** @import {Judged} from "./api.js" */
+
+/** @type {(plies: number) => number} */
+export const movesOf = (plies) => Math.ceil(plies / 2);
+
+/** A move is "good" while its mate is not counted. @type {(judged: Judged) => boolean} */
+export const isFault = ({ verdict }) => verdict !== "best" && verdict !== "good";
+
+/** What is wrong with a move that is not best, as in "Kf8 loses". @type {(judged: Judged) => string} */
+export function faultOf({ verdict, cost, category, keeps }) {
+  if (verdict === "slower") return cost ? `is slower by ${count(cost, "move")}` : "is slower";
+  if (verdict === "faster") return cost ? `loses ${count(cost, "move")} sooner` : "loses sooner";
+  if (category === "loss") return "loses";
+  if (category === "blessed-loss") return "would lose, but for the fifty-move rule";
+  if (category === "cursed-win") return "runs into the fifty-move rule";
+  if (verdict === "repetition") return "allows a draw by repetition";
+  return keeps ? "gives up the winning chances" : "lets the win go";
+}

@@ -1,0 +1,103 @@
+// Work that may take a while: its progress, a way to stop it, and a way to try again.
+
+import * as api from "./api.js";
+import { make, messageOf, paragraph, pause, rescueFocus, sentence } from "./dom.js";
+
+/** Quicker work shows no card. */
+const PATIENCE_MS = 250;
+const POLL_MS = 400;
+
+/**
+ * @typedef {object} Task
+ * @property {HTMLElement} host Where its card goes.
+ * @property {string} title As in "Solving KRPvKR".
+ * @property {AbortSignal} signal
+ * @property {string} [material] The ending whose job tells its progress.
+ * @property {boolean} [storing] The job builds a table. It goes on when the user leaves, but not when they stop it.
+ */
+
+/**
+ * Does `work` until it succeeds. After a failure or a stop, the user says when to try again.
+ * @template T
+ * @param {Task} task
+ * @param {(signal: AbortSignal) => Promise<T>} work
+ * @returns {Promise<T>}
+ */
+export async function attend(task, work) {
+  for (;;) {
+    const attempt = new AbortController();
+    const signal = AbortSignal.any([task.signal, attempt.signal]);
+    // The card lives until its signal is aborted, and then has nothing to report.
+    showProgress(task, signal, () => attempt.abort()).catch(() => {});
+    try {
+      return await work(signal);
+    } catch (error) {
+      if (task.signal.aborted || error instanceof api.Refusal) throw error;
+      const text = attempt.signal.aborted ? `${task.title} was stopped.` : sentence(messageOf(error));
+      attempt.abort();
+      await offer(task, text, "Try again");
+    } finally {
+      attempt.abort();
+    }
+  }
+}
+
+/**
+ * Shows a card with one button, and waits until that is pressed.
+ * @type {(place: {host: HTMLElement, signal: AbortSignal}, text: string, label: string) => Promise<void>}
+ */
+export async function offer({ host, signal }, text, label) {
+  signal.throwIfAborted();
+  const button = make("button", { className: "primary" }, label);
+  const card = make("div", { className: "card" }, make("p", { role: "alert" }, text), button);
+  host.replaceChildren(card);
+  rescueFocus(button);
+  await new Promise((resolve) => {
+    button.onclick = resolve;
+    signal.addEventListener("abort", resolve, { once: true });
+  });
+  card.remove();
+  signal.throwIfAborted();
+  rescueFocus(host);
+}
+
+/** Has the server build a table, and waits for it. @type {(material: string, host: HTMLElement, signal: AbortSignal) => Promise<void>} */
+export function build(material, host, signal) {
+  return attend({ host, signal, material, title: `Building the table ${material}`, storing: true }, async (signal) => {
+    let queue = await api.build(material, signal);
+    while (isBuilding(queue, material)) {
+      await pause(POLL_MS, signal);
+      queue = await api.queue(signal);
+    }
+    const failure = queue.failures[material];
+    if (failure) throw new Error(`${material} was not stored: ${failure}`);
+  });
+}
+
+/** @type {(queue: api.Queue, material: string) => boolean} */
+export const isBuilding = (queue, material) => queue.jobs.some((job) => job.storing && job.material === material);
+
+/** @type {(task: Task, signal: AbortSignal, stop: () => void) => Promise<void>} */
+async function showProgress({ host, title, material, storing = false }, signal, stop) {
+  await pause(PATIENCE_MS, signal);
+  const text = paragraph(`${title}…`);
+  const bar = make("progress", { ariaLabel: title });
+  const button = make("button", { onclick: stop }, "Stop");
+  if (storing && material) {
+    // If the server has gone, so has the build.
+    button.addEventListener("click", () => api.cancelBuild(material).catch(() => {}));
+  }
+  const card = make("div", { className: "card" }, text, make("div", { className: "bar" }, bar, button));
+  host.replaceChildren(card);
+  signal.addEventListener("abort", () => card.remove());
+  for (;;) {
+    const { jobs } = await api.queue(signal);
+    const ours = jobs.filter((job) => job.material === material && job.storing === storing);
+    const fraction = ours.find((job) => job.fraction !== null)?.fraction;
+    if (fraction) bar.value = fraction;
+    else bar.removeAttribute("value");
+    const state = ours.length > 0 && fraction === undefined ? ": waiting for other work…" : "…";
+    text.textContent = fraction ? `${title}: ${Math.floor(100 * fraction)}%` : title + state;
+    await pause(POLL_MS, signal);
+  }
+}

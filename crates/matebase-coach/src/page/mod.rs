@@ -1,0 +1,131 @@
+//! Answers the web board's requests, whatever carries them. They belong to the page, and change with it.
+//!
+//! How much an answer may solve, its progress and its cancelling are all up to the [`Tablebase`] handle.
+//!
+//! ```
+//! use matebase::Tablebase;
+//! use matebase_coach::page::{Page, Request};
+//!
+//! let page = Page::default();
+//! let tablebase = Tablebase::default();
+//! let request = Request::parse("position", "fen=k7/8/2K5/8/8/8/8/7R+w&moves=c6b6")?;
+//!
+//! let at_once = page.answer(&tablebase.solving_up_to(0), &request)?;
+//! assert_eq!(at_once.lacks(), Some("KRvK".parse()?));
+//! assert_eq!(page.answer(&tablebase, &request)?.lacks(), None);
+//! # Ok::<(), matebase_coach::page::PageError>(())
+//! ```
+
+mod counts;
+mod error;
+mod position;
+mod request;
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use matebase::{Error, Material, Position, Tablebase};
+use serde::Serialize;
+
+use self::counts::Counts;
+pub use self::error::PageError;
+use self::position::{MoveJson, PositionJson, without_counting};
+use self::request::Question;
+pub use self::request::Request;
+use crate::Judgement;
+use crate::drill::{Goal, Wish};
+
+/// Answers requests, and keeps the counts of endings from one to the next.
+#[derive(Debug, Default)]
+pub struct Page {
+    counts: Mutex<HashMap<Material, [Counts; 2]>>,
+}
+
+/// An answer, to be sent as JSON.
+#[derive(Debug, Serialize)]
+pub struct Reply(Body);
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+enum Body {
+    Fen(String),
+    Game {
+        fen: String,
+        moves: Vec<MoveJson>,
+        notes: Vec<String>,
+    },
+    Position(Box<PositionJson>),
+    Move(MoveJson),
+    Counts([Counts; 2]),
+}
+
+impl Page {
+    /// The ending that a request would read whole. That takes a while even if it is stored.
+    pub fn ending_to_scan(&self, request: &Request) -> Option<Material> {
+        match request.0 {
+            Question::Pick(wish) => Some(wish.material),
+            Question::Counts(material) if !self.known().contains_key(&material) => Some(material),
+            _ => None,
+        }
+    }
+
+    /// The answer. A position that the tables cannot value still has one, with its moves and the cause.
+    pub fn answer(&self, tablebase: &Tablebase, request: &Request) -> Result<Reply, PageError> {
+        Ok(Reply(match &request.0 {
+            Question::Check(position) => Body::Fen(position.to_string()),
+            Question::Game(pasted) => Body::Game {
+                fen: pasted.start.to_string(),
+                moves: pasted.moves.iter().map(MoveJson::from).collect(),
+                notes: pasted.notes.clone(),
+            },
+            Question::Position { game, notes, count } => {
+                Body::Position(Box::new(PositionJson::new(tablebase, game, notes, *count)))
+            }
+            Question::Defence { game, seed } => {
+                let judgement = Judgement::new(&without_counting(tablebase, game)?, game)?;
+                let chosen = judgement.choose(*seed)?.ok_or(PageError::NoMove)?;
+                Body::Move(MoveJson::from(&chosen.legal))
+            }
+            Question::Pick(wish) => Body::Fen(self.pick(tablebase, wish)?.to_string()),
+            Question::Counts(material) => Body::Counts(self.counts(tablebase, *material)?),
+        }))
+    }
+
+    fn pick(&self, tablebase: &Tablebase, wish: &Wish) -> Result<Position, PageError> {
+        let material = wish.material;
+        if let Some(position) = wish.pick(tablebase)? {
+            return Ok(position);
+        }
+        if wish.goal == Goal::Hold {
+            return Err(PageError::NoDraw(material));
+        }
+        let [first, second] = self.counts(tablebase, material)?;
+        Err(match first.longest_mate().max(second.longest_mate()) {
+            0 => PageError::NoWin(material),
+            longest => PageError::NoSuchDepth { material, longest },
+        })
+    }
+
+    fn counts(&self, tablebase: &Tablebase, material: Material) -> Result<[Counts; 2], Error> {
+        if let Some(counts) = self.known().get(&material) {
+            return Ok(counts.clone());
+        }
+        let counts = Counts::of_both_sides(tablebase, material)?;
+        self.known().insert(material, counts.clone());
+        Ok(counts)
+    }
+
+    fn known(&self) -> MutexGuard<'_, HashMap<Material, [Counts; 2]>> {
+        self.counts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Reply {
+    /// The ending on which a handle that may work would give more: values, or counts that were asked for.
+    pub fn lacks(&self) -> Option<Material> {
+        match &self.0 {
+            Body::Position(position) => position.lacks,
+            _ => None,
+        }
+    }
+}

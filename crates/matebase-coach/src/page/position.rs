@@ -1,0 +1,200 @@
+//! All that the page shows of a position. The page itself knows no rule of chess.
+
+use matebase::{Category, Error, Material, Move, Outcome, Position, Tablebase};
+use serde::Serialize;
+
+use super::PageError;
+use crate::{End, Game, JudgedMove, Judgement, Mate, Verdict, Worth};
+
+#[derive(Debug, Serialize)]
+pub struct PositionJson {
+    fen: String,
+    material: String,
+    check: bool,
+    /// No series of moves can mate.
+    dead: bool,
+    /// "checkmate", or the cause of a draw.
+    end: Option<&'static str>,
+    notes: Vec<String>,
+    moves: Vec<MoveJson>,
+    solved: Option<Solved>,
+    unsolved: Option<PageError>,
+    /// The ending on which more work would give what was asked for.
+    #[serde(skip)]
+    pub lacks: Option<Material>,
+}
+
+#[derive(Debug, Serialize)]
+struct Solved {
+    #[serde(flatten)]
+    worth: WorthJson,
+    verdict: String,
+    advice: Vec<String>,
+    /// To mate; or in a draw, one move that keeps it.
+    line: Vec<MoveJson>,
+    /// Some mate is not counted yet.
+    counting: bool,
+    mutual_zugzwang: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct MoveJson {
+    uci: String,
+    san: String,
+    fen: String,
+    judged: Option<Judged>,
+}
+
+#[derive(Debug, Serialize)]
+struct Judged {
+    #[serde(flatten)]
+    worth: WorthJson,
+    verdict: Verdict,
+    cost: u32,
+    /// It keeps the result that the rules give.
+    keeps: bool,
+}
+
+/// `result`, `dtm` and `dtz` ignore the clock and the history. The others count both.
+#[derive(Debug, Serialize)]
+struct WorthJson {
+    result: String,
+    dtm: Option<u32>,
+    dtz: Option<u32>,
+    category: String,
+    dtm50: Option<u32>,
+}
+
+impl PositionJson {
+    /// Without values it still has the legal moves. Only with `count` does it work for a DTM50.
+    pub fn new(tablebase: &Tablebase, game: &Game, notes: &[String], count: bool) -> PositionJson {
+        let position = game.now();
+        let mut json = PositionJson {
+            fen: position.to_string(),
+            material: position.material().to_string(),
+            check: position.is_check(),
+            dead: crate::is_dead(position),
+            end: game.end().map(end_name),
+            notes: notes.into(),
+            moves: Vec::new(),
+            solved: None,
+            unsolved: None,
+            lacks: None,
+        };
+        match solve(tablebase, game, count).map_err(PageError::from) {
+            Ok((moves, solved)) => {
+                json.lacks = (count && solved.counting).then(|| position.material());
+                json.moves = moves;
+                json.solved = Some(solved);
+            }
+            Err(error) => {
+                json.lacks = error.lacks();
+                json.moves = position.moves().iter().map(MoveJson::from).collect();
+                json.unsolved = Some(error);
+            }
+        }
+        json
+    }
+}
+
+/// Solves what the position lacks, and gives a handle that does no more, so that no DTM50 is waited for.
+pub fn without_counting(tablebase: &Tablebase, game: &Game) -> Result<Tablebase, Error> {
+    tablebase.probe(game.now())?;
+    Ok(tablebase.solving_up_to(0))
+}
+
+fn solve(
+    tablebase: &Tablebase,
+    game: &Game,
+    count: bool,
+) -> Result<(Vec<MoveJson>, Solved), Error> {
+    let known = without_counting(tablebase, game)?;
+    let judgement = Judgement::counting(if count { tablebase } else { &known }, game, |_| true)?;
+    let worth = judgement.worth();
+    let mut line = judgement.line()?;
+    if line.is_empty() {
+        line.extend(judgement.hint().map(|hint| hint.legal.clone()));
+    }
+    let is_uncounted = |judged: &JudgedMove| judged.worth.mate() == Mate::Uncounted;
+    let solved = Solved {
+        worth: worth.into(),
+        verdict: worth.to_string(),
+        advice: judgement.advice(),
+        line: line.iter().map(MoveJson::from).collect(),
+        counting: judgement.moves().iter().any(is_uncounted),
+        mutual_zugzwang: is_mutual_zugzwang(tablebase, game.now(), worth.value().outcome())?,
+    };
+    let moves = judgement.moves().iter();
+    let moves = moves.map(|judged| MoveJson::judged(judged, worth));
+    Ok((moves.collect(), solved))
+}
+
+/// Whether each side would do better if the other had to move.
+fn is_mutual_zugzwang(
+    tablebase: &Tablebase,
+    position: &Position,
+    outcome: Outcome,
+) -> Result<bool, Error> {
+    if outcome == Outcome::Win || position.may_castle() {
+        return Ok(false);
+    }
+    let Ok(passed) = Position::from_men(position.men(), !position.turn()) else {
+        return Ok(false);
+    };
+    Ok(matches!(
+        (outcome, tablebase.value(&passed)?.outcome()),
+        (Outcome::Loss, Outcome::Loss | Outcome::Draw) | (Outcome::Draw, Outcome::Loss)
+    ))
+}
+
+fn end_name(end: End) -> &'static str {
+    match end {
+        End::Checkmate => "checkmate",
+        End::Stalemate => "stalemate",
+        End::Dead => "insufficient material",
+        End::FiftyMoves => "the fifty-move rule",
+        End::Threefold => "threefold repetition",
+    }
+}
+
+impl MoveJson {
+    fn judged(judged: &JudgedMove, position: Worth) -> MoveJson {
+        MoveJson {
+            judged: Some(Judged {
+                worth: judged.worth.into(),
+                verdict: judged.verdict,
+                cost: judged.cost.unwrap_or(0),
+                keeps: judged.worth.result() >= position.result(),
+            }),
+            ..MoveJson::from(&judged.legal)
+        }
+    }
+}
+
+impl From<&Move> for MoveJson {
+    fn from(legal: &Move) -> MoveJson {
+        MoveJson {
+            uci: legal.uci(),
+            san: legal.san().into(),
+            fen: legal.after().to_string(),
+            judged: None,
+        }
+    }
+}
+
+impl From<Worth> for WorthJson {
+    fn from(worth: Worth) -> WorthJson {
+        let value = worth.value();
+        let category = match worth.mate() {
+            Mate::Repetition => Category::Draw,
+            _ => value.category(),
+        };
+        WorthJson {
+            result: value.outcome().to_string(),
+            dtm: value.dtm(),
+            dtz: value.dtz(),
+            category: category.to_string(),
+            dtm50: worth.mate().plies(),
+        }
+    }
+}
