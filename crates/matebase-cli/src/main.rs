@@ -13,6 +13,7 @@ mod tables;
 mod uci;
 mod words;
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -51,9 +52,20 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// GUIs and bots start an engine by its path alone, and talk to it through pipes.
+fn command() -> Command {
+    let is_engine = std::env::args_os().len() <= 1 && !std::io::stdin().is_terminal();
+    let cli = if is_engine {
+        Cli::parse_from(["matebase", "uci"])
+    } else {
+        Cli::parse()
+    };
+    cli.command
+}
+
 fn main() -> ExitCode {
     let mut status = Status::default();
-    let ran = match Cli::parse().command {
+    let ran = match command() {
         Command::Probe(args) => probe::run(&args, &mut status),
         Command::Contest(command) => contest::run(&command, &mut status),
         Command::Build(args) => build::run(&args, &mut status),

@@ -1,85 +1,136 @@
-//! Which move to play, and what to say of it.
+//! The move to play, and what to say of it.
 
-use matebase::{Analysis, Category, Error, Move, Position, Tablebase, Value};
+use std::time::Instant;
 
-/// The score of a win whose quickest mate would not beat the clock, before its plies are taken off.
+use matebase::{Category, Error, Move, Outcome, Position, Tablebase};
+use matebase_coach::{Game, JudgedMove, Judgement, Mate, Worth};
+
+use super::options::Preferences;
+
+/// The score of a win whose mate is not counted, before its DTM is taken off.
 const WON: u32 = 20_000;
 
-/// The moves, the one to play first. `game` ends with the position analysed.
-///
-/// The library's order stands, but for two rules of a real game: the clock comes first, and then a
-/// winner shuns a threefold repetition, his own or one that the reply would make.
-pub fn candidates(analysis: &Analysis, game: &[Position]) -> Vec<(Move, Value)> {
-    let mut moves = analysis.moves().to_vec();
-    moves.sort_by_cached_key(|(legal, value)| {
-        (
-            std::cmp::Reverse(value.category()),
-            value.category() == Category::Win && risks_repetition(legal.after(), game),
-        )
-    });
-    moves
+/// What a `go` asks of the tables.
+#[derive(Clone)]
+pub struct Question {
+    pub game: Game,
+    pub allowed: Vec<Move>,
+    pub preferences: Preferences,
+    /// From then on, a line is only its first move.
+    pub hurry_from: Option<Instant>,
 }
 
-fn risks_repetition(after: &Position, game: &[Position]) -> bool {
-    let is_third = |position: &Position, more: Option<&Position>| {
-        game.iter()
-            .chain(more)
-            .filter(|other| other.repeats(position))
-            .count()
-            >= 2
-    };
-    // It takes eight plies to meet a position for the third time.
-    after.clock() >= 7
-        && game.len() >= 7
-        && (is_third(after, None)
-            || after
-                .moves()
-                .iter()
-                .any(|reply| is_third(reply.after(), Some(after))))
+/// What the tables answer.
+pub struct Choice {
+    pub best: Option<String>,
+    pub infos: Vec<String>,
+    /// False if a score waits for DTM50.
+    pub is_counted: bool,
 }
 
-/// The `info` line for one first move: its score, and the play that would follow.
-pub fn describe(
-    tablebase: &Tablebase,
-    game: &[Position],
-    (first, value): &(Move, Value),
-    number: usize,
-) -> Result<String, Error> {
-    let (mut game, mut line) = (game.to_vec(), vec![first.uci()]);
-    game.push(first.after().clone());
-    let mut category = value.category();
-    while matches!(category, Category::Win | Category::Loss)
-        && let Some((next, value)) = candidates(&tablebase.probe(&game[game.len() - 1])?, &game)
-            .into_iter()
-            .next()
-    {
-        line.push(next.uci());
-        game.push(next.after().clone());
-        category = value.category();
+impl Question {
+    /// Solves the ending if the handle may, and never waits for DTM50.
+    pub fn answer(&self, tablebase: &Tablebase) -> Result<Choice, Error> {
+        self.choose(&Judgement::quick(tablebase, &self.game)?)
     }
-    let plies = line.len() as u32;
-    let score = match value.category() {
-        Category::Win if value.dtm() == Some(plies) => format!("mate {}", plies.div_ceil(2)),
-        Category::Loss if value.dtm() == Some(plies) => format!("mate -{}", plies / 2),
-        Category::Win => format!("cp {}", WON.saturating_sub(plies)),
-        Category::Loss => format!("cp -{}", WON.saturating_sub(plies)),
-        Category::CursedWin => "cp 1".into(),
-        Category::Draw => "cp 0".into(),
-        Category::BlessedLoss => "cp -1".into(),
-    };
-    Ok(format!(
-        "info depth {plies} multipv {number} score {score} pv {}",
-        line.join(" ")
-    ))
+
+    /// The same, with DTM50 worked out.
+    pub fn answer_with_counts(&self, tablebase: &Tablebase) -> Result<Choice, Error> {
+        let is_narrowed = self.allowed.len() < self.game.now().moves().len();
+        let shows_others = is_narrowed || self.preferences.lines > 1;
+        self.choose(&Judgement::counting(tablebase, &self.game, |_| {
+            shows_others
+        })?)
+    }
+
+    fn choose(&self, judgement: &Judgement) -> Result<Choice, Error> {
+        let first = match judgement.worth().result() {
+            Outcome::Draw => judgement.choose(self.game.now().move_number().into())?,
+            Outcome::Win | Outcome::Loss => judgement.hint(),
+        };
+        let mut shown: Vec<&JudgedMove> = judgement.moves().iter().collect();
+        shown.retain(|judged| self.allows(&judged.legal));
+        shown
+            .sort_by_key(|judged| Some(judged.legal.san()) != first.map(|first| first.legal.san()));
+        shown.truncate(self.preferences.lines);
+        let infos = shown.iter().zip(1..);
+        Ok(Choice {
+            best: shown.first().map(|best| best.legal.uci()),
+            infos: infos
+                .map(|(judged, number)| self.info(judgement, judged, number))
+                .collect::<Result<_, _>>()?,
+            is_counted: judgement.worth().is_counted()
+                && shown.iter().all(|judged| judged.worth.is_counted()),
+        })
+    }
+
+    fn allows(&self, legal: &Move) -> bool {
+        self.allowed.iter().any(|other| other.san() == legal.san())
+    }
+
+    fn info(
+        &self,
+        judgement: &Judgement,
+        first: &JudgedMove,
+        number: usize,
+    ) -> Result<String, Error> {
+        let line = match self.hurry_from {
+            Some(time) if time <= Instant::now() => vec![first.legal.clone()],
+            _ => judgement.line_from(first)?,
+        };
+        let line: Vec<String> = line.iter().map(Move::uci).collect();
+        let wdl = match first.worth.result() {
+            _ if !self.preferences.show_wdl => "",
+            Outcome::Win => " wdl 1000 0 0",
+            Outcome::Draw => " wdl 0 1000 0",
+            Outcome::Loss => " wdl 0 0 1000",
+        };
+        Ok(format!(
+            "info depth {} multipv {number} score {}{wdl} pv {}",
+            line.len(),
+            score(judgement.worth(), first.worth),
+            line.join(" ")
+        ))
+    }
+
+    /// For a position that nothing answers: a mate if there is one, else a capture, else any move.
+    pub fn guess(&self) -> Option<String> {
+        let best = self.allowed.iter().max_by_key(|legal| {
+            (
+                legal.after().is_checkmate(),
+                !legal.after().is_stalemate(),
+                legal.capture().is_some(),
+            )
+        });
+        best.map(Move::uci)
+    }
+
+    /// What the stored table would play, had nobody the right to castle.
+    pub fn best_without_castling(&self, known: &Tablebase) -> Option<String> {
+        let now = Some(self.game.now()).filter(|now| now.may_castle())?;
+        let plain = Position::from_men(now.men(), now.turn()).ok()?;
+        let question = Question {
+            game: Game::new(plain.with_clock(now.clock()).ok()?),
+            hurry_from: Some(Instant::now()),
+            ..self.clone()
+        };
+        question.answer(known).ok()?.best
+    }
 }
 
-/// For a position that nothing answers: a mate if there is one, else a capture, else any move.
-pub fn guess(moves: impl Iterator<Item = Move>) -> Option<Move> {
-    moves.max_by_key(|legal| {
-        (
-            legal.after().is_checkmate(),
-            !legal.after().is_stalemate(),
-            legal.capture().is_some(),
-        )
-    })
+/// A mate is claimed only if it is proved, and no other move may still turn out better.
+fn score(position: Worth, first: Worth) -> String {
+    let sign = if first.value().outcome() == Outcome::Loss {
+        "-"
+    } else {
+        ""
+    };
+    match (first.value().category(), first.mate()) {
+        (Category::Draw, _) | (_, Mate::Repetition) => "cp 0".into(),
+        (Category::CursedWin | Category::BlessedLoss, _) => format!("cp {sign}1"),
+        (_, Mate::In(plies)) if position.is_counted() => {
+            format!("mate {sign}{}", plies.div_ceil(2))
+        }
+        _ => format!("cp {sign}{}", WON - first.value().dtm().unwrap_or(0)),
+    }
 }

@@ -1,66 +1,82 @@
-//! Another UCI engine, for the positions that the tables do not answer.
+//! Another UCI engine, for the positions that the tables do not answer. It is started again if it dies or hangs.
 
-use std::io::{BufReader, Write};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Sender};
+use std::path::PathBuf;
+use std::sync::mpsc::Sender;
 
-use anyhow::Context;
-
-use super::Event;
-use crate::input::Lines;
+use super::process::Process;
+use super::{Event, inform};
 
 pub struct Engine {
-    process: Child,
-    /// A thread does the writing, so that an engine that does not read cannot hold us up.
-    commands: Sender<String>,
-    /// Tells its output from that of an engine that it replaced.
-    pub id: u32,
+    program: Option<PathBuf>,
+    /// Names and values, which each new process gets.
+    options: Vec<(String, String)>,
+    events: Sender<Event>,
+    starts: u64,
+    pub process: Option<Process>,
 }
 
 impl Engine {
-    /// An engine takes its commands in order, so nothing needs to be waited for.
-    pub fn start(path: &Path, events: Sender<Event>) -> anyhow::Result<Engine> {
-        let mut process = Command::new(path)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .with_context(|| format!("cannot start {}", path.display()))?;
-        let (mut input, output) = process
-            .stdin
-            .take()
-            .zip(process.stdout.take())
-            .context("no pipes")?;
-        let (id, (commands, queue)) = (process.id(), mpsc::channel::<String>());
-        std::thread::spawn(move || {
-            queue
-                .iter()
-                .try_for_each(|command| writeln!(input, "{command}"))
-        });
-        std::thread::spawn(move || {
-            let lines = Lines::new(BufReader::new(output)).filter_map(|line| line.text.ok());
-            lines
-                .map(Some)
-                .chain([None])
-                .try_for_each(|line| events.send(Event::Engine { id, line }).ok())
-        });
-        let engine = Engine {
-            process,
-            commands,
-            id,
-        };
-        engine.send("uci");
-        Ok(engine)
+    /// With no program yet.
+    pub fn new(events: Sender<Event>) -> Engine {
+        Engine {
+            program: None,
+            options: Vec::new(),
+            events,
+            starts: 0,
+            process: None,
+        }
     }
 
+    pub fn is_set(&self) -> bool {
+        self.program.is_some()
+    }
+
+    /// If it cannot be started, the one before stays.
+    pub fn start(&mut self, program: PathBuf) -> anyhow::Result<()> {
+        self.starts += 1;
+        let mut process = Process::start(&program, self.starts, self.events.clone())?;
+        process.send("uci");
+        for (name, value) in &self.options {
+            process.send(&setoption(name, value));
+        }
+        process.ping();
+        self.process = Some(process);
+        self.program = Some(program);
+        Ok(())
+    }
+
+    /// The process, started again if need be. Only a command of the GUI leads here, so it cannot loop.
+    pub fn revive(&mut self) -> Option<&mut Process> {
+        if self.process.is_none()
+            && let Err(error) = self.start(self.program.clone()?)
+        {
+            inform(error);
+        }
+        self.process.as_mut()
+    }
+
+    pub fn set_option(&mut self, name: &str, value: impl ToString) {
+        let value = value.to_string();
+        self.send(&setoption(name, &value));
+        self.options
+            .retain(|(other, _)| !other.eq_ignore_ascii_case(name));
+        self.options.push((name.into(), value));
+    }
+
+    pub fn abandon_search(&mut self) {
+        if let Some(process) = &mut self.process {
+            process.abandon();
+        }
+    }
+
+    /// To the process, if one runs.
     pub fn send(&self, command: &str) {
-        // If it has died, the end of its output says so.
-        let _ = self.commands.send(command.into());
+        if let Some(process) = &self.process {
+            process.send(command);
+        }
     }
 }
 
-impl Drop for Engine {
-    fn drop(&mut self) {
-        let _ = self.process.kill().and_then(|()| self.process.wait());
-    }
+fn setoption(name: &str, value: &str) -> String {
+    format!("setoption name {name} value {value}")
 }

@@ -1,44 +1,11 @@
-//! The arguments of `position` and `go`.
+//! The arguments of `go`, and the time that they allow.
 
 use std::time::Duration;
 
-use anyhow::Context;
 use matebase::{Color, Move, Position};
 
-use crate::input::{play_uci, read_position};
-
-const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
-/// However little time is asked for, a stored table gets so long to answer, if the clock can spare it.
-const GRACE: Duration = Duration::from_millis(200);
-
-/// Every position of the game, and the same as a command for another engine.
-#[derive(Clone)]
-pub struct Game {
-    pub positions: Vec<Position>,
-    pub command: String,
-}
-
-impl Game {
-    pub fn read(arguments: &str) -> anyhow::Result<Game> {
-        let (start, moves) = arguments.split_once("moves").unwrap_or((arguments, ""));
-        let start = if start.trim() == "startpos" {
-            START.parse()?
-        } else {
-            read_position(start)?.0
-        };
-        let moves: Vec<&str> = moves.split_whitespace().collect();
-        let command = format!("position fen {start} moves {}", moves.join(" "));
-        let mut positions = vec![start];
-        for uci in moves {
-            positions.push(play_uci(positions.last().context("no position")?, uci)?);
-        }
-        Ok(Game { positions, command })
-    }
-
-    pub fn now(&self) -> &Position {
-        &self.positions[self.positions.len() - 1]
-    }
-}
+/// The least that is worth waiting for anything.
+pub const MOMENT: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
 pub struct Go {
@@ -56,78 +23,93 @@ impl Go {
         self.words.iter().any(|other| other == word)
     }
 
-    /// Whether `searchmoves` lets this move be played. A list with no legal move is no list.
-    pub fn allows(&self, position: &Position) -> impl Fn(&Move) -> bool + use<> {
+    /// Whether another engine would end the search by itself.
+    pub fn has_limit(&self) -> bool {
+        let limits = ["movetime", "wtime", "btime", "depth", "nodes"];
+        limits.iter().any(|limit| self.has(limit))
+    }
+
+    /// The moves that `searchmoves` allows. A list with no legal move is no list.
+    pub fn allowed_moves(&self, position: &Position) -> Vec<Move> {
         let listed = || self.words.iter().skip_while(|word| *word != "searchmoves");
-        let allowed: Vec<String> = position
-            .moves()
-            .iter()
-            .map(Move::uci)
-            .filter(|uci| listed().any(|word| word == uci))
-            .collect();
-        move |legal| allowed.is_empty() || allowed.contains(&legal.uci())
+        let is_listed = |legal: &Move| listed().any(|word| *word == legal.uci());
+        let mut moves = position.moves();
+        if moves.iter().any(is_listed) {
+            moves.retain(is_listed);
+        }
+        moves
     }
 
-    /// How long to wait for a table; `None` is for as long as it takes. `shared` leaves time for another engine.
-    pub fn patience(&self, turn: Color, shared: bool) -> Option<Duration> {
-        let [time, increment] = if turn == Color::White {
-            ["wtime", "winc"]
-        } else {
-            ["btime", "binc"]
-        };
-        let for_move = self
-            .millis("movetime")
-            .map(|time| (time * if shared { 5 } else { 9 } / 10).max(GRACE));
-        let on_clock = self.millis(time).map(|left| {
-            (left / 10 + self.millis(increment).unwrap_or_default() / 2)
-                .max(GRACE)
-                .min(left / 4)
-        });
-        for_move.into_iter().chain(on_clock).min()
-    }
-
-    /// How long to wait after `stop`.
-    pub fn grace(&self, turn: Color) -> Duration {
-        self.patience(turn, true)
-            .map_or(GRACE, |patience| patience.min(GRACE))
+    pub fn time(&self, turn: Color, overhead: Duration) -> Time {
+        let (clock, increment) = clock_names(turn);
+        let net = |name| self.millis(name).map(|time| time.saturating_sub(overhead));
+        Time {
+            for_move: net("movetime"),
+            on_clock: net(clock),
+            increment: self.millis(increment).unwrap_or_default(),
+        }
     }
 
     /// The command for another engine, less the time that is spent.
-    pub fn command(&self, turn: Color, spent: Duration, pondering: bool) -> String {
-        let clock = if turn == Color::White {
-            "wtime"
-        } else {
-            "btime"
-        };
-        let word = |(i, word): (usize, &String)| match self.words[..i]
-            .last()
-            .filter(|name| *name == clock || *name == "movetime")
-            .and_then(|name| self.millis(name))
-        {
-            Some(time) => time.saturating_sub(spent).as_millis().max(1).to_string(),
-            None => word.clone(),
-        };
-        let words: Vec<String> = self
-            .words
-            .iter()
-            .enumerate()
-            .map(word)
-            .filter(|word| pondering || word != "ponder")
-            .collect();
+    pub fn command(&self, turn: Color, spent: Duration) -> String {
+        let mut words = self.words.clone();
+        for name in [clock_names(turn).0, "movetime"] {
+            if let Some((place, time)) = self.place_after(name).zip(self.millis(name)) {
+                words[place] = time.saturating_sub(spent).as_millis().max(1).to_string();
+            }
+        }
         format!("go {}", words.join(" "))
+    }
+
+    /// Makes it the search that follows `ponderhit`.
+    pub fn stop_pondering(&mut self) {
+        self.words.retain(|word| word != "ponder");
+    }
+
+    fn place_after(&self, name: &str) -> Option<usize> {
+        Some(self.words.iter().position(|word| word == name)? + 1)
     }
 
     /// A clock that has run out may be sent as a negative number.
     fn millis(&self, name: &str) -> Option<Duration> {
-        let number: i64 = self
-            .words
-            .iter()
-            .skip_while(|word| *word != name)
-            .nth(1)?
-            .parse()
-            .ok()?;
+        let number: i64 = self.words.get(self.place_after(name)?)?.parse().ok()?;
         Some(Duration::from_millis(
             number.clamp(0, 1 << 40).unsigned_abs(),
         ))
+    }
+}
+
+fn clock_names(turn: Color) -> (&'static str, &'static str) {
+    match turn {
+        Color::White => ("wtime", "winc"),
+        Color::Black => ("btime", "binc"),
+    }
+}
+
+/// What the side to move has. Each limit is `None` if there is none.
+#[derive(Clone, Copy)]
+pub struct Time {
+    for_move: Option<Duration>,
+    pub on_clock: Option<Duration>,
+    increment: Duration,
+}
+
+impl Time {
+    /// How long to wait for an ending to be solved, if it may take so many tenths of `movetime`.
+    pub fn for_tables(self, tenths: u32) -> Option<Duration> {
+        let for_move = self.for_move.map(|time| (time * tenths / 10).max(MOMENT));
+        let on_clock = self
+            .on_clock
+            .map(|left| (left / 10 + self.increment / 2).max(MOMENT).min(left / 4));
+        for_move.into_iter().chain(on_clock).min()
+    }
+
+    /// When another engine is told to stop. It minds its own time, so this is only for one that does not.
+    pub fn for_engine(self) -> Option<Duration> {
+        let for_move = self.for_move.map(|time| time + MOMENT);
+        let on_clock = self
+            .on_clock
+            .map(|left| (left / 4 + self.increment).min(left / 2).max(MOMENT));
+        for_move.into_iter().chain(on_clock).min()
     }
 }

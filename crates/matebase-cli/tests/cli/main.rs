@@ -3,6 +3,7 @@
 mod annotate;
 mod contest;
 mod input;
+mod judge;
 mod probe;
 mod serve;
 mod tables;

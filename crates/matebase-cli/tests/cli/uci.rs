@@ -1,4 +1,6 @@
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout};
 
 use crate::{MATEBASE, command, run_in, tables};
 
@@ -8,6 +10,39 @@ fn talk(commands: &str) -> Vec<String> {
     let ran = run_in(tables(), &["uci"], commands.as_bytes());
     assert_eq!(ran.status, 0);
     ran.out.lines().map(String::from).collect()
+}
+
+/// The engine, with a GUI that waits for its answers.
+struct Gui {
+    engine: Child,
+    output: Lines<BufReader<ChildStdout>>,
+}
+
+impl Gui {
+    fn start(tables: &Path, arguments: &[&str]) -> Gui {
+        let mut engine = command(tables, arguments).spawn().unwrap();
+        let output = BufReader::new(engine.stdout.take().unwrap()).lines();
+        Gui { engine, output }
+    }
+
+    /// What it says, up to the first line that holds `last`.
+    fn until(&mut self, commands: &str, last: &str) -> Vec<String> {
+        writeln!(self.engine.stdin.as_ref().unwrap(), "{commands}").unwrap();
+        let mut said = vec![self.output.next().unwrap().unwrap()];
+        while !said.last().unwrap().contains(last) {
+            said.push(self.output.next().unwrap().unwrap());
+        }
+        said
+    }
+
+    fn quit(mut self) {
+        writeln!(self.engine.stdin.as_ref().unwrap(), "quit").unwrap();
+        assert!(self.engine.wait().unwrap().success());
+    }
+}
+
+fn store(material: &str) {
+    assert_eq!(run_in(tables(), &["build", material], b"").status, 0);
 }
 
 #[test]
@@ -70,44 +105,112 @@ fn a_bad_position_gets_no_move_and_one_beyond_the_tables_a_legal_one() {
 }
 
 #[test]
-fn an_engine_that_dies_costs_no_game() {
-    // Without a subcommand, it exits at once.
+fn the_loser_takes_a_threefold_repetition() {
+    let moves = "h1h2 a3b3 h2h1 b3a3 h1h2 a3b3 h2h1";
     let said = talk(&format!(
-        "setoption name Engine value {MATEBASE}\nposition startpos moves f2f3 e7e5 g2g4\ngo\n"
+        "position fen 8/8/8/8/8/k7/8/4K2R w - - 0 1 moves {moves}\ngo\n"
     ));
+    assert_eq!(
+        said,
+        ["info depth 1 multipv 1 score cp 0 pv b3a3", "bestmove b3a3"]
+    );
+}
+
+#[test]
+fn in_a_draw_it_leaves_one_right_reply() {
+    let fen = "8/8/8/4k3/8/4K3/4P3/8 w - - 0 1";
+    let said = talk(&format!("position fen {fen}\ngo\n"));
+    let best = said[1].strip_prefix("bestmove ").unwrap();
+    let after = format!("position fen {fen} moves {best}");
+    let answer = run_in(tables(), &["probe", "--json", &after], b"")
+        .json()
+        .remove(0);
+    assert_eq!(answer["result"], "draw");
+    assert!(answer["best"].as_array().unwrap().len() <= 2, "{answer}");
+}
+
+#[test]
+fn by_its_path_alone_it_takes_a_bots_options_and_uses_a_stored_table_with_no_time() {
+    store("KRvK");
+    let mut gui = Gui::start(tables(), &[]);
+    let said = gui.until("uci", "uciok").join("\n");
+    for name in [
+        "Move Overhead",
+        "Threads",
+        "Hash",
+        "SyzygyPath",
+        "UCI_ShowWDL",
+        "Ponder",
+    ] {
+        assert!(said.contains(&format!("option name {name} type")), "{name}");
+    }
+    let options = "setoption name Move Overhead value 250\nsetoption name UCI_ShowWDL value true";
+    assert_eq!(
+        gui.until(&format!("{options}\nisready"), "readyok"),
+        ["readyok"]
+    );
+    let go = "position fen 8/8/8/8/8/2k5/1R6/7K w - - 0 60\ngo wtime 1 btime 30000";
+    let said = gui.until(go, "bestmove");
+    assert!(said[0].contains("score mate 16 wdl 1000 0 0"), "{said:?}");
+    assert!(
+        ["b2b1", "b2b5", "b2h2"]
+            .iter()
+            .any(|best| said[1].ends_with(best))
+    );
+    gui.quit();
+}
+
+#[test]
+fn it_claims_no_mate_until_that_is_counted_in_the_background() {
+    store("KRvKP");
+    let mut gui = Gui::start(tables(), &["uci"]);
+    let go = "position fen 8/8/1k6/8/1p6/2R5/1K6/8 w - - 95 60\ngo infinite";
+    let said = gui.until(go, "score mate");
+    assert!(
+        said[0].contains("score cp 199") && said[1].contains("score mate 17 "),
+        "{said:?}"
+    );
+    assert_eq!(gui.until("stop", "bestmove"), ["bestmove c3c4"]);
+    gui.quit();
+}
+
+#[test]
+fn it_answers_first_and_stores_the_table_afterwards() {
+    let folder = tempfile::tempdir().unwrap();
+    let ran = run_in(folder.path(), &["uci"], format!("{ROOK}\ngo\n").as_bytes());
+    assert!(ran.out.ends_with("bestmove c6b6\n") && folder.path().join("KRvK.mtb").exists());
+}
+
+#[test]
+fn another_engine_gets_what_the_tables_lack() {
+    let start = "position startpos moves f2f3 e7e5 g2g4\ngo\n";
+    let said = talk(&format!("setoption name Engine value {MATEBASE}\n{start}"));
+    assert_eq!(said.last().unwrap(), "bestmove d8h4");
+    // Without a subcommand, this exits at once.
+    let said = talk(&format!(
+        "setoption name Engine value {}\n{start}",
+        env!("CARGO")
+    ));
+    assert!(
+        said.concat().contains("the other engine has stopped"),
+        "{said:?}"
+    );
     assert_eq!(said.last().unwrap(), "bestmove d8h4");
 }
 
 #[test]
-fn it_moves_in_time_while_a_table_is_built_and_holds_an_infinite_search() {
+fn it_holds_an_infinite_search_and_moves_in_time_while_an_ending_is_solved() {
     let folder = tempfile::tempdir().unwrap();
-    let mut engine = command(folder.path(), &["uci", "--threads", "1"])
-        .spawn()
-        .unwrap();
-    let (mut input, mut output) = (
-        engine.stdin.take().unwrap(),
-        BufReader::new(engine.stdout.take().unwrap()).lines(),
-    );
-    let mut until = |commands: &str, last: &str| {
-        writeln!(input, "{commands}").unwrap();
-        let mut said = vec![output.next().unwrap().unwrap()];
-        while !said.last().unwrap().starts_with(last) {
-            said.push(output.next().unwrap().unwrap());
-        }
-        said
-    };
-    until(&format!("{ROOK}\ngo infinite"), "info depth");
-    assert_eq!(until("isready", "readyok"), ["readyok"]);
-    assert_eq!(until("stop", "bestmove"), ["bestmove c6b6"]);
+    let mut gui = Gui::start(folder.path(), &["uci", "--threads", "1"]);
+    gui.until(&format!("{ROOK}\ngo infinite"), "info depth");
+    assert_eq!(gui.until("isready", "readyok"), ["readyok"]);
+    assert_eq!(gui.until("stop", "bestmove"), ["bestmove c6b6"]);
 
-    let said = until(
-        "position fen 8/5k2/5p2/8/8/2P5/2PK4/8 w\ngo wtime 400 btime 400\nisready",
-        "bestmove",
-    );
+    let go = "position fen 8/5k2/5p2/8/8/2P5/2PK4/8 w\ngo wtime 400 btime 400\nisready";
+    let said = gui.until(go, "bestmove");
     assert!(
         said[0] == "readyok" && said[1].contains("KPPvKP is still being solved"),
         "{said:?}"
     );
-    drop(input);
-    assert!(engine.wait().unwrap().success());
+    gui.quit();
 }

@@ -62,7 +62,7 @@ fn step(tablebase: &Tablebase, position: &Position, plies: u32) -> Result<Option
     for (legal, value) in tablebase.probe(position)?.moves() {
         let is_best = match value.category() {
             Category::Win => mates_within(tablebase, legal.after(), plies - 1)?,
-            Category::Loss if plies % 2 == 0 => {
+            Category::Loss if plies.is_multiple_of(2) => {
                 plies == 2 || !mates_within(tablebase, legal.after(), plies - 3)?
             }
             _ => false,

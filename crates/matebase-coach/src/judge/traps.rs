@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use matebase::{Category, Error, Move, Outcome, Role, Tablebase};
 
+use super::count::unless_unknown;
 use super::{JudgedMove, Judgement, Mate, Verdict};
 use crate::Game;
 
@@ -43,7 +44,10 @@ impl Judgement {
         let mut best = self.best_moves();
         Ok(match self.worth.value.category() {
             Category::CursedWin => best.min_by_key(times_seen),
-            Category::Draw if self.has_more_than_a_king() => self.hardest_try(&mut rng)?,
+            Category::Draw if self.has_more_than_a_king() => {
+                // The replies may lead to an ending that is not solved yet.
+                unless_unknown(self.hardest_try(&mut rng))?.unwrap_or(self.hint())
+            }
             Category::Draw | Category::BlessedLoss => {
                 best.find(|judged| times_seen(judged) >= 2).or(self.hint())
             }

@@ -1,0 +1,42 @@
+//! A line from the GUI.
+
+use super::go::Go;
+use super::options::Setting;
+use super::setup::Setup;
+
+pub enum Command {
+    Uci,
+    IsReady,
+    SetOption(anyhow::Result<Setting>),
+    NewGame,
+    Position(anyhow::Result<Box<Setup>>),
+    Go(Go),
+    Stop,
+    PonderHit,
+    Quit,
+}
+
+impl Command {
+    /// `None` if there is nothing to do. The protocol asks that unknown words before a command be passed over.
+    pub fn read(line: &str) -> Option<Command> {
+        let mut rest = line;
+        while !rest.is_empty() {
+            let (word, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+            rest = arguments.trim();
+            return Some(match word {
+                "uci" => Command::Uci,
+                "isready" => Command::IsReady,
+                "setoption" => Command::SetOption(Setting::read(rest).transpose()?),
+                "ucinewgame" => Command::NewGame,
+                "position" => Command::Position(Setup::read(rest).map(Box::new)),
+                "go" => Command::Go(Go::read(rest)),
+                "stop" => Command::Stop,
+                "ponderhit" => Command::PonderHit,
+                "quit" => Command::Quit,
+                "debug" | "register" => return None,
+                _ => continue,
+            });
+        }
+        None
+    }
+}

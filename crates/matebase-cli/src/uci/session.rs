@@ -1,0 +1,281 @@
+//! The GUI's commands, in order.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
+
+use super::background::Background;
+use super::command::Command;
+use super::engine::Engine;
+use super::go::Go;
+use super::options::{Preferences, Setting, declarations};
+use super::process::Process;
+use super::search::{Players, Search};
+use super::setup::Setup;
+use super::{Args, Event, inform, say};
+use crate::oracle::ON_THE_SPOT;
+use crate::tables::Tables;
+
+/// How often the other engine is checked on.
+const TICK: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Input {
+    Open,
+    Ended,
+    Quit,
+}
+
+/// What the later commands wait for.
+enum Busy {
+    /// The other engine's `readyok`.
+    GettingReady,
+    Searching(Box<Search>),
+}
+
+pub struct Session {
+    tables: Tables,
+    build_men: usize,
+    preferences: Preferences,
+    players: Players,
+    events: Sender<Event>,
+    /// `None` after a bad `position`, so that no move is given for another.
+    setup: Option<Setup>,
+    busy: Option<Busy>,
+    searches: u64,
+    waiting: VecDeque<Command>,
+    input: Input,
+}
+
+impl Session {
+    pub fn new(args: &Args, events: Sender<Event>) -> anyhow::Result<Session> {
+        let mut engine = Engine::new(events.clone());
+        if let Some(program) = &args.engine {
+            engine.start(program.clone())?;
+        }
+        Ok(Session {
+            tables: args.tables.clone(),
+            build_men: ON_THE_SPOT,
+            preferences: Preferences::default(),
+            players: Players {
+                tables: Background::new(&args.tables, ON_THE_SPOT, &events)?,
+                engine,
+            },
+            events,
+            setup: Some(Setup::read("startpos")?),
+            busy: None,
+            searches: 0,
+            waiting: VecDeque::new(),
+            input: Input::Open,
+        })
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.input != Input::Open && self.busy.is_none()
+    }
+
+    /// `quit` cancels all work. A script that just ends leaves its small tables behind for the next.
+    pub fn finish(self) {
+        if self.input == Input::Ended {
+            self.players.tables.store_small_tables();
+        }
+    }
+
+    /// Until [`Session::go_on`] is due, if nothing is heard.
+    pub fn time_to_wait(&self) -> Duration {
+        let deadline = match &self.busy {
+            Some(Busy::Searching(search)) => search.deadline(&self.players),
+            _ => None,
+        };
+        deadline.map_or(TICK, |deadline| {
+            deadline.saturating_duration_since(Instant::now()).min(TICK)
+        })
+    }
+
+    pub fn hear(&mut self, event: Event) {
+        match event {
+            Event::Gui(_) | Event::InputEnded if self.input == Input::Quit => {}
+            Event::Gui(Command::Quit) => self.input = Input::Quit,
+            Event::Gui(command) => self.waiting.push_back(command),
+            Event::InputEnded => self.input = Input::Ended,
+            Event::Tables {
+                search: number,
+                choice,
+            } => {
+                if let Some(Busy::Searching(search)) = &mut self.busy
+                    && search.number == number
+                {
+                    search.hear_tables(choice, &mut self.players);
+                }
+            }
+            Event::Engine { process, line } => self.hear_engine(process, line),
+        }
+    }
+
+    /// Ends what is due, and takes up the commands that waited for it.
+    pub fn go_on(&mut self) {
+        let process = self.players.engine.process.as_mut();
+        if process.is_some_and(|process| !process.check()) {
+            self.lose_engine();
+        }
+        while self.is_free() {
+            let Some(command) = self.waiting.pop_front() else {
+                return;
+            };
+            if let Err(error) = self.obey(command) {
+                inform(error);
+            }
+        }
+    }
+
+    fn hear_engine(&mut self, number: u64, line: Option<String>) {
+        let process = self.players.engine.process.as_mut();
+        let Some(process) = process.filter(|process| process.number == number) else {
+            return;
+        };
+        let Some(line) = line else {
+            return self.lose_engine();
+        };
+        if let Some(said) = process.hear(&line)
+            && let Some(Busy::Searching(search)) = &mut self.busy
+        {
+            search.hear_engine(said, &self.players);
+        }
+    }
+
+    fn lose_engine(&mut self) {
+        self.players.engine.process = None;
+        if let Some(Busy::Searching(search)) = &mut self.busy {
+            search.lose_engine(&mut self.players);
+        }
+    }
+
+    /// Gives `readyok` or `bestmove` if it is due. False while it is not.
+    fn is_free(&mut self) -> bool {
+        let answer = match &mut self.busy {
+            None => return true,
+            Some(Busy::GettingReady) => {
+                let process = self.players.engine.process.as_ref();
+                let must_wait = process.is_some_and(Process::is_getting_ready);
+                (!must_wait || self.input == Input::Quit).then(|| "readyok".into())
+            }
+            Some(Busy::Searching(search)) => {
+                let engine = &self.players.engine;
+                interrupt(search, &mut self.waiting, engine);
+                if self.input == Input::Quit || self.input == Input::Ended && search.is_endless() {
+                    search.stop(engine);
+                }
+                search.check_time(&mut self.players);
+                search.bestmove()
+            }
+        };
+        if let Some(answer) = answer {
+            say(answer);
+            self.busy = None;
+        }
+        self.busy.is_none()
+    }
+
+    fn obey(&mut self, command: Command) -> anyhow::Result<()> {
+        match command {
+            Command::Uci => {
+                say(concat!("id name Matebase ", env!("CARGO_PKG_VERSION")));
+                say("id author the Matebase project");
+                declarations().iter().for_each(say);
+                say("uciok");
+            }
+            Command::IsReady => {
+                if let Some(process) = self.players.engine.revive() {
+                    process.ping();
+                }
+                self.busy = Some(Busy::GettingReady);
+            }
+            Command::SetOption(setting) => self.set(setting?)?,
+            Command::NewGame => self.players.engine.send("ucinewgame"),
+            Command::Position(setup) => {
+                self.setup = None;
+                self.setup = Some(*setup?);
+            }
+            Command::Go(go) => self.search(go),
+            Command::Stop | Command::PonderHit | Command::Quit => {}
+        }
+        Ok(())
+    }
+
+    fn search(&mut self, go: Go) {
+        let Some(setup) = self.setup.clone() else {
+            inform("the last position was refused");
+            return say("bestmove (none)");
+        };
+        self.searches += 1;
+        let search = Search::start(
+            self.searches,
+            setup,
+            go,
+            self.preferences,
+            &mut self.players,
+        );
+        self.busy = Some(Busy::Searching(Box::new(search)));
+    }
+
+    fn set(&mut self, setting: Setting) -> anyhow::Result<()> {
+        let engine = &mut self.players.engine;
+        match setting {
+            Setting::MultiPv(lines) => {
+                self.preferences.lines = lines;
+                engine.set_option("MultiPV", lines);
+            }
+            Setting::ShowWdl(show) => {
+                self.preferences.show_wdl = show;
+                engine.set_option("UCI_ShowWDL", show);
+            }
+            Setting::MoveOverhead(overhead) => {
+                self.preferences.overhead = overhead;
+                engine.set_option("Move Overhead", overhead.as_millis());
+            }
+            Setting::Engine(program) => engine.start(program)?,
+            Setting::EngineOptions(options) => {
+                for (name, value) in options {
+                    engine.set_option(&name, value);
+                }
+            }
+            Setting::Tables(folder) => {
+                self.tables.set_folder(folder);
+                self.open_tables()?;
+            }
+            Setting::BuildMen(men) => {
+                self.build_men = men;
+                self.open_tables()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn open_tables(&mut self) -> anyhow::Result<()> {
+        self.players.tables = Background::new(&self.tables, self.build_men, &self.events)?;
+        Ok(())
+    }
+}
+
+/// Takes from the waiting commands those that may not wait for the search to end.
+fn interrupt(search: &mut Search, waiting: &mut VecDeque<Command>, engine: &Engine) {
+    let mut is_for_a_later_search = false;
+    waiting.retain(|command| match command {
+        Command::IsReady if search.bestmove().is_none() => {
+            say("readyok");
+            false
+        }
+        Command::Stop => {
+            search.stop(engine);
+            is_for_a_later_search
+        }
+        Command::PonderHit if !is_for_a_later_search => {
+            search.ponderhit(engine);
+            false
+        }
+        command => {
+            is_for_a_later_search |= matches!(command, Command::Go(_));
+            true
+        }
+    });
+}
