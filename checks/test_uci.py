@@ -1,7 +1,11 @@
-"""`uci`, driven by python-chess, against Stockfish."""
+"""`uci`, driven by python-chess, against Stockfish and engines with faults."""
 
+import itertools
 import json
 import random
+import subprocess
+import sys
+from pathlib import Path
 
 import chess
 import chess.engine
@@ -10,6 +14,9 @@ import pytest
 from conftest import MATEBASE, matebase
 
 ENDINGS = ["KQvKR", "KBNvK", "KRvK", "KPvK", "KRvKP", "KRvKN", "KPvKP", "KQvKP", "KBBvK", "KNPvK"]
+BOT_OPTIONS = {"Move Overhead": 100, "Threads": 4, "Hash": 512, "SyzygyPath": "./syzygy/", "UCI_ShowWDL": True}
+RESULTS = {"loss": -1, "blessed-loss": 0, "draw": 0, "cursed-win": 0, "win": 1}
+MOCK_MOVE = chess.Move.from_uci("a2a3")
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +26,8 @@ def engines():
         yield ours, stockfish
 
 
-def won_positions(seed, clocks):
+def positions(seed, clocks):
+    """Boards, each with its category for the side to move."""
     rng = random.Random(seed)
     while True:
         white, black = rng.choice(ENDINGS).split("v")
@@ -27,8 +35,12 @@ def won_positions(seed, clocks):
         men = map(chess.Piece.from_symbol, white + black.lower())
         board.set_piece_map(dict(zip(rng.sample(range(64), 4), men, strict=False)))
         board.halfmove_clock = rng.choice(clocks)
-        if board.is_valid() and json.loads(matebase("probe", "--json", board.fen()))["category"] == "win":
-            yield board
+        if board.is_valid():
+            yield board, json.loads(matebase("probe", "--json", board.fen()))["category"]
+
+
+def won_positions(seed, clocks):
+    return (board for board, category in positions(seed, clocks) if category == "win")
 
 
 def play_out(board, ours, stockfish):
@@ -69,3 +81,122 @@ def test_another_engine_gets_the_rest_of_the_game(engines):
     assert played.ponder
     ending = ours.analyse(chess.Board("8/8/1QK2kr1/8/8/8/8/8 w - - 0 1"), chess.engine.Limit(depth=1))
     assert ending["score"].white().mate() == 23 and len(ending["pv"]) == 45
+
+
+def test_a_bot_with_no_time_spoils_no_result(engines):
+    _, stockfish = engines
+    clocks = itertools.cycle([0.001, 0.001, 0.05, 60])
+    with chess.engine.SimpleEngine.popen_uci(MATEBASE) as bot:
+        bot.configure(BOT_OPTIONS)
+        for game, (board, category) in zip(range(40), positions(3, [0, 0, 60, 90, 97]), strict=False):
+            if game % 2 and not board.is_check():
+                board.turn = chess.BLACK
+                category = json.loads(matebase("probe", "--json", board.fen()))["category"]
+            side = board.turn
+            while not (board.is_game_over() or board.is_fifty_moves() or board.is_repetition()):
+                if board.turn == side:
+                    clock = next(clocks)
+                    limit = chess.engine.Limit(white_clock=clock, black_clock=clock, white_inc=2, black_inc=2)
+                    played = bot.play(board, limit, game=game, ponder=True, info=chess.engine.INFO_ALL)
+                    assert "string" not in played.info and "wdl" in played.info, board
+                else:
+                    played = stockfish.play(board, chess.engine.Limit(depth=5))
+                board.push(played.move)
+            result = 0 if not board.is_checkmate() else -1 if board.turn == side else 1
+            assert result >= RESULTS[category], board.root()
+
+
+@pytest.fixture
+def mock(tmp_path):
+    """Gives the path of an engine with a fault."""
+
+    def write(fault):
+        program = tmp_path / fault
+        program.write_text(f"#!{sys.executable}\n" + Path(__file__).with_name("mock_engine.py").read_text())
+        program.chmod(0o755)
+        return program
+
+    return write
+
+
+def with_engine(program):
+    ours = chess.engine.SimpleEngine.popen_uci(MATEBASE, timeout=60)
+    ours.configure({"Engine": str(program), **BOT_OPTIONS})
+    return ours
+
+
+def heard(program):
+    return program.with_suffix(".log").read_text().splitlines()
+
+
+def opening_move(ours, clock):
+    limit = chess.engine.Limit(white_clock=clock, black_clock=clock)
+    return ours.play(chess.Board(), limit, info=chess.engine.INFO_ALL)
+
+
+def test_an_engine_that_is_slow_to_start_is_waited_for_and_gets_the_options(mock):
+    program = mock("slow")
+    with with_engine(program) as ours:
+        played = opening_move(ours, 3)
+    assert (played.move, played.ponder) == (MOCK_MOVE, None)
+    for name, value in BOT_OPTIONS.items():
+        assert f"setoption name {name} value {str(value).lower()}" in heard(program)
+
+
+def test_stop_while_an_engine_starts_does_not_cost_the_engine(mock):
+    program = mock("slow")
+    commands = b"go wtime 1 btime 1\nstop\ngo depth 1\n"
+    said = matebase("uci", "--engine", program, stdin=commands).decode()
+    assert said.count("bestmove") == 2 and said.endswith("bestmove a2a3\n")
+    assert heard(program).count("uci") == 1
+
+
+def test_a_hung_engine_gets_a_deadline_and_is_started_again(mock):
+    program = mock("hangs-once")
+    with with_engine(program) as ours:
+        played = opening_move(ours, 4)
+        assert played.move.uci() == "b2b3" and "late" in played.info["string"]
+        assert opening_move(ours, 120).move == MOCK_MOVE
+    assert heard(program).count("setoption name Hash value 512") == 2
+
+
+def test_an_engine_that_dies_is_started_again(mock):
+    with with_engine(mock("dies-once")) as ours:
+        assert opening_move(ours, 120).move == MOCK_MOVE
+
+
+@pytest.mark.parametrize("fault, cause", [("dies", "has stopped"), ("illegal", "not allowed")])
+def test_an_engine_that_never_gives_a_legal_move_costs_no_game(mock, fault, cause):
+    with with_engine(mock(fault)) as ours:
+        for _ in range(3):
+            played = opening_move(ours, 120)
+            assert played.move in chess.Board().legal_moves and cause in played.info["string"]
+
+
+def test_the_other_engine_gets_castling_and_null_moves_in_a_form_that_it_reads(mock):
+    program = mock("none")
+    position = "position fen r3k2r/pppppppp/8/8/8/8/PPPPPPPP/R3K2R w KQkq - 0 1 moves"
+    commands = f"{position} e1h1 e8c8\ngo depth 1\n{position} h2h3 0000\ngo depth 1\n"
+    matebase("uci", "--engine", program, stdin=commands.encode())
+    assert [line for line in heard(program) if line.startswith("position")] == [
+        "position fen r3k2r/pppppppp/8/8/8/8/PPPPPPPP/R4RK1 b kq - 1 1 moves e8c8",
+        "position fen r3k2r/pppppppp/8/8/8/7P/PPPPPPP1/R3K2R w KQkq - 1 2 moves",
+    ]
+
+
+def test_a_large_solve_neither_blocks_a_small_one_nor_gathers_threads(tmp_path):
+    arguments = [MATEBASE, "uci", "--tables", tmp_path, "--threads", "1"]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as ours:
+
+        def move(fen, limit):
+            ours.stdin.write(f"position fen {fen}\ngo {limit}\n")
+            return list(itertools.takewhile(lambda line: not line.startswith("bestmove"), ours.stdout))
+
+        large = "8/5k2/5p2/8/8/2P5/2PK4/8 w"
+        for _ in range(200):
+            assert "still being solved" in move(large, "wtime 1")[0]
+        assert len(list(Path(f"/proc/{ours.pid}/task").iterdir())) < 20
+        assert "score mate 23" in move("8/8/1QK2kr1/8/8/8/8/8 w", "")[0]
+        assert "still being solved" in move(large, "wtime 1")[0]
+        ours.stdin.write("quit\n")
+        assert ours.wait(timeout=30) == 0

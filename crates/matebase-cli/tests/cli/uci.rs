@@ -117,6 +117,15 @@ fn the_loser_takes_a_threefold_repetition() {
 }
 
 #[test]
+fn it_reads_castling_as_king_takes_rook_and_null_moves() {
+    let castled = talk("position fen 8/6k1/8/8/8/8/8/5RK1 b - - 1 1\ngo\n");
+    let by_rook = talk("position fen 8/6k1/8/8/8/8/8/4K2R w K - 0 1 moves e1h1\ngo\n");
+    let passed = talk("position fen 8/6k1/8/8/8/8/8/5RK1 w - - 0 1 moves 0000\ngo\n");
+    assert!(castled[0].contains("score mate -"), "{castled:?}");
+    assert_eq!([&by_rook, &passed], [&castled; 2]);
+}
+
+#[test]
 fn in_a_draw_it_leaves_one_right_reply() {
     let fen = "8/8/8/4k3/8/4K3/4P3/8 w - - 0 1";
     let said = talk(&format!("position fen {fen}\ngo\n"));
