@@ -6,7 +6,6 @@ use std::path::Path;
 
 use anyhow::Context;
 use matebase_coach::input::Encoding;
-pub use matebase_coach::input::{Lines, read_position};
 
 use crate::status::note;
 
