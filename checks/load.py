@@ -33,7 +33,7 @@ local function rank(men)
   return (file > 0 and file or "") .. men .. (file < 7 and 7 - file or "")
 end
 local kinds = {
-  function() return "/standard?fen=" .. rank("k") .. "/8/" .. rank("r") .. "/8/8/" .. rank("Q") .. "/8/K7_w" end,
+  function() return "/standard?fen=" .. rank("k") .. "/8/7r/8/8/" .. rank("Q") .. "/8/K7_b" end,
   function() return "/standard?fen=8/1k6/8/8/" .. rank("P") .. "/8/8/4K2R_w_K" end,
   function() return "/standard?fen=8/1k6/8/8/8/8/6R1/R3K2R_w_" .. ({"K", "Q", "KQ"})[math.random(3)] end,
   function() return "/standard?fen=1r4k1/8/8/8/" .. rank("P") .. "/8/8/K6R_w" end,
