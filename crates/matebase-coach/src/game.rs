@@ -65,17 +65,12 @@ impl Game {
 
     /// The first [`End`] that fits, if any.
     pub fn end(&self) -> Option<End> {
-        if self.now.is_checkmate() {
-            Some(End::Checkmate)
-        } else if self.now.is_stalemate() {
-            Some(End::Stalemate)
-        } else if is_dead(&self.now) {
-            Some(End::Dead)
-        } else if self.now.clock() >= FIFTY_MOVES {
-            Some(End::FiftyMoves)
-        } else {
-            (self.occurrences(&self.now) >= 3).then_some(End::Threefold)
-        }
+        end(&self.now, self.occurrences(&self.now))
+    }
+
+    /// What [`Game::end`] would be after the move that leads to this position.
+    pub(crate) fn end_after(&self, position: &Position) -> Option<End> {
+        end(position, self.occurrences(position) + 1)
     }
 
     /// How often a position has stood, counting the one on the board.
@@ -108,6 +103,20 @@ impl Extend<Position> for Game {
         for position in positions {
             self.push(position);
         }
+    }
+}
+
+fn end(position: &Position, occurrences: usize) -> Option<End> {
+    if position.is_checkmate() {
+        Some(End::Checkmate)
+    } else if position.is_stalemate() {
+        Some(End::Stalemate)
+    } else if is_dead(position) {
+        Some(End::Dead)
+    } else if position.clock() >= FIFTY_MOVES {
+        Some(End::FiftyMoves)
+    } else {
+        (occurrences >= 3).then_some(End::Threefold)
     }
 }
 

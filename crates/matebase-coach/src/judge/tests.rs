@@ -1,9 +1,10 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use matebase::{Category, Color, Man, Outcome, Position, Role, Square, Tablebase};
+use matebase::{Category, Color, Move, Outcome, Position, Tablebase};
 
-use super::{Judgement, Mate, Verdict};
+use super::{JudgedMove, Judgement, Mate, Verdict};
+use crate::input::read_position;
 use crate::{End, Game};
 
 static TABLEBASE: LazyLock<Tablebase> = LazyLock::new(Tablebase::default);
@@ -41,39 +42,22 @@ fn verdict(judgement: &Judgement, san: &str) -> Verdict {
 fn positions(men: &str, clocks: std::ops::Range<u32>, seed: u64) -> impl Iterator<Item = Position> {
     let mut rng = Rng::with_seed(seed);
     let attempts = std::iter::repeat_with(move || {
-        let men: Vec<Man> = men
+        let men: Vec<String> = men
             .chars()
             .map(|letter| random_man(letter, &mut rng))
             .collect();
-        let turn = if rng.bool() {
-            Color::White
-        } else {
-            Color::Black
-        };
-        Position::from_men(men, turn)?.with_clock(rng.u32(clocks.clone()))
+        let turn = if rng.bool() { 'W' } else { 'B' };
+        let (position, _) = read_position(&format!("{} {turn}", men.join(" "))).ok()?;
+        position.with_clock(rng.u32(clocks.clone())).ok()
     });
     attempts.flatten()
 }
 
-fn random_man(letter: char, rng: &mut Rng) -> Man {
-    let roles = [
-        Role::King,
-        Role::Queen,
-        Role::Rook,
-        Role::Bishop,
-        Role::Knight,
-        Role::Pawn,
-    ];
-    let role = roles
-        .into_iter()
-        .find(|role| role.letter() == letter.to_ascii_uppercase());
-    let color = if letter.is_uppercase() {
-        Color::White
-    } else {
-        Color::Black
-    };
-    let name = format!("{}{}", rng.char('a'..='h'), rng.u8(1..=8));
-    Man::new(color, role.unwrap(), Square::from_name(&name).unwrap())
+/// As in a piece list.
+fn random_man(letter: char, rng: &mut Rng) -> String {
+    let color = if letter.is_uppercase() { 'W' } else { 'B' };
+    let role = letter.to_ascii_uppercase();
+    format!("{color}{role}{}{}", rng.char('a'..='h'), rng.u8(1..=8))
 }
 
 fn near_the_limit(each: usize) -> impl Iterator<Item = Position> {
@@ -112,7 +96,7 @@ fn moves_are_ranked_by_result_and_then_by_the_mate_that_holds() {
 
     for position in near_the_limit(15) {
         let judgement = judge(&Game::new(position));
-        let key = |judged: &super::JudgedMove| {
+        let key = |judged: &JudgedMove| {
             let plies = i64::from(judged.worth.mate().plies().unwrap_or(0));
             let category = judged.worth.value().category();
             (
@@ -162,15 +146,15 @@ fn the_count_follows_from_the_moves_and_its_line_beats_the_clock() {
 
 #[test]
 fn the_hints_win_what_is_won_even_with_no_count() {
+    // The shared one may hold counts from other tests.
+    let fresh = Tablebase::default();
+    let quick = |game: &Game| Judgement::quick(&fresh, game).unwrap();
     let mut uncounted = 0;
     for position in near_the_limit(40) {
         if TABLEBASE.value(&position).unwrap().category() != Category::Win {
             continue;
         }
         let start = Game::new(position.clone());
-        // No other test can have left a count in a tablebase that is only asked quickly.
-        static QUICK: LazyLock<Tablebase> = LazyLock::new(Tablebase::default);
-        let quick = |game: &Game| Judgement::quick(&QUICK, game).unwrap();
         let first = quick(&start);
         if !first.worth().is_counted() {
             uncounted += 1;
@@ -229,7 +213,7 @@ fn mates_within(game: &Game, plies: u32) -> bool {
         return game.end() == Some(End::Checkmate);
     }
     let mut moves = game.now().moves().into_iter();
-    let mates = |legal: matebase::Move| mates_within(&game.then(legal.after()), plies - 1);
+    let mates = |legal: Move| mates_within(&game.then(legal.after()), plies - 1);
     match game.now().turn() {
         Color::White => moves.any(mates),
         Color::Black => moves.all(mates),
@@ -241,7 +225,7 @@ fn dithering(rng: &mut Rng) -> Game {
     let mut game = game("1k6/8/3K4/8/8/8/8/7R w", "");
     for _ in 0..2 * rng.usize(4..12) {
         let analysis = TABLEBASE.probe(game.now()).unwrap();
-        let times = |legal: &matebase::Move| game.occurrences(legal.after());
+        let times = |legal: &Move| game.occurrences(legal.after());
         let mut moves: Vec<_> = analysis.moves().iter().collect();
         moves.retain(|(legal, value)| matches!(value.dtm(), Some(2..=7)) && times(legal) < 2);
         rng.shuffle(&mut moves);

@@ -7,6 +7,9 @@ use super::count::unless_unknown;
 use super::{JudgedMove, Judgement, Mate, Verdict};
 use crate::Game;
 
+/// So many of the hardest tries are looked into, which keeps a move to some tens of milliseconds.
+const MOST_TRIES: usize = 9;
+
 /// A move that keeps the draw, with the replies to it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -107,7 +110,7 @@ impl Judgement {
         let mut tries = self.tries()?;
         rng.shuffle(&mut tries);
         tries.sort_by_key(|trap| self.ease(trap));
-        for trap in &tries {
+        for trap in tries.iter().take(MOST_TRIES) {
             if trap.concession == Concession::Nothing && self.lasts(trap)? {
                 return Ok(Some(trap.judged));
             }
@@ -155,7 +158,7 @@ fn drawing_moves(tablebase: &Tablebase, game: &Game) -> Result<(Vec<Move>, usize
 
 /// What the last move of `game` gives away, if these are the right replies.
 fn concession(game: &Game, replies: &[Move]) -> Concession {
-    let by_reply = |reply: &Move| match (reply.capture(), game.then(reply.after()).end()) {
+    let by_reply = |reply: &Move| match (reply.capture(), game.end_after(reply.after())) {
         (None, None) => Concession::Nothing,
         (Some(Role::Pawn), None) => Concession::Pawn,
         (None, Some(_)) => Concession::EndByReply,
