@@ -167,6 +167,15 @@ test("the board shows the position that is asked, and no other", async ({ page }
   await expect(verdict(page)).toHaveText("White mates in 2");
 });
 
+test("a move that is typed ahead waits for its position", async ({ page }) => {
+  await page.goto("/");
+  await expect(verdict(page)).toHaveText("White mates in 23");
+  const release = await holdBack(page, "**/board/position?*");
+  for (const san of ["Qe3", "Rg3"]) await type(page, san);
+  release();
+  await expect(page.locator(".game button")).toHaveText(["1. Qe3", "Rg3"]);
+});
+
 test("moves go on while the histogram is counted", async ({ page }) => {
   let countings = 0;
   page.on("request", (request) => (countings += Number(request.url().includes("/counts"))));

@@ -146,7 +146,7 @@ def main():
                 address = server.stdout.readline().split("/")[2]
                 results = load(address, server.pid, script, arguments.seconds)
                 time.sleep(1)
-                jobs = [job for job in get(address, "/board/builds")["jobs"] if not job["storing"]]
+                jobs = [job for job in get(address, "/board/builds")["jobs"] if job["kind"] != "store"]
             finally:
                 server.terminate()
     return "; ".join(faults(*results, jobs)) or None

@@ -30,7 +30,7 @@ test("solving shows its progress, and ends when it is stopped or left", async ({
   await expect.poll(() => jobs(page)).toEqual([]);
 
   await button(page, "Try again").click();
-  await expect.poll(() => jobs(page)).toMatchObject([{ material: "KPPvKP", storing: false }]);
+  await expect.poll(() => jobs(page)).toMatchObject([{ material: "KPPvKP", kind: "answer" }]);
   await page.getByRole("link", { name: "Records" }).click();
   await expect.poll(() => jobs(page)).toEqual([]);
 });

@@ -28,12 +28,14 @@ export function wholeNumber(query, name, most) {
   const text = query.get(name)?.trim();
   if (!text) return null;
   if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
-  throw new Error(
-    `the ${name} in this address, “${text}”, is not a whole number from 0 to ${most.toLocaleString("en")}`,
-  );
+  const limit = most.toLocaleString("en");
+  throw new Error(`the ${name} in this address, “${text}”, is not a whole number from 0 to ${limit}`);
 }
 
-/** A drill makes a thousand seeds of each, which must all be exact. @type {(query: URLSearchParams) => number | null} */
+/**
+ * A drill makes a thousand seeds of each, which must all be exact.
+ * @type {(query: URLSearchParams) => number | null}
+ */
 export const seedOf = (query) => wholeNumber(query, "seed", 999_999_999_999);
 
 /** @type {() => number} */

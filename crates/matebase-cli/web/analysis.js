@@ -108,14 +108,18 @@ function showMoves({ moves }, mistake, { play }) {
   byId("moves").replaceChildren(...groups);
 }
 
-/** One button a move, for the position after it. @type {(fen: string, moves: Move[], go: (ply: number) => void) => HTMLElement[]} */
+/**
+ * One button a move, for the position after it.
+ * @type {(fen: string, moves: Move[], go: (ply: number) => void) => HTMLElement[]}
+ */
 function lineButtons(fen, moves, go) {
   return numbered(fen, moves).map((label, i) => make("button", { onclick: () => go(i + 1) }, label));
 }
 
 /** @type {(position: Position, actions: Actions) => void} */
 function showLine({ fen, solved }, { play }) {
-  if (!solved?.dtm50) return byId("line").replaceChildren();
+  // A line is shown once it is counted, and reaches its mate.
+  if (!solved?.dtm50 || !solved.line.at(-1)?.san.endsWith("#")) return byId("line").replaceChildren();
   const buttons = lineButtons(fen, solved.line, (ply) => play(solved.line, ply));
   byId("line").replaceChildren(make("h3", {}, "Best line"), make("div", { className: "line" }, ...buttons));
 }

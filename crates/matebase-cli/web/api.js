@@ -15,12 +15,14 @@
  * @typedef {Value & {verdict: Verdict, cost: number, keeps: boolean}} Judged
  * @typedef {{uci: string, san: string, fen: string, judged?: Judged | null}} Move
  * @typedef {{fen: string, moves: Move[]}} Game A position, and the moves played from it.
- * @typedef {Value & {verdict: string, advice: string[], line: Move[], counting: boolean, mutual_zugzwang: boolean}} Solved
+ * @typedef {Value & {verdict: string, advice: string[], line: Move[], counting: boolean,
+ *   mutual_zugzwang: boolean}} Solved
  * @typedef {{error: string, missing: string | null}} Cause
  * @typedef {{fen: string, material: string, check: boolean, end: string | null, moves: Move[],
  *   solved: Solved | null, unsolved: Cause | null}} Position
  * @typedef {{wins: number, draws: number, losses: number, depths: number[]}} Counts
- * @typedef {{material: string, storing: boolean, fraction: number | null}} Job A job that waits has no fraction.
+ * @typedef {{material: string, kind: "answer" | "scan" | "store", fraction: number | null}} Job
+ *   One that waits has no fraction.
  * @typedef {{jobs: Job[], failures: Record<string, string>}} Queue
  */
 /**
@@ -71,7 +73,10 @@ export const check = (fen, signal) => ask("check", { fen }, signal);
  */
 export const game = (text, moves, signal) => ask("game", { text, moves }, signal);
 
-/** The position that a game has reached. @type {(game: Game, effort: Effort, signal: AbortSignal) => Promise<Position>} */
+/**
+ * The position that a game has reached.
+ * @type {(game: Game, effort: Effort, signal: AbortSignal) => Promise<Position>}
+ */
 export const position = (game, { solve, count }, signal) =>
   ask("position", { ...fieldsOf(game), solve: solve ? "5" : "0", count: String(count) }, signal);
 
@@ -86,7 +91,10 @@ export const defence = (game, seed, signal) =>
 export const pick = (material, goal, depth, seed, signal) =>
   ask("pick", { material, goal, seed: String(seed), ...(depth === null ? {} : { depth: String(depth) }) }, signal);
 
-/** With the side named first to move, and with the other. @type {(material: string, signal: AbortSignal) => Promise<[Counts, Counts]>} */
+/**
+ * With the side named first to move, and with the other.
+ * @type {(material: string, signal: AbortSignal) => Promise<[Counts, Counts]>}
+ */
 export const counts = (material, signal) => ask("counts", { material }, signal);
 
 /** @type {(signal: AbortSignal) => Promise<Queue>} */

@@ -12,6 +12,7 @@ import { EMPTY, SQUARES, isWhite, readFen, side } from "./fen.js";
  * @property {Move[]} [moves] Those that the user may play.
  * @property {(move: Move) => unknown} [onMove]
  * @property {string} [closed] Why no move may be played now.
+ * @property {boolean} [loading] The moves are on their way, and a typed one waits for them.
  * @property {(from: string, to: string | null) => unknown} [onEdit] Takes any drag; a click has the same two squares.
  */
 
@@ -44,6 +45,8 @@ let flipped = false;
 let chosen = "";
 let hinted = "";
 let closePromotion = () => {};
+/** The placement of the men for which a typed move is waiting. */
+let typedAhead = "";
 
 /** @type {(place: number) => string} */
 const squareAt = (place) => SQUARES[flipped ? 63 - place : place] ?? "";
@@ -52,12 +55,19 @@ const placeOf = (square) => (flipped ? 63 - SQUARES.indexOf(square) : SQUARES.in
 /** @type {(prefix: string) => Move[]} */
 const movesFrom = (prefix) => (prefix ? (scene.moves ?? []).filter((move) => move.uci.startsWith(prefix)) : []);
 
+/** @type {(scene: Scene) => string} */
+const placementOf = ({ fen }) => fen.split(" ")[0] ?? "";
+
 /** @type {(next: Scene) => void} */
 export function show(next) {
   // When only the values have arrived, a move that the user has begun goes on.
   const goesOn = next.fen === scene.fen && Boolean(next.moves?.length && scene.moves?.length);
   scene = next;
-  root.ariaDisabled = String(Boolean(next.closed));
+  root.ariaDisabled = String(Boolean(next.closed || next.loading));
+  if (!next.loading) {
+    if (typedAhead === placementOf(next)) queueMicrotask(playTyped);
+    typedAhead = "";
+  }
   if (goesOn) return;
   chosen = "";
   hinted = "";
@@ -133,7 +143,10 @@ function play({ uci }) {
   if (move) scene.onMove?.(move);
 }
 
-/** Plays the one move, or asks which of a pawn's promotions. Says whether there was any. @type {(moves: Move[]) => boolean} */
+/**
+ * Plays the one move, or asks which of a pawn's promotions. Says whether there was any.
+ * @type {(moves: Move[]) => boolean}
+ */
 function choose(moves) {
   if (moves.length > 1) askPromotion(moves);
   else if (moves[0]) play(moves[0]);
@@ -270,11 +283,15 @@ function movesNamed(text) {
   return moves.filter((move) => move.uci.slice(0, 4) === moves[0]?.uci.slice(0, 4));
 }
 
-onSubmit("typed", () => {
+function playTyped() {
   const text = control("san").value.trim();
   if (!text) return complain("");
   if (scene.closed) return complain(scene.closed);
-  if (!choose(movesNamed(text))) complain(`“${text}” is not a legal move for ${side(readFen(scene.fen).white)} here`);
-});
+  if (scene.loading) typedAhead = placementOf(scene);
+  else if (!choose(movesNamed(text)))
+    complain(`“${text}” is not a legal move for ${side(readFen(scene.fen).white)} here`);
+}
+
+onSubmit("typed", playTyped);
 byId("flip").onclick = () => flip();
 render();

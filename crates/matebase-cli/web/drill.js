@@ -75,11 +75,15 @@ function showTask(heading, text) {
   byId("task").replaceChildren(make("h2", {}, heading), paragraph(text, "soft"));
 }
 
-/** The FEN to start from. A random one takes the whole table. @type {(wish: Wish, seed: number, signal: AbortSignal) => Promise<string>} */
+/**
+ * The FEN to start from. A random one takes the whole table.
+ * @type {(wish: Wish, seed: number, signal: AbortSignal) => Promise<string>}
+ */
 async function setUp({ name, goal, depth }, seed, signal) {
   const fixed = classic(name)?.fen;
   if (fixed) return api.check(mirrored(fixed, seed % 2 === 1), signal);
-  const task = { host: byId("working"), title: "Setting up", material: name, signal };
+  /** @type {import("./work.js").Task} */
+  const task = { host: byId("working"), title: "Setting up", material: name, kind: "scan", signal };
   const pick = () => attend(task, (signal) => api.pick(name, goal, goal === "win" ? depth : null, seed, signal));
   try {
     return await pick();

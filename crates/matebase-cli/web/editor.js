@@ -29,7 +29,10 @@ export async function editor(query, signal) {
   await update();
 }
 
-/** Lists the squares that a pawn may just have passed, and keeps `chosen` if it is one. @type {(chosen: string) => void} */
+/**
+ * Lists the squares that a pawn may just have passed, and keeps `chosen` if it is one.
+ * @type {(chosen: string) => void}
+ */
 function offerPassant(chosen) {
   const [pawn, from, over, to] = control("turn").value === "w" ? "p765" : "P234";
   const files = [..."abcdefgh"].filter((file) => men[file + to] === pawn && !men[file + over] && !men[file + from]);

@@ -44,7 +44,7 @@ export async function explore(query, signal) {
     const closed = moves.length === 0 ? "the game is over" : "";
     board.show({ fen, check, moves, closed, last: last?.uci, onMove: (move) => play([move]) });
     showAnalysis(position, here, { play, goTo });
-    showHistogram(position);
+    showHistogram(position, solved?.counting === false);
     return position;
   };
   /** @type {(title: string, material: string, effort: api.Effort) => Promise<api.Position>} */
@@ -59,9 +59,11 @@ export async function explore(query, signal) {
   const known = { solve: false, count: false };
   let position = show(await attend({ host, title: "Asking", signal }, (signal) => api.position(game, known, signal)));
   const { material } = position;
-  if (position.unsolved?.missing)
+  if (position.unsolved?.missing) {
     position = await improve(`Solving ${material}`, material, { solve: true, count: false });
-  if (position.solved?.counting) await improve("Counting the mate", material, { solve: true, count: true });
+  }
+  if (!position.solved?.counting) return;
+  showHistogram(await improve("Counting the mate", material, { solve: true, count: true }), true);
 }
 
 /** @type {(query: URLSearchParams, signal: AbortSignal) => Promise<Trail>} */
@@ -72,16 +74,23 @@ async function readTrail(query, signal) {
   clearAnalysis();
   clearHistogram();
   const task = { host: byId("solving"), title: "Reading", signal };
-  const game = await attend(task, (signal) => api.game(text, query.get("moves") ?? "", signal));
+  const game = await attend(task, (signal) => api.game(text, query.get("moves") ?? "", signal)).catch((error) => {
+    if (!signal.aborted)
+      board.show({ fen: fenShown, closed: "there is no legal position to move in; Edit sets one up" });
+    throw error;
+  });
   return { ...game, ply: wholeNumber(query, "ply", game.moves.length) ?? game.moves.length };
 }
 
-/** Puts a position on the board before anything is known of it. @type {(text: string, fen: string, last?: string) => void} */
+/**
+ * Puts a position on the board before anything is known of it.
+ * @type {(text: string, fen: string, last?: string) => void}
+ */
 function showBare(text, fen, last) {
   fenShown = fen;
   control("fen").value = text;
   control("back").disabled = !trail?.ply;
-  board.show({ fen, last, closed: "the moves of this position are not known yet" });
+  board.show({ fen, last, loading: true });
 }
 
 /** Plays the first `length` moves, and keeps the rest ahead. @type {(moves: api.Move[], length?: number) => void} */

@@ -25,13 +25,15 @@ export function clearHistogram() {
   host.replaceChildren();
 }
 
-/** @type {(position: api.Position) => void} */
-export function showHistogram(position) {
+/** @type {(position: api.Position, isSettled: boolean) => void} */
+export function showHistogram(position, isSettled) {
   const isNew = position.material !== shown?.material;
   if (isNew) clearHistogram();
   // Two men have no table, and six take minutes to count.
   const men = Object.keys(readFen(position.fen).men).length;
-  if (isNew && (!position.solved || men < 3 || men > 5)) return;
+  if (isNew && (men < 3 || men > 5)) return;
+  // The position's own work goes into the server's queue first.
+  if (isNew && !isSettled) return;
   shown = position;
   const { signal } = counting;
   if (!isNew) return render(signal);
@@ -40,7 +42,8 @@ export function showHistogram(position) {
 
 /** @type {(material: string, signal: AbortSignal) => Promise<void>} */
 async function load(material, signal) {
-  const task = { host, signal, material, title: `Counting the positions of ${material}` };
+  /** @type {import("./work.js").Task} */
+  const task = { host, signal, material, kind: "scan", title: `Counting the positions of ${material}` };
   while (!sides) {
     try {
       sides = await attend(task, (signal) => api.counts(material, signal));
@@ -56,7 +59,10 @@ async function load(material, signal) {
   render(signal);
 }
 
-/** Which side of the material's name wins this position, if one does. @type {(position: api.Position) => 0 | 1 | null} */
+/**
+ * Which side of the material's name wins this position, if one does.
+ * @type {(position: api.Position) => 0 | 1 | null}
+ */
 function winnerOf({ fen, material, solved }) {
   if (!solved || solved.result === "draw") return null;
   const { men, white } = readFen(fen);
@@ -112,7 +118,8 @@ function bar(moves, positions, height) {
 /** @type {(material: string, turn: string, plies: number, signal: AbortSignal) => Promise<void>} */
 async function visit(material, turn, plies, signal) {
   const from = location.href;
-  const task = { host: byId("searching"), signal, material, title: "Looking for a position" };
+  /** @type {import("./work.js").Task} */
+  const task = { host: byId("searching"), signal, material, kind: "scan", title: "Looking for a position" };
   try {
     const fen = await attend(task, (signal) => api.pick(material, turn, plies, randomSeed(), signal));
     if (location.href === from) navigate({ fen });

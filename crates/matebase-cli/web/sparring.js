@@ -83,7 +83,10 @@ export function linkToExplore({ fen, moves }, ply) {
   byId("look").setAttribute("href", address({ fen, ...(moves.length > 0 ? played : {}) }));
 }
 
-/** "Kb1 or Kc1", of the moves that `fit`. @type {(position: api.Position, fits: (judged: api.Judged) => boolean) => string} */
+/**
+ * "Kb1 or Kc1", of the moves that `fit`.
+ * @type {(position: api.Position, fits: (judged: api.Judged) => boolean) => string}
+ */
 function named({ moves }, fits) {
   const sans = moves.filter(({ judged }) => judged && fits(judged)).map((move) => move.san);
   const others = sans.length > MOST_NAMED ? [count(sans.length - MOST_NAMED, "other move")] : [];
@@ -176,7 +179,10 @@ export class Sparring {
     rescueFocus(byId("board"));
   }
 
-  /** Gives the verdict on the player's move at this ply, and says whether the game goes on. @type {(ply: number) => Promise<boolean>} */
+  /**
+   * Gives the verdict on the player's move at this ply, and says whether the game goes on.
+   * @type {(ply: number) => Promise<boolean>}
+   */
   async judge(ply) {
     const before = await this.positionAt(ply);
     const { san, judged } = this.game.moves[ply] ?? {};

@@ -13,7 +13,7 @@ const POLL_MS = 400;
  * @property {string} title As in "Solving KRPvKR".
  * @property {AbortSignal} signal
  * @property {string} [material] The ending whose job tells its progress.
- * @property {boolean} [storing] The job builds a table. It goes on when the user leaves, but not when they stop it.
+ * @property {api.Job["kind"]} [kind] Of that job. One that stores goes on when the user leaves, unless they stop it.
  */
 
 /**
@@ -61,9 +61,12 @@ export async function offer({ host, signal }, text, label) {
   rescueFocus(host);
 }
 
-/** Has the server build a table, and waits for it. @type {(material: string, host: HTMLElement, signal: AbortSignal) => Promise<void>} */
+/**
+ * Has the server build a table, and waits for it.
+ * @type {(material: string, host: HTMLElement, signal: AbortSignal) => Promise<void>}
+ */
 export function build(material, host, signal) {
-  return attend({ host, signal, material, title: `Building the table ${material}`, storing: true }, async (signal) => {
+  return attend({ host, signal, material, title: `Building the table ${material}`, kind: "store" }, async (signal) => {
     let queue = await api.build(material, signal);
     while (isBuilding(queue, material)) {
       await pause(POLL_MS, signal);
@@ -75,15 +78,16 @@ export function build(material, host, signal) {
 }
 
 /** @type {(queue: api.Queue, material: string) => boolean} */
-export const isBuilding = (queue, material) => queue.jobs.some((job) => job.storing && job.material === material);
+export const isBuilding = (queue, material) =>
+  queue.jobs.some((job) => job.kind === "store" && job.material === material);
 
 /** @type {(task: Task, signal: AbortSignal, stop: () => void) => Promise<void>} */
-async function showProgress({ host, title, material, storing = false }, signal, stop) {
+async function showProgress({ host, title, material, kind = "answer" }, signal, stop) {
   await pause(PATIENCE_MS, signal);
   const text = paragraph(`${title}…`);
   const bar = make("progress", { ariaLabel: title });
   const button = make("button", { onclick: stop }, "Stop");
-  if (storing && material) {
+  if (kind === "store" && material) {
     // If the server has gone, so has the build.
     button.addEventListener("click", () => api.cancelBuild(material).catch(() => {}));
   }
@@ -92,7 +96,7 @@ async function showProgress({ host, title, material, storing = false }, signal, 
   signal.addEventListener("abort", () => card.remove());
   for (;;) {
     const { jobs } = await api.queue(signal);
-    const ours = jobs.filter((job) => job.material === material && job.storing === storing);
+    const ours = jobs.filter((job) => job.material === material && job.kind === kind);
     const fraction = ours.find((job) => job.fraction !== null)?.fraction;
     if (fraction) bar.value = fraction;
     else bar.removeAttribute("value");

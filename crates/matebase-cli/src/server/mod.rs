@@ -23,7 +23,7 @@ use matebase_coach::page::Page;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
-use self::queue::{Queue, Refused, Watch};
+use self::queue::{Kind, Queue, Refused, Watch};
 use self::store::Store;
 use crate::tables::Tables;
 
@@ -74,11 +74,13 @@ impl Server {
     /// Does work on an ending in the queue, for as long as the client waits.
     async fn solve<T: Send + 'static>(
         self: &Arc<Server>,
+        kind: Kind,
         material: Material,
         work: impl Fn(&Arc<Server>, &Watch) -> T + Send + Sync + 'static,
     ) -> Result<T, Refused> {
         let server = self.clone();
-        (self.queue.run(material, move |watch| work(&server, watch))).await
+        let job = move |watch: &Watch| work(&server, watch);
+        self.queue.run(kind, material, job).await
     }
 
     /// Has a table built once nobody waits, if it is missing and may be built.

@@ -8,6 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use matebase::{Material, Tablebase};
+use serde::Serialize;
 use tokio::sync::mpsc;
 
 use crate::lock;
@@ -22,11 +23,23 @@ pub struct Queue {
     large: Arc<Lane>,
 }
 
+/// What a job is for.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// The values or counts of one position.
+    Answer,
+    /// A pass over a whole ending.
+    Scan,
+    /// A table to be built. It is the one chore: no client waits for it.
+    Store,
+}
+
 /// What a job is doing, for those who watch.
 #[derive(Clone, Copy)]
 pub struct Status {
     pub material: Material,
-    pub is_chore: bool,
+    pub kind: Kind,
     /// The share that is done, from 0 to 1, or `None` while it waits.
     pub progress: Option<f64>,
 }
@@ -82,12 +95,13 @@ impl Queue {
     /// Does work on an ending, in its turn. Dropping the future cancels the work.
     pub async fn run<T: Send + 'static>(
         &self,
+        kind: Kind,
         material: Material,
         work: impl Fn(&Watch) -> T + Send + Sync + 'static,
     ) -> Result<T, Refused> {
         let (sender, mut receiver) = mpsc::channel(1);
         let lane = self.lane(material);
-        let id = lane.add(material, false, move |watch| {
+        let id = lane.add(kind, material, move |watch| {
             // If the client has gone, nobody wants the answer.
             let _ = sender.try_send(work(watch));
             ControlFlow::Continue(())
@@ -102,7 +116,9 @@ impl Queue {
         material: Material,
         work: impl Fn(&Watch) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Result<(), Refused> {
-        self.lane(material).add(material, true, work).map(drop)
+        self.lane(material)
+            .add(Kind::Store, material, work)
+            .map(drop)
     }
 
     pub fn cancel_chore(&self, material: Material) {
@@ -140,9 +156,9 @@ impl Watch {
     /// Takes the share that is done, and breaks if the job must stop.
     pub fn report(&self, fraction: f64) -> ControlFlow<()> {
         let mut line = self.lane.line();
-        let someone_waits = line.jobs.iter().any(|job| !job.status.is_chore);
+        let someone_waits = line.jobs.iter().any(|job| !job.is_chore());
         match line.jobs.iter_mut().find(|job| job.id == self.id) {
-            Some(job) if !(job.status.is_chore && someone_waits) => {
+            Some(job) if !(job.is_chore() && someone_waits) => {
                 job.status.progress = Some(fraction);
                 ControlFlow::Continue(())
             }
@@ -159,8 +175,12 @@ impl Drop for Ticket {
 }
 
 impl Job {
+    fn is_chore(&self) -> bool {
+        self.status.kind == Kind::Store
+    }
+
     fn is_chore_for(&self, material: Material) -> bool {
-        self.status.is_chore && self.status.material == material
+        self.is_chore() && self.status.material == material
     }
 }
 
@@ -182,16 +202,17 @@ impl Lane {
 
     fn add(
         &self,
+        kind: Kind,
         material: Material,
-        is_chore: bool,
         work: impl Fn(&Watch) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Result<u64, Refused> {
         let mut line = self.line();
+        let is_chore = kind == Kind::Store;
         let same = (line.jobs.iter()).find(|job| is_chore && job.is_chore_for(material));
         if let Some(job) = same {
             return Ok(job.id);
         }
-        let alike = (line.jobs.iter()).filter(|job| job.status.is_chore == is_chore);
+        let alike = (line.jobs.iter()).filter(|job| job.is_chore() == is_chore);
         if alike.count() >= LONGEST {
             return Err(Refused::Full);
         }
@@ -201,7 +222,7 @@ impl Lane {
             id,
             status: Status {
                 material,
-                is_chore,
+                kind,
                 progress: None,
             },
             work: Arc::new(work),
@@ -226,7 +247,7 @@ impl Lane {
         let mut line = self.line();
         loop {
             // Of equals, the first is taken.
-            if let Some(job) = line.jobs.iter_mut().min_by_key(|job| job.status.is_chore) {
+            if let Some(job) = line.jobs.iter_mut().min_by_key(|job| job.is_chore()) {
                 job.status.progress = Some(0.0);
                 return (job.id, job.work.clone());
             }
@@ -289,11 +310,14 @@ mod tests {
     fn small_work_passes_large_and_abandoned_work_is_dropped() {
         let queue = Queue::start().unwrap();
         let (work, events) = endless();
-        let running = begin(queue.run(material("KRPvKR"), work));
+        let running = begin(queue.run(Kind::Answer, material("KRPvKR"), work));
         assert_eq!(events.recv(), Ok("begun"));
         let (work, never) = endless();
-        let waiting = begin(queue.run(material("KQPvKQ"), work));
-        assert_eq!(block_on(queue.run(material("KQvKR"), |_| 1)), Ok(1));
+        let waiting = begin(queue.run(Kind::Answer, material("KQPvKQ"), work));
+        assert_eq!(
+            block_on(queue.run(Kind::Answer, material("KQvKR"), |_| 1)),
+            Ok(1)
+        );
 
         drop(waiting);
         drop(running);
@@ -308,7 +332,10 @@ mod tests {
         queue.add_chore(material("KRPvKR"), work).unwrap();
         queue.add_chore(material("KRPvKR"), endless().0).unwrap();
         assert_eq!((events.recv(), queue.jobs().len()), (Ok("begun"), 1));
-        assert_eq!(block_on(queue.run(material("KQPvKQ"), |_| 1)), Ok(1));
+        assert_eq!(
+            block_on(queue.run(Kind::Answer, material("KQPvKQ"), |_| 1)),
+            Ok(1)
+        );
         assert_eq!([events.recv(), events.recv()], [Ok("stopped"), Ok("begun")]);
 
         queue.cancel_chore(material("KRPvKR"));
@@ -319,12 +346,17 @@ mod tests {
     fn a_full_lane_refuses_and_a_panic_costs_only_its_job() {
         let queue = Queue::start().unwrap();
         let large = material("KRPvKR");
-        let waiting = Vec::from_iter((0..LONGEST).map(|_| begin(queue.run(large, endless().0))));
-        assert_eq!(block_on(queue.run(large, |_| 1)), Err(Refused::Full));
+        let waiting = Vec::from_iter(
+            (0..LONGEST).map(|_| begin(queue.run(Kind::Answer, large, endless().0))),
+        );
+        assert_eq!(
+            block_on(queue.run(Kind::Answer, large, |_| 1)),
+            Err(Refused::Full)
+        );
         drop(waiting);
 
-        let panics = queue.run(large, |_| -> u8 { panic!("on purpose") });
+        let panics = queue.run(Kind::Answer, large, |_| -> u8 { panic!("on purpose") });
         assert_eq!(block_on(panics), Err(Refused::Panicked));
-        assert_eq!(block_on(queue.run(large, |_| 1)), Ok(1));
+        assert_eq!(block_on(queue.run(Kind::Answer, large, |_| 1)), Ok(1));
     }
 }

@@ -29,7 +29,7 @@ use serde::Serialize;
 
 use self::counts::Counts;
 pub use self::error::PageError;
-use self::position::{MoveJson, PositionJson, without_counting};
+use self::position::{MoveJson, PositionJson};
 use self::request::Question;
 pub use self::request::Request;
 use crate::Judgement;
@@ -82,7 +82,7 @@ impl Page {
                 Body::Position(Box::new(PositionJson::new(tablebase, game, notes, *count)))
             }
             Question::Defence { game, seed } => {
-                let judgement = Judgement::new(&without_counting(tablebase, game)?, game)?;
+                let judgement = Judgement::quick(tablebase, game)?;
                 let chosen = judgement.choose(*seed)?.ok_or(PageError::NoMove)?;
                 Body::Move(MoveJson::from(&chosen.legal))
             }

@@ -32,7 +32,7 @@ struct Solved {
     advice: Vec<String>,
     /// To mate; or in a draw, one move that keeps it.
     line: Vec<MoveJson>,
-    /// Some mate is not counted yet.
+    /// Some mate is not counted yet, or the line does not reach its own.
     counting: bool,
     mutual_zugzwang: bool,
 }
@@ -97,31 +97,28 @@ impl PositionJson {
     }
 }
 
-/// Solves what the position lacks, and gives a handle that does no more, so that no DTM50 is waited for.
-pub fn without_counting(tablebase: &Tablebase, game: &Game) -> Result<Tablebase, Error> {
-    tablebase.probe(game.now())?;
-    Ok(tablebase.solving_up_to(0))
-}
-
 fn solve(
     tablebase: &Tablebase,
     game: &Game,
     count: bool,
 ) -> Result<(Vec<MoveJson>, Solved), Error> {
-    let known = without_counting(tablebase, game)?;
-    let judgement = Judgement::counting(if count { tablebase } else { &known }, game, |_| true)?;
+    let judgement = if count {
+        Judgement::counting(tablebase, game, |_| true)?
+    } else {
+        Judgement::quick(tablebase, game)?
+    };
     let worth = judgement.worth();
     let mut line = judgement.line()?;
+    let is_cut_short = line.last().is_some_and(|last| !last.after().is_checkmate());
     if line.is_empty() {
         line.extend(judgement.hint().map(|hint| hint.legal.clone()));
     }
-    let is_uncounted = |judged: &JudgedMove| judged.worth.mate() == Mate::Uncounted;
     let solved = Solved {
         worth: worth.into(),
         verdict: worth.to_string(),
         advice: judgement.advice(),
         line: line.iter().map(MoveJson::from).collect(),
-        counting: judgement.moves().iter().any(is_uncounted),
+        counting: is_cut_short || !judgement.is_counted(),
         mutual_zugzwang: is_mutual_zugzwang(tablebase, game.now(), worth.value().outcome())?,
     };
     let moves = judgement.moves().iter();

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Refusal;
 use crate::server::origin::Trust;
+use crate::server::queue::Kind;
 use crate::server::{MOST_MEN, Server};
 
 #[derive(Deserialize)]
@@ -33,7 +34,7 @@ struct QueueJson {
 #[derive(Serialize)]
 struct JobJson {
     material: String,
-    storing: bool,
+    kind: Kind,
     /// `None` while it waits.
     fraction: Option<f64>,
 }
@@ -82,12 +83,12 @@ fn queue_of(server: &Server) -> Json<QueueJson> {
     let jobs: Vec<JobJson> = (server.queue.jobs().iter())
         .map(|job| JobJson {
             material: job.material.to_string(),
-            storing: job.is_chore,
+            kind: job.kind,
             fraction: job.progress,
         })
         .collect();
     let causes = server.store.causes();
-    let storing = || jobs.iter().filter(|job| job.storing);
+    let storing = || jobs.iter().filter(|job| job.kind == Kind::Store);
     Json(QueueJson {
         queue: storing().map(|job| job.material.clone()).collect(),
         fraction: storing().next().and_then(|job| job.fraction).unwrap_or(0.0),

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::origin::Trust;
-use super::queue::{Refused, SMALL};
+use super::queue::{Kind, Refused, SMALL};
 use super::{MOST_MEN, Server};
 
 /// In bytes: room for any one game with its comments, percent-encoded.
@@ -84,7 +84,7 @@ async fn answer(
             return Err(Refusal::Foreign);
         }
         let asked = request.clone();
-        let solving = server.solve(material, move |server, watch| {
+        let solving = server.solve(Kind::Answer, material, move |server, watch| {
             (server.page).answer(&watch.over(&server.store.tablebase), &asked)
         });
         answer = solving.await?;
@@ -108,7 +108,7 @@ async fn scan(
     if material.men() > SMALL && server.store.lacks(material) {
         return Err(Refusal::Unbuilt(material));
     }
-    let scanning = server.solve(material, move |server, watch| {
+    let scanning = server.solve(Kind::Scan, material, move |server, watch| {
         (server.page).answer(&server.store.whole(watch, material)?, &request)
     });
     Ok(scanning.await??)

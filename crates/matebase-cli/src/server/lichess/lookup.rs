@@ -5,7 +5,7 @@ use std::sync::Arc;
 use matebase::{Error, Position, Tablebase, Value};
 
 use crate::server::origin::Trust;
-use crate::server::queue::{Refused, SMALL};
+use crate::server::queue::{Kind, Refused, SMALL};
 use crate::server::{MOST_MEN, Server};
 
 /// `None` for a position that the tables do not cover.
@@ -40,14 +40,14 @@ impl Inquiry {
                 break material;
             }
             built.push(material);
-            let building = server.solve(material, move |server, watch| {
+            let building = server.solve(Kind::Answer, material, move |server, watch| {
                 server.store.build(watch, material)
             });
             if let Err(error) = building.await? {
                 return Ok(Err(error));
             }
         };
-        let solving = server.solve(material, move |server, watch| {
+        let solving = server.solve(Kind::Answer, material, move |server, watch| {
             self.ask(server, &watch.over(&server.store.tablebase), answerer)
         });
         solving.await
