@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use matebase::Material;
+use matebase::{Material, Position};
 use matebase_coach::pgn::{Game, GameJson, Games, Letters, Replay};
 use matebase_coach::{Remark, Verdict, remarks};
 use serde::Serialize;
@@ -28,6 +28,9 @@ pub struct Args {
     /// Judge from the first position with so few men; six need stored tables
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..=6))]
     men: u8,
+    /// Only judge, and do not store the missing tables afterwards
+    #[arg(long)]
+    no_store: bool,
     /// Print one JSON object for each game instead
     #[arg(long)]
     json: bool,
@@ -69,7 +72,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let mut annotator = Annotator {
         args,
         status,
-        oracle: Oracle::new(&args.tables, ON_THE_SPOT)?,
+        oracle: Oracle::new(&args.tables, ON_THE_SPOT)?.storing(!args.no_store),
         met: HashSet::new(),
         games: 0,
         refused: 0,
@@ -83,6 +86,8 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         }
     }
     note(annotator.summary());
+    io::stdout().flush()?;
+    annotator.oracle.store_all();
     Ok(())
 }
 
@@ -99,6 +104,7 @@ impl<'a> Annotator<'a> {
                 text.extend(game.text().bytes());
             }
             io::stdout().write_all(&text)?;
+            self.oracle.store_what_pays();
         }
         note_guess(&source.name, games.guessed());
         if self.games == earlier_games {
@@ -153,12 +159,13 @@ impl<'a> Annotator<'a> {
         for text in replay.notes() {
             note(format_args!("{place}: {text}"));
         }
-        if let Some(first) = ending.first() {
-            self.announce(first.material());
-        }
+        let Some(material) = ending.first().map(Position::material) else {
+            return Ok((replay, Vec::new()));
+        };
+        self.announce(material);
         let remarks = self
             .oracle
-            .answer(|tablebase| remarks(tablebase, &ending))?;
+            .answer_in(material, |tablebase| remarks(tablebase, &ending))?;
         let judged = remarks.iter().filter_map(|remark| remark.judged.as_ref());
         self.verdicts.extend(judged.map(|judged| judged.verdict));
         Ok((replay, remarks))
@@ -167,7 +174,7 @@ impl<'a> Annotator<'a> {
     /// Tables of five men take seconds each, and smaller ones no time worth a word.
     fn announce(&mut self, material: Material) {
         if material.men() == ON_THE_SPOT && self.met.insert(material) {
-            let missing = self.oracle.missing(material);
+            let missing = self.oracle.missing(&[material]);
             let names: Vec<String> = missing
                 .iter()
                 .filter(|table| table.men() == ON_THE_SPOT)
@@ -176,7 +183,7 @@ impl<'a> Annotator<'a> {
             if !names.is_empty() {
                 let tables = count(names.len(), "five-man table");
                 note(format_args!(
-                    "game {} needs {tables}, to be built now and kept: {}. `--men 4` does without",
+                    "game {} needs {tables}, of which its part is solved now: {}. `--men 4` does without",
                     self.games,
                     names.join(" ")
                 ));

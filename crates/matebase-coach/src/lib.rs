@@ -14,7 +14,6 @@
 )]
 
 mod answer;
-mod counters;
 mod drill;
 mod game;
 pub mod input;

@@ -47,34 +47,24 @@
     )
 )]
 
-mod analysis;
-mod bitboard;
-mod error;
-mod geometry;
-mod man;
-mod material;
-mod position;
-mod simd;
+mod chess;
+mod cpu;
+mod formats;
+mod slice;
 mod solve;
-mod store;
-mod table;
 mod tablebase;
-mod value;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-pub use analysis::Analysis;
-pub use error::Error;
-pub use man::{Color, Man, Role, Square};
-pub use material::Material;
-pub use position::{Move, Position};
+pub use chess::analysis::Analysis;
+pub use chess::error::Error;
+pub use chess::man::{Color, Man, Role};
+pub use chess::material::Material;
+pub use chess::position::{Move, Position};
+pub use chess::square::Square;
+pub use chess::value::{Category, Outcome, Value};
 #[cfg(fuzzing)]
-pub use store::fuzz;
-pub use table::Metric;
+pub use formats::mtb::fuzz;
+pub use slice::Metric;
+#[cfg(feature = "__inside")]
+#[doc(hidden)]
+pub use tablebase::inside;
 pub use tablebase::{Check, Found, Options, Plan, Progress, Query, Stats, Tablebase};
-pub use value::{Category, Outcome, Value};
-
-/// Nothing that we guard can be left half changed, so a lock is still good after a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -1,4 +1,5 @@
 use std::io::{self, BufWriter, Write};
+use std::ops::ControlFlow;
 
 use matebase::Query;
 
@@ -7,9 +8,6 @@ use crate::oracle::{ON_THE_SPOT, Oracle};
 use crate::status::note;
 use crate::tables::Tables;
 use crate::words::count;
-
-/// So many positions take about a gigabyte of memory.
-const MOST: u32 = 5_000_000;
 
 /// List an ending's positions of some kind, one for each symmetry class
 #[derive(clap::Args)]
@@ -47,21 +45,29 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if args.only_move {
         query = query.only_move();
     }
-    let limit = args.limit.min(MOST.into()) as usize;
-    let found = Oracle::new(&args.tables, ON_THE_SPOT)?
-        .answer(|tablebase| tablebase.find(material, query, limit))?;
     let mut out = BufWriter::new(io::stdout());
-    found
-        .positions()
-        .iter()
-        .try_for_each(|position| writeln!(out, "{position}"))?;
+    let mut written = Ok(());
+    let total = Oracle::new(&args.tables, ON_THE_SPOT)?.answer(|tablebase| {
+        tablebase.find_each(material, query, args.limit, |position| {
+            written = writeln!(out, "{position}");
+            if written.is_ok() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        })
+    });
+    written?;
     out.flush()?;
-    let (total, listed) = (count(found.total(), "position"), found.positions().len());
-    match listed as u64 == found.total() {
-        true => note(format_args!("{total} in all")),
-        false => note(format_args!(
-            "{total} in all, of which {listed} listed; --limit takes up to {MOST}"
-        )),
+    let total = total?;
+    let all = format!("{} in all", count(total, "position"));
+    if total <= args.limit {
+        note(all);
+    } else {
+        note(format_args!(
+            "{all}, of which {} listed; --limit takes more",
+            args.limit
+        ));
     }
     Ok(())
 }

@@ -34,6 +34,9 @@ pub struct Args {
     /// Name a missing table instead of building it
     #[arg(long)]
     no_build: bool,
+    /// Only answer, and do not store the missing tables afterwards
+    #[arg(long)]
+    no_store: bool,
     /// Print one JSON object for each position
     #[arg(long)]
     json: bool,
@@ -63,7 +66,8 @@ struct Prober<'a> {
 }
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
-    let oracle = Oracle::new(&args.tables, if args.no_build { 0 } else { ON_THE_SPOT })?;
+    let oracle = Oracle::new(&args.tables, if args.no_build { 0 } else { ON_THE_SPOT })?
+        .storing(!args.no_store);
     let mut prober = Prober {
         args,
         status,
@@ -87,6 +91,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
             Err(error) => prober.status.fail(error),
         }
     }
+    prober.oracle.store_all();
     Ok(())
 }
 
@@ -128,8 +133,9 @@ impl Prober<'_> {
             for text in notes {
                 note(format_args!("{place}: {text}"));
             }
-            self.oracle
-                .answer(|tablebase| self.reply(tablebase, &position, &place))
+            self.oracle.answer_in(position.material(), |tablebase| {
+                self.args.reply(tablebase, &position, &place)
+            })
         });
         let mut text = Vec::new();
         match reply {
@@ -154,18 +160,22 @@ impl Prober<'_> {
         }
         let mut out = anstream::stdout();
         out.write_all(&text)?;
-        out.flush()
+        out.flush()?;
+        self.oracle.store_what_pays();
+        Ok(())
     }
+}
 
+impl Args {
     fn reply(
         &self,
         tablebase: &Tablebase,
         position: &Position,
         place: &str,
     ) -> Result<Reply, Error> {
-        if self.args.json && !self.args.dtm50 {
+        if self.json && !self.dtm50 {
             let mut answer = Answer::new(position, &tablebase.probe(position)?);
-            if self.args.line {
+            if self.line {
                 answer = answer.with_line(&tablebase.line(position)?);
             }
             return Ok(Reply::Json(answer));
@@ -176,8 +186,8 @@ impl Prober<'_> {
                 "{place}: there is too little memory to count every mate under the fifty-move rule"
             ));
         }
-        let line = self.args.line.then(|| judgement.line()).transpose()?;
-        Ok(match (self.args.json, line) {
+        let line = self.line.then(|| judgement.line()).transpose()?;
+        Ok(match (self.json, line) {
             (true, Some(line)) => Reply::Json(Answer::with_dtm50(&judgement).with_line(&line)),
             (true, None) => Reply::Json(Answer::with_dtm50(&judgement)),
             (false, line) => Reply::Text(Box::new(judgement), line.unwrap_or_default()),

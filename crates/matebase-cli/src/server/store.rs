@@ -34,7 +34,7 @@ impl Store {
     pub fn new(tables: &Tables) -> anyhow::Result<Store> {
         let options = tables.options()?;
         Ok(Store {
-            tablebase: Tablebase::new(options.clone()),
+            tablebase: Tablebase::new(options.clone().answer_first()),
             in_memory: Tablebase::new(tables.limits.options()),
             options,
             folder: tables.folder()?,

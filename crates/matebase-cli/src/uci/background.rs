@@ -63,7 +63,7 @@ struct Job {
 impl Background {
     /// It solves and stores what is missing, up to so many men.
     pub fn new(tables: &Tables, men: usize, events: &Sender<Event>) -> anyhow::Result<Background> {
-        let tablebase = Tablebase::new(tables.options()?.build_on_demand(men));
+        let tablebase = Tablebase::new(tables.options()?.build_on_demand(men).answer_first());
         Ok(Background {
             known: tablebase.solving_up_to(0),
             small: Lane::start(&tablebase, events.clone()),

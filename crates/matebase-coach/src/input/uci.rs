@@ -3,7 +3,6 @@
 use matebase::{Move, Position};
 
 use super::InputError;
-use crate::counters::Counters;
 
 /// The position after a move in UCI's notation. `0000` passes the turn, and `e1h1` castles as `e1g1` does.
 pub fn play_uci(position: &Position, uci: &str) -> Result<Position, InputError> {

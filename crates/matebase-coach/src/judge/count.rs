@@ -17,7 +17,7 @@ pub fn count_moves(
     let is_asked = |(legal, value): &(Move, Value)| is_decisive(*value) && matters(legal, *value);
     let asked = analysis.moves().iter().filter(|entry| is_asked(entry));
     let asked: Vec<&Position> = asked.map(|(legal, _)| legal.after()).collect();
-    let answers = unless_unknown(dtm50_each(tablebase, &asked))?;
+    let answers = unless_unknown(tablebase.dtm50_each(&asked))?;
     let mut answers = answers.unwrap_or_default().into_iter();
     let known = tablebase.solving_up_to(0);
     let mut counts = Vec::new();
@@ -29,13 +29,6 @@ pub fn count_moves(
         });
     }
     Ok(counts)
-}
-
-fn dtm50_each(tablebase: &Tablebase, positions: &[&Position]) -> Result<Vec<Option<u32>>, Error> {
-    positions
-        .iter()
-        .map(|position| tablebase.dtm50(position))
-        .collect()
 }
 
 fn is_decisive(value: Value) -> bool {

@@ -61,9 +61,9 @@ fn mate_in(tablebase: &Tablebase, start: &Position, plies: u32) -> Result<Vec<Mo
 fn step(tablebase: &Tablebase, position: &Position, plies: u32) -> Result<Option<Move>, Error> {
     for (legal, value) in tablebase.probe(position)?.moves() {
         let is_best = match value.category() {
-            Category::Win => mates_within(tablebase, legal.after(), plies - 1)?,
+            Category::Win => tablebase.mates_within(legal.after(), plies - 1)?,
             Category::Loss if plies.is_multiple_of(2) => {
-                plies == 2 || !mates_within(tablebase, legal.after(), plies - 3)?
+                plies == 2 || !tablebase.mates_within(legal.after(), plies - 3)?
             }
             _ => false,
         };
@@ -72,13 +72,4 @@ fn step(tablebase: &Tablebase, position: &Position, plies: u32) -> Result<Option
         }
     }
     Ok(None)
-}
-
-fn mates_within(tablebase: &Tablebase, position: &Position, plies: u32) -> Result<bool, Error> {
-    if tablebase.value(position)?.dtm() > Some(plies) {
-        return Ok(false);
-    }
-    Ok(tablebase
-        .dtm50(position)?
-        .is_some_and(|dtm50| dtm50 <= plies))
 }

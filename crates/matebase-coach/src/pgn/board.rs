@@ -11,7 +11,6 @@ use shakmaty::{CastlingMode, EnPassantMode, Position as _, PositionError, Setup}
 use super::notation::read_move;
 use super::words::is_null_move;
 use super::{Game, Letters, MoveError, PgnError};
-use crate::counters::Counters;
 use crate::input::{read_fields, read_variant};
 
 /// How PGN writes a null move.

@@ -1,138 +1,256 @@
-//! The ways out of a part: captures, and moves of its fixed men.
+//! The ways out of a slice: captures by its mobile men, and moves of its fixed ones.
 
-use crate::bitboard::{A_FILE, FIRST_RANK, H_FILE, LAST_RANK, Squares, bit, holds};
-use crate::geometry::{attacks, between, pawn_attacks, pushes};
-use crate::man::{Color, Piece, Role};
-use crate::table::{Ending, Layout, Lineup, SLOTS};
+use crate::chess::geometry::{attacks, between, pawn_attacks, pushes};
+use crate::chess::{Bitboard, Color, Lineup, Piece, Role, Square};
+use crate::slice::{Layout, Location, Slice};
 
-/// The men after a move, and who moves next.
-#[derive(Clone, Copy)]
-pub(super) struct Child {
+/// The men after a move, and who moves next. The mobile men keep their slots.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Child {
     pub lineup: Lineup,
     pub turn: Color,
 }
 
-/// What holds a child's scores: an ending, and the colour of a pawn that stands ready to be promoted.
-pub(super) type Source = (Ending, Option<Color>);
-
 impl Child {
-    pub fn source(&self) -> Source {
-        let (ending, flip) = self.lineup.ending();
-        let [white, black] = self.lineup.pawns();
-        let promoted = (white | black) & (FIRST_RANK | LAST_RANK) != 0;
-        (
-            ending,
-            promoted.then_some(if flip { self.turn } else { !self.turn }),
-        )
+    pub fn location(&self) -> Location {
+        Location::of(&self.lineup, self.turn)
     }
 }
 
-/// A mobile man has just taken another, who is still drawn on the same square.
+/// One of the children whose scores a slice needs.
+pub(crate) struct Edge {
+    pub child: Child,
+    pub zeroing: bool,
+}
+
+/// Every child of a slice, with either side to move.
+pub(crate) fn edges(layout: &Layout, slice: Slice) -> Vec<Edge> {
+    let lineup = layout.lineup(slice);
+    let by_capture = |child: Child| Edge {
+        child,
+        zeroing: true,
+    };
+    let mut edges = Vec::new();
+    for turn in Color::BOTH {
+        edges.extend(
+            captured(layout, &lineup, turn)
+                .iter()
+                .map(|capture| by_capture(capture.child)),
+        );
+        for exit in fixed_moves(layout, &lineup, turn) {
+            edges.push(Edge {
+                child: exit.child,
+                zeroing: exit.zeroing,
+            });
+            edges.extend(exit.replies.into_iter().map(by_capture));
+        }
+    }
+    edges
+}
+
+/// A man of a slice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Victim {
+    Mobile { slot: usize },
+    Fixed(Square),
+}
+
+/// A man has just been taken, by whichever mobile enemy shares his square.
 pub(super) struct Capture {
-    pub victim: usize,
-    pub taker: usize,
+    pub victim: Victim,
     pub child: Child,
 }
 
 /// A move of a fixed man.
-pub(super) struct Exit {
-    pub mover: usize,
-    /// A mobile man who must stand on the mover's new square, to be taken.
+pub(super) struct FixedMove {
+    pub to: Square,
+    /// The slot of a mobile man who must stand on `to`, to be taken.
     pub victim: Option<usize>,
-    /// The squares that must be empty, beside the new one.
-    pub passes: u64,
-    /// The squares that must not be attacked, beside the king's new one.
-    pub safe: u64,
+    /// The squares that must be empty, beside `to`.
+    pub passes: Bitboard,
+    /// The squares on which the mover's king must not be in check, beside its new one.
+    pub safe: Bitboard,
     pub zeroing: bool,
     pub child: Child,
-    /// The replies by en passant, which the child's table knows nothing of.
+    /// The replies by en passant, which the child's slice knows nothing of.
     pub replies: Vec<Child>,
 }
 
-/// The captures that lead to `turn` being to move.
-pub(super) fn captures(layout: &Layout, lineup: &Lineup, turn: Color) -> Vec<Capture> {
-    let victims = lineup
-        .iter()
-        .filter(|(_, man)| man.color == turn && man.role != Role::King);
-    let takers = || {
-        lineup
-            .iter()
-            .filter(|&(slot, man)| slot < layout.mobile && man.color != turn)
-    };
-    let capture = |victim: usize, taker: usize| {
-        let mut lineup = *lineup;
-        lineup.remove(victim);
-        Capture {
+/// The slots of one side's mobile men.
+pub(super) fn mobile_men(layout: &Layout, side: Color) -> impl Iterator<Item = usize> {
+    (0..layout.mobile).filter(move |&slot| layout.men()[slot].is_some_and(|man| man.color == side))
+}
+
+/// The captures by mobile men that lead to `turn` being to move.
+pub(super) fn captured(layout: &Layout, lineup: &Lineup, turn: Color) -> Vec<Capture> {
+    let mut captures = Vec::new();
+    if mobile_men(layout, !turn).next().is_none() {
+        return captures;
+    }
+    let mut add = |victim: Victim, lineup: Lineup| {
+        captures.push(Capture {
             victim,
-            taker,
             child: Child { lineup, turn },
-        }
+        })
     };
-    victims
-        .flat_map(|(victim, _)| takers().map(move |(taker, _)| capture(victim, taker)))
-        .collect()
+    for (slot, man) in lineup.pieces.iter() {
+        if man.color == turn && man.role != Role::King {
+            let is_mobile = slot < layout.mobile;
+            let victim = if is_mobile {
+                Victim::Mobile { slot }
+            } else {
+                Victim::Fixed(lineup.pieces.squares[slot])
+            };
+            add(victim, lineup.without_piece(slot));
+        }
+    }
+    for pawn in lineup.pawns[turn] {
+        add(Victim::Fixed(pawn), lineup.without_pawn(pawn));
+    }
+    captures
 }
 
 /// The moves of the fixed men of `turn`, each once for every mobile man that it could take.
-pub(super) fn exits(layout: &Layout, lineup: &Lineup, turn: Color) -> Vec<Exit> {
-    let mut exits = Exits {
+pub(super) fn fixed_moves(layout: &Layout, lineup: &Lineup, turn: Color) -> Vec<FixedMove> {
+    let castlers = || {
+        lineup
+            .pieces
+            .iter()
+            .filter(|&(slot, _)| slot >= layout.mobile)
+    };
+    let castlers_squares: Bitboard = castlers()
+        .map(|(slot, _)| lineup.pieces.squares[slot])
+        .collect();
+    let mut generator = Generator {
         lineup,
         mobile: layout.mobile,
         turn,
+        occupied: lineup.all_pawns() | castlers_squares,
         found: Vec::new(),
     };
-    let occupied = exits.fixed().fold(0, |occupied, (slot, _)| {
-        occupied | bit(lineup.squares[slot])
-    });
-    for (slot, man) in exits.fixed().filter(|(_, man)| man.color == turn) {
-        if man.role == Role::Pawn {
-            exits.pawn_moves(slot, occupied);
-            continue;
-        }
-        for to in Squares(attacks(man.role, lineup.squares[slot], occupied)) {
-            exits.take(slot, to);
-            if !holds(occupied, to) {
-                exits.found.push(exits.step(slot, to));
-            }
-        }
-        if man.role == Role::Rook {
-            exits.castle(slot, occupied);
-        }
+    for (slot, man) in castlers().filter(|(_, man)| man.color == turn) {
+        generator.castler_moves(slot, man.role);
     }
-    exits.found
+    for pawn in lineup.pawns[turn] {
+        generator.pawn_moves(pawn);
+    }
+    generator.found
 }
 
-struct Exits<'a> {
+struct Generator<'a> {
     lineup: &'a Lineup,
     mobile: usize,
     turn: Color,
-    found: Vec<Exit>,
+    /// By the fixed men.
+    occupied: Bitboard,
+    found: Vec<FixedMove>,
 }
 
-impl<'a> Exits<'a> {
-    fn fixed(&self) -> impl Iterator<Item = (usize, Piece)> + use<'a> {
-        let mobile = self.mobile;
-        self.lineup.iter().filter(move |&(slot, _)| slot >= mobile)
+impl Generator<'_> {
+    fn castler_moves(&mut self, slot: usize, role: Role) {
+        let from = self.lineup.pieces.squares[slot];
+        for to in attacks(role, from, self.occupied) {
+            let moved = self.move_castler(slot, to);
+            self.take(from, to, moved);
+            if !self.occupied.contains(to) {
+                self.found.push(self.plain(from, to, moved));
+            }
+        }
+        if role == Role::Rook {
+            self.castle(slot);
+        }
     }
 
-    /// A move that takes nothing.
-    fn step(&self, mover: usize, to: u8) -> Exit {
-        let mut lineup = *self.lineup;
-        let role = lineup.men[mover].map(|man| man.role);
-        lineup.squares[mover] = to;
-        for (slot, _) in self.fixed().filter(|&(slot, man)| {
-            slot == mover || role == Some(Role::King) && man.color == self.turn
-        }) {
-            lineup.castlers &= !(1 << slot);
+    /// A rook gives up his own right, and a king both.
+    fn move_castler(&self, mover: usize, to: Square) -> Lineup {
+        let mut moved = *self.lineup;
+        moved.pieces.squares[mover] = to;
+        let is_king = moved.pieces.men[mover] == Some(Piece::new(self.turn, Role::King));
+        for (slot, man) in self.lineup.pieces.iter() {
+            if slot == mover || is_king && man.color == self.turn {
+                moved.castlers &= !(1 << slot);
+            }
         }
-        Exit {
-            mover,
-            victim: None,
-            passes: between(self.lineup.squares[mover], to),
-            safe: 0,
-            zeroing: role == Some(Role::Pawn),
-            child: Child {
+        moved
+    }
+
+    fn castle(&mut self, rook: usize) {
+        let Some(king) = self
+            .lineup
+            .pieces
+            .slot_of(Piece::new(self.turn, Role::King))
+        else {
+            return;
+        };
+        let from = self.lineup.pieces.squares[king];
+        let corner = self.lineup.pieces.squares[rook];
+        let passes = between(from, corner);
+        if (passes & self.occupied).is_empty() {
+            let to = Square(if corner > from {
+                from.0 + 2
+            } else {
+                from.0 - 2
+            });
+            let crossed = from.halfway(to);
+            let mut moved = self.move_castler(king, to);
+            moved.pieces.squares[rook] = crossed;
+            let safe = Bitboard::from(from).with(crossed);
+            self.found.push(FixedMove {
+                passes,
+                safe,
+                ..self.plain(from, to, moved)
+            });
+        }
+    }
+
+    fn pawn_moves(&mut self, from: Square) {
+        for to in pawn_attacks(self.turn, from.into()) {
+            self.take(from, to, self.move_pawn(from, to));
+        }
+        for to in pushes(self.turn, from, self.occupied) {
+            let push = self.plain(from, to, self.move_pawn(from, to));
+            let replies = push
+                .passes
+                .first()
+                .map_or(Vec::new(), |passed| self.en_passant(from, passed, to));
+            self.found.push(FixedMove {
+                zeroing: true,
+                replies,
+                ..push
+            });
+        }
+    }
+
+    fn move_pawn(&self, from: Square, to: Square) -> Lineup {
+        let mut moved = *self.lineup;
+        moved.pawns[self.turn] = moved.pawns[self.turn].without(from).with(to);
+        moved
+    }
+
+    /// The captures of a pawn that has made its double step.
+    fn en_passant(&self, from: Square, passed: Square, to: Square) -> Vec<Child> {
+        let takers = Bitboard::from(to).beside() & self.lineup.pawns[!self.turn];
+        let take = |taker: Square| {
+            let mut lineup = self.lineup.without_pawn(from).without_pawn(taker);
+            lineup.pawns[!self.turn] |= passed.into();
+            Child {
                 lineup,
+                turn: self.turn,
+            }
+        };
+        takers.into_iter().map(take).collect()
+    }
+
+    /// A move that takes nothing and leaves the clock running.
+    fn plain(&self, from: Square, to: Square, moved: Lineup) -> FixedMove {
+        FixedMove {
+            to,
+            victim: None,
+            passes: between(from, to),
+            safe: Bitboard::EMPTY,
+            zeroing: false,
+            child: Child {
+                lineup: moved,
                 turn: !self.turn,
             },
             replies: Vec::new(),
@@ -140,89 +258,30 @@ impl<'a> Exits<'a> {
     }
 
     /// Every capture on `to`: of the fixed man who stands there, else of each mobile man.
-    fn take(&mut self, mover: usize, to: u8) {
-        let standing = self
-            .fixed()
-            .find(|&(slot, _)| self.lineup.squares[slot] == to)
-            .map(|(slot, _)| slot);
-        for (slot, man) in self.lineup.iter() {
-            if standing.map_or(slot < self.mobile, |fixed| slot == fixed)
-                && man.color != self.turn
-                && man.role != Role::King
-            {
-                let mut exit = self.step(mover, to);
-                exit.child.lineup.remove(slot);
-                self.found.push(Exit {
-                    victim: standing.is_none().then_some(slot),
+    fn take(&mut self, from: Square, to: Square, mut moved: Lineup) {
+        let enemy = !self.turn;
+        if self.lineup.pawns[enemy].contains(to) {
+            moved.pawns[enemy] -= to.into();
+            self.found.push(FixedMove {
+                zeroing: true,
+                ..self.plain(from, to, moved)
+            });
+        }
+        for (slot, man) in self.lineup.pieces.iter() {
+            let is_mobile = slot < self.mobile;
+            let is_there = if is_mobile {
+                !self.occupied.contains(to)
+            } else {
+                self.lineup.pieces.squares[slot] == to
+            };
+            if is_there && man.color == enemy && man.role != Role::King {
+                let capture = self.plain(from, to, moved.without_piece(slot));
+                self.found.push(FixedMove {
+                    victim: is_mobile.then_some(slot),
                     zeroing: true,
-                    ..exit
+                    ..capture
                 });
             }
-        }
-    }
-
-    fn pawn_moves(&mut self, pawn: usize, occupied: u64) {
-        let from = self.lineup.squares[pawn];
-        for to in Squares(pawn_attacks(self.turn, from)) {
-            self.take(pawn, to);
-        }
-        for to in Squares(pushes(self.turn, from, occupied)) {
-            let replies = if from.abs_diff(to) == 16 {
-                self.en_passant(pawn, to)
-            } else {
-                Vec::new()
-            };
-            self.found.push(Exit {
-                replies,
-                ..self.step(pawn, to)
-            });
-        }
-    }
-
-    /// The captures of a pawn that has made its double step to `two`.
-    fn en_passant(&self, pawn: usize, two: u8) -> Vec<Child> {
-        let beside = bit(two) << 1 & !A_FILE | bit(two) >> 1 & !H_FILE;
-        let enemy = Piece {
-            color: !self.turn,
-            role: Role::Pawn,
-        };
-        let takers = self
-            .fixed()
-            .filter(|&(slot, man)| man == enemy && holds(beside, self.lineup.squares[slot]));
-        let take = |(taker, _): (usize, Piece)| {
-            let mut lineup = *self.lineup;
-            lineup.remove(pawn);
-            lineup.squares[taker] = (lineup.squares[pawn] + two) / 2;
-            Child {
-                lineup,
-                turn: self.turn,
-            }
-        };
-        takers.map(take).collect()
-    }
-
-    fn castle(&mut self, rook: usize, occupied: u64) {
-        let own_king = Some(Piece {
-            color: self.turn,
-            role: Role::King,
-        });
-        let Some(king) = (0..SLOTS).find(|&slot| self.lineup.men[slot] == own_king) else {
-            return;
-        };
-        let (from, corner) = (self.lineup.squares[king], self.lineup.squares[rook]);
-        let (crossed, to) = if corner > from {
-            (from + 1, from + 2)
-        } else {
-            (from - 1, from - 2)
-        };
-        if between(from, corner) & occupied == 0 {
-            let mut exit = self.step(king, to);
-            exit.child.lineup.squares[rook] = crossed;
-            self.found.push(Exit {
-                passes: between(from, corner),
-                safe: bit(from) | bit(crossed),
-                ..exit
-            });
         }
     }
 }

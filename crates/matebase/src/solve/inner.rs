@@ -5,9 +5,10 @@
 
 use fearless_simd::{Simd, prelude::*, u64x8};
 
-use super::cells::Cells;
-use crate::bitboard::{A_FILE, H_FILE};
-use crate::man::Role;
+use crate::chess::{Bitboard, Cells, Role};
+
+const A_FILE: u64 = Bitboard::A_FILE.0;
+const H_FILE: u64 = Bitboard::H_FILE.0;
 
 /// Moves of the `BIT` man, which are shifts within each word.
 #[inline(always)]
@@ -15,7 +16,7 @@ pub(super) fn bit_moves<S: Simd>(
     simd: S,
     role: Role,
     targets: Cells<S>,
-    occupied: u64,
+    occupied: Bitboard,
 ) -> Cells<S> {
     let mut origins = Cells::none(simd);
     let apart = Cells::apart(simd);
@@ -36,7 +37,8 @@ pub(super) fn bit_moves<S: Simd>(
     }
     if matches!(role, Role::Rook | Role::Queen) {
         for rank in 0..8 {
-            let (to, empty) = (targets.0[rank], apart.0[rank] & !occupied);
+            let to = targets.0[rank];
+            let empty = apart.0[rank] & !occupied.0;
             origins.0[rank] = slide_bits::<S, 1>(to, empty, !A_FILE)
                 | slide_bits::<S, -1>(to, empty, !H_FILE)
                 | slide_bits::<S, 8>(to, empty, !0)
@@ -45,7 +47,8 @@ pub(super) fn bit_moves<S: Simd>(
     }
     if matches!(role, Role::Bishop | Role::Queen) {
         for rank in 0..8 {
-            let (to, empty) = (targets.0[rank], apart.0[rank] & !occupied);
+            let to = targets.0[rank];
+            let empty = apart.0[rank] & !occupied.0;
             origins.0[rank] |= slide_bits::<S, 9>(to, empty, !A_FILE)
                 | slide_bits::<S, -9>(to, empty, !H_FILE)
                 | slide_bits::<S, 7>(to, empty, !H_FILE)
@@ -86,7 +89,7 @@ pub(super) fn word_moves<S: Simd>(
     simd: S,
     role: Role,
     targets: Cells<S>,
-    occupied: u64,
+    occupied: Bitboard,
 ) -> Cells<S> {
     let mut origins = Cells::none(simd);
     if role == Role::King {
@@ -112,7 +115,7 @@ pub(super) fn word_moves<S: Simd>(
             );
         }
     } else {
-        let empty = Cells::product(simd, !occupied, !0) & Cells::apart(simd);
+        let empty = Cells::product(simd, !occupied, Bitboard::ALL) & Cells::apart(simd);
         if role != Role::Bishop {
             origins = slide_ranks::<S, 0>(simd, targets, empty);
             for rank in 0..8 {
@@ -144,7 +147,8 @@ fn spread<S: Simd>(cells: &mut Cells<S>, rank: usize, distance: usize, words: u6
 #[inline(always)]
 fn slide_ranks<S: Simd, const FILES: i32>(simd: S, targets: Cells<S>, empty: Cells<S>) -> Cells<S> {
     let mut origins = Cells::none(simd);
-    let (mut up, mut down) = (origins.0[0], origins.0[0]);
+    let mut up = origins.0[0];
+    let mut down = origins.0[0];
     for rank in 0..7 {
         up = across::<S, FILES>(up & empty.0[rank] | targets.0[rank]);
         origins.0[rank + 1] |= up;

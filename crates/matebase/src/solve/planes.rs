@@ -5,45 +5,43 @@ use std::sync::Mutex;
 
 use fearless_simd::Simd;
 
-use super::cells::{Cells, Row};
 use super::seeds::Seeds;
 use super::twins::Twins;
-use crate::bitboard::{Squares, bit};
-use crate::table::{Buffer, Layout};
-use crate::{Error, lock};
+use crate::chess::{Bitboard, ByColor, Cells, Error, RowBits, Square};
+use crate::cpu::lock;
+use crate::slice::{Buffer, Layout};
 
 /// The cells of one side to move that are still open: they may yet be won, or may yet be lost.
 pub(super) struct Plane {
-    rows: Buffer<Row>,
+    rows: Buffer<RowBits>,
     rows_per_block: usize,
-    live: Vec<u64>,
+    live: Vec<Bitboard>,
     seeds: Vec<Seeds>,
 }
 
 pub(super) struct PlaneBlock<'a> {
-    pub rows: &'a mut [Row],
+    pub rows: &'a mut [RowBits],
     /// The rows that hold an open cell.
-    pub live: &'a mut u64,
+    pub live: &'a mut Bitboard,
     pub seeds: &'a mut Seeds,
 }
 
 impl PlaneBlock<'_> {
     #[inline(always)]
-    pub fn set<S: Simd>(&mut self, row: u8, open: Cells<S>) {
-        self.rows[usize::from(row)] = open.row();
-        *self.live = *self.live & !bit(row) | u64::from(!open.is_empty()) << row;
+    pub fn set<S: Simd>(&mut self, row: Square, open: Cells<S>) {
+        self.rows[row.to_usize()] = open.bits();
+        *self.live = self.live.without(row) | Bitboard::from(row).only_if(!open.is_empty());
     }
 }
 
 impl Plane {
-    pub fn new(layout: &Layout) -> Result<Plane, Error> {
-        let (blocks, rows_per_block) = (layout.blocks(), layout.rows_per_block());
-        let seeds = (0..blocks).map(|_| Seeds::default()).collect();
+    fn new(layout: &Layout) -> Result<Plane, Error> {
+        let blocks = layout.blocks();
         Ok(Plane {
-            rows: Buffer::zeroed(blocks * rows_per_block)?,
-            rows_per_block,
-            live: vec![0; blocks],
-            seeds,
+            rows: Buffer::zeroed(blocks * layout.rows_per_block())?,
+            rows_per_block: layout.rows_per_block(),
+            live: vec![Bitboard::EMPTY; blocks],
+            seeds: (0..blocks).map(|_| Seeds::default()).collect(),
         })
     }
 
@@ -61,8 +59,8 @@ impl Plane {
         self.seeds.iter().filter_map(Seeds::next_ply).min()
     }
 
-    pub fn open<'a>(&'a self, twins: &'a Twins) -> Rows<'a> {
-        Rows {
+    pub fn open<'a>(&'a self, twins: &'a Twins) -> CellSet<'a> {
+        CellSet {
             rows: &self.rows,
             stride: self.rows_per_block,
             packed: None,
@@ -70,52 +68,55 @@ impl Plane {
             twins,
         }
     }
+
+    /// Frees its seeds, which may take more memory than all the rest.
+    pub fn clear(&mut self) {
+        self.live.fill(Bitboard::EMPTY);
+        self.seeds.fill_with(Seeds::default);
+    }
 }
 
 /// The cells decided at one ply. Each block's rows are packed, so that a thin frontier stays in cache.
 pub(super) struct Frontier {
-    rows: Buffer<Row>,
-    present: Vec<u64>,
+    rows: Buffer<RowBits>,
+    present: Vec<Bitboard>,
 }
 
 /// A row more than a block can need, so that the blocks' first rows do not compete for cache sets.
 const FRONTIER_STRIDE: usize = 65;
 
 pub(super) struct FrontierBlock<'a> {
-    rows: &'a mut [Row],
-    present: &'a mut u64,
+    rows: &'a mut [RowBits],
+    present: &'a mut Bitboard,
 }
 
 impl Frontier {
-    pub fn new(layout: &Layout) -> Result<Frontier, Error> {
+    fn new(layout: &Layout) -> Result<Frontier, Error> {
         Ok(Frontier {
             rows: Buffer::zeroed(layout.blocks() * FRONTIER_STRIDE)?,
-            present: vec![0; layout.blocks()],
+            present: vec![Bitboard::EMPTY; layout.blocks()],
         })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.present.iter().all(|&rows| rows == 0)
+        self.present.iter().all(|rows| rows.is_empty())
     }
 
     pub fn clear(&mut self) {
-        self.present.fill(0);
+        self.present.fill(Bitboard::EMPTY);
     }
 
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = FrontierBlock<'_>> {
-        self.rows
-            .chunks_mut(FRONTIER_STRIDE)
-            .zip(&mut self.present)
-            .map(|(rows, present)| FrontierBlock { rows, present })
+        let blocks = self.rows.chunks_mut(FRONTIER_STRIDE).zip(&mut self.present);
+        blocks.map(|(rows, present)| FrontierBlock { rows, present })
     }
 
-    pub fn decided<'a>(&'a self, twins: &'a Twins) -> Rows<'a> {
-        let (packed, present) = (Some(&self.present[..]), twins.unfold(&self.present));
-        Rows {
+    pub fn decided<'a>(&'a self, twins: &'a Twins) -> CellSet<'a> {
+        CellSet {
             rows: &self.rows,
             stride: FRONTIER_STRIDE,
-            packed,
-            present,
+            packed: Some(&self.present),
+            present: twins.unfold(&self.present),
             twins,
         }
     }
@@ -124,77 +125,90 @@ impl Frontier {
 impl FrontierBlock<'_> {
     /// Rows must come in order.
     #[inline(always)]
-    pub fn push(&mut self, square: u8, row: Row) {
-        self.rows[self.present.count_ones() as usize] = row;
-        *self.present |= bit(square);
+    pub fn push(&mut self, row: Square, cells: RowBits) {
+        self.rows[self.present.len()] = cells;
+        *self.present |= row.into();
     }
 
     #[inline(always)]
-    pub fn iter(&self) -> impl Iterator<Item = (u8, &Row)> {
-        Squares(*self.present).zip(self.rows.iter())
+    pub fn iter(&self) -> impl Iterator<Item = (Square, &RowBits)> {
+        self.present.into_iter().zip(self.rows.iter())
     }
 }
 
 /// A plane or a frontier, to read.
-pub(super) struct Rows<'a> {
-    rows: &'a [Row],
+pub(super) struct CellSet<'a> {
+    rows: &'a [RowBits],
     stride: usize,
     /// By block, the rows that have a place, unless all do.
-    packed: Option<&'a [u64]>,
-    present: Cow<'a, [u64]>,
+    packed: Option<&'a [Bitboard]>,
+    present: Cow<'a, [Bitboard]>,
     twins: &'a Twins,
 }
 
-impl Rows<'_> {
+impl CellSet<'_> {
     /// The rows of a block that hold a cell.
     #[inline(always)]
-    pub fn present(&self, block: usize) -> u64 {
+    pub fn rows(&self, block: usize) -> Bitboard {
         self.present[block]
     }
 
-    /// Only for a row that is present.
+    /// Only for a row that holds a cell.
     #[inline(always)]
-    pub fn row(&self, block: usize, row: u8) -> &Row {
+    pub fn row(&self, block: usize, row: Square) -> &RowBits {
         let (block, row) = self.twins.place(block, row);
-        let before = self.packed.map_or(!0, |packed| packed[block]) & (bit(row) - 1);
-        &self.rows[block * self.stride + before.count_ones() as usize]
+        let placed = self.packed.map_or(Bitboard::ALL, |packed| packed[block]);
+        &self.rows[block * self.stride + placed.before(row).len()]
     }
 }
 
-/// The working memory for one part.
+/// The working memory for one slice.
 pub(super) struct Workspace {
     /// By side to move: every legal cell that is not yet won, captures included.
-    pub unwon: [Plane; 2],
+    pub unwon: ByColor<Plane>,
     /// By side to move: every legal position that is not yet lost, unless an exit still saves it.
-    pub unlost: [Plane; 2],
+    pub unlost: ByColor<Plane>,
     pub frontiers: [Frontier; 3],
 }
 
 impl Workspace {
     fn new(layout: &Layout) -> Result<Workspace, Error> {
-        let (plane, frontier) = (|| Plane::new(layout), || Frontier::new(layout));
         Ok(Workspace {
-            unwon: [plane()?, plane()?],
-            unlost: [plane()?, plane()?],
-            frontiers: [frontier()?, frontier()?, frontier()?],
+            unwon: ByColor::try_from_fn(|_| Plane::new(layout))?,
+            unlost: ByColor::try_from_fn(|_| Plane::new(layout))?,
+            frontiers: [
+                Frontier::new(layout)?,
+                Frontier::new(layout)?,
+                Frontier::new(layout)?,
+            ],
+        })
+    }
+
+    fn fits(&self, layout: &Layout) -> bool {
+        self.unwon.iter().all(|plane| {
+            plane.live.len() == layout.blocks() && plane.rows_per_block == layout.rows_per_block()
         })
     }
 }
 
-/// Hands a workspace on from one part to the next, as fresh memory is slow.
+/// Hands a workspace on from one slice to the next of the same shape, as fresh memory is slow.
 #[derive(Default)]
-pub(super) struct Workspaces(Mutex<Vec<Workspace>>);
+pub(crate) struct Workspaces(Mutex<Vec<Workspace>>);
 
 impl Workspaces {
-    pub fn lend<T>(
+    pub(super) fn lend<T>(
         &self,
         layout: &Layout,
         work: impl FnOnce(&mut Workspace) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let spare = lock(&self.0).pop();
+        let spare = {
+            let mut spares = lock(&self.0);
+            spares.retain(|workspace| workspace.fits(layout));
+            spares.pop()
+        };
         let mut workspace = spare.map_or_else(|| Workspace::new(layout), Ok)?;
-        let done = work(&mut workspace);
+        let done = work(&mut workspace)?;
         lock(&self.0).push(workspace);
-        done
+        Ok(done)
     }
 }

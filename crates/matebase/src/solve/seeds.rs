@@ -1,21 +1,21 @@
-//! Cells whose fate is set by another table or part, waiting for their ply.
+//! Cells whose fate is set by another slice, waiting for their ply.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::{Simd, prelude::*, u16x32};
 
-use super::cells::Row;
-use crate::bitboard::bit;
-use crate::table::{Decided, Line, Metric, Score, Spool};
+use super::scratch::Scratch;
+use crate::chess::{Bitboard, RowBits, Square};
+use crate::slice::{Decided, Line, Metric, Score};
 
-/// Of a block's seeds that wait in a spool, so many are in memory.
-pub(crate) const SPOOLED_SEEDS: usize = 1024;
+/// Of a block's seeds that wait in a scratch, so many are in memory.
+pub(crate) const SEEDS_IN_MEMORY: usize = 1024;
 
 /// Up to 32 neighbouring cells that are due at one ply.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(super) struct Seed {
+struct Seed {
     ply: u16,
     /// Which half word of the block.
     half: u16,
@@ -24,33 +24,31 @@ pub(super) struct Seed {
 
 impl Seed {
     #[inline(always)]
-    fn row(self) -> u8 {
-        (self.half >> 7) as u8
+    fn row(self) -> Square {
+        Square((self.half >> 7) as u8)
     }
 }
 
-/// Gathers one block's seeds, row after row.
-pub(super) struct Sower {
+/// Room to gather one block's seeds in, row after row.
+pub(super) struct SeedCollector {
     metric: Metric,
-    spool: Option<Arc<Spool>>,
-    /// Losses, then wins.
-    seeds: [Vec<Seed>; 2],
+    /// Losses, then wins: a seed picks its list with no branch.
+    lists: [Vec<Seed>; 2],
 }
 
-impl Sower {
-    pub fn new(metric: Metric, spool: Option<Arc<Spool>>) -> Sower {
-        Sower {
+impl SeedCollector {
+    pub fn new(metric: Metric) -> SeedCollector {
+        SeedCollector {
             metric,
-            spool,
-            seeds: Default::default(),
+            lists: Default::default(),
         }
     }
 
-    /// Seeds those of the 64 cells from `first` on that are in `cells`, unless the score is a draw.
+    /// Seeds those of the 32 cells from `first` on that are in `cells`, unless the score is a draw.
     #[inline(always)]
-    fn sow(&mut self, first: usize, cells: u32, score: Score) {
+    fn add(&mut self, first: usize, cells: u32, score: Score) {
         if let Some(Decided { won, plies }) = score.decided(self.metric) {
-            self.seeds[usize::from(won)].push(Seed {
+            self.lists[usize::from(won)].push(Seed {
                 ply: plies,
                 half: (first / 32) as u16,
                 cells,
@@ -59,41 +57,46 @@ impl Sower {
     }
 
     #[inline(always)]
-    pub fn sow_cell(&mut self, cell: usize, score: Score) {
-        self.sow(cell, 1 << (cell % 32), score);
+    pub fn add_cell(&mut self, cell: usize, score: Score) {
+        self.add(cell, 1 << (cell % 32), score);
     }
 
     /// Seeds those of the 64 cells from `first` on that are in `cells`, and says which have a score at all.
     #[inline(always)]
-    pub fn sow_word<S: Simd>(&mut self, simd: S, first: usize, line: &Line, cells: u64) -> u64 {
+    pub fn add_word<S: Simd>(
+        &mut self,
+        simd: S,
+        first: usize,
+        line: &Line,
+        cells: Bitboard,
+    ) -> Bitboard {
         let mut legal = 0;
         for half in [0, 32] {
             let scores = u16x32::from_slice(simd, bytemuck::cast_slice(&line[half..half + 32]));
-            let wanted = cells >> half;
+            let wanted = cells.0 >> half;
             legal |= (scores.simd_gt(Score::ILLEGAL.0).to_bitmask() & wanted) << half;
             let mut rest = (scores.simd_gt(Score::STALEMATE.0).to_bitmask() & wanted) as u32;
             while rest != 0 {
                 let score = line[half + rest.trailing_zeros() as usize];
                 let alike = scores.simd_eq(score.0).to_bitmask() as u32 & rest;
-                self.sow(first + half, alike, score);
+                self.add(first + half, alike, score);
                 rest ^= alike;
             }
         }
-        legal
+        Bitboard(legal)
     }
 
-    /// The losses and the wins gathered since the last call.
-    pub fn harvest(&mut self) -> [Seeds; 2] {
-        self.seeds.each_mut().map(|seeds| {
-            let mut sorted = Seeds::sorted(seeds);
-            if let Some(spool) = self.spool.as_ref().filter(|_| seeds.len() > SPOOLED_SEEDS) {
-                let (now, later) = sorted.seeds.split_at(SPOOLED_SEEDS);
-                sorted.later = Some((spool.clone(), spool.append(bytemuck::cast_slice(later))));
-                sorted.seeds = now.to_vec();
-            }
-            seeds.clear();
-            sorted
-        })
+    /// The wins, or the losses, gathered since they were last taken.
+    pub fn take(&mut self, won: bool, scratch: Option<&Arc<dyn Scratch>>) -> Seeds {
+        let list = &mut self.lists[usize::from(won)];
+        let mut sorted = Seeds::sorted(list);
+        if let Some(scratch) = scratch.filter(|_| list.len() > SEEDS_IN_MEMORY) {
+            let (now, later) = sorted.seeds.split_at(SEEDS_IN_MEMORY);
+            sorted.later = Some((scratch.clone(), scratch.append(bytemuck::cast_slice(later))));
+            sorted.seeds = now.to_vec();
+        }
+        list.clear();
+        sorted
     }
 }
 
@@ -103,7 +106,7 @@ pub(super) struct Seeds {
     seeds: Vec<Seed>,
     next: usize,
     /// Where those after `seeds` are.
-    later: Option<(Arc<Spool>, Range<u64>)>,
+    later: Option<(Arc<dyn Scratch>, Range<u64>)>,
 }
 
 impl Seeds {
@@ -141,17 +144,17 @@ impl Seeds {
 
     /// The row of the first seed not yet taken, as a set; empty if that is due after `ply`.
     #[inline(always)]
-    pub fn next_row(&self, ply: u16) -> u64 {
+    pub fn next_row(&self, ply: u16) -> Bitboard {
         match self.seeds.get(self.next) {
-            Some(seed) if seed.ply == ply => bit(seed.row()),
-            _ => 0,
+            Some(seed) if seed.ply == ply => seed.row().into(),
+            _ => Bitboard::EMPTY,
         }
     }
 
     /// Takes the seeds of the next row that is due.
     #[inline(always)]
-    pub fn take_row(&mut self) -> Row {
-        let mut row = Row::EMPTY;
+    pub fn take_row(&mut self) -> RowBits {
+        let mut row = RowBits::EMPTY;
         let first = self.seeds[self.next];
         while let Some(seed) = self.seeds.get(self.next)
             && (seed.ply, seed.row()) == (first.ply, first.row())
@@ -167,10 +170,10 @@ impl Seeds {
 
     #[cold]
     fn read_on(&mut self) {
-        if let Some((spool, rest)) = &mut self.later {
+        if let Some((scratch, rest)) = &mut self.later {
             self.seeds
                 .truncate((rest.end - rest.start) as usize / size_of::<Seed>());
-            spool.read(rest.start, bytemuck::cast_slice_mut(&mut self.seeds));
+            scratch.read(rest.start, bytemuck::cast_slice_mut(&mut self.seeds));
             rest.start += size_of_val(&self.seeds[..]) as u64;
             self.next = 0;
         }

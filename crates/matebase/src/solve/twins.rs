@@ -1,26 +1,24 @@
-//! Saves nearly half the work where the `ROW` man has a twin in the head.
+//! Saves nearly half the work where the `ROW` man has a twin in the next slot.
 //!
 //! Swapping twins changes nothing, so row `r` of the block with the twin on `t` is also row `t` of the
-//! block with the twin on `r`. Only one of the two is solved, and the other gets no scores. So this is
-//! only for the writer, who reads no row whose `ROW` man has a lower least image than the twin.
+//! block with the twin on `r`. Only one of the two is solved, and the other gets no scores. A table file holds
+//! no row whose `ROW` man has a lower least image than the twin; its writer refuses a blank one.
 
 use std::borrow::Cow;
 
-use crate::Role;
-use crate::bitboard::{Squares, bit, holds};
-use crate::table::layout::{HEAD, ROW, WORD};
-use crate::table::{Layout, SLOTS};
+use crate::chess::{BLOCK, Bitboard, PieceList, ROW, Role, Square, Squares, WORD};
+use crate::slice::Layout;
 
-/// For each block, the twin's square, unless all rows are solved. By default they are.
+/// For each block, the twin's square, unless all its rows are solved. By default they are.
 #[derive(Default)]
-pub(super) struct Twins(Vec<Option<u8>>);
+pub(super) struct Twins(Vec<Option<Square>>);
 
 /// For each square of the twin, the rows that are solved.
-static SOLVED: [u64; 64] = {
-    let mut solved = [0; 64];
+static SOLVED: [Bitboard; 64] = {
+    let mut solved = [Bitboard::EMPTY; 64];
     let mut i = 0;
     while i < 64 * 64 {
-        solved[i / 64] |= ((least_image(i % 64) >= least_image(i / 64)) as u64) << (i % 64);
+        solved[i / 64].0 |= ((least_image(i % 64) >= least_image(i / 64)) as u64) << (i % 64);
         i += 1;
     }
     solved
@@ -47,49 +45,43 @@ const fn least_image(square: usize) -> usize {
 impl Twins {
     pub fn new(layout: &Layout) -> Twins {
         let men = layout.men();
+        let material = layout.ending.material;
         // The twins must be the two highest digits of a file's row number. With one king, a third is within the row.
-        let alike = &men[if layout.ending.material.is_kingless() {
-            WORD
-        } else {
-            ROW
-        }..=HEAD];
-        let strongest = men[HEAD + 1].is_some_and(|man| man.role == Role::King);
-        if !strongest || layout.parts() > 1 || alike.iter().any(|&man| man != men[HEAD]) {
+        let alike = &men[if material.is_kingless() { WORD } else { ROW }..=BLOCK];
+        let strongest = men[BLOCK + 1].is_some_and(|man| man.role == Role::King);
+        if !strongest || material.pawns() > 0 || alike.iter().any(|&man| man != men[BLOCK]) {
             return Twins::default();
         }
-        let head = |block: usize| {
-            let mut squares = [0; SLOTS];
-            layout.place_head(block, &mut squares);
+        let squares_of = |block: usize| {
+            let mut squares = PieceList::EMPTY.squares;
+            layout.place_block(block, &mut squares);
             squares
         };
-        let heads: Vec<[u8; SLOTS]> = (0..layout.blocks()).map(head).collect();
-        // With the kings on the diagonal, symmetry has folded the twin already, and he has fewer blocks.
-        let families = heads.chunk_by(|a, b| a[HEAD + 1..] == b[HEAD + 1..]);
-        Twins(
-            families
-                .flat_map(|family| {
-                    family
-                        .iter()
-                        .map(|head| (family.len() == 64).then_some(head[HEAD]))
-                })
-                .collect(),
-        )
+        let blocks: Vec<Squares> = (0..layout.blocks()).map(squares_of).collect();
+        let mut twins = Vec::new();
+        for same_kings in blocks.chunk_by(|a, b| a[BLOCK + 1..] == b[BLOCK + 1..]) {
+            // With the kings on the diagonal, symmetry has folded the twin already, and he has fewer blocks.
+            let unfolded = same_kings.len() == 64;
+            twins.extend(
+                same_kings
+                    .iter()
+                    .map(|squares| unfolded.then_some(squares[BLOCK])),
+            );
+        }
+        Twins(twins)
     }
 
     /// The rows of a block that are solved.
-    pub fn solved(&self, block: usize) -> u64 {
-        self.0
-            .get(block)
-            .copied()
-            .flatten()
-            .map_or(!0, |twin| SOLVED[usize::from(twin)])
+    pub fn solved(&self, block: usize) -> Bitboard {
+        let twin = self.0.get(block).copied().flatten();
+        twin.map_or(Bitboard::ALL, |twin| SOLVED[twin.to_usize()])
     }
 
     /// The block and row at which a row is solved.
     #[inline(always)]
-    pub fn place(&self, block: usize, row: u8) -> (usize, u8) {
+    pub fn place(&self, block: usize, row: Square) -> (usize, Square) {
         match self.0.get(block) {
-            Some(&Some(twin)) if !holds(SOLVED[usize::from(twin % 64)], row) => {
+            Some(&Some(twin)) if !SOLVED[twin.to_usize()].contains(row) => {
                 swapped(block, twin, row)
             }
             _ => (block, row),
@@ -97,17 +89,14 @@ impl Twins {
     }
 
     /// Adds, to some solved rows of each block, those that they also stand for.
-    pub fn unfold<'a>(&self, solved: &'a [u64]) -> Cow<'a, [u64]> {
+    pub fn unfold<'a>(&self, solved: &'a [Bitboard]) -> Cow<'a, [Bitboard]> {
         let mut all = Cow::Borrowed(solved);
-        for (block, twin) in self
-            .0
-            .iter()
-            .enumerate()
-            .filter_map(|(block, twin)| Some((block, (*twin)?)))
-        {
+        for (block, twin) in self.0.iter().enumerate() {
+            let Some(twin) = *twin else { continue };
             let all = all.to_mut();
-            for (block, row) in Squares(solved[block]).map(|row| swapped(block, twin, row)) {
-                all[block] |= bit(row);
+            for row in solved[block] {
+                let (block, row) = swapped(block, twin, row);
+                all[block] |= row.into();
             }
         }
         all
@@ -115,6 +104,37 @@ impl Twins {
 }
 
 #[inline(always)]
-fn swapped(block: usize, twin: u8, row: u8) -> (usize, u8) {
-    (block - usize::from(twin) + usize::from(row), twin)
+fn swapped(block: usize, twin: Square, row: Square) -> (usize, Square) {
+    (block - twin.to_usize() + row.to_usize(), twin)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chess::Material;
+
+    #[test]
+    fn with_two_kings_each_row_is_solved_itself_or_with_the_twins_swapped() {
+        let layout = Layout::new("KRRvKRB".parse::<Material>().unwrap().into());
+        let twins = Twins::new(&layout);
+        let men_of = |block: usize, row: Square| {
+            let mut squares = PieceList::EMPTY.squares;
+            layout.place_block(block, &mut squares);
+            (
+                Bitboard::from(row).with(squares[BLOCK]),
+                squares[BLOCK + 1],
+                squares[BLOCK + 2],
+            )
+        };
+        let mut solved = 0;
+        for block in 0..layout.blocks() {
+            solved += twins.solved(block).len();
+            for row in Bitboard::ALL {
+                let (other_block, other_row) = twins.place(block, row);
+                assert!(twins.solved(other_block).contains(other_row));
+                assert_eq!(men_of(other_block, other_row), men_of(block, row));
+            }
+        }
+        assert_eq!(100 * solved / (64 * layout.blocks()), 56);
+    }
 }

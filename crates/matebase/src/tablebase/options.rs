@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::Material;
+use crate::chess::Material;
 
 pub(super) type Watcher = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync;
 
@@ -18,6 +18,7 @@ pub struct Options {
     pub(super) cache: u64,
     pub(super) memory: Option<u64>,
     pub(super) on_demand: usize,
+    pub(super) answer_first: bool,
     pub(super) watcher: Option<Arc<Watcher>>,
 }
 
@@ -29,6 +30,7 @@ impl Default for Options {
             cache: 64 << 20,
             memory: None,
             on_demand: 5,
+            answer_first: false,
             watcher: None,
         }
     }
@@ -43,7 +45,9 @@ impl Options {
         }
     }
 
-    /// Solves on so many threads. The default, 0, means one for each core.
+    /// Solves on so many threads. The default, 0, means one for each core, which is also the most.
+    ///
+    /// With 1, all work is done on the calling thread.
     pub fn threads(self, threads: usize) -> Options {
         Options { threads, ..self }
     }
@@ -57,6 +61,8 @@ impl Options {
     }
 
     /// Keeps a job within so many bytes, by way of the folder, or refuses it. The default is most of what is free.
+    ///
+    /// No job takes more than the process's cgroup and its limit on address space leave.
     pub fn memory(self, bytes: u64) -> Options {
         Options {
             memory: Some(bytes),
@@ -70,6 +76,17 @@ impl Options {
     pub fn build_on_demand(self, men: usize) -> Options {
         Options {
             on_demand: men,
+            ..self
+        }
+    }
+
+    /// Makes a probe of a missing ending solve only what its position can reach, and store nothing.
+    ///
+    /// With pawns that is many times quicker. The slices stay in a bounded cache, so the rest of a game or a batch
+    /// reuses them. [`Tablebase::build`](crate::Tablebase::build) stores the tables whenever there is time.
+    pub fn answer_first(self) -> Options {
+        Options {
+            answer_first: true,
             ..self
         }
     }

@@ -1,42 +1,71 @@
 //! Thread pools that last for one job, so that a program that only probes has no idle threads.
+//!
+//! A rayon thread that waits takes up other tasks of its pool, and one of those could want a lock that it
+//! holds. So each job has a pool to itself, and the caller, who may be on one too, waits plainly.
 
-use std::sync::Mutex;
+use std::thread::{Builder, Scope, ScopedJoinHandle};
 
-use crate::{Error, lock};
+use fearless_simd::Level;
 
-pub(super) fn on_pool(
+use crate::chess::Error;
+use crate::cpu::Cpu;
+
+/// With one thread, that is the caller's.
+pub(super) fn on_pool<T: Send>(
+    level: Level,
     threads: usize,
-    job: impl FnMut() -> Result<(), Error> + Send,
-) -> Result<(), Error> {
-    let job = Mutex::new(job);
-    on_pools(1, threads, || lock(&job)())
+    job: impl FnOnce(Cpu) -> Result<T, Error> + Send,
+) -> Result<T, Error> {
+    if threads == 1 {
+        return job(Cpu::calling_thread(level));
+    }
+    std::thread::scope(|scope| join(start(scope, Cpu { level, threads }, job)))
 }
 
-/// Runs `job` once on each of several pools.
-///
-/// A rayon thread that waits takes up other tasks of its pool, and one of those could want a lock that
-/// it holds. So each job has a pool to itself, and the caller, who may be on one too, waits plainly.
+/// Shares the threads out among several pools, and runs `job` once on each.
 pub(super) fn on_pools(
-    pools: usize,
+    level: Level,
     threads: usize,
-    job: impl Fn() -> Result<(), Error> + Sync,
+    pools: usize,
+    job: impl Fn(Cpu) -> Result<(), Error> + Sync,
 ) -> Result<(), Error> {
-    let run = || {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        pool.map_err(|cause| Error::System {
-            cause: std::io::Error::other(cause),
-        })?
-        .install(&job)
+    if pools == 1 {
+        return on_pool(level, threads, &job);
+    }
+    let cpu = Cpu {
+        level,
+        threads: threads / pools,
     };
     std::thread::scope(|scope| {
-        let started: Vec<_> = (0..pools)
-            .map(|_| std::thread::Builder::new().spawn_scoped(scope, run))
-            .collect();
-        started.into_iter().try_for_each(|thread| {
-            thread
-                .map_err(|cause| Error::System { cause })?
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        let started: Vec<_> = (0..pools).map(|_| start(scope, cpu, &job)).collect();
+        started.into_iter().try_for_each(join)
     })
+}
+
+type Started<'scope, T> = std::io::Result<ScopedJoinHandle<'scope, Result<T, Error>>>;
+
+fn start<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    cpu: Cpu,
+    job: impl FnOnce(Cpu) -> Result<T, Error> + Send + 'scope,
+) -> Started<'scope, T> {
+    Builder::new().spawn_scoped(scope, move || {
+        if cpu.threads == 1 {
+            return job(cpu);
+        }
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(cpu.threads)
+            .build();
+        let pool = pool.map_err(|cause| Error::System {
+            cause: std::io::Error::other(cause),
+        })?;
+        pool.install(|| job(cpu))
+    })
+}
+
+fn join<T>(thread: Started<T>) -> Result<T, Error> {
+    let thread = thread.map_err(|cause| Error::System { cause })?;
+    thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

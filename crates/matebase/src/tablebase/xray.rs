@@ -1,49 +1,33 @@
 //! The other reading of the first contest problem, in which attacks pass through men.
 
-use super::{Tablebase, pool};
-use crate::table::{Metric, Score};
-use crate::{Color, Error, Position, Role};
+use super::context::Context;
+use super::job::{Goal, Need};
+use super::reach;
+use super::store::{Game, scores_in};
+use crate::chess::materials::within_limit;
+use crate::chess::{Color, Error, Position, Role};
+use crate::slice::{Location, Metric, Score};
 
-impl Tablebase {
-    /// The plies until a lone king is mated, if attacks, though not moves, pass through the other men.
-    ///
-    /// This is not chess, but one reading of the "Frankenstein's Monster" problem. `None` is a draw.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Illegal`] unless it is a lone king against one or two men, without pawns or castling
-    /// rights, and the side not to move is out of check under this rule too.
-    pub fn xray_dtm(&self, position: &Position) -> Result<Option<u32>, Error> {
-        let lineup = position.lineup()?;
-        let (ending, _) = lineup.ending();
-        let defends_alone = ending
-            .material
-            .pieces()
-            .all(|man| man.color == Color::White || man.role == Role::King);
-        if !defends_alone
-            || ending.material.men() > 3
-            || ending.material.pawns() > 0
-            || ending.castling != 0
-        {
-            return Err(Error::Illegal {
-                cause: "the X-ray rule is only for a lone king against one or two pieces".into(),
-            });
-        }
-        if self.xray_shelf.get(ending, Metric::Dtm).is_none() {
-            pool::on_pool(self.threads(), || {
-                self.xray_shelf
-                    .solve(ending, Metric::Dtm, &|_| Ok(()))
-                    .map(drop)
-            })?;
-        }
-        match self
-            .xray_shelf
-            .score(ending, Metric::Dtm, &lineup, position.turn())
-        {
-            None | Some(Score::ILLEGAL) => Err(Error::Illegal {
-                cause: "the side not to move is in check by X-ray".into(),
-            }),
-            Some(score) => Ok(score.decided(Metric::Dtm).map(|mate| mate.plies.into())),
-        }
+pub(super) fn dtm(context: &Context, position: &Position) -> Result<Option<u32>, Error> {
+    within_limit(position.men_count())?;
+    let material = position.material();
+    let defends_alone = material
+        .pieces()
+        .all(|man| man.color == Color::White || man.role == Role::King);
+    if !defends_alone || material.men() > 3 || material.pawns() > 0 || position.may_castle() {
+        return Err(Error::Illegal {
+            cause: "the X-ray rule is only for a lone king against one or two pieces".into(),
+        });
+    }
+    let slice = Location::of(&position.lineup(), position.turn()).slice;
+    let solved = match context.store.memory.get(Game::Xray, slice) {
+        Some(solved) => solved,
+        None => reach::solve(context, Goal::Xray, slice, Need::EVERYTHING)?,
+    };
+    match scores_in(&solved, position).dtm {
+        None | Some(Score::ILLEGAL) => Err(Error::Illegal {
+            cause: "the side not to move is in check by X-ray".into(),
+        }),
+        Some(score) => Ok(score.decided(Metric::Dtm).map(|mate| mate.plies.into())),
     }
 }

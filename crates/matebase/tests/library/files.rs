@@ -8,14 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use matebase::{Check, Error, Material, Options, Position, Tablebase};
 
-use crate::{IN_MEMORY, testdata};
+use crate::{IN_MEMORY, material, testdata};
 
 fn open(folder: &Path) -> Tablebase {
     Tablebase::new(Options::default().folder(folder))
-}
-
-fn material(name: &str) -> Material {
-    name.parse().unwrap()
 }
 
 fn names(folder: &Path) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 mod answers;
 mod files;
+mod inside;
 mod properties;
 mod reference;
 mod search;
@@ -9,7 +10,7 @@ mod search;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use matebase::Tablebase;
+use matebase::{Material, Tablebase};
 
 static IN_MEMORY: LazyLock<Tablebase> = LazyLock::new(Tablebase::default);
 
@@ -17,4 +18,8 @@ fn testdata(name: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR"))
         .join("../../testdata")
         .join(name)
+}
+
+fn material(name: &str) -> Material {
+    name.parse().unwrap()
 }

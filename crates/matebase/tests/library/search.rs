@@ -2,13 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use matebase::{Color, Man, Material, Outcome, Position, Query, Role, Square};
+use matebase::{Color, Man, Outcome, Position, Query, Role, Square};
 
-use crate::IN_MEMORY;
-
-fn material(name: &str) -> Material {
-    name.parse().unwrap()
-}
+use crate::{IN_MEMORY, material};
 
 fn all(name: &str, query: Query) -> Vec<Position> {
     let found = IN_MEMORY.find(material(name), query, usize::MAX).unwrap();

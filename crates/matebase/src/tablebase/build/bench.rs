@@ -3,66 +3,58 @@
 use std::time::{Duration, Instant};
 
 use super::meter::Meter;
-use super::plan::{Keep, Plan};
-use crate::store::Folder;
-use crate::table::{Layout, Metric, Pages};
-use crate::tablebase::pool::on_pool;
-use crate::tablebase::shelf::Shelf;
-use crate::{Error, Material, Tablebase};
+use super::paged::PagedTable;
+use super::pages::Pages;
+use super::plan::{Destination, Limits, Plan, Step};
+use super::tables::solve_table;
+use crate::chess::{Error, Material};
+use crate::formats::mtb::has_file;
+use crate::slice::Metric;
+use crate::tablebase::context::Context;
+use crate::tablebase::job::Goal;
+use crate::tablebase::store::Store;
 
-impl Tablebase {
-    /// Solves an ending from nothing, in one metric, and times it and each that it needs.
-    ///
-    /// No table is read or kept. All is in memory, except that with a folder, six men without pawns may
-    /// pass through scratch files there.
-    pub fn bench(
-        &self,
-        material: Material,
-        metric: Metric,
-    ) -> Result<Vec<(Material, Duration)>, Error> {
-        let plan = Plan::new(
-            &[material],
-            |_| Ok(true),
-            Keep::Timings {
-                scratch: self.folder.is_some(),
-            },
-            self.limits(),
-        )?;
-        self.check(&plan)?;
-        let shelf = Shelf::new(self.level, false, None);
+pub(in crate::tablebase) fn bench(
+    context: &Context,
+    wanted: Material,
+    metric: Metric,
+) -> Result<Vec<(Material, Duration)>, Error> {
+    let folder = context.store.folder();
+    let destination = Destination::Timings {
+        scratch: folder.is_some(),
+    };
+    let plan = Plan::new(&[wanted], |_| Ok(true), destination, &Limits::here(context))?;
+    plan.check(folder)?;
+    let store = Store::new(None, context.level, 0);
+    let meter = Meter::new(context, &plan);
+    context.on_pool(|cpu| {
         let mut times = Vec::new();
-        let meter = Meter::new(self, &plan);
-        on_pool(self.threads(), || {
-            plan.missing
-                .iter()
-                .zip(&plan.steps)
-                .try_for_each(|(&material, step)| {
-                    let start = Instant::now();
-                    meter.measure(material, |tick| {
-                        match self.folder.as_ref().zip(step.way.paging) {
-                            Some((folder, paging)) => {
-                                let scratch =
-                                    folder.path().join(format!("bench-{}", std::process::id()));
-                                let pages = Pages::open(&scratch, &Layout::new(material.into()));
-                                let solved = pages.and_then(|pages| {
-                                    shelf.solve_paged(
-                                        material.into(),
-                                        metric,
-                                        (&pages, paging),
-                                        tick,
-                                    )
-                                });
-                                Pages::remove(&scratch);
-                                solved
-                            }
-                            None => shelf.solve(material.into(), metric, tick).map(drop),
-                        }
-                    })?;
-                    times.push((material, start.elapsed()));
-                    Ok(())
-                })
-        })?;
-        times.retain(|&(timed, _)| timed == material || Folder::keeps(timed));
+        for &Step {
+            material, method, ..
+        } in &plan.steps
+        {
+            let start = Instant::now();
+            meter.measure(material, |tick| {
+                let Some((folder, paging)) = folder.zip(method.paging) else {
+                    store.memory.put_table(solve_table(
+                        cpu,
+                        &store,
+                        material,
+                        Goal::Only(metric),
+                        tick,
+                    )?);
+                    return Ok(());
+                };
+                let scratch = folder.path().join(format!("bench-{}", std::process::id()));
+                let table = PagedTable::open(cpu, &scratch, material);
+                let solved = table.and_then(|table| table.solve(&store, metric, paging, tick));
+                Pages::remove(&scratch);
+                solved
+            })?;
+            if material == wanted || has_file(material) {
+                times.push((material, start.elapsed()));
+            }
+        }
         Ok(times)
-    }
+    })
 }

@@ -1,25 +1,26 @@
-//! Reports how far a job has come.
+//! Reports how far a build has come.
 
 use std::sync::Mutex;
 
-use super::plan::{Plan, Step};
-use crate::tablebase::shelf::Tick;
-use crate::{Error, Material, Tablebase, lock};
+use super::plan::Plan;
+use crate::chess::{Error, Material};
+use crate::cpu::lock;
+use crate::tablebase::context::{Context, Tick};
 
-/// Adds up the progress of a plan's endings.
+/// Adds up the progress of a plan's steps.
 pub(super) struct Meter<'a> {
-    tablebase: &'a Tablebase,
+    context: &'a Context,
     plan: &'a Plan,
-    /// For each ending, the share that is done.
+    /// For each step, the share that is done.
     shares: Mutex<Vec<f64>>,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(tablebase: &'a Tablebase, plan: &'a Plan) -> Meter<'a> {
+    pub fn new(context: &'a Context, plan: &'a Plan) -> Meter<'a> {
         Meter {
-            tablebase,
+            context,
             plan,
-            shares: Mutex::new(vec![0.0; plan.missing.len()]),
+            shares: Mutex::new(vec![0.0; plan.steps.len()]),
         }
     }
 
@@ -28,21 +29,21 @@ impl<'a> Meter<'a> {
         material: Material,
         work: impl FnOnce(&Tick) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let tick = |share: Option<f64>| {
-            let mut shares = lock(&self.shares);
-            let (mut done, mut total) = (0.0, 0.0);
-            for ((&ending, &Step { size, .. }), known) in self
-                .plan
-                .missing
-                .iter()
-                .zip(&self.plan.steps)
-                .zip(shares.iter_mut())
-            {
-                *known = share.filter(|_| ending == material).unwrap_or(*known);
-                (done, total) = (done + *known * size as f64, total + size as f64);
+        work(&|share| self.report(material, share))?;
+        self.report(material, 1.0)
+    }
+
+    fn report(&self, material: Material, share: f64) -> Result<(), Error> {
+        let mut shares = lock(&self.shares);
+        let mut done = 0.0;
+        let mut total = 0.0;
+        for (step, known) in self.plan.steps.iter().zip(shares.iter_mut()) {
+            if step.material == material {
+                *known = share.max(*known);
             }
-            self.tablebase.report(material, done / total)
-        };
-        work(&tick).and_then(|()| tick(Some(1.0)))
+            done += *known * step.size as f64;
+            total += step.size as f64;
+        }
+        self.context.report(material, done / total)
     }
 }

@@ -1,36 +1,38 @@
-//! What a job has to solve, in which way, and whether that fits.
+//! Which tables a build has to solve, by which method, and whether that fits.
 
-use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
 
-use super::estimate::{Estimator, OVERHEAD, QUICK, SMALL, Way};
-use crate::material::within_limit;
-use crate::store::Folder;
-use crate::{Error, Material};
+use super::estimate::{Estimator, Method};
+use crate::chess::materials::{descend, with_descendants, within_limit};
+use crate::chess::{Error, Material};
+use crate::tablebase::context::{Context, OVERHEAD};
+use crate::tablebase::store::{Folder, QUICK, SMALL};
+use crate::tablebase::system::cores;
 
 /// The endings that a build would solve, and estimates of what it would take.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    pub(super) missing: Vec<Material>,
+    missing: Vec<Material>,
     /// One for each of them.
     pub(super) steps: Vec<Step>,
     memory: u64,
-    allowed: u64,
+    pub(super) allowed: u64,
     disk: u64,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Step {
-    pub way: Way,
+    pub material: Material,
+    pub method: Method,
     /// A measure of the work.
     pub size: u64,
-    /// For this ending alone, with the smaller ones that it holds.
+    /// For this table alone, with the smaller ones that it holds.
     memory: u64,
 }
 
-/// What a job does with the endings that it solves.
+/// What a build does with the tables that it solves.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Keep {
+pub(super) enum Destination {
     Files,
     Memory,
     /// Only one metric, which may pass through the disk if `scratch` is set.
@@ -39,10 +41,44 @@ pub(super) enum Keep {
     },
 }
 
-pub(super) struct Limits {
-    pub threads: usize,
-    /// `None` is most of what is free.
-    pub memory: Option<u64>,
+/// What a build may use.
+pub(in crate::tablebase) struct Limits<'a> {
+    context: &'a Context,
+    threads: usize,
+    memory: OnceCell<u64>,
+}
+
+impl<'a> Limits<'a> {
+    /// What the options allow, and this process can have.
+    pub fn here(context: &'a Context) -> Limits<'a> {
+        Limits {
+            context,
+            threads: context.threads(),
+            memory: OnceCell::new(),
+        }
+    }
+
+    /// What the options say, which may be meant for another machine.
+    pub fn stated(context: &'a Context) -> Limits<'a> {
+        let options = &context.options;
+        let threads = if options.threads == 0 {
+            cores()
+        } else {
+            options.threads
+        };
+        Limits {
+            context,
+            threads,
+            memory: options.memory.map_or_else(OnceCell::new, OnceCell::from),
+        }
+    }
+
+    fn allowed(&self, needed: u64) -> u64 {
+        match self.memory.get() {
+            None if needed <= 2 * OVERHEAD => self.context.allowed(needed),
+            _ => *self.memory.get_or_init(|| self.context.allowed(needed)),
+        }
+    }
 }
 
 impl Plan {
@@ -63,114 +99,73 @@ impl Plan {
 
     /// The missing endings that must be built just before this one. Those that they need are left out.
     pub fn needs(&self, material: Material) -> Vec<Material> {
-        let found = walk(material.children().collect(), |child| {
-            !self.missing.contains(&child)
-        });
+        let mut found = descend(material.children(), |child| !self.missing.contains(&child));
+        found.retain(|child| self.missing.contains(child));
         found
-            .into_iter()
-            .filter(|child| self.missing.contains(child))
-            .collect()
     }
 
     /// The memory for one missing ending as a job of its own, in bytes.
     pub fn memory_for(&self, material: Material) -> Option<u64> {
-        Some(
-            self.steps[self
-                .missing
-                .iter()
-                .position(|&missing| missing == material)?]
-            .memory,
-        )
+        Some(self.step(material)?.memory)
+    }
+
+    /// The disk that one missing ending needs only while it is being built, in bytes.
+    pub fn scratch_for(&self, material: Material) -> Option<u64> {
+        Some(self.step(material)?.method.scratch)
     }
 
     pub(super) fn new(
         wanted: &[Material],
         is_missing: impl Fn(Material) -> Result<bool, Error>,
-        keep: Keep,
-        limits: Limits,
+        destination: Destination,
+        limits: &Limits,
     ) -> Result<Plan, Error> {
         wanted
             .iter()
             .try_for_each(|material| within_limit(material.men()))?;
         let mut missing = Vec::new();
-        for material in closure(wanted) {
+        for material in with_descendants(wanted) {
             if is_missing(material)? {
                 missing.push(material);
             }
         }
-        let mut estimator = Estimator::new(limits.threads);
-        let may_page = |material: Material| match keep {
-            Keep::Files => material.men() > SMALL,
-            // Promotions need their endings whole, or stored.
-            Keep::Timings { scratch } => {
-                scratch && material.men() > QUICK && wanted.iter().all(|wanted| wanted.pawns() == 0)
-            }
-            Keep::Memory => false,
+        let has_pawns = wanted.iter().any(|material| material.pawns() > 0);
+        let mut planner = Planner {
+            destination,
+            has_pawns,
+            missing: &missing,
+            estimator: Estimator::new(limits.threads),
         };
-        let metrics = if matches!(keep, Keep::Timings { .. }) {
-            1
-        } else {
-            2
-        };
-        let held = |estimator: &mut Estimator, endings: &[Material]| -> u64 {
-            let stays = |material: &Material| {
-                !may_page(*material) && (keep == Keep::Files || missing.contains(material))
-            };
-            OVERHEAD
-                + closure(endings)
-                    .into_iter()
-                    .filter(stays)
-                    .map(|material| metrics * estimator.size(material))
-                    .sum::<u64>()
-        };
-        // Asking the system takes longer than a small job.
-        let free = LazyCell::new(free_memory);
-        let allowed = |needed: u64| {
-            limits
-                .memory
-                .or_else(|| (needed > 2 * OVERHEAD).then(|| *free)?)
-                .unwrap_or(u64::MAX)
-        };
-
-        let (all_held, mut steps, mut memory) = (held(&mut estimator, &missing), Vec::new(), 0);
+        let all_held = planner.held(&missing);
+        let mut steps = Vec::new();
+        let mut memory = 0;
+        let mut files = 0;
         for &material in &missing {
-            let mut ways =
-                vec![estimator.whole(material, if may_page(material) { metrics } else { 0 })];
-            let afresh = keep == Keep::Files && material.men() > QUICK;
-            if may_page(material) {
-                ways.retain(|_| !afresh);
-                ways.extend(estimator.paged(material));
-            }
-            let own_held = held(&mut estimator, &[material]);
-            let needed = |way: &Way| way.memory + if afresh { own_held } else { all_held };
-            let fitting = ways.iter().find(|way| needed(way) <= allowed(needed(way)));
-            let way = *fitting
-                .or(ways.iter().min_by_key(|way| way.memory))
-                .unwrap_or(&ways[0]);
-            memory = memory.max(needed(&way));
-            steps.push(Step {
-                way,
-                size: estimator.size(material),
-                memory: own_held + way.memory,
-            });
+            let (step, needed) = planner.step(material, all_held, limits);
+            memory = needed.max(memory);
+            files += if destination == Destination::Files {
+                planner.estimator.file(material)
+            } else {
+                0
+            };
+            steps.push(step);
         }
-        let files = missing
+        let scratch = steps
             .iter()
-            .filter(|_| keep == Keep::Files)
-            .map(|&material| estimator.file(material))
-            .sum::<u64>();
-        let disk = files + steps.iter().map(|step| step.way.scratch).max().unwrap_or(0);
+            .map(|step| step.method.scratch)
+            .max()
+            .unwrap_or(0);
         Ok(Plan {
-            memory,
-            allowed: allowed(memory),
-            disk,
             missing,
             steps,
+            memory,
+            allowed: limits.allowed(memory),
+            disk: files + scratch,
         })
     }
 
-    /// Refuses a job that cannot fit, before it allocates.
-    pub(super) fn check(&self, folder: Option<&Folder>) -> Result<(), Error> {
+    /// Refuses a build that cannot fit, before it allocates.
+    pub(in crate::tablebase) fn check(&self, folder: Option<&Folder>) -> Result<(), Error> {
         if self.memory > self.allowed {
             return Err(Error::MemoryLimit {
                 needed: self.memory,
@@ -198,32 +193,84 @@ impl Plan {
             _ => Ok(()),
         }
     }
+
+    fn step(&self, material: Material) -> Option<&Step> {
+        self.steps.iter().find(|step| step.material == material)
+    }
 }
 
-/// These endings and all that they can lead to, each after all that it needs.
-pub(crate) fn closure(wanted: &[Material]) -> Vec<Material> {
-    walk(wanted.to_vec(), |_| true)
+struct Planner<'a> {
+    destination: Destination,
+    has_pawns: bool,
+    missing: &'a [Material],
+    estimator: Estimator,
 }
 
-/// The same, but only going on from the endings that are `passed`.
-fn walk(mut next: Vec<Material>, passed: impl Fn(Material) -> bool) -> Vec<Material> {
-    let mut found = BTreeSet::new();
-    while let Some(material) = next.pop() {
-        if found.insert(material) && passed(material) {
-            next.extend(material.children());
+impl Planner<'_> {
+    /// By the quickest method that fits, or else the thriftiest. Also gives the memory that the build then needs.
+    fn step(&mut self, material: Material, all_held: u64, limits: &Limits) -> (Step, u64) {
+        // Six men need checkpoints, and start with nothing held.
+        let is_long = self.destination == Destination::Files && material.men() > QUICK;
+        let mut methods = Vec::new();
+        if !is_long {
+            let metrics = if self.may_page(material) {
+                self.metrics()
+            } else {
+                0
+            };
+            methods.push(self.estimator.whole(material, metrics));
+        }
+        if self.may_page(material) {
+            methods.extend(self.estimator.paged(material));
+        }
+        let own_held = self.held(&[material]);
+        let needed = |method: &Method| method.memory + if is_long { own_held } else { all_held };
+        let fitting = methods
+            .iter()
+            .find(|method| needed(method) <= limits.allowed(needed(method)));
+        let thriftiest = methods.iter().min_by_key(|method| method.memory);
+        let method = *fitting.or(thriftiest).unwrap_or(&methods[0]);
+        let size = self.estimator.size(material);
+        (
+            Step {
+                material,
+                method,
+                size,
+                memory: own_held + method.memory,
+            },
+            needed(&method),
+        )
+    }
+
+    fn may_page(&self, material: Material) -> bool {
+        match self.destination {
+            Destination::Files => material.men() > SMALL,
+            // Promotions need their tables whole, or stored.
+            Destination::Timings { scratch } => {
+                scratch && material.men() > QUICK && !self.has_pawns
+            }
+            Destination::Memory => false,
         }
     }
-    let mut ordered = Vec::from_iter(found);
-    ordered.sort_by_key(|material| material.build_order());
-    ordered
-}
 
-/// Nine tenths of what the machine, or the container, can still give.
-fn free_memory() -> Option<u64> {
-    let mut system = sysinfo::System::new().ok()?;
-    system.refresh_memory();
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| {
-        limits.total_memory.saturating_sub(limits.rss)
-    });
-    Some(system.available_memory().min(container) / 10 * 9).filter(|&free| free > 0)
+    fn metrics(&self) -> u64 {
+        if matches!(self.destination, Destination::Timings { .. }) {
+            1
+        } else {
+            2
+        }
+    }
+
+    /// The bytes that stay in use while these materials are built.
+    fn held(&mut self, materials: &[Material]) -> u64 {
+        let mut held = OVERHEAD;
+        for material in with_descendants(materials) {
+            let is_solved =
+                self.destination == Destination::Files || self.missing.contains(&material);
+            if is_solved && !self.may_page(material) {
+                held += self.metrics() * self.estimator.size(material);
+            }
+        }
+        held
+    }
 }

@@ -1,14 +1,21 @@
 //! Searches a whole ending for positions of some kind.
 
+use std::ops::ControlFlow;
+
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Scan;
-use super::mask::{Mask, cells_of, lost_and_drawn, mask_of, with_outcome};
+use super::mask::{Outcomes, cells_of, mask_of, with_outcome};
 use super::only_move::OnlyMoves;
-use crate::bitboard::bit;
-use crate::table::layout::WORD;
-use crate::table::{Decided, Lineup, Metric, Score, Symmetry};
-use crate::{Color, Error, Material, Outcome, Position, Tablebase};
+use super::rows::Scan;
+use crate::chess::{
+    Bitboard, Color, Error, Material, Outcome, PieceList, Position, RowBits, Square, Symmetry,
+};
+use crate::formats::mtb::WORD_MAN;
+use crate::slice::{Decided, Measure, Metric, Score};
+use crate::tablebase::context::Context;
+
+/// The rows that `pick` looks at between two reports.
+const ROWS_PER_REPORT: usize = 256;
 
 /// Which positions to look for. The default is all, and each method narrows it.
 ///
@@ -65,7 +72,7 @@ impl Query {
     }
 }
 
-/// What [`Tablebase::find`] finds.
+/// What [`Tablebase::find`](crate::Tablebase::find) finds.
 #[derive(Clone, Debug)]
 pub struct Found {
     positions: Vec<Position>,
@@ -84,63 +91,76 @@ impl Found {
     }
 }
 
-impl Tablebase {
-    /// Counts the positions that match, and gives up to `limit` of them.
-    ///
-    /// Positions that are each other's image, on a turned or mirrored board or with the colours swapped, count as one.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Tablebase::stats`].
-    pub fn find(&self, material: Material, query: Query, limit: usize) -> Result<Found, Error> {
-        let search = Search::new(self, material, query)?;
-        let (mut cells, mut total) = (Vec::new(), 0);
-        let look = |row: u64| Ok(search.least_images(row, search.matches(row)?));
-        search.scan.visit(&search.rows(), look, |row, mask| {
-            total += mask
-                .iter()
-                .map(|word| u64::from(word.count_ones()))
-                .sum::<u64>();
-            cells.extend(
-                cells_of(&mask)
-                    .take(limit - cells.len())
-                    .map(|cell| search.scan.lineup(row, cell)),
-            );
-        })?;
-        let positions = cells
-            .iter()
-            .map(|(lineup, turn)| Position::from_lineup(lineup, *turn));
-        Ok(Found {
-            positions: positions.collect::<Result<_, _>>()?,
-            total,
-        })
-    }
+pub(in crate::tablebase) fn find(
+    context: &Context,
+    material: Material,
+    query: Query,
+    limit: usize,
+) -> Result<Found, Error> {
+    let mut positions = Vec::new();
+    let total = find_each(context, material, query, limit as u64, &mut |position| {
+        positions.push(position);
+        ControlFlow::Continue(())
+    })?;
+    Ok(Found { positions, total })
+}
 
-    /// A random position that matches, if any does. The same seed picks the same one.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Tablebase::stats`].
-    pub fn pick(
-        &self,
-        material: Material,
-        query: Query,
-        seed: u64,
-    ) -> Result<Option<Position>, Error> {
-        let search = Search::new(self, material, query)?;
-        let random = |number: u64| xxh3_64_with_seed(&number.to_le_bytes(), seed);
-        let mut rows = search.rows();
-        rows.sort_by_cached_key(|&row| random(row));
-        for row in rows {
-            let cell = cells_of(&search.matches(row)?).min_by_key(|&cell| random(!(cell as u64)));
-            if let Some((lineup, turn)) = cell.map(|cell| search.scan.lineup(row, cell)) {
-                let symmetry =
-                    Symmetry::nth((random(!row) % search.scan.index.symmetries() as u64) as u8);
-                return Position::from_lineup(&image(lineup, symmetry), turn).map(Some);
+pub(in crate::tablebase) fn find_each(
+    context: &Context,
+    material: Material,
+    query: Query,
+    limit: u64,
+    take: &mut (dyn FnMut(Position) -> ControlFlow<()> + Send),
+) -> Result<u64, Error> {
+    let search = Search::new(context, material, query)?;
+    let mut total = 0;
+    let look = |row: u64| Ok(search.least_images(row, search.matches(row)?));
+    search.scan.visit(&search.rows(), look, |row, cells| {
+        for (cell, _) in cells_of(&cells).zip(total..limit) {
+            if take(search.scan.position(row, cell)?).is_break() {
+                return Err(Error::Cancelled);
             }
         }
-        Ok(None)
+        total += cells.len() as u64;
+        Ok(())
+    })?;
+    Ok(total)
+}
+
+pub(in crate::tablebase) fn pick(
+    context: &Context,
+    material: Material,
+    query: Query,
+    seed: u64,
+) -> Result<Option<Position>, Error> {
+    let search = Search::new(context, material, query)?;
+    let index = &search.scan.index;
+    let random = |number: u64| xxh3_64_with_seed(&number.to_le_bytes(), seed);
+    let mut rows = search.rows();
+    rows.sort_by_cached_key(|&row| random(row));
+    let mut picked = None;
+    let mut looked_at = 0;
+    while picked.is_none() && looked_at < rows.len() {
+        let row = rows[looked_at];
+        let order = |[word, bit]: &[Square; 2]| {
+            random(!(64 * u64::from(word.index()) + u64::from(bit.index())))
+        };
+        picked = cells_of(&search.matches(row)?)
+            .min_by_key(order)
+            .map(|cell| (row, cell));
+        looked_at += 1;
+        if looked_at.is_multiple_of(ROWS_PER_REPORT) {
+            context.report(material, looked_at as f64 / (rows.len() + 1) as f64)?;
+        }
     }
+    if looked_at >= ROWS_PER_REPORT {
+        context.report(material, 1.0)?;
+    }
+    let Some((row, cell)) = picked else {
+        return Ok(None);
+    };
+    let symmetry = Symmetry::nth((random(!row) % index.symmetries() as u64) as u8);
+    Position::from_list(&search.scan.men(row, cell).image(symmetry), index.turn(row)).map(Some)
 }
 
 struct Search<'a> {
@@ -150,16 +170,12 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(
-        tablebase: &'a Tablebase,
-        material: Material,
-        query: Query,
-    ) -> Result<Search<'a>, Error> {
-        let scan = Scan::new(tablebase, material)?;
+    fn new(context: &'a Context, material: Material, query: Query) -> Result<Search<'a>, Error> {
+        let scan = Scan::new(context, material)?;
         Ok(Search {
             scan,
             query,
-            only_moves: query.only_move.then(|| OnlyMoves::new(tablebase)),
+            only_moves: query.only_move.then(|| OnlyMoves::new(context)),
         })
     }
 
@@ -172,16 +188,19 @@ impl<'a> Search<'a> {
         turns.flat_map(|turn| self.scan.rows(turn)).collect()
     }
 
-    fn matches(&self, row: u64) -> Result<Mask, Error> {
+    fn matches(&self, row: u64) -> Result<RowBits, Error> {
+        let index = &self.scan.index;
         let sheet = self.scan.sheet(row)?;
-        let mut mask = mask_of(&sheet, |score| score != Score::ILLEGAL);
-        let mut narrow = |other: Mask| {
-            mask.iter_mut()
-                .zip(other)
+        let mut cells = mask_of(&sheet, |score| score != Score::ILLEGAL);
+        let mut narrow = |other: RowBits| {
+            cells
+                .0
+                .iter_mut()
+                .zip(other.0)
                 .for_each(|(word, other)| *word &= other)
         };
         if let Some(plies) = self.query.dtm {
-            let plies = plies.min(Metric::Dtm.horizon().into()) as u16;
+            let plies = plies.min(Measure::Mate.horizon().into()) as u16;
             let wanted = Score::new(
                 Metric::Dtm,
                 Decided {
@@ -195,57 +214,53 @@ impl<'a> Search<'a> {
             narrow(with_outcome(&sheet, outcome));
         }
         if self.query.mutual_zugzwang {
-            let other = self.scan.sheet(row ^ (self.scan.index.rows() / 2))?;
-            let [[lost, drawn], [other_lost, other_drawn]] = [&sheet, &other].map(lost_and_drawn);
-            narrow(std::array::from_fn(|i| {
-                lost[i] & (other_lost[i] | other_drawn[i]) | drawn[i] & other_lost[i]
-            }));
+            let own = Outcomes::of(&sheet);
+            let other = Outcomes::of(&self.scan.sheet(row ^ (index.rows() / 2))?);
+            narrow(RowBits(std::array::from_fn(|word| {
+                own.lost.0[word] & (other.lost.0[word] | other.drawn.0[word])
+                    | own.drawn.0[word] & other.lost.0[word]
+            })));
         }
         match &self.only_moves {
-            Some(only_moves) => only_moves.among(self.scan.index.lineup(row), &sheet, mask),
-            None => Ok(mask),
+            Some(only_moves) => only_moves.among(index.men(row), index.turn(row), &sheet, cells),
+            None => Ok(cells),
         }
     }
 
     /// Drops each cell that has an image at an earlier place in the file.
-    fn least_images(&self, row: u64, mut mask: Mask) -> Mask {
+    fn least_images(&self, row: u64, cells: RowBits) -> RowBits {
         let index = &self.scan.index;
         // With even material, one zugzwang is met again with the colours swapped.
         let swaps = self.query.mutual_zugzwang && self.scan.material.is_even();
         if index.images(row) == index.symmetries() as u64 && index.copies() == 1 && !swaps {
-            return mask;
+            return cells;
         }
-        for cell in cells_of(&mask.clone()) {
-            let (lineup, turn) = self.scan.lineup(row, cell);
-            let place = |lineup: Lineup, flip: bool| {
-                let place = index.place(&lineup, flip, if flip { !turn } else { turn });
-                (place.row, place.cell(&lineup.squares))
+        let place = |men: &PieceList, flip: bool| {
+            let place = index.place(men, flip, index.turn(row).flipped_if(flip));
+            (place.row, place.cell(&men.squares))
+        };
+        let mut least = RowBits::EMPTY;
+        for cell @ [word, bit] in cells_of(&cells) {
+            let is_earlier = |men: PieceList| {
+                place(&men, false) < (row, cell) || swaps && place(&men, true) < (row, cell)
             };
-            let twins = lineup
-                .iter()
-                .filter(|&(_, man)| Some(man) == lineup.men[WORD])
-                .map(|(slot, _)| {
-                    let mut twin = lineup;
-                    twin.squares.swap(slot, WORD);
-                    twin
-                });
-            let mut images = twins.flat_map(|twin| {
-                Symmetry::all()
-                    .take(index.symmetries())
-                    .map(move |symmetry| image(twin, symmetry))
-            });
-            let own = (row, [cell / 64, cell % 64]);
-            if images.any(|image| place(image, false) < own || swaps && place(image, true) < own) {
-                mask[cell / 64] &= !bit((cell % 64) as u8);
-            }
+            let has_earlier = self.images(&self.scan.men(row, cell)).any(is_earlier);
+            least.add(word, Bitboard::from(bit).only_if(!has_earlier));
         }
-        mask
+        least
     }
-}
 
-fn image(lineup: Lineup, symmetry: Symmetry) -> Lineup {
-    Lineup {
-        squares: lineup.squares.map(|square| symmetry.image(square)),
-        ..lineup
+    /// On a turned or mirrored board, and with each man who is like the word's own in his place.
+    fn images(&self, men: &PieceList) -> impl Iterator<Item = PieceList> {
+        let likes = men
+            .iter()
+            .filter(|&(_, man)| Some(man) == men.men[WORD_MAN]);
+        likes.flat_map(|(slot, _)| {
+            let mut swapped = *men;
+            swapped.squares.swap(slot, WORD_MAN);
+            Symmetry::all()
+                .take(self.scan.index.symmetries())
+                .map(move |symmetry| swapped.image(symmetry))
+        })
     }
 }

@@ -1,20 +1,42 @@
-//! Sets of a row's cells.
+//! Picks a row's cells by their scores.
 
-use crate::Outcome;
-use crate::bitboard::Squares;
-use crate::table::{Metric, Score, Sheet};
+use crate::chess::{Bitboard, Outcome, RowBits, Square};
+use crate::slice::{Metric, Score, Sheet};
 
-/// By word and bit.
-pub(super) type Mask = [u64; 64];
-
-pub(super) fn cells_of(mask: &Mask) -> impl Iterator<Item = usize> {
-    mask.iter()
-        .enumerate()
-        .flat_map(|(word, &bits)| Squares(bits).map(move |bit| word * 64 + usize::from(bit)))
+/// Those of some cells in which the side to move loses, and those in which it draws.
+#[derive(Clone, Copy)]
+pub(super) struct Outcomes<T> {
+    pub lost: T,
+    pub drawn: T,
 }
 
-pub(super) fn mask_of(sheet: &Sheet, wanted: impl Fn(Score) -> bool) -> Mask {
-    sheet.each_ref().map(|line| {
+impl Outcomes<RowBits> {
+    pub fn of(sheet: &Sheet) -> Outcomes<RowBits> {
+        Outcomes {
+            lost: with_outcome(sheet, Outcome::Loss),
+            drawn: with_outcome(sheet, Outcome::Draw),
+        }
+    }
+}
+
+impl<T> Outcomes<T> {
+    pub fn map<U>(&self, change: impl Fn(&T) -> U) -> Outcomes<U> {
+        Outcomes {
+            lost: change(&self.lost),
+            drawn: change(&self.drawn),
+        }
+    }
+}
+
+/// Each as its word and its bit.
+pub(super) fn cells_of(cells: &RowBits) -> impl Iterator<Item = [Square; 2]> {
+    Bitboard::ALL
+        .into_iter()
+        .flat_map(|word| cells.word(word).into_iter().map(move |bit| [word, bit]))
+}
+
+pub(super) fn mask_of(sheet: &Sheet, wanted: impl Fn(Score) -> bool) -> RowBits {
+    RowBits(sheet.each_ref().map(|line| {
         let flags = line.map(|score| u8::from(wanted(score)));
         // The product gathers eight bytes' lowest bits in its highest byte.
         let gather =
@@ -24,10 +46,10 @@ pub(super) fn mask_of(sheet: &Sheet, wanted: impl Fn(Score) -> bool) -> Mask {
             .0
             .iter()
             .rfold(0, |word, eight| word << 8 | gather(eight))
-    })
+    }))
 }
 
-pub(super) fn with_outcome(sheet: &Sheet, outcome: Outcome) -> Mask {
+pub(super) fn with_outcome(sheet: &Sheet, outcome: Outcome) -> RowBits {
     match outcome {
         Outcome::Draw => mask_of(sheet, |score| {
             (Score::DRAW.0..Score::DECISIVE).contains(&score.0)
@@ -38,8 +60,4 @@ pub(super) fn with_outcome(sheet: &Sheet, outcome: Outcome) -> Mask {
                 .is_some_and(|mate| mate.won == (outcome == Outcome::Win))
         }),
     }
-}
-
-pub(super) fn lost_and_drawn(sheet: &Sheet) -> [Mask; 2] {
-    [Outcome::Loss, Outcome::Draw].map(|outcome| with_outcome(sheet, outcome))
 }

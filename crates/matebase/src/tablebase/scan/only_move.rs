@@ -1,53 +1,55 @@
-//! Counts the moves that keep a win or a draw, for the 64 squares of one king at once.
+//! Counts the moves that keep a win or a draw, for the 64 squares of Black's king at once.
 
 use std::sync::Arc;
 
 use quick_cache::sync::Cache;
 
-use super::Scan;
-use super::mask::{Mask, lost_and_drawn, with_outcome};
-use crate::bitboard::{A_FILE, FIRST_RANK, H_FILE, LAST_RANK, Squares, bit, holds};
-use crate::geometry::{attacks, between, pawn_attacks, pushes, reach};
-use crate::man::Piece;
-use crate::store::{Folder, Index};
-use crate::table::layout::{BIT, WORD};
-use crate::table::{Lineup, Sheet};
-use crate::{Color, Error, Material, Outcome, Position, Role, Tablebase};
+use super::mask::{Outcomes, with_outcome};
+use crate::chess::geometry::{attacks, between, pawn_attacks, pushes};
+use crate::chess::{
+    Bitboard, Color, Error, Lineup, Material, Outcome, Piece, PieceList, Position, Role, RowBits,
+    Square,
+};
+use crate::formats::mtb::{BIT_MAN, Index, WORD_MAN, has_file};
+use crate::slice::Sheet;
+use crate::tablebase::context::Context;
+use crate::tablebase::probe;
 
 /// A kilobyte each, and enough for any ending of five men.
 const CACHED_ROWS: usize = 1 << 18;
 
 pub(super) struct OnlyMoves<'a> {
-    tablebase: &'a Tablebase,
-    /// The lost and the drawn cells of the rows that moves have led to.
-    rows: Cache<(Material, u64), Arc<[Mask; 2]>>,
+    context: &'a Context,
+    /// The rows that moves have led to.
+    rows: Cache<(Material, u64), Arc<Outcomes<RowBits>>>,
 }
 
-/// For each square of the `BIT` king: whether it is won or drawn, and has one or more moves that keep it so.
+/// The squares of the king on which the position is won or drawn, and has one or more moves that keep it so.
+#[derive(Default)]
 struct Tally {
-    won: u64,
-    drawn: u64,
-    once: u64,
-    twice: u64,
+    won: Bitboard,
+    drawn: Bitboard,
+    once: Bitboard,
+    twice: Bitboard,
 }
 
 impl Tally {
-    /// One move, given where it leaves the opponent lost and where drawn.
-    fn add(&mut self, [lost, drawn]: [u64; 2]) {
-        let keeps = self.won & lost | self.drawn & drawn;
+    /// One move, given where it leaves the opponent.
+    fn add(&mut self, after: Outcomes<Bitboard>) {
+        let keeps = self.won & after.lost | self.drawn & after.drawn;
         self.twice |= self.once & keeps;
         self.once |= keeps;
     }
 
-    fn open(&self) -> u64 {
-        (self.won | self.drawn) & !self.twice
+    fn open(&self) -> Bitboard {
+        (self.won | self.drawn) - self.twice
     }
 }
 
 impl<'a> OnlyMoves<'a> {
-    pub fn new(tablebase: &'a Tablebase) -> OnlyMoves<'a> {
+    pub fn new(context: &'a Context) -> OnlyMoves<'a> {
         OnlyMoves {
-            tablebase,
+            context,
             rows: Cache::new(CACHED_ROWS),
         }
     }
@@ -55,155 +57,172 @@ impl<'a> OnlyMoves<'a> {
     /// Those of a row's `cells` in which exactly one move keeps the win or the draw.
     pub fn among(
         &self,
-        (mut lineup, turn): (Lineup, Color),
+        mut men: PieceList,
+        turn: Color,
         sheet: &Sheet,
-        mut cells: Mask,
-    ) -> Result<Mask, Error> {
-        let [won, drawn] =
-            [Outcome::Win, Outcome::Draw].map(|outcome| with_outcome(sheet, outcome));
-        for (word, cells) in cells.iter_mut().enumerate() {
+        cells: RowBits,
+    ) -> Result<RowBits, Error> {
+        let won = with_outcome(sheet, Outcome::Win);
+        let drawn = with_outcome(sheet, Outcome::Draw);
+        let mut found = RowBits::EMPTY;
+        for word in Bitboard::ALL {
+            let wanted = cells.word(word);
             let mut tally = Tally {
-                won: won[word] & *cells,
-                drawn: drawn[word] & *cells,
-                once: 0,
-                twice: 0,
+                won: won.word(word) & wanted,
+                drawn: drawn.word(word) & wanted,
+                ..Tally::default()
             };
-            lineup.squares[WORD] = word as u8;
-            for (slot, man) in lineup.iter().filter(|(_, man)| man.color == turn) {
+            men.squares[WORD_MAN] = word;
+            for (slot, man) in men.iter().filter(|(_, man)| man.color == turn) {
                 match slot {
-                    _ if tally.open() == 0 => break,
-                    BIT => self.king_moves(&lineup, turn, &mut tally)?,
-                    _ => self.moves(&lineup, slot, man, &mut tally)?,
+                    _ if tally.open().is_empty() => break,
+                    BIT_MAN => self.king_moves(&men, turn, &mut tally)?,
+                    _ => self.moves(&men, slot, man, &mut tally)?,
                 }
             }
-            *cells = tally.once & !tally.twice;
+            found.add(word, tally.once - tally.twice);
         }
-        Ok(cells)
+        Ok(found)
     }
 
-    fn king_moves(&self, lineup: &Lineup, turn: Color, tally: &mut Tally) -> Result<(), Error> {
-        let mut after = self.outcomes(lineup, !turn)?;
-        for (victim, _) in lineup
+    fn king_moves(&self, men: &PieceList, turn: Color, tally: &mut Tally) -> Result<(), Error> {
+        let mut after = self.outcomes(men, !turn)?;
+        for (victim, _) in men
             .iter()
             .filter(|(_, man)| man.color != turn && man.role != Role::King)
         {
-            let mut child = *lineup;
-            child.remove(victim);
-            for (after, taken) in after.iter_mut().zip(self.outcomes(&child, !turn)?) {
-                *after |= taken & bit(lineup.squares[victim]);
-            }
+            let mut child = *men;
+            child.men[victim] = None;
+            let taken = self.outcomes(&child, !turn)?;
+            after.lost |= taken.lost & men.squares[victim].into();
+            after.drawn |= taken.drawn & men.squares[victim].into();
         }
-        let sideways = [
-            after.map(|to| to << 1 & !A_FILE),
-            after.map(|to| to >> 1 & !H_FILE),
-        ];
+        let sideways = [after.map(|to| to.east()), after.map(|to| to.west())];
         sideways.into_iter().for_each(|from| tally.add(from));
         for rank in sideways.into_iter().chain([after]) {
-            tally.add(rank.map(|to| to << 8));
-            tally.add(rank.map(|to| to >> 8));
+            Color::BOTH
+                .into_iter()
+                .for_each(|way| tally.add(rank.map(|to| to.forward(way))));
         }
         Ok(())
     }
 
     fn moves(
         &self,
-        lineup: &Lineup,
+        men: &PieceList,
         slot: usize,
         man: Piece,
         tally: &mut Tally,
     ) -> Result<(), Error> {
-        let others = || lineup.iter().skip(WORD);
-        let squares = |wanted: &dyn Fn(Piece) -> bool| -> u64 {
-            others()
-                .filter(|&(_, other)| wanted(other))
-                .map(|(slot, _)| bit(lineup.squares[slot]))
-                .sum()
-        };
-        let (from, occupied) = (lineup.squares[slot], squares(&|_| true));
-        let victims = squares(&|other| other.color != man.color && other.role != Role::King);
-        let targets = match man.role {
-            Role::Pawn => {
-                pawn_attacks(man.color, from) & victims | pushes(man.color, from, occupied)
-            }
-            role => attacks(role, from, occupied) & (victims | !occupied),
-        };
-        for to in Squares(targets) {
-            let mut child = *lineup;
-            if let Some((victim, _)) = others().find(|&(slot, _)| lineup.squares[slot] == to) {
-                child.remove(victim);
+        let from = men.squares[slot];
+        let is_pawn = man.role == Role::Pawn;
+        for to in targets(men, from, man) {
+            let mut child = *men;
+            if let Some((victim, _)) = men
+                .iter()
+                .skip(WORD_MAN)
+                .find(|&(slot, _)| men.squares[slot] == to)
+            {
+                child.men[victim] = None;
             }
             child.squares[slot] = to;
-            let promotes = man.role == Role::Pawn && holds(FIRST_RANK | LAST_RANK, to);
-            let beside =
-                reach(Role::King, to) & 0xff << (to / 8 * 8) & child.pawns()[!man.color as usize];
+            let promotes = is_pawn && Bitboard::BACK_RANKS.contains(to);
+            let may_be_taken = || {
+                (Bitboard::from(to).beside() & Lineup::from_list(&child).pawns[!man.color]).any()
+            };
+            let passed = between(from, to)
+                .first()
+                .filter(|_| is_pawn && may_be_taken());
             for &role in if promotes {
                 &Role::PROMOTIONS[..]
             } else {
                 std::slice::from_ref(&man.role)
             } {
                 child.men[slot] = Some(Piece { role, ..man });
-                let open = tally.open() & !between(from, to) & !bit(to);
-                let after = match man.role == Role::Pawn && from.abs_diff(to) == 16 && beside != 0 {
-                    _ if open == 0 => break,
-                    true => self.one_by_one(child, !man.color, open, Some((from + to) / 2))?,
-                    false => self.outcomes(&child, !man.color)?,
+                let open = tally.open() - between(from, to).with(to);
+                let after = match passed {
+                    _ if open.is_empty() => break,
+                    Some(_) => self.one_by_one(child, !man.color, open, passed)?,
+                    None => self.outcomes(&child, !man.color)?,
                 };
-                tally.add(after.map(|cells| cells & open));
+                tally.add(after.map(|&squares| squares & open));
             }
         }
         Ok(())
     }
 
-    /// The squares of the `BIT` king on which the position is lost, and those on which it is drawn.
-    fn outcomes(&self, lineup: &Lineup, turn: Color) -> Result<[u64; 2], Error> {
-        let (ending, flip) = lineup.ending();
-        if !Folder::keeps(ending.material) {
-            return self.one_by_one(*lineup, turn, !0, None);
+    /// By the square of the king.
+    fn outcomes(&self, men: &PieceList, turn: Color) -> Result<Outcomes<Bitboard>, Error> {
+        let (material, flip) = men.material();
+        if !has_file(material) {
+            return self.one_by_one(*men, turn, Bitboard::ALL, None);
         }
-        let place = Index::new(ending.material).place(lineup, flip, turn);
+        let place = Index::new(material).place(men, flip, turn);
         let read = || {
-            Ok(Arc::new(lost_and_drawn(
-                &Scan::new(self.tablebase, ending.material)?.sheet(place.row)?,
+            probe::require_table(self.context, material)?;
+            Ok::<_, Error>(Arc::new(Outcomes::of(
+                &self.context.store.sheet(material, place.row)?,
             )))
         };
-        let masks = self
-            .rows
-            .get_or_insert_with::<_, Error>(&(ending.material, place.row), read)?;
-        let [word, bit] = place.cell(&lineup.squares);
-        Ok(masks.each_ref().map(|mask| {
+        let row = self.rows.get_or_insert_with(&(material, place.row), read)?;
+        let [word, bit] = place.cell(&men.squares);
+        Ok(row.map(|cells| {
             // With the colours swapped, our king picks the word.
             let column = || {
-                mask.iter()
-                    .rfold(0, |column, word| column << 1 | word >> bit & 1)
+                Bitboard(
+                    cells
+                        .0
+                        .iter()
+                        .rfold(0, |column, word| column << 1 | word >> bit.index() & 1),
+                )
             };
             place
                 .symmetry
-                .preimage(if flip { column() } else { mask[word] })
+                .preimage(if flip { column() } else { cells.word(word) })
         }))
     }
 
     /// The same, for positions that no file holds.
     fn one_by_one(
         &self,
-        mut lineup: Lineup,
+        mut men: PieceList,
         turn: Color,
-        squares: u64,
-        passed: Option<u8>,
-    ) -> Result<[u64; 2], Error> {
-        let mut outcomes = [0; 3];
-        for square in Squares(squares) {
-            lineup.squares[BIT] = square;
-            let Ok(mut position) = Position::from_lineup(&lineup, turn) else {
+        squares: Bitboard,
+        passed: Option<Square>,
+    ) -> Result<Outcomes<Bitboard>, Error> {
+        let mut outcomes = Outcomes {
+            lost: Bitboard::EMPTY,
+            drawn: Bitboard::EMPTY,
+        };
+        for square in squares {
+            men.squares[BIT_MAN] = square;
+            let Ok(mut position) = Position::from_list(&men, turn) else {
                 continue;
             };
             if let Some(passed) = passed {
-                position = position.with_en_passant(crate::Square(passed))?;
+                position = position.with_en_passant(passed)?;
             }
-            outcomes[self.tablebase.value(&position)?.outcome() as usize] |= bit(square);
+            match probe::value(self.context, &position)?.outcome() {
+                Outcome::Loss => outcomes.lost |= square.into(),
+                Outcome::Draw => outcomes.drawn |= square.into(),
+                Outcome::Win => {}
+            }
         }
-        Ok([
-            outcomes[Outcome::Loss as usize],
-            outcomes[Outcome::Draw as usize],
-        ])
+        Ok(outcomes)
+    }
+}
+
+/// Where a man could move to, if Black's king were nowhere.
+fn targets(men: &PieceList, from: Square, man: Piece) -> Bitboard {
+    let others = || men.iter().skip(WORD_MAN);
+    let occupied: Bitboard = others().map(|(slot, _)| men.squares[slot]).collect();
+    let victims =
+        others().filter(|(_, other)| other.color != man.color && other.role != Role::King);
+    let victims: Bitboard = victims.map(|(slot, _)| men.squares[slot]).collect();
+    match man.role {
+        Role::Pawn => {
+            pawn_attacks(man.color, from.into()) & victims | pushes(man.color, from, occupied)
+        }
+        role => attacks(role, from, occupied) & (victims | !occupied),
     }
 }

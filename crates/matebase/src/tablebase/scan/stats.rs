@@ -1,8 +1,9 @@
 //! Counts over a whole ending, a row at a time.
 
-use super::Scan;
-use crate::table::{Metric, Score, Sheet};
-use crate::{Color, Error, Material, Position, Tablebase};
+use super::rows::Scan;
+use crate::chess::{Color, Error, Material, Position, Square};
+use crate::slice::{Metric, Score, Sheet};
+use crate::tablebase::context::Context;
 
 /// The legal positions of an ending with one side to move, counted by their depth to mate.
 ///
@@ -95,46 +96,45 @@ impl Tally {
     }
 }
 
-impl Tablebase {
-    /// Counts an ending's positions with `turn` to move. White is the side that `material` names first.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Tablebase::value`], and [`Error::Material`] for fewer than three men.
-    pub fn stats(&self, material: Material, turn: Color) -> Result<Stats, Error> {
-        let scan = Scan::new(self, material)?;
-        let mut tally = Tally::default();
-        let look = |row: u64| Ok(Tally::of(row, scan.index.images(row), &scan.sheet(row)?));
-        scan.visit(&Vec::from_iter(scan.rows(turn)), look, |_, seen| {
-            tally.add(seen)
-        })?;
+pub(in crate::tablebase) fn stats(
+    context: &Context,
+    material: Material,
+    turn: Color,
+) -> Result<Stats, Error> {
+    let scan = Scan::new(context, material)?;
+    let mut tally = Tally::default();
+    let look = |row: u64| Ok(Tally::of(row, scan.index.images(row), &scan.sheet(row)?));
+    scan.visit(&Vec::from_iter(scan.rows(turn)), look, |_, seen| {
+        tally.add(seen);
+        Ok(())
+    })?;
 
-        let mut stats = Stats {
-            draws: 0,
-            depths: Vec::new(),
-            longest_win: None,
-        };
-        for (score, count) in (0..)
-            .map(Score)
-            .zip(tally.counts)
-            .skip(1)
-            .filter(|&(_, count)| count > 0)
+    let mut stats = Stats {
+        draws: 0,
+        depths: Vec::new(),
+        longest_win: None,
+    };
+    for (score, count) in (0..)
+        .map(Score)
+        .zip(tally.counts)
+        .skip(1)
+        .filter(|&(_, count)| count > 0)
+    {
+        let count = count / scan.index.copies();
+        match score
+            .decided(Metric::Dtm)
+            .map(|mate| usize::from(mate.plies))
         {
-            let count = count / scan.index.copies();
-            match score
-                .decided(Metric::Dtm)
-                .map(|mate| usize::from(mate.plies))
-            {
-                Some(plies) => {
-                    stats.depths.resize(plies + 1, 0);
-                    stats.depths[plies] = count;
-                }
-                None => stats.draws += count,
+            Some(plies) => {
+                stats.depths.resize(plies + 1, 0);
+                stats.depths[plies] = count;
             }
+            None => stats.draws += count,
         }
-        if let Some((_, row, cell)) = tally.deepest {
-            stats.longest_win = Some(Position::from_lineup(&scan.lineup(row, cell).0, turn)?);
-        }
-        Ok(stats)
     }
+    if let Some((_, row, cell)) = tally.deepest {
+        stats.longest_win =
+            Some(scan.position(row, [Square::digit(cell, 1), Square::digit(cell, 0)])?);
+    }
+    Ok(stats)
 }

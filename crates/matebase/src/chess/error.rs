@@ -1,0 +1,106 @@
+//! What can go wrong, sorted by who must act.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::material::Material;
+
+/// Why there is no answer. The message names the cause and, where there is one, the cure.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each field is named for what it holds")]
+pub enum Error {
+    /// The text is not a FEN.
+    #[error("bad FEN: {cause}")]
+    #[non_exhaustive]
+    Fen { cause: String },
+
+    /// The men cannot stand so, or cannot have these rights.
+    #[error("illegal position: {cause}")]
+    #[non_exhaustive]
+    Illegal { cause: String },
+
+    /// The text names no material.
+    #[error("bad material: {cause}")]
+    #[non_exhaustive]
+    Material { cause: String },
+
+    /// The position or material is larger than can be solved.
+    #[error("too many men: {men}, and the limit is {limit}")]
+    #[non_exhaustive]
+    TooManyMen { men: usize, limit: usize },
+
+    /// The position has a castling right, and too many men for that.
+    #[error("castling rights are solved with up to {limit} men only")]
+    #[non_exhaustive]
+    Castling { limit: usize },
+
+    /// A table is not there, and is too large to be built on demand.
+    #[error("the table {material} is missing; `matebase build {material}` makes it")]
+    #[non_exhaustive]
+    Missing { material: Material },
+
+    /// The answer takes work that [`Tablebase::solving_up_to`](crate::Tablebase::solving_up_to) rules out.
+    #[error("{material} is not solved yet")]
+    #[non_exhaustive]
+    Unsolved { material: Material },
+
+    /// A table file is not what was written. No value is ever taken from the damaged part.
+    #[error("{} is damaged ({cause}); delete it, and it will be built again", path.display())]
+    #[non_exhaustive]
+    Damaged { path: PathBuf, cause: String },
+
+    /// A table file is from a later release. It is never overwritten.
+    #[error(
+        "{} has table format {version} and codec {codec}, which is newer than this program; upgrade, or use another folder",
+        path.display()
+    )]
+    #[non_exhaustive]
+    NewerFormat {
+        path: PathBuf,
+        version: u16,
+        codec: u16,
+    },
+
+    /// The verifier found a value that does not follow from those of the position's moves.
+    #[error("the table {material} is wrong at {fen}: {cause}")]
+    #[non_exhaustive]
+    Inconsistent {
+        material: Material,
+        fen: String,
+        cause: String,
+    },
+
+    /// The job was refused before it began. The amounts are in bytes.
+    #[error("this needs {} MiB of memory, and {} MiB are allowed", needed.div_ceil(1 << 20), allowed >> 20)]
+    #[non_exhaustive]
+    MemoryLimit { needed: u64, allowed: u64 },
+
+    /// The job was refused before it began. The amounts are in bytes.
+    #[error("this needs about {} MiB in {}, and {} MiB are free", needed.div_ceil(1 << 20), path.display(), free >> 20)]
+    #[non_exhaustive]
+    DiskSpace {
+        path: PathBuf,
+        needed: u64,
+        free: u64,
+    },
+
+    /// The system refused memory or threads.
+    #[error("the system refused memory or threads: {cause}")]
+    #[non_exhaustive]
+    System { cause: io::Error },
+
+    /// A file or folder could not be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Read { path: PathBuf, cause: io::Error },
+
+    /// A file or folder could not be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Write { path: PathBuf, cause: io::Error },
+
+    /// The progress callback asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+}

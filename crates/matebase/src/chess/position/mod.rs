@@ -1,0 +1,325 @@
+//! A legal position.
+
+mod fen;
+mod rules;
+
+use std::fmt;
+use std::num::NonZeroU32;
+use std::str::FromStr;
+
+use shakmaty::fen::Fen;
+use shakmaty::san::San;
+use shakmaty::{CastlingMode, Setup};
+
+use self::rules::Rules;
+use super::bitboard::Bitboard;
+use super::error::Error;
+use super::lineup::Lineup;
+use super::man::{Color, Man, Role};
+use super::material::Material;
+use super::piece_list::PieceList;
+use super::square::Square;
+
+/// A legal position of any number of men, with its fifty-move clock and its rights.
+///
+/// One side may have no king. That side is never in check, and cannot lose: with no move left, or no
+/// man, the game is drawn. A position need not be reachable from the start of a game.
+///
+/// It is read from, and displayed as, FEN. Fields after the board may be left off.
+///
+/// ```
+/// use matebase::{Color, Man, Position, Role, Square};
+///
+/// let man = |color, role, name| Man::new(color, role, Square::from_name(name).unwrap());
+/// let men = [
+///     man(Color::White, Role::King, "b6"),
+///     man(Color::White, Role::Rook, "h1"),
+///     man(Color::Black, Role::King, "a8"),
+/// ];
+/// let position = Position::from_men(men, Color::White)?.with_clock(12)?;
+/// assert_eq!(position.to_string(), "k7/8/1K6/8/8/8/8/7R w - - 12 1");
+/// # Ok::<(), matebase::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Position(Rules);
+
+impl Position {
+    /// The position with these men, the clock at 0 and no right to castle or take en passant.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Illegal`], as for the methods that add to a position.
+    pub fn from_men(men: impl IntoIterator<Item = Man>, turn: Color) -> Result<Position, Error> {
+        let mut setup = Setup {
+            turn: shakmaty::Color::from_white(turn == Color::White),
+            ..Setup::empty()
+        };
+        for man in men {
+            let square = their_square(man.square());
+            if setup.board.occupied().contains(square) {
+                return Err(Error::Illegal {
+                    cause: format!("two men stand on {square}"),
+                });
+            }
+            let color = shakmaty::Color::from_white(man.color() == Color::White);
+            setup.board.set_piece_at(
+                square,
+                shakmaty::Role::ALL[5 - man.role() as usize].of(color),
+            );
+        }
+        Position::new(setup)
+    }
+
+    /// With so many plies since the last capture or pawn move.
+    pub fn with_clock(self, plies: u32) -> Result<Position, Error> {
+        Position::new(Setup {
+            halfmoves: plies,
+            ..self.0.setup()
+        })
+    }
+
+    /// With this number, as in FEN. Games start at 1, so 0 counts as that.
+    pub fn with_move_number(self, number: u32) -> Result<Position, Error> {
+        Position::new(Setup {
+            fullmoves: NonZeroU32::new(number).unwrap_or(NonZeroU32::MIN),
+            ..self.0.setup()
+        })
+    }
+
+    /// After the side to move has passed, which it cannot do in check. The clock runs on.
+    pub fn after_null_move(&self) -> Result<Position, Error> {
+        let setup = self.0.setup();
+        Position::new(Setup {
+            turn: !setup.turn,
+            ep_square: None,
+            halfmoves: setup.halfmoves.saturating_add(1),
+            fullmoves: setup.fullmoves.saturating_add(setup.turn.is_black().into()),
+            ..setup
+        })
+    }
+
+    /// With a pawn having just passed over `square`.
+    pub fn with_en_passant(self, square: Square) -> Result<Position, Error> {
+        Position::new(Setup {
+            ep_square: Some(their_square(square)),
+            ..self.0.setup()
+        })
+    }
+
+    /// With the right to castle with the rook on `rook`, beside any rights already held.
+    pub fn with_castling(self, rook: Square) -> Result<Position, Error> {
+        Position::new(Setup {
+            castling_rights: self.0.castlers().with(their_square(rook)),
+            ..self.0.setup()
+        })
+    }
+
+    /// The men, from a1 to h8.
+    pub fn men(&self) -> impl Iterator<Item = Man> + '_ {
+        self.0.board().iter().map(|(square, piece)| {
+            Man::new(
+                our_color(piece.color),
+                our_role(piece.role),
+                Square(square as u8),
+            )
+        })
+    }
+
+    /// The side to move.
+    pub fn turn(&self) -> Color {
+        our_color(self.0.turn())
+    }
+
+    /// The plies since the last capture or pawn move.
+    pub fn clock(&self) -> u32 {
+        self.0.clock()
+    }
+
+    /// The number of the move, as in FEN: from 1, and one more after each move of Black.
+    pub fn move_number(&self) -> u32 {
+        self.0.setup().fullmoves.get()
+    }
+
+    /// Whether it is the same position by the rule of repetition, which ignores the clock and the move number.
+    pub fn repeats(&self, other: &Position) -> bool {
+        let rights = |Setup {
+                          turn,
+                          castling_rights,
+                          ep_square,
+                          ..
+                      }: Setup| (turn, castling_rights, ep_square);
+        self.0.board() == other.0.board() && rights(self.0.setup()) == rights(other.0.setup())
+    }
+
+    /// Which men are on the board.
+    pub fn material(&self) -> Material {
+        Material::of(self.men().map(|man| man.piece)).0
+    }
+
+    /// Whether either side still has a castling right.
+    pub fn may_castle(&self) -> bool {
+        self.0.castlers().any()
+    }
+
+    /// Whether the side to move is in check.
+    pub fn is_check(&self) -> bool {
+        self.0.is_check()
+    }
+
+    /// Whether the side to move is mated.
+    pub fn is_checkmate(&self) -> bool {
+        self.is_check() && self.0.moves().is_empty()
+    }
+
+    /// Whether the side to move has no legal move, and is not in check.
+    pub fn is_stalemate(&self) -> bool {
+        !self.is_check() && self.0.moves().is_empty()
+    }
+
+    /// Every legal move, in no set order.
+    pub fn moves(&self) -> Vec<Move> {
+        let all = self.0.moves();
+        let describe = |&legal: &shakmaty::Move| {
+            let after = self.after(legal);
+            let suffix = match after.is_check() {
+                true if after.is_checkmate() => "#",
+                true => "+",
+                false => "",
+            };
+            Move {
+                legal,
+                san: format!("{}{suffix}", San::disambiguate(legal, &all)),
+                after,
+            }
+        };
+        all.iter().map(describe).collect()
+    }
+
+    /// The position after each legal move, and whether that move resets the clock.
+    pub(crate) fn children(&self) -> impl Iterator<Item = (Position, bool)> {
+        self.0
+            .moves()
+            .into_iter()
+            .map(|legal| (self.after(legal), legal.is_zeroing()))
+    }
+
+    pub(crate) fn may_take_en_passant(&self) -> bool {
+        self.0.may_take_en_passant()
+    }
+
+    /// With no castling rights.
+    pub(crate) fn from_list(list: &PieceList, turn: Color) -> Result<Position, Error> {
+        let men = list.iter().map(|(slot, piece)| Man {
+            piece,
+            square: list.squares[slot],
+        });
+        Position::from_men(men, turn)
+    }
+
+    pub(crate) fn men_count(&self) -> usize {
+        self.0.board().occupied().count()
+    }
+
+    /// Every man in a slot. There must be no more men than slots.
+    #[inline]
+    pub(crate) fn piece_list(&self) -> PieceList {
+        let mut list = PieceList::EMPTY;
+        for (slot, man) in self.men().enumerate() {
+            list.put(slot, man.piece, man.square);
+        }
+        list
+    }
+
+    /// There must be no more men than slots, pawns apart.
+    pub(crate) fn lineup(&self) -> Lineup {
+        let rooks = Bitboard(self.0.castlers().0);
+        Lineup::of(self.men(), rooks)
+    }
+
+    fn new(setup: Setup) -> Result<Position, Error> {
+        Rules::new(setup)
+            .map(Position)
+            .map_err(|cause| Error::Illegal { cause })
+    }
+
+    fn after(&self, legal: shakmaty::Move) -> Position {
+        let mut after = self.clone();
+        after.0.play(legal);
+        after
+    }
+}
+
+impl FromStr for Position {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Position, Error> {
+        Position::new(fen::parse(text).map_err(|cause| Error::Fen { cause })?)
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Fen::try_from_setup(self.0.setup())
+            .unwrap_or_else(|lossy| lossy.ignore())
+            .fmt(f)
+    }
+}
+
+impl fmt::Debug for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A legal move of some position.
+#[derive(Clone, Debug)]
+pub struct Move {
+    legal: shakmaty::Move,
+    san: String,
+    after: Position,
+}
+
+impl Move {
+    /// In standard algebraic notation, with `+` or `#`.
+    pub fn san(&self) -> &str {
+        &self.san
+    }
+
+    /// As in the UCI protocol: `e7e8q`, and `e1g1` for castling.
+    pub fn uci(&self) -> String {
+        self.legal.to_uci(CastlingMode::Standard).to_string()
+    }
+
+    /// Whether it is a capture or a pawn move, which resets the clock.
+    pub fn is_zeroing(&self) -> bool {
+        self.legal.is_zeroing()
+    }
+
+    /// The kind of man that it takes.
+    pub fn capture(&self) -> Option<Role> {
+        self.legal.capture().map(our_role)
+    }
+
+    /// What a pawn becomes by it.
+    pub fn promotion(&self) -> Option<Role> {
+        self.legal.promotion().map(our_role)
+    }
+
+    /// The position that it leads to.
+    pub fn after(&self) -> &Position {
+        &self.after
+    }
+}
+
+fn their_square(square: Square) -> shakmaty::Square {
+    shakmaty::Square::ALL[square.to_usize()]
+}
+
+fn our_color(color: shakmaty::Color) -> Color {
+    color.fold_wb(Color::White, Color::Black)
+}
+
+/// shakmaty numbers the roles from pawn, 1, to king, 6.
+fn our_role(role: shakmaty::Role) -> Role {
+    Role::ALL[6 - role as usize]
+}

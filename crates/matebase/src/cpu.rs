@@ -1,0 +1,88 @@
+//! What the hot loops may use of the processor: its vector instructions, and its threads.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+
+/// Work is only ever shared out through this, so nothing that takes one starts a thread.
+#[derive(Clone, Copy)]
+pub(crate) struct Cpu {
+    pub level: Level,
+    /// With more than one, the caller is on a rayon pool of so many. With one, all runs on the calling thread.
+    pub threads: usize,
+}
+
+impl Cpu {
+    pub fn calling_thread(level: Level) -> Cpu {
+        Cpu { level, threads: 1 }
+    }
+
+    pub fn for_each<T: Send>(self, items: Vec<T>, work: impl Fn(T) + Sync + Send) {
+        if self.threads > 1 && items.len() > 1 {
+            items.into_par_iter().for_each(work);
+        } else {
+            items.into_iter().for_each(work);
+        }
+    }
+
+    /// The results, in the order of the items.
+    pub fn map<T: Send, R: Send>(
+        self,
+        items: Vec<T>,
+        work: impl Fn(T) -> R + Sync + Send,
+    ) -> Vec<R> {
+        let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
+        let places = items.into_iter().zip(&mut results).collect();
+        self.for_each(places, |(item, result)| *result = Some(work(item)));
+        results.into_iter().flatten().collect()
+    }
+
+    /// The same, but after an error no further item is begun.
+    pub fn try_map<T: Send, R: Send, E: Send>(
+        self,
+        items: Vec<T>,
+        work: impl Fn(T) -> Result<R, E> + Sync + Send,
+    ) -> Result<Vec<R>, E> {
+        if self.threads > 1 && items.len() > 1 {
+            items.into_par_iter().map(work).collect()
+        } else {
+            items.into_iter().map(work).collect()
+        }
+    }
+}
+
+/// Nothing that we guard can be left half changed, so a lock is still good after a panic.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Like `fearless_simd::dispatch`, but with no copy for SSE4.2, which would add a third to the time to compile.
+#[cfg(target_arch = "x86_64")]
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $work:expr) => {{
+        use fearless_simd::{Level, Simd};
+        match $level {
+            Level::Avx512($simd) => $simd.vectorize(
+                #[inline(always)]
+                || $work,
+            ),
+            Level::Avx2($simd) => $simd.vectorize(
+                #[inline(always)]
+                || $work,
+            ),
+            older => {
+                let $simd = older.as_sse2().expect("every x86-64 processor has SSE2");
+                $simd.vectorize(
+                    #[inline(always)]
+                    || $work,
+                )
+            }
+        }
+    }};
+}
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) use dispatch;
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) use fearless_simd::dispatch;

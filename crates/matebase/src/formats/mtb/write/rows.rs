@@ -1,0 +1,180 @@
+//! Reads a solved table in the order of its file.
+
+use fearless_simd::{Level, Simd};
+
+use crate::chess::legality::legal_cells;
+use crate::chess::{Bitboard, Color, Lineup, PieceList, Role, Square};
+use crate::cpu::{Cpu, dispatch};
+use crate::formats::mtb::codec::{self, Symbols};
+use crate::formats::mtb::file::GROUP;
+use crate::formats::mtb::index::{BIT_MAN, FIRST_DIGIT, Index, WORD_MAN};
+use crate::slice::{ByMetric, Metric, Score, Sheet, Table};
+
+/// The rows that differ only in their lowest digit.
+#[derive(Clone, Copy)]
+pub(super) struct Group {
+    pub number: u64,
+    /// The squares of that digit for which a row is stored.
+    pub rows: Bitboard,
+}
+
+impl Group {
+    pub fn row(self, square: Square) -> u64 {
+        self.number * GROUP + u64::from(square.index())
+    }
+}
+
+pub(super) fn stored_groups(cpu: Cpu, index: &Index) -> Vec<Group> {
+    let mut groups = cpu.map((0..index.rows() / GROUP).collect(), |number| {
+        let all = Group {
+            number,
+            rows: Bitboard::ALL,
+        };
+        Group {
+            number,
+            rows: all
+                .rows
+                .into_iter()
+                .filter(|&row| index.is_stored(all.row(row)))
+                .collect(),
+        }
+    });
+    groups.retain(|group| group.rows.any());
+    groups
+}
+
+/// Holds one group at a time.
+pub(super) struct GroupReader<'a> {
+    level: Level,
+    index: &'a Index,
+    /// By row of the group.
+    sheets: ByMetric<Vec<Sheet>>,
+    symbols: Box<ByMetric<Symbols>>,
+}
+
+impl<'a> GroupReader<'a> {
+    pub fn new(level: Level, index: &'a Index) -> GroupReader<'a> {
+        GroupReader {
+            level,
+            index,
+            sheets: ByMetric::from_fn(|_| vec![Score::BLANK; GROUP as usize]),
+            symbols: Box::new(ByMetric {
+                dtm: Symbols::EMPTY,
+                dtz: Symbols::EMPTY,
+            }),
+        }
+    }
+
+    /// Hands on each stored row's number and symbols, which are `None` if a file cannot hold it.
+    pub fn describe(
+        &mut self,
+        table: &Table,
+        group: Group,
+        mut take: impl FnMut(u64, Option<&ByMetric<Symbols>>),
+    ) {
+        self.read(table, group);
+        for square in group.rows {
+            let row = group.row(square);
+            let men = self.index.men(row);
+            let turn = self.index.turn(row);
+            let sheets = ByMetric::from_fn(|metric| &self.sheets[metric][square.to_usize()]);
+            let symbols = &mut *self.symbols;
+            let fits = dispatch!(self.level, simd => codec::describe(simd, &legal_cells(simd, men, turn), sheets, symbols));
+            take(row, fits.then_some(&self.symbols));
+        }
+    }
+
+    fn read(&mut self, table: &Table, group: Group) {
+        let first = group.row(Square::A1);
+        let rows = Rows {
+            table,
+            men: self.index.men(first),
+            turn: self.index.turn(first),
+            squares: group.rows,
+        };
+        for metric in Metric::BOTH {
+            let sheets = &mut self.sheets[metric];
+            dispatch!(self.level, simd => rows.read(simd, metric, sheets));
+        }
+    }
+}
+
+/// Some rows of one group, in a table.
+struct Rows<'a> {
+    table: &'a Table,
+    men: PieceList,
+    turn: Color,
+    squares: Bitboard,
+}
+
+impl Rows<'_> {
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, metric: Metric, sheets: &mut [Sheet]) {
+        let mut men = self.men;
+        if is_pawn(&men, FIRST_DIGIT) {
+            for row in self.squares {
+                men.squares[FIRST_DIGIT] = row;
+                sheets[row.to_usize()] = stored_sheet(simd, self.table, metric, men, self.turn);
+            }
+            return;
+        }
+        // The rows differ in the layout's innermost man, so it is quickest to read across all of them.
+        let view = self.table.view(metric, &Lineup::from_list(&men), self.turn);
+        let view = view.expect("a stored row's pawns have their slice");
+        let mut across = Score::BLANK;
+        for word in Bitboard::ALL {
+            men.squares[WORD_MAN] = word;
+            view.sheet(simd, men.squares, [FIRST_DIGIT, BIT_MAN], &mut across);
+            for row in self.squares {
+                sheets[row.to_usize()][word.to_usize()] = across[row.to_usize()];
+            }
+        }
+    }
+}
+
+fn is_pawn(men: &PieceList, slot: usize) -> bool {
+    men.men[slot].is_some_and(|man| man.role == Role::Pawn)
+}
+
+/// One of the file's rows, from a table in memory.
+#[inline(always)]
+pub(crate) fn stored_sheet<S: Simd>(
+    simd: S,
+    table: &Table,
+    metric: Metric,
+    mut men: PieceList,
+    turn: Color,
+) -> Sheet {
+    let mut sheet = Score::BLANK;
+    let mut view = None;
+    for word in Bitboard::ALL {
+        men.squares[WORD_MAN] = word;
+        // Each square of a pawn lies in another slice, and one that he shares with another pawn in none.
+        if word == Square::A1 || is_pawn(&men, WORD_MAN) {
+            view = table.view(metric, &Lineup::from_list(&men), turn);
+        }
+        if let Some(view) = &view {
+            sheet[word.to_usize()] = view.line(simd, &men.squares, BIT_MAN);
+        }
+    }
+    sheet
+}
+
+/// A hash of a table's scores in the order of the file, which no tuning of the solver or the codec changes.
+#[cfg(feature = "__inside")]
+pub(crate) fn fingerprint(table: &Table) -> u64 {
+    let index = Index::new(table.material);
+    let mut reader = GroupReader::new(Level::new(), &index);
+    let mut hash = xxhash_rust::xxh3::Xxh3::new();
+    for group in stored_groups(Cpu::calling_thread(Level::new()), &index) {
+        reader.read(table, group);
+        for row in group.rows {
+            for metric in Metric::BOTH {
+                let ranks = reader.sheets[metric][row.to_usize()]
+                    .map(|line| line.map(|score| score.rank().to_le()));
+                hash.update(bytemuck::bytes_of(&ranks));
+            }
+        }
+    }
+    hash.digest()
+}

@@ -1,0 +1,246 @@
+//! The scores of one slice with one side to move.
+
+use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
+
+use super::buffer::Buffer;
+use super::layout::Layout;
+use super::score::{Line, Score};
+use crate::chess::{Bitboard, Error};
+
+/// A byte a cell. Only a block with a very deep mate in it gets a second.
+pub(crate) struct Scores {
+    low: Buffer<u8>,
+    high: Vec<Vec<u8>>,
+    block_len: usize,
+    /// If only some blocks are here, the place of each. One that is not here has no place in range.
+    places: Vec<u32>,
+}
+
+pub(crate) struct Block<'a> {
+    low: &'a [u8],
+    high: &'a [u8],
+}
+
+pub(crate) struct BlockMut<'a> {
+    low: &'a mut [u8],
+    high: &'a mut Vec<u8>,
+}
+
+impl Scores {
+    /// With every cell illegal.
+    pub fn new(layout: &Layout) -> Result<Scores, Error> {
+        Scores::zeroed(layout, layout.blocks(), Vec::new())
+    }
+
+    /// With room for these blocks only, in this order.
+    pub fn of_blocks(layout: &Layout, blocks: &[usize]) -> Result<Scores, Error> {
+        let mut places = vec![u32::MAX; blocks.iter().max().map_or(0, |last| last + 1)];
+        for (place, &block) in (0..).zip(blocks) {
+            places[block] = place;
+        }
+        Scores::zeroed(layout, blocks.len(), places)
+    }
+
+    fn zeroed(layout: &Layout, blocks: usize, places: Vec<u32>) -> Result<Scores, Error> {
+        let block_len = layout.cells_per_block();
+        Ok(Scores {
+            low: Buffer::zeroed(blocks * block_len)?,
+            high: vec![Vec::new(); blocks],
+            block_len,
+            places,
+        })
+    }
+
+    pub fn try_clone(&self) -> Result<Scores, Error> {
+        let mut low = Buffer::zeroed(self.low.len())?;
+        low.copy_from_slice(&self.low);
+        Ok(Scores {
+            low,
+            high: self.high.clone(),
+            block_len: self.block_len,
+            places: self.places.clone(),
+        })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.low.len() + self.high.iter().map(Vec::len).sum::<usize>()) as u64
+    }
+
+    /// Whether it holds a DTM that the fifty-move rule could spoil even from clock 0.
+    pub fn is_deep(&self) -> bool {
+        is_deep(&self.low, &[]) || self.high.iter().any(|high| is_deep(&[], high))
+    }
+
+    #[inline(always)]
+    fn place(&self, block: usize) -> usize {
+        if self.places.is_empty() {
+            block
+        } else {
+            self.places[block] as usize
+        }
+    }
+
+    #[inline(always)]
+    pub fn block(&self, block: usize) -> Block<'_> {
+        let block = self.place(block);
+        Block {
+            low: &self.low[block * self.block_len..][..self.block_len],
+            high: &self.high[block],
+        }
+    }
+
+    #[inline(always)]
+    pub fn block_mut(&mut self, block: usize) -> BlockMut<'_> {
+        let block = self.place(block);
+        BlockMut {
+            low: &mut self.low[block * self.block_len..][..self.block_len],
+            high: &mut self.high[block],
+        }
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = BlockMut<'_>> {
+        self.low
+            .chunks_mut(self.block_len)
+            .zip(&mut self.high)
+            .map(|(low, high)| BlockMut { low, high })
+    }
+}
+
+impl Block<'_> {
+    #[inline(always)]
+    pub fn get(&self, cell: usize) -> Score {
+        Score(u16::from_le_bytes([
+            self.low[cell],
+            self.high.get(cell).copied().unwrap_or(0),
+        ]))
+    }
+
+    /// The 64 cells from `first` on.
+    #[inline(always)]
+    pub fn word(&self, first: usize) -> Line {
+        let mut line = [Score::ILLEGAL; 64];
+        for (score, &low) in line.iter_mut().zip(&self.low[first..first + 64]) {
+            score.0 = low.into();
+        }
+        if let Some(highs) = self.high.get(first..first + 64) {
+            for (score, &high) in line.iter_mut().zip(highs) {
+                score.0 |= u16::from(high) << 8;
+            }
+        }
+        line
+    }
+
+    /// The cells at `first + (step << shift)`, for each of the steps.
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, simd: S, first: usize, shift: u32, steps: &[u8; 64]) -> Line {
+        let mut line = [Score::ILLEGAL; 64];
+        if !self.high.is_empty() {
+            for (score, &step) in line.iter_mut().zip(steps) {
+                *score = self.get(first + (usize::from(step) << shift));
+            }
+            return line;
+        }
+        let bytes = if shift == 0 {
+            u8x64::from_slice(simd, &self.low[first..first + 64])
+        } else {
+            let (mut bytes, cells) = ([0; 64], &self.low[first..=first + (63 << shift)]);
+            for (step, byte) in bytes.iter_mut().enumerate() {
+                *byte = cells[step << shift];
+            }
+            u8x64::load_array(simd, bytes)
+        };
+        let bytes = bytes
+            .swizzle_dyn(u8x64::load_array_ref(simd, steps))
+            .to_array();
+        for (score, byte) in line.iter_mut().zip(bytes) {
+            score.0 = byte.into();
+        }
+        line
+    }
+}
+
+impl BlockMut<'_> {
+    /// The low bytes, and the high ones if there are any.
+    pub fn bytes(&self) -> [&[u8]; 2] {
+        [self.low, self.high]
+    }
+
+    pub fn bytes_mut(&mut self, with_high: bool) -> [&mut [u8]; 2] {
+        self.high
+            .resize(if with_high { self.low.len() } else { 0 }, 0);
+        [self.low, self.high]
+    }
+
+    /// Gives `score` to some of the 64 cells from `first` on, none of which is won or lost yet.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&mut self, simd: S, first: usize, cells: Bitboard, score: Score) {
+        let [low, high] = score.0.to_le_bytes();
+        let word = &mut self.low[first..first + 64];
+        mask8x64::from_bitmask(simd, cells.0)
+            .select(u8x64::splat(simd, low), u8x64::from_slice(simd, word))
+            .store_slice(word);
+        if high != 0 {
+            self.fill_high(first, cells, high);
+        }
+    }
+
+    /// The first cell of each word that holds a deep DTM.
+    pub fn deep_words(&self) -> Vec<usize> {
+        let is_deep = |&first: &usize| {
+            is_deep(
+                &self.low[first..first + 64],
+                self.high.get(first..first + 64).unwrap_or(&[]),
+            )
+        };
+        (0..self.low.len()).step_by(64).filter(is_deep).collect()
+    }
+
+    /// The 64 cells from `first` on.
+    #[inline(always)]
+    pub fn word(&self, first: usize) -> Line {
+        Block {
+            low: self.low,
+            high: self.high,
+        }
+        .word(first)
+    }
+
+    #[inline(always)]
+    pub fn set_word(&mut self, first: usize, line: &Line) {
+        let mut all = 0;
+        for (low, score) in self.low[first..first + 64].iter_mut().zip(line) {
+            *low = score.0 as u8;
+            all |= score.0;
+        }
+        if all > 0xff || !self.high.is_empty() {
+            self.high.resize(self.low.len(), 0);
+            for (high, score) in self.high[first..first + 64].iter_mut().zip(line) {
+                *high = (score.0 >> 8) as u8;
+            }
+        }
+    }
+
+    /// Gives each of the 64 cells from `first` on its score in `line`, if that is worse for the side to move.
+    #[inline(always)]
+    pub fn lower(&mut self, first: usize, line: &Line) {
+        let mut lowest = self.word(first);
+        for (lowest, score) in lowest.iter_mut().zip(line) {
+            *lowest = Score::from_rank(lowest.rank().min(score.rank()));
+        }
+        self.set_word(first, &lowest);
+    }
+
+    #[cold]
+    fn fill_high(&mut self, first: usize, cells: Bitboard, high: u8) {
+        self.high.resize(self.low.len(), 0);
+        for cell in cells {
+            self.high[first + cell.to_usize()] = high;
+        }
+    }
+}
+
+#[inline(always)]
+fn is_deep(low: &[u8], high: &[u8]) -> bool {
+    let largest = |bytes: &[u8]| bytes.iter().fold(0, |largest, &byte| byte.max(largest));
+    Score(u16::from_le_bytes([largest(low), largest(high)])).is_deep()
+}

@@ -1,0 +1,76 @@
+//! Where the scores go as they are found.
+
+use std::sync::Arc;
+
+use fearless_simd::Simd;
+
+use super::journal::Journal;
+use super::scratch::Scratch;
+use crate::chess::{Cells, Error, Square};
+use crate::slice::{BlockMut, Layout, Score, Scores, first_cell};
+
+/// The scores of one side to move.
+pub(crate) enum Output {
+    Scores(Scores),
+    /// They do not fit in memory: a journal for each block.
+    Journals(Vec<Journal>),
+    /// Nobody will read them. Writing scores down is a good part of the solver's time.
+    Unwanted {
+        blocks: usize,
+    },
+}
+
+pub(super) enum BlockOutput<'a> {
+    Scores(BlockMut<'a>),
+    Journal(&'a mut Journal),
+    Unwanted,
+}
+
+impl Output {
+    pub(super) fn new(
+        layout: &Layout,
+        wanted: bool,
+        scratch: Option<&Arc<dyn Scratch>>,
+    ) -> Result<Output, Error> {
+        let blocks = layout.blocks();
+        Ok(match scratch {
+            _ if !wanted => Output::Unwanted { blocks },
+            Some(scratch) => {
+                Output::Journals((0..blocks).map(|_| Journal::new(scratch.clone())).collect())
+            }
+            None => Output::Scores(Scores::new(layout)?),
+        })
+    }
+
+    pub(super) fn blocks_mut(&mut self) -> Vec<BlockOutput<'_>> {
+        match self {
+            Output::Scores(scores) => scores.blocks_mut().map(BlockOutput::Scores).collect(),
+            Output::Journals(journals) => journals.iter_mut().map(BlockOutput::Journal).collect(),
+            Output::Unwanted { blocks } => (0..*blocks).map(|_| BlockOutput::Unwanted).collect(),
+        }
+    }
+
+    pub(super) fn into_scores(self) -> Option<Scores> {
+        match self {
+            Output::Scores(scores) => Some(scores),
+            _ => None,
+        }
+    }
+}
+
+impl BlockOutput<'_> {
+    /// Gives `score` to some cells of a row, none of which is won or lost yet.
+    #[inline(always)]
+    pub fn record<S: Simd>(&mut self, simd: S, row: Square, cells: Cells<S>, score: Score) {
+        match self {
+            BlockOutput::Scores(scores) => {
+                let bits = cells.bits();
+                for word in cells.words() {
+                    scores.fill(simd, first_cell(row, word), bits.word(word), score);
+                }
+            }
+            BlockOutput::Journal(journal) => journal.add(row, score, cells.words(), &cells.bits()),
+            BlockOutput::Unwanted => {}
+        }
+    }
+}

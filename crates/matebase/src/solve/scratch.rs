@@ -1,0 +1,17 @@
+//! Room outside memory, which the caller provides.
+
+use std::ops::Range;
+
+use crate::chess::Error;
+
+/// Bytes that many threads add to and read back. The hot loops cannot stop for an error, so it keeps the first.
+pub(crate) trait Scratch: Send + Sync {
+    /// Says where the bytes went.
+    fn append(&self, bytes: &[u8]) -> Range<u64>;
+
+    /// After a failure it gives zeros.
+    fn read(&self, start: u64, bytes: &mut [u8]);
+
+    /// Nothing that was read may be trusted until this has passed. Once it fails, it always will.
+    fn check(&self) -> Result<(), Error>;
+}

@@ -1,0 +1,318 @@
+//! Solves one slice, given every slice that it can lead to.
+
+use std::sync::{Arc, Mutex};
+
+use fearless_simd::Simd;
+
+use super::moves::Moves;
+use super::output::{BlockOutput, Output};
+use super::planes::{Frontier, Plane, PlaneBlock, Workspace, Workspaces};
+use super::scratch::Scratch;
+use super::seeding::{Children, Seeder};
+use super::seeds::SeedCollector;
+use super::sweep::{BlockSweep, Finds, Sweep};
+use super::twins::Twins;
+use crate::chess::legality::Attacks;
+use crate::chess::{Bitboard, ByColor, Color, Error, FIFTY_MOVES, Lineup, OuterMen, ROW};
+use crate::cpu::{Cpu, dispatch, lock};
+use crate::slice::{Layout, Measure, Score, Slice, SliceScores};
+
+/// With fewer rows awake than this, waking another thread costs more than it saves.
+const ROWS_WORTH_SHARING: usize = 256;
+
+/// With so many blocks, a slice takes long enough to be stopped part-way.
+const LARGE_SLICE: usize = 64;
+
+/// Solves the slices of one ending.
+pub(crate) struct Solver {
+    cpu: Cpu,
+    layout: Arc<Layout>,
+    attacks: Attacks,
+    moves: ByColor<Moves>,
+}
+
+/// One slice to solve.
+pub(crate) struct Problem<'a, 'view> {
+    pub slice: Slice,
+    pub measure: Measure,
+    /// The sides to move whose scores are wanted.
+    pub sides: ByColor<bool>,
+    pub children: &'a Children<'a, 'view>,
+    pub workspaces: &'a Workspaces,
+    /// Called at each ply of a large slice. It may stop the work.
+    pub pulse: &'a (dyn Fn() -> Result<(), Error> + Sync),
+}
+
+impl Solver {
+    pub fn new(cpu: Cpu, layout: Arc<Layout>, attacks: Attacks) -> Solver {
+        let moves = ByColor::from_fn(|side| Moves::new(&layout, side));
+        Solver {
+            cpu,
+            layout,
+            attacks,
+            moves,
+        }
+    }
+
+    pub fn solve(&self, problem: &Problem) -> Result<SliceScores, Error> {
+        let (outputs, deepest) = Run::new(self, problem, &Twins::default(), None).solve()?;
+        Ok(SliceScores {
+            layout: self.layout.clone(),
+            measure: problem.measure,
+            sides: outputs.map(Output::into_scores),
+            in_time: u32::from(deepest) <= FIFTY_MOVES,
+        })
+    }
+
+    /// Solves a slice of which only the rows of a table file will be read: twins leave the others blank.
+    ///
+    /// With a scratch, the seeds and the scores wait there and not in memory.
+    pub fn solve_for_file(
+        &self,
+        problem: &Problem,
+        scratch: Option<&Arc<dyn Scratch>>,
+    ) -> Result<ByColor<Output>, Error> {
+        let (outputs, _) = Run::new(self, problem, &Twins::new(&self.layout), scratch).solve()?;
+        scratch.map_or(Ok(()), |scratch| scratch.check())?;
+        Ok(outputs)
+    }
+}
+
+/// The solving of one slice.
+struct Run<'a, 'view> {
+    solver: &'a Solver,
+    problem: &'a Problem<'a, 'view>,
+    lineup: Lineup,
+    twins: &'a Twins,
+    scratch: Option<&'a Arc<dyn Scratch>>,
+}
+
+/// One side to move, while the wins of either side are found.
+struct Side<'a> {
+    color: Color,
+    open: &'a mut Plane,
+    output: &'a mut Output,
+}
+
+/// All that seeding changes in one block.
+struct BlockSeeding<'a> {
+    unlost: PlaneBlock<'a>,
+    unwon: PlaneBlock<'a>,
+    output: BlockOutput<'a>,
+}
+
+impl<'a, 'view> Run<'a, 'view> {
+    fn new(
+        solver: &'a Solver,
+        problem: &'a Problem<'a, 'view>,
+        twins: &'a Twins,
+        scratch: Option<&'a Arc<dyn Scratch>>,
+    ) -> Run<'a, 'view> {
+        Run {
+            solver,
+            problem,
+            lineup: solver.layout.lineup(problem.slice),
+            twins,
+            scratch,
+        }
+    }
+
+    /// Also gives the last ply at which a cell was decided.
+    fn solve(&self) -> Result<(ByColor<Output>, u16), Error> {
+        let layout = &self.solver.layout;
+        let mut outputs = ByColor::try_from_fn(|turn| {
+            Output::new(layout, self.problem.sides[turn], self.scratch)
+        })?;
+        let deepest = self.problem.workspaces.lend(
+            layout,
+            |Workspace {
+                 unwon,
+                 unlost,
+                 frontiers,
+             }| {
+                for turn in Color::BOTH {
+                    self.seed(
+                        turn,
+                        &mut unlost[turn],
+                        &mut unwon[turn],
+                        &mut outputs[turn],
+                    );
+                }
+                let mut deepest = 0;
+                for color in Color::BOTH {
+                    let (winning, losing) = outputs.both_mut(color);
+                    let winner = Side {
+                        color,
+                        open: &mut unwon[color],
+                        output: winning,
+                    };
+                    let loser = Side {
+                        color: !color,
+                        open: &mut unlost[!color],
+                        output: losing,
+                    };
+                    deepest = self.find_wins(winner, loser, frontiers)?.max(deepest);
+                }
+                Ok(deepest)
+            },
+        )?;
+        Ok((outputs, deepest))
+    }
+
+    fn seed(&self, turn: Color, unlost: &mut Plane, unwon: &mut Plane, output: &mut Output) {
+        let Solver {
+            cpu,
+            layout,
+            attacks,
+            ..
+        } = self.solver;
+        let measure = self.problem.measure;
+        let seeder = Seeder::new(
+            layout,
+            &self.lineup,
+            turn,
+            measure,
+            *attacks,
+            self.problem.children,
+        );
+        let blocks = unlost
+            .blocks_mut()
+            .zip(unwon.blocks_mut())
+            .zip(output.blocks_mut());
+        let blocks = blocks.map(|((unlost, unwon), output)| BlockSeeding {
+            unlost,
+            unwon,
+            output,
+        });
+        let collectors = Mutex::new(Vec::new());
+        cpu.for_each(blocks.enumerate().collect(), |(block, mut work)| {
+            let spare = lock(&collectors).pop();
+            let mut seeds = spare.unwrap_or_else(|| SeedCollector::new(measure.metric()));
+            let outer = layout.outer_men(self.lineup, block);
+            let rows = layout.span(ROW) & self.twins.solved(block);
+            dispatch!(cpu.level, simd => work.seed(simd, &seeder, &outer, rows, &mut seeds));
+            *work.unlost.seeds = seeds.take(false, self.scratch);
+            *work.unwon.seeds = seeds.take(true, self.scratch);
+            lock(&collectors).push(seeds);
+        });
+    }
+
+    /// Finds every win of one side, and gives the last ply. The other side's wins have no bearing on them.
+    fn find_wins(
+        &self,
+        mut winner: Side,
+        mut loser: Side,
+        frontiers: &mut [Frontier; 3],
+    ) -> Result<u16, Error> {
+        frontiers.iter_mut().for_each(Frontier::clear);
+        let [won, lost, spare] = frontiers;
+        let mut deepest = 0;
+        let mut next = Some(0);
+        while let Some(ply) = next.filter(|&ply| ply <= self.problem.measure.horizon()) {
+            if self.solver.layout.blocks() >= LARGE_SLICE || self.scratch.is_some() {
+                self.scratch.map_or(Ok(()), |scratch| scratch.check())?;
+                (self.problem.pulse)()?;
+            }
+            // Losses first, as they must not see the wins of this ply.
+            self.sweep(ply, &mut loser, won, Some(winner.open), spare);
+            self.sweep(ply, &mut winner, lost, None, won);
+            // Two swaps make a round, so DTM, which has losses at every other ply, touches only one of the two.
+            std::mem::swap(lost, spare);
+            if won.is_empty() && lost.is_empty() {
+                next = winner
+                    .open
+                    .next_seed()
+                    .into_iter()
+                    .chain(loser.open.next_seed())
+                    .min();
+            } else {
+                deepest = ply;
+                next = Some(ply + 1);
+            }
+        }
+        winner.open.clear();
+        loser.open.clear();
+        Ok(deepest)
+    }
+
+    /// Finds one ply's losses, given the winner's open cells, or else its wins.
+    fn sweep(
+        &self,
+        ply: u16,
+        side: &mut Side,
+        last: &Frontier,
+        unwon: Option<&Plane>,
+        found: &mut Frontier,
+    ) {
+        found.clear();
+        if ply > 0 && last.is_empty() && side.open.next_seed() != Some(ply) {
+            return;
+        }
+        let Solver {
+            cpu,
+            layout,
+            attacks,
+            moves,
+        } = self.solver;
+        let sweep = Sweep {
+            layout,
+            lineup: self.lineup,
+            attacks: *attacks,
+            metric: self.problem.measure.metric(),
+            turn: side.color,
+            moves: &moves[side.color],
+            ply,
+            last: last.decided(self.twins),
+            finds: unwon.map_or(Finds::Wins, |unwon| Finds::Losses {
+                escapes: unwon.open(self.twins),
+            }),
+        };
+        let blocks = side
+            .open
+            .blocks_mut()
+            .zip(side.output.blocks_mut())
+            .zip(found.blocks_mut());
+        let mut work = Vec::new();
+        for (block, ((open, output), found)) in blocks.enumerate() {
+            let awake = sweep.awake(block, *open.live);
+            if (awake | open.seeds.next_row(ply)).any() {
+                work.push(BlockSweep {
+                    block,
+                    awake,
+                    open,
+                    found,
+                    output,
+                });
+            }
+        }
+        let rows: usize = work.iter().map(|work| work.awake.len() + 1).sum();
+        let cpu = if rows < ROWS_WORTH_SHARING {
+            Cpu::calling_thread(cpu.level)
+        } else {
+            *cpu
+        };
+        cpu.for_each(
+            work,
+            |mut work| dispatch!(cpu.level, simd => sweep.run(simd, &mut work)),
+        );
+    }
+}
+
+impl BlockSeeding<'_> {
+    #[inline(always)]
+    fn seed<S: Simd>(
+        &mut self,
+        simd: S,
+        seeder: &Seeder,
+        block: &OuterMen,
+        rows: Bitboard,
+        seeds: &mut SeedCollector,
+    ) {
+        for row in rows {
+            let seeded = seeder.row(simd, &block.at_row(row), seeds);
+            self.output.record(simd, row, seeded.legal, Score::DRAW);
+            self.unlost.set(row, seeded.legal - seeded.leaving);
+            self.unwon.set(row, seeded.legal | seeded.captured);
+        }
+    }
+}

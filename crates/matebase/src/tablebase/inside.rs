@@ -1,0 +1,104 @@
+//! What our own tests need to see inside a tablebase. It is no part of the API.
+
+#![allow(missing_docs, clippy::unwrap_used, reason = "only tests call it")]
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+
+use super::api::Tablebase;
+use super::build::{Paging, build_one, solve_table};
+use super::context::Context;
+use super::job::Goal;
+use super::options::Options;
+use crate::chess::{Error, Material, Position};
+use crate::formats::mtb;
+use crate::slice::{Decided, Location, Metric, Score, Table};
+
+/// One tablebase for each instruction set that the processor has, each on another number of threads.
+pub fn at_every_level(options: &Options) -> Vec<Tablebase> {
+    let mut levels = vec![Level::baseline(), Level::new(), Level::new()];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(Level::new().as_avx2().map(Level::Avx2));
+    let on = |(level, threads): (Level, usize)| Context {
+        most_threads: Some(threads),
+        ..Context::new(options.clone(), level)
+    };
+    levels
+        .into_iter()
+        .zip([2, 1, 5, 3])
+        .map(on)
+        .map(Tablebase)
+        .collect()
+}
+
+/// Its solver reads promotions and lost castling rights from the files of small endings too.
+pub fn always_reading(options: Options) -> Tablebase {
+    let mut context = Context::new(options, Level::new());
+    Arc::get_mut(&mut context.store).unwrap().always_reads = true;
+    Tablebase(context)
+}
+
+/// Of a table in memory, which is solved if it is not there.
+pub fn fingerprint(tablebase: &Tablebase, material: Material) -> u64 {
+    let table = tablebase.0.store.memory.table(material);
+    mtb::fingerprint(&table.unwrap_or_else(|| solve(tablebase, material)))
+}
+
+/// Makes the position's table anew, with the position won in so many plies.
+pub fn alter(tablebase: &Tablebase, position: &Position, metric: Metric, plies: u16) {
+    let Tablebase(context) = tablebase;
+    let lineup = position.lineup();
+    let location = Location::of(&lineup, position.turn());
+    let mut table = solve(&Tablebase::default(), position.material());
+    let view = table.view(metric, &lineup, position.turn()).unwrap();
+    let (block, cell) = view.cell(&lineup.pieces.squares).unwrap();
+
+    let slice = Arc::get_mut(&mut table)
+        .unwrap()
+        .slices
+        .get_mut(&location.slice)
+        .unwrap();
+    let scores = Arc::get_mut(slice).unwrap().scores[metric]
+        .get_mut()
+        .unwrap();
+    let mut block = scores.sides[location.turn]
+        .as_mut()
+        .unwrap()
+        .block_mut(block);
+    let mut line = block.word(cell / 64 * 64);
+    line[cell % 64] = Score::new(metric, Decided { won: true, plies });
+    block.set_word(cell / 64 * 64, &line);
+
+    let Some(folder) = context.store.folder() else {
+        return context.store.memory.put_table(table);
+    };
+    let file = folder.begin(table.material, &|| Ok(())).unwrap().unwrap();
+    context
+        .on_pool(|cpu| file.finish(cpu, &table, &|_| Ok(())))
+        .unwrap();
+}
+
+/// Builds one table through pages, so many slices at a time. `tick` hears the share that is done.
+pub fn build_paged(
+    Tablebase(context): &Tablebase,
+    material: Material,
+    (slices, spooled): (usize, bool),
+    tick: &(dyn Fn(f64) -> Result<(), Error> + Sync),
+) -> Result<(), Error> {
+    context.on_pool(|cpu| {
+        build_one(
+            cpu,
+            &context.store,
+            material,
+            Some(Paging { slices, spooled }),
+            tick,
+        )
+    })
+}
+
+fn solve(Tablebase(context): &Tablebase, material: Material) -> Arc<Table> {
+    context
+        .on_pool(|cpu| solve_table(cpu, &context.store, material, Goal::Both, &|_| Ok(())))
+        .unwrap()
+}

@@ -1,0 +1,193 @@
+//! Reads from a file the positions that one exit leads to, into the layout of the slice that it leaves.
+//!
+//! The man who has just moved stands still in all of them, so only a few of the file's rows are decoded.
+
+use std::sync::Arc;
+
+use fearless_simd::Simd;
+use quick_cache::sync::Cache;
+
+use super::folder::Folder;
+use crate::chess::{BIT, Bitboard, Color, Error, Lineup, Material, PieceList, ROW, Square, WORD};
+use crate::cpu::{Cpu, dispatch};
+use crate::formats::mtb::Index;
+use crate::slice::{Layout, Line, Metric, Score, Scores, Sheet, first_cell, transpose};
+
+/// Which of a file's scores are wanted.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::tablebase) enum Reading {
+    Exact(Metric),
+    /// Only who wins under the fifty-move rule from clock 0, which is all that matters behind a zeroing move.
+    InTime,
+}
+
+/// The rows that the exits of castling slices lead to, which meet each row many times over.
+pub(in crate::tablebase) struct RowCache(Cache<(Material, u64, Reading), Arc<Sheet>>);
+
+impl RowCache {
+    /// Those of five men with a rook on an edge, and one side to move.
+    const ROWS: usize = 16_000;
+    pub const BYTES: u64 = (RowCache::ROWS * size_of::<Sheet>()) as u64;
+
+    pub fn new() -> RowCache {
+        RowCache(Cache::new(RowCache::ROWS))
+    }
+}
+
+pub(in crate::tablebase) struct StoredRows<'a> {
+    pub folder: &'a Folder,
+    pub reading: Reading,
+    pub cache: Option<&'a RowCache>,
+}
+
+impl StoredRows<'_> {
+    /// Lowers each of `scores` to that of the same position in the file.
+    ///
+    /// They are in `layout`, which has fixed men, and `lineup` has that layout's mobile men in the same slots.
+    pub fn lower(
+        &self,
+        cpu: Cpu,
+        layout: &Layout,
+        lineup: &Lineup,
+        turn: Color,
+        scores: &mut Scores,
+    ) -> Result<(), Error> {
+        let mut copy = Copying::new(layout, lineup.to_list(layout.mobile), turn);
+        let is_digit = |&slot: &usize| {
+            layout.men()[slot].is_some() && slot != copy.across && slot != copy.along
+        };
+        let digits: Vec<usize> = (WORD..layout.mobile).filter(is_digit).collect();
+        // The layout's words run along `BIT`. If that man is not within the file's rows, each square takes a row.
+        let bits = if copy.along == BIT {
+            Square::A1.into()
+        } else {
+            Bitboard::ALL
+        };
+        for number in 0..1usize << (6 * digits.len()) {
+            for (place, &slot) in digits.iter().enumerate() {
+                copy.men.squares[slot] = Square::digit(number, place);
+            }
+            let rows = cpu.try_map(bits.into_iter().collect(), |bit| self.lines(&copy, bit))?;
+            dispatch!(cpu.level, simd => copy.lower(simd, &rows, scores));
+        }
+        Ok(())
+    }
+
+    /// With the `BIT` man on `bit`: a line along one man of the row for each square of the other.
+    fn lines(&self, copy: &Copying, bit: Square) -> Result<Vec<Line>, Error> {
+        let mut men = copy.men;
+        men.squares[BIT] = bit;
+        let place = copy.index.place(&men, copy.flip, copy.turn);
+        let read = || self.sheet(copy, place.row).map(Arc::new);
+        let sheet = match self.cache {
+            Some(RowCache(cache)) => {
+                cache.get_or_insert_with(&(copy.material, place.row, self.reading), read)?
+            }
+            None => read()?,
+        };
+        let line = |square: Square| {
+            let across = place.symmetry.image(square).to_usize();
+            let along = place.symmetry.images();
+            if copy.across == place.word_man {
+                along.map(|along| sheet[across][usize::from(along % 64)])
+            } else {
+                along.map(|along| sheet[usize::from(along % 64)][across])
+            }
+        };
+        Ok(copy.squares(copy.across).into_iter().map(line).collect())
+    }
+
+    fn sheet(&self, copy: &Copying, row: u64) -> Result<Sheet, Error> {
+        if !copy.index.is_stored(row) {
+            return Ok(Score::BLANK);
+        }
+        let read = |metric: Metric| self.folder.sheet(copy.material, row, metric);
+        let Reading::Exact(metric) = self.reading else {
+            // A mate within a hundred plies is in time, so most rows need no DTZ decoded.
+            let dtm = read(Metric::Dtm)?;
+            let deepest = dtm
+                .as_flattened()
+                .iter()
+                .fold(0, |deepest, score| score.0.max(deepest));
+            return if Score(deepest).is_deep() {
+                read(Metric::Dtz)
+            } else {
+                Ok(dtm)
+            };
+        };
+        read(metric)
+    }
+}
+
+/// How a file's rows map into a layout.
+struct Copying<'a> {
+    layout: &'a Layout,
+    men: PieceList,
+    turn: Color,
+    material: Material,
+    flip: bool,
+    index: Index,
+    /// The slots of the two men within the file's rows. The second is `BIT` if either is, and else mobile if either is.
+    across: usize,
+    along: usize,
+}
+
+impl<'a> Copying<'a> {
+    fn new(layout: &'a Layout, men: PieceList, turn: Color) -> Copying<'a> {
+        let (material, flip) = men.material();
+        let index = Index::new(material);
+        let place = index.place(&men, flip, turn);
+        let across = place.word_man.max(place.bit_man);
+        let along = place.word_man.min(place.bit_man);
+        Copying {
+            layout,
+            men,
+            turn,
+            material,
+            flip,
+            index,
+            across,
+            along,
+        }
+    }
+
+    fn squares(&self, slot: usize) -> Bitboard {
+        if slot < self.layout.mobile {
+            Bitboard::ALL
+        } else {
+            self.men.squares[slot].into()
+        }
+    }
+
+    /// Takes in the lines of one row, or of one for each square of the `BIT` man.
+    #[inline(always)]
+    fn lower<S: Simd>(&mut self, simd: S, rows: &[Vec<Line>], scores: &mut Scores) {
+        let mut lines = Score::BLANK;
+        let mut turned = Score::BLANK;
+        for (number, square) in self.squares(self.across).into_iter().enumerate() {
+            self.men.squares[self.across] = square;
+            if self.along == BIT {
+                self.lower_word(&rows[0][number], scores);
+                continue;
+            }
+            for (line, row) in lines.iter_mut().zip(rows) {
+                *line = row[number];
+            }
+            transpose(simd, &lines, &mut turned);
+            for square in self.squares(self.along) {
+                self.men.squares[self.along] = square;
+                self.lower_word(&turned[square.to_usize()], scores);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn lower_word(&self, line: &Line, scores: &mut Scores) {
+        let squares = &self.men.squares;
+        if let Some((block, _)) = self.layout.block_of(squares) {
+            scores
+                .block_mut(block)
+                .lower(first_cell(squares[ROW], squares[WORD]), line);
+        }
+    }
+}
