@@ -34,7 +34,6 @@ fn holds(text: &str, words: &str) {
 }
 
 #[test]
-#[ignore = "the forward search for DTM50 takes minutes"]
 fn dtm50_and_its_best_moves_are_those_of_chesstb() {
     let text = std::fs::read_to_string(testdata("answers/fifty.tsv")).unwrap();
     let rows: Vec<Vec<&str>> = text

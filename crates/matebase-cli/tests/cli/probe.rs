@@ -1,4 +1,5 @@
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
 
 use serde_json::json;
 
@@ -126,6 +127,32 @@ fn check_bad_lines(ran: &Ran) {
         }
     }
     ran.refused(&["line 10: no side to move", "line 12: too many men"]);
+}
+
+#[test]
+fn an_answer_comes_at_once_and_its_table_is_stored_afterwards_unless_declined() {
+    for (arguments, is_stored) in [
+        (&["probe", "--json", "--no-store"][..], false),
+        (&["probe", "--json"], true),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let table = folder.path().join("KPvK.mtb");
+        let mut probe = command(folder.path(), arguments).spawn().unwrap();
+        let mut input = probe.stdin.take().unwrap();
+        writeln!(input, "8/4P3/8/8/8/k7/8/4K3 w - - 0 1").unwrap();
+        let mut answers = BufReader::new(probe.stdout.take().unwrap()).lines();
+        assert!(
+            answers
+                .next()
+                .unwrap()
+                .unwrap()
+                .contains(r#""result":"win""#)
+        );
+        assert!(!table.exists());
+        drop(input);
+        assert!(probe.wait().unwrap().success());
+        assert_eq!(table.exists(), is_stored);
+    }
 }
 
 #[test]
