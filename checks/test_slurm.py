@@ -1,10 +1,12 @@
 """`build --slurm` against a real Slurm of one node, on loopback."""
 
+import fcntl
 import getpass
 import re
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -34,6 +36,7 @@ SlurmctldPidFile={folder}/slurmctld.pid
 SlurmdPidFile={folder}/slurmd.pid
 NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=4000
 PartitionName=all Nodes=ALL Default=YES State=UP
+PartitionName=hidden Nodes=ALL Hidden=YES State=UP
 """
 
 
@@ -46,6 +49,11 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline, slurm("squeue") + slurm("sinfo")
         time.sleep(0.3)
+
+
+def submit(folder, *options, endings=("--men", 4)):
+    said = matebase("build", *endings, "--slurm", "--tables", folder, "--", *options).decode()
+    return dict(re.findall(r"^(\w+) +job (\d+)$", said, re.MULTILINE))
 
 
 @pytest.fixture
@@ -71,23 +79,59 @@ def cluster(tmp_path_factory, monkeypatch):
 def test_a_cancelled_job_is_sent_again_and_all_tables_equal_local_ones(cluster, tables, tmp_path):
     shared = tmp_path / "it's shared"
 
-    def submit(*options):
-        said = matebase("build", "--men", 4, "--slurm", "--tables", shared, "--", *options).decode()
-        return dict(re.findall(r"^(\w+) +job (\d+)$", said, re.MULTILINE))
-
     def stored():
         return {path.name: path.read_bytes() for path in shared.glob("*.mtb")}
 
-    jobs = submit("--hold")
+    jobs = submit(shared, "--hold")
     assert len(jobs) == 35
-    assert submit() == {}
+    assert submit(shared) == {}
 
     slurm("scancel", jobs.pop("KQvKR"))
     slurm("scontrol", "release", ",".join(jobs.values()))
     wait_for(lambda: not slurm("squeue", "-h"))
     assert len(stored()) == 31
 
-    assert set(submit()) == {"KQvKR", "KQvKP", "KRvKP", "KPvKP"}
+    assert set(submit(shared)) == {"KQvKR", "KQvKP", "KRvKP", "KPvKP"}
     wait_for(lambda: not slurm("squeue", "-h"))
     assert stored() == {path.name: path.read_bytes() for path in tables.glob("*.mtb")}
     assert len(list(shared.iterdir())) == 35
+
+
+def test_no_table_is_in_the_queue_twice(cluster, tmp_path, monkeypatch):
+    shared = tmp_path / 'a "shared" | folder'
+    rook = ["KQvKR"]
+    theirs = ["--hold", "-J", "mine", "--comment", "my words", "-o", "/dev/null", "-p", "hidden", "--mem-per-cpu=900"]
+    with ThreadPoolExecutor() as pool:
+        at_once = list(pool.map(lambda _: submit(shared, *theirs, endings=rook), range(3)))
+    assert sorted(map(len, at_once)) == [0, 0, 3]
+    jobs = max(at_once, key=len)
+    assert slurm("squeue", "--all", "-h", "-j", jobs["KQvK"], "-o", "%j %m %k").startswith("mine 900M my words ")
+
+    (tmp_path / "link").symlink_to(shared)
+    with monkeypatch.context() as patch:
+        patch.setenv("SQUEUE_PARTITION", "all")
+        for spelling in (f"{shared}/", shared / ".." / shared.name, tmp_path / "link"):
+            assert submit(spelling, endings=rook) == {}
+    assert len(submit(tmp_path / "another", "--hold", endings=["KQvK"])) == 1
+
+    slurm("scancel", jobs["KRvK"])
+    assert set(submit(shared, "--hold", endings=rook)) == {"KRvK", "KQvKR"}
+    assert len(slurm("squeue", "--all", "-h").splitlines()) == 4
+
+
+def test_a_suspended_job_is_not_sent_again_and_has_room_for_slurm(cluster, tmp_path):
+    # The job waits for this lock on its table, and so keeps running.
+    with open(tmp_path / "KQvK.mtb.part", "w") as claim:
+        fcntl.flock(claim, fcntl.LOCK_EX)
+        job = submit(tmp_path, endings=["KQvK"])["KQvK"]
+        wait_for(lambda: "RUNNING" in slurm("squeue", "-h", "-o", "%T"))
+        slurm("scontrol", "suspend", job)
+        assert slurm("squeue", "-h", "-o", "%T").strip() == "SUSPENDED"
+        assert submit(tmp_path, endings=["KQvK"]) == {}
+
+        allowed = int(slurm("squeue", "-h", "-o", "%m").strip().removesuffix("M"))
+        used = int(re.search(r"--memory (\d+)MiB", slurm("scontrol", "write", "batch_script", job, "-"))[1])
+        assert allowed >= used + 256
+        slurm("scontrol", "resume", job)
+    wait_for(lambda: not slurm("squeue", "-h"))
+    assert (tmp_path / "KQvK.mtb").exists()

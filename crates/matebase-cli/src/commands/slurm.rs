@@ -1,16 +1,23 @@
 //! Hands a build to Slurm: one job for each missing table, after the jobs that it needs.
 
-use std::collections::HashMap;
+mod queue;
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::words::count;
 use anyhow::{Context, ensure};
-use matebase::{Material, Plan};
+use matebase::{Material, Options, Plan, Tablebase};
+
+use self::queue::{Queue, State};
+use crate::words::count;
 
 /// The memory that a job may plan for, unless `--memory` says. The nodes are not the machine that submits.
 pub const DEFAULT_MEMORY: u64 = 12 << 30;
+/// In MiB. Slurm charges a job for its slurmstepd and its shell too.
+const FOR_SLURM: u64 = 256;
 
 pub struct Submission<'a> {
     pub plan: &'a Plan,
@@ -23,134 +30,191 @@ pub struct Submission<'a> {
 
 impl Submission<'_> {
     pub fn run(&self) -> anyhow::Result<()> {
-        let (folder, mut out) = (std::path::absolute(self.folder)?, io::stdout());
-        let mut queued = if self.dry_run {
-            HashMap::new()
+        let folder = std::path::absolute(self.folder)?;
+        let submitted = if self.dry_run {
+            self.submit_all(&folder, &Queue::empty(&folder), &HashSet::new())?
         } else {
-            queued_jobs(&folder)?
+            let _turn = take_turn(&folder)?;
+            let queue = Queue::read(&folder)?;
+            // A job may have ended since the plan was made, so the folder is read after the queue.
+            self.submit_all(&folder, &queue, &stored(&folder)?)?
         };
-        let (mut jobs, mut submitted) = (HashMap::<Material, String>::new(), Vec::new());
-        for &material in self.plan.missing() {
-            let needs = self.plan.needs(material);
-            // A job that waited for one that has to be sent again will never start.
-            if let Some(job) = queued
-                .remove(&job_name(material))
-                .filter(|_| !needs.iter().any(|need| submitted.contains(need)))
-            {
-                writeln!(out, "{material:8} job {job}, already in the queue")?;
-                jobs.insert(material, job);
-                continue;
-            }
-            let after: Vec<&str> = needs
-                .iter()
-                .filter_map(|need| Some(jobs.get(need)?.as_str()))
-                .collect();
-            let arguments = self.arguments(material, &folder, &after)?;
-            let job = if self.dry_run {
-                writeln!(
-                    out,
-                    "sbatch {}",
-                    shlex::try_join(arguments.iter().map(String::as_str))?
-                )?;
-                material.to_string()
-            } else {
-                let answer = output(Command::new("sbatch").args(&arguments))
-                    .with_context(|| format!("{material} was not submitted"))?;
-                let job = answer
-                    .trim()
-                    .split(';')
-                    .next()
-                    .unwrap_or_default()
-                    .to_string();
-                writeln!(out, "{material:8} job {job}")?;
-                job
-            };
-            jobs.insert(material, job);
-            submitted.push(material);
-        }
         let verb = if self.dry_run {
             "Would submit"
         } else {
             "Submitted"
         };
-        Ok(writeln!(
-            out,
-            "{verb} {} for {}.",
-            count(submitted.len(), "job"),
-            folder.display()
-        )?)
+        let jobs = count(submitted, "job");
+        writeln!(io::stdout(), "{verb} {jobs} for {}.", folder.display())?;
+        Ok(())
     }
 
-    fn arguments(
+    /// Says how many jobs it submitted.
+    fn submit_all(
         &self,
-        material: Material,
         folder: &Path,
-        after: &[&str],
-    ) -> anyhow::Result<Vec<String>> {
-        // An eighth more, as a node may have more threads than we planned for, and the page cache counts too.
-        let mebibytes =
-            (self.plan.memory_for(material).unwrap_or(DEFAULT_MEMORY) >> 20) * 9 / 8 + 64;
+        queue: &Queue,
+        stored: &HashSet<Material>,
+    ) -> anyhow::Result<usize> {
+        let scratch_turns = self.scratch_turns(folder);
+        let mut jobs = HashMap::new();
+        let mut submitted = HashSet::new();
+        for &material in self.plan.missing() {
+            if stored.contains(&material) {
+                continue;
+            }
+            let needs = self.plan.needs(material);
+            if let Some(job) = queue.job(material) {
+                // A job that waits for one that had to be sent again will never start.
+                let is_orphan = needs.iter().any(|need| submitted.contains(need));
+                if job.state == State::Begun || job.state == State::Pending && !is_orphan {
+                    let id = &job.id;
+                    writeln!(io::stdout(), "{material:8} job {id}, already in the queue")?;
+                    jobs.insert(material, id.clone());
+                    continue;
+                }
+                output(Command::new("scancel").args(["--quiet", &job.id]))
+                    .with_context(|| format!("the old job for {material} was not cancelled"))?;
+            }
+            let mut arguments = self.resources(material, folder);
+            arguments.extend(dependency(&jobs, &needs, scratch_turns.get(&material)));
+            arguments.extend_from_slice(self.options);
+            arguments.push(self.comment(&queue.mark(material)));
+            arguments.push(format!("--wrap={}", self.script(material, folder)?));
+            jobs.insert(material, self.submit(material, &arguments)?);
+            submitted.insert(material);
+        }
+        Ok(submitted.len())
+    }
+
+    /// Gives the job's number, or in a dry run its table's name.
+    fn submit(&self, material: Material, arguments: &[String]) -> anyhow::Result<String> {
+        if self.dry_run {
+            let words = shlex::try_join(arguments.iter().map(String::as_str))?;
+            writeln!(io::stdout(), "sbatch {words}")?;
+            return Ok(material.to_string());
+        }
+        let answer = output(Command::new("sbatch").args(arguments))
+            .with_context(|| format!("{material} was not submitted"))?;
+        let job = answer.trim().split(';').next().unwrap_or_default();
+        writeln!(io::stdout(), "{material:8} job {job}")?;
+        Ok(job.into())
+    }
+
+    fn resources(&self, material: Material, folder: &Path) -> Vec<String> {
+        let mut arguments = vec![
+            "--parsable".into(),
+            format!("--job-name=matebase-{material}"),
+            format!("--chdir={}", folder.display()),
+            format!("--output={material}.log"),
+        ];
+        // sbatch refuses `--mem` beside `--mem-per-cpu` or `--mem-per-gpu`.
+        if !self
+            .options
+            .iter()
+            .any(|word| word.starts_with("--mem-per"))
+        {
+            arguments.push(format!("--mem={}M", self.mebibytes(material) + FOR_SLURM));
+        }
+        arguments.push("--kill-on-invalid-dep=yes".into());
+        if let Some(threads) = self.threads {
+            arguments.push(format!("--cpus-per-task={threads}"));
+        }
+        arguments
+    }
+
+    /// An eighth more than planned, as a node may have more threads than we planned for.
+    fn mebibytes(&self, material: Material) -> u64 {
+        (self.plan.memory_for(material).unwrap_or(DEFAULT_MEMORY) >> 20) * 9 / 8 + 32
+    }
+
+    /// It comes after the user's options, so that none takes the mark away. Their own comment is kept before it.
+    fn comment(&self, mark: &str) -> String {
+        let mut words = self.options.iter();
+        let mut theirs = None;
+        while let Some(word) = words.next() {
+            match word.strip_prefix("--comment") {
+                Some("") => theirs = words.next().map(String::as_str),
+                Some(rest) => theirs = rest.strip_prefix('='),
+                None => {}
+            }
+        }
+        match theirs {
+            Some(theirs) => format!("--comment={theirs} {mark}"),
+            None => format!("--comment={mark}"),
+        }
+    }
+
+    fn script(&self, material: Material, folder: &Path) -> anyhow::Result<String> {
         let program = std::env::current_exe()?;
-        let (program, folder) = program
-            .to_str()
-            .zip(folder.to_str())
-            .context("a path is not UTF-8")?;
         let build = shlex::try_join([
-            program,
+            program
+                .to_str()
+                .context("this program's path is not UTF-8")?,
             "build",
             &material.to_string(),
             "--tables",
-            folder,
+            folder.to_str().context("the folder's path is not UTF-8")?,
             "--memory",
-            &format!("{}MiB", mebibytes - 32),
+            &format!("{}MiB", self.mebibytes(material)),
         ])?;
-        let mut arguments = vec![
-            "--parsable".into(),
-            format!("--job-name={}", job_name(material)),
-            format!("--chdir={folder}"),
-            format!("--output={material}.log"),
-            format!("--mem={mebibytes}M"),
-            "--kill-on-invalid-dep=yes".into(),
-        ];
-        arguments.extend(
-            self.threads
-                .map(|threads| format!("--cpus-per-task={threads}")),
-        );
-        arguments.extend(
-            (!after.is_empty()).then(|| format!("--dependency=afterok:{}", after.join(":"))),
-        );
-        arguments.extend_from_slice(self.options);
-        arguments.push(format!(
-            "--wrap={build} --threads \"${{SLURM_CPUS_ON_NODE:-1}}\" && rm -f {material}.log"
-        ));
-        Ok(arguments)
+        Ok(format!(
+            "{build} --threads \"${{SLURM_CPUS_ON_NODE:-1}}\" && rm -f {material}.log"
+        ))
+    }
+
+    /// For each job that must wait for room on the disk, the table whose job it follows.
+    fn scratch_turns(&self, folder: &Path) -> HashMap<Material, Material> {
+        let scratch = |material: Material| self.plan.scratch_for(material).unwrap_or(0);
+        let jobs: Vec<(Material, u64)> = (self.plan.missing().iter())
+            .map(|&material| (material, scratch(material)))
+            .collect();
+        let free = (folder.ancestors()).find_map(|path| fs4::available_space(path).ok());
+        turns(
+            &jobs,
+            free.unwrap_or(u64::MAX).saturating_sub(self.plan.disk()),
+        )
     }
 }
 
-fn job_name(material: Material) -> String {
-    format!("matebase-{material}")
+/// Puts the jobs that need scratch into as many chains as the disk has room for.
+///
+/// `spare` is what is free beside the new files and the largest scratch, so there is always room for one.
+fn turns<T: Copy + Eq + std::hash::Hash>(jobs: &[(T, u64)], spare: u64) -> HashMap<T, T> {
+    let paged = || jobs.iter().filter(|(_, scratch)| *scratch > 0);
+    let largest = paged().map(|(_, scratch)| *scratch).max().unwrap_or(1);
+    let chains = usize::try_from(spare / largest).map_or(usize::MAX, |more| more.saturating_add(1));
+    (paged().skip(chains).zip(paged()))
+        .map(|((later, _), (earlier, _))| (*later, *earlier))
+        .collect()
 }
 
-/// By name, our jobs for this folder that are waiting or running. The folder is made, as they start in it.
-fn queued_jobs(folder: &Path) -> anyhow::Result<HashMap<String, String>> {
-    let queue = output(Command::new("squeue").args([
-        "--me",
-        "--noheader",
-        "--states=PENDING,RUNNING",
-        "--sort=i",
-        "--format=%i %j %r %Z",
-    ]))?;
-    std::fs::create_dir_all(folder)
-        .with_context(|| format!("cannot write {}", folder.display()))?;
-    let ours = |line: &str| {
-        let [job, name, rest] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        (rest.ends_with(&format!(" {}", folder.display()))
-            && !rest.starts_with("DependencyNeverSatisfied"))
-        .then(|| (name.into(), job.into()))
-    };
-    Ok(queue.lines().filter_map(ours).collect())
+/// The option that makes a job wait for the tables that it needs, and for its turn on the disk.
+fn dependency(
+    jobs: &HashMap<Material, String>,
+    needs: &[Material],
+    follows: Option<&Material>,
+) -> Option<String> {
+    let id = |material: &Material| jobs.get(material).map(String::as_str);
+    let needed: Vec<&str> = needs.iter().filter_map(id).collect();
+    let mut terms = Vec::new();
+    if !needed.is_empty() {
+        terms.push(format!("afterok:{}", needed.join(":")));
+    }
+    terms.extend(follows.and_then(id).map(|job| format!("afterany:{job}")));
+    (!terms.is_empty()).then(|| format!("--dependency={}", terms.join(",")))
+}
+
+/// Makes the folder, as the jobs start in it, and waits for any other submission to it.
+fn take_turn(folder: &Path) -> anyhow::Result<Option<File>> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot write {}", folder.display()))?;
+    // Not every file system locks a folder. Then only the builds' own locks keep two jobs off one table.
+    Ok(File::open(folder).ok().filter(|file| file.lock().is_ok()))
+}
+
+fn stored(folder: &Path) -> anyhow::Result<HashSet<Material>> {
+    let tables = Tablebase::new(Options::default().folder(folder)).stored()?;
+    Ok(tables.into_iter().map(|(material, _)| material).collect())
 }
 
 fn output(command: &mut Command) -> anyhow::Result<String> {
@@ -162,4 +226,18 @@ fn output(command: &mut Command) -> anyhow::Result<String> {
         .with_context(|| format!("cannot run {name}, which is part of Slurm"))?;
     ensure!(ran.status.success(), "{name} failed");
     Ok(String::from_utf8_lossy(&ran.stdout).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_more_jobs_run_at_once_than_the_disk_has_scratch_for() {
+        let jobs = [('a', 0), ('b', 10), ('c', 7), ('d', 0), ('e', 9), ('f', 10)];
+        let one_chain = HashMap::from([('c', 'b'), ('e', 'c'), ('f', 'e')]);
+        assert_eq!(turns(&jobs, 9), one_chain);
+        assert_eq!(turns(&jobs, 10), HashMap::from([('e', 'b'), ('f', 'c')]));
+        assert_eq!(turns(&jobs, u64::MAX), HashMap::new());
+    }
 }
