@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use matebase::{Error, Material, Options, Tablebase};
+use matebase::{Error, Material, Tablebase};
 
 use super::queue::Watch;
 use crate::lock;
@@ -20,7 +20,6 @@ pub struct Store {
     pub tablebase: Tablebase,
     /// For scans, which need whole tables, of the small endings that the folder cannot take.
     in_memory: Tablebase,
-    options: Options,
     folder: PathBuf,
     failures: Mutex<HashMap<Material, Failure>>,
 }
@@ -32,11 +31,9 @@ struct Failure {
 
 impl Store {
     pub fn new(tables: &Tables) -> anyhow::Result<Store> {
-        let options = tables.options()?;
         Ok(Store {
-            tablebase: Tablebase::new(options.clone().answer_first()),
+            tablebase: Tablebase::new(tables.options()?.answer_first()),
             in_memory: Tablebase::new(tables.limits.options()),
-            options,
             folder: tables.folder()?,
             failures: Mutex::default(),
         })
@@ -62,12 +59,7 @@ impl Store {
         if !self.should_build(material) {
             return Ok(());
         }
-        let mut built = watch.over(&self.tablebase).build(&[material]);
-        // Ours may remember a table that has since been deleted, which a new one does not.
-        if matches!(built, Ok(()) | Err(Error::Missing { .. })) && self.lacks(material) {
-            let fresh = Tablebase::new(self.options.clone());
-            built = watch.over(&fresh).build(&[material]);
-        }
+        let built = watch.over(&self.tablebase).build(&[material]);
         match built {
             Ok(()) | Err(Error::Cancelled) => built,
             Err(error) => {

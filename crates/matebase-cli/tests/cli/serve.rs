@@ -6,7 +6,7 @@ use std::process::Child;
 
 use serde_json::{Value, json};
 
-use crate::{command, tables};
+use crate::{MATEBASE, command, tables};
 
 const FIVE_MEN: &str = "/standard?fen=8/8/8/3k4/8/b7/8/KNN5_w";
 
@@ -192,6 +192,25 @@ fn bad_requests_get_their_status() {
         let is_shared = reply.head.contains("access-control-allow-origin: *");
         assert!(is_shared || !(404..=406).contains(&status), "{request}");
     }
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_is_tried_once_and_costs_no_answer() {
+    let mut server = Server::start(&Path::new(MATEBASE).join("tables"), &[]);
+    for (fen, dtm) in [("k7/8/2K5/8/8/8/8/7R", 3), ("k7/8/1K6/8/8/8/8/7R", 1)] {
+        assert_eq!(server.get(&format!("/standard?fen={fen}"))["dtm"], dtm);
+        let position = server.get(&format!("/board/position?fen={fen}"));
+        assert_eq!(position["solved"]["dtm50"], dtm);
+        assert_eq!(server.get("/board/counts?material=KRvK")[0]["losses"], 0);
+        assert!(
+            server
+                .get("/board/pick?material=KRvK&goal=win&seed=1")
+                .is_string()
+        );
+    }
+    server.0.kill().unwrap();
+    let log = std::io::read_to_string(server.0.stderr.take().unwrap()).unwrap();
+    assert_eq!(log.matches("KRvK was not stored").count(), 1, "{log}");
 }
 
 #[test]
