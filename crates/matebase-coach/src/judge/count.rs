@@ -77,26 +77,38 @@ pub fn worth_of_moves(
     Ok(worths)
 }
 
-/// A position's mate from those of its moves, the best of which comes first.
+/// A position's mate from those of its moves.
+///
+/// The winner's count stands unless another move may be quicker, and the loser's unless one may be slower.
 pub fn mate_of_position(value: Value, moves: &[Worth]) -> Mate {
-    let Some(best) = moves.first() else {
-        return value.dtm().map_or(Mate::None, Mate::In);
+    if !is_decisive(value) {
+        return Mate::None;
+    }
+    let keeping = || {
+        moves
+            .iter()
+            .filter(|worth| worth.value.category() == value.category())
     };
-    let Some(plies) = best.mate.plies() else {
-        return best.mate;
+    let doubt = |worth: &&Worth| match worth.mate {
+        Mate::AtLeast(_) => 1,
+        Mate::Uncounted => 2,
+        _ => 0,
     };
-    // The winner's count stands unless another move may be quicker, and the loser's unless one may be slower.
-    let rivals = || {
-        moves.iter().filter(|other| {
-            other.result() == best.result()
-                && (value.category() == Category::Loss || other.fewest_plies() < plies)
-        })
-    };
-    if rivals().any(|rival| rival.mate == Mate::Uncounted) {
-        Mate::Uncounted
-    } else if rivals().any(|rival| matches!(rival.mate, Mate::AtLeast(_))) {
-        Mate::AtLeast(plies)
-    } else {
-        best.mate
+    if value.category() == Category::Win {
+        let winning = keeping().filter(|worth| !worth.is_repetition());
+        let quickest = winning.min_by_key(|worth| (worth.fewest_plies(), doubt(worth)));
+        return quickest.map_or(Mate::Repetition, |worth| worth.mate);
+    }
+    if keeping().any(|worth| worth.is_repetition()) {
+        return Mate::Repetition;
+    }
+    let longest = keeping()
+        .map(|worth| worth.fewest_plies())
+        .max()
+        .unwrap_or(0);
+    match keeping().max_by_key(doubt).map(|worth| worth.mate) {
+        Some(Mate::Uncounted) => Mate::Uncounted,
+        Some(Mate::AtLeast(_)) => Mate::AtLeast(longest),
+        _ => Mate::In(longest),
     }
 }

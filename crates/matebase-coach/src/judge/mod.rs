@@ -103,23 +103,23 @@ impl Judgement {
         };
         let counts = count_moves(counter, &analysis, matters)?;
         let worths = worth_of_moves(tablebase, game, &analysis, &counts)?;
-        let legals = analysis.moves().iter().map(|(legal, _)| legal);
-        let mut ranked: Vec<(&Move, Worth)> = legals.zip(worths).collect();
-        // Of equal moves, a capture makes the point plainest.
-        ranked.sort_by_key(|&(legal, worth)| {
-            let is_quiet = legal.capture().is_none();
-            (Reverse(worth.rank()), is_quiet, legal.san())
-        });
-        let worths: Vec<Worth> = ranked.iter().map(|(_, worth)| *worth).collect();
         let worth = Worth {
             side: game.now().turn(),
             value: analysis.value(),
             mate: mate_of_position(analysis.value(), &worths),
         };
-        let moves = ranked
-            .into_iter()
-            .map(|(legal, played)| JudgedMove::new(legal.clone(), worth, played))
+        let mut moves: Vec<JudgedMove> = std::iter::zip(analysis.moves(), worths)
+            .map(|((legal, _), played)| JudgedMove::new(legal.clone(), worth, played))
             .collect();
+        moves.sort_by_cached_key(|judged| {
+            // Of equal moves, a capture makes the point plainest.
+            let is_quiet = judged.legal.capture().is_none();
+            (
+                Reverse(judged.worth.rank(worth)),
+                is_quiet,
+                judged.legal.san().to_owned(),
+            )
+        });
         Ok(Judgement {
             tablebase: tablebase.clone(),
             counter: counter.clone(),

@@ -92,17 +92,20 @@ impl Worth {
     }
 
     /// The one order of moves: greater is better. The winner hurries, and the loser delays.
-    pub(super) fn rank(self) -> impl Ord + use<> {
+    ///
+    /// Until the position's own mate is counted, a win goes by DTZ. Only that is sure to make progress:
+    /// DTM, or the few counts that happen to be known, may lead in a circle.
+    pub(super) fn rank(self, position: Worth) -> impl Ord + use<> {
         let plies = i64::from(self.fewest_plies());
         let dtz = i64::from(self.value.dtz().unwrap_or(0));
         let speed = match (self.value.category(), self.mate) {
-            // Without a count, only DTZ is sure to make progress: DTM may lead in a circle.
-            (Category::Win, Mate::Uncounted) => [0, -dtz, -plies, 0],
-            (Category::Win, mate) => [1, -plies, i64::from(matches!(mate, Mate::In(_))), -dtz],
-            (Category::CursedWin, _) => [-dtz, -plies, 0, 0],
-            (Category::Draw, _) => [0; 4],
-            (Category::BlessedLoss, _) => [dtz, plies, 0, 0],
-            (Category::Loss, _) => [plies, dtz, 0, 0],
+            (Category::Win, _) if !position.is_counted() => [-dtz, -plies, 0],
+            (Category::Win, Mate::In(_)) => [-plies, 1, -dtz],
+            (Category::Win, _) => [-plies, 0, -dtz],
+            (Category::CursedWin, _) => [-dtz, -plies, 0],
+            (Category::Draw, _) => [0; 3],
+            (Category::BlessedLoss, _) => [dtz, plies, 0],
+            (Category::Loss, _) => [plies, dtz, 0],
         };
         (self.result(), self.value.category(), speed)
     }
