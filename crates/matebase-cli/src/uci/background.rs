@@ -149,7 +149,7 @@ impl Lane {
         };
         let choice = match job.work {
             Work::Count => question.answer_with_counts(tablebase),
-            _ => question.answer(tablebase),
+            _ => question.answer_with_line(tablebase),
         };
         if job.work == Work::Solve && choice.is_ok() {
             self.change(|queue| queue.store_later(job.material));

@@ -5,6 +5,7 @@ use std::time::Instant;
 use matebase::{Category, Error, Move, Outcome, Position, Tablebase};
 use matebase_coach::{Game, JudgedMove, Judgement, Mate, Worth};
 
+use super::background::SMALL;
 use super::options::Preferences;
 
 /// The score of a win whose mate is not counted, before its DTM is taken off.
@@ -24,14 +25,24 @@ pub struct Question {
 pub struct Choice {
     pub best: Option<String>,
     pub infos: Vec<String>,
-    /// False if a score waits for DTM50.
-    pub is_counted: bool,
+    /// False if a score waits for DTM50, or a line for an ending that it leads to.
+    pub is_complete: bool,
 }
 
 impl Question {
     /// Solves the ending if the handle may, and never waits for DTM50.
     pub fn answer(&self, tablebase: &Tablebase) -> Result<Choice, Error> {
         self.choose(&Judgement::quick(tablebase, &self.game)?)
+    }
+
+    /// The same, but if there is time it also solves the endings on the way to mate, so that the line is whole.
+    pub fn answer_with_line(&self, tablebase: &Tablebase) -> Result<Choice, Error> {
+        let now = self.game.now();
+        if now.material().men() <= SMALL || self.hurry_from.is_none() {
+            // A failure that bears on the move comes again below.
+            let _ = tablebase.line(now);
+        }
+        self.answer(tablebase)
     }
 
     /// The same, with DTM50 worked out.
@@ -53,44 +64,45 @@ impl Question {
         shown
             .sort_by_key(|judged| Some(judged.legal.san()) != first.map(|first| first.legal.san()));
         shown.truncate(self.preferences.lines);
-        let infos = shown.iter().zip(1..);
-        Ok(Choice {
+        let mut choice = Choice {
             best: shown.first().map(|best| best.legal.uci()),
-            infos: infos
-                .map(|(judged, number)| self.info(judgement, judged, number))
-                .collect::<Result<_, _>>()?,
-            is_counted: judgement.worth().is_counted()
-                && shown.iter().all(|judged| judged.worth.is_counted()),
-        })
+            infos: Vec::new(),
+            is_complete: judgement.worth().is_counted(),
+        };
+        for (judged, number) in shown.into_iter().zip(1..) {
+            let is_hurried = self.hurry_from.is_some_and(|time| time <= Instant::now());
+            let line = if is_hurried {
+                vec![judged.legal.clone()]
+            } else {
+                judgement.line_from(judged)?
+            };
+            let is_cut_short = judged.worth.mate().plies() > Some(line.len() as u32) && !is_hurried;
+            choice.is_complete &= judged.worth.is_counted() && !is_cut_short;
+            choice
+                .infos
+                .push(self.info(judgement.worth(), judged.worth, number, &line));
+        }
+        Ok(choice)
     }
 
     fn allows(&self, legal: &Move) -> bool {
         self.allowed.iter().any(|other| other.san() == legal.san())
     }
 
-    fn info(
-        &self,
-        judgement: &Judgement,
-        first: &JudgedMove,
-        number: usize,
-    ) -> Result<String, Error> {
-        let line = match self.hurry_from {
-            Some(time) if time <= Instant::now() => vec![first.legal.clone()],
-            _ => judgement.line_from(first)?,
-        };
+    fn info(&self, position: Worth, first: Worth, number: usize, line: &[Move]) -> String {
         let line: Vec<String> = line.iter().map(Move::uci).collect();
-        let wdl = match first.worth.result() {
+        let wdl = match first.result() {
             _ if !self.preferences.show_wdl => "",
             Outcome::Win => " wdl 1000 0 0",
             Outcome::Draw => " wdl 0 1000 0",
             Outcome::Loss => " wdl 0 0 1000",
         };
-        Ok(format!(
+        format!(
             "info depth {} multipv {number} score {}{wdl} pv {}",
             line.len(),
-            score(judgement.worth(), first.worth),
+            score(position, first),
             line.join(" ")
-        ))
+        )
     }
 
     /// For a position that nothing answers: a mate if there is one, else a capture, else any move.

@@ -246,7 +246,7 @@ impl Search {
     }
 
     fn take(&mut self, choice: Choice, players: &Players) {
-        if !choice.is_counted {
+        if !choice.is_complete {
             self.ask_background(Work::Count, players);
         }
         self.show(choice);

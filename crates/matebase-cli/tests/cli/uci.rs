@@ -191,6 +191,18 @@ fn it_answers_first_and_stores_the_table_afterwards() {
 }
 
 #[test]
+fn with_no_table_its_line_goes_on_through_the_later_endings() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut gui = Gui::start(folder.path(), &["uci"]);
+    let said = gui.until("position fen 8/8/1QK2kr1/8/8/8/8/8 w\ngo", "bestmove");
+    assert!(
+        said[0].starts_with("info depth 45 multipv 1 score mate 23 "),
+        "{said:?}"
+    );
+    gui.quit();
+}
+
+#[test]
 fn another_engine_gets_what_the_tables_lack() {
     let start = "position startpos moves f2f3 e7e5 g2g4\ngo\n";
     let said = talk(&format!("setoption name Engine value {MATEBASE}\n{start}"));
