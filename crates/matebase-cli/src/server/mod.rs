@@ -1,6 +1,6 @@
 //! `serve`: the web board and the Lichess tablebase API, on one server.
 //!
-//! One thread serves the connections, a few read stored tables, and the queue's two do all that takes longer.
+//! One thread serves the connections, a few read stored tables, and the queue's do all that takes longer.
 
 mod board;
 mod connections;
@@ -10,7 +10,6 @@ mod queue;
 mod store;
 
 use std::io::{self, Write};
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -76,24 +75,22 @@ impl Server {
         self: &Arc<Server>,
         kind: Kind,
         material: Material,
-        work: impl Fn(&Arc<Server>, &Watch) -> T + Send + Sync + 'static,
+        work: impl FnOnce(&Arc<Server>, &Watch) -> T + Send + 'static,
     ) -> Result<T, Refused> {
         let server = self.clone();
         let job = move |watch: &Watch| work(&server, watch);
         self.queue.run(kind, material, job).await
     }
 
-    /// Has a table built once nobody waits, if it is missing and may be built.
+    /// Has a table built in the background, if it is missing and may be built.
     fn build_later(self: &Arc<Server>, material: Material) -> Result<(), Refused> {
         if material.men() > MOST_MEN || !self.store.should_build(material) {
             return Ok(());
         }
         let server = self.clone();
-        let build = move |watch: &Watch| match server.store.build(watch, material) {
-            Ok(()) => ControlFlow::Continue(()),
-            Err(_cancelled) => ControlFlow::Break(()),
-        };
-        self.queue.add_chore(material, build)
+        // A failure is kept by the store, and a stop needs no answer.
+        let build = move |watch: &Watch| drop(server.store.build(watch, material));
+        self.queue.store(material, build)
     }
 }
 
@@ -133,7 +130,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let address = listener.local_addr()?;
         let server = Server {
             store: Store::new(&args.tables)?,
-            queue: Queue::start()?,
+            queue: Queue::default(),
             page: Page::default(),
             readers: Arc::new(Semaphore::new(readers)),
             api_builds: args.build,

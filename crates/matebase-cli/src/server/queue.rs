@@ -1,26 +1,29 @@
 //! The one queue that all solving goes through.
 //!
-//! It has two lanes, each with one thread, so that small endings never wait for large ones. Within a lane, jobs that
-//! a client waits for go first, in order of arrival. A chore gives way to them, and is begun again afterwards.
+//! It has three lanes, each of which runs one job at a time, in order of arrival: small endings, large ones that a
+//! client waits for, and large tables to store. So no job waits behind one of a slower sort.
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use matebase::{Material, Tablebase};
 use serde::Serialize;
-use tokio::sync::mpsc;
+use tokio::sync::oneshot;
 
 use crate::lock;
 
 /// The most men in the lane of small endings, which take less time to solve than a client waits.
 pub const SMALL: usize = 4;
-/// Of each kind of job, in each lane. Clients that wait thus hold at most half of the connections.
+/// The most jobs in a lane. Clients that wait thus hold at most half of the connections.
 const LONGEST: usize = 128;
 
+#[derive(Default)]
 pub struct Queue {
-    small: Arc<Lane>,
-    large: Arc<Lane>,
+    small: Lane,
+    large: Lane,
+    storing: Lane,
 }
 
 /// What a job is for.
@@ -31,7 +34,7 @@ pub enum Kind {
     Answer,
     /// A pass over a whole ending.
     Scan,
-    /// A table to be built. It is the one chore: no client waits for it.
+    /// A table to be built, for which no client waits.
     Store,
 }
 
@@ -52,94 +55,85 @@ pub enum Refused {
     Panicked,
 }
 
-/// A job's link to the queue while it runs.
+/// A job's link to the queue.
 #[derive(Clone)]
 pub struct Watch {
-    lane: Arc<Lane>,
+    lane: Lane,
     id: u64,
+    most_men: usize,
 }
 
-/// It breaks if it was interrupted, and is then run again unless it has been withdrawn.
-type Work = dyn Fn(&Watch) -> ControlFlow<()> + Send + Sync;
+type Work = Box<dyn FnOnce(&Watch) + Send>;
 
 struct Job {
     id: u64,
     status: Status,
-    work: Arc<Work>,
+    /// `None` once it runs.
+    work: Option<Work>,
 }
 
-struct Lane {
-    most_men: usize,
-    line: Mutex<Line>,
-    arrival: Condvar,
-}
+#[derive(Clone, Default)]
+struct Lane(Arc<Mutex<Line>>);
 
 #[derive(Default)]
 struct Line {
-    /// In order of arrival, with the running one. To take a job out is to cancel it.
-    jobs: Vec<Job>,
+    /// With the running one. To take a job out is to cancel it.
+    jobs: VecDeque<Job>,
     last_id: u64,
+    /// A lane has a thread only while it has work, as even an idle one holds address space.
+    has_thread: bool,
 }
 
 /// Withdraws a job when its client goes.
 struct Ticket(Watch);
 
 impl Queue {
-    pub fn start() -> std::io::Result<Queue> {
-        Ok(Queue {
-            small: Lane::start(SMALL)?,
-            large: Lane::start(usize::MAX)?,
-        })
-    }
-
     /// Does work on an ending, in its turn. Dropping the future cancels the work.
     pub async fn run<T: Send + 'static>(
         &self,
         kind: Kind,
         material: Material,
-        work: impl Fn(&Watch) -> T + Send + Sync + 'static,
+        work: impl FnOnce(&Watch) -> T + Send + 'static,
     ) -> Result<T, Refused> {
-        let (sender, mut receiver) = mpsc::channel(1);
-        let lane = self.lane(material);
-        let id = lane.add(kind, material, move |watch| {
-            // If the client has gone, nobody wants the answer.
-            let _ = sender.try_send(work(watch));
-            ControlFlow::Continue(())
-        })?;
-        let _ticket = Ticket(lane.watch(id));
-        receiver.recv().await.ok_or(Refused::Panicked)
+        let (sender, receiver) = oneshot::channel();
+        // If the client has gone, nobody wants the answer.
+        let work = move |watch: &Watch| drop(sender.send(work(watch)));
+        let _ticket = Ticket(
+            self.lane(kind, material)
+                .add(kind, material, Box::new(work))?,
+        );
+        receiver.await.map_err(|_| Refused::Panicked)
     }
 
-    /// Adds work that nobody waits for, unless the ending has some already. The work breaks if it was interrupted.
-    pub fn add_chore(
+    /// Adds the work of storing a table, unless that is in the queue already.
+    pub fn store(
         &self,
         material: Material,
-        work: impl Fn(&Watch) -> ControlFlow<()> + Send + Sync + 'static,
+        work: impl FnOnce(&Watch) + Send + 'static,
     ) -> Result<(), Refused> {
-        self.lane(material)
-            .add(Kind::Store, material, work)
-            .map(drop)
+        let lane = self.lane(Kind::Store, material);
+        lane.add(Kind::Store, material, Box::new(work)).map(drop)
     }
 
-    pub fn cancel_chore(&self, material: Material) {
-        let mut line = self.lane(material).line();
-        line.jobs.retain(|job| !job.is_chore_for(material));
+    pub fn stop_storing(&self, material: Material) {
+        let mut line = self.lane(Kind::Store, material).line();
+        line.jobs.retain(|job| !job.stores(material));
     }
 
-    /// Every job, the large ones first.
+    /// Every job, lane by lane.
     pub fn jobs(&self) -> Vec<Status> {
         let mut jobs = Vec::new();
-        for lane in [&self.large, &self.small] {
+        for lane in [&self.storing, &self.large, &self.small] {
             jobs.extend(lane.line().jobs.iter().map(|job| job.status));
         }
         jobs
     }
 
-    fn lane(&self, material: Material) -> &Arc<Lane> {
-        if material.men() <= SMALL {
-            &self.small
-        } else {
-            &self.large
+    fn lane(&self, kind: Kind, material: Material) -> &Lane {
+        match kind {
+            _ if material.men() <= SMALL => &self.small,
+            Kind::Answer | Kind::Scan => &self.large,
+            Kind::Store => &self.storing,
         }
     }
 }
@@ -149,121 +143,97 @@ impl Watch {
     pub fn over(&self, tablebase: &Tablebase) -> Tablebase {
         let watch = self.clone();
         tablebase
-            .solving_up_to(self.lane.most_men)
+            .solving_up_to(self.most_men)
             .watched(move |progress| watch.report(progress.fraction()))
     }
 
-    /// Takes the share that is done, and breaks if the job must stop.
+    /// Takes the share that is done, and breaks if the job has been cancelled.
     pub fn report(&self, fraction: f64) -> ControlFlow<()> {
         let mut line = self.lane.line();
-        let someone_waits = line.jobs.iter().any(|job| !job.is_chore());
-        match line.jobs.iter_mut().find(|job| job.id == self.id) {
-            Some(job) if !(job.is_chore() && someone_waits) => {
-                job.status.progress = Some(fraction);
-                ControlFlow::Continue(())
-            }
-            _ => ControlFlow::Break(()),
-        }
+        let Some(job) = line.jobs.iter_mut().find(|job| job.id == self.id) else {
+            return ControlFlow::Break(());
+        };
+        job.status.progress = Some(fraction);
+        ControlFlow::Continue(())
+    }
+
+    fn withdraw(&self) {
+        self.lane.line().jobs.retain(|job| job.id != self.id);
     }
 }
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        let Watch { lane, id } = &self.0;
-        lane.line().jobs.retain(|job| job.id != *id);
+        self.0.withdraw();
     }
 }
 
 impl Job {
-    fn is_chore(&self) -> bool {
-        self.status.kind == Kind::Store
-    }
-
-    fn is_chore_for(&self, material: Material) -> bool {
-        self.is_chore() && self.status.material == material
+    fn stores(&self, material: Material) -> bool {
+        self.status.kind == Kind::Store && self.status.material == material
     }
 }
 
 impl Lane {
-    fn start(most_men: usize) -> std::io::Result<Arc<Lane>> {
-        let lane = Arc::new(Lane {
-            most_men,
-            line: Mutex::default(),
-            arrival: Condvar::new(),
-        });
-        let worker = lane.clone();
-        std::thread::Builder::new().spawn(move || {
-            loop {
-                worker.run_next();
-            }
-        })?;
-        Ok(lane)
-    }
-
-    fn add(
-        &self,
-        kind: Kind,
-        material: Material,
-        work: impl Fn(&Watch) -> ControlFlow<()> + Send + Sync + 'static,
-    ) -> Result<u64, Refused> {
+    fn add(&self, kind: Kind, material: Material, work: Work) -> Result<Watch, Refused> {
         let mut line = self.line();
-        let is_chore = kind == Kind::Store;
-        let same = (line.jobs.iter()).find(|job| is_chore && job.is_chore_for(material));
-        if let Some(job) = same {
-            return Ok(job.id);
+        let same = line.jobs.iter().find(|job| job.stores(material));
+        if let Some(job) = same.filter(|_| kind == Kind::Store) {
+            return Ok(self.watch(job));
         }
-        let alike = (line.jobs.iter()).filter(|job| job.is_chore() == is_chore);
-        if alike.count() >= LONGEST {
+        if line.jobs.len() >= LONGEST {
             return Err(Refused::Full);
         }
+        if !line.has_thread {
+            let lane = self.clone();
+            let started = std::thread::Builder::new().spawn(move || lane.run_jobs());
+            started.map_err(|_| Refused::Full)?;
+            line.has_thread = true;
+        }
         line.last_id += 1;
-        let id = line.last_id;
-        line.jobs.push(Job {
-            id,
+        let job = Job {
+            id: line.last_id,
             status: Status {
                 material,
                 kind,
                 progress: None,
             },
-            work: Arc::new(work),
+            work: Some(work),
+        };
+        let watch = self.watch(&job);
+        line.jobs.push_back(job);
+        Ok(watch)
+    }
+
+    fn run_jobs(&self) {
+        while let Some((watch, work)) = self.next_job() {
+            // A panic has told standard error, and must not take the lane with it.
+            let _ = catch_unwind(AssertUnwindSafe(|| work(&watch)));
+            watch.withdraw();
+        }
+    }
+
+    /// If there is none, the thread must end.
+    fn next_job(&self) -> Option<(Watch, Work)> {
+        let mut line = self.line();
+        let next = line.jobs.front_mut().and_then(|job| {
+            job.status.progress = Some(0.0);
+            Some((self.watch(job), job.work.take()?))
         });
-        self.arrival.notify_one();
-        Ok(id)
+        line.has_thread = next.is_some();
+        next
     }
 
-    fn run_next(self: &Arc<Lane>) {
-        let (id, work) = self.wait_for_job();
-        // A panic has told standard error, and must not take the lane with it.
-        let ran = catch_unwind(AssertUnwindSafe(|| work(&self.watch(id))));
-        let is_done = !matches!(ran, Ok(ControlFlow::Break(())));
-        let mut line = self.line();
-        line.jobs.retain(|job| job.id != id || !is_done);
-        for job in &mut line.jobs {
-            job.status.progress = None;
-        }
-    }
-
-    fn wait_for_job(&self) -> (u64, Arc<Work>) {
-        let mut line = self.line();
-        loop {
-            // Of equals, the first is taken.
-            if let Some(job) = line.jobs.iter_mut().min_by_key(|job| job.is_chore()) {
-                job.status.progress = Some(0.0);
-                return (job.id, job.work.clone());
-            }
-            line = (self.arrival.wait(line)).unwrap_or_else(PoisonError::into_inner);
-        }
-    }
-
-    fn watch(self: &Arc<Lane>, id: u64) -> Watch {
+    fn watch(&self, job: &Job) -> Watch {
         Watch {
             lane: self.clone(),
-            id,
+            id: job.id,
+            most_men: job.status.material.men().max(SMALL),
         }
     }
 
     fn line(&self) -> MutexGuard<'_, Line> {
-        lock(&self.line)
+        lock(&self.0)
     }
 }
 
@@ -289,7 +259,7 @@ mod tests {
     }
 
     /// Work that goes on until it is stopped, and tells of both ends.
-    fn endless() -> (impl Fn(&Watch) -> ControlFlow<()>, Receiver<&'static str>) {
+    fn endless() -> (impl FnOnce(&Watch), Receiver<&'static str>) {
         let (sender, events) = channel();
         let work = move |watch: &Watch| {
             let _ = sender.send("begun");
@@ -297,7 +267,6 @@ mod tests {
                 std::thread::yield_now();
             }
             let _ = sender.send("stopped");
-            ControlFlow::Break(())
         };
         (work, events)
     }
@@ -308,7 +277,7 @@ mod tests {
 
     #[test]
     fn small_work_passes_large_and_abandoned_work_is_dropped() {
-        let queue = Queue::start().unwrap();
+        let queue = Queue::default();
         let (work, events) = endless();
         let running = begin(queue.run(Kind::Answer, material("KRPvKR"), work));
         assert_eq!(events.recv(), Ok("begun"));
@@ -326,25 +295,22 @@ mod tests {
     }
 
     #[test]
-    fn a_chore_gives_way_and_is_begun_again() {
-        let queue = Queue::start().unwrap();
+    fn a_table_is_stored_once_and_holds_up_no_answer() {
+        let queue = Queue::default();
+        let large = material("KRPvKR");
         let (work, events) = endless();
-        queue.add_chore(material("KRPvKR"), work).unwrap();
-        queue.add_chore(material("KRPvKR"), endless().0).unwrap();
+        queue.store(large, work).unwrap();
+        queue.store(large, endless().0).unwrap();
         assert_eq!((events.recv(), queue.jobs().len()), (Ok("begun"), 1));
-        assert_eq!(
-            block_on(queue.run(Kind::Answer, material("KQPvKQ"), |_| 1)),
-            Ok(1)
-        );
-        assert_eq!([events.recv(), events.recv()], [Ok("stopped"), Ok("begun")]);
+        assert_eq!(block_on(queue.run(Kind::Answer, large, |_| 1)), Ok(1));
 
-        queue.cancel_chore(material("KRPvKR"));
+        queue.stop_storing(large);
         assert_eq!(Vec::from_iter(events), ["stopped"]);
     }
 
     #[test]
     fn a_full_lane_refuses_and_a_panic_costs_only_its_job() {
-        let queue = Queue::start().unwrap();
+        let queue = Queue::default();
         let large = material("KRPvKR");
         let waiting = Vec::from_iter(
             (0..LONGEST).map(|_| begin(queue.run(Kind::Answer, large, endless().0))),

@@ -63,7 +63,7 @@ async fn stop(
 ) -> Result<Json<QueueJson>, Refusal> {
     let material = ending.to_build(trust)?;
     server.store.fail(material, "its build was stopped".into());
-    server.queue.cancel_chore(material);
+    server.queue.stop_storing(material);
     Ok(queue_of(&server))
 }
 
