@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use matebase::{Color, Man, Options, Outcome, Position, Role, Square, Tablebase};
 
-use crate::{IN_MEMORY, testdata};
+use crate::{IN_MEMORY, testdata, with_folder};
 
 const FILES: [&str; 6] = [
     "pawnless",
@@ -103,17 +103,14 @@ fn one_ending_of_five_men() {
     );
 }
 
-/// In `MATEBASE_TABLES` if that is set, so that a second run is quick.
-fn with_folder(test: impl FnOnce(&Tablebase)) {
-    let scratch = tempfile::tempdir().unwrap();
-    let folder = std::env::var_os("MATEBASE_TABLES").map_or(scratch.path().into(), PathBuf::from);
-    test(&Tablebase::new(Options::default().folder(folder)));
+fn with_tables(test: impl FnOnce(&Tablebase)) {
+    with_folder(|folder| test(&Tablebase::new(Options::default().folder(folder))));
 }
 
 #[test]
 #[ignore = "builds some twenty five-man tables"]
 fn every_answer_from_files() {
-    with_folder(|tablebase| assert_eq!(check(tablebase, |_| true), 845));
+    with_tables(|tablebase| assert_eq!(check(tablebase, |_| true), 845));
 }
 
 fn public_data(name: &str) -> String {
@@ -161,7 +158,7 @@ fn public_king_and_rook_against_king() {
 #[test]
 #[ignore = "needs data that is not ours to ship"]
 fn public_longest_mates() {
-    with_folder(|tablebase| {
+    with_tables(|tablebase| {
         tablebase
             .build(&matebase::Material::up_to(4).unwrap())
             .unwrap();

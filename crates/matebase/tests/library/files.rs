@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use matebase::{Check, Error, Material, Options, Position, Tablebase};
 
-use crate::{IN_MEMORY, material, testdata};
+use crate::{IN_MEMORY, material, testdata, with_folder};
 
 fn open(folder: &Path) -> Tablebase {
     Tablebase::new(Options::default().folder(folder))
@@ -234,12 +234,71 @@ fn a_job_that_cannot_fit_is_refused_before_it_starts() {
 
 #[test]
 fn a_tablebase_is_shared_between_threads() {
-    fn shareable<T: Send + Sync>(_: &T) {}
-    shareable(&*IN_MEMORY);
-    assert!(matches!(
-        IN_MEMORY.value(&"k7/ppp5/8/8/8/8/PP6/K7 w".parse().unwrap()),
-        Err(Error::TooManyMen { men: 7, .. })
-    ));
+    let folder = tempfile::tempdir().unwrap();
+    let fens = [
+        "8/8/8/4k3/8/8/8/R3K3 w",
+        "8/8/8/4k3/8/8/8/R3K3 w Q",
+        "8/8/8/4k3/8/8/4P3/4K3 b",
+        "8/8/8/4k3/8/8/8/Q3K3 b",
+    ];
+    for tablebase in [
+        Tablebase::default(),
+        open(folder.path()),
+        Tablebase::new(Options::default().answer_first()),
+    ] {
+        std::thread::scope(|scope| {
+            for position in fens
+                .iter()
+                .chain(&fens)
+                .map(|fen| fen.parse::<Position>().unwrap())
+            {
+                let tablebase = &tablebase;
+                scope.spawn(move || {
+                    assert_eq!(
+                        tablebase.value(&position).unwrap(),
+                        IN_MEMORY.value(&position).unwrap()
+                    )
+                });
+            }
+        });
+    }
+}
+
+#[test]
+fn seven_men_are_refused() {
+    let answer = IN_MEMORY.value(&"k7/ppp5/8/8/8/8/PP6/K7 w".parse().unwrap());
+    assert!(matches!(answer, Err(Error::TooManyMen { men: 7, .. })));
+}
+
+#[test]
+fn a_table_that_was_deleted_is_built_again_and_an_absent_one_does_not_verify() {
+    let folder = tempfile::tempdir().unwrap();
+    let tablebase = open(folder.path());
+    tablebase.value(&rook_position()).unwrap();
+    fs::remove_file(folder.path().join("KRvK.mtb")).unwrap();
+    tablebase.build(&[material("KRvK")]).unwrap();
+    fs::remove_file(folder.path().join("KRvK.mtb")).unwrap();
+    for tablebase in [&tablebase, &Tablebase::default()] {
+        assert!(matches!(
+            tablebase.verify(material("KRvK"), Check::Checksums),
+            Err(Error::Missing { .. })
+        ));
+    }
+}
+
+#[test]
+fn an_unknown_codec_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(
+        folder.path().join("KRvK.mtb"),
+        b"MATEBASE\x01\0\x07\0 and who knows what",
+    )
+    .unwrap();
+    let error = open(folder.path()).value(&rook_position()).unwrap_err();
+    assert!(
+        matches!(error, Error::NewerFormat { .. }) && error.to_string().contains("codec 7"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -297,4 +356,21 @@ fn five_men_with_one_king_follow_from_their_moves_and_are_the_same_in_little_mem
             .unwrap();
         assert!(fs::read(&path).unwrap() == whole, "{name}");
     }
+}
+
+#[test]
+#[ignore = "builds a six-man table, in 9 GB"]
+fn twins_with_two_kings_follow_from_their_moves() {
+    with_folder(|folder| {
+        open(folder).build(&[material("KQQQQvK")]).unwrap();
+        open(folder)
+            .verify(
+                material("KQQQQvK"),
+                Check::Sample {
+                    positions: 200_000,
+                    seed: 1,
+                },
+            )
+            .unwrap();
+    });
 }

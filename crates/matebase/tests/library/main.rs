@@ -1,13 +1,17 @@
 //! The library, through its public API. One binary, so that the tests share what is solved.
 
 mod answers;
+mod fifty;
 mod files;
 mod inside;
+mod layers;
+mod positions;
 mod properties;
 mod reference;
 mod search;
+mod slices;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use matebase::{Material, Tablebase};
@@ -22,4 +26,10 @@ fn testdata(name: &str) -> PathBuf {
 
 fn material(name: &str) -> Material {
     name.parse().unwrap()
+}
+
+/// In `MATEBASE_TABLES` if that is set, so that the slow tests share their tables.
+fn with_folder(test: impl FnOnce(&Path)) {
+    let scratch = tempfile::tempdir().unwrap();
+    test(&std::env::var_os("MATEBASE_TABLES").map_or(scratch.path().into(), PathBuf::from));
 }

@@ -1,85 +1,11 @@
 //! What must hold of any position.
 
-use matebase::{Color, Man, Outcome, Position, Role, Square};
+use matebase::{Color, Man, Outcome, Position, Role};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::IN_MEMORY;
-
-fn square(index: u8) -> Square {
-    Square::new(index).unwrap()
-}
-
-fn color() -> impl Strategy<Value = Color> {
-    prop::sample::select(&[Color::White, Color::Black][..])
-}
-
-fn man() -> impl Strategy<Value = Man> {
-    let roles = prop::sample::select(
-        &[
-            Role::Queen,
-            Role::Rook,
-            Role::Bishop,
-            Role::Knight,
-            Role::Pawn,
-            Role::Pawn,
-        ][..],
-    );
-    (color(), roles, 0..64u8).prop_map(|(color, role, index)| Man::new(color, role, square(index)))
-}
-
-/// Four men with two kings, or three with one.
-fn position() -> impl Strategy<Value = Position> {
-    (
-        0..64u8,
-        prop::option::weighted(0.8, 0..64u8),
-        [man(), man()],
-        color(),
-        0..110u32,
-    )
-        .prop_filter_map("illegal", |(black, white, men, turn, clock)| {
-            let king = |color, index| Man::new(color, Role::King, square(index));
-            let kings = [
-                Some(king(Color::Black, black)),
-                white.map(|index| king(Color::White, index)),
-            ];
-            Position::from_men(kings.into_iter().flatten().chain(men), turn)
-                .and_then(|position| position.with_clock(clock))
-                .ok()
-        })
-}
-
-/// White may castle, and Black has a king and a man, with which it may castle too.
-fn castling_position() -> impl Strategy<Value = Position> {
-    let corner = || prop::sample::select(&[0u8, 7][..]);
-    (
-        corner(),
-        0..64u8,
-        man(),
-        prop::option::weighted(0.1, corner()),
-        color(),
-    )
-        .prop_filter_map("illegal", |(rook, king, other, both, turn)| {
-            let (king, other) = both.map_or((king, other), |file| {
-                (60, Man::new(Color::Black, Role::Rook, square(56 + file)))
-            });
-            let men = [
-                (Color::White, Role::King, 4),
-                (Color::White, Role::Rook, rook),
-                (Color::Black, Role::King, king),
-            ];
-            let men = men.map(|(color, role, index)| Man::new(color, role, square(index)));
-            let position = Position::from_men(men.into_iter().chain([other]), turn)
-                .ok()?
-                .with_castling(square(rook))
-                .ok()?;
-            if both.is_some() {
-                position.with_castling(other.square()).ok()
-            } else {
-                Some(position)
-            }
-        })
-}
+use crate::positions::{castling_position, position, square};
 
 fn image(position: &Position, swap: bool, to: impl Fn(u8) -> u8) -> Position {
     let side = |color: Color| if swap { !color } else { color };

@@ -6,7 +6,8 @@ use matebase::{Material, Outcome};
 use shakmaty::fen::Fen;
 use shakmaty::variant::{Variant, VariantPosition};
 use shakmaty::{
-    Bitboard, Board, CastlingMode, Color, Piece, Position, PositionError, Role, Setup, Square,
+    Bitboard, Board, CastlingMode, Color, EnPassantMode, Piece, Position, PositionError, Role,
+    Setup, Square,
 };
 
 use crate::IN_MEMORY;
@@ -14,8 +15,19 @@ use crate::IN_MEMORY;
 /// For the side to move: whether it wins, and in how many plies.
 type Distance = Option<(bool, u32)>;
 
-/// By board and side to move: DTM and DTZ.
-type Solved = HashMap<(Board, Color), [Distance; 2]>;
+/// The board, the side to move, and the square on which it may take en passant.
+type Key = (Board, Color, Option<Square>);
+
+/// DTM and DTZ.
+type Solved = HashMap<Key, [Distance; 2]>;
+
+fn key(position: &VariantPosition) -> Key {
+    (
+        position.board().clone(),
+        position.turn(),
+        position.ep_square(EnPassantMode::Legal),
+    )
+}
 
 fn positions(pieces: &[Piece]) -> Vec<(Setup, VariantPosition)> {
     let mut boards = vec![Board::empty()];
@@ -40,13 +52,19 @@ fn positions(pieces: &[Piece]) -> Vec<(Setup, VariantPosition)> {
         };
         boards = boards.iter().flat_map(place).collect();
     }
-    let setups = boards.into_iter().flat_map(|board| {
-        Color::ALL.map(|turn| Setup {
-            board: board.clone(),
-            turn,
-            ..Setup::empty()
-        })
-    });
+    let mut setups = Vec::new();
+    for board in boards {
+        for turn in Color::ALL {
+            let pawns = board.by_piece((!turn).pawn()).into_iter();
+            let passed = pawns.map(|pawn| pawn.offset(turn.fold_wb(8, -8)));
+            setups.extend(passed.chain([None]).map(|ep_square| Setup {
+                board: board.clone(),
+                turn,
+                ep_square,
+                ..Setup::empty()
+            }));
+        }
+    }
     let legal = |setup: Setup| {
         let variant = if setup.board.kings().count() == 2 {
             Variant::Chess
@@ -61,7 +79,13 @@ fn positions(pieces: &[Piece]) -> Vec<(Setup, VariantPosition)> {
                 .ok()?,
         ))
     };
-    setups.filter_map(legal).collect()
+    let is_plain =
+        |(setup, position): &(Setup, VariantPosition)| setup.ep_square == key(position).2;
+    setups
+        .into_iter()
+        .filter_map(legal)
+        .filter(is_plain)
+        .collect()
 }
 
 enum Child {
@@ -76,13 +100,13 @@ fn solve(pieces: &[Piece], smaller: &Solved) -> Solved {
     let numbers: HashMap<_, _> = positions
         .iter()
         .enumerate()
-        .map(|(i, (setup, _))| ((setup.board.clone(), setup.turn), i))
+        .map(|(i, (_, position))| (key(position), i))
         .collect();
     let children = |position: &VariantPosition| -> Vec<Child> {
         let child = |legal: shakmaty::Move| {
             let mut after = position.clone();
             after.play_unchecked(legal);
-            let key = (after.board().clone(), after.turn());
+            let key = key(&after);
             match numbers.get(&key) {
                 Some(&number) => Child::Here(number, legal.is_zeroing()),
                 // With two men left there is no mate.
@@ -162,17 +186,22 @@ fn compare(endings: &str) {
                 matebase::Color::White,
             )
             .unwrap();
-        let of_white = || ending.iter().filter(|((_, turn), _)| turn.is_white());
+        let of_white = || {
+            ending
+                .iter()
+                .filter(|((_, turn, passed), _)| turn.is_white() && passed.is_none())
+        };
         let wins = of_white().filter(|(_, [dtm, _])| dtm.is_some()).count();
         assert_eq!(
             [stats.wins(), stats.draws()],
             [wins, of_white().count() - wins].map(|count| count as u64),
             "{letters}"
         );
-        for ((board, turn), [dtm, dtz]) in &ending {
+        for ((board, turn, passed), [dtm, dtz]) in &ending {
             let fen = Fen::try_from_setup(Setup {
                 board: board.clone(),
                 turn: *turn,
+                ep_square: *passed,
                 ..Setup::empty()
             })
             .unwrap()
@@ -202,6 +231,6 @@ fn agrees_on_every_pair_against_a_lone_king() {
 #[ignore = "slow"]
 fn agrees_on_every_single_man_against_a_king_and_a_man() {
     compare(
-        "Qkq Qkr Qkb Qkn Rkq Rkr Rkb Rkn Bkq Bkr Bkb Bkn Nkq Nkr Nkb Nkn Qkp Rkp Bkp Nkp Pkq Pkr Pkb Pkn",
+        "Qkq Qkr Qkb Qkn Rkq Rkr Rkb Rkn Bkq Bkr Bkb Bkn Nkq Nkr Nkb Nkn Qkp Rkp Bkp Nkp Pkq Pkr Pkb Pkn Pkp",
     );
 }

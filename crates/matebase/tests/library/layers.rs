@@ -1,0 +1,135 @@
+//! Imports run one way.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Each layer, and those that it may import.
+const LAYERS: [(&str, &[&str]); 6] = [
+    ("cpu", &[]),
+    ("chess", &[]),
+    ("slice", &["cpu", "chess"]),
+    ("solve", &["cpu", "chess", "slice"]),
+    ("formats", &["cpu", "chess", "slice"]),
+    ("tablebase", &["cpu", "chess", "slice", "solve", "formats"]),
+];
+
+/// A module, by its path from the crate's root.
+type Module = Vec<String>;
+
+fn source() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
+}
+
+/// Each module's code, without its comments and its unit tests.
+fn modules(path: &Path, found: &mut BTreeMap<Module, String>) {
+    if path.is_dir() {
+        return fs::read_dir(path)
+            .unwrap()
+            .for_each(|entry| modules(&entry.unwrap().path(), found));
+    }
+    let name = path.strip_prefix(source()).unwrap().with_extension("");
+    let module = name
+        .iter()
+        .map(|part| part.to_str().unwrap().to_string())
+        .filter(|part| part != "mod");
+    let text = fs::read_to_string(path).unwrap();
+    let lines = text
+        .lines()
+        .take_while(|line| !line.starts_with("mod tests {"));
+    found.insert(
+        module.collect(),
+        lines
+            .filter(|line| !line.trim_start().starts_with("//"))
+            .collect(),
+    );
+}
+
+fn all_modules() -> BTreeMap<Module, String> {
+    let mut found = BTreeMap::new();
+    modules(&source(), &mut found);
+    found.retain(|module, _| module != &["lib"]);
+    found
+}
+
+/// The paths that a module names, from the crate's root.
+fn imports(module: &Module, code: &str) -> Vec<Module> {
+    let mut paths = Vec::new();
+    for (prefix, base) in [
+        ("crate::", &[][..]),
+        ("super::", &module[..module.len() - 1]),
+    ] {
+        for rest in code.split(prefix).skip(1) {
+            let end = rest
+                .find(|c: char| !c.is_alphanumeric() && !"_:".contains(c))
+                .unwrap_or(rest.len());
+            let path: Module = base
+                .iter()
+                .map(String::as_str)
+                .chain(rest[..end].split_terminator("::"))
+                .map(String::from)
+                .collect();
+            match rest[end..]
+                .strip_prefix('{')
+                .and_then(|list| list.split('}').next())
+            {
+                Some(list) => paths.extend(
+                    list.split(',')
+                        .map(|name| [path.clone(), vec![name.trim().into()]].concat()),
+                ),
+                None => paths.push(path),
+            }
+        }
+    }
+    paths
+}
+
+#[test]
+fn each_layer_imports_only_those_below_it() {
+    for (module, code) in all_modules() {
+        let (layer, below) = LAYERS
+            .iter()
+            .find(|(layer, _)| *layer == module[0])
+            .unwrap();
+        for path in imports(&module, &code) {
+            assert!(
+                path[0] == *layer || below.contains(&&*path[0]),
+                "{module:?} imports {path:?}"
+            );
+        }
+        if *layer != "tablebase" {
+            assert!(
+                !code.contains("std::fs") && !code.contains("std::thread"),
+                "{module:?}"
+            );
+            assert!(*layer == "cpu" || !code.contains("rayon"), "{module:?}");
+        }
+    }
+}
+
+#[test]
+fn no_modules_import_each_other_in_a_circle() {
+    let modules = all_modules();
+    // Between the two children of their last common parent.
+    let mut arrows = BTreeSet::new();
+    for (module, code) in &modules {
+        for path in imports(module, code) {
+            let Some(shared) = module.iter().zip(&path).position(|(a, b)| a != b) else {
+                continue;
+            };
+            if modules.contains_key(&path[..=shared]) {
+                arrows.insert((module[..=shared].to_vec(), path[..=shared].to_vec()));
+            }
+        }
+    }
+    assert!(arrows.len() > 100);
+    // Whatever imports nothing is in no circle.
+    loop {
+        let importers: BTreeSet<Module> = arrows.iter().map(|(from, _)| from.clone()).collect();
+        let before = arrows.len();
+        arrows.retain(|(_, to)| importers.contains(to));
+        if arrows.len() == before {
+            break assert!(arrows.is_empty(), "these lead into a circle: {arrows:?}");
+        }
+    }
+}
