@@ -14,7 +14,7 @@ use crate::cpu::{Cpu, lock};
 use crate::slice::{
     Ending, Measure, Metric, Scores, Slice, SliceMap, SliceScores, SolvedSlice, View,
 };
-use crate::solve::{Child, Children, Problem, Solver, Workspaces, edges};
+use crate::solve::{Child, Children, Edge, Problem, Solver, Workspaces, edges};
 use crate::tablebase::context::Tick;
 use crate::tablebase::store::{Reading, RowCache, SMALL, StoredRows};
 
@@ -258,34 +258,21 @@ impl<'a> Job<'a> {
             return Ok(Vec::new());
         }
         let layout = self.sources.layout(slice.ending);
-        let mut stored = Vec::new();
-        for edge in edges(&layout, slice)
-            .into_iter()
-            .filter(|edge| !edge.zeroing)
-        {
-            match self.sources.file_behind(&edge)? {
-                Some(folder) => stored.push((edge.child, folder)),
-                None => drop(self.scores(edge.child.location().slice, metric)?),
-            }
-        }
-        self.cpu.try_map(stored, |(child, folder)| {
+        let mut read = Vec::new();
+        for Edge { child, .. } in edges(&layout, slice).into_iter().filter(|edge| !edge.zeroing) {
+            let later = child.location().slice;
+            let Some(folder) = self.sources.file(later.ending)? else {
+                self.scores(later, metric)?;
+                continue;
+            };
             (self.tick)(self.done)?;
             let cache = Some(self.rows.get_or_init(RowCache::new));
-            let rows = StoredRows {
-                folder,
-                reading: Reading::Exact(metric),
-                cache,
-            };
+            let rows = StoredRows { folder, reading: Reading::Exact(metric), cache };
             let mut scores = Scores::new(&layout)?;
-            rows.lower(
-                Cpu::calling_thread(self.cpu.level),
-                &layout,
-                &child.lineup,
-                child.turn,
-                &mut scores,
-            )?;
-            Ok((child, scores))
-        })
+            rows.lower(self.cpu, &layout, &child.lineup, child.turn, &mut scores)?;
+            read.push((child, scores));
+        }
+        Ok(read)
     }
 
     fn solve(

@@ -162,6 +162,8 @@ impl Graph<'_> {
         for node in self.nodes.iter().filter(|node| node.is_task) {
             children_first(node.slice.material(), &mut seen, &mut order);
         }
+        // The small come first, so that the large can hand their workspace on.
+        order.sort_by_key(|material| material.men() > SMALL);
         let ranks: FxHashMap<Material, usize> = order.into_iter().zip(0..).collect();
         let tasks = self
             .nodes

@@ -9,7 +9,7 @@ use super::goal::{DtzNeed, Goal, Need};
 use crate::chess::{Error, Role};
 use crate::cpu::lock;
 use crate::slice::{Ending, Layout, Slice};
-use crate::solve::{Child, Edge, edges};
+use crate::solve::{Child, edges};
 use crate::tablebase::store::{Folder, Store};
 
 /// It asks the store once about each ending, so that a job's schedule and its work agree.
@@ -60,10 +60,11 @@ impl<'a> Sources<'a> {
             return Ok(needs);
         }
         for edge in edges(&self.layout(slice.ending), slice) {
-            if self.file_behind(&edge)?.is_some() {
+            let location = edge.child.location();
+            // Beside promoting, the one way into a file is to give up the last castling right.
+            if !edge.zeroing && self.file(location.slice.ending)?.is_some() {
                 needs.read += 1;
             } else {
-                let location = edge.child.location();
                 let dtz = if edge.zeroing {
                     DtzNeed::IfDeep
                 } else {
@@ -114,14 +115,5 @@ impl<'a> Sources<'a> {
             Entry::Vacant(unknown) => *unknown.insert(self.store.reads_exits_from_file(ending)?),
         };
         Ok(self.store.folder().filter(|_| is_read))
-    }
-
-    /// The same for a move that gives up the last castling right, which is the one way into a file but promoting.
-    pub(super) fn file_behind(&self, edge: &Edge) -> Result<Option<&'a Folder>, Error> {
-        if edge.zeroing {
-            Ok(None)
-        } else {
-            self.file(edge.child.location().slice.ending)
-        }
     }
 }

@@ -2,14 +2,14 @@
 //!
 //! The man who has just moved stands still in all of them, so only a few of the file's rows are decoded.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use fearless_simd::Simd;
 use quick_cache::sync::Cache;
 
 use super::folder::Folder;
-use crate::chess::{BIT, Bitboard, Color, Error, Lineup, Material, PieceList, ROW, Square, WORD};
-use crate::cpu::{Cpu, dispatch};
+use crate::chess::{BIT, Bitboard, Color, Error, Lineup, Material, PieceList, ROW, Square, Squares, WORD};
+use crate::cpu::{Cpu, dispatch, lock};
 use crate::formats::mtb::Index;
 use crate::slice::{Layout, Line, Metric, Score, Scores, Sheet, first_cell, transpose};
 
@@ -52,49 +52,46 @@ impl StoredRows<'_> {
         turn: Color,
         scores: &mut Scores,
     ) -> Result<(), Error> {
-        let mut copy = Copying::new(layout, lineup.to_list(layout.mobile), turn);
-        let is_digit = |&slot: &usize| {
-            layout.men()[slot].is_some() && slot != copy.across && slot != copy.along
-        };
+        let copy = Copying::new(layout, lineup.to_list(layout.mobile), turn);
+        let is_digit = |&slot: &usize| layout.men()[slot].is_some() && slot != copy.across && slot != copy.along;
         let digits: Vec<usize> = (WORD..layout.mobile).filter(is_digit).collect();
         // The layout's words run along `BIT`. If that man is not within the file's rows, each square takes a row.
-        let bits = if copy.along == BIT {
-            Square::A1.into()
-        } else {
-            Bitboard::ALL
-        };
-        for number in 0..1usize << (6 * digits.len()) {
+        let bits = if copy.along == BIT { Square::A1.into() } else { Bitboard::ALL };
+        let scores = Mutex::new(scores);
+        cpu.try_map((0..1usize << (6 * digits.len())).collect(), |number| {
+            let mut men = copy.men;
             for (place, &slot) in digits.iter().enumerate() {
-                copy.men.squares[slot] = Square::digit(number, place);
+                men.squares[slot] = Square::digit(number, place);
             }
-            let rows = cpu.try_map(bits.into_iter().collect(), |bit| self.lines(&copy, bit))?;
-            dispatch!(cpu.level, simd => copy.lower(simd, &rows, scores));
-        }
+            let mut lines = Vec::with_capacity(bits.len() * copy.squares(copy.across).len());
+            for bit in bits {
+                men.squares[BIT] = bit;
+                self.read_lines(&copy, &men, &mut lines)?;
+            }
+            dispatch!(cpu.level, simd => copy.lower(simd, men.squares, &lines, &mut lock(&scores)));
+            Ok(())
+        })?;
         Ok(())
     }
 
-    /// With the `BIT` man on `bit`: a line along one man of the row for each square of the other.
-    fn lines(&self, copy: &Copying, bit: Square) -> Result<Vec<Line>, Error> {
-        let mut men = copy.men;
-        men.squares[BIT] = bit;
-        let place = copy.index.place(&men, copy.flip, copy.turn);
+    /// Adds, from the row with these men, a line along one of its own two men for each square of the other.
+    fn read_lines(&self, copy: &Copying, men: &PieceList, lines: &mut Vec<Line>) -> Result<(), Error> {
+        let place = copy.index.place(men, copy.flip, copy.turn);
         let read = || self.sheet(copy, place.row).map(Arc::new);
         let sheet = match self.cache {
-            Some(RowCache(cache)) => {
-                cache.get_or_insert_with(&(copy.material, place.row, self.reading), read)?
-            }
+            Some(RowCache(cache)) => cache.get_or_insert_with(&(copy.material, place.row, self.reading), read)?,
             None => read()?,
         };
-        let line = |square: Square| {
+        let along = place.symmetry.images();
+        for square in copy.squares(copy.across) {
             let across = place.symmetry.image(square).to_usize();
-            let along = place.symmetry.images();
-            if copy.across == place.word_man {
+            lines.push(if copy.across == place.word_man {
                 along.map(|along| sheet[across][usize::from(along % 64)])
             } else {
                 along.map(|along| sheet[usize::from(along % 64)][across])
-            }
-        };
-        Ok(copy.squares(copy.across).into_iter().map(line).collect())
+            });
+        }
+        Ok(())
     }
 
     fn sheet(&self, copy: &Copying, row: u64) -> Result<Sheet, Error> {
@@ -159,35 +156,33 @@ impl<'a> Copying<'a> {
         }
     }
 
-    /// Takes in the lines of one row, or of one for each square of the `BIT` man.
+    /// Takes in the lines of one row, or of one row after another for each square of the `BIT` man.
     #[inline(always)]
-    fn lower<S: Simd>(&mut self, simd: S, rows: &[Vec<Line>], scores: &mut Scores) {
-        let mut lines = Score::BLANK;
+    fn lower<S: Simd>(&self, simd: S, mut squares: Squares, lines: &[Line], scores: &mut Scores) {
+        let across = self.squares(self.across);
+        let mut by_bit = Score::BLANK;
         let mut turned = Score::BLANK;
-        for (number, square) in self.squares(self.across).into_iter().enumerate() {
-            self.men.squares[self.across] = square;
+        for (number, square) in across.into_iter().enumerate() {
+            squares[self.across] = square;
             if self.along == BIT {
-                self.lower_word(&rows[0][number], scores);
+                self.lower_word(&squares, &lines[number], scores);
                 continue;
             }
-            for (line, row) in lines.iter_mut().zip(rows) {
+            for (line, row) in by_bit.iter_mut().zip(lines.chunks(across.len())) {
                 *line = row[number];
             }
-            transpose(simd, &lines, &mut turned);
+            transpose(simd, &by_bit, &mut turned);
             for square in self.squares(self.along) {
-                self.men.squares[self.along] = square;
-                self.lower_word(&turned[square.to_usize()], scores);
+                squares[self.along] = square;
+                self.lower_word(&squares, &turned[square.to_usize()], scores);
             }
         }
     }
 
     #[inline(always)]
-    fn lower_word(&self, line: &Line, scores: &mut Scores) {
-        let squares = &self.men.squares;
+    fn lower_word(&self, squares: &Squares, line: &Line, scores: &mut Scores) {
         if let Some((block, _)) = self.layout.block_of(squares) {
-            scores
-                .block_mut(block)
-                .lower(first_cell(squares[ROW], squares[WORD]), line);
+            scores.block_mut(block).lower(first_cell(squares[ROW], squares[WORD]), line);
         }
     }
 }

@@ -9,6 +9,8 @@ const SCALE_BITS: u32 = 15;
 const SCALE: u32 = 1 << SCALE_BITS;
 /// A state is never below this.
 const FLOOR: u32 = 1 << 16;
+/// A row with a shorter code, in bytes, has under a bit for each cell.
+const PLAIN_CODE: usize = 500;
 
 /// Where each symbol's share of `SCALE` starts. No share is empty.
 #[derive(Clone)]
@@ -134,6 +136,8 @@ pub(crate) struct Decoder<'a> {
     other: u32,
     words: &'a [[u8; 2]],
     read: usize,
+/// Most symbols are the first, so that a branch on it is quicker than a search.
+is_plain: bool,
 }
 
 impl<'a> Decoder<'a> {
@@ -146,6 +150,7 @@ impl<'a> Decoder<'a> {
             other: u32::from_le_bytes(*other),
             words: code.as_chunks().0,
             read: 0,
+is_plain: code.len() < PLAIN_CODE,
         })
     }
 
@@ -153,11 +158,13 @@ impl<'a> Decoder<'a> {
     #[inline(always)]
     pub fn symbol<S: Simd>(&mut self, simd: S, shares: &Shares) -> usize {
         let slot = self.next % SCALE;
-        let symbol = u16x16::from_slice(simd, &shares.0[1..])
-            .simd_gt(slot as u16)
-            .to_bitmask()
-            .trailing_zeros() as usize;
-        let (start, size) = shares.share(symbol);
+        let (symbol, (start, size)) = if self.is_plain && slot < shares.0[1].into() {
+            (0, (0, shares.0[1].into()))
+        } else {
+            let later = u16x16::from_slice(simd, &shares.0[1..]).simd_gt(slot as u16);
+            let symbol = later.to_bitmask().trailing_zeros() as usize;
+            (symbol, shares.share(symbol))
+        };
         let state = size * (self.next >> SCALE_BITS) + (slot - start);
         let word = self
             .words
