@@ -1,7 +1,9 @@
 //! Runs Matebase beside its peers, on two threads each, and prints the ratios. See docs/performance.md.
 
+mod fifty;
 mod probes;
 mod process;
+mod release;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,6 +35,10 @@ enum Suite {
     FourMen,
     Probes,
     SixMen,
+    FirstAnswer,
+    Castling,
+    Release,
+    Fifty,
 }
 
 #[derive(Parser)]
@@ -51,6 +57,12 @@ struct Args {
     /// A folder for Syzygy tables; those that are needed are made there once, untimed
     #[arg(long)]
     syzygy: Option<PathBuf>,
+    /// The last release of Matebase
+    #[arg(long)]
+    release: Option<PathBuf>,
+    /// A folder for our own tables; those that are needed are made there once, untimed
+    #[arg(long)]
+    tables: Option<PathBuf>,
     /// Other endings for the suites that take some
     #[arg(long, value_delimiter = ',')]
     endings: Vec<Material>,
@@ -75,6 +87,10 @@ fn main() -> Result<()> {
             Suite::FourMen => args.four_men(),
             Suite::Probes => args.probes(),
             Suite::SixMen => args.six_men(),
+            Suite::FirstAnswer => release::first_answers(args.release()?),
+            Suite::Castling => release::castling(args.release()?, args.tables()?),
+            Suite::Release => release::same_work(args.release()?, args.tables()?),
+            Suite::Fifty => fifty::beside_bench(args.tables()?),
         }?;
     }
     Ok(())
@@ -290,6 +306,14 @@ impl Args {
             }
         }
         Ok(())
+    }
+
+    fn release(&self) -> Result<&Path> {
+        self.release.as_deref().context("give --release")
+    }
+
+    fn tables(&self) -> Result<&Path> {
+        self.tables.as_deref().context("give --tables")
     }
 
     fn syzygy_folder(&self) -> Result<&Path> {

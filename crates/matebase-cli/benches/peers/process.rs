@@ -1,6 +1,7 @@
 //! Times a whole process.
 
 use std::io::read_to_string;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -14,8 +15,17 @@ pub struct Run {
     pub output: String,
 }
 
+pub fn ours() -> &'static Path {
+    Path::new(env!("CARGO_BIN_EXE_matebase"))
+}
+
 pub fn matebase(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_matebase"));
+    on_two_threads(ours(), arguments)
+}
+
+/// For any release of Matebase.
+pub fn on_two_threads(program: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
     let (subcommand, rest) = arguments.split_at(if arguments[0] == "contest" { 2 } else { 1 });
     command.args(subcommand).args(["--threads", "2"]).args(rest);
     command

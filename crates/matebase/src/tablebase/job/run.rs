@@ -259,7 +259,10 @@ impl<'a> Job<'a> {
         }
         let layout = self.sources.layout(slice.ending);
         let mut read = Vec::new();
-        for Edge { child, .. } in edges(&layout, slice).into_iter().filter(|edge| !edge.zeroing) {
+        for Edge { child, .. } in edges(&layout, slice)
+            .into_iter()
+            .filter(|edge| !edge.zeroing)
+        {
             let later = child.location().slice;
             let Some(folder) = self.sources.file(later.ending)? else {
                 self.scores(later, metric)?;
@@ -267,7 +270,11 @@ impl<'a> Job<'a> {
             };
             (self.tick)(self.done)?;
             let cache = Some(self.rows.get_or_init(RowCache::new));
-            let rows = StoredRows { folder, reading: Reading::Exact(metric), cache };
+            let rows = StoredRows {
+                folder,
+                reading: Reading::Exact(metric),
+                cache,
+            };
             let mut scores = Scores::new(&layout)?;
             rows.lower(self.cpu, &layout, &child.lineup, child.turn, &mut scores)?;
             read.push((child, scores));

@@ -8,7 +8,9 @@ use fearless_simd::Simd;
 use quick_cache::sync::Cache;
 
 use super::folder::Folder;
-use crate::chess::{BIT, Bitboard, Color, Error, Lineup, Material, PieceList, ROW, Square, Squares, WORD};
+use crate::chess::{
+    BIT, Bitboard, Color, Error, Lineup, Material, PieceList, ROW, Square, Squares, WORD,
+};
 use crate::cpu::{Cpu, dispatch, lock};
 use crate::formats::mtb::Index;
 use crate::slice::{Layout, Line, Metric, Score, Scores, Sheet, first_cell, transpose};
@@ -53,10 +55,16 @@ impl StoredRows<'_> {
         scores: &mut Scores,
     ) -> Result<(), Error> {
         let copy = Copying::new(layout, lineup.to_list(layout.mobile), turn);
-        let is_digit = |&slot: &usize| layout.men()[slot].is_some() && slot != copy.across && slot != copy.along;
+        let is_digit = |&slot: &usize| {
+            layout.men()[slot].is_some() && slot != copy.across && slot != copy.along
+        };
         let digits: Vec<usize> = (WORD..layout.mobile).filter(is_digit).collect();
         // The layout's words run along `BIT`. If that man is not within the file's rows, each square takes a row.
-        let bits = if copy.along == BIT { Square::A1.into() } else { Bitboard::ALL };
+        let bits = if copy.along == BIT {
+            Square::A1.into()
+        } else {
+            Bitboard::ALL
+        };
         let scores = Mutex::new(scores);
         cpu.try_map((0..1usize << (6 * digits.len())).collect(), |number| {
             let mut men = copy.men;
@@ -75,11 +83,18 @@ impl StoredRows<'_> {
     }
 
     /// Adds, from the row with these men, a line along one of its own two men for each square of the other.
-    fn read_lines(&self, copy: &Copying, men: &PieceList, lines: &mut Vec<Line>) -> Result<(), Error> {
+    fn read_lines(
+        &self,
+        copy: &Copying,
+        men: &PieceList,
+        lines: &mut Vec<Line>,
+    ) -> Result<(), Error> {
         let place = copy.index.place(men, copy.flip, copy.turn);
         let read = || self.sheet(copy, place.row).map(Arc::new);
         let sheet = match self.cache {
-            Some(RowCache(cache)) => cache.get_or_insert_with(&(copy.material, place.row, self.reading), read)?,
+            Some(RowCache(cache)) => {
+                cache.get_or_insert_with(&(copy.material, place.row, self.reading), read)?
+            }
             None => read()?,
         };
         let along = place.symmetry.images();
@@ -182,7 +197,9 @@ impl<'a> Copying<'a> {
     #[inline(always)]
     fn lower_word(&self, squares: &Squares, line: &Line, scores: &mut Scores) {
         if let Some((block, _)) = self.layout.block_of(squares) {
-            scores.block_mut(block).lower(first_cell(squares[ROW], squares[WORD]), line);
+            scores
+                .block_mut(block)
+                .lower(first_cell(squares[ROW], squares[WORD]), line);
         }
     }
 }

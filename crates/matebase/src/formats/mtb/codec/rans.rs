@@ -136,8 +136,8 @@ pub(crate) struct Decoder<'a> {
     other: u32,
     words: &'a [[u8; 2]],
     read: usize,
-/// Most symbols are the first, so that a branch on it is quicker than a search.
-is_plain: bool,
+    /// Most symbols are the first, so that a branch on it is quicker than a search.
+    is_plain: bool,
 }
 
 impl<'a> Decoder<'a> {
@@ -150,7 +150,7 @@ impl<'a> Decoder<'a> {
             other: u32::from_le_bytes(*other),
             words: code.as_chunks().0,
             read: 0,
-is_plain: code.len() < PLAIN_CODE,
+            is_plain: code.len() < PLAIN_CODE,
         })
     }
 
