@@ -11,7 +11,7 @@ use crate::slice::{Slice, SolvedSlice, Table};
 
 /// What the cache and a running job take together, at first. The cache keeps little until it has proved useful:
 /// each slice that has to be solved again raises this by its size.
-const FIRST_CEILING: u64 = 880 << 20;
+const FIRST_CEILING: u64 = 840 << 20;
 const LAST_CEILING: u64 = 4 << 30;
 /// Smaller slices are dropped last, as they free little.
 const WORTH_DROPPING: u64 = 1 << 20;
@@ -32,12 +32,15 @@ pub(in crate::tablebase) enum Game {
     Slack(u16),
 }
 
+/// The men, the side to move and the clock.
+type Clocked = (Lineup, Color, u32);
+
 #[derive(Default)]
 pub(in crate::tablebase) struct Memory {
     contents: RwLock<Contents>,
     clock: AtomicU64,
     /// By position and clock: the least and the most plies that its mate under the fifty-move rule may take.
-    mate_bounds: OnceLock<Cache<(Lineup, Color, u32), (u32, u32)>>,
+    mate_bounds: OnceLock<Cache<Clocked, (u32, u32)>>,
 }
 
 #[derive(Default)]

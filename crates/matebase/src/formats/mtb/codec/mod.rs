@@ -12,7 +12,7 @@ use fearless_simd::{Simd, mask16x32, prelude::*, u16x8, u16x32};
 
 pub(super) use self::model::{Counts, Model};
 pub(super) use self::predict::CONTEXTS;
-use self::predict::{ESCAPE_CONTEXTS, GUESS_CONTEXTS, Guesses, Run, Skewed, guess};
+use self::predict::{ESCAPE_CONTEXTS, GUESS_CONTEXTS, Guesses, Run, Skewed, WAVES, guess};
 use self::rans::Decoder;
 pub(super) use self::rans::{Encoder, SYMBOLS, Step};
 use super::code::{self, DECISIVE, DRAWN, NONE};
@@ -235,18 +235,24 @@ pub(super) fn decode<S: Simd>(
     let mut dtm = Skewed::EMPTY;
     let mut dtz = Skewed::EMPTY;
     let legal = by_wave(legal.0);
-    for &run in Run::ALL {
-        let cells = legal[run.wave % 64] >> run.word & run.on_board();
-        decode_run(simd, &mut decoder, &models.dtm, run, cells, &mut dtm, None);
+    for wave in 0..WAVES {
+        let mut cells = [0; 2];
+        for (cells, run) in cells.iter_mut().zip(Run::both(wave)) {
+            *cells = legal[wave % 64] >> run.word & run.on_board();
+        }
+        decode_wave(simd, &mut decoder, &models.dtm, wave, cells, &mut dtm, None);
     }
     if last == Metric::Dtz {
-        for &run in Run::ALL {
-            let cells = dtm.lanes(simd, run, (0, 0)).simd_ge(DECISIVE).to_bitmask();
-            decode_run(
+        for wave in 0..WAVES {
+            let mut cells = [0; 2];
+            for (cells, run) in cells.iter_mut().zip(Run::both(wave)) {
+                *cells = dtm.lanes(simd, run, (0, 0)).simd_ge(DECISIVE).to_bitmask();
+            }
+            decode_wave(
                 simd,
                 &mut decoder,
                 &models.dtz,
-                run,
+                wave,
                 cells,
                 &mut dtz,
                 Some(&dtm),
@@ -272,38 +278,51 @@ pub(super) fn decode<S: Simd>(
     Some(Arc::new(decoded))
 }
 
+/// Decodes these cells of a wave's two runs.
 #[inline(always)]
-fn decode_run<S: Simd>(
+fn decode_wave<S: Simd>(
     simd: S,
     decoder: &mut Decoder,
     model: &Model,
-    run: Run,
-    cells: u64,
+    wave: usize,
+    cells: [u64; 2],
     known: &mut Skewed,
     dtm: Option<&Skewed>,
 ) {
-    if cells == 0 {
-        return;
-    }
-    let guesses = guess(simd, known, dtm, run);
-    let contexts = guesses.contexts.to_array();
-    let mut symbols = [0; 32];
-    for lane in lanes(cells).map(|lane| usize::from(lane % 32)) {
-        symbols[lane] = decoder.symbol(simd, model.shares(contexts[lane])) as u16;
-    }
-    let symbols = u16x32::load_array(simd, symbols);
-    let scores = &mut known.wave_mut(run.wave)[run.word..][..32];
-    mask16x32::from_bitmask(simd, cells)
-        .select(resolve(symbols, &guesses), u16x32::splat(simd, 0))
-        .store_slice(scores);
-    for lane in lanes(symbols.simd_eq(ESCAPE).to_bitmask()) {
-        let guide = dtm.map_or(0, |dtm| dtm.cell(run, lane));
-        let mut score = 0;
-        for digit in 0..3 {
-            score = score * 16
-                + decoder.symbol(simd, model.shares(escape_context(digit, score, guide))) as u16;
+    let runs = Run::both(wave);
+    // Neither run depends on the other, so the processor can work on both guesses at once.
+    let mut guesses = [None, None];
+    for half in 0..2 {
+        if cells[half] != 0 {
+            guesses[half] = Some(guess(simd, known, dtm, runs[half]));
         }
-        scores[usize::from(lane % 32)] = score;
+    }
+    for half in 0..2 {
+        let Some(guesses) = &guesses[half] else {
+            continue;
+        };
+        let run = runs[half];
+        let contexts = guesses.contexts.to_array();
+        let mut symbols = [0; 32];
+        for lane in lanes(cells[half]).map(|lane| usize::from(lane % 32)) {
+            symbols[lane] = decoder.symbol(simd, model.shares(contexts[lane])) as u16;
+        }
+        let symbols = u16x32::load_array(simd, symbols);
+        let scores = &mut known.wave_mut(wave)[run.word..][..32];
+        let wanted = mask16x32::from_bitmask(simd, cells[half]);
+        wanted
+            .select(resolve(symbols, guesses), u16x32::splat(simd, NONE))
+            .store_slice(scores);
+        for lane in lanes(symbols.simd_eq(ESCAPE).to_bitmask()) {
+            let guide = dtm.map_or(0, |dtm| dtm.cell(run, lane));
+            let mut score = 0;
+            for digit in 0..3 {
+                score = score * 16
+                    + decoder.symbol(simd, model.shares(escape_context(digit, score, guide)))
+                        as u16;
+            }
+            scores[usize::from(lane % 32)] = score;
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use fearless_simd::{Simd, mask16x32, prelude::*, u16x32};
 use crate::formats::mtb::code::DECISIVE;
 use crate::slice::Metric;
 
-const WAVES: usize = 127;
+pub(super) const WAVES: usize = 127;
 /// By the first guess's votes, the second's, how the two differ, and the kind of the first.
 pub(super) const GUESS_CONTEXTS: usize = 11 * 5 * 12 * 7;
 /// An escape's first digit has one context, its second two and its third sixteen, for each of 16 kinds of DTM.
@@ -71,6 +71,11 @@ impl Run {
         }
         runs
     };
+
+    #[inline(always)]
+    pub fn both(wave: usize) -> [Run; 2] {
+        [Run { wave, word: 0 }, Run { wave, word: 32 }]
+    }
 
     /// The lanes whose bit is a square.
     #[inline(always)]
