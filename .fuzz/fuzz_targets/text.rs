@@ -2,8 +2,12 @@
 
 #![no_main]
 
+use std::sync::LazyLock;
+
+use matebase::{Tablebase, Value};
 use matebase_coach::input::{Lines, Row, read_position};
 use matebase_coach::pgn::{Games, Letters, read_pasted};
+use matebase_coach::{Judged, Remark, Verdict};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     positions_survive_printing(bytes);
@@ -28,11 +32,12 @@ fn positions_survive_printing(bytes: &[u8]) {
 /// What is written is one game with the same positions, and writing that again changes nothing.
 fn games_survive_rewriting(bytes: &[u8], letters: &Letters) {
     let english = Letters::default();
+    let remarks = [made_up_remark(), made_up_remark()];
     for game in Games::new(bytes, None) {
         let Ok(replay) = game.replay(letters) else {
             continue;
         };
-        let written = replay.to_pgn(&[]);
+        let written = replay.to_pgn(&remarks);
         let again: Vec<_> = Games::new(written.as_bytes(), "utf-8".parse().ok()).collect();
         assert_eq!(again.len(), 1, "{written:?}");
         let again = again[0].replay(&english).expect(&written);
@@ -40,7 +45,26 @@ fn games_survive_rewriting(bytes: &[u8], letters: &Letters) {
             format!("{:?}", again.ending(6)),
             format!("{:?}", replay.ending(6))
         );
-        assert_eq!(again.to_pgn(&[]), written);
+        assert_eq!(again.to_pgn(&remarks), written);
+    }
+}
+
+/// Real ones would need tables, and only the writing is tried here.
+fn made_up_remark() -> Remark {
+    static DRAW: LazyLock<Value> = LazyLock::new(|| {
+        let kings = "k7/8/K7/8/8/8/8/8 w".parse().unwrap();
+        Tablebase::default().value(&kings).unwrap()
+    });
+    Remark {
+        value: *DRAW,
+        judged: Some(Judged {
+            verdict: Verdict::Blunder,
+            best: Vec::new(),
+        }),
+        threefold: false,
+        eval: Some("[%eval 0.00]".into()),
+        sentences: vec!["This lets the win go.".into()],
+        line: Some("1. Kb6".into()),
     }
 }
 

@@ -53,6 +53,12 @@ fn marks_that_are_stuck_to_a_move_are_kept() {
         ),
         ("1. Ra5+, Kd4. 2. Ke2,Kc4…", "1. Ra5+ Kd4 2. Ke2 Kc4 *"),
         ("1. Ra5+ Kd4*", "1. Ra5+ Kd4 *"),
+        ("1. Ra5+* Kd4* 2. Ke2*", "1. Ra5+{*} Kd4{*} 2. Ke2 *"),
+        (
+            "1. Ra5+N Kd4N 1-0 (on time)",
+            "1. Ra5+ N Kd4 N 1-0 (on time)",
+        ),
+        ("1. Ra5+ (1. Ra4*) Kd4", "1. Ra5+ (1. Ra4*) Kd4 *"),
         ("1. Ra5+1-0", "1. Ra5+ 1-0"),
         ("1. Ra5 Kd4½–½.", "1. Ra5+ Kd4 1/2-1/2"),
         ("1. Ra5 Kd4(D) *", "1. Ra5+ Kd4(D) *"),
@@ -125,6 +131,7 @@ fn square_brackets_do_not_cut_a_game() {
         "1. d4 {[Note \"a\"]} d5 *",
     );
     refused("1. d4 d5 [see 2. Nf3 Nf6 *", "square bracket");
+    refused("1. d4 d5 1-0 2. Nf3 Nf6 *", "a move follows the result");
     refused("2. Nf3 Nf6 *", "starts at move 2");
     refused(
         "[FEN 8/8/8/4k3/8/8/8/R3K3 w]\n\n*",
@@ -137,7 +144,8 @@ fn square_brackets_do_not_cut_a_game() {
 fn comments_among_the_tags_go_after_them() {
     let text = "; mine\n% kept\n{too}\n[Event \"a\"] ; and\n[Site \"b\"]\n\n1. e4 *";
     let standard = "% kept\n[Event \"a\"]\n[Site \"b\"]\n\n{; mine}\n{too} {; and}\n1. e4 *";
-    assert_eq!(rewritten(text, "en"), [Ok(standard.into())]);
+    let both = rewritten(&format!("{text}\n\n{text}"), "en");
+    assert_eq!(both, [Ok(standard.into()), Ok(standard.into())]);
 }
 
 #[test]

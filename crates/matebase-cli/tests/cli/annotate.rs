@@ -324,5 +324,10 @@ fn a_move_has_one_comment_and_one_evaluation() {
     let once = annotate(from("k7/8/2K5/8/8/8/8/7R w - - 0 1", moves), &[]);
     let merged = "1. Kb6 { [%eval #1] Best\0! [%oldeval 5.3] [%clk 0:01:00] } (1. Kc7 {[%eval 5.1]}) 1... Kb8";
     assert!(words(&once).contains(merged), "{once:?}");
+    let two = from(
+        "k7/8/2K5/8/8/8/8/7R w - - 0 1",
+        "1. Kb6 { [%eval #1] } { [%eval 5.3] }",
+    );
+    assert!(words(&annotate(two, &[])).ends_with("1. Kb6 { [%eval #1] [%oldeval 5.3] } *"));
     assert_eq!(annotate(&once.out, &[]).out, once.out);
 }

@@ -32,6 +32,9 @@ pub(super) fn find_board(text: &str) -> Option<usize> {
             slashes
         }
     };
-    let board = words(text).rev().max_by_key(likeness)?;
+    let board = words(text)
+        .rev()
+        .max_by_key(likeness)?
+        .trim_start_matches('/');
     text.find(board).filter(|_| board.contains('/'))
 }

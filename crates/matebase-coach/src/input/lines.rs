@@ -64,9 +64,7 @@ impl<R: BufRead> Iterator for Lines<R> {
         loop {
             let piece = self.pieces.next()?;
             let is_refused = std::mem::replace(&mut self.number, piece.line) == piece.line;
-            let text = piece
-                .text
-                .trim_matches(|c: char| c.is_whitespace() || c == '\0');
+            let text = piece.text.trim();
             let text = match piece.fault {
                 Some(LineError::TooLong(_)) if is_refused => continue,
                 Some(fault) => Err(fault),

@@ -160,12 +160,21 @@ fn decode(piece: Piece<Vec<u8>>, encoding: Encoding) -> Piece {
     let text = text.replace(['\u{feff}', '\u{200b}', '\u{1a}'], "");
     Piece {
         line: piece.line,
-        // Programs in C end their strings with a zero, and pad their records with them.
-        text: text.trim_matches('\0').into(),
+        text: without_padding(text),
         ends_line: piece.ends_line,
         fault: piece
             .fault
             .or(malformed.then_some(LineError::Malformed(encoding))),
+    }
+}
+
+/// Programs in C end their strings with a zero byte, and pad their records with them.
+fn without_padding(text: String) -> String {
+    if text.contains('\0') {
+        text.trim_matches(|c: char| c == '\0' || c.is_whitespace())
+            .into()
+    } else {
+        text
     }
 }
 

@@ -216,6 +216,8 @@ mod tests {
             ("WKa1 BKa3 WRa1 B", "two men stand on a1"),
             ("WKa1 BKa3 WRc2", "side to move"),
             ("hello", "no FEN"),
+            ("a //", "no FEN"),
+            ("a //8/8", "8 ranks"),
             (
                 "https://lichess.org/analysis/kingOfTheHill/@_w",
                 "kingOfTheHill",

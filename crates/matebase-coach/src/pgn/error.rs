@@ -28,6 +28,8 @@ pub enum PgnError {
     TooDeep { line: usize },
     #[error("line {line}: unclosed {what}")]
     Unclosed { line: usize, what: &'static str },
+    #[error("line {line}: a move follows the result")]
+    AfterResult { line: usize },
     #[error("line {line}: a bracket closes no variation")]
     StrayBracket { line: usize },
     #[error("line {line}: a square bracket opens neither a tag nor a plain remark on one line")]

@@ -114,7 +114,13 @@ impl Game {
             match (token.kind, line.steps.last_mut()) {
                 (Kind::Close, _) => return Err(PgnError::StrayBracket { line: token.line }),
                 (Kind::Tag | Kind::Number, _) => {}
+                (Kind::Result, Some(step)) if self.is_mere_star(place) => {
+                    step.add(Kind::Aside, place, None)
+                }
                 (Kind::Result, _) => line.result = line.result.or(Some(place)),
+                (Kind::Move, _) if line.result.is_some() => {
+                    return Err(PgnError::AfterResult { line: token.line });
+                }
                 (Kind::Move, _) => line.steps.push(Step::new(place)),
                 _ if line.result.is_some() => {}
                 (Kind::Comment | Kind::Aside, None) => line.comments.push(place),
@@ -123,6 +129,12 @@ impl Game {
             }
         }
         Ok(line)
+    }
+
+    /// Whether the token is a star that marks a move, as more moves or a result follow it.
+    fn is_mere_star(&self, place: usize) -> bool {
+        let is_play = |token: &Token| matches!(token.kind, Kind::Move | Kind::Result);
+        self.tokens[place].is_stuck_star() && self.tokens[place + 1..].iter().any(is_play)
     }
 
     /// The places between the bracket at `open` and the one that closes it.

@@ -1,5 +1,6 @@
 //! Gathers tokens into games.
 
+use std::collections::VecDeque;
 use std::io::BufRead;
 
 use super::game::{Game, MOST_TOKENS};
@@ -16,7 +17,7 @@ const WELL_KNOWN_TAGS: [&str; 10] = [
 pub struct Games<R> {
     tokens: Tokens<R>,
     /// Read already, but no part of the game before it.
-    first_token: Option<Token>,
+    ahead: VecDeque<Token>,
     progress: Progress,
     is_overlong: bool,
 }
@@ -26,7 +27,7 @@ impl<R: BufRead> Games<R> {
     pub fn new(reader: R, encoding: Option<Encoding>) -> Games<R> {
         Games {
             tokens: Tokens::new(reader, encoding),
-            first_token: None,
+            ahead: VecDeque::new(),
             progress: Progress::default(),
             is_overlong: false,
         }
@@ -48,18 +49,20 @@ impl<R: BufRead> Iterator for Games<R> {
             has_sequel: false,
         };
         let mut size = 0;
-        while let Some(mut token) = self.first_token.take().or_else(|| self.tokens.next()) {
+        while let Some(mut token) = self.ahead.pop_front().or_else(|| self.tokens.next()) {
             if token.kind == Kind::Tag && !self.progress.takes_as_tag(&token) {
                 token.kind = Kind::Aside;
             }
-            let is_over = self.progress.is_ended_by(&token);
-            if is_over || game.tokens.len() == MOST_TOKENS || size > LONGEST_TEXT {
-                if is_over {
-                    self.progress = Progress::default();
-                }
-                self.is_overlong = !is_over;
-                game.has_sequel = !is_over;
-                self.first_token = Some(token);
+            if self.progress.is_ended_by(&token) {
+                self.progress = Progress::default();
+                self.ahead.extend(take_heading(&mut game.tokens));
+                self.ahead.push_back(token);
+                break;
+            }
+            if game.tokens.len() == MOST_TOKENS || size > LONGEST_TEXT {
+                self.is_overlong = true;
+                game.has_sequel = true;
+                self.ahead.push_front(token);
                 break;
             }
             self.progress.add(&token);
@@ -68,6 +71,14 @@ impl<R: BufRead> Iterator for Games<R> {
         }
         Some(game).filter(|game| !game.tokens.is_empty())
     }
+}
+
+/// Takes off the comments that a blank line parts from the game, as they head the next one.
+fn take_heading(tokens: &mut Vec<Token>) -> Vec<Token> {
+    let last_word = tokens.iter().rposition(|token| token.kind != Kind::Comment);
+    let mut comments = last_word.unwrap_or(0) + 1..tokens.len();
+    let heading = comments.find(|&place| tokens[place].gap.matches('\n').count() > 1);
+    tokens.split_off(heading.unwrap_or(tokens.len()))
 }
 
 /// How far the game at hand has come.
@@ -101,7 +112,9 @@ impl Progress {
                 let is_repeated = |name| self.unique_tags.iter().any(|seen| seen == name);
                 self.has_moves || tag_name(&token.text).is_some_and(is_repeated)
             }
-            Kind::Number | Kind::Move | Kind::Unread => self.has_result,
+            _ if !self.has_result || self.depth > 0 => false,
+            Kind::Number => token.number().is_none_or(|number| number == 1),
+            Kind::Move | Kind::Unread => true,
             _ => false,
         }
     }
@@ -117,7 +130,13 @@ impl Progress {
             Kind::Close => self.depth = self.depth.saturating_sub(1),
             kind => {
                 self.has_moves = true;
-                self.has_result |= kind == Kind::Result && self.depth == 0;
+                match kind {
+                    _ if self.depth > 0 => {}
+                    // A star that is stuck to a move may be a mere mark.
+                    Kind::Result => self.has_result |= !token.is_stuck_star(),
+                    Kind::Number => self.has_result = false,
+                    _ => {}
+                }
             }
         }
     }

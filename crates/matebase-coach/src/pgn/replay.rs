@@ -4,7 +4,6 @@ use matebase::Position;
 
 use super::board::Board;
 use super::game::Line;
-use super::tokens::Kind;
 use super::{Game, Letters, PgnError};
 
 /// The longest game that the rules allow has 17,697.
@@ -64,14 +63,10 @@ impl Game {
             .steps
             .first()
             .and_then(|step| self.tokens[..step.place].last());
-        let Some(token) = before_first.filter(|token| token.kind == Kind::Number) else {
-            return Ok(());
-        };
-        match token.text.trim_end_matches(['.', '…']).parse() {
-            Ok(number @ 2..) if self.tag("FEN").is_none() => Err(PgnError::NoStart {
-                line: token.line,
-                number,
-            }),
+        match before_first.and_then(|token| Some((token.line, token.number()?))) {
+            Some((line, number @ 2..)) if self.tag("FEN").is_none() => {
+                Err(PgnError::NoStart { line, number })
+            }
             _ => Ok(()),
         }
     }

@@ -38,14 +38,15 @@ struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     fn new(replay: &'a Replay) -> Draft<'a> {
-        let mut tokens: Vec<Token> = replay
-            .game
-            .tokens
-            .iter()
-            .map(|token| standard(token, replay))
-            .collect();
+        let own = replay.game.tokens.iter();
+        let mut tokens: Vec<Token> = own.map(|token| standard(token, replay)).collect();
         for (step, san) in replay.line.steps.iter().zip(&replay.sans) {
             tokens[step.place].text.clone_from(san);
+            for &place in &step.comments {
+                if tokens[place].is_stuck_star() {
+                    tokens[place].text = "{*}".into();
+                }
+            }
             if step.last_mark > step.place {
                 set_apart(&mut tokens[step.place + 1], san);
             }
@@ -142,19 +143,20 @@ impl<'a> Draft<'a> {
     /// `end`, which are taken out. `None` if the remark adds nothing.
     fn merge(&mut self, remark: &Remark, own: &[usize], end: usize) -> Option<String> {
         let said = self.said(own);
-        let ours = remark.eval.iter().chain(&remark.sentences);
-        let mut parts: Vec<String> = ours
-            .filter(|words| !said.contains(*words))
-            .cloned()
-            .collect();
+        let is_sole = |eval: &&String| said.contains(*eval) && said.matches(EVAL).count() == 1;
+        let eval = remark.eval.as_ref().filter(|eval| !is_sole(eval));
+        let sentences = remark
+            .sentences
+            .iter()
+            .filter(|sentence| !said.contains(*sentence));
+        let mut parts: Vec<String> = eval.into_iter().chain(sentences).cloned().collect();
         if parts.is_empty() {
             return None;
         }
-        let has_new_eval = parts.first() == remark.eval.as_ref();
         for &place in own {
             let text = &mut self.entries[place].token.text;
-            if has_new_eval {
-                *text = text.replace(EVAL, OLD_EVAL);
+            if let Some(eval) = eval {
+                *text = text.replace(eval, "").replace(EVAL, OLD_EVAL);
             }
             if place < end && text.starts_with('{') {
                 parts.push(text[1..text.len() - 1].trim().into());

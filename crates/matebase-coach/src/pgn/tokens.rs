@@ -41,6 +41,19 @@ pub struct Token {
     pub fault: Option<LineError>,
 }
 
+impl Token {
+    /// The number of the move, if it is one.
+    pub fn number(&self) -> Option<u32> {
+        let digits = self.text.trim_end_matches(['.', '…']);
+        digits.parse().ok().filter(|_| self.kind == Kind::Number)
+    }
+
+    /// Whether it is the star of `Kb8*`, which is the result only if no move follows.
+    pub fn is_stuck_star(&self) -> bool {
+        self.text == "*" && self.gap.is_empty()
+    }
+}
+
 pub struct Tokens<R> {
     pieces: Pieces<R>,
     /// Lines that were read in search of a comment's end, but are no part of it.

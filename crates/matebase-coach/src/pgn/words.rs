@@ -58,6 +58,7 @@ fn first_word(text: &str) -> (Kind, usize) {
     let word = without_result(word);
     match word.trim_end_matches(|c| is_sign(c) || PUNCTUATION.contains(&c)) {
         "" | "N" | "TN" => (Kind::Glyph, word.len()),
+        bare if has_novelty(bare) => (Kind::Move, bare.len() - 1),
         bare => (
             Kind::Move,
             bare.len() + own_marks(&word[bare.len()..]).len(),
@@ -67,7 +68,7 @@ fn first_word(text: &str) -> (Kind, usize) {
 
 pub fn is_null_move(word: &str) -> bool {
     let dashes = word.chars().count() == 2 && word.chars().all(|c| DASHES.contains(&c));
-    dashes || ["Z0", "0000", "@@@@", "null"].contains(&word)
+    dashes || ["Z0", "0000", "@@@@", "null", "pass"].contains(&word)
 }
 
 /// Whether it may be part of a sign such as `+-` or `±`. Chess fonts keep some of theirs among the letters.
@@ -88,6 +89,14 @@ fn own_marks(marks: &str) -> &str {
         .strip_suffix('+')
         .filter(|_| needs_plus)
         .unwrap_or(checks)
+}
+
+/// Whether a move ends in the `N` of a novelty, rather than of a promotion.
+fn has_novelty(word: &str) -> bool {
+    word.strip_suffix('N').is_some_and(|bare| {
+        let is_officer = bare.starts_with(['K', 'Q', 'R', 'B', 'N']) && bare.ends_with(['1', '8']);
+        is_officer || bare.ends_with(|c| matches!(c, '2'..='7' | '+'))
+    })
 }
 
 /// The `(Q)` of `e8(Q)`, which is no variation.
@@ -125,8 +134,8 @@ pub fn split_tag(text: &str) -> Option<(&str, &str)> {
     let (name, value) = text
         .strip_prefix('[')?
         .strip_suffix(']')?
-        .split_once(['"', '“'])?;
-    let (name, value) = (name.trim(), value.trim_end().strip_suffix(['"', '”'])?);
+        .split_once(['"', '“', '„'])?;
+    let (name, value) = (name.trim(), value.trim_end().strip_suffix(['"', '”', '“'])?);
     (!name.is_empty() && !name.contains([' ', '%'])).then_some((name, value.trim()))
 }
 
