@@ -5,6 +5,7 @@ mod commands;
 mod contest;
 mod input;
 mod oracle;
+mod positions;
 mod progress;
 mod report;
 mod server;
@@ -19,7 +20,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{bench, build, completions, find, list, probe, stats, verify};
+use crate::commands::{bench, build, completions, find, list, probe, prove, stats, verify};
 use crate::status::Status;
 
 /// Perfect play in chess endings: up to five men solved on the spot, and six on request.
@@ -33,6 +34,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Probe(probe::Args),
+    Prove(prove::Args),
     #[command(subcommand)]
     Contest(contest::Command),
     Build(build::Args),
@@ -67,6 +69,7 @@ fn main() -> ExitCode {
     let mut status = Status::default();
     let ran = match command() {
         Command::Probe(args) => probe::run(&args, &mut status),
+        Command::Prove(args) => prove::run(&args, &mut status),
         Command::Contest(command) => contest::run(&command, &mut status),
         Command::Build(args) => build::run(&args, &mut status),
         Command::List(args) => list::run(&args),

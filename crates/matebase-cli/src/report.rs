@@ -8,7 +8,7 @@ use matebase_coach::words::numbered;
 use matebase_coach::{JudgedMove, Judgement};
 use serde::Serialize;
 
-const BOLD: Style = Style::new().bold();
+pub const BOLD: Style = Style::new().bold();
 
 pub fn write_json(out: &mut impl Write, object: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, object)?;
@@ -62,7 +62,7 @@ fn write_move(
     }
 }
 
-fn write_diagram(out: &mut impl Write, position: &Position) -> io::Result<()> {
+pub fn write_diagram(out: &mut impl Write, position: &Position) -> io::Result<()> {
     let mut squares = ['.'; 64];
     for man in position.men() {
         let letter = man.role().letter();

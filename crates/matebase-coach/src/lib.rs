@@ -20,6 +20,7 @@ pub mod input;
 mod judge;
 pub mod page;
 pub mod pgn;
+pub mod proof;
 mod remarks;
 pub mod words;
 

@@ -50,6 +50,7 @@
 mod chess;
 mod cpu;
 mod formats;
+mod prove;
 mod slice;
 mod solve;
 mod tablebase;
@@ -63,8 +64,10 @@ pub use chess::square::Square;
 pub use chess::value::{Category, Outcome, Value};
 #[cfg(fuzzing)]
 pub use formats::mtb::fuzz;
+pub use prove::{Bounds, Proof};
 pub use slice::Metric;
 #[cfg(feature = "__inside")]
 #[doc(hidden)]
 pub use tablebase::inside;
 pub use tablebase::{Check, Found, Options, Plan, Progress, Query, Stats, Tablebase};
+pub use tablebase::{Effort, Prover};

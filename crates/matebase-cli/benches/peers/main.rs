@@ -3,6 +3,7 @@
 mod fifty;
 mod probes;
 mod process;
+mod proofs;
 mod release;
 
 use std::fs;
@@ -39,6 +40,7 @@ enum Suite {
     Castling,
     Release,
     Fifty,
+    Proofs,
 }
 
 #[derive(Parser)]
@@ -91,6 +93,7 @@ fn main() -> Result<()> {
             Suite::Castling => release::castling(args.release()?, args.tables()?),
             Suite::Release => release::same_work(args.release()?, args.tables()?),
             Suite::Fifty => fifty::beside_bench(args.tables()?),
+            Suite::Proofs => proofs::real_endings(),
         }?;
     }
     Ok(())

@@ -6,6 +6,7 @@ pub mod completions;
 pub mod find;
 pub mod list;
 pub mod probe;
+pub mod prove;
 mod slurm;
 pub mod stats;
 pub mod verify;

@@ -5,6 +5,7 @@ mod contest;
 mod input;
 mod judge;
 mod probe;
+mod prove;
 mod serve;
 mod tables;
 mod uci;

@@ -24,6 +24,17 @@ impl RowBits {
         Bitboard(self.0[word.to_usize()])
     }
 
+    /// The words of one rank of the `WORD` man.
+    #[inline(always)]
+    pub fn rank<S: Simd>(&self, simd: S, rank: usize) -> u64x8<S> {
+        u64x8::from_slice(simd, &self.0[rank * 8..rank * 8 + 8])
+    }
+
+    #[inline(always)]
+    pub fn set_rank<S: Simd>(&mut self, rank: usize, words: u64x8<S>) {
+        words.store_slice(&mut self.0[rank * 8..rank * 8 + 8]);
+    }
+
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.0.iter().map(|&word| Bitboard(word).len()).sum()
@@ -108,6 +119,13 @@ impl<S: Simd> Cells<S> {
     #[inline(always)]
     pub fn avoiding(simd: S, squares: Bitboard) -> Cells<S> {
         Cells::product(simd, !squares, !squares)
+    }
+
+    /// One rank of [`Cells::avoiding`].
+    #[inline(always)]
+    pub fn rank_avoiding(simd: S, squares: Bitboard, rank: usize) -> u64x8<S> {
+        let Bitboard(free) = !squares;
+        u64x8::load_array_ref(simd, &LANES.0[(free >> (8 * rank)) as usize & 255]) & free
     }
 
     #[inline(always)]

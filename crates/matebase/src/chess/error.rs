@@ -30,6 +30,18 @@ pub enum Error {
     #[non_exhaustive]
     TooManyMen { men: usize, limit: usize },
 
+    /// The position has too many men other than kings and pawns to be proved.
+    #[error(
+        "too many pieces: {pieces} besides the kings and pawns, and a proof takes at most {limit}"
+    )]
+    #[non_exhaustive]
+    TooManyPieces { pieces: usize, limit: usize },
+
+    /// One side has no king, and there are too many men for that.
+    #[error("a position with one king is proved with up to {limit} men only")]
+    #[non_exhaustive]
+    Kingless { limit: usize },
+
     /// The position has a castling right, and too many men for that.
     #[error("castling rights are solved with up to {limit} men only")]
     #[non_exhaustive]
@@ -70,6 +82,11 @@ pub enum Error {
         fen: String,
         cause: String,
     },
+
+    /// The check of a proof found a claim that does not follow from the position's moves.
+    #[error("the proof is wrong at {fen}: {cause}")]
+    #[non_exhaustive]
+    Disproved { fen: String, cause: String },
 
     /// The job was refused before it began. The amounts are in bytes.
     #[error("this needs {} MiB of memory, and {} MiB are allowed", needed.div_ceil(1 << 20), allowed >> 20)]

@@ -21,7 +21,7 @@ pub(crate) use self::cells::{Cells, RowBits};
 pub(crate) use self::error::Error;
 pub(crate) use self::legality::OuterMen;
 pub(crate) use self::lineup::{BIT, BLOCK, Lineup, ROW, WORD};
-pub(crate) use self::man::{ByColor, Color, Piece, Role};
+pub(crate) use self::man::{ByColor, Color, Man, Piece, Role};
 pub(crate) use self::material::Material;
 pub(crate) use self::piece_list::{PieceList, SLOTS, Squares};
 pub(crate) use self::position::{Move, Position};

@@ -16,6 +16,15 @@ pub(crate) enum Buffer<T> {
 }
 
 impl<T: Pod> Buffer<T> {
+    /// What one of this length takes.
+    pub fn bytes(len: usize) -> u64 {
+        let bytes = len as u64 * size_of::<T>() as u64;
+        match bytes < HUGE_PAGE as u64 {
+            true => bytes,
+            false => bytes.next_multiple_of(HUGE_PAGE as u64),
+        }
+    }
+
     pub fn zeroed(len: usize) -> Result<Buffer<T>, Error> {
         let bytes = len * size_of::<T>();
         if bytes < HUGE_PAGE {

@@ -11,6 +11,7 @@ use super::build::{Paging, build_one, solve_table};
 use super::context::Context;
 use super::job::Goal;
 use super::options::Options;
+use super::prover::Prover;
 use crate::chess::{Error, Material, Position};
 use crate::formats::mtb;
 use crate::slice::{Decided, Location, Metric, Score, Table};
@@ -77,6 +78,11 @@ pub fn alter(tablebase: &Tablebase, position: &Position, metric: Metric, plies: 
     context
         .on_pool(|cpu| file.finish(cpu, &table, &|_| Ok(())))
         .unwrap();
+}
+
+/// Alters the position's cell in what the prover has solved, and checks that again.
+pub fn check_altered_proof(prover: &mut Prover, position: &Position) -> Result<u64, Error> {
+    crate::prove::check_altered(&mut prover.store, position)
 }
 
 /// Builds one table through pages, so many slices at a time. `tick` hears the share that is done.

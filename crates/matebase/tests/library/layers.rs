@@ -5,13 +5,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each layer, and those that it may import.
-const LAYERS: [(&str, &[&str]); 6] = [
+const LAYERS: [(&str, &[&str]); 7] = [
     ("cpu", &[]),
     ("chess", &[]),
     ("slice", &["cpu", "chess"]),
     ("solve", &["cpu", "chess", "slice"]),
     ("formats", &["cpu", "chess", "slice"]),
-    ("tablebase", &["cpu", "chess", "slice", "solve", "formats"]),
+    ("prove", &["cpu", "chess", "slice"]),
+    (
+        "tablebase",
+        &["cpu", "chess", "slice", "solve", "formats", "prove"],
+    ),
 ];
 
 /// A module, by its path from the crate's root.

@@ -6,6 +6,7 @@ mod files;
 mod inside;
 mod layers;
 mod positions;
+mod proofs;
 mod properties;
 mod reference;
 mod search;

@@ -15,7 +15,7 @@ use self::rules::Rules;
 use super::bitboard::Bitboard;
 use super::error::Error;
 use super::lineup::Lineup;
-use super::man::{Color, Man, Role};
+use super::man::{Color, Man, Piece, Role};
 use super::material::Material;
 use super::piece_list::PieceList;
 use super::square::Square;
@@ -61,11 +61,7 @@ impl Position {
                     cause: format!("two men stand on {square}"),
                 });
             }
-            let color = shakmaty::Color::from_white(man.color() == Color::White);
-            setup.board.set_piece_at(
-                square,
-                shakmaty::Role::ALL[5 - man.role() as usize].of(color),
-            );
+            setup.board.set_piece_at(square, their_piece(man.piece));
         }
         Position::new(setup)
     }
@@ -203,6 +199,26 @@ impl Position {
             .map(|legal| (self.after(legal), legal.is_zeroing()))
     }
 
+    /// The legal moves, with none of the work of naming and playing them.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> + use<> {
+        self.0.moves().into_iter().map(Step)
+    }
+
+    pub(crate) fn after_step(&self, Step(legal): Step) -> Position {
+        self.after(legal)
+    }
+
+    pub(crate) fn without_en_passant(&self) -> Result<Position, Error> {
+        Position::new(Setup {
+            ep_square: None,
+            ..self.0.setup()
+        })
+    }
+
+    pub(crate) fn squares_of(&self, piece: Piece) -> Bitboard {
+        Bitboard(self.0.board().by_piece(their_piece(piece)).0)
+    }
+
     pub(crate) fn may_take_en_passant(&self) -> bool {
         self.0.may_take_en_passant()
     }
@@ -309,6 +325,37 @@ impl Move {
     pub fn after(&self) -> &Position {
         &self.after
     }
+
+    pub(crate) fn step(&self) -> Step {
+        Step(self.legal)
+    }
+}
+
+/// A legal move, without its name and the position after it.
+#[derive(Clone, Copy)]
+pub(crate) struct Step(shakmaty::Move);
+
+impl Step {
+    pub fn is_zeroing(self) -> bool {
+        self.0.is_zeroing()
+    }
+
+    pub fn is_capture(self) -> bool {
+        self.0.is_capture()
+    }
+
+    pub fn is_promotion(self) -> bool {
+        self.0.is_promotion()
+    }
+
+    pub fn is_en_passant(self) -> bool {
+        self.0.is_en_passant()
+    }
+}
+
+fn their_piece(piece: Piece) -> shakmaty::Piece {
+    let color = shakmaty::Color::from_white(piece.color == Color::White);
+    shakmaty::Role::ALL[5 - piece.role as usize].of(color)
 }
 
 fn their_square(square: Square) -> shakmaty::Square {

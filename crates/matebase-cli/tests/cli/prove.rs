@@ -1,0 +1,74 @@
+use serde_json::json;
+
+use crate::run;
+
+const NINE_MEN: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1";
+/// No proof of it is in sight, but Black is soon known not to lose.
+const HARD: &str = "8/p4p2/6p1/6k1/r7/3R4/6PK/8 b - - 2 49";
+
+#[test]
+fn the_json_has_the_bounds_the_move_and_with_moves_those_of_each() {
+    let plain = run(&["prove", "--json", NINE_MEN], "");
+    let expected = json!({
+        "fen": NINE_MEN, "result": "win", "at_least": "win", "at_most": "win", "move": "Kb1", "in_time": true
+    });
+    assert_eq!((plain.status, plain.json()), (0, vec![expected]));
+
+    let ran = run(&["prove", "--json", "--moves", "--check"], NINE_MEN);
+    let draws = json!({"uci": "a1a2", "san": "Ka2", "at_least": "draw", "at_most": "draw"});
+    assert_eq!(ran.json()[0]["moves"][1], draws);
+    assert!(ran.err.contains("the check passed"), "{ran:?}");
+}
+
+#[test]
+fn an_unsettled_position_is_an_answer() {
+    for (option, value) in [("--time", "0s"), ("--memory", "1MiB")] {
+        let ran = run(&["prove", "--json", option, value, HARD], "");
+        assert_eq!((ran.status, &ran.json()[0]["result"]), (0, &json!(null)));
+        assert!(ran.err.contains(&format!("more {option}")), "{ran:?}");
+    }
+    assert_eq!(run(&["prove", "--time", "30", HARD], "").status, 2);
+}
+
+#[test]
+fn a_refusal_costs_only_its_own_line() {
+    let start = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w";
+    let ran = run(
+        &["prove", "--json"],
+        format!("{start}\nnonsense\n{NINE_MEN}\n"),
+    );
+    ran.refused(&["line 1: too many pieces: 14", "line 2"]);
+    assert_eq!(ran.json()[2]["result"], "win");
+}
+
+#[test]
+fn probe_names_prove_for_what_is_too_large() {
+    run(&["probe", NINE_MEN], "").refused(&["too many men", "`matebase prove`"]);
+    run(&["probe", "8/8/8/4r2p/5p1k/8/3K4/6R1 w"], "").refused(&["`matebase prove`"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn bounds_appear_as_they_are_proved_and_ctrl_c_prints_them() {
+    use std::io::{BufRead, BufReader};
+
+    let arguments = ["prove", "--time", "10m", HARD];
+    let mut child = crate::command(crate::tables(), &arguments).spawn().unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
+    let first = notes.next().unwrap().unwrap();
+    let interrupt = format!("kill -INT {}", child.id());
+    let sent = std::process::Command::new("sh")
+        .args(["-c", &interrupt])
+        .status();
+    let output = child.wait_with_output().unwrap();
+    assert!(sent.unwrap().success() && output.status.success());
+    assert!(
+        first.ends_with("proved so far: Black wins or draws"),
+        "{first}"
+    );
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        text.contains("Black to move. Black wins or draws."),
+        "{text}"
+    );
+}

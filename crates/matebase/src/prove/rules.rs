@@ -1,0 +1,115 @@
+//! What is to be proved, and how the prover is restricted.
+
+use crate::chess::geometry::reach;
+use crate::chess::{Bitboard, Color, FIFTY_MOVES, Role, Square};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Aim {
+    /// To force mate.
+    Win,
+    /// Never to be mated.
+    Hold,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Claim {
+    pub prover: Color,
+    pub aim: Aim,
+}
+
+impl Claim {
+    pub fn all() -> impl Iterator<Item = Claim> {
+        let of_both = |aim| Color::BOTH.map(|prover| Claim { prover, aim });
+        [Aim::Hold, Aim::Win].into_iter().flat_map(of_both)
+    }
+
+    /// The side that tries to mate. The other is the defender.
+    pub fn attacker(self) -> Color {
+        self.prover.flipped_if(self.aim == Aim::Hold)
+    }
+
+    /// The claim that is true just if this one is false.
+    pub fn denial(self) -> Claim {
+        Claim {
+            prover: !self.prover,
+            aim: match self.aim {
+                Aim::Win => Aim::Hold,
+                Aim::Hold => Aim::Win,
+            },
+        }
+    }
+}
+
+/// The squares that a new queen keeps to until a piece is taken. A slice costs in proportion to them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Leash {
+    Square,
+    File,
+    /// Those that are one move away.
+    Lines,
+}
+
+impl Leash {
+    pub fn squares(self, promotion: Square) -> Bitboard {
+        match self {
+            Leash::Square => promotion.into(),
+            Leash::File => Bitboard(Bitboard::A_FILE.0 << (promotion.index() % 8)),
+            Leash::Lines => reach(Role::Queen, promotion).with(promotion),
+        }
+    }
+}
+
+/// What the prover's pawns may become. From `Never` on, each allows more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Promotions {
+    /// A queen that is not taken at once is held to achieve his aim. That proves nothing, but tells what to try.
+    Guessed,
+    Never,
+    /// A queen, on this leash if she brings the pieces to the most that are allowed.
+    Leashed(Leash),
+    Queen,
+    Any,
+}
+
+/// How long a slice is searched for the prover's wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Patience {
+    /// As `Timely`, but a large slice stops much sooner.
+    Quick,
+    /// For as long as the fifty-move rule allows.
+    Timely,
+    /// To the end, so the win may be one that the rule spoils.
+    Endless,
+}
+
+impl Patience {
+    /// A slice with more rows has three pieces that move.
+    const LARGE: usize = 5 * 64 * 64;
+    const QUICK_PLIES: u32 = 16;
+
+    /// The last ply that is searched, in a slice of so many rows.
+    pub fn horizon(self, rows: usize) -> u32 {
+        match self {
+            Patience::Quick if rows > Patience::LARGE => Patience::QUICK_PLIES,
+            Patience::Quick | Patience::Timely => FIFTY_MOVES,
+            Patience::Endless => u32::MAX,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Rules {
+    pub claim: Claim,
+    /// The prover's pawns that have not moved yet.
+    pub home: Bitboard,
+    /// A step may leave at most so many of his pawns away from home.
+    pub movers: u8,
+    /// His pawns only take pieces while he alone has a queen.
+    pub rests_with_queen: bool,
+    pub promotions: Promotions,
+    /// His promotion may bring the pieces of both sides to so many.
+    pub most_pieces: u8,
+    /// So may his opponent's. Beyond that, it is conceded unless the new piece is taken at once.
+    pub followed: u8,
+    pub patience: Patience,
+}
