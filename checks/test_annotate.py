@@ -39,7 +39,14 @@ def test_the_moves_are_the_same(name):
 
 @pytest.mark.parametrize(
     ("name", "plies"),
-    [("comment-first", 2), ("bracket", 6), ("code-page", 2), ("null-move", 9), ("stuck-marks", 7), ("piece-letters", 7)],
+    [
+        ("comment-first", 2),
+        ("bracket", 6),
+        ("code-page", 2),
+        ("null-move", 9),
+        ("stuck-marks", 7),
+        ("piece-letters", 7),
+    ],
 )
 def test_an_odd_game_is_read_back_as_one(name, plies):
     letters = "de" if name == "piece-letters" else "en"

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use matebase::{Tablebase, Value};
+use matebase::{Analysis, Tablebase};
 use matebase_coach::input::{Lines, Row, read_position};
 use matebase_coach::pgn::{Games, Letters, read_pasted};
 use matebase_coach::{Judged, Remark, Verdict};
@@ -51,20 +51,21 @@ fn games_survive_rewriting(bytes: &[u8], letters: &Letters) {
 
 /// Real ones would need tables, and only the writing is tried here.
 fn made_up_remark() -> Remark {
-    static DRAW: LazyLock<Value> = LazyLock::new(|| {
+    static KINGS: LazyLock<Analysis> = LazyLock::new(|| {
         let kings = "k7/8/K7/8/8/8/8/8 w".parse().unwrap();
-        Tablebase::default().value(&kings).unwrap()
+        Tablebase::default().probe(&kings).unwrap()
     });
     Remark {
-        value: *DRAW,
+        value: KINGS.value(),
         judged: Some(Judged {
             verdict: Verdict::Blunder,
             best: Vec::new(),
+            keeping: Vec::new(),
         }),
         threefold: false,
         eval: Some("[%eval 0.00]".into()),
         sentences: vec!["This lets the win go.".into()],
-        line: Some("1. Kb6".into()),
+        line: vec![KINGS.moves()[0].0.clone()],
     }
 }
 

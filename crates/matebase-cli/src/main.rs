@@ -3,6 +3,7 @@
 mod annotate;
 mod commands;
 mod contest;
+mod games;
 mod input;
 mod oracle;
 mod positions;
@@ -43,6 +44,7 @@ enum Command {
     Stats(stats::Args),
     Find(find::Args),
     Annotate(annotate::Args),
+    Puzzles(commands::puzzles::Args),
     Uci(uci::Args),
     Serve(server::Args),
     Bench(bench::Args),
@@ -77,6 +79,7 @@ fn main() -> ExitCode {
         Command::Stats(args) => stats::run(&args),
         Command::Find(args) => find::run(&args),
         Command::Annotate(args) => annotate::run(&args, &mut status),
+        Command::Puzzles(args) => commands::puzzles::run(&args, &mut status),
         Command::Uci(args) => uci::run(&args),
         Command::Serve(args) => server::run(&args),
         Command::Bench(args) => bench::run(&args),

@@ -21,6 +21,7 @@ mod judge;
 pub mod page;
 pub mod pgn;
 pub mod proof;
+pub mod puzzles;
 mod remarks;
 pub mod words;
 

@@ -2,7 +2,7 @@
 
 use matebase::{Category, Color, Error, Move, Outcome, Position, Tablebase, Value};
 
-use crate::words::{count, either, mates_in, numbered};
+use crate::words::{count, either, mates_in};
 use crate::{Game, JudgedMove, Judgement, Mate, Verdict, Worth};
 
 /// What there is to say of one position of the ending.
@@ -17,8 +17,8 @@ pub struct Remark {
     pub eval: Option<String>,
     /// The comment.
     pub sentences: Vec<String>,
-    /// What should have been played instead.
-    pub line: Option<String>,
+    /// What should have been played instead of a mistake.
+    pub line: Vec<Move>,
 }
 
 /// The judgement of a move.
@@ -27,14 +27,22 @@ pub struct Judged {
     pub verdict: Verdict,
     /// The moves that would have been judged best, in SAN.
     pub best: Vec<String>,
+    /// Those that would have been no mistake.
+    pub keeping: Vec<String>,
 }
 
 /// One remark for each position of an ending, which are given in the order of play.
 ///
+/// A mistake gets the [right line](Judgement::right_line), of at most `line_moves` moves.
+///
 /// # Errors
 ///
 /// As for [`Tablebase::probe`].
-pub fn remarks(tablebase: &Tablebase, ending: &[Position]) -> Result<Vec<Remark>, Error> {
+pub fn remarks(
+    tablebase: &Tablebase,
+    ending: &[Position],
+    line_moves: Option<usize>,
+) -> Result<Vec<Remark>, Error> {
     let mut remarks = Vec::new();
     let mut before: Option<Judgement> = None;
     for (ply, position) in ending.iter().enumerate() {
@@ -52,10 +60,10 @@ pub fn remarks(tablebase: &Tablebase, ending: &[Position]) -> Result<Vec<Remark>
             threefold: game.occurrences(position) == 3,
             eval: eval(worth),
             sentences: Vec::new(),
-            line: None,
+            line: Vec::new(),
         };
         if let Some(before) = &before {
-            remark.judge(before, position)?;
+            remark.judge(before, position, line_moves)?;
         }
         let state = state(position.turn(), worth);
         let is_diagram = ending.len() == 1 && !position.is_checkmate();
@@ -73,31 +81,46 @@ pub fn remarks(tablebase: &Tablebase, ending: &[Position]) -> Result<Vec<Remark>
 }
 
 impl Remark {
-    fn judge(&mut self, before: &Judgement, after: &Position) -> Result<(), Error> {
-        let mut moves = before.moves().iter();
-        let played = moves.find(|judged| judged.legal.after().repeats(after));
-        let Some((played, right)) = played.zip(before.hint()) else {
+    /// That of the move which led here, if it was judged.
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.judged.as_ref().map(|judged| judged.verdict)
+    }
+
+    /// Leaves nothing to be written of this position, or of the move to it.
+    pub fn clear(&mut self) {
+        self.judged = None;
+        self.eval = None;
+        self.sentences.clear();
+        self.line.clear();
+    }
+
+    fn judge(
+        &mut self,
+        before: &Judgement,
+        after: &Position,
+        line_moves: Option<usize>,
+    ) -> Result<(), Error> {
+        let Some((played, right)) = before.move_to(after).zip(before.hint()) else {
             return Ok(());
         };
         if let Some(fault) = fault(before.worth(), played) {
             self.sentences
                 .push(format!("{fault} {}", alternative(before, right)));
         }
-        if let Verdict::Blunder | Verdict::FiftyMove | Verdict::Repetition = played.verdict {
-            let position = before.game().now();
-            let line = before.line_from(right)?;
-            self.line = Some(numbered(position.turn(), position.move_number(), &line));
+        if played.verdict.is_mistake() {
+            self.line = before.right_line(line_moves)?;
         }
         self.judged = Some(Judged {
             verdict: played.verdict,
             best: before.best().into_iter().map(String::from).collect(),
+            keeping: before.keeping().into_iter().map(String::from).collect(),
         });
         Ok(())
     }
 }
 
 /// What is wrong with a move, if anything.
-fn fault(position: Worth, played: &JudgedMove) -> Option<String> {
+pub(crate) fn fault(position: Worth, played: &JudgedMove) -> Option<String> {
     let was_won = position.value().outcome() == Outcome::Win;
     let text = match (played.verdict, played.cost) {
         (Verdict::Best | Verdict::Good, _) => return None,

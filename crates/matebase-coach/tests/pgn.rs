@@ -85,7 +85,7 @@ fn other_piece_letters_are_named_and_then_put_into_english() {
     }
     refused(
         &format!("{ROOK}1. Re2 Rd4 2. Ta4+ *"),
-        "illegal move; the game can be read with `annotate --letters es`",
+        "illegal move; the game can be read with `--letters es`",
     );
     for name in ["dutch", "KDTL", "KDTLL", "K,D,T,L,"] {
         assert!(name.parse::<Letters>().is_err(), "{name}");

@@ -7,6 +7,7 @@ pub mod find;
 pub mod list;
 pub mod probe;
 pub mod prove;
+pub mod puzzles;
 mod slurm;
 pub mod stats;
 pub mod verify;

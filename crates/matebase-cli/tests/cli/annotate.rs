@@ -25,10 +25,11 @@ fn file(name: &str) -> Vec<u8> {
 /// Without what differs between spellings of one game.
 fn games(input: impl AsRef<[u8]>) -> Vec<Value> {
     let strip = |mut game: Value| {
-        game.as_object_mut().unwrap().remove("game");
+        let fields = game.as_object_mut().unwrap();
+        fields.retain(|name, _| !["game", "white", "black"].contains(&name.as_str()));
         game
     };
-    annotate(input, &["--json"])
+    annotate(input, &["--json", "--line-moves", "0"])
         .json()
         .into_iter()
         .map(strip)
@@ -53,9 +54,10 @@ fn every_way_to_save_the_games_reads_alike_and_annotating_twice_changes_nothing(
             .collect::<Vec<_>>(),
         ENDS
     );
+    let drawing = ["Kc1", "Kc2", "Kc3", "Kd1", "Kd3", "Ke1", "Ke2", "Ke3"];
     assert_eq!(
         clean[1]["moves"][0],
-        json!({"ply": 1, "fen": "8/8/k7/8/6p1/8/3K3P/8 w - - 0 1", "san": "h4", "best": ["Kc1", "Kc2", "Kc3", "Kd1", "Kd3", "Ke1", "Ke2", "Ke3"], "verdict": "blunder", "threefold_repetition": false})
+        json!({"ply": 1, "fen": "8/8/k7/8/6p1/8/3K3P/8 w - - 0 1", "san": "h4", "best": drawing, "keeps_result": drawing, "verdict": "blunder", "threefold_repetition": false})
     );
     assert_eq!(clean[0]["moves"][0]["ply"], 49);
 
@@ -330,4 +332,70 @@ fn a_move_has_one_comment_and_one_evaluation() {
     );
     assert!(words(&annotate(two, &[])).ends_with("1. Kb6 { [%eval #1] [%oldeval 5.3] } *"));
     assert_eq!(annotate(&once.out, &[]).out, once.out);
+}
+
+#[test]
+fn only_the_wanted_moves_get_a_word() {
+    let only = |kind, more: &[&str]| {
+        let arguments = [&["--only", kind, "--line-moves", "1"], more].concat();
+        annotate([file("clean"), file("draw_rules")].concat(), &arguments)
+    };
+    let blunders = only("blunders", &[]);
+    assert_eq!(blunders.out.matches('{').count(), 1, "{}", blunders.out);
+    assert!(words(&blunders).contains("1. h4?? { [%eval #-"));
+    assert!(blunders.err.contains("1 blunder, 1 fifty-move slip"));
+    for (kind, verdicts) in [
+        ("blunders", &["blunder"][..]),
+        ("mistakes", &["blunder", "fifty-move", "repetition"]),
+    ] {
+        let games = only(kind, &["--json"]).json();
+        let moves = games
+            .iter()
+            .flat_map(|game| game["moves"].as_array().unwrap());
+        let listed: Vec<&Value> = moves.map(|judged| &judged["verdict"]).collect();
+        assert_eq!(json!(listed), json!(verdicts));
+    }
+}
+
+#[test]
+fn a_line_is_as_long_as_asked_and_a_draw_has_one() {
+    let line = |fen, played, more: &[&str]| {
+        let ran = annotate(from(fen, played), &[more, &["--json"]].concat());
+        ran.json()[0]["moves"][0]["line"].as_array().map(Vec::len)
+    };
+    let won = "8/8/8/4k3/8/8/8/3RK3 w";
+    assert_eq!(line(won, "Rd4", &[]), Some(27));
+    assert_eq!(line(won, "Rd4", &["--line-moves", "3"]), Some(5));
+    assert_eq!(line(won, "Rd4", &["--line-moves", "0"]), None);
+    let drawn = "8/8/4k3/8/4PK2/8/8/8 b";
+    assert_eq!(line(drawn, "Kd6", &[]), Some(11));
+    assert_eq!(line(drawn, "Kd6", &["--line-moves", "2"]), Some(3));
+    // Nothing is left to test once the rook is taken.
+    let taken = annotate(from("8/8/8/8/8/2k5/1R6/7K b", "1... Kd4"), &[]);
+    assert!(words(&taken).ends_with("(1... Kxb2) *"), "{taken:?}");
+}
+
+#[test]
+fn json_names_the_players_and_every_move_that_keeps_the_result() {
+    let game = from("k7/8/1K6/8/8/8/8/6Q1 w", "1. Qg3");
+    let ran = annotate(format!("[White \"A \\\"B\\\" \\\\\"]\n{game}"), &["--json"]);
+    let game = ran.json().remove(0);
+    assert_eq!(
+        [&game["white"], &game["black"]],
+        [&json!("A \"B\" \\"), &Value::Null]
+    );
+    let probed = run_in(
+        tables(),
+        &["probe", "--json", "k7/8/1K6/8/8/8/8/6Q1 w"],
+        b"",
+    )
+    .json();
+    let moves = probed[0]["moves"].as_array().unwrap().iter();
+    let winning = moves.filter(|legal| legal["result"] == "win");
+    let mut winning: Vec<&str> = winning
+        .map(|legal| legal["san"].as_str().unwrap())
+        .collect();
+    winning.sort_unstable();
+    assert_eq!(game["moves"][0]["keeps_result"], json!(winning));
+    assert_eq!(game["moves"][0]["best"], json!(["Qg8#"]));
 }

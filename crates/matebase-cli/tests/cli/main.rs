@@ -6,6 +6,7 @@ mod input;
 mod judge;
 mod probe;
 mod prove;
+mod puzzles;
 mod serve;
 mod tables;
 mod uci;

@@ -150,8 +150,12 @@ fn an_answer_comes_at_once_and_its_table_is_stored_afterwards_unless_declined() 
         );
         assert!(!table.exists());
         drop(input);
-        assert!(probe.wait().unwrap().success());
+        let output = probe.wait_with_output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success());
+        assert_eq!(said.contains("Ctrl-C is safe"), is_stored);
         assert_eq!(table.exists(), is_stored);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count() > 0, is_stored);
     }
 }
 

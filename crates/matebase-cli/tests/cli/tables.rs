@@ -144,6 +144,18 @@ fn a_write_that_fails_halfway_leaves_nothing() {
 
 #[cfg(unix)]
 #[test]
+fn a_full_disk_is_tried_once_and_costs_no_answer() {
+    let folder = tempfile::tempdir().unwrap();
+    let queen = "8/8/8/4k3/8/8/8/1Q2K3 w";
+    let arguments = format!("probe --json '{ROOK}' '{queen}' '{ROOK}'");
+    let ran = run_limited("trap '' XFSZ; ulimit -f 2", folder.path(), &arguments);
+    let tries = ran.err.matches("cannot write").count();
+    assert_eq!((ran.status, ran.json().len(), tries), (0, 3, 1), "{ran:?}");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[cfg(unix)]
+#[test]
 fn many_tables_need_few_descriptors() {
     let folder = tempfile::tempdir().unwrap();
     assert!(

@@ -1,4 +1,4 @@
-//! The one walker of a line to mate.
+//! Lines of play: the one walker to mate, and the most testing line of a draw.
 
 use matebase::{Category, Error, Move, Outcome, Position, Tablebase};
 
@@ -6,7 +6,28 @@ use super::count::unless_unknown;
 use super::{JudgedMove, Judgement, Mate};
 use crate::Game;
 
+/// A draw has no end to play to, so its line shows this many moves.
+const MOVES_OF_A_DRAW: usize = 6;
+
 impl Judgement {
+    /// A right move and what follows: best play to mate, or in a draw the opponent's hardest tries.
+    ///
+    /// It has at most so many moves of the side to move. A line that is cut short ends with one of them.
+    pub fn right_line(&self, most_moves: Option<usize>) -> Result<Vec<Move>, Error> {
+        let plies = |moves: usize| moves.saturating_mul(2).saturating_sub(1);
+        match most_moves {
+            Some(0) => Ok(Vec::new()),
+            _ if self.worth.result() == Outcome::Draw => {
+                self.testing_line(plies(most_moves.unwrap_or(MOVES_OF_A_DRAW)))
+            }
+            _ => {
+                let mut line = self.line()?;
+                line.truncate(most_moves.map_or(usize::MAX, plies));
+                Ok(line)
+            }
+        }
+    }
+
     /// Best play by both sides, to mate. It is empty in a draw.
     pub fn line(&self) -> Result<Vec<Move>, Error> {
         match self.hint() {
@@ -38,9 +59,40 @@ impl Judgement {
         Ok(line)
     }
 
+    /// Both sides set traps, but the side to move takes whatever it safely can, as that makes the draw plain.
+    fn testing_line(&self, plies: usize) -> Result<Vec<Move>, Error> {
+        let side = self.game.now().turn();
+        let mut line = Vec::new();
+        let mut next = Some(self.clone());
+        while let Some(judgement) = next {
+            let is_own_move = judgement.game.now().turn() == side;
+            let chosen = match judgement.hint() {
+                Some(hint) if is_own_move && hint.legal.capture().is_some() => Some(hint),
+                _ if is_own_move || judgement.has_more_than_a_king() => judgement.choose(0)?,
+                _ => None,
+            };
+            let Some(JudgedMove { legal, .. }) = chosen else {
+                break;
+            };
+            let game = judgement.game.then(legal.after());
+            line.push(legal.clone());
+            if line.len() == plies || game.end().is_some() {
+                break;
+            }
+            next = self.judgement_of(&game)?;
+        }
+        Ok(line)
+    }
+
     fn best_move_in(&self, game: &Game) -> Result<Option<JudgedMove>, Error> {
+        let judgement = self.judgement_of(game)?;
+        Ok(judgement.and_then(|judgement| judgement.moves.into_iter().next()))
+    }
+
+    /// `None` if it takes work that this judgement may not start.
+    fn judgement_of(&self, game: &Game) -> Result<Option<Judgement>, Error> {
         let judgement = Judgement::with(&self.tablebase, &self.counter, game, |_| false);
-        Ok(unless_unknown(judgement)?.and_then(|judgement| judgement.moves.into_iter().next()))
+        unless_unknown(judgement)
     }
 }
 

@@ -12,7 +12,7 @@ mod worth;
 
 use std::cmp::Reverse;
 
-use matebase::{Analysis, Error, Move, Tablebase, Value};
+use matebase::{Analysis, Error, Move, Position, Tablebase, Value};
 
 use self::count::{count_moves, mate_of_position, unless_unknown, worth_of_moves};
 pub use self::traps::Trap;
@@ -166,8 +166,19 @@ impl Judgement {
         self.sans(|judged| judged.verdict == Verdict::Best)
     }
 
+    /// The moves that are no [mistake](Verdict::is_mistake), as SAN in ASCII order.
+    pub fn keeping(&self) -> Vec<&str> {
+        self.sans(|judged| !judged.verdict.is_mistake())
+    }
+
+    /// The move that leads to this position. A null move is none.
+    pub(crate) fn move_to(&self, after: &Position) -> Option<&JudgedMove> {
+        let mut moves = self.moves.iter();
+        moves.find(|judged| judged.legal.after().repeats(after))
+    }
+
     /// In ASCII order.
-    fn sans(&self, is_wanted: impl Fn(&JudgedMove) -> bool) -> Vec<&str> {
+    pub(crate) fn sans(&self, is_wanted: impl Fn(&JudgedMove) -> bool) -> Vec<&str> {
         let wanted = self.moves.iter().filter(|judged| is_wanted(judged));
         let mut sans: Vec<&str> = wanted.map(|judged| judged.legal.san()).collect();
         sans.sort_unstable();

@@ -77,7 +77,7 @@ impl Judgement {
         moves.filter(|judged| judged.verdict == Verdict::Best)
     }
 
-    fn has_more_than_a_king(&self) -> bool {
+    pub(super) fn has_more_than_a_king(&self) -> bool {
         let now = self.game.now();
         now.men()
             .any(|man| man.color() == now.turn() && man.role() != Role::King)

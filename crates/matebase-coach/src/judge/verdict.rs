@@ -26,6 +26,14 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Whether the move gives away more than time.
+    pub fn is_mistake(self) -> bool {
+        matches!(
+            self,
+            Verdict::Blunder | Verdict::FiftyMove | Verdict::Repetition
+        )
+    }
+
     pub(super) fn of(position: Worth, played: Worth) -> Verdict {
         let by_tables = if played.value.outcome() < position.value.outcome() {
             Some(Verdict::Blunder)

@@ -2,7 +2,7 @@
 //!
 //! It is shakmaty's, which is quicker than a `Position` that names every move, and castles in Chess960.
 
-use matebase::{Color, Man, Position, Role, Square};
+use matebase::{Color, Man, Move, Position, Role, Square};
 use shakmaty::fen::Fen;
 use shakmaty::san::San;
 use shakmaty::variant::{Variant, VariantPosition};
@@ -12,6 +12,7 @@ use super::notation::read_move;
 use super::words::is_null_move;
 use super::{Game, Letters, MoveError, PgnError};
 use crate::input::{read_fields, read_variant};
+use crate::words::numbered;
 
 /// How PGN writes a null move.
 const NULL_MOVE: &str = "--";
@@ -100,6 +101,12 @@ impl Board {
             self.0.fullmoves(),
             self.0.turn().fold_wb(".", "...")
         )
+    }
+
+    /// A line of play from here, as in PGN.
+    pub fn numbered(&self, line: &[Move]) -> String {
+        let turn = self.0.turn().fold_wb(Color::White, Color::Black);
+        numbered(turn, self.0.fullmoves().get(), line)
     }
 
     pub fn fen(&self) -> String {

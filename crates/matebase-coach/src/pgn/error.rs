@@ -77,6 +77,6 @@ pub enum MoveError {
 
 fn advice(fitting: &Option<Box<Letters>>) -> String {
     fitting.as_ref().map_or(String::new(), |letters| {
-        format!("; the game can be read with `annotate --letters {letters}`")
+        format!("; the game can be read with `--letters {letters}`")
     })
 }

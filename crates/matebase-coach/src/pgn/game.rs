@@ -48,6 +48,13 @@ impl Game {
         Some(value).filter(|value| !value.is_empty())
     }
 
+    /// The same as people read it: `\"` is a quote, and `\\` a backslash.
+    pub fn tag_text(&self, name: &str) -> Option<String> {
+        let parts = self.tag(name)?.split("\\\\");
+        let parts: Vec<String> = parts.map(|part| part.replace("\\\"", "\"")).collect();
+        Some(parts.join("\\"))
+    }
+
     /// Whether it is a later part of a game that is too large to hold.
     pub fn is_sequel(&self) -> bool {
         self.is_sequel

@@ -1,5 +1,6 @@
 //! An annotated game as JSON.
 
+use matebase::Move;
 use serde::Serialize;
 
 use super::Replay;
@@ -8,6 +9,8 @@ use crate::{Remark, ValueJson, Verdict};
 /// An annotated game, as `annotate --json` prints it after the game's number.
 #[derive(Serialize)]
 pub struct GameJson<'a> {
+    white: Option<String>,
+    black: Option<String>,
     final_fen: String,
     final_value: Option<ValueJson>,
     moves: Vec<MoveJson<'a>>,
@@ -20,8 +23,11 @@ struct MoveJson<'a> {
     fen: String,
     san: &'a str,
     best: &'a [String],
+    keeps_result: &'a [String],
     verdict: Verdict,
     threefold_repetition: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    line: Vec<&'a str>,
 }
 
 impl Replay<'_> {
@@ -38,13 +44,17 @@ impl Replay<'_> {
                         fen: before.fen(),
                         san,
                         best: &judged.best,
+                        keeps_result: &judged.keeping,
                         verdict: judged.verdict,
                         threefold_repetition: remark.threefold,
+                        line: remark.line.iter().map(Move::san).collect(),
                     })
                 });
         let mut moves: Vec<MoveJson> = judged.collect();
         moves.reverse();
         GameJson {
+            white: self.game.tag_text("White"),
+            black: self.game.tag_text("Black"),
             final_fen: self.boards[self.sans.len()].fen(),
             final_value: remarks.last().map(|last| last.value.into()),
             moves,

@@ -62,6 +62,24 @@ pub fn lay_out(entries: &[Entry]) -> String {
     page.text + "\n\n"
 }
 
+/// Movetext that is all ours, with a blank line after it. No word is broken.
+pub fn fill(words: &[String]) -> String {
+    let mut page = Page::default();
+    for word in words {
+        page.add(" ", word, true);
+    }
+    page.text + "\n\n"
+}
+
+/// The moves of a line, each with its number, so that no line break parts the two.
+pub fn moves_of(line: &str) -> Vec<String> {
+    let words: Vec<&str> = line.split(' ').collect();
+    words
+        .chunk_by(|word, _| word.ends_with('.'))
+        .map(|words| words.join(" "))
+        .collect()
+}
+
 #[derive(Default)]
 struct Page {
     text: String,

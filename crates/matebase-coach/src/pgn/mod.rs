@@ -11,7 +11,7 @@
 //! let letters = Letters::default();
 //! for game in Games::new(text.as_bytes(), None) {
 //!     let replay = game.replay(&letters)?;
-//!     let remarks = matebase_coach::remarks(&Tablebase::default(), &replay.ending(4)?)?;
+//!     let remarks = matebase_coach::remarks(&Tablebase::default(), &replay.ending(4)?, None)?;
 //!     assert!(replay.to_pgn(&remarks).contains("Qg3??"));
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -35,6 +35,7 @@ pub use error::{MoveError, PgnError};
 pub use game::Game;
 pub use games::Games;
 pub use json::GameJson;
+pub(crate) use layout::{fill, moves_of};
 pub use letters::Letters;
 pub use pasted::{Pasted, read_pasted};
 pub use replay::Replay;

@@ -4,6 +4,8 @@ use matebase::Position;
 
 use super::board::Board;
 use super::game::Line;
+use super::tokens::Kind;
+use super::words::prose;
 use super::{Game, Letters, PgnError};
 
 /// The longest game that the rules allow has 17,697.
@@ -82,6 +84,11 @@ impl Game {
 }
 
 impl Replay<'_> {
+    /// The game as it was written.
+    pub fn game(&self) -> &Game {
+        self.game
+    }
+
     /// One for each thing in the start position that had to be assumed or dropped.
     pub fn notes(&self) -> &[String] {
         &self.notes
@@ -91,5 +98,15 @@ impl Replay<'_> {
     pub fn ending(&self, men: usize) -> Result<Vec<Position>, PgnError> {
         let boards = self.boards.iter().filter(|board| board.men() <= men);
         boards.map(Board::position).collect()
+    }
+
+    /// What the game's own comments say of the move after which so many plies are left, without `[%commands]`.
+    pub(crate) fn comment(&self, plies_left: usize) -> String {
+        let step = self.line.steps.iter().nth_back(plies_left);
+        let places = step.into_iter().flat_map(|step| &step.comments);
+        let tokens = places.map(|&place| &self.game.tokens[place]);
+        let comments = tokens.filter(|token| token.kind == Kind::Comment);
+        let words: Vec<&str> = comments.flat_map(|token| prose(&token.text)).collect();
+        words.join(" ")
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Replay;
 use super::game::Step;
-use super::layout::{Entry, lay_out};
+use super::layout::{Entry, lay_out, moves_of};
 use super::notation::in_english;
 use super::tokens::{Kind, Token};
 use super::words::standard_result;
@@ -83,11 +83,7 @@ impl<'a> Draft<'a> {
     fn remark_on_move(&mut self, ply: usize, remark: &Remark) {
         let steps = &self.replay.line.steps;
         let step = &steps[ply];
-        if remark
-            .judged
-            .as_ref()
-            .is_some_and(|judged| judged.verdict == Verdict::Blunder)
-        {
+        if remark.verdict() == Some(Verdict::Blunder) {
             self.mark_blunder(step);
         }
         let said = self.said(&step.comments);
@@ -103,7 +99,8 @@ impl<'a> Draft<'a> {
             return;
         };
         self.entries[step.last_mark].after.push(comment);
-        if let Some(line) = remark.line.as_ref().filter(|_| is_new) {
+        if is_new && !remark.line.is_empty() {
+            let line = self.replay.boards[ply].numbered(&remark.line);
             self.entries[step.end]
                 .after
                 .extend(moves_of(&format!("({line})")));
@@ -202,13 +199,4 @@ fn set_apart(mark: &mut Token, san: &str) {
     if mark.text == "+=" && san.ends_with('+') {
         mark.text = "=".into();
     }
-}
-
-/// Each with its number, so that no line break parts the two.
-fn moves_of(line: &str) -> Vec<String> {
-    let words: Vec<&str> = line.split(' ').collect();
-    words
-        .chunk_by(|word, _| word.ends_with('.'))
-        .map(|words| words.join(" "))
-        .collect()
 }

@@ -159,3 +159,18 @@ pub fn tag_name(text: &str) -> Option<&str> {
     let (name, _) = inside.split_once(|c: char| c.is_whitespace() || "\"“„'=".contains(c))?;
     Some(name).filter(|name| name.starts_with(char::is_alphabetic))
 }
+
+/// The words of a comment that are meant for people. A line that starts with `%` has none.
+pub fn prose(comment: &str) -> impl Iterator<Item = &str> {
+    let braced = comment
+        .strip_prefix('{')
+        .and_then(|text| text.strip_suffix('}'));
+    let text = braced.or(comment.strip_prefix(';')).unwrap_or_default();
+    let mut parts = text.split("[%");
+    let first = parts.next();
+    let after_commands = parts.map(|part| part.split_once(']').map_or(part, |(_, rest)| rest));
+    first
+        .into_iter()
+        .chain(after_commands)
+        .flat_map(str::split_whitespace)
+}

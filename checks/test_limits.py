@@ -1,0 +1,71 @@
+"""Commands keep within the memory and the cores that Linux gives them."""
+
+import json
+import os
+import shlex
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from conftest import MATEBASE
+
+LUCENA = "1K1k4/1P6/8/8/8/8/r7/2R5 w"
+ADDRESSES = "ulimit -v 1000000"
+
+
+def after(limit, *arguments, wrapper=()):
+    script = f"{limit} && exec {shlex.join([MATEBASE, *map(str, arguments)])}"
+    return subprocess.run([*wrapper, "sh", "-c", script], capture_output=True, text=True)
+
+
+def peak(field, *arguments):
+    """The most that a field of /proc/PID/status shows while the command runs."""
+    values = []
+    with subprocess.Popen([MATEBASE, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+            values += [int(line.split()[1]) for line in status if line.startswith(field)]
+            time.sleep(0.002)
+    assert process.returncode == 0
+    return max(values)
+
+
+def test_a_gigabyte_of_addresses_answers_a_rook_ending_from_an_empty_folder(tmp_path):
+    ran = after(ADDRESSES, "probe", "--json", "--no-store", "--threads", 2, "--tables", tmp_path, LUCENA)
+    assert (ran.returncode, json.loads(ran.stdout)["result"]) == (0, "win")
+
+
+@pytest.mark.parametrize("arguments", [("bench", "KRPvKR"), ("probe", "4k3/8/8/8/8/8/3P4/R3K2R w KQ")])
+def test_what_does_not_fit_is_refused_with_the_amounts(arguments):
+    ran = after("ulimit -v 300000", *arguments)
+    assert (ran.returncode, "MiB are allowed" in ran.stderr) == (1, True), ran.stderr
+
+
+def test_the_limit_of_the_own_cgroup_counts(tmp_path):
+    """The cgroup is made of plain files, which only this one process takes for its own."""
+    if subprocess.run(["unshare", "--map-root-user", "--mount", "true"]).returncode:
+        pytest.skip("no mount namespace can be made here")
+    (tmp_path / "job").mkdir()
+    files = {
+        "cgroup": "0::/job",
+        "mountinfo": f"1 1 0:1 / {tmp_path} rw - cgroup2 cgroup2 rw",
+        "job/memory.max": 200 << 20,
+        "job/memory.current": 0,
+        "job/memory.stat": "anon 0",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(f"{text}\n")
+    mounts = " && ".join(f"mount --bind {tmp_path / name} /proc/$$/{name}" for name in ["cgroup", "mountinfo"])
+    ran = after(mounts, "bench", "KRPvKR", wrapper=["unshare", "--map-root-user", "--mount"])
+    assert "and 180 MiB are allowed" in ran.stderr
+
+
+def test_find_streams():
+    kilobytes = [peak("VmHWM", "find", "KQvKR", "--limit", limit) for limit in [1000, 1_000_000]]
+    assert kilobytes[1] < kilobytes[0] + 30_000
+
+
+def test_no_more_threads_solve_than_there_are_cores():
+    assert peak("Threads", "bench", "KQvKR", "--threads", 1024) <= 2 * os.cpu_count() + 2

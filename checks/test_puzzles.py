@@ -1,0 +1,99 @@
+"""The exercises from seeded random games are read back by python-chess, and checked against `probe`."""
+
+import json
+import random
+import re
+import subprocess
+
+import chess
+import chess.pgn
+import pytest
+
+from conftest import ROOT, matebase
+from test_annotate import read
+
+ENDINGS = ["KPk", "Kkp", "KPkp", "KRkp", "KQkr", "KRkn", "KPkr"]
+GOALS = {"win": "win", "cursed-win": "draw", "draw": "draw", "blessed-loss": "draw", "loss": "loss"}
+
+
+def random_game(rng):
+    board = chess.Board(None)
+    while not board.is_valid():
+        men = rng.choice(ENDINGS)
+        squares = rng.sample(chess.SQUARES, len(men))
+        board.set_piece_map({square: chess.Piece.from_symbol(man) for square, man in zip(squares, men, strict=True)})
+        board.turn = rng.choice(chess.COLORS)
+    board.halfmove_clock = rng.choice([0, 0, 0, 80])
+    while len(board.move_stack) < 6 and not board.is_game_over():
+        board.push(rng.choice(sorted(board.legal_moves, key=str)))
+    return chess.pgn.Game.from_board(board)
+
+
+def results(nodes):
+    """For the position of each node, what each move makes of the game."""
+    fens = "\n".join(node.board().fen() for node in nodes)
+    answers = map(json.loads, matebase("probe", "--json", stdin=fens.encode()).splitlines())
+    return [{move["san"]: GOALS[move["category"]] for move in answer["moves"]} for answer in answers]
+
+
+def best(moves):
+    return max(moves.values(), key=["loss", "draw", "win"].index)
+
+
+@pytest.fixture(scope="module")
+def games():
+    rng = random.Random(1)
+    return [random_game(rng) for _ in range(60)]
+
+
+@pytest.fixture(scope="module")
+def written(games):
+    return matebase("puzzles", stdin="\n\n".join(map(str, games)).encode())
+
+
+def test_the_exercises_are_just_the_moves_that_change_the_result(games, written):
+    nodes = [node for game in games for node in game.mainline()]
+    judged = zip(nodes, results(node.parent for node in nodes), strict=True)
+    mistakes = [(node.parent.board().fen(), node.san()) for node, moves in judged if moves[node.san()] != best(moves)]
+    exercises = read(written.decode())
+    assert [(game.headers["FEN"], game.variations[-1].san()) for game in exercises] == mistakes
+    assert len(mistakes) > 30
+    assert all(game.variations[-1].nags == {chess.pgn.NAG_BLUNDER} for game in exercises)
+
+
+def test_each_names_its_goal_and_every_right_move(written):
+    exercises = read(written.decode())
+    for game, moves in zip(exercises, results(exercises), strict=True):
+        assert game.comment.startswith(f"{chess.COLOR_NAMES[game.turn()].title()} to play and {best(moves)}.")
+        right = sorted(node.san() for node in game.variations[:-1])
+        assert right == sorted(san for san in moves if moves[san] == best(moves))
+
+
+def test_a_win_goes_to_mate_and_a_draw_is_tested(written):
+    exercises = read(written.decode())
+    nodes = [node for game in exercises for node in game.mainline()]
+    defences = []
+    for node, moves in zip(nodes, results(node.parent for node in nodes), strict=True):
+        assert moves[node.san()] == best(moves)
+        if best(moves) == "draw" and node.parent.parent and node.turn() != node.game().turn():
+            defences.append("loss" in moves.values())
+    assert sum(defences) > 0.8 * len(defences) > 20
+    for game in exercises:
+        assert game.end().board().is_checkmate() == ("and win" in game.comment)
+
+
+def test_they_are_cut_apart_as_lichess_does_and_pgn_extract_reads_them(written):
+    count = len(read(written.decode()))
+    assert len(re.split(r"\n\n(?=\[)", written.decode())) == count
+    extracted = subprocess.run(["pgn-extract", "-s", "-C"], input=written, capture_output=True, check=True)
+    assert (len(read(extracted.stdout.decode())), extracted.stderr) == (count, b"")
+
+
+def test_the_sheet_prints_six_diagrams_a_page_and_then_the_answers(tmp_path):
+    games = (ROOT / "testdata/inputs/mistakes.pgn").read_bytes()
+    sheet = matebase("puzzles", "--format", "html", stdin=games)
+    assert 6 < sheet.count(b"<figure>") == sheet.count(b'class="answer"') <= 12
+    (tmp_path / "sheet.html").write_bytes(sheet)
+    printing = ["--headless", "--no-sandbox", f"--user-data-dir={tmp_path}", "--print-to-pdf=sheet.pdf", "sheet.html"]
+    subprocess.run(["chromium", *printing], cwd=tmp_path, capture_output=True, check=True, timeout=120)
+    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "sheet.pdf").read_bytes())) == 3

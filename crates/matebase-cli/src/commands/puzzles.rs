@@ -1,0 +1,170 @@
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use matebase::{Color, Position};
+use matebase_coach::input::quote;
+use matebase_coach::pgn::{Game, Replay};
+use matebase_coach::puzzles::{Exercise, Player, Puzzle, exercises, sheet};
+
+use crate::games::{EndingArgs, GameArgs, Reader, Writer};
+use crate::status::{Status, note};
+use crate::words::count;
+
+const PIECES: &str = include_str!("../../web/pieces.svg");
+/// A long mate would fill the page of answers.
+const MOVES_ON_A_SHEET: usize = 6;
+const CHAPTERS_OF_A_STUDY: usize = 64;
+/// A message lists so many names.
+const MOST_NAMES: usize = 6;
+
+/// Turn the endgame mistakes in some games into exercises
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  matebase puzzles games.pgn > exercises.pgn
+  matebase puzzles --player smith --unique --format html games.pgn > sheet.html")]
+pub struct Args {
+    /// Only the mistakes of this player: the name, or some of its words
+    #[arg(long, value_name = "NAME")]
+    player: Option<Player>,
+    /// Only exercises with one right move, and each position once
+    #[arg(long)]
+    unique: bool,
+    /// What to write
+    #[arg(long, value_enum, default_value_t = Format::Pgn)]
+    format: Format,
+    /// Show at most N moves of each answer [default: 6, but a win in PGN goes on to mate]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    line_moves: Option<u16>,
+    /// The heading of the sheet
+    #[arg(long, value_name = "TEXT", default_value = "Endgame exercises")]
+    title: String,
+    #[command(flatten)]
+    ending: EndingArgs,
+    #[command(flatten)]
+    games: GameArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// A game for each exercise, as Lichess studies import them
+    Pgn,
+    /// One file to print, with diagrams and then the answers
+    Html,
+}
+
+struct Collector<'a> {
+    args: &'a Args,
+    /// That of each exercise so far.
+    positions: Vec<Position>,
+    /// Those that wait for the sheet.
+    puzzles: Vec<Puzzle>,
+    /// With `--player`, the names that it fits and those that it does not.
+    fitting: BTreeSet<String>,
+    others: BTreeSet<String>,
+}
+
+pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
+    let mut reader = Reader::new(&args.games)?;
+    let mut collector = Collector {
+        args,
+        positions: Vec::new(),
+        puzzles: Vec::new(),
+        fitting: BTreeSet::new(),
+        others: BTreeSet::new(),
+    };
+    reader.read_all(&mut collector, status)?;
+    let total = collector.positions.len();
+    match args.format {
+        Format::Html => {
+            let page = sheet(&args.title, &collector.puzzles, PIECES);
+            io::stdout().write_all(page.as_bytes())?;
+        }
+        Format::Pgn if total > CHAPTERS_OF_A_STUDY => note(format_args!(
+            "a Lichess study takes only {CHAPTERS_OF_A_STUDY} exercises"
+        )),
+        Format::Pgn => {}
+    }
+    if args.player.is_some() {
+        collector.tell_of_players(status);
+    }
+    Ok(reader.finish(&count(total, "exercise"))?)
+}
+
+impl Writer for Collector<'_> {
+    fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String> {
+        let sides = self.sides(replay.game());
+        if sides.is_empty() {
+            return Ok(String::new());
+        }
+        let on_sheet = (self.args.format == Format::Html).then_some(MOVES_ON_A_SHEET);
+        let line_moves = self.args.line_moves.map(usize::from).or(on_sheet);
+        let ending = self.args.ending.of(replay)?;
+        let puzzles = reader.ask(&ending, |tablebase| {
+            let found = exercises(tablebase, &ending, &sides)?.into_iter();
+            found
+                .filter(|exercise| self.wants(exercise))
+                .map(|exercise| Puzzle::new(exercise, replay, line_moves))
+                .collect()
+        })?;
+        let mut text = String::new();
+        for puzzle in puzzles {
+            // A game may have one position twice.
+            if self.wants(puzzle.exercise()) {
+                self.positions.push(puzzle.exercise().position().clone());
+                match self.args.format {
+                    Format::Pgn => text += &puzzle.to_pgn(self.positions.len()),
+                    Format::Html => self.puzzles.push(puzzle),
+                }
+            }
+        }
+        Ok(text)
+    }
+}
+
+impl Collector<'_> {
+    fn sides(&mut self, game: &Game) -> Vec<Color> {
+        let both = [Color::White, Color::Black];
+        let Some(player) = &self.args.player else {
+            return both.into();
+        };
+        let sides = player.sides(game);
+        for side in both {
+            let name = game.tag_text(&side.to_string());
+            if sides.contains(&side) {
+                self.fitting.extend(name);
+            } else {
+                self.others.extend(name);
+            }
+        }
+        sides
+    }
+
+    fn wants(&self, exercise: &Exercise) -> bool {
+        let is_same = |other: &Position| other.repeats(exercise.position());
+        !self.args.unique || exercise.right().len() == 1 && !self.positions.iter().any(is_same)
+    }
+
+    fn tell_of_players(&self, status: &mut Status) {
+        match (self.fitting.len(), self.others.len()) {
+            (0, 0) => status.fail("--player fits nobody, as no game names its players"),
+            (0, _) => status.fail(format_args!(
+                "--player fits nobody; the players are {}",
+                list(&self.others)
+            )),
+            (1, _) => {}
+            _ => note(format_args!("--player fits {}", list(&self.fitting))),
+        }
+    }
+}
+
+fn list(names: &BTreeSet<String>) -> String {
+    let mut shown: Vec<String> = names
+        .iter()
+        .take(MOST_NAMES)
+        .map(|name| quote(name))
+        .collect();
+    if names.len() > MOST_NAMES {
+        shown.push(format!("and {} more", names.len() - MOST_NAMES));
+    }
+    shown.join(", ")
+}

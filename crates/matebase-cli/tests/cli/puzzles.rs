@@ -1,0 +1,129 @@
+use crate::{Ran, run_in, tables, testdata};
+
+const QUEEN: &str = "[FEN \"k7/8/1K6/8/8/8/8/6Q1 w - - 0 1\"]\n\n";
+
+fn puzzles(input: impl AsRef<[u8]>, more: &[&str]) -> Ran {
+    let arguments = [&["puzzles", "--men", "4"], more].concat();
+    run_in(tables(), &arguments, input.as_ref())
+}
+
+fn file(name: &str) -> Vec<u8> {
+    std::fs::read(testdata("inputs").join(name)).unwrap()
+}
+
+/// The mistake of each exercise.
+fn mistakes(ran: &Ran) -> Vec<&str> {
+    let texts = ran.out.split('(').filter_map(|text| text.split_once("??"));
+    let moves = texts.map(|(played, _)| played);
+    moves.filter(|played| !played.contains('[')).collect()
+}
+
+fn words(ran: &Ran) -> String {
+    ran.out.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn each_move_that_changes_the_result_is_an_exercise() {
+    let ran = puzzles(file("mistakes.pgn"), &[]);
+    assert_eq!(
+        mistakes(&ran),
+        [
+            "51. e4",
+            "52... Kd7",
+            "54. e5",
+            "40... Kg7",
+            "42. Kb1",
+            "90. Kb6",
+            "72. Rc2+"
+        ]
+    );
+    assert!(
+        ran.err.contains("4 games, 0 refused; 7 exercises"),
+        "{ran:?}"
+    );
+    for said in [
+        "{ Black to play and draw. En passant is possible on b3. } 40... axb3 {",
+        "{ White to play and win. The fifty-move rule counts: 98 half-moves gone. } 90. g3 { This wins. White mates in 3. } (90. g4 { This wins too. })",
+        "{ Played in the game. This lets the win go. Too soon. })",
+    ] {
+        assert!(words(&ran).contains(said), "{said} in {}", ran.out);
+    }
+    // The answers have no mistake.
+    assert_eq!(puzzles(&ran.out, &[]).out, "");
+}
+
+#[test]
+fn what_needs_the_history_or_leaves_the_result_is_none() {
+    for (fen, moves) in [
+        // It allows a threefold repetition.
+        ("k7/8/2K5/8/8/8/8/7R w - -", "Rh2 Kb8 Rh1 Ka8 Rh2 Kb8 Rh1"),
+        // The fifty-move rule draws all the same.
+        ("8/8/8/8/8/2k5/1R6/7K b - - 90 60", "Kd4"),
+        ("8/8/4k3/8/8/3K4/4P3/8 w - -", "--"),
+    ] {
+        let ran = puzzles(format!("[FEN \"{fen}\"] {moves} *"), &[]);
+        assert_eq!((ran.status, &*ran.out), (0, ""), "{moves}");
+    }
+}
+
+#[test]
+fn a_player_gets_only_her_own_mistakes() {
+    let of = |name| puzzles(file("mistakes.pgn"), &["--player", name]);
+    assert_eq!(
+        mistakes(&of("zoe EXEMPLE")),
+        ["51. e4", "54. e5", "40... Kg7", "72. Rc2+"]
+    );
+    assert_eq!(mistakes(&of("Pupil")), ["52... Kd7", "42. Kb1", "90. Kb6"]);
+    of("Exemp").refused(&["fits nobody", "\"Exemple, Zoé\", \"Pupil\""]);
+    assert_eq!(of(" ").status, 2);
+}
+
+#[test]
+fn unique_exercises_have_one_right_move_and_come_once() {
+    let twice = [file("mistakes.pgn"), file("mistakes.pgn")].concat();
+    let ran = puzzles(twice, &["--unique", "--line-moves", "1"]);
+    assert_eq!(
+        mistakes(&ran),
+        ["52... Kd7", "54. e5", "40... Kg7", "42. Kb1"]
+    );
+    assert!(!ran.out.contains("too."), "{}", ran.out);
+}
+
+#[test]
+fn names_and_comments_stay_text() {
+    let game = format!(
+        "[White \"<script>a & \\\"b\\\"</script>\"]\n[Black \"C:\\\\\"]\n{QUEEN}1. Qg3 ; }} 2. Kc6 <img src=x>\n{{a\0b\n\n[c]}} *"
+    );
+    let pgn = puzzles(&game, &[]);
+    assert!(
+        pgn.out
+            .contains("[White \"<script>a & \\\"b\\\"</script>\"]\n[Black \"C:\\\\\"]\n")
+            && words(&pgn).ends_with("This lets the win go. ) 2. Kc6 <img src=x> a b [c] }) *"),
+        "{}",
+        pgn.out
+    );
+    let html = puzzles(&game, &["--format", "html", "--title", "</title>"]).out;
+    for text in [
+        "<title>&lt;/title&gt;</title>",
+        "<cite>&lt;script&gt;a &amp; \"b\"&lt;/script&gt; – C:\\</cite>",
+        "<q>} 2. Kc6 &lt;img src=x&gt; a b [c]</q>",
+    ] {
+        assert!(html.contains(text), "{text} in {html}");
+    }
+}
+
+#[test]
+fn bad_games_get_the_messages_of_annotate_and_the_rest_are_done() {
+    let errors = |ran: &Ran| {
+        let errors = ran.err.lines().filter(|line| line.starts_with("error"));
+        errors.map(String::from).collect::<Vec<_>>()
+    };
+    for name in ["illegal_game2.pgn", "cannot_replay.pgn", "variants.pgn"] {
+        let input = [file(name), b"\n\n".into(), file("mistakes.pgn")].concat();
+        let ran = puzzles(&input, &["--line-moves", "1"]);
+        let annotated = run_in(tables(), &["annotate", "--men", "3"], &input);
+        assert_eq!((ran.status, errors(&ran)), (1, errors(&annotated)));
+        assert_eq!(mistakes(&ran).last(), Some(&"72. Rc2+"));
+    }
+    puzzles("", &[]).refused(&["holds no games"]);
+}

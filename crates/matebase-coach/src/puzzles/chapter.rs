@@ -1,0 +1,78 @@
+//! A puzzle as a game of PGN, which a Lichess study imports as a chapter.
+
+use super::Puzzle;
+use super::puzzle::TAGS;
+use crate::pgn::{fill, moves_of};
+use crate::words::numbered;
+
+impl Puzzle {
+    /// The main line is the answer. The other right moves and the mistake are variations of its first move.
+    pub fn to_pgn(&self, number: usize) -> String {
+        format!("{}\n{}", self.header(number), fill(&self.movetext()))
+    }
+
+    fn header(&self, number: usize) -> String {
+        let position = self.exercise.position();
+        let unknown = |name| if name == "Date" { "????.??.??" } else { "?" };
+        let own = TAGS.into_iter().zip(&self.tags);
+        let own = own.map(|(name, value)| tag(name, value.as_deref().unwrap_or(unknown(name))));
+        own.chain([
+            // Lichess would show the game's result at the end of the answer.
+            tag("Result", "*"),
+            tag("SetUp", "1"),
+            tag("FEN", &position.to_string()),
+            tag(
+                "ChapterName",
+                &format!("{number}. {}", self.exercise.task()),
+            ),
+            tag("ChapterMode", "gamebook"),
+            tag("Orientation", &position.turn().to_string().to_lowercase()),
+        ])
+        .collect()
+    }
+
+    fn movetext(&self) -> Vec<String> {
+        let task = format!("{}.", self.exercise.task());
+        let (first, rest) = self.line.split_at(1);
+        let alternatives = self.alternatives();
+        let verb = self.verb();
+        let praise = match alternatives.len() {
+            0 => format!("The only move that {verb}."),
+            _ => format!("This {verb}."),
+        };
+        let mut words = vec![
+            comment([task].into_iter().chain(self.conditions())),
+            self.numbered(first),
+            comment([praise].into_iter().chain(self.worth())),
+        ];
+        let number = self.numbered(first).replace(first[0].san(), "");
+        for san in alternatives {
+            words.push(format!("({number}{san} {{ This {verb} too. }})"));
+        }
+        words.push(format!("({}", self.played()));
+        let said = [
+            "Played in the game.".into(),
+            self.fault(),
+            self.comment.clone(),
+        ];
+        words.push(format!("{})", comment(said)));
+        if !rest.is_empty() {
+            let after = first[0].after();
+            words.extend(moves_of(&numbered(after.turn(), after.move_number(), rest)));
+        }
+        words.push("*".into());
+        words
+    }
+}
+
+fn tag(name: &str, value: &str) -> String {
+    let value = value.replace('\\', "\\\\").replace('"', "\\\"");
+    format!("[{name} \"{value}\"]\n")
+}
+
+/// PGN cannot escape a brace, so round brackets stand in.
+fn comment(sentences: impl IntoIterator<Item = String>) -> String {
+    let sentences: Vec<String> = sentences.into_iter().collect();
+    let text = sentences.join(" ").replace('{', "(").replace('}', ")");
+    format!("{{ {} }}", text.trim_end())
+}

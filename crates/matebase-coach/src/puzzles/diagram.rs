@@ -1,0 +1,58 @@
+//! A position as SVG, with White at the bottom as in books.
+
+use matebase::{Color, Man, Position};
+
+/// The side of a square, as the pieces are drawn.
+const SQUARE: u32 = 100;
+
+/// What every diagram uses. It is drawn, as browsers print no backgrounds.
+pub(super) fn empty_board() -> String {
+    let dark = (0..64).filter(|square| (square / 8 + square % 8) % 2 == 1);
+    let dark: String = dark
+        .map(|square| {
+            let [x, y] = [square % 8, square / 8].map(|steps| steps * SQUARE);
+            format!("M{x} {y}h{SQUARE}v{SQUARE}h-{SQUARE}z")
+        })
+        .collect();
+    let names: String = ('a'..='h')
+        .zip(0..)
+        .map(|(file, steps)| {
+            let middle = steps * SQUARE + SQUARE / 2;
+            let rank = 8 - steps;
+            format!(r#"<text x="{middle}" y="830">{file}</text><text x="-28" y="{middle}">{rank}</text>"#)
+        })
+        .collect();
+    format!(
+        r##"<g id="board" font-size="34" text-anchor="middle" dominant-baseline="central"><path d="{dark}" fill="#ccc"/><rect width="800" height="800" fill="none" stroke="#000" stroke-width="4"/>{names}</g>"##
+    )
+}
+
+/// A disc on its own side of the board shows the side to move.
+pub(super) fn diagram(position: &Position) -> String {
+    let men: String = position.men().map(man).collect();
+    let turn = class(position.turn());
+    let height = match position.turn() {
+        Color::White => 775,
+        Color::Black => 25,
+    };
+    format!(
+        r##"<svg viewBox="-55 -5 910 860" role="img" aria-label="{position}"><use href="#board"/>{men}<circle class="{turn}" cx="830" cy="{height}" r="18"/></svg>"##
+    )
+}
+
+fn man(man: Man) -> String {
+    let square = u32::from(man.square().index());
+    let [x, y] = [square % 8, 7 - square / 8].map(|steps| steps * SQUARE);
+    let role = man.role().letter().to_ascii_lowercase();
+    let color = class(man.color());
+    format!(
+        r##"<use href="#{role}" class="{color}" x="{x}" y="{y}" width="{SQUARE}" height="{SQUARE}"/>"##
+    )
+}
+
+fn class(color: Color) -> &'static str {
+    match color {
+        Color::White => "white",
+        Color::Black => "black",
+    }
+}

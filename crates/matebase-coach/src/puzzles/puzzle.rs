@@ -1,0 +1,129 @@
+//! An exercise with its answer, in the words that the PGN and the sheet share.
+
+use matebase::{Error, Move, Outcome, Position, Role};
+
+use super::Exercise;
+use crate::pgn::Replay;
+use crate::remarks::fault;
+use crate::words::{count, numbered};
+
+/// The game's tags that a puzzle keeps, in PGN's order.
+pub(super) const TAGS: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
+
+/// An exercise with its line, and what its game says of itself.
+#[derive(Clone, Debug)]
+pub struct Puzzle {
+    pub(super) exercise: Exercise,
+    /// It has at least one move.
+    pub(super) line: Vec<Move>,
+    /// The values of [`TAGS`], on one line each.
+    pub(super) tags: [Option<String>; 6],
+    /// The game's own on the mistake, on one line.
+    pub(super) comment: String,
+}
+
+impl Puzzle {
+    /// For an exercise from this game, with a line of at most so many moves, but at least one.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::probe`](matebase::Tablebase::probe).
+    pub fn new(
+        exercise: Exercise,
+        replay: &Replay,
+        line_moves: Option<usize>,
+    ) -> Result<Puzzle, Error> {
+        let printable = |text: String| text.replace(char::is_control, " ");
+        let line_moves = line_moves.map(|moves| moves.max(1));
+        Ok(Puzzle {
+            line: exercise.judgement.right_line(line_moves)?,
+            tags: TAGS.map(|name| replay.game().tag_text(name).map(printable)),
+            comment: printable(replay.comment(exercise.plies_left)),
+            exercise,
+        })
+    }
+
+    /// Its position and goal.
+    pub fn exercise(&self) -> &Exercise {
+        &self.exercise
+    }
+
+    /// Sentences on what a diagram does not show.
+    pub(super) fn conditions(&self) -> Vec<String> {
+        let position = self.exercise.position();
+        let moves = self.exercise.judgement.moves();
+        let mut conditions = castling(position);
+        let mut legal = moves.iter().map(|judged| &judged.legal);
+        if let Some(capture) = legal.find(|legal| is_en_passant(position, legal)) {
+            let square = &capture.uci()[2..4];
+            conditions.push(format!("En passant is possible on {square}."));
+        }
+        if moves.iter().any(|judged| judged.worth.is_spoiled()) {
+            conditions.push(format!(
+                "The fifty-move rule counts: {} gone.",
+                count(position.clock(), "half-move")
+            ));
+        }
+        conditions
+    }
+
+    /// The right moves but that of the line.
+    pub(super) fn alternatives(&self) -> Vec<&str> {
+        let mut right = self.exercise.right();
+        right.retain(|&san| san != self.line[0].san());
+        right
+    }
+
+    /// "wins" or "draws".
+    pub(super) fn verb(&self) -> &'static str {
+        match self.exercise.goal() {
+            Outcome::Win => "wins",
+            _ => "draws",
+        }
+    }
+
+    /// "White mates in 12." A plain draw has nothing to add to its task.
+    pub(super) fn worth(&self) -> Option<String> {
+        let worth = self.exercise.judgement.worth();
+        (worth.value().outcome() != Outcome::Draw).then(|| format!("{worth}."))
+    }
+
+    /// The mistake, with its number and its mark.
+    pub(super) fn played(&self) -> String {
+        let played = std::slice::from_ref(self.exercise.played());
+        format!("{}??", self.numbered(played))
+    }
+
+    /// What is wrong with the mistake.
+    pub(super) fn fault(&self) -> String {
+        let exercise = &self.exercise;
+        fault(exercise.judgement.worth(), &exercise.played).unwrap_or_default()
+    }
+
+    pub(super) fn numbered(&self, line: &[Move]) -> String {
+        let position = self.exercise.position();
+        numbered(position.turn(), position.move_number(), line)
+    }
+}
+
+fn castling(position: &Position) -> Vec<String> {
+    let fen = position.to_string();
+    let rights = fen.split(' ').nth(2).unwrap_or_default();
+    let sentences = [
+        ('K', "White may still castle short."),
+        ('Q', "White may still castle long."),
+        ('k', "Black may still castle short."),
+        ('q', "Black may still castle long."),
+    ];
+    let held = sentences
+        .iter()
+        .filter(|(right, _)| rights.contains(*right));
+    held.map(|(_, sentence)| sentence.to_string()).collect()
+}
+
+/// It takes a pawn, and lands on a square that was empty.
+fn is_en_passant(position: &Position, legal: &Move) -> bool {
+    let target = &legal.uci()[2..4];
+    legal.capture() == Some(Role::Pawn)
+        && position.men().all(|man| man.square().to_string() != target)
+}

@@ -1,0 +1,96 @@
+//! Puzzles as one HTML file to print: pages of diagrams, and then the answers.
+
+use html_escape::encode_text;
+
+use super::Puzzle;
+use super::diagram::{diagram, empty_board};
+use crate::Game;
+
+const STYLE: &str = include_str!("sheet.css");
+
+/// A whole page, with no script and no link. `pieces` is SVG with symbols named `k`, `q`, `r`, `b`, `n` and `p`.
+pub fn sheet(title: &str, puzzles: &[Puzzle], pieces: &str) -> String {
+    let title = encode_text(title);
+    let board = empty_board();
+    let body = if puzzles.is_empty() {
+        "<p>These games give no exercises.</p>".into()
+    } else {
+        let figures: String = puzzles.iter().zip(1..).map(figure).collect();
+        let answers: String = puzzles.iter().zip(1..).map(answer).collect();
+        format!(
+            "<main>\n{figures}</main>\n<section id=\"answers\">\n<h2>Answers</h2>\n{answers}</section>"
+        )
+    };
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<title>{title}</title>
+<style>
+{STYLE}</style>
+</head>
+<body>
+<div id="shapes" aria-hidden="true">{pieces}<svg><defs>{board}</defs></svg></div>
+<h1>{title}</h1>
+{body}
+</body>
+</html>
+"#
+    )
+}
+
+fn figure((puzzle, number): (&Puzzle, usize)) -> String {
+    format!(
+        "<figure>{}<figcaption><b>{number}. {}</b> <span>{}</span> <cite>{}</cite></figcaption></figure>\n",
+        diagram(puzzle.exercise.position()),
+        puzzle.exercise.task(),
+        puzzle.conditions().join(" "),
+        encode_text(&source(puzzle)),
+    )
+}
+
+/// "White – Black, Event 2020", with what is known of each.
+fn source(puzzle: &Puzzle) -> String {
+    let [event, _site, date, _round, white, black] = puzzle.tags.each_ref().map(Option::as_deref);
+    let year = date.and_then(|date| date.split(['.', '-', '/']).find(|part| part.len() == 4));
+    let known = |parts: [Option<&str>; 2], joint: &str| {
+        let mut parts: Vec<&str> = parts.into_iter().flatten().collect();
+        parts.retain(|part| !part.chars().all(|c| "?-".contains(c)));
+        parts.join(joint)
+    };
+    let players = known([white, black], " – ");
+    let occasion = known([event, year], " ");
+    known([Some(&players), Some(&occasion)], ", ")
+}
+
+fn answer((puzzle, number): (&Puzzle, usize)) -> String {
+    // A move stays on one line with its number.
+    let unbroken = |moves: String| moves.replace(". ", ".&nbsp;");
+    let first = puzzle.numbered(&puzzle.line[..1]);
+    let line = puzzle.numbered(&puzzle.line);
+    let last = puzzle.line[puzzle.line.len() - 1].after();
+    let more = match Game::new(last.clone()).end() {
+        Some(_) => ".",
+        None => "&nbsp;…",
+    };
+    let verb = puzzle.verb();
+    let others = match &puzzle.alternatives()[..] {
+        [] => format!("No other move {verb}."),
+        [other] => format!("{other} {verb} too."),
+        [others @ .., last] => format!("{} or {last} {verb} too.", others.join(", ")),
+    };
+    let comment = match &*puzzle.comment {
+        "" => String::new(),
+        comment => format!(" <q>{}</q>", encode_text(comment)),
+    };
+    format!(
+        "<div class=\"answer\"><b>{number}</b><p><b>{}</b>{}{more} {} {others}<br>In the game: {} {}{comment}</p></div>\n",
+        unbroken(first.clone()),
+        unbroken(line[first.len()..].into()),
+        puzzle.worth().unwrap_or_default(),
+        unbroken(puzzle.played()),
+        puzzle.fault(),
+    )
+}
