@@ -9,7 +9,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::lookup::Lookup;
 use super::placement::Placement;
-use super::proved::{Cell, Placements, Proved, Rows};
+use super::proved::{Cell, Proved};
+use super::rows::{Placements, Rows};
 use super::solver::Tick;
 use super::store::ProofStore;
 use crate::chess::{ByColor, Color, Error, Man, Position, Role, Square};
@@ -35,8 +36,7 @@ fn check_sample(
     if !subgame.is_sound() || subgame.is_harmless() {
         return Ok(0);
     }
-    let rows = Rows::new(subgame);
-    let placements = Placements::new(subgame, &rows);
+    let placements = ByColor::from_fn(|turn| Placements::new(subgame, turn));
     let seed = FxBuildHasher.hash_one(subgame);
     let mut checked = 0;
     for draw in 0..draws as u64 {
@@ -44,11 +44,11 @@ fn check_sample(
         let random = xxh3_64_with_seed(&draw.to_le_bytes(), seed);
         let cell = Cell {
             turn: Color::BOTH[(random >> 12) as usize % 2],
-            row: (random >> 32) as usize % rows.len,
+            row: (random >> 32) as usize % Rows::count(subgame),
             kings: ByColor::from_fn(|color| Square::digit(random as usize, color as usize)),
         };
         if proved.proves(cell)
-            && let Some(placement) = placements.get(cell.row)
+            && let Some(placement) = placements[cell.turn].get(cell.row)
             && let Ok(position) = position_of(&placement, cell)
         {
             check_position(store, proved, &position)?;

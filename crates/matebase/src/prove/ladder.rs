@@ -2,11 +2,12 @@
 
 use super::rules::{Aim, Claim, Leash, Patience, Promotions, Rules};
 use super::subgame::{MAX_PIECES, Subgame, pawns_of, pieces_of};
-use crate::chess::{Piece, Position, Role};
+use crate::chess::{FIFTY_MOVES, Piece, Position, Role};
 
 /// A rung's cost counts so many times, by what the guesses say of it.
 const PROMISING: u64 = 1;
 const UNGUESSED: u64 = 2;
+const SECOND_BEST: u64 = 8;
 const DOUBTED: u64 = 32;
 
 /// The parts of the [`Rules`] that are widened, each on its own.
@@ -109,12 +110,12 @@ impl Ladder {
     }
 
     /// It is solved, at this cost. The wider ones become candidates.
-    pub fn climb(&mut self, rung: Rung, cost: u64, succeeded: bool, was_cut_short: bool) {
+    pub fn climb(&mut self, rung: Rung, cost: u64, succeeded: bool, cut_at: Option<u32>) {
         self.give_up(rung);
         if rung.is_guess() && succeeded {
             self.good_guesses.push(rung);
         }
-        for rung in self.wider(rung, was_cut_short) {
+        for rung in self.wider(rung, cut_at) {
             if !self.seen.contains(&rung) {
                 self.seen.push(rung);
                 self.candidates.push(Candidate { rung, cost });
@@ -124,18 +125,28 @@ impl Ladder {
 
     fn weight(&self, rung: Rung) -> u64 {
         let is_promising = self.good_guesses.iter().any(|guess| guess.is_within(rung));
-        let weight = match rung.is_guess() || rung.movers == 0 {
-            true if is_promising => DOUBTED,
-            true => UNGUESSED,
-            false if is_promising => PROMISING,
-            false => DOUBTED,
+        let is_as_guessed = (self.good_guesses.iter())
+            .any(|guess| (guess.movers, guess.followed) == (rung.movers, rung.followed));
+        let weight = match rung.promotions {
+            // A prover with pawns more often lacks a step than anything else.
+            _ if rung.movers == 0 && rung.followed > 0 && self.own_pawns() > 0 => SECOND_BEST,
+            _ if rung.movers == 0 => UNGUESSED,
+            Promotions::Guessed if is_promising => DOUBTED,
+            Promotions::Guessed if rung.followed > 0 => 2 * UNGUESSED,
+            Promotions::Guessed => UNGUESSED,
+            _ if is_as_guessed => PROMISING,
+            Promotions::Never if is_promising => SECOND_BEST,
+            _ if is_promising => UNGUESSED,
+            _ => DOUBTED,
         };
-        weight
-            * if rung.patience == Patience::Endless {
-                8
-            } else {
-                1
-            }
+        match rung.patience {
+            Patience::Endless => weight * 16,
+            Patience::Quick | Patience::Timely => weight,
+        }
+    }
+
+    fn own_pawns(&self) -> u8 {
+        pawns_of(&self.position)[self.claim.prover].len() as u8
     }
 
     fn pieces(&self) -> u8 {
@@ -147,7 +158,7 @@ impl Ladder {
     }
 
     /// One step wider, in each way that can matter.
-    fn wider(&self, rung: Rung, was_cut_short: bool) -> Vec<Rung> {
+    fn wider(&self, rung: Rung, cut_at: Option<u32>) -> Vec<Rung> {
         let pawns = pawns_of(&self.position).map(|pawns| pawns.len() as u8);
         let own_pawns = pawns[self.claim.prover];
         let all_promoted = self.pieces() + own_pawns + pawns[!self.claim.prover];
@@ -174,10 +185,10 @@ impl Ladder {
             let followed = rung.followed + 1;
             wider.push(Rung { followed, ..rung });
         }
-        if was_cut_short && !rung.is_guess() {
-            let patience = match rung.patience {
-                Patience::Quick => Patience::Timely,
-                _ => Patience::Endless,
+        if let Some(ply) = cut_at.filter(|_| !rung.is_guess()) {
+            let patience = match ply < FIFTY_MOVES {
+                true => Patience::Timely,
+                false => Patience::Endless,
             };
             wider.push(Rung { patience, ..rung });
         }

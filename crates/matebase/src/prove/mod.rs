@@ -12,17 +12,20 @@ mod placement;
 mod plan;
 mod proof;
 mod proved;
+mod rows;
 mod rules;
 mod search;
 mod seeding;
 mod solver;
 mod store;
 mod subgame;
+mod sweep;
+mod workshop;
 
 pub use self::bounds::Bounds;
 #[cfg(feature = "__inside")]
 pub(crate) use self::check::check_altered;
-pub(crate) use self::plan::Workshop;
 pub use self::proof::Proof;
 pub(crate) use self::search::Search;
 pub(crate) use self::store::ProofStore;
+pub(crate) use self::workshop::Workshop;

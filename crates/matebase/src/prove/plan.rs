@@ -1,213 +1,132 @@
-//! Lists the subgames that a proof still needs, and solves them, the last in the game first.
+//! Lists the subgames that a proof still needs, and what they will cost.
 
 use rustc_hash::FxHashMap;
 
-use super::check::check;
 use super::exits::for_each_child;
-use super::proved::{Cell, Proved, Rows};
+use super::rows::Rows;
 use super::solver::{Solver, Tick};
 use super::store::ProofStore;
 use super::subgame::Subgame;
 use crate::chess::Error;
-use crate::cpu::Cpu;
 
-/// What a plan takes for each subgame, with its map's room to grow.
-const BYTES_PER_VISIT: u64 = 256;
-/// The most subgames that are solved side by side.
-const BATCH: usize = 4096;
+/// What a plan takes for each subgame, with its room to grow.
+const BYTES_PER_VISIT: u64 = 320;
 
 /// Roughly the nanoseconds that a subgame takes on one core.
 fn cost(subgame: &Subgame, rows: usize) -> u64 {
-    let plies = subgame.rules.patience.horizon(rows).min(40);
+    let plies = subgame.rules.patience.horizon(rows).min(60);
     let per_row = match subgame.is_harmless() {
-        true => 200,
-        false => 600 + 50 * u64::from(plies),
+        true => 400,
+        false => 1000 + 50 * u64::from(plies),
     };
-    3000 + rows as u64 * per_row
+    10_000 + rows as u64 * per_row
 }
+
+/// What a subgame of so many rows takes while it is solved.
+pub(super) fn bytes_to_solve(rows: usize) -> u64 {
+    ProofStore::bytes_for(rows) + Solver::bytes(rows).1
+}
+
+/// The subgames of one level need only those of lower ones. Those at level 0 are solved already.
+pub(super) type Level = u16;
 
 #[derive(Clone, Copy)]
 struct Visit {
-    /// 0 if it is solved, and else more than that of any child.
-    level: u16,
-    /// The highest level that reads it.
-    last_read: u16,
+    level: Level,
+    last_read: Level,
 }
 
 #[derive(Default)]
 pub(super) struct Plan {
-    visits: FxHashMap<Subgame, Visit>,
+    /// Places in `visits`.
+    places: FxHashMap<Subgame, u32>,
+    visits: Vec<Visit>,
     /// Of all that is not solved yet.
     pub cost: u64,
 }
 
-/// Why there is no plan.
-pub(super) enum Unplanned {
-    TooCostly,
-    Failed(Error),
-}
-
-/// Where subgames are solved, and within which limits.
-pub(crate) struct Workshop<'a> {
-    pub cpu: Cpu,
-    pub store: &'a mut ProofStore,
-    /// For the store, the plan, and the work in hand.
+/// What a plan is made within.
+pub(super) struct Planner<'a> {
+    pub store: &'a ProofStore,
+    pub most_cost: u64,
     pub memory: u64,
     pub tick: &'a Tick<'a>,
-    /// The cells that have been checked, if that is wanted.
-    pub checked: Option<u64>,
 }
 
-impl Workshop<'_> {
-    pub(super) fn plan(&self, roots: &[Subgame], most_cost: u64) -> Result<Plan, Unplanned> {
+impl Planner<'_> {
+    /// `None` if it would cost too much.
+    pub fn plan(&self, roots: &[Subgame]) -> Result<Option<Plan>, Error> {
         let mut plan = Plan::default();
         for root in roots {
-            self.visit(&mut plan, root, most_cost)?;
+            let Some(place) = self.visit(&mut plan, root)? else {
+                return Ok(None);
+            };
+            plan.visits[place].last_read = Level::MAX;
         }
-        for root in roots {
-            plan.note_read(root, u16::MAX);
-        }
-        Ok(plan)
+        Ok(Some(plan))
     }
 
-    /// Gives the subgame's level. It recurses no deeper than the men have captures and pawn moves left.
-    fn visit(&self, plan: &mut Plan, subgame: &Subgame, most_cost: u64) -> Result<u16, Unplanned> {
-        if let Some(visit) = plan.visits.get(subgame) {
-            return Ok(visit.level);
+    /// Gives the subgame's place. It recurses no deeper than the men have captures and pawn moves left.
+    fn visit(&self, plan: &mut Plan, subgame: &Subgame) -> Result<Option<usize>, Error> {
+        if let Some(&place) = plan.places.get(subgame) {
+            return Ok(Some(place as usize));
         }
         let mut level = 0;
         if self.store.get(subgame).is_none() {
-            let rows = Rows::new(subgame).len;
+            let rows = Rows::count(subgame);
+            fits(2 * plan.bytes() + bytes_to_solve(rows), self.memory)?;
+            (self.tick)()?;
             plan.cost += cost(subgame, rows);
-            if plan.cost > most_cost {
-                return Err(Unplanned::TooCostly);
+            if plan.cost > self.most_cost {
+                return Ok(None);
             }
-            (self.tick)()
-                .and_then(|()| self.fits(2 * plan.bytes() + bytes_to_solve(rows)))
-                .map_err(Unplanned::Failed)?;
-            let mut children = Vec::new();
+            let mut children = Vec::with_capacity(16);
             for_each_child(subgame, |child| children.push(child));
-            for child in &children {
-                level = level.max(self.visit(plan, child, most_cost)?);
-            }
-            level += 1;
-            for child in &children {
-                plan.note_read(child, level);
-            }
-        }
-        let last_read = 0;
-        plan.visits.insert(*subgame, Visit { level, last_read });
-        Ok(level)
-    }
-
-    pub(super) fn run(&mut self, plan: &Plan) -> Result<(), Error> {
-        let mut unsolved: Vec<(u16, &Subgame)> = (plan.visits.iter())
-            .map(|(subgame, visit)| (visit.level, subgame))
-            .filter(|&(level, _)| level > 0)
-            .collect();
-        unsolved.sort_by_key(|&(level, _)| level);
-        for alike in unsolved.chunk_by(|a, b| a.0 == b.0) {
-            let mut rest = alike.iter().map(|&(_, subgame)| subgame).peekable();
-            while rest.peek().is_some() {
-                let mut batch = Vec::new();
-                let mut bytes = 0;
-                while bytes < self.memory / 32
-                    && batch.len() < BATCH
-                    && let Some(subgame) = rest.next()
-                {
-                    bytes += bytes_to_solve(Rows::new(subgame).len);
-                    batch.push(subgame);
-                }
-                self.make_room(plan, alike[0].0, bytes)?;
-                self.solve_side_by_side(batch)?;
+            let places = children.iter().map(|child| self.visit(plan, child));
+            let Some(places) = places.collect::<Result<Option<Vec<usize>>, Error>>()? else {
+                return Ok(None);
+            };
+            let levels = places.iter().map(|&place| plan.visits[place].level);
+            level = levels.max().unwrap_or(0) + 1;
+            for place in places {
+                plan.visits[place].last_read = plan.visits[place].last_read.max(level);
             }
         }
-        Ok(())
-    }
-
-    /// Solves a subgame once more, but only until the attacker has won this cell.
-    pub(super) fn solve_until(&mut self, subgame: Subgame, cell: Cell) -> Result<Proved, Error> {
-        let mut children = Vec::new();
-        for_each_child(&subgame, |child| children.push(child));
-        let plan = match self.plan(&children, u64::MAX) {
-            Ok(plan) => plan,
-            Err(Unplanned::Failed(error)) => return Err(error),
-            Err(Unplanned::TooCostly) => return Err(Error::Cancelled),
-        };
-        self.run(&plan)?;
-        self.make_room(&plan, u16::MAX, bytes_to_solve(Rows::new(&subgame).len))?;
-        self.solve(self.cpu, subgame, Some(cell))
-    }
-
-    fn solve_side_by_side(&mut self, batch: Vec<&Subgame>) -> Result<(), Error> {
-        // With enough to go round, each stays in one core's cache.
-        let within = match batch.len() > 4 * self.cpu.threads {
-            true => Cpu::calling_thread(self.cpu.level),
-            false => self.cpu,
-        };
-        let solve = |subgame: &Subgame| self.solve(within, *subgame, None);
-        for proved in self.cpu.try_map(batch.clone(), solve)? {
-            self.store.insert(proved);
-        }
-        if let Some(checked) = self.checked {
-            let check_one = |subgame| check(self.store, self.solved(subgame), self.tick);
-            let counts = self.cpu.try_map(batch, check_one)?;
-            self.checked = Some(checked + counts.iter().sum::<u64>());
-        }
-        Ok(())
-    }
-
-    fn solve(&self, cpu: Cpu, subgame: Subgame, until: Option<Cell>) -> Result<Proved, Error> {
-        let solver = Solver {
-            cpu,
-            tick: self.tick,
-            subgame,
-            until,
-        };
-        solver.solve(|child| self.solved(child))
-    }
-
-    pub(super) fn solved(&self, subgame: &Subgame) -> &Proved {
-        let proved = self.store.get(subgame);
-        proved.expect("a plan solves a subgame first, and keeps it until it is last read")
-    }
-
-    /// Drops first what the plan never reads, and then what it has read for the last time.
-    fn make_room(&mut self, plan: &Plan, level: u16, bytes: u64) -> Result<(), Error> {
-        let wanted = plan.bytes() + bytes;
-        if self.fits(self.store.bytes() + wanted).is_err() {
-            // An eighth more, as each round looks at the whole store.
-            let goal = self.memory.saturating_sub(wanted + self.memory / 8);
-            let last_read = |subgame: &Subgame| plan.visits.get(subgame).map(|v| v.last_read);
-            self.store
-                .shrink_to(goal, |subgame| last_read(subgame).is_none());
-            self.store
-                .shrink_to(goal, |subgame| last_read(subgame) < Some(level));
-        }
-        self.fits(self.store.bytes() + wanted)
-    }
-
-    fn fits(&self, needed: u64) -> Result<(), Error> {
-        let allowed = self.memory;
-        match needed <= allowed {
-            true => Ok(()),
-            false => Err(Error::MemoryLimit { needed, allowed }),
-        }
+        let place = plan.visits.len();
+        plan.places.insert(*subgame, place as u32);
+        plan.visits.push(Visit {
+            level,
+            last_read: 0,
+        });
+        Ok(Some(place))
     }
 }
 
 impl Plan {
-    fn note_read(&mut self, subgame: &Subgame, level: u16) {
-        if let Some(visit) = self.visits.get_mut(subgame) {
-            visit.last_read = visit.last_read.max(level);
-        }
+    /// The subgames to solve, level by level. Within one, those that share children stay together.
+    pub fn unsolved(&self) -> Vec<(Level, &Subgame)> {
+        let mut unsolved: Vec<(Level, u32, &Subgame)> = (self.places.iter())
+            .map(|(subgame, &place)| (self.visits[place as usize].level, place, subgame))
+            .filter(|&(level, ..)| level > 0)
+            .collect();
+        unsolved.sort_unstable_by_key(|&(level, place, _)| (level, place));
+        let without_place = |(level, _, subgame)| (level, subgame);
+        unsolved.into_iter().map(without_place).collect()
     }
 
-    fn bytes(&self) -> u64 {
+    /// The highest level that needs a subgame, if any does.
+    pub fn last_read(&self, subgame: &Subgame) -> Option<Level> {
+        Some(self.visits[*self.places.get(subgame)? as usize].last_read)
+    }
+
+    pub fn bytes(&self) -> u64 {
         self.visits.len() as u64 * BYTES_PER_VISIT
     }
 }
 
-fn bytes_to_solve(rows: usize) -> u64 {
-    ProofStore::bytes_for(rows) + Solver::bytes(rows).1
+pub(super) fn fits(needed: u64, allowed: u64) -> Result<(), Error> {
+    match needed <= allowed {
+        true => Ok(()),
+        false => Err(Error::MemoryLimit { needed, allowed }),
+    }
 }

@@ -2,106 +2,10 @@
 
 use arrayvec::ArrayVec;
 
-use super::placement::Placement;
+use super::rows::Rows;
 use super::subgame::{MAX_PIECES, Subgame, pieces_of};
-use crate::chess::{Bitboard, ByColor, Color, Man, Piece, Position, Role, RowBits, Square};
+use crate::chess::{ByColor, Color, Man, Piece, Position, Role, RowBits, Square};
 use crate::slice::Buffer;
-
-/// One piece's digit in the number of a row.
-#[derive(Clone, Copy)]
-pub(super) struct Axis {
-    pub piece: Piece,
-    /// His range, without the pawns' squares.
-    pub squares: Bitboard,
-    pub stride: usize,
-}
-
-impl Axis {
-    /// What standing on one of his squares adds to the row's number.
-    #[inline(always)]
-    pub fn offset(&self, square: Square) -> usize {
-        self.squares.before(square).len() * self.stride
-    }
-}
-
-/// Numbers the placements of a subgame's pieces.
-#[derive(Clone)]
-pub(super) struct Rows {
-    pub axes: ArrayVec<Axis, MAX_PIECES>,
-    pub len: usize,
-}
-
-impl Rows {
-    pub fn new(subgame: &Subgame) -> Rows {
-        let mut rows = Rows {
-            axes: ArrayVec::new(),
-            len: 1,
-        };
-        for (piece, range) in subgame.pieces() {
-            let squares = range.squares() - subgame.all_pawns();
-            rows.axes.push(Axis {
-                piece,
-                squares,
-                stride: rows.len,
-            });
-            rows.len *= squares.len();
-        }
-        rows
-    }
-
-    /// `None` if a piece is off his leash. Of like pieces, the first that fits takes the first axis.
-    #[inline(always)]
-    pub fn row(&self, pieces: &[Man]) -> Option<usize> {
-        let mut row = 0;
-        let mut placed = Bitboard::EMPTY;
-        for axis in &self.axes {
-            let free = axis.squares - placed;
-            let man = pieces
-                .iter()
-                .find(|man| man.piece == axis.piece && free.contains(man.square))?;
-            placed |= man.square.into();
-            row += axis.offset(man.square);
-        }
-        Some(row)
-    }
-}
-
-/// From the number of a row to its placement.
-pub(super) struct Placements {
-    pawns: ByColor<Bitboard>,
-    axes: ArrayVec<(Piece, ArrayVec<Square, 64>), MAX_PIECES>,
-}
-
-impl Placements {
-    pub fn new(subgame: &Subgame, rows: &Rows) -> Placements {
-        let listed = |axis: &Axis| (axis.piece, axis.squares.into_iter().collect());
-        Placements {
-            pawns: subgame.pawns,
-            axes: rows.axes.iter().map(listed).collect(),
-        }
-    }
-
-    /// `None` if two pieces share a square.
-    #[inline(always)]
-    pub fn get(&self, row: usize) -> Option<Placement> {
-        let mut rest = row as u32;
-        let mut taken = Bitboard::EMPTY;
-        let mut pieces = ArrayVec::new();
-        for (piece, squares) in &self.axes {
-            let square = squares[(rest % squares.len() as u32) as usize];
-            rest /= squares.len() as u32;
-            taken |= square.into();
-            pieces.push(Man {
-                piece: *piece,
-                square,
-            });
-        }
-        (taken.len() == pieces.len()).then_some(Placement {
-            pawns: self.pawns,
-            pieces,
-        })
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
@@ -124,8 +28,8 @@ pub(super) struct Proved {
     pub bits: Buffer<RowBits>,
     /// Each of the attacker's wins reaches mate or an exit in at most so many plies.
     pub plies: u32,
-    /// It, or a subgame after it, stopped at its horizon with more to find.
-    pub is_cut_short: bool,
+    /// The least ply at which it, or a subgame after it, was stopped with more to find.
+    pub cut_at: Option<u32>,
 }
 
 impl Proved {
@@ -149,7 +53,7 @@ impl Proved {
         let king = |color| position.squares_of(Piece::new(color, Role::King)).first();
         let kings = king(Color::White).zip(king(Color::Black));
         let turn = position.turn();
-        let rows = Rows::new(&self.subgame);
+        let rows = Rows::new(&self.subgame, turn);
         let mut pieces: ArrayVec<Man, MAX_PIECES> = pieces_of(position).collect();
         (0..pieces.len().max(1)).filter_map(move |rotation| {
             pieces.rotate_left(rotation.min(1));

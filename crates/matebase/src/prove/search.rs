@@ -3,16 +3,16 @@
 use super::bounds::Verdict;
 use super::ladder::{Candidate, Ladder, Rung};
 use super::lookup::{Lookup, Tables, claimed};
-use super::plan::{Unplanned, Workshop};
 use super::proof::{MoveVerdict, Proof};
 use super::rules::{Aim, Claim};
 use super::subgame::{Men, Subgame};
+use super::workshop::Workshop;
 use crate::chess::{Color, Error, Outcome, Position};
 
 /// What costs less than this is solved without comparing.
 const TRIFLE: u64 = 1_000_000;
-/// A claim's costs count so many times while a guess says that it is false.
-const UNLIKELY: u64 = 4;
+/// An attempt's costs count so many times while another is more likely to settle things.
+const UNLIKELY: u64 = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Target {
@@ -131,14 +131,10 @@ impl<'a> Search<'a> {
     fn try_rung(&mut self, attempt: &mut Attempt, candidate: Candidate) -> Result<(), Error> {
         let rung = candidate.rung;
         let roots = self.roots(attempt, rung);
-        let most_cost = candidate.cost.saturating_mul(3).max(2 * TRIFLE) / 2;
-        let plan = match self.workshop.plan(&roots, most_cost) {
-            Ok(plan) => plan,
-            Err(Unplanned::Failed(error)) => return Err(error),
-            Err(Unplanned::TooCostly) => {
-                attempt.ladder.postpone(rung, most_cost);
-                return Ok(());
-            }
+        let most_cost = candidate.cost.max(TRIFLE).saturating_mul(2);
+        let Some(plan) = self.workshop.plan(&roots, most_cost)? else {
+            attempt.ladder.postpone(rung, most_cost);
+            return Ok(());
         };
         self.workshop.run(&plan)?;
         let succeeded = attempt.targets.iter().any(|&target| {
@@ -146,10 +142,10 @@ impl<'a> Search<'a> {
             let root = attempt.ladder.subgame(position, rung);
             self.workshop.solved(&root).proving_cell(position).is_some()
         });
-        let was_cut_short = (roots.iter()).any(|root| self.workshop.solved(root).is_cut_short);
-        attempt
-            .ladder
-            .climb(rung, plan.cost, succeeded, was_cut_short);
+        let cuts = roots
+            .iter()
+            .filter_map(|root| self.workshop.solved(root).cut_at);
+        attempt.ladder.climb(rung, plan.cost, succeeded, cuts.min());
         self.refresh()
     }
 
@@ -249,18 +245,47 @@ impl<'a> Search<'a> {
     }
 }
 
+/// Which attempt goes next, and with which rung.
 fn cheapest(attempts: &[Attempt]) -> Option<(usize, Candidate)> {
     let weighed = |(index, attempt): (usize, &Attempt)| {
-        let is_unlikely = attempts.iter().any(|other| {
-            other.ladder.claim == attempt.ladder.claim.denial()
-                && other.targets == attempt.targets
-                && other.ladder.looks_true()
-        });
         let (cost, candidate) = attempt.ladder.best()?;
-        let weight = if is_unlikely { UNLIKELY } else { 1 };
+        let weight = if is_unlikely(attempt, attempts) {
+            UNLIKELY
+        } else {
+            1
+        };
         Some((cost.saturating_mul(weight), index, candidate))
     };
     let best = attempts.iter().enumerate().filter_map(weighed);
     best.min_by_key(|best| best.0)
         .map(|(_, index, candidate)| (index, candidate))
+}
+
+/// Whether the guesses, or the order of the attempts, say that another is more likely to settle things.
+fn is_unlikely(attempt: &Attempt, attempts: &[Attempt]) -> bool {
+    let claim = attempt.ladder.claim;
+    let looks_true = |claim: Claim| {
+        let mut alike = attempts
+            .iter()
+            .filter(|other| other.targets == attempt.targets);
+        let open = alike.find(|other| other.ladder.claim == claim);
+        open.map(|open| open.ladder.looks_true())
+    };
+    let can_wait = match claim.aim {
+        // A win would prove it too.
+        Aim::Hold => {
+            looks_true(Claim {
+                aim: Aim::Win,
+                ..claim
+            }) == Some(true)
+        }
+        // Who cannot be seen to hold will not be seen to win.
+        Aim::Win => {
+            looks_true(Claim {
+                aim: Aim::Hold,
+                ..claim
+            }) == Some(false)
+        }
+    };
+    can_wait || looks_true(claim.denial()) == Some(true) || attempt.targets != attempts[0].targets
 }

@@ -4,14 +4,15 @@ use fearless_simd::Simd;
 
 use super::exits::{Exit, PawnMove, Victim, exits};
 use super::placement::{Placement, king_takes};
-use super::proved::{Proved, Rows};
+use super::proved::Proved;
+use super::rows::Rows;
 use super::subgame::Subgame;
 use crate::chess::geometry::{attacks, between};
-use crate::chess::{ByColor, Cells, Color, Man, Role, RowBits, Square};
+use crate::chess::{ByColor, Cells, Color, Man, RowBits, Square};
 
 /// A solved subgame that an exit leads to.
 struct Child<'a> {
-    rows: Rows,
+    rows: ByColor<Rows>,
     bits: ByColor<&'a [RowBits]>,
 }
 
@@ -19,7 +20,7 @@ impl Child<'_> {
     /// The cells that suit `mover`, who has just made this placement. Off his leash, none does.
     #[inline(always)]
     fn suiting(&self, mover: Color, placement: &Placement) -> &RowBits {
-        match self.rows.row(&placement.pieces) {
+        match self.rows[!mover].row(&placement.pieces) {
             Some(row) => &self.bits[!mover][row],
             None => &RowBits::EMPTY,
         }
@@ -50,24 +51,25 @@ impl Child<'_> {
 pub(super) struct Seeder<'a> {
     attacker: Color,
     exits: ByColor<Vec<Exit<Child<'a>>>>,
-    pub has_child_cut_short: bool,
+    /// The least [`Proved::cut_at`] of the children.
+    pub cut_at: Option<u32>,
 }
 
 impl<'a> Seeder<'a> {
     pub fn new(subgame: &Subgame, solved: impl Fn(&Subgame) -> &'a Proved) -> Seeder<'a> {
-        let mut has_child_cut_short = false;
+        let mut cut_at = None;
         let mut find = |child: Subgame| {
             let proved = solved(&child);
-            has_child_cut_short |= proved.is_cut_short;
+            cut_at = cut_at.into_iter().chain(proved.cut_at).min();
             Child {
-                rows: Rows::new(&child),
+                rows: ByColor::from_fn(|turn| Rows::new(&child, turn)),
                 bits: ByColor::from_fn(|turn| proved.rows(turn)),
             }
         };
         Seeder {
             attacker: subgame.rules.claim.attacker(),
             exits: ByColor::from_fn(|side| exits(subgame, side, &mut find)),
-            has_child_cut_short,
+            cut_at,
         }
     }
 
@@ -173,7 +175,6 @@ fn is_possible(step: PawnMove, placement: &Placement) -> bool {
 
 #[inline(always)]
 fn promoted(placement: &Placement, step: PawnMove, man: Man) -> Placement {
-    debug_assert!(man.role() != Role::Pawn);
     let mut after = placement.without(step.from).without(step.to);
     // First, so that she is the queen who takes the leash.
     after.pieces.insert(0, man);

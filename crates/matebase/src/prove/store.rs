@@ -7,13 +7,14 @@ use super::solver::Solver;
 use super::subgame::{Men, Subgame};
 use crate::chess::Position;
 
-/// What the map, with its room to grow, and the allocator add to each subgame.
-const BOOKKEEPING: u64 = 512;
+/// What the maps, with their room to grow, and the allocator add to each subgame.
+const BOOKKEEPING: u64 = 768;
 
 #[derive(Default)]
 pub(crate) struct ProofStore {
-    /// Those with the same men, in the order in which they were solved.
-    solved: FxHashMap<Men, Vec<Proved>>,
+    solved: FxHashMap<Subgame, Proved>,
+    /// Those whose claims are true in chess, in the order in which they were solved. No guess gets in.
+    sound: FxHashMap<Men, Vec<Subgame>>,
     bytes: u64,
 }
 
@@ -28,27 +29,29 @@ impl ProofStore {
     }
 
     pub(super) fn get(&self, subgame: &Subgame) -> Option<&Proved> {
-        let alike = self.solved.get(&subgame.men())?;
-        alike.iter().rfind(|proved| proved.subgame == *subgame)
-    }
-
-    /// Those with the position's men whose claims are true in chess. No guess gets past this.
-    pub(super) fn sound_for(&self, position: &Position) -> impl Iterator<Item = &Proved> {
-        let alike = Men::of(position).and_then(|men| self.solved.get(&men));
-        (alike.into_iter().flatten()).filter(|proved| proved.subgame.is_sound())
-    }
-
-    pub(super) fn insert(&mut self, proved: Proved) {
-        self.bytes += ProofStore::bytes_for(proved.bits.len() / 2);
-        let alike = self.solved.entry(proved.subgame.men()).or_default();
-        alike.reserve_exact(1);
-        alike.push(proved);
+        self.solved.get(subgame)
     }
 
     #[cfg(feature = "__inside")]
     pub(super) fn get_mut(&mut self, subgame: &Subgame) -> Option<&mut Proved> {
-        let alike = self.solved.get_mut(&subgame.men())?;
-        alike.iter_mut().find(|proved| proved.subgame == *subgame)
+        self.solved.get_mut(subgame)
+    }
+
+    /// Those with the position's men whose claims are true in chess.
+    pub(super) fn sound_for(&self, position: &Position) -> impl Iterator<Item = &Proved> {
+        let alike = Men::of(position).and_then(|men| self.sound.get(&men));
+        (alike.into_iter().flatten()).filter_map(|subgame| self.get(subgame))
+    }
+
+    pub(super) fn insert(&mut self, proved: Proved) {
+        let subgame = proved.subgame;
+        self.bytes += ProofStore::bytes_for(proved.bits.len() / 2);
+        self.solved.insert(subgame, proved);
+        if subgame.is_sound() {
+            let alike = self.sound.entry(subgame.men()).or_default();
+            alike.reserve_exact(1);
+            alike.push(subgame);
+        }
     }
 
     /// Drops subgames that may go, until it takes no more than so many bytes.
@@ -56,14 +59,15 @@ impl ProofStore {
         if self.bytes <= bytes {
             return;
         }
-        self.solved.retain(|_, alike| {
-            alike.retain(|proved| {
-                let goes = self.bytes > bytes && may_go(&proved.subgame);
-                if goes {
-                    self.bytes -= ProofStore::bytes_for(proved.bits.len() / 2);
-                }
-                !goes
-            });
+        self.solved.retain(|subgame, proved| {
+            let goes = self.bytes > bytes && may_go(subgame);
+            if goes {
+                self.bytes -= ProofStore::bytes_for(proved.bits.len() / 2);
+            }
+            !goes
+        });
+        self.sound.retain(|_, alike| {
+            alike.retain(|subgame| self.solved.contains_key(subgame));
             !alike.is_empty()
         });
     }
