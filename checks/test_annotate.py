@@ -1,6 +1,8 @@
 """What `annotate` writes is read back by python-chess and by pgn-extract."""
 
 import io
+import json
+import random
 import subprocess
 
 import chess.pgn
@@ -16,6 +18,19 @@ def read(text):
     games = list(iter(lambda: chess.pgn.read_game(stream), None))
     assert not [error for game in games for error in game.errors]
     return games
+
+
+def random_game(rng, endings):
+    board = chess.Board(None)
+    while not board.is_valid():
+        men = rng.choice(endings)
+        squares = rng.sample(chess.SQUARES, len(men))
+        board.set_piece_map({square: chess.Piece.from_symbol(man) for square, man in zip(squares, men, strict=True)})
+        board.turn = rng.choice(chess.COLORS)
+    board.halfmove_clock = rng.choice([0, 0, 0, 80])
+    while len(board.move_stack) < 6 and not board.is_game_over():
+        board.push(rng.choice(sorted(board.legal_moves, key=str)))
+    return chess.pgn.Game.from_board(board)
 
 
 def moves(games):
@@ -61,3 +76,16 @@ def test_our_evaluation_is_the_only_one(tmp_path):
     [game] = read(matebase("annotate", path).decode())
     move = game.next()
     assert (move.eval().white().mate(), move.clock(), move.comment.count("[%eval")) == (1, 60, 1)
+
+
+def test_proofs_give_the_verdicts_of_the_tables(tmp_path):
+    rng = random.Random(2)
+    games = "\n\n".join(str(random_game(rng, ["KPkp", "KPPk", "KRkp"])) for _ in range(12)).encode()
+
+    def blunders(*more):
+        judged = map(json.loads, matebase("annotate", "--json", *more, stdin=games).splitlines())
+        return [[move["verdict"] == "blunder" for move in game["moves"]] for game in judged]
+
+    exact = blunders()
+    assert blunders("--men", 3, "--prove", "1m", "--no-store", "--tables", tmp_path) == exact
+    assert sum(map(sum, exact)) > 5

@@ -10,23 +10,10 @@ import chess.pgn
 import pytest
 
 from conftest import ROOT, matebase
-from test_annotate import read
+from test_annotate import random_game, read
 
 ENDINGS = ["KPk", "Kkp", "KPkp", "KRkp", "KQkr", "KRkn", "KPkr"]
 GOALS = {"win": "win", "cursed-win": "draw", "draw": "draw", "blessed-loss": "draw", "loss": "loss"}
-
-
-def random_game(rng):
-    board = chess.Board(None)
-    while not board.is_valid():
-        men = rng.choice(ENDINGS)
-        squares = rng.sample(chess.SQUARES, len(men))
-        board.set_piece_map({square: chess.Piece.from_symbol(man) for square, man in zip(squares, men, strict=True)})
-        board.turn = rng.choice(chess.COLORS)
-    board.halfmove_clock = rng.choice([0, 0, 0, 80])
-    while len(board.move_stack) < 6 and not board.is_game_over():
-        board.push(rng.choice(sorted(board.legal_moves, key=str)))
-    return chess.pgn.Game.from_board(board)
 
 
 def results(nodes):
@@ -43,7 +30,7 @@ def best(moves):
 @pytest.fixture(scope="module")
 def games():
     rng = random.Random(1)
-    return [random_game(rng) for _ in range(60)]
+    return [random_game(rng, ENDINGS) for _ in range(60)]
 
 
 @pytest.fixture(scope="module")

@@ -2,9 +2,7 @@
 
 #![no_main]
 
-use std::sync::LazyLock;
-
-use matebase::{Analysis, Tablebase};
+use matebase::Position;
 use matebase_coach::input::{Lines, Row, read_position};
 use matebase_coach::pgn::{Games, Letters, read_pasted};
 use matebase_coach::{Judged, Remark, Verdict};
@@ -51,21 +49,19 @@ fn games_survive_rewriting(bytes: &[u8], letters: &Letters) {
 
 /// Real ones would need tables, and only the writing is tried here.
 fn made_up_remark() -> Remark {
-    static KINGS: LazyLock<Analysis> = LazyLock::new(|| {
-        let kings = "k7/8/K7/8/8/8/8/8 w".parse().unwrap();
-        Tablebase::default().probe(&kings).unwrap()
-    });
+    let kings: Position = "k7/8/K7/8/8/8/8/8 w".parse().unwrap();
     Remark {
-        value: KINGS.value(),
+        value: None,
         judged: Some(Judged {
             verdict: Verdict::Blunder,
             best: Vec::new(),
             keeping: Vec::new(),
+            by_proof: false,
         }),
         threefold: false,
         eval: Some("[%eval 0.00]".into()),
         sentences: vec!["This lets the win go.".into()],
-        line: vec![KINGS.moves()[0].0.clone()],
+        line: kings.moves()[..1].to_vec(),
     }
 }
 

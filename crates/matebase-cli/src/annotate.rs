@@ -1,11 +1,15 @@
 //! `annotate`: writes each game with its remarks.
 
+use std::time::Duration;
+
+use matebase::{Effort, Prover};
 use matebase_coach::pgn::{Game, GameJson, Replay};
-use matebase_coach::{Remark, Verdict, remarks};
+use matebase_coach::{Remark, Verdict, remarks, with_proofs};
 use serde::Serialize;
 
+use crate::commands::prove::parse_time;
 use crate::games::{EndingArgs, GameArgs, Reader, Writer};
-use crate::status::Status;
+use crate::status::{Status, note};
 use crate::words::count;
 
 /// Judge every endgame move of some games: PGN in, PGN out
@@ -13,8 +17,12 @@ use crate::words::count;
 #[command(after_help = "Examples:
   matebase annotate games.pgn > judged.pgn
   matebase annotate --only blunders --line-moves 4 games.pgn
+  matebase annotate --prove 10s games.pgn
   matebase annotate --men 4 --json < games.pgn")]
 pub struct Args {
+    /// Also judge larger endings where that can be proved, in so much time for each position, such as 10s
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    prove: Option<Duration>,
     /// Say nothing of the other moves
     #[arg(long, value_name = "KIND")]
     only: Option<Kind>,
@@ -89,6 +97,9 @@ impl Writer for Annotator<'_> {
         let mut remarks = reader.ask(&ending, |tablebase| {
             remarks(tablebase, &ending, self.args.line_moves)
         })?;
+        if let Some(time) = self.args.prove {
+            remarks = self.prove(replay, remarks, time, reader)?;
+        }
         self.verdicts
             .extend(remarks.iter().filter_map(Remark::verdict));
         if let Some(kind) = self.args.only {
@@ -125,6 +136,33 @@ impl Writer for Annotator<'_> {
 }
 
 impl Annotator<'_> {
+    fn prove(
+        &self,
+        replay: &Replay,
+        remarks: Vec<Remark>,
+        time: Duration,
+        reader: &mut Reader,
+    ) -> anyhow::Result<Vec<Remark>> {
+        let positions = replay.provable()?;
+        if positions.len() > remarks.len() {
+            note(format_args!(
+                "game {} has {} to prove, in up to {} each",
+                reader.number(),
+                count(positions.len() - remarks.len(), "position"),
+                humantime::format_duration(time)
+            ));
+        }
+        let mut prover = reader
+            .oracle()
+            .answer(|tablebase| Ok(Prover::new(tablebase)))?;
+        let effort = Effort::default().time(time);
+        let mut remarks = with_proofs(&mut prover, &effort, &positions, remarks)?;
+        if self.args.line_moves == Some(0) {
+            remarks.iter_mut().for_each(|remark| remark.line.clear());
+        }
+        Ok(remarks)
+    }
+
     fn summary(&self) -> String {
         let judged = |verdict: Verdict| {
             self.verdicts
@@ -132,9 +170,13 @@ impl Annotator<'_> {
                 .filter(|&&other| other == verdict)
                 .count()
         };
+        let open = match self.args.prove {
+            Some(_) => format!("; {} stayed open", count(judged(Verdict::Open), "move")),
+            None => String::new(),
+        };
         format!(
-            "{} judged: {}, {}, {}, {} slower, {} faster",
-            count(self.verdicts.len(), "move"),
+            "{} judged: {}, {}, {}, {} slower, {} faster{open}",
+            count(self.verdicts.len() - judged(Verdict::Open), "move"),
             count(judged(Verdict::Blunder), "blunder"),
             count(judged(Verdict::FiftyMove), "fifty-move slip"),
             count(judged(Verdict::Repetition), "repetition slip"),

@@ -28,4 +28,4 @@ pub mod words;
 pub use answer::{Answer, ValueJson};
 pub use game::{End, Game, is_dead};
 pub use judge::{JudgedMove, Judgement, Mate, Trap, Verdict, Worth};
-pub use remarks::{Judged, Remark, remarks};
+pub use remarks::{Judged, Remark, remarks, with_proofs};

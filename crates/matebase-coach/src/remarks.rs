@@ -1,14 +1,18 @@
 //! Judges the moves of an ending, and puts the verdicts into words.
 
-use matebase::{Category, Color, Error, Move, Outcome, Position, Tablebase, Value};
+use matebase::{Category, Color, Effort, Error, Move, Outcome, Position, Prover, Tablebase, Value};
 
+use crate::judge::Proved;
+use crate::proof::sentence;
 use crate::words::{count, either, mates_in};
 use crate::{Game, JudgedMove, Judgement, Mate, Verdict, Worth};
 
+const DRAWN: &str = "[%eval 0.00]";
+
 /// What there is to say of one position of the ending.
 pub struct Remark {
-    /// For the side to move.
-    pub value: Value,
+    /// For the side to move. A position beyond the tables has none.
+    pub value: Option<Value>,
     /// The move that led here, unless that was from too many men, or a null move.
     pub judged: Option<Judged>,
     /// Whether it stands for the third time.
@@ -29,6 +33,8 @@ pub struct Judged {
     pub best: Vec<String>,
     /// Those that would have been no mistake.
     pub keeping: Vec<String>,
+    /// It was judged by proofs, which know no best move and may not know all that keep the result.
+    pub by_proof: bool,
 }
 
 /// One remark for each position of an ending, which are given in the order of play.
@@ -55,7 +61,7 @@ pub fn remarks(
         let judgement = Judgement::counting(tablebase, &game, is_played)?;
         let worth = judgement.worth();
         let mut remark = Remark {
-            value: worth.value(),
+            value: Some(worth.value()),
             judged: None,
             threefold: game.occurrences(position) == 3,
             eval: eval(worth),
@@ -78,6 +84,50 @@ pub fn remarks(
         before = Some(judgement);
     }
     Ok(remarks)
+}
+
+/// One remark for each of these positions, given the [`remarks`] on the last of them. The others are proved.
+///
+/// # Errors
+///
+/// As for [`Prover::prove`], but a position beyond its limits is only left open.
+pub fn with_proofs(
+    prover: &mut Prover,
+    effort: &Effort,
+    positions: &[Position],
+    remarks: Vec<Remark>,
+) -> Result<Vec<Remark>, Error> {
+    let (larger, ending) = positions.split_at(positions.len().saturating_sub(remarks.len()));
+    let Some(first) = larger.first() else {
+        return Ok(remarks);
+    };
+    let value = remarks.first().and_then(|remark| remark.value);
+    let proofs = Proved::game(prover, effort, larger, ending.first().zip(value))?;
+    let mut game = Game::new(first.clone());
+    let mut all = Vec::new();
+    for (position, proved) in larger.iter().zip(&proofs) {
+        if !all.is_empty() {
+            game.push(position.clone());
+        }
+        let is_drawn = proved.known.result() == Some(Outcome::Draw);
+        let is_diagram = positions.len() == 1 && !position.is_checkmate();
+        let proof = proved.proof.iter().filter(|_| is_diagram);
+        all.push(Remark {
+            value: None,
+            judged: None,
+            threefold: game.occurrences(position) == 3,
+            eval: is_drawn.then(|| DRAWN.into()),
+            sentences: proof
+                .map(|proof| format!("{}.", sentence(position, proof)))
+                .collect(),
+            line: Vec::new(),
+        });
+    }
+    all.extend(remarks);
+    for (before, remark) in proofs.iter().zip(&mut all[1..]) {
+        remark.judge_by_proof(before);
+    }
+    Ok(all)
 }
 
 impl Remark {
@@ -114,16 +164,51 @@ impl Remark {
             verdict: played.verdict,
             best: before.best().into_iter().map(String::from).collect(),
             keeping: before.keeping().into_iter().map(String::from).collect(),
+            by_proof: false,
         });
         Ok(())
     }
+
+    fn judge_by_proof(&mut self, before: &Proved) {
+        self.judged = before.verdict(self.threefold).map(|verdict| Judged {
+            verdict,
+            best: Vec::new(),
+            keeping: before.keeping().into_iter().map(String::from).collect(),
+            by_proof: true,
+        });
+        if self.verdict() == Some(Verdict::Blunder) {
+            self.sentences.insert(0, proved_fault(before));
+            self.line.extend(before.best().cloned());
+        }
+    }
+}
+
+/// What is proved of a blunder, and of a right move.
+fn proved_fault(before: &Proved) -> String {
+    let played = before.played.as_ref().map(|(_, worth)| *worth);
+    let mut text = match played.and_then(|worth| worth.result()) {
+        Some(Outcome::Loss) => "This loses.".to_string(),
+        _ => "This lets the win go.".to_string(),
+    };
+    if let Some(best) = before.best() {
+        let keeps = match before.known.result() {
+            Some(Outcome::Win) => "wins",
+            Some(_) => "holds the draw",
+            None => "does not lose",
+        };
+        text += &format!(" {} {keeps}.", best.san());
+    }
+    if before.known.may_be_spoiled() || played.is_some_and(|worth| worth.may_be_spoiled()) {
+        text += " That is not proved under the fifty-move rule.";
+    }
+    text
 }
 
 /// What is wrong with a move, if anything.
 pub(crate) fn fault(position: Worth, played: &JudgedMove) -> Option<String> {
     let was_won = position.value().outcome() == Outcome::Win;
     let text = match (played.verdict, played.cost) {
-        (Verdict::Best | Verdict::Good, _) => return None,
+        (Verdict::Best | Verdict::Good | Verdict::Open, _) => return None,
         (Verdict::Blunder, _) => match (position.result(), played.worth.result()) {
             (_, Outcome::Loss) => "This loses.",
             (Outcome::Win, _) => "This lets the win go.",
@@ -178,7 +263,7 @@ fn eval(worth: Worth) -> Option<String> {
     let sign = match worth.winner() {
         Some(Color::White) => "",
         Some(Color::Black) => "-",
-        None => return Some("[%eval 0.00]".into()),
+        None => return Some(DRAWN.into()),
     };
     let plies = worth.mate().plies().filter(|&plies| plies > 0)?;
     Some(format!("[%eval #{sign}{}]", plies.div_ceil(2)))

@@ -399,3 +399,37 @@ fn json_names_the_players_and_every_move_that_keeps_the_result() {
     assert_eq!(game["moves"][0]["keeps_result"], json!(winning));
     assert_eq!(game["moves"][0]["best"], json!(["Qg8#"]));
 }
+
+#[test]
+fn beyond_the_tables_only_a_proved_blunder_is_marked() {
+    let game = from(
+        "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1",
+        "1. Kb1 Kb7 2. Kb2 Kc7",
+    );
+    let verdicts = |time| {
+        let ran = annotate(&game, &["--json", "--prove", time]);
+        let moves = ran.json().remove(0)["moves"].take();
+        let verdicts = moves
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|judged| &judged["verdict"]);
+        (json!(verdicts.collect::<Vec<_>>()), ran.err)
+    };
+    let (proved, summary) = verdicts("5m");
+    assert_eq!(proved, json!(["good", "good", "blunder", "good"]));
+    assert!(
+        summary.contains("4 moves judged: 1 blunder") && summary.contains("0 moves stayed open")
+    );
+    let (hurried, summary) = verdicts("0s");
+    assert_eq!(hurried, json!(["open", "open", "open", "open"]));
+    assert!(summary.contains("0 moves judged") && summary.contains("4 moves stayed open"));
+
+    let once = annotate(&game, &["--prove", "5m"]);
+    assert!(
+        words(&once).contains("2. Kb2?? { [%eval 0.00] This lets the win go. Kc1 wins."),
+        "{once:?}"
+    );
+    assert!(words(&once).contains("(2. Kc1) 2... Kc7"), "{once:?}");
+    assert_eq!(annotate(&once.out, &["--prove", "5m"]).out, once.out);
+}

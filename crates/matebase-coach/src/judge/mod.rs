@@ -3,6 +3,7 @@
 mod advice;
 mod count;
 mod line;
+mod proved;
 mod repetition;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ use std::cmp::Reverse;
 use matebase::{Analysis, Error, Move, Position, Tablebase, Value};
 
 use self::count::{count_moves, mate_of_position, unless_unknown, worth_of_moves};
+pub(crate) use self::proved::Proved;
 pub use self::traps::Trap;
 pub use self::verdict::Verdict;
 pub use self::worth::{Mate, Worth};

@@ -23,6 +23,8 @@ pub enum Verdict {
     Best,
     /// It keeps the result. How well is not known until the mate is counted.
     Good,
+    /// It is beyond the tables, and was proved neither to keep the result nor to make it worse.
+    Open,
 }
 
 impl Verdict {

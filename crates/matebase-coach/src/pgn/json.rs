@@ -28,6 +28,8 @@ struct MoveJson<'a> {
     threefold_repetition: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     line: Vec<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    by_proof: bool,
 }
 
 impl Replay<'_> {
@@ -48,6 +50,7 @@ impl Replay<'_> {
                         verdict: judged.verdict,
                         threefold_repetition: remark.threefold,
                         line: remark.line.iter().map(Move::san).collect(),
+                        by_proof: judged.by_proof,
                     })
                 });
         let mut moves: Vec<MoveJson> = judged.collect();
@@ -56,7 +59,7 @@ impl Replay<'_> {
             white: self.game.tag_text("White"),
             black: self.game.tag_text("Black"),
             final_fen: self.boards[self.sans.len()].fen(),
-            final_value: remarks.last().map(|last| last.value.into()),
+            final_value: remarks.last().and_then(|last| last.value).map(Into::into),
             moves,
         }
     }

@@ -1,6 +1,6 @@
 //! Plays through a game's main line.
 
-use matebase::Position;
+use matebase::{Position, Prover};
 
 use super::board::Board;
 use super::game::Line;
@@ -98,6 +98,15 @@ impl Replay<'_> {
     pub fn ending(&self, men: usize) -> Result<Vec<Position>, PgnError> {
         let boards = self.boards.iter().filter(|board| board.men() <= men);
         boards.map(Board::position).collect()
+    }
+
+    /// The positions from the first that a [`Prover`] accepts.
+    pub fn provable(&self) -> Result<Vec<Position>, PgnError> {
+        let is_accepted = |position: &Position| Prover::accepts(position).is_ok();
+        let positions = self.boards.iter().map(Board::position);
+        positions
+            .skip_while(|position| !position.as_ref().is_ok_and(is_accepted))
+            .collect()
     }
 
     /// What the game's own comments say of the move after which so many plies are left, without `[%commands]`.
