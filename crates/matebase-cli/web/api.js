@@ -26,6 +26,13 @@
  * @typedef {{jobs: Job[], failures: Record<string, string>}} Queue
  */
 /**
+ * @typedef {{name: string, title: string, fen: string, goal: string, idea: string}} Lesson
+ * @typedef {{title: string, lessons: Lesson[]}} Chapter
+ * @typedef {{game: number, title: string, material: string, fields: Record<string, string>}} Ending Of one game.
+ * @typedef {{games: number, endings: Ending[], notes: string[]}} Games
+ * @typedef {{fen: string, material: string, goal: string, played: string | null}} Exercise
+ */
+/**
  * @typedef {object} Effort What a request may wait for.
  * @property {boolean} solve A missing ending.
  * @property {boolean} count The mates that the fifty-move rule may lengthen.
@@ -42,13 +49,15 @@ export class Refusal extends Error {
 }
 
 /** @type {(route: string, query: Record<string, string>, signal?: AbortSignal, method?: string) => Promise<any>} */
-async function ask(route, query, signal, method = "GET") {
-  const fields = new URLSearchParams(query);
-  const request =
-    route === "game"
-      ? fetch("/board/game", { method: "POST", body: fields, signal })
-      : fetch(`/board/${route}?${fields}`, { method, signal });
-  const [response, text] = await request
+const ask = (route, query, signal, method = "GET") => send(`${route}?${new URLSearchParams(query)}`, { method, signal });
+
+/** For fields that may be too long for an address. @type {(route: string, fields: Record<string, string>, signal: AbortSignal) => Promise<any>} */
+const post = (route, fields, signal) => send(route, { method: "POST", body: new URLSearchParams(fields), signal });
+
+/** @type {(path: string, request: RequestInit) => Promise<any>} */
+async function send(path, request) {
+  const { signal } = request;
+  const [response, text] = await fetch(`/board/${path}`, request)
     .then(async (response) => /** @type {const} */ ([response, await response.text()]))
     .catch(() => {
       signal?.throwIfAborted();
@@ -68,10 +77,16 @@ const fieldsOf = ({ fen, moves }) => ({ fen, moves: moves.map((move) => move.uci
 export const check = (fen, signal) => ask("check", { fen }, signal);
 
 /**
+ * Image 0 is the position itself, and 1 to 3 are its mirror images.
+ * @type {(fen: string, image: number, signal: AbortSignal) => Promise<string>}
+ */
+export const image = (fen, image, signal) => ask("check", { fen, image: String(image) }, signal);
+
+/**
  * Reads a position in any form, or a game in PGN, and plays `moves` on, which are in UCI's notation with commas.
  * @type {(text: string, moves: string, signal: AbortSignal) => Promise<Game & {notes: string[]}>}
  */
-export const game = (text, moves, signal) => ask("game", { text, moves }, signal);
+export const game = (text, moves, signal) => post("game", { text, moves }, signal);
 
 /**
  * The position that a game has reached.
@@ -83,6 +98,28 @@ export const position = (game, { solve, count }, signal) =>
 /** @type {(game: Game, seed: number, signal: AbortSignal) => Promise<Move>} */
 export const defence = (game, seed, signal) =>
   ask("defence", { ...fieldsOf(game), solve: "5", seed: String(seed) }, signal);
+
+/**
+ * The move that the defence makes before a position is played out, if the side to move is lost.
+ * @type {(fen: string, seed: number, signal: AbortSignal) => Promise<Move | null>}
+ */
+export const opening = (fen, seed, signal) => ask("opening", { fen, solve: "5", seed: String(seed) }, signal);
+
+/** @type {Chapter[] | undefined} */
+let chapters;
+
+/** @type {() => Promise<Chapter[]>} */
+export const textbook = async () => (chapters ??= await ask("textbook", {}));
+
+/**
+ * Reads PGN. It is sent as bytes, since its encoding is the server's to tell.
+ * @type {(pgn: Blob, options: Record<string, string>, signal: AbortSignal) => Promise<Games>}
+ */
+export const games = (pgn, options, signal) =>
+  send(`games?${new URLSearchParams(options)}`, { method: "POST", body: pgn, signal });
+
+/** @type {(ending: Ending, signal: AbortSignal) => Promise<Exercise[]>} */
+export const exercises = ({ fields }, signal) => post("exercises?solve=5", fields, signal);
 
 /**
  * A FEN. The goal is "win", "hold", or the side to move; the depth is moves for "win", and else plies.

@@ -58,6 +58,16 @@ export function complain(text) {
 /** @type {(error: unknown) => string} */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
+/** A button's handler, which says what went wrong. @type {(action: () => unknown) => () => Promise<void>} */
+export const guarded = (action) => async () => {
+  complain("");
+  try {
+    await action();
+  } catch (error) {
+    complain(messageOf(error));
+  }
+};
+
 /** @type {(text: string) => string} */
 export const sentence = (text) => text && `${text[0]?.toUpperCase()}${text.slice(1)}${/[.?]$/.test(text) ? "" : "."}`;
 

@@ -1,6 +1,6 @@
 // Explore: walks through a game, and has each position solved.
 
-import { address, navigate, wholeNumber } from "./address.js";
+import { address, navigate, randomSeed, wholeNumber } from "./address.js";
 import { clearAnalysis, freezeAnalysis, showAnalysis } from "./analysis.js";
 import * as api from "./api.js";
 import * as board from "./board.js";
@@ -41,6 +41,7 @@ export async function explore(query, signal) {
   const show = (position) => {
     const { check, moves, solved } = position;
     bestLine = solved?.line ?? [];
+    control("play-out").disabled = Boolean(position.end) || !(solved || position.unsolved?.missing);
     const closed = moves.length === 0 ? "the game is over" : "";
     board.show({ fen, check, moves, closed, last: last?.uci, onMove: (move) => play([move]) });
     showAnalysis(position, here, { play, goTo });
@@ -90,6 +91,7 @@ function showBare(text, fen, last) {
   fenShown = fen;
   control("fen").value = text;
   control("back").disabled = !trail?.ply;
+  control("play-out").disabled = true;
   board.show({ fen, last, loading: true });
 }
 
@@ -118,6 +120,7 @@ byId("forward").onclick = () => {
   if (trail && trail.ply < trail.moves.length) goTo(trail.ply + 1);
   else if (bestLine.length > 0) play(bestLine, 1);
 };
+byId("play-out").onclick = () => navigate({ mode: "drill", fen: fenShown, seed: String(randomSeed()) });
 byId("edit").onclick = () => navigate({ mode: "editor", fen: fenShown }, { fromExplore: true });
 
 onSubmit("paste", () => {

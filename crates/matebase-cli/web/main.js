@@ -9,9 +9,11 @@ import { editor } from "./editor.js";
 import { explore } from "./explore.js";
 import { clearHistogram } from "./histogram.js";
 import { records } from "./records.js";
+import { showDue } from "./reviews.js";
+import { train } from "./train.js";
 
 /** @type {Map<string, import("./address.js").Mode>} */
-const MODES = new Map(Object.entries({ explore, editor, drill, victor, records }));
+const MODES = new Map(Object.entries({ explore, editor, drill, train, victor, records }));
 
 let visit = new AbortController();
 
@@ -25,6 +27,7 @@ function route() {
   if (mode !== "explore") clearHistogram();
   complain("");
   showMode(mode);
+  showDue();
   document.body.dataset.mode = mode;
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.getAttribute("data-modes")?.split(" ").includes(mode) ? "page" : null;

@@ -1,14 +1,16 @@
 // The results of drills, kept in the browser.
 //
-// What is under a released key must stay readable: a new shape takes a new key, and reads the old one too.
-// Nothing that cannot be read is ever written over.
+// What is under a released key must stay readable: a record may gain a field, but any other new shape takes
+// a new key, and reads the old one too. Nothing that cannot be read is ever written over.
 
 import { address } from "./address.js";
-import { byId, complain, control, count, make, messageOf, paragraph, rescueFocus } from "./dom.js";
+import { byId, complain, control, count, guarded, make, messageOf, paragraph, rescueFocus } from "./dom.js";
+import { loadList, parse, setAside, store, storedText } from "./storage.js";
 
 /**
  * @typedef {{date: string, ending: string, goal: string, seed: number, fen: string, par: number,
- *   passed: boolean, moves: number, hints: number, takeBacks: number}} DrillRecord
+ *   passed: boolean, moves: number, hints: number, takeBacks: number,
+ *   review?: {fen: string, image: number}}} DrillRecord A review names the position that its own is an image of.
  */
 
 const KEY = "matebase.records.v1";
@@ -23,44 +25,21 @@ const FIELDS = Object.entries({
 /** @type {(entry: any) => entry is DrillRecord} */
 const isRecord = (entry) =>
   FIELDS.every(([type, names]) => names.every((name) => typeof entry?.[name] === type)) &&
-  !Number.isNaN(Date.parse(entry.date));
+  !Number.isNaN(Date.parse(entry.date)) &&
+  (!entry.review || typeof entry.review.fen === "string");
 
 /** What two records of one game share. @type {(record: DrillRecord) => string} */
 const gameOf = ({ date, goal, fen }) => `${date} ${goal} ${fen}`;
 
-/** `undefined` if the text is not JSON. @type {(text: string) => any} */
-function parse(text) {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** @returns {string} */
-function storedText() {
-  try {
-    return localStorage.getItem(KEY) ?? "[]";
-  } catch {
-    throw new Error("this browser lets the page keep no records");
-  }
-}
-
 /** Every entry, whether or not it is a record. @returns {unknown[]} */
 function load() {
-  const entries = parse(storedText());
+  const entries = parse(storedText(KEY));
   if (!Array.isArray(entries)) throw new Error("your records are damaged; Records can export them, and start afresh");
   return entries;
 }
 
-/** @type {(text: string, key?: string) => void} */
-function store(text, key = KEY) {
-  try {
-    localStorage.setItem(key, text);
-  } catch {
-    throw new Error("this browser has no room for more records");
-  }
-}
+/** The oldest first. @type {() => DrillRecord[]} */
+export const soundRecords = () => loadList(KEY).filter(isRecord).sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
 
 /** Adds a game's record, or replaces the one that it has. @type {(record: DrillRecord) => void} */
 export function keepRecord(record) {
@@ -68,7 +47,7 @@ export function keepRecord(record) {
     const entries = load();
     const old = entries.findIndex((entry) => isRecord(entry) && gameOf(entry) === gameOf(record));
     entries[old < 0 ? entries.length : old] = record;
-    store(JSON.stringify(entries));
+    store(KEY, JSON.stringify(entries));
   } catch (error) {
     complain(`this result was not recorded: ${messageOf(error)}`);
   }
@@ -84,13 +63,14 @@ export async function records() {
 const row = (tag, cells) => make("tr", {}, ...cells.map((cell) => make(tag, {}, cell)));
 
 /** @type {(record: DrillRecord) => HTMLElement} */
-function recordRow({ date, ending, goal, seed, fen, par, passed, moves, hints, takeBacks }) {
-  const drill = { mode: "drill", ending, goal, depth: String(par), fen };
+function recordRow({ date, ending, goal, seed, fen, par, passed, moves, hints, takeBacks, review }) {
+  const image = review && { fen: review.fen, image: String(review.image) };
+  const drill = { mode: "drill", ending, goal, depth: String(par), fen, ...image };
   const retry = address({ ...(goal === "victor" ? { mode: "victor" } : drill), seed: String(seed) });
   return row("td", [
     new Date(date).toLocaleDateString(),
     make("a", { href: address({ fen }) }, ending),
-    GOALS.get(goal) ?? goal,
+    `${GOALS.get(goal) ?? goal}${review ? ", review" : ""}`,
     passed ? "✓ Passed" : "✗ Failed",
     `${moves} / ${par}`,
     String(hints + takeBacks),
@@ -100,14 +80,14 @@ function recordRow({ date, ending, goal, seed, fen, par, passed, moves, hints, t
 
 /** Lists the latest records. @type {(most: number) => void} */
 function render(most) {
-  const entries = parse(storedText());
+  const entries = parse(storedText(KEY));
   byId("afresh").hidden = Array.isArray(entries);
   byId("more").hidden = true;
   if (!Array.isArray(entries)) {
     const text = "Your records are damaged, and cannot be read. Export saves them as they are.";
     return byId("records").replaceChildren(paragraph(text, "bad"));
   }
-  const sound = entries.filter(isRecord).sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
+  const sound = soundRecords();
   const damaged = entries.length - sound.length;
   const passed = sound.filter((record) => record.passed).length;
   const summary = `${passed} of ${sound.length} passed. They are kept in this browser only.`;
@@ -132,23 +112,13 @@ function merge(text) {
   const known = new Set(entries.filter(isRecord).map(gameOf));
   const sound = offered.filter(isRecord);
   const fresh = sound.filter((record) => !known.has(gameOf(record)));
-  store(JSON.stringify([...entries, ...fresh]));
+  store(KEY, JSON.stringify([...entries, ...fresh]));
   const others = `Already here: ${sound.length - fresh.length}. Damaged: ${offered.length - sound.length}.`;
   return `Imported ${count(fresh.length, "record")}. ${others}`;
 }
 
-/** A button's handler, which says what went wrong. @type {(action: () => unknown) => () => Promise<void>} */
-const guarded = (action) => async () => {
-  complain("");
-  try {
-    await action();
-  } catch (error) {
-    complain(messageOf(error));
-  }
-};
-
 byId("export").onclick = guarded(() => {
-  const text = `{"version": 1, "records": ${storedText()}}\n`;
+  const text = `{"version": 1, "records": ${storedText(KEY)}}\n`;
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
   make("a", { href, download: "matebase-records.json" }).click();
 });
@@ -161,7 +131,6 @@ byId("import-file").onchange = guarded(async () => {
   render(PAGE);
 });
 byId("afresh").onclick = guarded(() => {
-  store(storedText(), `${KEY}.damaged.${Date.now()}`);
-  store("[]");
+  setAside(KEY);
   render(PAGE);
 });

@@ -26,6 +26,7 @@ import { attend } from "./work.js";
  * @property {number} hints
  * @property {number} takeBacks
  * @property {string} [date] When it first ended, which names its record.
+ * @property {string} [opening] The move that led to `fen`, if the drill was asked for with the loser to move.
  * @property {number} [claim] The moves claimed in Victor's challenge.
  */
 
@@ -48,7 +49,7 @@ export function tell(className, first, ...more) {
 export function resetPanel() {
   for (const id of ["task", "feedback", "played"]) byId(id).replaceChildren();
   for (const id of ["claim", "help"]) byId(id).hidden = true;
-  for (const id of ["again", "look"]) byId(id).hidden = false;
+  for (const id of ["again", "next", "look"]) byId(id).hidden = false;
   for (const id of ["hint", "take-back"]) control(id).disabled = true;
   board.show({ fen: EMPTY, closed: "no game has begun" });
 }

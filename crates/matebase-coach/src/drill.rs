@@ -1,9 +1,10 @@
-//! Picks positions to drill.
+//! Picks positions to drill, and mirrors them.
 
-use matebase::{Category, Color, Error, Material, Outcome, Position, Query, Tablebase};
-use serde::Deserialize;
+use matebase::{Category, Color, Error, Material, Move, Outcome, Position, Query, Tablebase};
+use serde::{Deserialize, Serialize};
+use shakmaty::fen::Fen;
 
-use crate::Game;
+use crate::{Game, Judgement};
 
 /// So many positions are looked at in search of one that makes a good drill.
 const TRIES: u64 = 40;
@@ -18,7 +19,7 @@ pub struct Wish {
     pub seed: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Goal {
     Win,
@@ -83,5 +84,56 @@ impl Wish {
             }
         }
         Ok(dull)
+    }
+}
+
+/// The player of a decided position takes the winner's side. If the loser is to move, this is that move.
+pub fn opening(tablebase: &Tablebase, position: &Position, seed: u64) -> Result<Option<Move>, Error> {
+    let judgement = Judgement::quick(tablebase, &Game::new(position.clone()))?;
+    if judgement.worth().result() != Outcome::Loss {
+        return Ok(None);
+    }
+    Ok(judgement.choose(seed)?.map(|chosen| chosen.legal.clone()))
+}
+
+/// A position of the same worth. Number 1 swaps the wings, 2 the colours, and 3 both.
+///
+/// Castling tells the wings apart, so with such a right all three swap the colours alone.
+pub fn image(position: &Position, number: u8) -> Result<Position, Error> {
+    let Ok(mut setup) = position.to_string().parse().map(Fen::into_setup) else {
+        return Ok(position.clone());
+    };
+    if number % 2 == 1 && !position.may_castle() {
+        setup.board.flip_horizontal();
+        setup.ep_square = setup.ep_square.map(shakmaty::Square::flip_horizontal);
+    }
+    if number >= 2 || number == 1 && position.may_castle() {
+        setup.mirror();
+    }
+    let fen = Fen::try_from_setup(setup).unwrap_or_else(|lossy| lossy.ignore());
+    fen.to_string().parse()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn images(fen: &str) -> [String; 4] {
+        [0, 1, 2, 3].map(|number| image(&fen.parse().unwrap(), number).unwrap().to_string())
+    }
+
+    #[test]
+    fn an_image_keeps_the_clock_en_passant_and_castling() {
+        let passant = [
+            "7k/8/8/8/pP6/8/8/K7 b - b3 0 40",
+            "k7/8/8/8/6Pp/8/8/7K b - g3 0 40",
+            "k7/8/8/Pp6/8/8/8/7K w - b6 0 40",
+            "7k/8/8/6pP/8/8/8/K7 w - g6 0 40",
+        ];
+        assert_eq!(images(passant[0]), passant);
+
+        let white = "8/6k1/8/8/8/8/8/4K2R w K - 93 70";
+        let black = "4k2r/8/8/8/8/8/6K1/8 b k - 93 70";
+        assert_eq!(images(white), [white, black, black, black]);
     }
 }

@@ -4,8 +4,11 @@ use matebase::{Error, Material};
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
+use super::position::end_name;
+use crate::End;
 use crate::input::{InputError, quote};
 use crate::pgn::PgnError;
+use crate::puzzles::NoName;
 use crate::words::count;
 
 /// Why a request has no answer. In JSON it is `error`, the message, and `missing`, as [`PageError::lacks`] gives.
@@ -22,11 +25,17 @@ pub enum PageError {
     #[error(transparent)]
     Pgn(#[from] PgnError),
     #[error(transparent)]
+    Player(#[from] NoName),
+    #[error(transparent)]
     Tables(#[from] Error),
     #[error("the board plays no null move")]
     NullMove,
     #[error("there is no legal move")]
     NoMove,
+    #[error("the game is over already, by {}", end_name(*.0))]
+    Over(End),
+    #[error("this holds no games")]
+    NoGames,
     #[error("{0} has no draw to hold that is not over already")]
     NoDraw(Material),
     #[error("{0} has no win")]

@@ -20,6 +20,8 @@ mod counts;
 mod error;
 mod position;
 mod request;
+mod set;
+mod textbook;
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -32,8 +34,10 @@ pub use self::error::PageError;
 use self::position::{MoveJson, PositionJson};
 use self::request::Question;
 pub use self::request::Request;
+use self::set::{ExerciseJson, GamesJson};
+use self::textbook::{Chapter, TEXTBOOK};
 use crate::Judgement;
-use crate::drill::{Goal, Wish};
+use crate::drill::{Goal, Wish, opening};
 
 /// Answers requests, and keeps the counts of endings from one to the next.
 #[derive(Debug, Default)]
@@ -55,8 +59,11 @@ enum Body {
         notes: Vec<String>,
     },
     Position(Box<PositionJson>),
-    Move(MoveJson),
+    Move(Option<MoveJson>),
     Counts([Counts; 2]),
+    Textbook(&'static [Chapter]),
+    Games(GamesJson),
+    Exercises(Vec<ExerciseJson>),
 }
 
 impl Page {
@@ -84,10 +91,19 @@ impl Page {
             Question::Defence { game, seed } => {
                 let judgement = Judgement::quick(tablebase, game)?;
                 let chosen = judgement.choose(*seed)?.ok_or(PageError::NoMove)?;
-                Body::Move(MoveJson::from(&chosen.legal))
+                Body::Move(Some(MoveJson::from(&chosen.legal)))
+            }
+            Question::Opening { game, seed } => {
+                if let Some(end) = game.end() {
+                    return Err(PageError::Over(end));
+                }
+                Body::Move(opening(tablebase, game.now(), *seed)?.as_ref().map(MoveJson::from))
             }
             Question::Pick(wish) => Body::Fen(self.pick(tablebase, wish)?.to_string()),
             Question::Counts(material) => Body::Counts(self.counts(tablebase, *material)?),
+            Question::Textbook => Body::Textbook(TEXTBOOK),
+            Question::Games(games) => Body::Games(games.clone()),
+            Question::Exercises(ending) => Body::Exercises(ending.exercises(tablebase)?),
         }))
     }
 

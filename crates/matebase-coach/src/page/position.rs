@@ -144,7 +144,7 @@ fn is_mutual_zugzwang(
     ))
 }
 
-fn end_name(end: End) -> &'static str {
+pub fn end_name(end: End) -> &'static str {
     match end {
         End::Checkmate => "checkmate",
         End::Stalemate => "stalemate",

@@ -5,8 +5,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::PageError;
+use super::set::{Ending, EndingFields, GamesJson, Reading};
 use crate::Game;
-use crate::drill::{Goal, Wish};
+use crate::drill::{Goal, Wish, image};
 use crate::input::{read_position, read_uci};
 use crate::pgn::{Pasted, read_pasted};
 
@@ -14,12 +15,15 @@ use crate::pgn::{Pasted, read_pasted};
 ///
 /// | Name | Fields | Answer |
 /// |---|---|---|
-/// | `check` | `fen` | The clean FEN |
+/// | `check` | `fen`, `image` | The clean FEN, or that of mirror image 1, 2 or 3 |
 /// | `game` | `text`, `moves` | The start and moves of a position or PGN |
 /// | `position` | `fen`, `moves`, `count` | The verdict and every move; with `count`, every DTM50 too |
 /// | `defence` | `fen`, `moves`, `seed` | The opponent's move |
+/// | `opening` | `fen`, `seed` | The opponent's first move, if the side to move is lost |
 /// | `pick` | `material`, `goal`, `depth`, `seed` | A FEN to drill |
 /// | `counts` | `material` | The ending's positions by result and depth |
+/// | `textbook` | | The set positions, by chapter |
+/// | `exercises` | As [`Request::games`] gives them | The drills in one game's ending |
 ///
 /// `moves` are played from `fen`, and are in UCI's notation, with commas between them.
 #[derive(Debug)]
@@ -38,8 +42,15 @@ pub(super) enum Question {
         game: Game,
         seed: u64,
     },
+    Opening {
+        game: Game,
+        seed: u64,
+    },
     Pick(Wish),
     Counts(Material),
+    Textbook,
+    Games(GamesJson),
+    Exercises(Ending),
 }
 
 #[derive(Deserialize)]
@@ -53,6 +64,8 @@ struct GameFields {
     count: bool,
     #[serde(default)]
     seed: u64,
+    #[serde(default)]
+    image: u8,
 }
 
 #[derive(Deserialize)]
@@ -72,7 +85,10 @@ impl Request {
     /// Reads a request from its name, and its fields as in a URL's query. It ignores fields that it does not know.
     pub fn parse(name: &str, fields: &str) -> Result<Request, PageError> {
         Ok(Request(match name {
-            "check" => Question::Check(read_position(&decode::<GameFields>(fields)?.fen)?.0),
+            "check" => {
+                let fields: GameFields = decode(fields)?;
+                Question::Check(image(&read_position(&fields.fen)?.0, fields.image)?)
+            }
             "game" => {
                 let GameFields { fen, moves, .. } = decode(fields)?;
                 let mut pasted = read_pasted(&fen)?;
@@ -86,11 +102,13 @@ impl Request {
                 let count = fields.count;
                 Question::Position { game, notes, count }
             }
-            "defence" => {
+            "defence" | "opening" => {
                 let fields: GameFields = decode(fields)?;
-                Question::Defence {
-                    game: fields.game()?.0,
-                    seed: fields.seed,
+                let game = fields.game()?.0;
+                let seed = fields.seed;
+                match name {
+                    "defence" => Question::Defence { game, seed },
+                    _ => Question::Opening { game, seed },
                 }
             }
             "pick" => {
@@ -103,8 +121,18 @@ impl Request {
                 })
             }
             "counts" => Question::Counts(decode::<CountsFields>(fields)?.material.parse()?),
+            "textbook" => Question::Textbook,
+            "exercises" => Question::Exercises(decode::<EndingFields>(fields)?.try_into()?),
             _ => return Err(PageError::NoSuchRequest(name.into())),
         }))
+    }
+
+    /// Reads a file of PGN, with the fields `player`, `letters` and `encoding`.
+    ///
+    /// The answer has notes on what was left out, and for each game's ending the fields of `exercises`.
+    pub fn games(fields: &str, pgn: &[u8]) -> Result<Request, PageError> {
+        let reading: Reading = decode(fields)?;
+        Ok(Request(Question::Games(reading.read(pgn)?)))
     }
 }
 

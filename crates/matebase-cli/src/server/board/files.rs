@@ -14,11 +14,12 @@ macro_rules! embed {
     ($($name:literal),*) => { [$((concat!("/board/", $name), include_str!(concat!("../../../web/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 19] = embed!(
+const FILES: [(&str, &str); 24] = embed!(
     "address.js",
     "analysis.js",
     "api.js",
     "board.js",
+    "chooser.js",
     "contest.js",
     "dom.js",
     "drill.js",
@@ -30,8 +31,12 @@ const FILES: [(&str, &str); 19] = embed!(
     "main.js",
     "pieces.svg",
     "records.js",
+    "reviews.js",
+    "sets.js",
     "sparring.js",
+    "storage.js",
     "style.css",
+    "train.js",
     "words.js",
     "work.js"
 );

@@ -5,6 +5,7 @@ mod files;
 
 use std::sync::Arc;
 
+use axum::body::{Body, to_bytes};
 use axum::extract::{DefaultBodyLimit, Query, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
@@ -21,6 +22,8 @@ use super::{MOST_MEN, Server};
 
 /// In bytes: room for any one game with its comments, percent-encoded.
 const LONGEST_PASTE: usize = 256 << 10;
+/// In bytes: some thousands of games.
+const LARGEST_PGN: usize = 8 << 20;
 
 type Answer = Result<Reply, PageError>;
 
@@ -35,40 +38,72 @@ enum Refusal {
     /// The request needs this table whole.
     Unbuilt(Material),
     Foreign,
+    TooLarge,
     Queue(Refused),
 }
 
 pub fn routes() -> Router<Arc<Server>> {
-    let paste = async |State(server): State<Arc<Server>>, trust: Trust, fields: String| {
-        answer(&server, trust, "game", fields, 0).await.map(Json)
-    };
-    let paste = post(paste).layer(DefaultBodyLimit::max(LONGEST_PASTE));
     let mut routes = files::routes()
         .route("/board/builds", builds::route())
-        .route("/board/game", paste);
-    for name in ["check", "position", "defence", "pick", "counts"] {
+        .route("/board/games", post(read_games));
+    for name in ["check", "position", "defence", "opening", "pick", "counts", "textbook"] {
         let ask = move |State(server): State<Arc<Server>>,
                         trust: Trust,
                         Query(patience): Query<Patience>,
-                        RawQuery(fields): RawQuery| async move {
-            let men = patience.solve.unwrap_or(SMALL).min(MOST_MEN);
-            let fields = fields.unwrap_or_default();
-            answer(&server, trust, name, fields, men).await.map(Json)
+                        RawQuery(fields): RawQuery| {
+            ask(server, trust, patience, name, fields.unwrap_or_default())
         };
         routes = routes.route(&format!("/board/{name}"), get(ask));
     }
+    // The fields of these may be too long for an address.
+    for name in ["game", "exercises"] {
+        let ask = move |State(server): State<Arc<Server>>,
+                        trust: Trust,
+                        Query(patience): Query<Patience>,
+                        fields: String| ask(server, trust, patience, name, fields);
+        let route = post(ask).layer(DefaultBodyLimit::max(LONGEST_PASTE));
+        routes = routes.route(&format!("/board/{name}"), route);
+    }
     routes
+}
+
+async fn ask(
+    server: Arc<Server>,
+    trust: Trust,
+    patience: Patience,
+    name: &'static str,
+    fields: String,
+) -> Result<Json<Reply>, Refusal> {
+    let men = patience.solve.unwrap_or(SMALL).min(MOST_MEN);
+    let request = server.read(move |_| Request::parse(name, &fields)).await?;
+    answer(&server, trust, Arc::new(request), men).await.map(Json)
+}
+
+async fn read_games(
+    State(server): State<Arc<Server>>,
+    trust: Trust,
+    RawQuery(fields): RawQuery,
+    body: Body,
+) -> Result<Json<Reply>, Refusal> {
+    let limit = match trust {
+        Trust::Own => LARGEST_PGN,
+        Trust::Foreign => LONGEST_PASTE,
+    };
+    let pgn = to_bytes(body, limit).await.map_err(|_| Refusal::TooLarge)?;
+    let reading = server.read(move |server| {
+        let request = Request::games(&fields.unwrap_or_default(), &pgn)?;
+        server.page.answer(&server.store.known(), &request)
+    });
+    Ok(Json(reading.await?))
 }
 
 /// Answers from what is known; or else solves up to so many men, and has the table stored afterwards.
 async fn answer(
     server: &Arc<Server>,
     trust: Trust,
-    name: &'static str,
-    fields: String,
+    request: Arc<Request>,
     men: usize,
 ) -> Result<Reply, Refusal> {
-    let request = Arc::new(server.read(move |_| Request::parse(name, &fields)).await?);
     if let Some(material) = server.page.ending_to_scan(&request) {
         return scan(server, material, request).await;
     }
@@ -138,6 +173,7 @@ impl IntoResponse for Refusal {
                 let cause = "five men are only solved for a page opened by the server's address, or as localhost";
                 return (StatusCode::FORBIDDEN, cause).into_response();
             }
+            Refusal::TooLarge => return StatusCode::PAYLOAD_TOO_LARGE.into_response(),
             Refusal::Queue(refused) => return refused.into_response(),
         };
         (StatusCode::UNPROCESSABLE_ENTITY, Json(cause)).into_response()

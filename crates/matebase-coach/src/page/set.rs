@@ -1,0 +1,216 @@
+//! Turns PGN into a set of drills, in two steps: the games are read, and then each one's ending is judged.
+
+use matebase::{Color, Error, Outcome, Position, Tablebase};
+use serde::{Deserialize, Serialize};
+
+use super::PageError;
+use crate::drill::{Goal, opening};
+use crate::input::{Encoding, read_position};
+use crate::pgn::{self, Games, Letters, PgnError};
+use crate::puzzles::{Player, exercises};
+use crate::words::{count, numbered};
+use crate::{Game, Judgement};
+
+/// Larger endings are not solved on the spot.
+const MOST_MEN: usize = 5;
+/// In characters, for each tag in a title.
+const LONGEST_TAG: usize = 60;
+
+/// The fields of the request `games`. One that is empty has its default.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Reading {
+    player: String,
+    letters: String,
+    encoding: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct GamesJson {
+    games: usize,
+    endings: Vec<EndingJson>,
+    /// What was refused, assumed or left out.
+    notes: Vec<String>,
+    /// The games that never reach an ending.
+    #[serde(skip)]
+    too_large: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct EndingJson {
+    /// Its number, from 1.
+    game: usize,
+    title: String,
+    material: String,
+    fields: EndingFields,
+}
+
+/// The fields of the request `exercises`.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct EndingFields {
+    /// FENs, with commas between them.
+    positions: String,
+    /// Whose mistakes count: `w`, `b` or both.
+    sides: String,
+    /// The game starts with its ending, so it may be an exercise.
+    set_up: bool,
+}
+
+#[derive(Debug)]
+pub struct Ending {
+    positions: Vec<Position>,
+    sides: Vec<Color>,
+    is_set_up: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ExerciseJson {
+    fen: String,
+    material: String,
+    goal: Goal,
+    /// The mistake, with its number.
+    played: Option<String>,
+}
+
+impl Reading {
+    /// A game that cannot be read costs only itself.
+    pub fn read(&self, pgn: &[u8]) -> Result<GamesJson, PageError> {
+        let letters: Letters = unless_empty(&self.letters)?.unwrap_or_default();
+        let encoding: Option<Encoding> = unless_empty(&self.encoding)?;
+        let player: Option<Player> = unless_empty(&self.player)?;
+        let mut json = GamesJson::default();
+        let mut of_others = 0;
+        let mut games = Games::new(pgn, encoding);
+        for game in games.by_ref().filter(|game| !game.is_sequel()) {
+            json.games += 1;
+            let both = || vec![Color::White, Color::Black];
+            let sides = player.as_ref().map_or_else(both, |one| one.sides(&game));
+            if sides.is_empty() {
+                of_others += 1;
+            } else if let Err(error) = json.add(&game, &letters, &sides) {
+                json.notes.push(format!("game {}: {error}", json.games));
+            }
+        }
+        if json.games == 0 {
+            return Err(PageError::NoGames);
+        }
+        if json.too_large > 0 {
+            let games = count(json.too_large, "game");
+            let note = format!("left out: {games} with more than {MOST_MEN} men to the end");
+            json.notes.push(note);
+        }
+        if of_others > 0 {
+            let games = count(of_others, "game");
+            let note = format!("left out: {games} that {} did not play", self.player);
+            json.notes.push(note);
+        }
+        if let Some(encoding) = games.guessed() {
+            let note = format!("the file is not UTF-8, and was read as {encoding}");
+            json.notes.push(note);
+        }
+        Ok(json)
+    }
+}
+
+fn unless_empty<T: std::str::FromStr>(text: &str) -> Result<Option<T>, T::Err> {
+    let text = text.trim();
+    (!text.is_empty()).then(|| text.parse()).transpose()
+}
+
+impl GamesJson {
+    fn add(&mut self, game: &pgn::Game, letters: &Letters, sides: &[Color]) -> Result<(), PgnError> {
+        let number = self.games;
+        let replay = game.replay(letters)?;
+        let ending = replay.ending(MOST_MEN)?;
+        let notes = replay.notes().iter();
+        self.notes.extend(notes.map(|note| format!("game {number}: {note}")));
+        let Some(first) = ending.first() else {
+            self.too_large += 1;
+            return Ok(());
+        };
+        let start = game.tag("FEN").and_then(|fen| read_position(fen).ok());
+        let fens: Vec<String> = ending.iter().map(Position::to_string).collect();
+        self.endings.push(EndingJson {
+            game: number,
+            title: title(game).unwrap_or_else(|| format!("Game {number}")),
+            material: first.material().to_string(),
+            fields: EndingFields {
+                positions: fens.join(","),
+                sides: sides.iter().map(|&side| letter(side)).collect(),
+                set_up: start.is_some_and(|(start, _)| start.material() == first.material()),
+            },
+        });
+        Ok(())
+    }
+}
+
+fn letter(side: Color) -> char {
+    match side {
+        Color::White => 'w',
+        Color::Black => 'b',
+    }
+}
+
+/// "White – Black, Event, Date", as far as the tags say.
+fn title(game: &pgn::Game) -> Option<String> {
+    let tag = |name: &str| {
+        let text = game.tag_text(name).filter(|text| !text.starts_with('?'))?;
+        Some(text.chars().take(LONGEST_TAG).collect::<String>())
+    };
+    let join = |parts: Vec<Option<String>>, between: &str| {
+        let parts: Vec<String> = parts.into_iter().flatten().collect();
+        (!parts.is_empty()).then(|| parts.join(between))
+    };
+    let players = join(vec![tag("White"), tag("Black")], " – ");
+    let date = tag("Date").map(|date| date.trim_end_matches(['.', '?']).into());
+    join(vec![players, tag("Event"), date], ", ")
+}
+
+impl TryFrom<EndingFields> for Ending {
+    type Error = Error;
+
+    fn try_from(fields: EndingFields) -> Result<Ending, Error> {
+        let positions = fields.positions.split(',').map(str::parse);
+        let sides = [Color::White, Color::Black].into_iter();
+        Ok(Ending {
+            positions: positions.collect::<Result<_, _>>()?,
+            sides: sides.filter(|&side| fields.sides.contains(letter(side))).collect(),
+            is_set_up: fields.set_up,
+        })
+    }
+}
+
+impl Ending {
+    /// The position before each mistake. A set-up game that has none is an exercise, and gives its start.
+    pub fn exercises(&self, tablebase: &Tablebase) -> Result<Vec<ExerciseJson>, PageError> {
+        let mistakes = exercises(tablebase, &self.positions, &self.sides)?;
+        if let (true, [], [start, ..]) = (self.is_set_up, &mistakes[..], &self.positions[..]) {
+            if let Some(end) = Game::new(start.clone()).end() {
+                return Err(PageError::Over(end));
+            }
+            let opening = opening(tablebase, start, 0)?;
+            let start = opening.as_ref().map_or(start, |legal| legal.after());
+            let judgement = Judgement::quick(tablebase, &Game::new(start.clone()))?;
+            let exercise = ExerciseJson::new(start, judgement.worth().result(), None);
+            return Ok(Vec::from_iter(self.sides.contains(&start.turn()).then_some(exercise)));
+        }
+        let json = mistakes.iter().map(|mistake| {
+            let position = mistake.position();
+            let played = std::slice::from_ref(mistake.played());
+            let played = numbered(position.turn(), position.move_number(), played);
+            ExerciseJson::new(position, mistake.goal(), Some(played))
+        });
+        Ok(json.collect())
+    }
+}
+
+impl ExerciseJson {
+    fn new(position: &Position, goal: Outcome, played: Option<String>) -> ExerciseJson {
+        ExerciseJson {
+            fen: position.to_string(),
+            material: position.material().to_string(),
+            goal: if goal == Outcome::Win { Goal::Win } else { Goal::Hold },
+            played,
+        }
+    }
+}
