@@ -6,7 +6,8 @@ import { button, current, expect, explore, link, move, play, test, verdict } fro
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
 const STALEMATE = '[White "Pupil"]\n[Black "Coach"]\n[FEN "k7/8/1K6/8/8/8/8/2Q5 w - - 0 60"]\n\n60. Qc7 1/2-1/2\n';
-const LOST_DRAW = '[White "Coach"]\n[Black "Pupil"]\n[FEN "8/4k3/4P3/4K3/8/8/8/8 b - - 0 70"]\n\n70... Kd8 71. Kd6 1-0\n';
+const LOST_DRAW =
+  '[White "Coach"]\n[Black "Pupil"]\n[FEN "8/4k3/4P3/4K3/8/8/8/8 b - - 0 70"]\n\n70... Kd8 71. Kd6 1-0\n';
 const EXERCISE = '[Event "Homework"]\n[FEN "k7/8/2K5/8/8/8/8/7R w - - 0 1"]\n\n1. Kb6 Kb8 2. Rh8# *\n';
 
 const feedback = (page) => page.locator("#feedback");

@@ -49,7 +49,8 @@ export class Refusal extends Error {
 }
 
 /** @type {(route: string, query: Record<string, string>, signal?: AbortSignal, method?: string) => Promise<any>} */
-const ask = (route, query, signal, method = "GET") => send(`${route}?${new URLSearchParams(query)}`, { method, signal });
+const ask = (route, query, signal, method = "GET") =>
+  send(`${route}?${new URLSearchParams(query)}`, { method, signal });
 
 /** For fields that may be too long for an address. @type {(route: string, fields: Record<string, string>, signal: AbortSignal) => Promise<any>} */
 const post = (route, fields, signal) => send(route, { method: "POST", body: new URLSearchParams(fields), signal });

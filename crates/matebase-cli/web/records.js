@@ -39,7 +39,10 @@ function load() {
 }
 
 /** The oldest first. @type {() => DrillRecord[]} */
-export const soundRecords = () => loadList(KEY).filter(isRecord).sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
+export const soundRecords = () =>
+  loadList(KEY)
+    .filter(isRecord)
+    .sort((a, b) => Date.parse(a.date) - Date.parse(b.date));
 
 /** Adds a game's record, or replaces the one that it has. @type {(record: DrillRecord) => void} */
 export function keepRecord(record) {

@@ -75,7 +75,9 @@ export function whenDue({ due }) {
   if (left <= 0) return "now";
   const words = new Intl.RelativeTimeFormat("en");
   if (left >= DAY - HOUR) return words.format(Math.round(left / DAY), "day");
-  return left >= HOUR ? words.format(Math.round(left / HOUR), "hour") : words.format(Math.ceil(left / MINUTE), "minute");
+  return left >= HOUR
+    ? words.format(Math.round(left / HOUR), "hour")
+    : words.format(Math.ceil(left / MINUTE), "minute");
 }
 
 /** What a finished game means for the drill's reviews, if anything. @type {(record: DrillRecord) => string} */

@@ -88,7 +88,11 @@ impl Wish {
 }
 
 /// The player of a decided position takes the winner's side. If the loser is to move, this is that move.
-pub fn opening(tablebase: &Tablebase, position: &Position, seed: u64) -> Result<Option<Move>, Error> {
+pub fn opening(
+    tablebase: &Tablebase,
+    position: &Position,
+    seed: u64,
+) -> Result<Option<Move>, Error> {
     let judgement = Judgement::quick(tablebase, &Game::new(position.clone()))?;
     if judgement.worth().result() != Outcome::Loss {
         return Ok(None);

@@ -97,7 +97,11 @@ impl Page {
                 if let Some(end) = game.end() {
                     return Err(PageError::Over(end));
                 }
-                Body::Move(opening(tablebase, game.now(), *seed)?.as_ref().map(MoveJson::from))
+                Body::Move(
+                    opening(tablebase, game.now(), *seed)?
+                        .as_ref()
+                        .map(MoveJson::from),
+                )
             }
             Question::Pick(wish) => Body::Fen(self.pick(tablebase, wish)?.to_string()),
             Question::Counts(material) => Body::Counts(self.counts(tablebase, *material)?),

@@ -118,12 +118,18 @@ fn unless_empty<T: std::str::FromStr>(text: &str) -> Result<Option<T>, T::Err> {
 }
 
 impl GamesJson {
-    fn add(&mut self, game: &pgn::Game, letters: &Letters, sides: &[Color]) -> Result<(), PgnError> {
+    fn add(
+        &mut self,
+        game: &pgn::Game,
+        letters: &Letters,
+        sides: &[Color],
+    ) -> Result<(), PgnError> {
         let number = self.games;
         let replay = game.replay(letters)?;
         let ending = replay.ending(MOST_MEN)?;
         let notes = replay.notes().iter();
-        self.notes.extend(notes.map(|note| format!("game {number}: {note}")));
+        self.notes
+            .extend(notes.map(|note| format!("game {number}: {note}")));
         let Some(first) = ending.first() else {
             self.too_large += 1;
             return Ok(());
@@ -174,7 +180,9 @@ impl TryFrom<EndingFields> for Ending {
         let sides = [Color::White, Color::Black].into_iter();
         Ok(Ending {
             positions: positions.collect::<Result<_, _>>()?,
-            sides: sides.filter(|&side| fields.sides.contains(letter(side))).collect(),
+            sides: sides
+                .filter(|&side| fields.sides.contains(letter(side)))
+                .collect(),
             is_set_up: fields.set_up,
         })
     }
@@ -192,7 +200,9 @@ impl Ending {
             let start = opening.as_ref().map_or(start, |legal| legal.after());
             let judgement = Judgement::quick(tablebase, &Game::new(start.clone()))?;
             let exercise = ExerciseJson::new(start, judgement.worth().result(), None);
-            return Ok(Vec::from_iter(self.sides.contains(&start.turn()).then_some(exercise)));
+            return Ok(Vec::from_iter(
+                self.sides.contains(&start.turn()).then_some(exercise),
+            ));
         }
         let json = mistakes.iter().map(|mistake| {
             let position = mistake.position();
@@ -209,7 +219,11 @@ impl ExerciseJson {
         ExerciseJson {
             fen: position.to_string(),
             material: position.material().to_string(),
-            goal: if goal == Outcome::Win { Goal::Win } else { Goal::Hold },
+            goal: if goal == Outcome::Win {
+                Goal::Win
+            } else {
+                Goal::Hold
+            },
             played,
         }
     }

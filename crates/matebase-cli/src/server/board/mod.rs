@@ -46,7 +46,9 @@ pub fn routes() -> Router<Arc<Server>> {
     let mut routes = files::routes()
         .route("/board/builds", builds::route())
         .route("/board/games", post(read_games));
-    for name in ["check", "position", "defence", "opening", "pick", "counts", "textbook"] {
+    for name in [
+        "check", "position", "defence", "opening", "pick", "counts", "textbook",
+    ] {
         let ask = move |State(server): State<Arc<Server>>,
                         trust: Trust,
                         Query(patience): Query<Patience>,
@@ -57,10 +59,11 @@ pub fn routes() -> Router<Arc<Server>> {
     }
     // The fields of these may be too long for an address.
     for name in ["game", "exercises"] {
-        let ask = move |State(server): State<Arc<Server>>,
-                        trust: Trust,
-                        Query(patience): Query<Patience>,
-                        fields: String| ask(server, trust, patience, name, fields);
+        let ask =
+            move |State(server): State<Arc<Server>>,
+                  trust: Trust,
+                  Query(patience): Query<Patience>,
+                  fields: String| ask(server, trust, patience, name, fields);
         let route = post(ask).layer(DefaultBodyLimit::max(LONGEST_PASTE));
         routes = routes.route(&format!("/board/{name}"), route);
     }
@@ -76,7 +79,9 @@ async fn ask(
 ) -> Result<Json<Reply>, Refusal> {
     let men = patience.solve.unwrap_or(SMALL).min(MOST_MEN);
     let request = server.read(move |_| Request::parse(name, &fields)).await?;
-    answer(&server, trust, Arc::new(request), men).await.map(Json)
+    answer(&server, trust, Arc::new(request), men)
+        .await
+        .map(Json)
 }
 
 async fn read_games(
