@@ -5,7 +5,7 @@ import { byId, count, make, paragraph, rescueFocus, sentence } from "./dom.js";
 import { numbered, readFen, side } from "./fen.js";
 import { faultOf, isFault, movesOf } from "./words.js";
 
-/** @import {Move, Position} from "./api.js" */
+/** @import {Move, Position, Proof} from "./api.js" */
 /** @import {Trail} from "./explore.js" */
 /** @typedef {{play: (moves: Move[], length?: number) => void, goTo: (ply: number) => void}} Actions */
 
@@ -15,6 +15,15 @@ const GROUPS = Object.entries({
   draw: "Drawing",
   "blessed-loss": "Losing, but drawn by the fifty-move rule",
   loss: "Losing",
+});
+/** By the least and the most that a move is proved to be worth. */
+const PROVED_GROUPS = Object.entries({
+  "win win": "Winning",
+  "draw win": "Drawing or winning",
+  "draw draw": "Drawing",
+  "loss win": "Not settled",
+  "loss draw": "Drawing or losing",
+  "loss loss": "Losing",
 });
 const PARTS = ["verdict", "moves", "line", "game"].map(byId);
 /** An answer that comes within this time replaces the last one with no flicker. */
@@ -46,16 +55,37 @@ export function showAnalysis(position, trail, actions) {
   rescueFocus(byId("verdict"));
 }
 
+/** A proof that has no bound yet says nothing. @type {(position: Position) => Proof | null} */
+function proofOf({ proof }) {
+  const all = proof ? [proof, ...proof.moves] : [];
+  return all.some((bounds) => bounds.at_least !== "loss" || bounds.at_most !== "win") ? proof : null;
+}
+
 /** @type {(position: Position) => string} */
-function heading({ fen, end, moves, solved, unsolved }) {
+function heading(position) {
+  const { fen, end, moves, solved, unsolved, provable } = position;
   if (end === "checkmate") return `Checkmate: ${side(!readFen(fen).white)} has won`;
   if (end && (moves.length === 0 || end === "threefold repetition")) return `Draw by ${end}`;
-  return solved?.verdict ?? (unsolved?.missing ? "Not solved yet" : "No verdict");
+  const open = unsolved?.missing ? "Not solved yet" : provable ? "Beyond the tables" : "No verdict";
+  return solved?.verdict ?? proofOf(position)?.verdict ?? open;
+}
+
+/** Where a verdict that is not the tables' comes from, or why there is none. @type {(position: Position) => HTMLElement} */
+function source(position) {
+  const { unsolved, unprovable } = position;
+  const proof = proofOf(position);
+  if (proof) {
+    const isDecided = proof.at_least === "win" || proof.at_most === "loss";
+    const clock = proof.in_time ? "It holds under the fifty-move rule too." : "The fifty-move rule is ignored.";
+    return paragraph(`Only what is proved is shown. ${isDecided ? clock : ""}`, "soft");
+  }
+  const causes = [unsolved && !unsolved.missing ? unsolved.error : "", unprovable ? `no proof either: ${unprovable}` : ""];
+  return paragraph(causes.map(sentence).join(" ").trim(), "warn");
 }
 
 /** @type {(position: Position, notes: string[], mistake?: Move) => void} */
 function showVerdict(position, notes, mistake) {
-  const { solved, unsolved } = position;
+  const { solved } = position;
   const { white, clock } = readFen(position.fen);
   const dtz = solved?.dtz ? ` DTZ ${solved.dtz > 100 ? "over 100" : solved.dtz}.` : "";
   const title = "Each side would do better if the other had to move";
@@ -64,19 +94,19 @@ function showVerdict(position, notes, mistake) {
     paragraph(`${side(white)} to move. Fifty-move clock: ${clock} of 100.${dtz}`, "soft"),
     solved?.mutual_zugzwang ? make("span", { className: "badge", title }, "Mutual zugzwang") : "",
     ...[...(solved?.advice ?? []), ...notes.map(sentence)].map((text) => paragraph(text, "warn")),
-    paragraph(unsolved && !unsolved.missing ? sentence(unsolved.error) : "", "warn"),
+    source(position),
     paragraph(mistake?.judged ? `Played next: ${mistake.san}, which ${faultOf(mistake.judged)}.` : "", "bad"),
   );
 }
 
-/** A button that shows its arrow. @type {(move: Move, onclick: () => void) => HTMLElement} */
-function moveButton(move, onclick) {
+/** A button that shows its arrow. @type {(move: Move, proof: Proof | null, onclick: () => void) => HTMLElement} */
+function moveButton(move, proof, onclick) {
   const { verdict, cost = 0, dtm50 } = move.judged ?? {};
-  const isBest = verdict === "best";
+  const isBest = verdict === "best" || move.san === proof?.move && proof.at_least !== "loss";
   const detail = [dtm50 ? `#${movesOf(dtm50)}` : "", cost ? `${verdict === "slower" ? "+" : "−"}${cost}` : ""];
   const words = [
     move.san,
-    isBest ? "best" : "",
+    isBest ? (proof ? "the proof's move" : "best") : "",
     dtm50 ? `mate in ${movesOf(dtm50)}` : "",
     cost ? `${verdict} by ${count(cost, "move")}` : "",
   ];
@@ -93,15 +123,21 @@ function moveButton(move, onclick) {
 }
 
 /** @type {(position: Position, mistake: Move | undefined, actions: Actions) => void} */
-function showMoves({ moves }, mistake, { play }) {
+function showMoves(position, mistake, { play }) {
+  const proof = proofOf(position);
+  /** @type {(move: Move) => string | undefined} */
+  const groupOf = ({ uci, judged }) => {
+    const bounds = proof?.moves.find((move) => move.uci === uci);
+    return bounds ? `${bounds.at_least} ${bounds.at_most}` : judged?.category;
+  };
   /** @type {(move: Move) => HTMLElement} */
   const button = (move) => {
-    const element = moveButton(move, () => play([move]));
+    const element = moveButton(move, proof, () => play([move]));
     element.classList.toggle("mistake", move === mistake);
     return element;
   };
-  const groups = [...GROUPS, [undefined, "Legal moves"]].flatMap(([category, title]) => {
-    const group = moves.filter((move) => move.judged?.category === category);
+  const groups = [...GROUPS, ...PROVED_GROUPS, [undefined, "Legal moves"]].flatMap(([category, title]) => {
+    const group = position.moves.filter((move) => groupOf(move) === category);
     if (group.length === 0) return [];
     return [make("h3", {}, `${title} (${group.length})`), make("div", { className: "moves" }, ...group.map(button))];
   });

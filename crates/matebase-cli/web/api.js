@@ -19,11 +19,18 @@
  *   mutual_zugzwang: boolean}} Solved
  * @typedef {{error: string, missing: string | null}} Cause
  * @typedef {{fen: string, material: string, check: boolean, end: string | null, moves: Move[],
- *   solved: Solved | null, unsolved: Cause | null}} Position
+ *   solved: Solved | null, unsolved: Cause | null, provable: boolean, unprovable: string | null,
+ *   proof: Proof | null}} Position
  * @typedef {{wins: number, draws: number, losses: number, depths: number[]}} Counts
- * @typedef {{material: string, kind: "answer" | "scan" | "store", fraction: number | null}} Job
+ * @typedef {{material: string, kind: "answer" | "scan" | "proof" | "store", fraction: number | null}} Job
  *   One that waits has no fraction.
  * @typedef {{jobs: Job[], failures: Record<string, string>}} Queue
+ */
+/**
+ * @typedef {{at_least: Value["result"], at_most: Value["result"]}} Bounds What is proved, with the clock ignored.
+ * @typedef {Bounds & {verdict: string, in_time: boolean, move: string | null,
+ *   moves: (Bounds & {uci: string})[]}} Proof Its `move` is in SAN, and achieves `at_least`.
+ * @typedef {{seconds: number, everyMove: boolean}} Aim Of a proof.
  */
 /**
  * @typedef {{name: string, title: string, fen: string, goal: string, idea: string}} Lesson
@@ -105,6 +112,10 @@ export const defence = (game, seed, signal) =>
  * @type {(fen: string, seed: number, signal: AbortSignal) => Promise<Move | null>}
  */
 export const opening = (fen, seed, signal) => ask("opening", { fen, solve: "5", seed: String(seed) }, signal);
+
+/** @type {(fen: string, aim: Aim, signal: AbortSignal) => Promise<Proof>} */
+export const prove = (fen, { seconds, everyMove }, signal) =>
+  ask("prove", { fen, seconds: String(seconds), every_move: String(everyMove) }, signal, "POST");
 
 /** @type {Chapter[] | undefined} */
 let chapters;

@@ -7,6 +7,7 @@ import * as board from "./board.js";
 import { byId, control, onSubmit } from "./dom.js";
 import { EMPTY, findFen } from "./fen.js";
 import { clearHistogram, showHistogram } from "./histogram.js";
+import { offerProof, stopFollowing } from "./proof.js";
 import { attend } from "./work.js";
 
 /** The game walked through, and how many of its moves are on the board. It is kept in the browser's history.
@@ -40,7 +41,7 @@ export async function explore(query, signal) {
   /** @type {(position: api.Position) => api.Position} */
   const show = (position) => {
     const { check, moves, solved } = position;
-    bestLine = solved?.line ?? [];
+    bestLine = solved?.line ?? provedLine(position);
     control("play-out").disabled = Boolean(position.end) || !(solved || position.unsolved?.missing);
     const closed = moves.length === 0 ? "the game is over" : "";
     board.show({ fen, check, moves, closed, last: last?.uci, onMove: (move) => play([move]) });
@@ -60,11 +61,18 @@ export async function explore(query, signal) {
   const known = { solve: false, count: false };
   let position = show(await attend({ host, title: "Asking", signal }, (signal) => api.position(game, known, signal)));
   const { material } = position;
+  if (position.provable && !position.end) return offerProof(game, position, { host, signal, show });
   if (position.unsolved?.missing) {
     position = await improve(`Solving ${material}`, material, { solve: true, count: false });
   }
   if (!position.solved?.counting) return;
   showHistogram(await improve("Counting the mate", material, { solve: true, count: true }), true);
+}
+
+/** The proof's move; in a proved loss, any. @type {(position: api.Position) => api.Move[]} */
+function provedLine({ moves, proof }) {
+  const best = moves.filter((move) => move.san === proof?.move);
+  return best.length === 0 && proof?.at_most === "loss" ? moves.slice(0, 1) : best;
 }
 
 /** @type {(query: URLSearchParams, signal: AbortSignal) => Promise<Trail>} */
@@ -74,6 +82,7 @@ async function readTrail(query, signal) {
   showBare(text, findFen(text) || EMPTY);
   clearAnalysis();
   clearHistogram();
+  stopFollowing();
   const task = { host: byId("solving"), title: "Reading", signal };
   const game = await attend(task, (signal) => api.game(text, query.get("moves") ?? "", signal)).catch((error) => {
     if (!signal.aborted)

@@ -5,7 +5,7 @@ import { make, messageOf, paragraph, pause, rescueFocus, sentence } from "./dom.
 
 /** Quicker work shows no card. */
 const PATIENCE_MS = 250;
-const POLL_MS = 400;
+export const POLL_MS = 400;
 
 /**
  * @typedef {object} Task
@@ -14,6 +14,8 @@ const POLL_MS = 400;
  * @property {AbortSignal} signal
  * @property {string} [material] The ending whose job tells its progress.
  * @property {api.Job["kind"]} [kind] Of that job. One that stores goes on when the user leaves, unless they stop it.
+ * @property {(fraction: number) => string} [measure] Tells its progress, if a percentage would not.
+ * @property {() => void} [onStop]
  */
 
 /**
@@ -28,7 +30,7 @@ export async function attend(task, work) {
     const attempt = new AbortController();
     const signal = AbortSignal.any([task.signal, attempt.signal]);
     // The card lives until its signal is aborted, and then has nothing to report.
-    showProgress(task, signal, () => attempt.abort()).catch(() => {});
+    showProgress(task, signal, task.onStop ?? (() => attempt.abort())).catch(() => {});
     try {
       return await work(signal);
     } catch (error) {
@@ -81,8 +83,11 @@ export function build(material, host, signal) {
 export const isBuilding = (queue, material) =>
   queue.jobs.some((job) => job.kind === "store" && job.material === material);
 
+/** @type {(fraction: number) => string} */
+const percent = (fraction) => `${Math.floor(100 * fraction)}%`;
+
 /** @type {(task: Task, signal: AbortSignal, stop: () => void) => Promise<void>} */
-async function showProgress({ host, title, material, kind = "answer" }, signal, stop) {
+async function showProgress({ host, title, material, kind = "answer", measure = percent }, signal, stop) {
   await pause(PATIENCE_MS, signal);
   const text = paragraph(`${title}…`);
   const bar = make("progress", { ariaLabel: title });
@@ -101,7 +106,7 @@ async function showProgress({ host, title, material, kind = "answer" }, signal, 
     if (fraction) bar.value = fraction;
     else bar.removeAttribute("value");
     const state = ours.length > 0 && fraction === undefined ? ": waiting for other work…" : "…";
-    text.textContent = fraction ? `${title}: ${Math.floor(100 * fraction)}%` : title + state;
+    text.textContent = fraction ? `${title}: ${measure(fraction)}` : title + state;
     await pause(POLL_MS, signal);
   }
 }

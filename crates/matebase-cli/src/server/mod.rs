@@ -12,7 +12,7 @@ mod queue;
 mod store;
 
 use std::io::{self, Write};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
 use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, RETRY_AFTER};
@@ -23,6 +23,7 @@ use matebase::Material;
 use matebase_coach::page::Page;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
+use tokio::task::AbortHandle;
 
 use self::queue::{Kind, Queue, Refused, Watch};
 use self::store::Store;
@@ -53,6 +54,8 @@ struct Server {
     page: Page,
     /// A permit for each reading thread. Requests wait here, where an abandoned one leaves nothing behind.
     readers: Arc<Semaphore>,
+    /// The timer that forgets what is proved.
+    proof_expiry: Mutex<Option<AbortHandle>>,
     api_builds: bool,
     on_loopback: bool,
 }
@@ -137,6 +140,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             queue: Queue::default(),
             page: Page::default(),
             readers: Arc::new(Semaphore::new(readers)),
+            proof_expiry: Mutex::default(),
             api_builds: args.build,
             on_loopback: address.ip().is_loopback(),
         };

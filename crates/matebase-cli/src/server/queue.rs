@@ -34,6 +34,8 @@ pub enum Kind {
     Answer,
     /// A pass over a whole ending.
     Scan,
+    /// A proof of one position.
+    Proof,
     /// A table to be built, for which no client waits.
     Store,
 }
@@ -131,6 +133,7 @@ impl Queue {
 
     fn lane(&self, kind: Kind, material: Material) -> &Lane {
         match kind {
+            Kind::Proof => &self.large,
             _ if material.men() <= SMALL => &self.small,
             Kind::Answer | Kind::Scan => &self.large,
             Kind::Store => &self.storing,

@@ -9,6 +9,14 @@ use serde_json::{Value, json};
 use crate::{MATEBASE, command, tables};
 
 const FIVE_MEN: &str = "/standard?fen=8/8/8/3k4/8/b7/8/KNN5_w";
+/// Each marks a request as another site's.
+const FOREIGN: [&str; 5] = [
+    "Origin: https://example.org\r\n",
+    "Origin: null\r\n",
+    "Sec-Fetch-Site: cross-site\r\n",
+    "Referer: http://example.org/\r\n",
+    "Host: example.org\r\n",
+];
 
 struct Server(Child, String);
 
@@ -246,13 +254,7 @@ fn only_our_own_page_or_a_program_may_queue_a_build() {
         ),
         (&json!("unknown"), &json!([]))
     );
-    for headers in [
-        "Origin: https://example.org\r\n",
-        "Origin: null\r\n",
-        "Sec-Fetch-Site: cross-site\r\n",
-        "Referer: http://example.org/\r\n",
-        "Host: example.org\r\n",
-    ] {
+    for headers in FOREIGN {
         assert_eq!(
             building.send(&format!("GET {FIVE_MEN}"), headers).status,
             200
@@ -283,6 +285,29 @@ fn only_our_own_page_or_a_program_may_queue_a_build() {
     building.get(FIVE_MEN);
     assert_eq!(building.get("/board/builds")["queue"], json!(["KNNvKB"]));
     assert_eq!(building.get("/standard?fen=k7/8/2K5/8/8/8/8/7R")["dtm"], 3);
+}
+
+#[test]
+fn only_our_own_page_or_a_program_may_start_a_proof() {
+    let server = Server::start(tables(), &[]);
+    let fen = "fen=8/k7/3p4/p2P1p2/P2P1P2/8/8/K7+w";
+    let prove = format!("POST /board/prove?{fen}&seconds=60");
+    for headers in FOREIGN {
+        assert_eq!(server.send(&prove, headers).status, 403, "{headers}");
+    }
+    let by_link = server.send(&prove.replace("POST", "GET"), "");
+    assert_eq!(by_link.status, 405);
+    let before = server.get(&format!("/board/position?{fen}&solve=9"));
+    assert!(before["provable"] == true && before["proof"].is_null());
+
+    assert_eq!(server.send(&prove, "").status, 200);
+    let proof = &server.get(&format!("/board/position?{fen}"))["proof"];
+    assert_eq!([&proof["at_least"], &proof["move"]], ["win", "Kb1"]);
+    let after = server.get(&format!("/board/position?{fen}&moves=a1b1"));
+    assert_eq!(after["proof"]["at_most"], "loss");
+
+    let crowded = server.send("POST /board/prove?fen=rr2k3/8/8/8/8/8/8/RR2K3+w&seconds=1", "");
+    assert_eq!(crowded.status, 422);
 }
 
 #[test]

@@ -19,11 +19,13 @@
 mod counts;
 mod error;
 mod position;
+mod proofs;
 mod request;
 mod set;
 mod textbook;
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use matebase::{Error, Material, Position, Tablebase};
@@ -32,6 +34,8 @@ use serde::Serialize;
 use self::counts::Counts;
 pub use self::error::PageError;
 use self::position::{MoveJson, PositionJson};
+pub use self::proofs::ProofRequest;
+use self::proofs::{ProofJson, Proofs};
 use self::request::Question;
 pub use self::request::Request;
 use self::set::{ExerciseJson, GamesJson};
@@ -39,10 +43,11 @@ use self::textbook::{Chapter, TEXTBOOK};
 use crate::Judgement;
 use crate::drill::{Goal, Wish, opening};
 
-/// Answers requests, and keeps the counts of endings from one to the next.
+/// Answers requests, and keeps the counts of endings and what is proved from one to the next.
 #[derive(Debug, Default)]
 pub struct Page {
     counts: Mutex<HashMap<Material, [Counts; 2]>>,
+    proofs: Proofs,
 }
 
 /// An answer, to be sent as JSON.
@@ -59,6 +64,7 @@ enum Body {
         notes: Vec<String>,
     },
     Position(Box<PositionJson>),
+    Proof(ProofJson),
     Move(Option<MoveJson>),
     Counts([Counts; 2]),
     Textbook(&'static [Chapter]),
@@ -86,7 +92,8 @@ impl Page {
                 notes: pasted.notes.clone(),
             },
             Question::Position { game, notes, count } => {
-                Body::Position(Box::new(PositionJson::new(tablebase, game, notes, *count)))
+                let json = PositionJson::new(tablebase, game, notes, *count);
+                Body::Position(Box::new(json.with_proof(game.now(), &self.proofs)))
             }
             Question::Defence { game, seed } => {
                 let judgement = Judgement::quick(tablebase, game)?;
@@ -109,6 +116,24 @@ impl Page {
             Question::Games(games) => Body::Games(games.clone()),
             Question::Exercises(ending) => Body::Exercises(ending.exercises(tablebase)?),
         }))
+    }
+
+    /// Proves a position, until it is settled, the time is over or `watcher` breaks. Run one proof at a time.
+    ///
+    /// Meanwhile and afterwards, the request `position` gives what is proved.
+    pub fn prove(
+        &self,
+        tablebase: &Tablebase,
+        request: &ProofRequest,
+        watcher: impl Fn() -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Result<Reply, PageError> {
+        let proof = self.proofs.prove(tablebase, request, watcher)?;
+        Ok(Reply(Body::Proof(proof)))
+    }
+
+    /// Frees the memory of what is proved, unless a proof is running.
+    pub fn forget_proofs(&self) {
+        self.proofs.forget();
     }
 
     fn pick(&self, tablebase: &Tablebase, wish: &Wish) -> Result<Position, PageError> {

@@ -1,9 +1,10 @@
 //! All that the page shows of a position. The page itself knows no rule of chess.
 
-use matebase::{Category, Error, Material, Move, Outcome, Position, Tablebase};
+use matebase::{Category, Error, Material, Move, Outcome, Position, Prover, Tablebase};
 use serde::Serialize;
 
 use super::PageError;
+use super::proofs::{ProofJson, Proofs};
 use crate::{End, Game, JudgedMove, Judgement, Mate, Verdict, Worth};
 
 #[derive(Debug, Serialize)]
@@ -19,6 +20,11 @@ pub struct PositionJson {
     moves: Vec<MoveJson>,
     solved: Option<Solved>,
     unsolved: Option<PageError>,
+    /// It is beyond the tables, and the prover takes it.
+    provable: bool,
+    /// Why the prover does not take a position that is beyond the tables.
+    unprovable: Option<String>,
+    proof: Option<ProofJson>,
     /// The ending on which more work would give what was asked for.
     #[serde(skip)]
     pub lacks: Option<Material>,
@@ -79,6 +85,9 @@ impl PositionJson {
             moves: Vec::new(),
             solved: None,
             unsolved: None,
+            provable: false,
+            unprovable: None,
+            proof: None,
             lacks: None,
         };
         match solve(tablebase, game, count).map_err(PageError::from) {
@@ -94,6 +103,19 @@ impl PositionJson {
             }
         }
         json
+    }
+
+    /// Adds what is proved of the position, if it is beyond the tables.
+    pub(super) fn with_proof(mut self, position: &Position, proofs: &Proofs) -> PositionJson {
+        if let Some(PageError::Tables(
+            Error::TooManyMen { .. } | Error::Missing { .. } | Error::Castling { .. },
+        )) = self.unsolved
+        {
+            self.unprovable = Prover::accepts(position).err().map(|cause| cause.to_string());
+            self.provable = self.unprovable.is_none();
+            self.proof = proofs.known(position);
+        }
+        self
     }
 }
 

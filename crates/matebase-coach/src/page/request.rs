@@ -147,7 +147,7 @@ impl GameFields {
     }
 }
 
-fn decode<T: DeserializeOwned>(fields: &str) -> Result<T, PageError> {
+pub(super) fn decode<T: DeserializeOwned>(fields: &str) -> Result<T, PageError> {
     serde_urlencoded::from_str(fields).map_err(|cause| PageError::Fields(cause.to_string()))
 }
 

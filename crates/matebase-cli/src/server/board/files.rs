@@ -14,7 +14,7 @@ macro_rules! embed {
     ($($name:literal),*) => { [$((concat!("/board/", $name), include_str!(concat!("../../../web/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 24] = embed!(
+const FILES: [(&str, &str); 25] = embed!(
     "address.js",
     "analysis.js",
     "api.js",
@@ -30,6 +30,7 @@ const FILES: [(&str, &str); 24] = embed!(
     "icon.svg",
     "main.js",
     "pieces.svg",
+    "proof.js",
     "records.js",
     "reviews.js",
     "sets.js",

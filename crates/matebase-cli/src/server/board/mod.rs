@@ -2,6 +2,7 @@
 
 mod builds;
 mod files;
+mod proofs;
 
 use std::sync::Arc;
 
@@ -45,6 +46,7 @@ enum Refusal {
 pub fn routes() -> Router<Arc<Server>> {
     let mut routes = files::routes()
         .route("/board/builds", builds::route())
+        .route("/board/prove", post(proofs::prove))
         .route("/board/games", post(read_games));
     for name in [
         "check", "position", "defence", "opening", "pick", "counts", "textbook",
@@ -175,7 +177,7 @@ impl IntoResponse for Refusal {
                 "missing": (material.men() <= MOST_MEN).then(|| material.to_string()),
             }),
             Refusal::Foreign => {
-                let cause = "five men are only solved for a page opened by the server's address, or as localhost";
+                let cause = "five or more men are only solved for a page opened by the server's address, or as localhost";
                 return (StatusCode::FORBIDDEN, cause).into_response();
             }
             Refusal::TooLarge => return StatusCode::PAYLOAD_TOO_LARGE.into_response(),
