@@ -81,12 +81,17 @@ pub(super) fn with_slices<T: Send>(
         context.threads()
     };
     let memory = &context.store.memory;
+    let growth = memory.growth();
     let done = on_pool(context.level, threads, |cpu| {
         let job = Job::run(cpu, sources, schedule, keep, tick)?;
         job.keep_all(keep);
         memory.make_room(request.extra_memory, allowed);
         work(&job)
     });
+    // Work that is abandoned again and again must not make the cache grow.
+    if done.is_err() {
+        memory.limit_growth(growth);
+    }
     memory.make_room(0, allowed);
     done
 }

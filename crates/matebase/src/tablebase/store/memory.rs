@@ -117,6 +117,17 @@ impl Memory {
         self.read().cached_bytes
     }
 
+    /// The bytes by which the ceiling has risen.
+    pub fn growth(&self) -> u64 {
+        self.read().solved_again
+    }
+
+    /// Takes back a rise of the ceiling.
+    pub fn limit_growth(&self, growth: u64) {
+        let mut contents = self.write();
+        contents.solved_again = contents.solved_again.min(growth);
+    }
+
     /// Drops the slices that were used longest ago, until the cache fits beside `in_use` within `allowed`.
     pub fn make_room(&self, in_use: u64, allowed: u64) {
         let mut contents = self.write();
