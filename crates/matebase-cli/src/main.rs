@@ -39,6 +39,7 @@ enum Command {
     #[command(subcommand)]
     Contest(contest::Command),
     Build(build::Args),
+    Export(commands::export::Args),
     List(list::Args),
     Verify(verify::Args),
     Stats(stats::Args),
@@ -74,6 +75,7 @@ fn main() -> ExitCode {
         Command::Prove(args) => prove::run(&args, &mut status),
         Command::Contest(command) => contest::run(&command, &mut status),
         Command::Build(args) => build::run(&args, &mut status),
+        Command::Export(args) => commands::export::run(&args, &mut status),
         Command::List(args) => list::run(&args),
         Command::Verify(args) => verify::run(&args, &mut status),
         Command::Stats(args) => stats::run(&args),

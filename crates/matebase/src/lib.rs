@@ -66,6 +66,7 @@ pub use chess::value::{Category, Outcome, Value};
 pub use formats::mtb::fuzz;
 pub use prove::{Bounds, Proof};
 pub use slice::Metric;
+pub use tablebase::SyzygyExport;
 #[cfg(feature = "__inside")]
 #[doc(hidden)]
 pub use tablebase::inside;

@@ -1,5 +1,6 @@
 //! Runs Matebase beside its peers, on two threads each, and prints the ratios. See docs/performance.md.
 
+mod export;
 mod fifty;
 mod probes;
 mod process;
@@ -35,6 +36,7 @@ enum Suite {
     FirstUse,
     FourMen,
     Probes,
+    Export,
     SixMen,
     FirstAnswer,
     Castling,
@@ -88,6 +90,7 @@ fn main() -> Result<()> {
             Suite::FirstUse => args.first_use(),
             Suite::FourMen => args.four_men(),
             Suite::Probes => args.probes(),
+            Suite::Export => args.export(),
             Suite::SixMen => args.six_men(),
             Suite::FirstAnswer => release::first_answers(args.release()?),
             Suite::Castling => release::castling(args.release()?, args.tables()?),
@@ -286,6 +289,14 @@ impl Args {
             .iter()
             .try_for_each(|&ending| self.prepare(ending, true))?;
         probes::compare(&endings, self.syzygy_folder()?)
+    }
+
+    fn export(&self) -> Result<()> {
+        let endings = self.endings(export::ENDINGS)?;
+        export::beside_generator(&endings, self.syzygy_folder()?, |ending| {
+            self.prepare(ending, false)?;
+            self.syzygy_generator(ending)
+        })
     }
 
     fn endings(&self, default: &str) -> Result<Vec<Material>> {

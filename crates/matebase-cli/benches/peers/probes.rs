@@ -64,7 +64,7 @@ pub fn compare(endings: &[Material], syzygy: &Path) -> Result<()> {
 }
 
 /// Microseconds for each, and the answers.
-fn time<P, T>(positions: &[P], probe: impl Fn(&P) -> Result<T>) -> Result<(f64, Vec<T>)> {
+pub fn time<P, T>(positions: &[P], probe: impl Fn(&P) -> Result<T>) -> Result<(f64, Vec<T>)> {
     let start = Instant::now();
     let answers = positions.iter().map(probe).collect::<Result<Vec<T>>>()?;
     Ok((
@@ -73,7 +73,7 @@ fn time<P, T>(positions: &[P], probe: impl Fn(&P) -> Result<T>) -> Result<(f64, 
     ))
 }
 
-fn random_positions(ending: Material) -> Vec<(Position, Chess)> {
+pub fn random_positions(ending: Material) -> Vec<(Position, Chess)> {
     let (name, mut random) = (ending.to_string(), fastrand::Rng::with_seed(1));
     let attempt = || {
         let mut men = Vec::new();

@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod build;
 pub mod completions;
+pub mod export;
 pub mod find;
 pub mod list;
 pub mod probe;

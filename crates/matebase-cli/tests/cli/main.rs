@@ -2,6 +2,7 @@
 
 mod annotate;
 mod contest;
+mod export;
 mod input;
 mod judge;
 mod probe;

@@ -122,7 +122,7 @@ impl OuterMen {
 
     /// The cells in which the man in `slot` stands on one of `squares`.
     #[inline(always)]
-    fn standing_on<S: Simd>(&self, simd: S, slot: usize, squares: Bitboard) -> Cells<S> {
+    pub fn standing_on<S: Simd>(&self, simd: S, slot: usize, squares: Bitboard) -> Cells<S> {
         match slot {
             BIT => Cells::product(simd, Bitboard::ALL, squares),
             WORD => Cells::product(simd, squares, Bitboard::ALL),
@@ -133,7 +133,13 @@ impl OuterMen {
 
     /// The cells in which a `role` in one of two slots would attack the man in the other.
     #[inline(always)]
-    fn attack<S: Simd>(&self, simd: S, role: Role, [a, b]: [usize; 2], rule: Attacks) -> Cells<S> {
+    pub fn attack<S: Simd>(
+        &self,
+        simd: S,
+        role: Role,
+        [a, b]: [usize; 2],
+        rule: Attacks,
+    ) -> Cells<S> {
         let blockers = self.occupied.only_if(rule == Attacks::Blocked);
         // Such an attack has no direction, so look from the outer of the two.
         let near = a.min(b);

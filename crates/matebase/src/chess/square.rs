@@ -46,6 +46,11 @@ impl Square {
         self.0 / 8
     }
 
+    /// From 0 for the a-file.
+    pub(crate) fn file(self) -> u8 {
+        self.0 % 8
+    }
+
     /// The square halfway to another on a line.
     pub(crate) fn halfway(self, to: Square) -> Square {
         Square((self.0 + to.0) / 2)

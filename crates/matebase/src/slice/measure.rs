@@ -4,6 +4,9 @@ use std::ops::{Index, IndexMut};
 
 use crate::chess::FIFTY_MOVES;
 
+/// More plies than any ending takes.
+const FAR: u16 = 30_000;
+
 /// What a table measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -65,7 +68,8 @@ pub(crate) enum Measure {
     /// The plies to a zeroing move or mate, plus those by which the mate after it is longer than `slack`.
     ///
     /// So with `n` plies left on the clock, a cell that counts at most `n` mates in time, and within `n + slack`
-    /// plies. What counts more than `horizon` is left a draw.
+    /// plies. What counts more than `horizon` is left a draw. If that is beyond the fifty-move rule, see
+    /// [`Measure::FULL_DTZ`].
     Zeroing { slack: u16, horizon: u16 },
 }
 
@@ -74,6 +78,15 @@ impl Measure {
     pub const DTZ: Measure = Measure::Zeroing {
         slack: u16::MAX,
         horizon: FIFTY_MOVES as u16,
+    };
+
+    /// The DTZ, going on where the rule draws. A zeroing move into such a result counts 101, so that a count above
+    /// 100 always means a cursed win or a blessed loss.
+    ///
+    /// It is right with up to five men, or without pawns: behind en passant, no result may be at the rule's edge.
+    pub const FULL_DTZ: Measure = Measure::Zeroing {
+        slack: u16::MAX,
+        horizon: FAR,
     };
 
     /// The metric in whose code its scores are.
@@ -88,7 +101,7 @@ impl Measure {
     /// The last ply worth solving.
     pub fn horizon(self) -> u16 {
         match self {
-            Measure::Mate => 30_000,
+            Measure::Mate => FAR,
             Measure::Zeroing { horizon, .. } => horizon,
         }
     }

@@ -91,12 +91,22 @@ impl Score {
             .0
     }
 
+    /// Whether it is a DTZ that the fifty-move rule spoils even from clock 0.
+    #[inline(always)]
+    pub fn is_cursed(self) -> bool {
+        self.0 > Score::DECISIVE + 2 * FIFTY_MOVES as u16 + 1
+    }
+
     /// What a solve in `measure` makes of this score, which lies behind a capture or a pawn move.
     ///
     /// It must be a DTM, unless the slack is so large that only who wins matters.
     #[inline(always)]
     pub fn zeroed(self, measure: Measure) -> Score {
         match measure {
+            Measure::FULL_DTZ if self.0 >= Score::DECISIVE => {
+                let late = u16::from(self.is_cursed()) * FIFTY_MOVES as u16;
+                Score(Score::DECISIVE + 2 * late + (self.0 & 1))
+            }
             Measure::Zeroing { slack, .. } if self.0 >= Score::DECISIVE => {
                 let late = self
                     .0
@@ -209,6 +219,12 @@ mod tests {
             }),
             loss_in(Metric::Dtz, 7)
         );
+        for (plies, left) in [(100, 0), (101, 100), (300, 100)] {
+            assert_eq!(
+                loss_in(Metric::Dtz, plies).zeroed(Measure::FULL_DTZ),
+                loss_in(Metric::Dtz, left)
+            );
+        }
         assert!(!loss_in(Metric::Dtm, 100).is_deep());
         assert!(
             loss_in(Metric::Dtm, 100)

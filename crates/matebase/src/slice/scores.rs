@@ -3,9 +3,9 @@
 use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 
 use super::buffer::Buffer;
-use super::layout::Layout;
+use super::layout::{Layout, first_cell};
 use super::score::{Line, Score};
-use crate::chess::{Bitboard, Error};
+use crate::chess::{BLOCK, Bitboard, Error, PieceList, ROW, Symmetry};
 
 /// A byte a cell. Only a block with a very deep mate in it gets a second.
 pub(crate) struct Scores {
@@ -69,6 +69,46 @@ impl Scores {
     /// Whether it holds a DTM that the fifty-move rule could spoil even from clock 0.
     pub fn is_deep(&self) -> bool {
         is_deep(&self.low, &[]) || self.high.iter().any(|high| is_deep(&[], high))
+    }
+
+    /// The largest code in it, which is that of its longest win or loss.
+    pub fn largest(&self) -> Score {
+        let of_block = |(low, high): (&[u8], &Vec<u8>)| {
+            if high.is_empty() {
+                return low.iter().fold(0, |largest, &low| low.max(largest)).into();
+            }
+            let codes = low.iter().zip(high);
+            codes.fold(0, |largest, (&low, &high)| {
+                u16::from_le_bytes([low, high]).max(largest)
+            })
+        };
+        let blocks = self.low.chunks(self.block_len).zip(&self.high);
+        Score(blocks.map(of_block).max().unwrap_or(0))
+    }
+
+    /// If the `ROW` man has a twin in the next slot, gives each blank row the scores with the two swapped.
+    pub fn unfold_twins(&mut self, layout: &Layout) {
+        if layout.mobile == BLOCK || layout.men()[ROW] != layout.men()[BLOCK] {
+            return;
+        }
+        let mut squares = PieceList::EMPTY.squares;
+        for block in 0..layout.blocks() {
+            layout.place_block(block, &mut squares);
+            let twin = squares[BLOCK];
+            for row in Bitboard::ALL {
+                squares[BLOCK] = row;
+                let here = self.block(block);
+                let is_blank = |word| here.word(first_cell(row, word)) == Score::BLANK[0];
+                if let Some((other, Symmetry::IDENTITY)) = layout.block_of(&squares)
+                    && Bitboard::ALL.into_iter().all(is_blank)
+                {
+                    for word in Bitboard::ALL {
+                        let line = self.block(other).word(first_cell(twin, word));
+                        self.block_mut(block).set_word(first_cell(row, word), &line);
+                    }
+                }
+            }
+        }
     }
 
     #[inline(always)]

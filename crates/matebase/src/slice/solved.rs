@@ -34,6 +34,7 @@ impl SliceScores {
             Measure::DTZ if zeroing => {
                 self.measure == Measure::DTZ || self.measure == Measure::Mate && self.in_time
             }
+            Measure::FULL_DTZ => self.measure == measure,
             Measure::Zeroing { .. } if zeroing => self.measure == Measure::Mate,
             _ => self.measure == measure,
         }

@@ -4,6 +4,7 @@ mod api;
 mod build;
 mod context;
 mod dtm50;
+mod export;
 #[cfg(feature = "__inside")]
 pub mod inside;
 mod job;
@@ -20,6 +21,7 @@ mod xray;
 
 pub use self::api::Tablebase;
 pub use self::build::Plan;
+pub use self::export::SyzygyExport;
 pub use self::options::{Options, Progress};
 pub use self::prover::{Effort, Prover};
 pub use self::scan::{Check, Found, Query, Stats};

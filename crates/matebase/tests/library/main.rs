@@ -11,6 +11,7 @@ mod properties;
 mod reference;
 mod search;
 mod slices;
+mod syzygy;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

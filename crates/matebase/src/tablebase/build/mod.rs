@@ -15,6 +15,7 @@ pub(super) use self::bench::bench;
 pub(super) use self::estimate::Paging;
 pub(super) use self::plan::Limits;
 pub use self::plan::Plan;
+pub(super) use self::spool::Spool;
 pub(super) use self::tables::{build, plan};
 #[cfg(feature = "__inside")]
 pub(super) use self::tables::{build_one, solve_table};

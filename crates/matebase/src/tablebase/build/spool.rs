@@ -14,7 +14,7 @@ use crate::cpu::lock;
 use crate::solve::Scratch;
 use crate::tablebase::store::sync;
 
-pub(super) struct Spool {
+pub(in crate::tablebase) struct Spool {
     path: PathBuf,
     file: File,
     shared: RandomAccessFile,

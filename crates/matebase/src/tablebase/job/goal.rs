@@ -2,7 +2,7 @@
 
 use crate::chess::legality::Attacks;
 use crate::chess::{ByColor, Color};
-use crate::slice::{Metric, SolvedSlice};
+use crate::slice::{Measure, Metric, SolvedSlice};
 use crate::tablebase::store::Game;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -14,6 +14,8 @@ pub(in crate::tablebase) enum Goal {
     UnderRule,
     /// The DTM when attacks pass through men.
     Xray,
+    /// The DTZ, of cursed wins and blessed losses too.
+    FullDtz,
 }
 
 impl Goal {
@@ -22,6 +24,7 @@ impl Goal {
             Goal::Both | Goal::Only(_) => Game::Chess,
             Goal::UnderRule => Game::UnderRule,
             Goal::Xray => Game::Xray,
+            Goal::FullDtz => Game::FullDtz,
         }
     }
 
@@ -29,7 +32,17 @@ impl Goal {
     pub fn metric(self) -> Metric {
         match self {
             Goal::Only(metric) => metric,
+            Goal::FullDtz => Metric::Dtz,
             _ => Metric::Dtm,
+        }
+    }
+
+    /// What the solver counts for a metric.
+    pub fn measure(self, metric: Metric) -> Measure {
+        if self == Goal::FullDtz {
+            Measure::FULL_DTZ
+        } else {
+            metric.into()
         }
     }
 
@@ -99,7 +112,7 @@ impl Need {
         match goal {
             Goal::Both => solved.get(Metric::Dtz).is_some() || behind_zeroing && scores.in_time,
             Goal::UnderRule => behind_zeroing,
-            Goal::Only(_) | Goal::Xray => true,
+            Goal::Only(_) | Goal::Xray | Goal::FullDtz => true,
         }
     }
 }

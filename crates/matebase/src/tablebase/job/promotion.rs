@@ -93,7 +93,7 @@ impl Promotion {
             sides[turn] = Some(best);
             solved.set(SliceScores {
                 layout: self.layout.clone(),
-                measure: metric.into(),
+                measure: self.goal.measure(metric),
                 sides,
                 in_time,
             });

@@ -231,15 +231,16 @@ impl<'a> Job<'a> {
             return Ok(scores);
         }
         let layout = self.sources.layout(slice.ending);
+        let measure = self.sources.goal.measure(metric);
         let read = self.without_castling_rights(slice, metric)?;
         let children =
             |child: &Child, zeroing: bool| match read.iter().find(|(other, _)| other == child) {
                 Some((_, scores)) => {
                     View::new(&layout, scores, &layout.lineup(slice), Symmetry::IDENTITY)
                 }
-                None => self.view(child, zeroing, metric.into()),
+                None => self.view(child, zeroing, measure),
             };
-        let mut scores = self.solve(slice, metric.into(), solved.sides, &children)?;
+        let mut scores = self.solve(slice, measure, solved.sides, &children)?;
         if self.sources.goal == Goal::UnderRule {
             apply_rule(self.cpu, &mut scores, &|measure| {
                 self.solve_phase(slice, measure, solved.sides)

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-pub(super) struct Claim {
+pub(in crate::tablebase) struct Claim {
     pub file: File,
     /// `None` once the file is no longer ours to remove.
     path: Option<PathBuf>,

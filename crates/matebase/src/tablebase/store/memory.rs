@@ -30,6 +30,8 @@ pub(in crate::tablebase) enum Game {
     UnderRule,
     /// The DTZ is that of `Measure::Zeroing` with this slack.
     Slack(u16),
+    /// The DTZ is that of `Measure::FULL_DTZ`.
+    FullDtz,
 }
 
 /// The men, the side to move and the clock.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-pub(super) use self::claim::sync;
+pub(super) use self::claim::{Claim, sync};
 pub(super) use self::extract::{Reading, RowCache, StoredRows};
 pub(super) use self::folder::Folder;
 pub(super) use self::memory::{Game, Memory};

@@ -1,0 +1,7 @@
+//! Writes Syzygy files: a plan first, and then each ending in turn.
+
+mod api;
+mod folder;
+mod step;
+
+pub use self::api::SyzygyExport;
