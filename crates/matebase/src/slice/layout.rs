@@ -33,6 +33,16 @@ pub(crate) fn first_cell(row: Square, word: Square) -> usize {
 
 impl Layout {
     pub fn new(ending: Ending) -> Layout {
+        let is_fixed = ending.castling.any() || ending.material.pawns() > 0;
+        Layout::folded(ending, if is_fixed { 1 } else { 8 })
+    }
+
+    /// With cells of its own for each image of a position.
+    pub fn unfolded(ending: Ending) -> Layout {
+        Layout::folded(ending, 1)
+    }
+
+    fn folded(ending: Ending, symmetries: usize) -> Layout {
         let (lineup, mobile) = line_up(ending);
         let mut layout = Layout {
             ending,
@@ -41,7 +51,7 @@ impl Layout {
             numbers: Vec::new(),
             blocks: Vec::new(),
         };
-        layout.fold_blocks();
+        layout.fold_blocks(symmetries);
         layout
     }
 
@@ -114,10 +124,8 @@ impl Layout {
     }
 
     /// Each block is folded onto its least image. One on the diagonal keeps both its halves.
-    fn fold_blocks(&mut self) {
+    fn fold_blocks(&mut self, symmetries: usize) {
         let men = &self.lineup.pieces.men[BLOCK..self.mobile];
-        let is_fixed = self.ending.castling.any() || self.ending.material.pawns() > 0;
-        let symmetries = if is_fixed { 1 } else { 8 };
         let is_king = |&place: &usize| men[place].is_some_and(|man| man.role == Role::King);
         let kings: Vec<usize> = (0..men.len()).filter(is_king).collect();
         for number in 0..1usize << (6 * men.len()) {

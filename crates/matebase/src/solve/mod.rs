@@ -12,6 +12,7 @@ mod scratch;
 mod seeding;
 mod seeds;
 mod solver;
+mod stages;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -20,8 +21,9 @@ mod twins;
 pub(crate) use self::exits::{Child, Edge, edges};
 pub(crate) use self::journal::{Entries, JOURNAL_WORDS, Journal};
 pub(crate) use self::output::Output;
-pub(crate) use self::planes::Workspaces;
+pub(crate) use self::planes::{Cell, Workspaces};
 pub(crate) use self::scratch::Scratch;
 pub(crate) use self::seeding::Children;
 pub(crate) use self::seeds::SEEDS_IN_MEMORY;
 pub(crate) use self::solver::{Problem, Solver};
+pub(crate) use self::stages::{STAGED, Stages, staged_score};

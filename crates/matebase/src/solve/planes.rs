@@ -9,7 +9,16 @@ use super::seeds::Seeds;
 use super::twins::Twins;
 use crate::chess::{Bitboard, ByColor, Cells, Error, RowBits, Square};
 use crate::cpu::lock;
-use crate::slice::{Buffer, Layout};
+use crate::slice::{Buffer, Layout, first_cell};
+
+/// One cell of a slice.
+#[derive(Clone, Copy)]
+pub(crate) struct Cell {
+    pub block: usize,
+    pub row: Square,
+    pub word: Square,
+    pub bit: Square,
+}
 
 /// The cells of one side to move that are still open: they may yet be won, or may yet be lost.
 pub(super) struct Plane {
@@ -57,6 +66,17 @@ impl Plane {
     /// The first ply at which a seed is due.
     pub fn next_seed(&self) -> Option<u16> {
         self.seeds.iter().filter_map(Seeds::next_ply).min()
+    }
+
+    pub fn add_seed(&mut self, cell: Cell, ply: u16) {
+        let within_block = first_cell(cell.row, cell.word) + cell.bit.to_usize();
+        self.seeds[cell.block].insert(within_block, ply);
+    }
+
+    pub fn reopen(&mut self, cell: Cell) {
+        self.rows[cell.block * self.rows_per_block + cell.row.to_usize()]
+            .add(cell.word, cell.bit.into());
+        self.live[cell.block] |= cell.row.into();
     }
 
     pub fn open<'a>(&'a self, twins: &'a Twins) -> CellSet<'a> {
@@ -109,6 +129,31 @@ impl Frontier {
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = FrontierBlock<'_>> {
         let blocks = self.rows.chunks_mut(FRONTIER_STRIDE).zip(&mut self.present);
         blocks.map(|(rows, present)| FrontierBlock { rows, present })
+    }
+
+    /// Says whether it was there.
+    pub fn remove(&mut self, cell: Cell) -> bool {
+        let present = self.present[cell.block];
+        let row = &mut self.rows[cell.block * FRONTIER_STRIDE + present.before(cell.row).len()];
+        let is_there = present.contains(cell.row) && row.word(cell.word).contains(cell.bit);
+        row.0[cell.word.to_usize()] ^= Bitboard::from(cell.bit).only_if(is_there).0;
+        is_there
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        let blocks = self.rows.chunks(FRONTIER_STRIDE).zip(&self.present);
+        blocks.enumerate().flat_map(|(block, (rows, present))| {
+            present.into_iter().zip(rows).flat_map(move |(row, bits)| {
+                Bitboard::ALL.into_iter().flat_map(move |word| {
+                    bits.word(word).into_iter().map(move |bit| Cell {
+                        block,
+                        row,
+                        word,
+                        bit,
+                    })
+                })
+            })
+        })
     }
 
     pub fn decided<'a>(&'a self, twins: &'a Twins) -> CellSet<'a> {

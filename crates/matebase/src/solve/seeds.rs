@@ -136,6 +136,18 @@ impl Seeds {
         }
     }
 
+    /// Adds a cell that is due after the ply at hand. None of the seeds may wait in a scratch.
+    pub fn insert(&mut self, cell: usize, ply: u16) {
+        let seed = Seed {
+            ply,
+            half: (cell / 32) as u16,
+            cells: 1 << (cell % 32),
+        };
+        let is_earlier = |other: &Seed| (other.ply, other.row()) <= (ply, seed.row());
+        let place = self.next + self.seeds[self.next..].partition_point(is_earlier);
+        self.seeds.insert(place, seed);
+    }
+
     /// The ply of the first seed not yet taken.
     #[inline(always)]
     pub fn next_ply(&self) -> Option<u16> {

@@ -10,6 +10,7 @@ use super::planes::{Frontier, Plane, PlaneBlock, Workspace, Workspaces};
 use super::scratch::Scratch;
 use super::seeding::{Children, Seeder};
 use super::seeds::SeedCollector;
+use super::stages::Stages;
 use super::sweep::{BlockSweep, Finds, Sweep};
 use super::twins::Twins;
 use crate::chess::legality::Attacks;
@@ -55,7 +56,7 @@ impl Solver {
     }
 
     pub fn solve(&self, problem: &Problem) -> Result<SliceScores, Error> {
-        let (outputs, deepest) = Run::new(self, problem, &Twins::default(), None).solve()?;
+        let (outputs, deepest) = Run::new(self, problem, &Twins::default(), None).solve(None)?;
         Ok(SliceScores {
             layout: self.layout.clone(),
             measure: problem.measure,
@@ -72,9 +73,16 @@ impl Solver {
         problem: &Problem,
         scratch: Option<&Arc<dyn Scratch>>,
     ) -> Result<ByColor<Output>, Error> {
-        let (outputs, _) = Run::new(self, problem, &Twins::new(&self.layout), scratch).solve()?;
+        let (outputs, _) =
+            Run::new(self, problem, &Twins::new(&self.layout), scratch).solve(None)?;
         scratch.map_or(Ok(()), |scratch| scratch.check())?;
         Ok(outputs)
+    }
+
+    /// Finds one side's wins with some cells held back, and leaves the result in `stages`.
+    pub fn solve_in_stages(&self, problem: &Problem, stages: &mut Stages) -> Result<(), Error> {
+        Run::new(self, problem, &Twins::default(), None).solve(Some(stages))?;
+        Ok(())
     }
 }
 
@@ -118,8 +126,9 @@ impl<'a, 'view> Run<'a, 'view> {
     }
 
     /// Also gives the last ply at which a cell was decided.
-    fn solve(&self) -> Result<(ByColor<Output>, u16), Error> {
+    fn solve(&self, mut stages: Option<&mut Stages>) -> Result<(ByColor<Output>, u16), Error> {
         let layout = &self.solver.layout;
+        let ignored = stages.as_ref().map(|stages| !stages.winner);
         let mut outputs = ByColor::try_from_fn(|turn| {
             Output::new(layout, self.problem.sides[turn], self.scratch)
         })?;
@@ -137,9 +146,17 @@ impl<'a, 'view> Run<'a, 'view> {
                         &mut unwon[turn],
                         &mut outputs[turn],
                     );
+                    match ignored {
+                        Some(side) if side == turn => unwon[turn].clear(),
+                        Some(_) => unlost[turn].clear(),
+                        None => {}
+                    }
                 }
                 let mut deepest = 0;
-                for color in Color::BOTH {
+                for color in Color::BOTH
+                    .into_iter()
+                    .filter(|&side| Some(side) != ignored)
+                {
                     let (winning, losing) = outputs.both_mut(color);
                     let winner = Side {
                         color,
@@ -151,7 +168,8 @@ impl<'a, 'view> Run<'a, 'view> {
                         open: &mut unlost[!color],
                         output: losing,
                     };
-                    deepest = self.find_wins(winner, loser, frontiers)?.max(deepest);
+                    let last = self.find_wins(winner, loser, frontiers, stages.as_deref_mut())?;
+                    deepest = last.max(deepest);
                 }
                 Ok(deepest)
             },
@@ -203,6 +221,7 @@ impl<'a, 'view> Run<'a, 'view> {
         mut winner: Side,
         mut loser: Side,
         frontiers: &mut [Frontier; 3],
+        mut stages: Option<&mut Stages>,
     ) -> Result<u16, Error> {
         frontiers.iter_mut().for_each(Frontier::clear);
         let [won, lost, spare] = frontiers;
@@ -218,6 +237,10 @@ impl<'a, 'view> Run<'a, 'view> {
             self.sweep(ply, &mut winner, lost, None, won);
             // Two swaps make a round, so DTM, which has losses at every other ply, touches only one of the two.
             std::mem::swap(lost, spare);
+            if let Some(stages) = &mut stages {
+                stages.review(ply, winner.color, winner.open, won);
+                stages.review(ply, loser.color, loser.open, lost);
+            }
             if won.is_empty() && lost.is_empty() {
                 next = winner
                     .open
@@ -227,7 +250,12 @@ impl<'a, 'view> Run<'a, 'view> {
                     .min();
             } else {
                 deepest = ply;
-                next = Some(ply + 1);
+                // Within a stage no time passes, but only the first sweep may look for mates.
+                next = Some(if stages.is_some() {
+                    ply.max(1)
+                } else {
+                    ply + 1
+                });
             }
         }
         winner.open.clear();

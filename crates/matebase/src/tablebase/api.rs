@@ -10,7 +10,7 @@ use super::build::{self, Limits, Plan};
 use super::context::Context;
 use super::options::{Options, Progress};
 use super::scan::{self, Check, Found, Query, Stats};
-use super::{dtm50, probe, xray};
+use super::{dtm50, probe, returns, xray, zugzwang};
 use crate::chess::analysis::Analysis;
 use crate::chess::{Color, Error, Material, Move, Position, Value};
 use crate::slice::Metric;
@@ -109,6 +109,36 @@ impl Tablebase {
         dtm50::mates_within(&self.0, position, plies)
     }
 
+    /// Whether each side would have a better outcome if the other had to move. The clock is ignored.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::value`].
+    pub fn is_mutual_zugzwang(&self, position: &Position) -> Result<bool, Error> {
+        zugzwang::is_mutual(&self.0, position)
+    }
+
+    /// For each of some positions that `winner` wins, where his opponent can force the play into a line.
+    ///
+    /// That is the least `i` such that the win would be gone if `line[..=i]` were drawn, or `None` if it needs no
+    /// position of the line. A mirror image is another position, and the clock is ignored. A position of the line
+    /// with an en passant right is only met through the one before it.
+    ///
+    /// Each slice between the positions and the line is solved once more. Five men without pawns take 1.5 GB.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::dtm50`]; [`Error::TooManyMen`] if one of `positions` has more than five; and
+    /// [`Error::Illegal`] if the line has more than 4,000.
+    pub fn forced_returns(
+        &self,
+        winner: Color,
+        line: &[Position],
+        positions: &[&Position],
+    ) -> Result<Vec<Option<usize>>, Error> {
+        returns::forced_returns(&self.0, winner, line, positions)
+    }
+
     /// The tables in the folder, smallest ending first, each with its size in bytes. No file is opened.
     pub fn stored(&self) -> Result<Vec<(Material, u64)>, Error> {
         self.0
@@ -170,7 +200,8 @@ impl Tablebase {
 
     /// Counts the positions that match, and gives up to `limit` of them.
     ///
-    /// Positions that are each other's image, on a turned or mirrored board or with the colours swapped, count as one.
+    /// Positions that are each other's image, on a turned or mirrored board or with the colours swapped, count as one,
+    /// unless the query names a square.
     ///
     /// # Errors
     ///
@@ -192,6 +223,24 @@ impl Tablebase {
         mut take: impl FnMut(Position) -> ControlFlow<()> + Send,
     ) -> Result<u64, Error> {
         scan::find_each(&self.0, material, query, limit, &mut take)
+    }
+
+    /// As [`Tablebase::find_each`], but it draws evenly from all matches, none twice, and gives each with its value.
+    ///
+    /// The same seed gives the same positions in the same order, whatever the limit.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::find_each`].
+    pub fn sample_each(
+        &self,
+        material: Material,
+        query: Query,
+        seed: u64,
+        limit: u64,
+        mut take: impl FnMut(Position, Value) -> ControlFlow<()>,
+    ) -> Result<u64, Error> {
+        scan::sample_each(&self.0, material, query, seed, limit, &mut take)
     }
 
     /// A random position that matches, if any does. The same seed picks the same one.

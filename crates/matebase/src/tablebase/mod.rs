@@ -14,10 +14,12 @@ mod pool;
 mod probe;
 mod prover;
 mod reach;
+mod returns;
 mod scan;
 mod store;
 mod system;
 mod xray;
+mod zugzwang;
 
 pub use self::api::Tablebase;
 pub use self::build::Plan;

@@ -9,6 +9,7 @@ mod positions;
 mod proofs;
 mod properties;
 mod reference;
+mod returns;
 mod search;
 mod slices;
 mod syzygy;

@@ -1,6 +1,7 @@
 //! Searches of whole endings, against one probe at a time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
 
 use matebase::{Color, Man, Outcome, Position, Query, Role, Square};
 
@@ -113,4 +114,160 @@ fn only_moves_are_those_that_probes_find() {
             );
         }
     }
+}
+
+/// From `Pc7`, with White's men in capitals.
+fn man(letter: char, square: Square) -> Man {
+    let color = if letter.is_uppercase() {
+        Color::White
+    } else {
+        Color::Black
+    };
+    Man::new(color, Role::from_letter(letter).unwrap(), square)
+}
+
+/// Every position with the `placed` men on their squares and the `free` ones anywhere, by its FEN.
+fn brute_force(placed: &[Man], free: &str) -> BTreeMap<String, Position> {
+    let mut positions = BTreeMap::new();
+    for number in 0..1usize << (6 * free.len()) {
+        let square = |place: usize| Square::new((number >> (6 * place) & 63) as u8).unwrap();
+        let free = free
+            .chars()
+            .enumerate()
+            .map(|(place, letter)| man(letter, square(place)));
+        for turn in [Color::White, Color::Black] {
+            if let Ok(position) =
+                Position::from_men(free.clone().chain(placed.iter().copied()), turn)
+            {
+                positions.insert(position.to_string(), position);
+            }
+        }
+    }
+    positions
+}
+
+fn promotes(position: &Position, roles: &[Role]) -> bool {
+    let analysis = IN_MEMORY.probe(position).unwrap();
+    let best = analysis.best();
+    !best.is_empty()
+        && best
+            .iter()
+            .all(|best| best.promotion().is_some_and(|role| roles.contains(&role)))
+}
+
+#[test]
+fn named_squares_and_promotions_give_what_brute_force_does() {
+    let under = [Role::Rook, Role::Bishop, Role::Knight];
+    let mut promoting = 0;
+    for (name, is_swapped, placed, free) in [
+        ("KPvK", false, "Pc7", "Kk"),
+        ("KPvK", true, "pg2", "Kk"),
+        ("KRvK", false, "ka1", "KR"),
+        ("KRvK", true, "rd4", "Kk"),
+        ("RRvK", false, "Rc3", "Rk"),
+        ("PPvK", false, "Pb7", "Pk"),
+        ("KRvKP", true, "Pc7 ka1", "Kr"),
+        ("KRvKP", false, "pf2 Kh2", "Rk"),
+        ("KPvKP", false, "Pb7 ph2", "Kk"),
+    ] {
+        let read = |word: &str| {
+            man(
+                word.chars().next().unwrap(),
+                Square::from_name(&word[1..]).unwrap(),
+            )
+        };
+        let placed: Vec<Man> = placed.split(' ').map(read).collect();
+        let query = placed.iter().copied().fold(Query::default(), Query::at);
+        let query = if is_swapped {
+            query.colors_swapped()
+        } else {
+            query
+        };
+        let positions = brute_force(&placed, free);
+        let agree = |query: Query, is_match: &dyn Fn(&Position) -> bool| {
+            let mut found: Vec<String> = all(name, query).iter().map(Position::to_string).collect();
+            found.sort();
+            let matches = positions.iter().filter(|(_, position)| is_match(position));
+            assert!(
+                found.iter().eq(matches.map(|(fen, _)| fen)),
+                "{name} {query:?}"
+            );
+            found.len()
+        };
+        assert!(agree(query, &|_| true) > 0);
+        agree(
+            query.turn(Color::Black).outcome(Outcome::Draw),
+            &|position| {
+                position.turn() == Color::Black
+                    && IN_MEMORY.value(position).unwrap().outcome() == Outcome::Draw
+            },
+        );
+        agree(query.mutual_zugzwang(), &|position| {
+            position.turn() == Color::White && IN_MEMORY.is_mutual_zugzwang(position).unwrap()
+        });
+        if name.contains('P') {
+            promoting += agree(query.promotes(&under), &|position| {
+                promotes(position, &under)
+            })
+            .min(1);
+            agree(query.promotes(&[Role::Queen]), &|position| {
+                promotes(position, &[Role::Queen])
+            });
+        }
+        let picked = IN_MEMORY.pick(material(name), query, 1).unwrap().unwrap();
+        assert!(positions.contains_key(&picked.to_string()));
+    }
+    assert!(promoting >= 5);
+}
+
+fn sample(name: &str, query: Query, seed: u64, limit: u64) -> Vec<String> {
+    let mut drawn = Vec::new();
+    let take = |position: Position, value| {
+        assert_eq!(IN_MEMORY.value(&position).unwrap(), value);
+        drawn.push(position.to_string());
+        ControlFlow::Continue(())
+    };
+    IN_MEMORY
+        .sample_each(material(name), query, seed, limit, take)
+        .unwrap();
+    drawn
+}
+
+#[test]
+fn a_sample_is_a_shuffle_of_the_matches() {
+    let corner = man('k', Square::from_name("a1").unwrap());
+    for query in [
+        Query::default(),
+        Query::default().at(corner).colors_swapped(),
+        Query::default().dtm(33),
+    ] {
+        let mut listed: Vec<String> = all("KRvK", query).iter().map(Position::to_string).collect();
+        let mut drawn = sample("KRvK", query, 7, u64::MAX);
+        assert!(drawn.starts_with(&sample("KRvK", query, 7, 10)));
+        assert!(listed.is_empty() || !drawn.starts_with(&sample("KRvK", query, 8, 10)));
+        listed.sort();
+        drawn.sort();
+        assert!(listed == drawn);
+    }
+}
+
+#[test]
+fn a_sample_is_even_however_the_matches_crowd_into_rows() {
+    let query = Query::default()
+        .at(man('k', Square::from_name("a8").unwrap()))
+        .dtm(1);
+    let matches = all("KPvK", query).len();
+    let mut counts: BTreeMap<String, f64> = BTreeMap::new();
+    for seed in 0..2_000 {
+        *counts
+            .entry(sample("KPvK", query, seed, 1).remove(0))
+            .or_default() += 1.0;
+    }
+    let mean = 2_000.0 / matches as f64;
+    let chi_squared: f64 = counts
+        .values()
+        .map(|count| (count - mean).powi(2) / mean)
+        .sum();
+    assert!(matches > 4 && counts.len() == matches);
+    assert!(chi_squared < 3.0 * matches as f64, "{counts:?}");
 }

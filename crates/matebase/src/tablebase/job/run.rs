@@ -12,11 +12,11 @@ use super::under_rule::apply_rule;
 use crate::chess::{ByColor, Error, Role, Symmetry};
 use crate::cpu::{Cpu, lock};
 use crate::slice::{
-    Ending, Measure, Metric, Scores, Slice, SliceMap, SliceScores, SolvedSlice, View,
+    Ending, Layout, Measure, Metric, Scores, Slice, SliceMap, SliceScores, SolvedSlice, View,
 };
 use crate::solve::{Child, Children, Edge, Problem, Solver, Workspaces, edges};
 use crate::tablebase::context::Tick;
-use crate::tablebase::store::{Reading, RowCache, SMALL, StoredRows};
+use crate::tablebase::store::{Folder, Reading, RowCache, SMALL, StoredRows};
 
 /// Which slices go to the store's cache, once the job is done with them.
 #[derive(Clone, Copy)]
@@ -100,6 +100,21 @@ impl<'a> Job<'a> {
     /// The scores behind an exit, which is zeroing or not, of a slice that is solved in `measure`.
     pub fn view(&self, child: &Child, zeroing: bool, measure: Measure) -> View<'_> {
         view_in(&self.slices, child, zeroing, measure)
+    }
+
+    /// The DTM behind an exit, copied into a layout whose mobile men `child` has in the same slots.
+    pub fn copy(&self, layout: &Layout, child: &Child, zeroing: bool) -> Result<Scores, Error> {
+        if !zeroing && let Some(folder) = self.sources.file(child.location().slice.ending)? {
+            return self.read(folder, layout, child, Metric::Dtm);
+        }
+        let mut scores = Scores::new(layout)?;
+        self.view(child, zeroing, Measure::Mate).lower(
+            self.cpu,
+            layout,
+            &child.lineup,
+            &mut scores,
+        );
+        Ok(scores)
     }
 
     /// Solves a slice of which the job holds all that lies behind a zeroing move, and keeps nothing.
@@ -269,18 +284,27 @@ impl<'a> Job<'a> {
                 self.scores(later, metric)?;
                 continue;
             };
-            (self.tick)(self.done)?;
-            let cache = Some(self.rows.get_or_init(RowCache::new));
-            let rows = StoredRows {
-                folder,
-                reading: Reading::Exact(metric),
-                cache,
-            };
-            let mut scores = Scores::new(&layout)?;
-            rows.lower(self.cpu, &layout, &child.lineup, child.turn, &mut scores)?;
-            read.push((child, scores));
+            read.push((child, self.read(folder, &layout, &child, metric)?));
         }
         Ok(read)
+    }
+
+    fn read(
+        &self,
+        folder: &Folder,
+        layout: &Layout,
+        child: &Child,
+        metric: Metric,
+    ) -> Result<Scores, Error> {
+        (self.tick)(self.done)?;
+        let rows = StoredRows {
+            folder,
+            reading: Reading::Exact(metric),
+            cache: Some(self.rows.get_or_init(RowCache::new)),
+        };
+        let mut scores = Scores::new(layout)?;
+        rows.lower(self.cpu, layout, &child.lineup, child.turn, &mut scores)?;
+        Ok(scores)
     }
 
     fn solve(

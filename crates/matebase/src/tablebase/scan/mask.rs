@@ -50,14 +50,15 @@ pub(super) fn mask_of(sheet: &Sheet, wanted: impl Fn(Score) -> bool) -> RowBits 
 }
 
 pub(super) fn with_outcome(sheet: &Sheet, outcome: Outcome) -> RowBits {
+    mask_of(sheet, |score| has_outcome(score, outcome))
+}
+
+#[inline(always)]
+pub(super) fn has_outcome(score: Score, outcome: Outcome) -> bool {
     match outcome {
-        Outcome::Draw => mask_of(sheet, |score| {
-            (Score::DRAW.0..Score::DECISIVE).contains(&score.0)
-        }),
-        _ => mask_of(sheet, |score| {
-            score
-                .decided(Metric::Dtm)
-                .is_some_and(|mate| mate.won == (outcome == Outcome::Win))
-        }),
+        Outcome::Draw => (Score::DRAW.0..Score::DECISIVE).contains(&score.0),
+        _ => score
+            .decided(Metric::Dtm)
+            .is_some_and(|mate| mate.won == (outcome == Outcome::Win)),
     }
 }

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use quick_cache::sync::Cache;
 
-use super::mask::{Outcomes, with_outcome};
-use crate::chess::geometry::{attacks, between, pawn_attacks, pushes};
+use super::mask::{Outcomes, has_outcome, with_outcome};
+use super::moves::{moves_of, probe_each};
 use crate::chess::{
-    Bitboard, Color, Error, Lineup, Material, Outcome, Piece, PieceList, Position, Role, RowBits,
-    Square,
+    Bitboard, Color, Error, Material, Outcome, Piece, PieceList, Role, RowBits, Square,
 };
 use crate::formats::mtb::{BIT_MAN, Index, WORD_MAN, has_file};
 use crate::slice::Sheet;
@@ -114,39 +113,14 @@ impl<'a> OnlyMoves<'a> {
         man: Piece,
         tally: &mut Tally,
     ) -> Result<(), Error> {
-        let from = men.squares[slot];
-        let is_pawn = man.role == Role::Pawn;
-        for to in targets(men, from, man) {
-            let mut child = *men;
-            if let Some((victim, _)) = men
-                .iter()
-                .skip(WORD_MAN)
-                .find(|&(slot, _)| men.squares[slot] == to)
-            {
-                child.men[victim] = None;
-            }
-            child.squares[slot] = to;
-            let promotes = is_pawn && Bitboard::BACK_RANKS.contains(to);
-            let may_be_taken = || {
-                (Bitboard::from(to).beside() & Lineup::from_list(&child).pawns[!man.color]).any()
+        for step in moves_of(men, slot, man) {
+            let open = tally.open() - step.blocked;
+            let after = match step.passed {
+                _ if open.is_empty() => continue,
+                Some(_) => self.one_by_one(step.child, !man.color, open, step.passed)?,
+                None => self.outcomes(&step.child, !man.color)?,
             };
-            let passed = between(from, to)
-                .first()
-                .filter(|_| is_pawn && may_be_taken());
-            for &role in if promotes {
-                &Role::PROMOTIONS[..]
-            } else {
-                std::slice::from_ref(&man.role)
-            } {
-                child.men[slot] = Some(Piece { role, ..man });
-                let open = tally.open() - between(from, to).with(to);
-                let after = match passed {
-                    _ if open.is_empty() => break,
-                    Some(_) => self.one_by_one(child, !man.color, open, passed)?,
-                    None => self.outcomes(&child, !man.color)?,
-                };
-                tally.add(after.map(|&squares| squares & open));
-            }
+            tally.add(after.map(|&squares| squares & open));
         }
         Ok(())
     }
@@ -185,44 +159,19 @@ impl<'a> OnlyMoves<'a> {
     /// The same, for positions that no file holds.
     fn one_by_one(
         &self,
-        mut men: PieceList,
+        men: PieceList,
         turn: Color,
         squares: Bitboard,
         passed: Option<Square>,
     ) -> Result<Outcomes<Bitboard>, Error> {
-        let mut outcomes = Outcomes {
-            lost: Bitboard::EMPTY,
-            drawn: Bitboard::EMPTY,
+        let line = probe_each(self.context, men, turn, squares, passed)?;
+        let with = |outcome: Outcome| {
+            let has_it = |square: &Square| has_outcome(line[square.to_usize()], outcome);
+            squares.into_iter().filter(has_it).collect()
         };
-        for square in squares {
-            men.squares[BIT_MAN] = square;
-            let Ok(mut position) = Position::from_list(&men, turn) else {
-                continue;
-            };
-            if let Some(passed) = passed {
-                position = position.with_en_passant(passed)?;
-            }
-            match probe::value(self.context, &position)?.outcome() {
-                Outcome::Loss => outcomes.lost |= square.into(),
-                Outcome::Draw => outcomes.drawn |= square.into(),
-                Outcome::Win => {}
-            }
-        }
-        Ok(outcomes)
-    }
-}
-
-/// Where a man could move to, if Black's king were nowhere.
-fn targets(men: &PieceList, from: Square, man: Piece) -> Bitboard {
-    let others = || men.iter().skip(WORD_MAN);
-    let occupied: Bitboard = others().map(|(slot, _)| men.squares[slot]).collect();
-    let victims =
-        others().filter(|(_, other)| other.color != man.color && other.role != Role::King);
-    let victims: Bitboard = victims.map(|(slot, _)| men.squares[slot]).collect();
-    match man.role {
-        Role::Pawn => {
-            pawn_attacks(man.color, from.into()) & victims | pushes(man.color, from, occupied)
-        }
-        role => attacks(role, from, occupied) & (victims | !occupied),
+        Ok(Outcomes {
+            lost: with(Outcome::Loss),
+            drawn: with(Outcome::Draw),
+        })
     }
 }
