@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 use matebase::{Color, Move, Position};
 use matebase_coach::words::numbered;
-use matebase_coach::{JudgedMove, Judgement};
+use matebase_coach::{JudgedMove, Judgement, only_move};
 use serde::Serialize;
 
 pub const BOLD: Style = Style::new().bold();
@@ -15,7 +15,12 @@ pub fn write_json(out: &mut impl Write, object: &impl Serialize) -> io::Result<(
     writeln!(out)
 }
 
-pub fn write_text(out: &mut impl Write, judgement: &Judgement, line: &[Move]) -> io::Result<()> {
+pub fn write_text(
+    out: &mut impl Write,
+    judgement: &Judgement,
+    line: &[Move],
+    is_zugzwang: bool,
+) -> io::Result<()> {
     let position = judgement.game().now();
     let turn = position.turn();
     write_diagram(out, position)?;
@@ -35,6 +40,7 @@ pub fn write_text(out: &mut impl Write, judgement: &Judgement, line: &[Move]) ->
         [] => writeln!(out, "Play: {BOLD}{}{BOLD:#}", hint.legal.san())?,
         best => writeln!(out, "Best: {BOLD}{}{BOLD:#}", best.join(" "))?,
     }
+    write_marks(out, judgement, is_zugzwang)?;
     if !line.is_empty() {
         // Numbered from 1, so that the last number shows the length of the mate.
         writeln!(out, "Line: {}", numbered(turn, 1, line))?;
@@ -42,6 +48,31 @@ pub fn write_text(out: &mut impl Write, judgement: &Judgement, line: &[Move]) ->
     writeln!(out)?;
     let mut moves = judgement.moves().iter();
     moves.try_for_each(|judged| write_move(out, judged))
+}
+
+/// Both marks ignore the clock, which is said where the rule draws.
+fn write_marks(out: &mut impl Write, judgement: &Judgement, is_zugzwang: bool) -> io::Result<()> {
+    let worth = judgement.worth();
+    let proviso = if worth.is_spoiled() {
+        ", with the clock ignored"
+    } else {
+        ""
+    };
+    if let Some(only) = only_move(judgement.analysis()) {
+        let outcome = worth.value().outcome();
+        writeln!(
+            out,
+            "Only move: {} alone keeps the {outcome}{proviso}.",
+            only.san()
+        )?;
+    }
+    if is_zugzwang {
+        writeln!(
+            out,
+            "Mutual zugzwang: each side would do better if the other had to move{proviso}."
+        )?;
+    }
+    Ok(())
 }
 
 fn write_move(

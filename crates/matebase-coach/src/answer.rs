@@ -1,6 +1,8 @@
 //! A position's answer, as programs read it.
 
-use matebase::{Analysis, Move, Position, Value};
+use std::ops::Not;
+
+use matebase::{Analysis, Move, Outcome, Position, Value};
 use serde::Serialize;
 
 use crate::{Judgement, Worth};
@@ -29,6 +31,8 @@ impl From<Value> for ValueJson {
 #[derive(Clone, Debug, Serialize)]
 pub struct Answer {
     fen: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
     #[serde(flatten)]
     value: ValueJson,
     #[serde(flatten)]
@@ -36,6 +40,10 @@ pub struct Answer {
     best: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     best50: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Not::not")]
+    only_move: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    mutual_zugzwang: bool,
     moves: Vec<MoveJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<Vec<String>>,
@@ -76,10 +84,13 @@ impl Answer {
         });
         Answer {
             fen: position.to_string(),
+            id: None,
             value: analysis.value().into(),
             count: None,
             best: sans(analysis.best()),
             best50: None,
+            only_move: only_move(analysis).is_some(),
+            mutual_zugzwang: false,
             moves: moves.collect(),
             line: None,
         }
@@ -109,6 +120,30 @@ impl Answer {
             ..self
         }
     }
+
+    /// With what [`Tablebase::is_mutual_zugzwang`](matebase::Tablebase::is_mutual_zugzwang) says.
+    #[must_use]
+    pub fn with_mutual_zugzwang(self, mutual_zugzwang: bool) -> Answer {
+        Answer {
+            mutual_zugzwang,
+            ..self
+        }
+    }
+
+    /// With the `id` of the position's EPD, if it has one.
+    #[must_use]
+    pub fn with_id(self, id: Option<String>) -> Answer {
+        Answer { id, ..self }
+    }
+}
+
+/// The move that keeps the win or the draw, if just one does. The clock is ignored.
+pub fn only_move(analysis: &Analysis) -> Option<&Move> {
+    let outcome = analysis.value().outcome();
+    let moves = analysis.moves().iter();
+    let mut keeping = moves.filter(|(_, value)| value.outcome() == outcome);
+    let (only, _) = keeping.next()?;
+    (outcome != Outcome::Loss && keeping.next().is_none()).then_some(only)
 }
 
 fn sans<'a>(moves: impl IntoIterator<Item = &'a Move>) -> Vec<String> {

@@ -23,9 +23,10 @@ pub mod pgn;
 pub mod proof;
 pub mod puzzles;
 mod remarks;
+pub mod study;
 pub mod words;
 
-pub use answer::{Answer, ValueJson};
+pub use answer::{Answer, ValueJson, only_move};
 pub use game::{End, Game, is_dead};
 pub use judge::{JudgedMove, Judgement, Mate, Trap, Verdict, Worth};
 pub use remarks::{Judged, Remark, remarks, with_proofs};

@@ -1,6 +1,7 @@
 //! Runs Matebase beside its peers, on two threads each, and prints the ratios. See docs/performance.md.
 
 mod export;
+mod composer;
 mod fifty;
 mod probes;
 mod process;
@@ -43,6 +44,8 @@ enum Suite {
     Release,
     Fifty,
     Proofs,
+    Study,
+    Find,
 }
 
 #[derive(Parser)]
@@ -97,6 +100,8 @@ fn main() -> Result<()> {
             Suite::Release => release::same_work(args.release()?, args.tables()?),
             Suite::Fifty => fifty::beside_bench(args.tables()?),
             Suite::Proofs => proofs::real_endings(),
+            Suite::Study => composer::study(args.tables()?),
+            Suite::Find => composer::find(args.tables()?),
         }?;
     }
     Ok(())

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use matebase::{Error, Move, Position, Tablebase};
-use matebase_coach::input::{Line, Lines, Row, join_arguments, read_position};
+use matebase_coach::input::{Line, Lines, Row, join_arguments, read_id, read_position};
 use matebase_coach::{Answer, Game, Judgement};
 use serde::Serialize;
 
@@ -49,13 +49,19 @@ pub struct Args {
 #[derive(Serialize)]
 struct Refusal {
     line_number: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
     error: String,
 }
 
 /// What is printed for one position.
 enum Reply {
     Json(Answer),
-    Text(Box<Judgement>, Vec<Move>),
+    Text {
+        judgement: Box<Judgement>,
+        line: Vec<Move>,
+        is_zugzwang: bool,
+    },
 }
 
 struct Prober<'a> {
@@ -128,6 +134,7 @@ impl Prober<'_> {
 
     fn answer(&mut self, prefix: &str, Line { number, text }: Line) -> io::Result<()> {
         let place = format!("{prefix}line {number}");
+        let id = text.as_deref().ok().and_then(read_id);
         let reply = text.map_err(anyhow::Error::from).and_then(|text| {
             let (position, notes) = read_position(&text)?;
             for text in notes {
@@ -139,19 +146,24 @@ impl Prober<'_> {
         });
         let mut text = Vec::new();
         match reply {
-            Ok(Reply::Json(answer)) => write_json(&mut text, &answer)?,
-            Ok(Reply::Text(judgement, line)) => {
+            Ok(Reply::Json(answer)) => write_json(&mut text, &answer.with_id(id))?,
+            Ok(Reply::Text {
+                judgement,
+                line,
+                is_zugzwang,
+            }) => {
                 if self.answered > 0 {
                     writeln!(text)?;
                 }
                 self.answered += 1;
-                write_text(&mut text, &judgement, &line)?;
+                write_text(&mut text, &judgement, &line, is_zugzwang)?;
             }
             Err(error) => {
                 self.status.fail(format_args!("{place}: {error:#}"));
                 if self.args.json {
                     let refusal = Refusal {
                         line_number: number,
+                        id,
                         error: format!("{error:#}"),
                     };
                     write_json(&mut text, &refusal)?;
@@ -173,12 +185,14 @@ impl Args {
         position: &Position,
         place: &str,
     ) -> Result<Reply, Error> {
+        let is_zugzwang = tablebase.is_mutual_zugzwang(position)?;
+        let json = |answer: Answer| Reply::Json(answer.with_mutual_zugzwang(is_zugzwang));
         if self.json && !self.dtm50 {
             let mut answer = Answer::new(position, &tablebase.probe(position)?);
             if self.line {
                 answer = answer.with_line(&tablebase.line(position)?);
             }
-            return Ok(Reply::Json(answer));
+            return Ok(json(answer));
         }
         let judgement = Judgement::counting(tablebase, &Game::new(position.clone()), |_| true)?;
         if !judgement.is_counted() {
@@ -188,9 +202,13 @@ impl Args {
         }
         let line = self.line.then(|| judgement.line()).transpose()?;
         Ok(match (self.json, line) {
-            (true, Some(line)) => Reply::Json(Answer::with_dtm50(&judgement).with_line(&line)),
-            (true, None) => Reply::Json(Answer::with_dtm50(&judgement)),
-            (false, line) => Reply::Text(Box::new(judgement), line.unwrap_or_default()),
+            (true, Some(line)) => json(Answer::with_dtm50(&judgement).with_line(&line)),
+            (true, None) => json(Answer::with_dtm50(&judgement)),
+            (false, line) => Reply::Text {
+                judgement: Box::new(judgement),
+                line: line.unwrap_or_default(),
+                is_zugzwang,
+            },
         })
     }
 }

@@ -3,12 +3,14 @@
 mod annotate;
 mod contest;
 mod export;
+mod find;
 mod input;
 mod judge;
 mod probe;
 mod prove;
 mod puzzles;
 mod serve;
+mod study;
 mod tables;
 mod uci;
 

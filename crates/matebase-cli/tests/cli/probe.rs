@@ -192,3 +192,47 @@ fn wrong_usage_has_its_own_status() {
         assert_eq!(run(arguments, "").status, 2, "{arguments:?}");
     }
 }
+
+#[test]
+fn marks_are_in_words_and_an_id_is_kept() {
+    let text = run(
+        &[
+            "probe",
+            "3k4/8/3K4/8/8/8/8/8 w",
+            "8/8/8/8/8/3k4/3p4/3K4 b",
+            "3k4/8/8/3K4/3P4/8/8/8 w",
+            "8/3k4/8/3K4/3P4/8/8/8 w",
+        ],
+        "",
+    )
+    .out;
+    let marks = |mark: &str| {
+        text.split("to move. ")
+            .skip(1)
+            .map(|answer| answer.contains(mark))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(marks("Mutual zugzwang"), [false, false, false, true]);
+    let reti = run(
+        &[
+            "probe",
+            "8/k1P5/2K5/8/8/8/8/8 w",
+            "8/8/8/4k3/8/8/4P3/4K3 w",
+            "8/8/4k3/8/8/4K3/4P3/8 w",
+        ],
+        "",
+    )
+    .out;
+    assert!(
+        reti.matches("Only move").count() == 1
+            && reti.contains("Only move: Ke4 alone keeps the win."),
+        "{reti}"
+    );
+    let epd = "k7/8/2K5/8/8/8/8/7R w - - id \"first\";\nk7/K7/8/8/8/8/8/7R w - - id \"second\";";
+    let answers = run(&["probe", "--json"], epd).json();
+    assert!(
+        answers[0]["id"] == "first"
+            && answers[1]["id"] == "second"
+            && answers[1]["error"].is_string()
+    );
+}

@@ -1,6 +1,7 @@
-//! The operations of EPD, of which only the two counters bear on the position.
+//! The operations of EPD: the two counters, which bear on the position, and its name.
 
 use super::InputError;
+use super::board::find_board;
 
 /// The opcodes that mark a line as EPD even if it has no semicolon.
 const OPCODES: [&str; 12] = [
@@ -76,5 +77,92 @@ fn one_number(operands: &[&str]) -> Option<String> {
     match operands {
         [_, next, ..] if next.starts_with(char::is_numeric) => None,
         _ => operands.first().map(|&number| number.into()),
+    }
+}
+
+/// The operand of a line's `id`, without its quotes.
+///
+/// ```
+/// let id = matebase_coach::input::read_id("k7/8/2K5/8/8/8/8/7R w - - bm Kb6; id \"Study 1\";");
+/// assert_eq!(id.as_deref(), Some("Study 1"));
+/// ```
+pub fn read_id(text: &str) -> Option<String> {
+    let (label, epd) = text.split_at(find_board(text)?);
+    // A spreadsheet puts the column in quotes, and doubles those within it.
+    let is_column = label.ends_with('"') && epd.contains("\"\"");
+    let epd = if is_column {
+        epd.replace("\"\"", "\"")
+    } else {
+        epd.into()
+    };
+    let is_gap = |c: char| c.is_whitespace() || ";,|".contains(c);
+    let mut rest = &*epd;
+    while !rest.is_empty() && !rest.starts_with('#') {
+        let (word, after) = match quoted(rest) {
+            Some((_, after)) => ("", after),
+            None => rest.split_at(rest.find(is_gap).unwrap_or(rest.len())),
+        };
+        if word.eq_ignore_ascii_case("id") && after.starts_with(char::is_whitespace) {
+            let operand = after.trim_start();
+            let bare = || {
+                operand
+                    .split([';', '\t', '"'])
+                    .next()
+                    .unwrap_or_default()
+                    .trim()
+                    .into()
+            };
+            let id = quoted(operand).map_or_else(bare, |(id, _)| id);
+            return Some(id).filter(|id| !id.is_empty());
+        }
+        rest = after.trim_start_matches(is_gap);
+    }
+    None
+}
+
+/// The string that `text` starts with, and what follows it.
+fn quoted(text: &str) -> Option<(String, &str)> {
+    let closing: &[char] = if text.starts_with('"') {
+        &['"']
+    } else {
+        &['”', '“', '»']
+    };
+    let inside = text.strip_prefix(['"', '“', '„', '«'])?;
+    // After a backslash a quote is escaped, unless the operation ends there.
+    let (end, quote) = inside.match_indices(closing).find(|&(end, quote)| {
+        let after = inside[end + quote.len()..].trim_start();
+        !inside[..end].ends_with('\\') || after.is_empty() || after.starts_with(';')
+    })?;
+    Some((
+        inside[..end].replace("\\\"", "\""),
+        &inside[end + quote.len()..],
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_id_is_found_among_any_operations() {
+        for (text, id) in [
+            (
+                r#"@ bm Kb6; id "Réti – 1921; a, b";"#,
+                Some("Réti – 1921; a, b"),
+            ),
+            (r#"@ c0 "id x;"; ID "a""#, Some("a")),
+            (r#"@ id "a 5\" board" hmvc 7;"#, Some("a 5\" board")),
+            (r#"@ c0 "C:\games\"; c1 "a 5" board";id "a";"#, Some("a")),
+            (r#"7,"@ id ""a b""; hmvc 7;",win"#, Some("a b")),
+            ("@ id WAC.001; bm Kb6;", Some("WAC.001")),
+            ("@\tid “a b”;", Some("a b")),
+            (r#"@ c0 "an id here";"#, None),
+            ("@ 0 1 # the id is lost", None),
+            ("id 7: @", None),
+            ("@,id,7", None),
+        ] {
+            let text = text.replace('@', "k7/8/2K5/8/8/8/8/7R w - -");
+            assert_eq!(read_id(&text).as_deref(), id, "{text}");
+        }
     }
 }

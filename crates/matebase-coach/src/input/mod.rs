@@ -18,6 +18,7 @@ mod variant;
 
 pub use arguments::join_arguments;
 pub use encoding::Encoding;
+pub use epd::read_id;
 pub use error::InputError;
 pub use lines::{Line, Lines};
 pub use men::read_men;

@@ -29,6 +29,7 @@ mod pasted;
 mod replay;
 mod rewrite;
 mod tokens;
+mod tree;
 mod words;
 
 pub use error::{MoveError, PgnError};
@@ -39,3 +40,4 @@ pub(crate) use layout::{fill, moves_of};
 pub use letters::Letters;
 pub use pasted::{Pasted, read_pasted};
 pub use replay::Replay;
+pub(crate) use tree::{Ply, Variation};

@@ -1,0 +1,89 @@
+use std::time::Duration;
+
+use matebase_coach::pgn::{Game, Replay};
+use matebase_coach::study::{Report, Study, Summary};
+use serde::Serialize;
+
+use crate::games::{GameArgs, Reader, Writer};
+use crate::status::Status;
+
+/// Check studies in PGN: soundness, duals, wastes of time and variations
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  matebase study studies.pgn
+  matebase study --json --time 1m < collection.pgn")]
+pub struct Args {
+    /// Print one JSON object for each study
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    games: GameArgs,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Json<'a> {
+    Checked {
+        game: u64,
+        #[serde(flatten)]
+        report: &'a Report,
+    },
+    Refused {
+        game: u64,
+        error: &'a str,
+    },
+}
+
+impl Json<'_> {
+    fn line(&self) -> String {
+        serde_json::to_string(self).expect("every key is a string") + "\n"
+    }
+}
+
+struct Studies<'a> {
+    args: &'a Args,
+    summary: Summary,
+    has_printed: bool,
+}
+
+pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
+    let mut reader = Reader::new(&args.games)?;
+    let mut studies = Studies {
+        args,
+        summary: Summary::default(),
+        has_printed: false,
+    };
+    reader.read_all(&mut studies, status)?;
+    Ok(reader.finish(&studies.summary.to_string())?)
+}
+
+impl Writer for Studies<'_> {
+    fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String> {
+        let study = Study::read(replay)?;
+        let check = |tablebase: &_| study.check(tablebase, Duration::ZERO);
+        let report = reader.oracle().answer_in(study.material(), check)?;
+        self.summary.add(&report);
+        let game = reader.number();
+        if self.args.json {
+            return Ok(Json::Checked { game, report: &report }.line());
+        }
+        let gap = if std::mem::replace(&mut self.has_printed, true) { "\n" } else { "" };
+        Ok(format!("{gap}Study {game}{}\n{report}", title(replay.game())))
+    }
+
+    fn refused(&self, part: &Game, game: u64, error: &str) -> String {
+        if self.args.json && !part.is_sequel() {
+            Json::Refused { game, error }.line()
+        } else {
+            String::new()
+        }
+    }
+}
+
+/// Collections have the composer as White, and the source as the event.
+fn title(game: &Game) -> String {
+    let tags = ["White", "Event"].into_iter().filter_map(|name| game.tag_text(name));
+    let names: Vec<String> = tags.filter(|name| name != "?").collect();
+    let title = names.join(", ").replace(char::is_control, " ");
+    if title.is_empty() { title } else { format!(": {title}") }
+}

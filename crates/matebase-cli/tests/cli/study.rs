@@ -1,0 +1,243 @@
+use std::fs;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{Ran, run, testdata};
+
+const RETI: &str = "7K/8/k1P5/7p/8/8/8/8 w - - 0 1";
+const SAAVEDRA: &str = "8/8/1KP5/3r4/8/8/8/k7 w - - 0 1";
+
+fn pgn(fen: &str, moves: &str) -> String {
+    format!("[FEN \"{fen}\"]\n\n{moves}\n\n")
+}
+
+fn study(text: &str) -> Ran {
+    run(&["study", "--json", "--no-store"], text)
+}
+
+/// One run for all, so that they share what is solved.
+fn studies<const N: usize>(fen: &str, lines: [&str; N]) -> [Value; N] {
+    let ran = study(&lines.map(|moves| pgn(fen, moves)).concat());
+    assert_eq!(ran.status, 0, "{ran:?}");
+    ran.json().try_into().unwrap()
+}
+
+/// The first so many of the classic studies.
+fn classics(games: usize) -> Vec<Value> {
+    let text = fs::read_to_string(testdata("answers/studies.pgn")).unwrap();
+    let reports = study(
+        &text
+            .split_inclusive(" 1-0\n")
+            .take(games)
+            .collect::<String>(),
+    )
+    .json();
+    let mut rows = String::from("game\tply\tsan\tduals\twastes\n");
+    for report in &reports {
+        assert_eq!(
+            [&report["sound"], &report["faults"]],
+            [&json!(true), &json!([])]
+        );
+        for checked in report["moves"].as_array().unwrap() {
+            let list = |name: &str| match Vec::<String>::deserialize(&checked[name]).unwrap() {
+                moves if moves.is_empty() => "-".into(),
+                moves => moves.join(" "),
+            };
+            let (game, ply, san) = (
+                &report["game"],
+                &checked["ply"],
+                checked["san"].as_str().unwrap(),
+            );
+            rows += &format!(
+                "{game}\t{ply}\t{san}\t{}\t{}\n",
+                list("duals"),
+                list("wastes")
+            );
+        }
+    }
+    let known = fs::read_to_string(testdata("answers/studies.tsv")).unwrap();
+    let known = known.split(&format!("\n{}\t", games + 1)).next().unwrap();
+    assert_eq!(rows.trim_end(), known.trim_end());
+    reports
+}
+
+#[test]
+fn saavedra_and_grigoriev_have_their_known_duals() {
+    // 4. Kc3 Rd1 5. Kc2 Rd4.
+    assert_eq!(classics(2)[0]["moves"][3]["rejoins"], json!({"Kc3": 10}));
+}
+
+#[test]
+#[ignore = "it solves five men"]
+fn centurini_has_its_known_duals() {
+    assert_eq!(classics(3).len(), 3);
+}
+
+#[test]
+fn each_claim_of_a_variation_is_checked() {
+    let main = "2. Kf6 Kb6 3. Ke5 1/2-1/2";
+    let cases = [
+        ("h4 (1... Kb6 2. Kf6 h4 3. Ke5)", ""),
+        (
+            "h4 (1... h4 2. Kg6!)",
+            "2. Kg6! after 1... h4 is given as good, but Black wins",
+        ),
+        (
+            "h4 (1... h4 2. Kg6 h3 3. c7)",
+            "2. Kg6 after 1... h4 is given as good",
+        ),
+        (
+            "h4 (1... h4 2. Kf6 (2. Kg6 $1))",
+            "2. Kg6! after 1... h4 is given as good",
+        ),
+        (
+            "h4 (1... h4 2. Kf6 (2. Kg6 {<or>}))",
+            "2. Kg6 after 1... h4 is given as good",
+        ),
+        ("h4 (1... h4 2. Kf6 (2. Kg6))", ""),
+        ("h4 (1... h4 2. Kg6? h3 3. Kf7! h2)", ""),
+        (
+            "h4 (1... h4 2. Kf6 $2)",
+            "2. Kf6? after 1... h4 is given as a try, but it is a draw",
+        ),
+        (
+            "h4 (1... h4 2. Kg6? Kb6 (2... h3?))",
+            "2... h3? after 2. Kg6 is given as a mistake",
+        ),
+        (
+            "h4 (1... h4 2. Kg6? Ka5!)",
+            "2... Ka5! after 2. Kg6 is given as a refutation, but White wins",
+        ),
+        (
+            "h4 (1... Kb6 {<cook MG>})",
+            "1... Kb6 after 1. Kg7 is given as a cook",
+        ),
+        ("h4 (1... -- 2. Kg6)", ""),
+        ("h4 (1... h3)", "move 1... \"h3\": illegal move"),
+    ];
+    let lines = cases.map(|(reply, _)| format!("1. Kg7 {reply} {main}"));
+    for (report, (reply, fault)) in studies(RETI, lines.each_ref().map(|line| &**line))
+        .iter()
+        .zip(cases)
+    {
+        let faults = report["faults"].as_array().unwrap();
+        assert_eq!(
+            faults.len(),
+            usize::from(!fault.is_empty()),
+            "{reply}: {faults:?}"
+        );
+        assert!(
+            faults
+                .iter()
+                .all(|found| found.as_str().unwrap().contains(fault)),
+            "{reply}: {faults:?}"
+        );
+        assert_eq!(
+            [&report["stipulation"], &report["sound"]],
+            [&json!("draw"), &json!(true)]
+        );
+    }
+}
+
+#[test]
+fn soundness_and_the_comments_of_the_study_database() {
+    let [slip, wrong_result, ended, second_line, known] = studies(
+        SAAVEDRA,
+        [
+            "1. c7 Rd6+ 2. Kb7 1-0",
+            "1. c7 1/2-1/2",
+            "1. c7 Rd6+ 2. Kb5 {<eg>} Rd5+ 3. Kb4 Rd4+ 4. Kb3 Rd3+ 5. Kb4 Rd4+ 6. Kc5 1-0",
+            "1. c7 Rd6+ 2. Kb5 Rd5+ 3. Kb4 Rd4+ 4. Kc3 Rd1 (4... Rd3+ {<main>} 5. Kxd3) 1-0",
+            "1. c7 Rd6+ 2. Kb5 Rd5+ 3. Kb4 Rd4+ 4. Kb3 (4. Kc3? {<cook>}) 1-0",
+        ],
+    );
+    assert_eq!([&slip["sound"], &slip["moves"][1]["keeps"]], [false, false]);
+    assert_eq!(
+        [&wrong_result["sound"], &wrong_result["result"]],
+        [&json!(false), &json!("win")]
+    );
+    assert_eq!(ended["moves"].as_array().unwrap().len(), 2);
+    assert!(ended["sound"] == true && ended["faults"][0].as_str().unwrap().contains("6. Kc5"));
+    let line = &second_line["main_lines"][0];
+    assert_eq!(
+        [&line["first"], &line["moves"][0]["san"]],
+        ["4... Rd3+", "Kxd3"]
+    );
+    assert_eq!(
+        [&known["moves"][3]["known"], &known["faults"]],
+        [&json!(["Kc3"]), &json!([])]
+    );
+}
+
+#[test]
+fn in_a_draw_every_other_drawing_move_is_a_dual() {
+    let [report] = studies(
+        "8/8/8/8/4k3/4p3/4K3/8 w",
+        ["1. Ke1 Kd3 2. Kd1 e2+ 3. Ke1 Ke3 1/2-1/2"],
+    );
+    let [mirror] = studies(
+        "8/8/8/4k3/4p3/8/4K3/8 w",
+        ["1. Ke3 Kd5 2. Ke2 Kd4 3. Kd2 e3+ 4. Ke2 1/2-1/2"],
+    );
+    assert!(
+        report["sound"] == true
+            && report["moves"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .all(|checked| checked["duals"] == json!([]))
+    );
+    assert_eq!(
+        [&mirror["moves"][3]["duals"], &mirror["moves"][3]["wastes"]],
+        [&json!(["Kd1", "Ke1"]), &json!([])]
+    );
+}
+
+#[test]
+fn black_may_be_the_one_to_win() {
+    let [report] = studies(
+        "K7/8/8/8/3R4/1kp5/8/8 b",
+        ["1... c2 2. Rd3+ Kb4 3. Rd4+ Kb5 4. Rd5+ Kb6 0-1"],
+    );
+    assert_eq!(
+        [
+            &report["side"],
+            &report["moves"][3]["duals"][0],
+            &report["moves"][3]["wastes"][0]
+        ],
+        ["black", "Kc6", "Kb4"]
+    );
+}
+
+#[test]
+fn a_bad_study_costs_only_itself() {
+    let fen = "8/k1P5/2K5/8/8/8/8/8 w";
+    let text = [
+        pgn(fen, "1. c8=R *"),
+        pgn(fen, "1. Kb7 1-0"),
+        format!("[Result \"1/2-1/2\"]\n{}", pgn(fen, "1. c8=R 1-0")),
+        pgn(
+            fen,
+            &format!(
+                "1. c8=R {}{} 1-0",
+                "(1. c8=R ".repeat(1_000),
+                ")".repeat(1_000)
+            ),
+        ),
+    ];
+    let ran = study(&text.concat());
+    ran.refused(&[
+        "game 1: it has no stipulation",
+        "illegal move",
+        "Result tag",
+        "4 games, 3 refused; 1 sound",
+    ]);
+    let reports = ran.json();
+    assert!(
+        reports[..3]
+            .iter()
+            .all(|report| report["error"].is_string())
+            && reports[3]["sound"] == true
+    );
+}

@@ -1,0 +1,279 @@
+//! What is found in a study, for programs and for people.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use matebase::Outcome;
+use serde::Serialize;
+
+use super::results::{Span, Stipulation};
+use crate::pgn::Ply;
+use crate::words::count;
+
+/// The object that `study --json` prints after the game's number. It is displayed as the text for people.
+#[derive(Serialize)]
+pub struct Report {
+    stipulation: String,
+    side: String,
+    sound: Option<bool>,
+    moves: Vec<Checked>,
+    faults: Vec<String>,
+    main_lines: Vec<MainLine>,
+    open: Vec<String>,
+    result: Option<String>,
+    /// What the start is worth, unless that is as stipulated.
+    #[serde(skip)]
+    truth: Option<String>,
+    #[serde(skip)]
+    task: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct MainLine {
+    /// The move with which it branches off.
+    pub first: String,
+    pub moves: Vec<Checked>,
+}
+
+/// A move of a main line. The lists are of SAN, in ASCII order.
+#[derive(Serialize)]
+pub(super) struct Checked {
+    /// From 1.
+    pub ply: usize,
+    san: String,
+    pub duals: Vec<String>,
+    pub wastes: Vec<String>,
+    keeps: Option<bool>,
+    /// By dual, the ply after which it is back in the line.
+    rejoins: BTreeMap<String, usize>,
+    /// The moves that its variations mark as duals or cooks.
+    known: Vec<String>,
+    pub duals_or_wastes: Vec<String>,
+    pub open: Vec<String>,
+    #[serde(skip)]
+    name: String,
+    /// What the position after it is worth.
+    #[serde(skip)]
+    truth: String,
+    /// The names of the plies in `rejoins`.
+    #[serde(skip)]
+    names: BTreeMap<usize, String>,
+}
+
+impl Checked {
+    pub fn new(number: usize, ply: &Ply, stipulation: Stipulation, after: Span) -> Checked {
+        let others = ply
+            .variations
+            .iter()
+            .filter_map(|other| other.plies.first());
+        let known = others.filter(|other| other.is_known_dual());
+        let mut known: Vec<String> = known.map(|other| other.san.clone()).collect();
+        known.sort_unstable();
+        Checked {
+            ply: number,
+            san: ply.san.clone(),
+            duals: Vec::new(),
+            wastes: Vec::new(),
+            keeps: stipulation.is_met(after),
+            rejoins: BTreeMap::new(),
+            known,
+            duals_or_wastes: Vec::new(),
+            open: Vec::new(),
+            name: ply.name(),
+            truth: stipulation.describe(after),
+            names: BTreeMap::new(),
+        }
+    }
+
+    pub fn rejoin(&mut self, dual: &str, number: usize, ply: &Ply) {
+        self.rejoins.insert(dual.into(), number);
+        self.names.insert(number, ply.name());
+    }
+
+    fn is_open(&self) -> bool {
+        self.keeps.is_none() || !self.open.is_empty() || !self.duals_or_wastes.is_empty()
+    }
+
+    /// Duals of which the same is said stand together.
+    fn duals_in_words(&self) -> Vec<String> {
+        let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+        for dual in &self.duals {
+            let key = (self.known.contains(dual), self.rejoins.get(dual));
+            groups.entry(key).or_default().push(dual);
+        }
+        let words = |((is_known, ply), duals): ((bool, Option<&usize>), Vec<&str>)| {
+            let kind = if is_known { "known dual" } else { "dual" };
+            let rejoins = ply.map(|ply| format!(", back in the line after {}", self.names[ply]));
+            format!("{kind}: {}{}", duals.join(" "), rejoins.unwrap_or_default())
+        };
+        groups.into_iter().map(words).collect()
+    }
+}
+
+impl fmt::Display for Checked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts = match self.keeps {
+            Some(true) => Vec::new(),
+            Some(false) => vec![format!("fails: {}", self.truth)],
+            None => vec!["not settled".into()],
+        };
+        if self.keeps != Some(false) {
+            parts.extend(self.duals_in_words());
+        } else if !self.duals.is_empty() {
+            parts.push(format!("right: {}", self.duals.join(" ")));
+        }
+        for (kind, moves) in [
+            ("waste of time", &self.wastes),
+            ("dual or waste of time", &self.duals_or_wastes),
+            ("open", &self.open),
+        ] {
+            parts.extend((!moves.is_empty()).then(|| format!("{kind}: {}", moves.join(" "))));
+        }
+        if parts.is_empty() {
+            parts.push("only move".into());
+        }
+        write!(f, "  {:12} {}", self.name, parts.join("; "))
+    }
+}
+
+impl Report {
+    /// The game's own main line is the first of `lines`.
+    pub(super) fn new(
+        stipulation: Stipulation,
+        start: Span,
+        mut lines: Vec<MainLine>,
+        faults: Vec<String>,
+        open: Vec<String>,
+    ) -> Report {
+        let Stipulation { side, goal } = stipulation;
+        let result = (start.least == start.most).then_some(start.least);
+        // A study to draw in which White wins is unsound too.
+        let holds = match (start.least..=start.most).contains(&goal) {
+            true => result.map(|_| true),
+            false => Some(false),
+        };
+        let keeps = lines
+            .iter()
+            .flat_map(|line| &line.moves)
+            .map(|checked| checked.keeps);
+        let claims: Vec<Option<bool>> = keeps.chain([holds]).collect();
+        let is_unsound = claims.contains(&Some(false));
+        Report {
+            stipulation: goal.to_string(),
+            side: side.to_string().to_lowercase(),
+            sound: (is_unsound || !claims.contains(&None)).then_some(!is_unsound),
+            moves: lines.remove(0).moves,
+            faults,
+            main_lines: lines,
+            open,
+            result: result.as_ref().map(Outcome::to_string),
+            truth: (holds != Some(true)).then(|| stipulation.describe(start)),
+            task: format!("{side} to {goal}"),
+        }
+    }
+
+    /// Whether the stipulation holds, and every move of the main lines keeps it. `None` if that is not settled.
+    pub fn sound(&self) -> Option<bool> {
+        self.sound
+    }
+
+    /// What is wrong in the variations.
+    pub fn faults(&self) -> &[String] {
+        &self.faults
+    }
+
+    fn all_moves(&self) -> impl Iterator<Item = &Checked> {
+        let others = self.main_lines.iter().flat_map(|line| &line.moves);
+        self.moves.iter().chain(others)
+    }
+
+    /// Those of a move that fails are no duals to a reader, but what should be played.
+    fn duals(&self) -> usize {
+        let keeping = self
+            .all_moves()
+            .filter(|checked| checked.keeps != Some(false));
+        keeping.map(|checked| checked.duals.len()).sum()
+    }
+
+    fn is_open(&self) -> bool {
+        self.sound.is_none() || !self.open.is_empty() || self.all_moves().any(Checked::is_open)
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verdict = match self.sound {
+            Some(true) => "sound",
+            Some(false) => "unsound",
+            None => "not settled",
+        };
+        write!(f, "{}: {verdict}", self.task)?;
+        for (number, noun) in [(self.duals(), "dual"), (self.faults.len(), "fault")] {
+            if number > 0 {
+                write!(f, ", {}", count(number, noun))?;
+            }
+        }
+        match &self.truth {
+            Some(truth) => writeln!(f, ". At the start, {truth}.")?,
+            None => writeln!(f, ".")?,
+        }
+        self.moves
+            .iter()
+            .try_for_each(|checked| writeln!(f, "{checked}"))?;
+        for line in &self.main_lines {
+            writeln!(f, "Main line {}", line.first)?;
+            line.moves
+                .iter()
+                .try_for_each(|checked| writeln!(f, "{checked}"))?;
+        }
+        self.faults
+            .iter()
+            .try_for_each(|fault| writeln!(f, "Fault, {fault}"))?;
+        self.open
+            .iter()
+            .try_for_each(|claim| writeln!(f, "Open, {claim}"))
+    }
+}
+
+/// Sums up a collection. It is displayed as one line.
+#[derive(Default)]
+pub struct Summary {
+    sound: usize,
+    unsound: usize,
+    unsettled: usize,
+    with_duals: usize,
+    with_faults: usize,
+    with_open: usize,
+}
+
+impl Summary {
+    /// Counts one more study.
+    pub fn add(&mut self, report: &Report) {
+        match report.sound {
+            Some(true) => self.sound += 1,
+            Some(false) => self.unsound += 1,
+            None => self.unsettled += 1,
+        }
+        self.with_duals += usize::from(report.duals() > 0);
+        self.with_faults += usize::from(!report.faults.is_empty());
+        self.with_open += usize::from(report.is_open());
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} sound, {} unsound", self.sound, self.unsound)?;
+        if self.unsettled > 0 {
+            write!(f, ", {} not settled", self.unsettled)?;
+        }
+        write!(
+            f,
+            "; {} with duals, {} with faults",
+            self.with_duals, self.with_faults
+        )?;
+        if self.with_open > 0 {
+            write!(f, ", {} with open questions", self.with_open)?;
+        }
+        Ok(())
+    }
+}
