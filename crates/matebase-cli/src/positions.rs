@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use matebase::Position;
-use matebase_coach::input::{Line, Lines, Row, join_arguments, read_position};
+use matebase_coach::input::{Line, Lines, Row, join_arguments, read_id, read_position};
 use serde::Serialize;
 
 use crate::input::{Source, TextArgs, note_guess, open};
@@ -30,6 +30,8 @@ pub struct PositionArgs {
 /// A position, and the line that it was read from.
 pub struct Asked<'a> {
     pub position: Position,
+    /// That of its EPD.
+    pub id: Option<&'a str>,
     /// What a note about it starts with.
     pub place: &'a str,
 }
@@ -41,6 +43,29 @@ pub trait Answerer {
 
     /// Called once an answer or a refusal is printed. After a break, nothing more is read.
     fn between_answers(&mut self) -> ControlFlow<()>;
+}
+
+impl Asked<'_> {
+    /// The answer as a line of JSON.
+    pub fn json(&self, answer: &impl Serialize) -> io::Result<Vec<u8>> {
+        let mut text = Vec::new();
+        write_json(
+            &mut text,
+            &Named {
+                answer,
+                id: self.id,
+            },
+        )?;
+        Ok(text)
+    }
+}
+
+#[derive(Serialize)]
+struct Named<'a, T> {
+    #[serde(flatten)]
+    answer: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -128,12 +153,18 @@ impl Batch<'_> {
 
     fn answer(&mut self, prefix: &str, Line { number, text }: Line) -> io::Result<()> {
         let place = &format!("{prefix}line {number}");
+        let id = text.as_deref().ok().and_then(read_id);
+        let id = id.as_deref();
         let answer = text.map_err(anyhow::Error::from).and_then(|text| {
             let (position, notes) = read_position(&text)?;
             for text in notes {
                 note(format_args!("{place}: {text}"));
             }
-            self.answerer.answer(&Asked { position, place })
+            self.answerer.answer(&Asked {
+                position,
+                id,
+                place,
+            })
         });
         let mut text = Vec::new();
         match answer {
@@ -146,11 +177,11 @@ impl Batch<'_> {
             Err(error) => {
                 self.status.fail(format_args!("{place}: {error:#}"));
                 if self.args.json {
-                    let refusal = Refusal {
+                    let answer = Refusal {
                         line_number: number,
                         error: format!("{error:#}"),
                     };
-                    write_json(&mut text, &refusal)?;
+                    write_json(&mut text, &Named { answer, id })?;
                 }
             }
         }

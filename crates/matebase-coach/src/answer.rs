@@ -31,8 +31,6 @@ impl From<Value> for ValueJson {
 #[derive(Clone, Debug, Serialize)]
 pub struct Answer {
     fen: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<String>,
     #[serde(flatten)]
     value: ValueJson,
     #[serde(flatten)]
@@ -84,7 +82,6 @@ impl Answer {
         });
         Answer {
             fen: position.to_string(),
-            id: None,
             value: analysis.value().into(),
             count: None,
             best: sans(analysis.best()),
@@ -128,12 +125,6 @@ impl Answer {
             mutual_zugzwang,
             ..self
         }
-    }
-
-    /// With the `id` of the position's EPD, if it has one.
-    #[must_use]
-    pub fn with_id(self, id: Option<String>) -> Answer {
-        Answer { id, ..self }
     }
 }
 

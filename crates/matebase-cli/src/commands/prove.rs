@@ -10,7 +10,7 @@ use matebase_coach::proof::{ProofAnswer, bounds_in_words, sentence};
 
 use crate::lock;
 use crate::positions::{Answerer, Asked, PositionArgs};
-use crate::report::{BOLD, write_diagram, write_json};
+use crate::report::{BOLD, write_diagram};
 use crate::status::{Status, note};
 use crate::tables::Tables;
 use crate::words::count;
@@ -74,12 +74,10 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 }
 
 impl Answerer for Session<'_> {
-    fn answer(
-        &mut self,
-        Asked {
+    fn answer(&mut self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
+        let Asked {
             position, place, ..
-        }: &Asked,
-    ) -> anyhow::Result<Vec<u8>> {
+        } = asked;
         let start = Instant::now();
         IS_PROVING.store(true, SeqCst);
         let effort = self.args.effort(position.turn(), place);
@@ -97,15 +95,11 @@ impl Answerer for Session<'_> {
             };
             note(format_args!("{place}: more {lacking} may settle it"));
         }
-        let mut text = Vec::new();
         if self.args.positions.json {
-            write_json(
-                &mut text,
-                &ProofAnswer::new(position, &proof, self.args.moves),
-            )?;
-        } else {
-            write_text(&mut text, position, &proof, self.args.moves)?;
+            return Ok(asked.json(&ProofAnswer::new(position, &proof, self.args.moves))?);
         }
+        let mut text = Vec::new();
+        write_text(&mut text, position, &proof, self.args.moves)?;
         Ok(text)
     }
 

@@ -4,6 +4,7 @@ use matebase_coach::pgn::{Game, Replay};
 use matebase_coach::study::{Report, Study, Summary};
 use serde::Serialize;
 
+use super::prove::parse_time;
 use crate::games::{GameArgs, Reader, Writer};
 use crate::status::Status;
 
@@ -13,6 +14,9 @@ use crate::status::Status;
   matebase study studies.pgn
   matebase study --json --time 1m < collection.pgn")]
 pub struct Args {
+    /// The most time to prove each position of more than five men, such as 30s or 5m
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = parse_time)]
+    time: Duration,
     /// Print one JSON object for each study
     #[arg(long)]
     json: bool,
@@ -60,7 +64,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 impl Writer for Studies<'_> {
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String> {
         let study = Study::read(replay)?;
-        let check = |tablebase: &_| study.check(tablebase, Duration::ZERO);
+        let check = |tablebase: &_| study.check(tablebase, self.args.time);
         let report = reader.oracle().answer_in(study.material(), check)?;
         self.summary.add(&report);
         let game = reader.number();

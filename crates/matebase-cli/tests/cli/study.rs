@@ -241,3 +241,33 @@ fn a_bad_study_costs_only_itself() {
             && reports[3]["sound"] == true
     );
 }
+
+#[test]
+fn more_men_are_proved_or_left_open() {
+    let [breakthrough, slip] = studies(
+        "7k/ppp5/8/PPP5/8/8/8/7K w",
+        [
+            "1. b6 axb6 (1... cxb6 2. c6!) 2. c6 bxc6 3. a6 1-0",
+            "1. a6 1-0",
+        ],
+    );
+    assert!(
+        breakthrough["sound"] == true && slip["sound"] == false,
+        "{breakthrough} {slip}"
+    );
+    assert!(
+        breakthrough["faults"][0]
+            .as_str()
+            .unwrap()
+            .contains("2. c6!")
+    );
+    let game = &study("1. e4 e5 (1... c5 2. Nf3!) 1-0").json()[0];
+    assert!(game["sound"].is_null() && game["moves"][0]["open"].as_array().unwrap().len() == 19);
+    assert!(
+        game["open"][1]
+            .as_str()
+            .unwrap()
+            .contains("too many pieces"),
+        "{game}"
+    );
+}

@@ -19,6 +19,7 @@ pub(super) fn check(results: Results, start: &Position, main: &Variation) -> Res
     };
     checker.follow(main, true)?;
     let span = checker.results.span(start)?;
+    checker.open.extend(checker.results.refusal.take());
     let Checker {
         results,
         lines,

@@ -4,6 +4,8 @@
 //! *dual*. One that does not is a *waste of time*, as the defender can force the play back. In a study to draw, a
 //! repetition helps, so every other drawing move is a dual.
 
+use std::time::Duration;
+
 use matebase::{Color, Error, Man, Move, Outcome, Position, Role};
 
 use super::report::Checked;
@@ -149,7 +151,7 @@ fn short_way(
         }
         return Ok(found.into_iter().min());
     }
-    for (legal, is_met) in results.known_moves(position)? {
+    for (legal, is_met) in results.moves_within(position, Duration::ZERO)? {
         if is_met != Some(false) {
             match short_way(results, legal.after(), line, plies - 1)? {
                 Some(place) => found.push(place),

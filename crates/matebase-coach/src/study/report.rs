@@ -228,10 +228,10 @@ impl fmt::Display for Report {
         }
         self.faults
             .iter()
-            .try_for_each(|fault| writeln!(f, "Fault, {fault}"))?;
+            .try_for_each(|fault| writeln!(f, "Fault: {fault}"))?;
         self.open
             .iter()
-            .try_for_each(|claim| writeln!(f, "Open, {claim}"))
+            .try_for_each(|claim| writeln!(f, "Open: {claim}"))
     }
 }
 

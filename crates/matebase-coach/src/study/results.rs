@@ -1,8 +1,9 @@
 //! Whether a position meets the stipulation: by the tables, or else as far as it can be proved.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
-use matebase::{Color, Error, Move, Outcome, Position, Tablebase};
+use matebase::{Color, Effort, Error, Move, Outcome, Position, Proof, Prover, Tablebase};
 
 /// Who is to get what.
 #[derive(Clone, Copy)]
@@ -16,6 +17,13 @@ pub(super) struct Stipulation {
 pub(super) struct Span {
     pub least: Outcome,
     pub most: Outcome,
+}
+
+impl Span {
+    const OPEN: Span = Span {
+        least: Outcome::Loss,
+        most: Outcome::Win,
+    };
 }
 
 impl Stipulation {
@@ -57,6 +65,12 @@ impl Stipulation {
 pub(super) struct Results<'a> {
     pub tablebase: &'a Tablebase,
     pub stipulation: Stipulation,
+    /// Why the prover first refused a position.
+    pub refusal: Option<String>,
+    prover: Prover,
+    time: Duration,
+    /// By FEN, those that have had their time.
+    tried: HashMap<String, Span>,
 }
 
 /// With more men than this, nothing is solved.
@@ -67,32 +81,95 @@ pub(super) fn is_solved(position: &Position) -> bool {
 }
 
 impl<'a> Results<'a> {
-    pub fn new(tablebase: &'a Tablebase, stipulation: Stipulation, _time: Duration) -> Results<'a> {
+    pub fn new(tablebase: &'a Tablebase, stipulation: Stipulation, time: Duration) -> Results<'a> {
         Results {
             tablebase,
             stipulation,
+            refusal: None,
+            prover: Prover::new(tablebase),
+            time,
+            tried: HashMap::new(),
         }
     }
 
     pub fn span(&mut self, position: &Position) -> Result<Span, Error> {
-        let outcome = self.tablebase.value(position)?.outcome();
-        Ok(self.stipulation.span(position.turn(), outcome, outcome))
+        if is_solved(position) {
+            let outcome = self.tablebase.value(position)?.outcome();
+            return Ok(self.stipulation.span(position.turn(), outcome, outcome));
+        }
+        let fen = position.to_string();
+        if let Some(&span) = self.tried.get(&fen) {
+            return Ok(span);
+        }
+        let proof = self.prove(position, &Effort::default().time(self.time))?;
+        let span = proof.map_or(Span::OPEN, |proof| {
+            let bounds = proof.bounds();
+            self.stipulation
+                .span(position.turn(), bounds.at_least(), bounds.at_most())
+        });
+        self.tried.insert(fen, span);
+        Ok(span)
     }
 
     /// Every legal move, with whether the stipulation is met after it.
     pub fn moves(&mut self, position: &Position) -> Result<Vec<(Move, Option<bool>)>, Error> {
-        self.known_moves(position)
+        let mut moves = self.moves_within(position, self.time)?;
+        // A capture may lead into a table that the prover did without.
+        for (legal, is_met) in &mut moves {
+            if is_met.is_none() && is_solved(legal.after()) {
+                *is_met = self.stipulation.is_met(self.span(legal.after())?);
+            }
+        }
+        Ok(moves)
     }
 
-    /// The same, with no time spent on proofs.
-    pub fn known_moves(&mut self, position: &Position) -> Result<Vec<(Move, Option<bool>)>, Error> {
-        let analysis = self.tablebase.probe(position)?;
-        let moves = analysis.moves().iter().map(|(legal, value)| {
-            let span = self
-                .stipulation
-                .span(position.turn(), value.outcome(), value.outcome());
-            (legal.clone(), self.stipulation.is_met(span))
-        });
-        Ok(moves.collect())
+    /// The same, with so much time for a proof.
+    pub fn moves_within(
+        &mut self,
+        position: &Position,
+        time: Duration,
+    ) -> Result<Vec<(Move, Option<bool>)>, Error> {
+        let stipulation = self.stipulation;
+        let judged = |legal: &Move, least, most| {
+            let span = stipulation.span(position.turn(), least, most);
+            (legal.clone(), stipulation.is_met(span))
+        };
+        if is_solved(position) {
+            let analysis = self.tablebase.probe(position)?;
+            let moves = analysis.moves().iter();
+            return Ok(moves
+                .map(|(legal, value)| judged(legal, value.outcome(), value.outcome()))
+                .collect());
+        }
+        Ok(
+            match self.prove(position, &Effort::default().time(time).every_move())? {
+                Some(proof) => {
+                    let moves = proof.moves().iter();
+                    moves
+                        .map(|(legal, bounds)| judged(legal, bounds.at_least(), bounds.at_most()))
+                        .collect()
+                }
+                None => position
+                    .moves()
+                    .into_iter()
+                    .map(|legal| (legal, None))
+                    .collect(),
+            },
+        )
+    }
+
+    /// `None` if the position is beyond the prover.
+    fn prove(&mut self, position: &Position, effort: &Effort) -> Result<Option<Proof>, Error> {
+        match self.prover.prove(position, effort) {
+            Err(
+                error @ (Error::TooManyPieces { .. }
+                | Error::Castling { .. }
+                | Error::Kingless { .. }),
+            ) => {
+                self.refusal.get_or_insert_with(|| error.to_string());
+                Ok(None)
+            }
+            proof => proof.map(Some),
+        }
     }
 }

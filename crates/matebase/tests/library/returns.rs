@@ -1,6 +1,6 @@
 //! Wins with some positions declared drawn, against a slow search over positions.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use matebase::{Color, Error, Outcome, Position, Role};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -14,6 +14,8 @@ struct Graph {
     parents: Vec<Vec<usize>>,
     /// How many of its moves must be won before it is.
     needs: Vec<usize>,
+    /// The mates, and the positions just after a move that leaves a slice.
+    gates: BTreeSet<usize>,
 }
 
 fn pawns(position: &Position) -> usize {
@@ -21,6 +23,27 @@ fn pawns(position: &Position) -> usize {
         .men()
         .filter(|man| man.role() == Role::Pawn)
         .count()
+}
+
+fn has_en_passant(position: &Position) -> bool {
+    pawns(position) > 1 && position.to_string().split(' ').nth(3) != Some("-")
+}
+
+fn key(position: &Position) -> u64 {
+    let flags = [
+        position.turn() == Color::White,
+        position.may_castle(),
+        has_en_passant(position),
+    ];
+    let flags = flags
+        .into_iter()
+        .fold(1, |key, flag| key << 1 | u64::from(flag));
+    position.men().fold(flags, |key, man| {
+        key << 10
+            | u64::from(man.square().index()) << 4
+            | (man.role() as u64) << 1
+            | man.color() as u64
+    })
 }
 
 impl Graph {
@@ -32,20 +55,13 @@ impl Graph {
             Outcome::Win,
             "{fen}"
         );
-        let key = |position: &Position| {
-            position
-                .to_string()
-                .rsplitn(3, ' ')
-                .last()
-                .unwrap()
-                .to_owned()
-        };
         let mut numbers = HashMap::from([(key(&start), 0)]);
         let mut graph = Graph {
             winner: start.turn(),
             positions: vec![start],
             parents: vec![Vec::new()],
             needs: Vec::new(),
+            gates: BTreeSet::new(),
         };
         while let Some(position) = graph.positions.get(graph.needs.len()).cloned() {
             let is_winner = position.turn() == graph.winner;
@@ -53,7 +69,9 @@ impl Graph {
             let mut has_left = false;
             for legal in position.moves() {
                 let after = legal.after();
-                if is_winner && IN_MEMORY.value(after).unwrap().outcome() != Outcome::Loss {
+                let known = numbers.contains_key(&key(after));
+                if is_winner && !known && IN_MEMORY.value(after).unwrap().outcome() != Outcome::Loss
+                {
                     continue;
                 }
                 if pawns(after) < least_pawns {
@@ -66,6 +84,12 @@ impl Graph {
                     graph.parents.push(Vec::new());
                 }
                 graph.parents[child].push(graph.needs.len());
+                if legal.is_zeroing()
+                    || after.may_castle() != position.may_castle()
+                    || legal.san().ends_with('#')
+                {
+                    graph.gates.insert(child);
+                }
                 open += 1;
             }
             graph.needs.push(if is_winner {
@@ -92,8 +116,8 @@ impl Graph {
         needs.into_iter().map(|needs| needs == 0).collect()
     }
 
-    /// Compares every position, with the line cut off at so many places. Gives how many are forced into it.
-    fn compare(&self, line: &[usize], cuts: usize) -> usize {
+    /// Compares every position, with the line cut off at several places. Gives at how many others are forced into it.
+    fn compare(&self, line: &[usize]) -> usize {
         let positions: Vec<Position> = line
             .iter()
             .map(|&number| self.positions[number].clone())
@@ -102,7 +126,17 @@ impl Graph {
         let returns = IN_MEMORY
             .forced_returns(self.winner, &positions, &all)
             .unwrap();
-        for cut in (1..=line.len()).rev().step_by(line.len().div_ceil(cuts)) {
+        let own: BTreeSet<usize> = line.iter().copied().collect();
+        let others = returns
+            .iter()
+            .enumerate()
+            .filter(|(number, _)| !own.contains(number));
+        let places: BTreeSet<usize> = others.filter_map(|(_, place)| *place).collect();
+        let some = places.iter().step_by(places.len() / 16 + 1);
+        for cut in some
+            .flat_map(|&place| [place, place + 1])
+            .chain([line.len()])
+        {
             for ((position, returns), wins) in all.iter().zip(&returns).zip(self.wins(&line[..cut]))
             {
                 assert_eq!(
@@ -112,9 +146,7 @@ impl Graph {
                 );
             }
         }
-        let is_forced =
-            |&(number, place): &(usize, &Option<usize>)| place.is_some() && !line.contains(&number);
-        returns.iter().enumerate().filter(is_forced).count()
+        places.len()
     }
 
     /// A line of play from the start, in which the winner keeps his win.
@@ -129,21 +161,12 @@ impl Graph {
         line
     }
 
-    /// No line of play, but the positions nearest to the end, through which most wins must go.
-    fn wall(&self, len: usize) -> Vec<usize> {
-        let has_no_en_passant =
-            |&number: &usize| self.positions[number].to_string().split(' ').nth(3) == Some("-");
-        let mut wall: Vec<usize> = (0..self.needs.len()).filter(has_no_en_passant).collect();
-        wall.sort_by_cached_key(|&number| {
-            let is_chosen = self.needs[number] == 0
-                || random(number, 0).is_multiple_of(self.needs.len() as u64 / 200);
-            (
-                !is_chosen,
-                IN_MEMORY.value(&self.positions[number]).unwrap().dtm(),
-            )
-        });
-        wall.truncate(len);
-        wall.sort_by_key(|&number| random(number, 1));
+    /// No line of play, but the nearest gates in a random order: far more wins must go through those.
+    fn wall(&self) -> Vec<usize> {
+        let gates = self.gates.iter().copied();
+        let gates = gates.filter(|&gate| !has_en_passant(&self.positions[gate]));
+        let mut wall: Vec<usize> = gates.take(4_000).collect();
+        wall.sort_by_key(|&gate| random(gate, 1));
         wall
     }
 }
@@ -157,37 +180,34 @@ fn a_slow_search_agrees_on_seeded_lines() {
     for fen in ["8/8/8/4k3/8/8/1P6/2K5 w", "5k2/6p1/8/8/3K4/8/8/8 b"] {
         let graph = Graph::new(fen, 1);
         let forced: usize = (0..8)
-            .map(|seed| graph.compare(&graph.play(14, seed), 15))
+            .map(|seed| graph.compare(&graph.play(14, seed)))
             .sum();
         assert!(forced > 0, "{fen}");
     }
 }
 
+fn agree_on_wall(fen: &str, least_pawns: usize) {
+    let graph = Graph::new(fen, least_pawns);
+    let places = graph.compare(&graph.wall());
+    println!("{fen}: {} positions, {places} places", graph.needs.len());
+    assert!(places > 1, "{fen}");
+}
+
 #[test]
-#[ignore = "it searches millions of positions"]
-fn a_slow_search_agrees_across_every_kind_of_exit() {
-    for (kind, fen, least_pawns) in [
-        ("promotion, and no folding", "8/8/8/8/8/2k5/6p1/K7 b", 0),
-        ("castling", "r3k3/8/8/8/8/8/8/4K3 b q", 0),
-        ("like men", "8/8/8/3k4/8/8/8/RR6 w", 0),
-        ("taking a pawn", "8/8/2K3k1/4p3/4P3/8/8/8 w", 1),
-        ("en passant", "7k/8/8/8/1p6/8/P7/1K6 w", 2),
-        (
-            "the loser's promotion, and taking the piece",
-            "8/5KPk/8/8/8/8/p7/8 w",
-            1,
-        ),
-    ] {
-        let start = std::time::Instant::now();
-        let graph = Graph::new(fen, least_pawns);
-        let forced = graph.compare(&graph.wall(3_000), 6);
-        println!(
-            "{kind}: {} positions, {forced} forced, {:?}",
-            graph.needs.len(),
-            start.elapsed()
-        );
-        assert!(forced > 100, "{kind}");
-    }
+#[ignore = "it searches a million positions"]
+fn a_slow_search_agrees_across_promotions() {
+    agree_on_wall("8/8/8/8/8/2k5/6p1/K7 b", 0);
+    // Here the loser promotes, and his new piece is taken.
+    agree_on_wall("8/5KPk/8/8/8/8/p7/8 w", 1);
+}
+
+#[test]
+#[ignore = "it searches a million positions"]
+fn a_slow_search_agrees_across_castling_like_men_captures_and_en_passant() {
+    agree_on_wall("r3k3/8/8/8/8/8/8/4K3 b q", 0);
+    agree_on_wall("8/8/8/3k4/8/8/8/RR6 w", 0);
+    agree_on_wall("8/8/3K2k1/4p3/4P3/8/8/8 w", 1);
+    agree_on_wall("8/8/8/8/3p4/k7/4P3/4K3 w", 2);
 }
 
 #[test]

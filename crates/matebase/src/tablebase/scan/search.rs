@@ -151,7 +151,7 @@ impl<'a> Search<'a> {
                 .filter(|man| !digits.contains(&(man.piece, man.square)))
             {
                 if Some(man.piece) == men.men[BIT_MAN] {
-                    bits = bits & man.square.into();
+                    bits &= man.square.into();
                 } else {
                     words =
                         (words & man.square.into()).only_if(Some(man.piece) == men.men[WORD_MAN]);
