@@ -87,6 +87,10 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    pub fn oracle(&mut self) -> &mut Oracle {
+        &mut self.oracle
+    }
+
     /// That of the game at hand, from 1.
     pub fn number(&self) -> u64 {
         self.games

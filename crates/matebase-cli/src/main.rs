@@ -21,7 +21,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{bench, build, completions, find, list, probe, prove, stats, verify};
+use crate::commands::{bench, build, completions, find, list, probe, prove, stats, study, verify};
 use crate::status::Status;
 
 /// Perfect play in chess endings: up to five men solved on the spot, and six on request.
@@ -44,6 +44,7 @@ enum Command {
     Verify(verify::Args),
     Stats(stats::Args),
     Find(find::Args),
+    Study(study::Args),
     Annotate(annotate::Args),
     Puzzles(commands::puzzles::Args),
     Uci(uci::Args),
@@ -80,6 +81,7 @@ fn main() -> ExitCode {
         Command::Verify(args) => verify::run(&args, &mut status),
         Command::Stats(args) => stats::run(&args),
         Command::Find(args) => find::run(&args),
+        Command::Study(args) => study::run(&args, &mut status),
         Command::Annotate(args) => annotate::run(&args, &mut status),
         Command::Puzzles(args) => commands::puzzles::run(&args, &mut status),
         Command::Uci(args) => uci::run(&args),

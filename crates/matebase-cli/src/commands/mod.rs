@@ -11,6 +11,7 @@ pub mod prove;
 pub mod puzzles;
 mod slurm;
 pub mod stats;
+pub mod study;
 pub mod verify;
 
 use anyhow::Context;

@@ -69,10 +69,21 @@ impl Writer for Studies<'_> {
         self.summary.add(&report);
         let game = reader.number();
         if self.args.json {
-            return Ok(Json::Checked { game, report: &report }.line());
+            return Ok(Json::Checked {
+                game,
+                report: &report,
+            }
+            .line());
         }
-        let gap = if std::mem::replace(&mut self.has_printed, true) { "\n" } else { "" };
-        Ok(format!("{gap}Study {game}{}\n{report}", title(replay.game())))
+        let gap = if std::mem::replace(&mut self.has_printed, true) {
+            "\n"
+        } else {
+            ""
+        };
+        Ok(format!(
+            "{gap}Study {game}{}\n{report}",
+            title(replay.game())
+        ))
     }
 
     fn refused(&self, part: &Game, game: u64, error: &str) -> String {
@@ -86,8 +97,14 @@ impl Writer for Studies<'_> {
 
 /// Collections have the composer as White, and the source as the event.
 fn title(game: &Game) -> String {
-    let tags = ["White", "Event"].into_iter().filter_map(|name| game.tag_text(name));
+    let tags = ["White", "Event"]
+        .into_iter()
+        .filter_map(|name| game.tag_text(name));
     let names: Vec<String> = tags.filter(|name| name != "?").collect();
     let title = names.join(", ").replace(char::is_control, " ");
-    if title.is_empty() { title } else { format!(": {title}") }
+    if title.is_empty() {
+        title
+    } else {
+        format!(": {title}")
+    }
 }

@@ -14,7 +14,7 @@ struct Graph {
     parents: Vec<Vec<usize>>,
     /// How many of its moves must be won before it is.
     needs: Vec<usize>,
-    /// The mates, and the positions just after a move that leaves a slice.
+    /// The positions just after a move that leaves a slice, and those in which the search ends.
     gates: BTreeSet<usize>,
 }
 
@@ -75,6 +75,7 @@ impl Graph {
                     continue;
                 }
                 if pawns(after) < least_pawns {
+                    graph.gates.extend(is_winner.then_some(graph.needs.len()));
                     has_left = true;
                     continue;
                 }
@@ -207,7 +208,7 @@ fn a_slow_search_agrees_across_castling_like_men_captures_and_en_passant() {
     agree_on_wall("r3k3/8/8/8/8/8/8/4K3 b q", 0);
     agree_on_wall("8/8/8/3k4/8/8/8/RR6 w", 0);
     agree_on_wall("8/8/3K2k1/4p3/4P3/8/8/8 w", 1);
-    agree_on_wall("8/8/8/8/3p4/k7/4P3/4K3 w", 2);
+    agree_on_wall("k7/8/8/8/3p4/8/4P3/4K3 w", 2);
 }
 
 #[test]
