@@ -96,10 +96,6 @@ impl<'a> Reader<'a> {
         self.games
     }
 
-    pub fn oracle(&mut self) -> &mut Oracle {
-        &mut self.oracle
-    }
-
     /// Asks about a game's last positions, unless there are none.
     pub fn ask<T>(
         &mut self,

@@ -1,7 +1,7 @@
 //! Runs Matebase beside its peers, on two threads each, and prints the ratios. See docs/performance.md.
 
-mod export;
 mod composer;
+mod export;
 mod fifty;
 mod probes;
 mod process;

@@ -18,6 +18,9 @@ pub fn restart_with_one() {
     }
     if let Ok(program) = env::current_exe() {
         let arguments = env::args_os().skip(1);
-        let _ = Command::new(program).args(arguments).env(MOST_ARENAS, "1").exec();
+        let _ = Command::new(program)
+            .args(arguments)
+            .env(MOST_ARENAS, "1")
+            .exec();
     }
 }

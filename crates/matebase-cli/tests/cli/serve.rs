@@ -306,7 +306,10 @@ fn only_our_own_page_or_a_program_may_start_a_proof() {
     let after = server.get(&format!("/board/position?{fen}&moves=a1b1"));
     assert_eq!(after["proof"]["at_most"], "loss");
 
-    let crowded = server.send("POST /board/prove?fen=rr2k3/8/8/8/8/8/8/RR2K3+w&seconds=1", "");
+    let crowded = server.send(
+        "POST /board/prove?fen=rr2k3/8/8/8/8/8/8/RR2K3+w&seconds=1",
+        "",
+    );
     assert_eq!(crowded.status, 422);
 }
 

@@ -111,7 +111,9 @@ impl PositionJson {
             Error::TooManyMen { .. } | Error::Missing { .. } | Error::Castling { .. },
         )) = self.unsolved
         {
-            self.unprovable = Prover::accepts(position).err().map(|cause| cause.to_string());
+            self.unprovable = Prover::accepts(position)
+                .err()
+                .map(|cause| cause.to_string());
             self.provable = self.unprovable.is_none();
             self.proof = proofs.known(position);
         }

@@ -89,10 +89,12 @@ impl Proofs {
         };
         let state = self.0.clone();
         let position = request.position.clone();
-        let mut effort = Effort::default().time(request.time).on_progress(move |so_far| {
-            *lock(&state) = State::Running(Box::new((position.clone(), so_far.clone())));
-            watcher()
-        });
+        let mut effort = Effort::default()
+            .time(request.time)
+            .on_progress(move |so_far| {
+                *lock(&state) = State::Running(Box::new((position.clone(), so_far.clone())));
+                watcher()
+            });
         if request.every_move {
             effort = effort.every_move();
         }

@@ -34,7 +34,9 @@ pub async fn prove(
         let time = request.time();
         // Nobody can tell how much of a proof is left, so its progress is the share of its time.
         let watcher = move || watch.report(start.elapsed().div_duration_f64(time).min(1.0));
-        server.page.prove(&server.store.tablebase, &request, watcher)
+        server
+            .page
+            .prove(&server.store.tablebase, &request, watcher)
     });
     Ok(Json(proving.await??))
 }
