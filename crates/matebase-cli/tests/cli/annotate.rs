@@ -404,7 +404,7 @@ fn json_names_the_players_and_every_move_that_keeps_the_result() {
 fn beyond_the_tables_only_a_proved_blunder_is_marked() {
     let game = from(
         "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1",
-        "1. Kb1 Kb7 2. Kb2 Kc7",
+        "1. Kb1 Kb7 2. Kb2 Kc8",
     );
     let verdicts = |time| {
         let ran = annotate(&game, &["--json", "--prove", time]);
@@ -430,6 +430,6 @@ fn beyond_the_tables_only_a_proved_blunder_is_marked() {
         words(&once).contains("2. Kb2?? { [%eval 0.00] This lets the win go. Kc1 wins."),
         "{once:?}"
     );
-    assert!(words(&once).contains("(2. Kc1) 2... Kc7"), "{once:?}");
+    assert!(words(&once).contains("(2. Kc1) 2... Kc8"), "{once:?}");
     assert_eq!(annotate(&once.out, &["--prove", "5m"]).out, once.out);
 }

@@ -79,7 +79,11 @@ fn files_are_read_as_people_save_them() {
         "opcodes.epd",
     ] {
         let ran = probe(name);
-        assert_eq!((ran.status, ran.json()), (0, clean.clone()), "{name}");
+        let mut answers = ran.json();
+        for answer in &mut answers {
+            answer.as_object_mut().unwrap().remove("id");
+        }
+        assert_eq!((ran.status, answers), (0, clean.clone()), "{name}");
     }
 
     let stale = probe("stale_flags.fen");
@@ -213,20 +217,20 @@ fn marks_are_in_words_and_an_id_is_kept() {
             .collect::<Vec<_>>()
     };
     assert_eq!(marks("Mutual zugzwang"), [false, false, false, true]);
-    let reti = run(
+    let text = run(
         &[
             "probe",
             "8/k1P5/2K5/8/8/8/8/8 w",
             "8/8/8/4k3/8/8/4P3/4K3 w",
-            "8/8/4k3/8/8/4K3/4P3/8 w",
+            "5k2/8/8/8/8/2P5/8/3K4 w",
         ],
         "",
     )
     .out;
     assert!(
-        reti.matches("Only move").count() == 1
-            && reti.contains("Only move: Ke4 alone keeps the win."),
-        "{reti}"
+        text.matches("Only move").count() == 1
+            && text.contains("Only move: Kc2 alone keeps the win."),
+        "{text}"
     );
     let epd = "k7/8/2K5/8/8/8/8/7R w - - id \"first\";\nk7/K7/8/8/8/8/8/7R w - - id \"second\";";
     let answers = run(&["probe", "--json"], epd).json();

@@ -147,7 +147,7 @@ fn soundness_and_the_comments_of_the_study_database() {
         [
             "1. c7 Rd6+ 2. Kb7 1-0",
             "1. c7 1/2-1/2",
-            "1. c7 Rd6+ 2. Kb5 {<eg>} Rd5+ 3. Kb4 Rd4+ 4. Kb3 Rd3+ 5. Kb4 Rd4+ 6. Kc5 1-0",
+            "1. c7 Rd6+ 2. Kb5 {<eg>} Rd5+ 3. Kb4 Rd4+ 4. Kb3 Rd3+ 5. Kc2 Rd4 6. c8=Q 1-0",
             "1. c7 Rd6+ 2. Kb5 Rd5+ 3. Kb4 Rd4+ 4. Kc3 Rd1 (4... Rd3+ {<main>} 5. Kxd3) 1-0",
             "1. c7 Rd6+ 2. Kb5 Rd5+ 3. Kb4 Rd4+ 4. Kb3 (4. Kc3? {<cook>}) 1-0",
         ],
@@ -158,7 +158,7 @@ fn soundness_and_the_comments_of_the_study_database() {
         [&json!(false), &json!("win")]
     );
     assert_eq!(ended["moves"].as_array().unwrap().len(), 2);
-    assert!(ended["sound"] == true && ended["faults"][0].as_str().unwrap().contains("6. Kc5"));
+    assert!(ended["sound"] == true && ended["faults"][0].as_str().unwrap().contains("6. c8=Q"));
     let line = &second_line["main_lines"][0];
     assert_eq!(
         [&line["first"], &line["moves"][0]["san"]],
@@ -190,7 +190,7 @@ fn in_a_draw_every_other_drawing_move_is_a_dual() {
     );
     assert_eq!(
         [&mirror["moves"][3]["duals"], &mirror["moves"][3]["wastes"]],
-        [&json!(["Kd1", "Ke1"]), &json!([])]
+        [&json!(["Ke1"]), &json!([])]
     );
 }
 

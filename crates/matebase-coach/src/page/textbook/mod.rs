@@ -49,7 +49,7 @@ const PAWNS: &[Lesson] = &[
     Lesson {
         name: "Square",
         title: "The square of the pawn",
-        fen: "8/8/8/8/1P6/6k1/8/K7 b",
+        fen: "8/8/8/8/1P6/6k1/8/7K b",
         goal: Hold,
         idea: "Step into the square whose side is the pawn's path to promotion, and the king catches it.",
     },
