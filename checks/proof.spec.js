@@ -70,7 +70,10 @@ test("another site's page cannot start a proof", async ({ page }) => {
     await page.goto(`http://127.0.0.1:${theirs.address().port}/`);
     const [response] = await Promise.all([
       page.waitForResponse(prove),
-      page.evaluate((url) => void fetch(url, { method: "POST", mode: "no-cors", referrerPolicy: "no-referrer" }), prove),
+      page.evaluate(
+        (url) => void fetch(url, { method: "POST", mode: "no-cors", referrerPolicy: "no-referrer" }),
+        prove,
+      ),
     ]);
     expect(response.status()).toBe(403);
     await page.evaluate((url) => void location.assign(url), `${ours.url}?${query}`);

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 
@@ -18,19 +17,19 @@ impl Status {
         self.failed = true;
     }
 
-    pub fn finish(mut self, ran: anyhow::Result<()>) -> ExitCode {
+    pub fn finish(mut self, ran: anyhow::Result<()>) -> u8 {
         // Whoever closed the pipe has read all that they want.
         let closed = |error: &anyhow::Error| {
             error
                 .downcast_ref::<io::Error>()
                 .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
         };
-        if let Err(error) = ran
+        if let Err(error) = ran.and_then(|()| Ok(io::stdout().flush()?))
             && !closed(&error)
         {
             self.fail(error);
         }
-        ExitCode::from(u8::from(self.failed))
+        u8::from(self.failed)
     }
 }
 

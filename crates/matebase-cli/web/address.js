@@ -5,7 +5,7 @@
 
 /** @type {(query: Record<string, string>) => string} */
 export function address(query) {
-  return `/?${new URLSearchParams(query).toString().replaceAll("%2F", "/").replaceAll("%2C", ",")}`;
+  return `./?${new URLSearchParams(query).toString().replaceAll("%2F", "/").replaceAll("%2C", ",")}`;
 }
 
 /**

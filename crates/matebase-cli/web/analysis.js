@@ -79,7 +79,10 @@ function source(position) {
     const clock = proof.in_time ? "It holds under the fifty-move rule too." : "The fifty-move rule is ignored.";
     return paragraph(`Only what is proved is shown. ${isDecided ? clock : ""}`, "soft");
   }
-  const causes = [unsolved && !unsolved.missing ? unsolved.error : "", unprovable ? `no proof either: ${unprovable}` : ""];
+  const causes = [
+    unsolved && !unsolved.missing ? unsolved.error : "",
+    unprovable ? `no proof either: ${unprovable}` : "",
+  ];
   return paragraph(causes.map(sentence).join(" ").trim(), "warn");
 }
 
@@ -102,7 +105,7 @@ function showVerdict(position, notes, mistake) {
 /** A button that shows its arrow. @type {(move: Move, proof: Proof | null, onclick: () => void) => HTMLElement} */
 function moveButton(move, proof, onclick) {
   const { verdict, cost = 0, dtm50 } = move.judged ?? {};
-  const isBest = verdict === "best" || move.san === proof?.move && proof.at_least !== "loss";
+  const isBest = verdict === "best" || (move.san === proof?.move && proof.at_least !== "loss");
   const detail = [dtm50 ? `#${movesOf(dtm50)}` : "", cost ? `${verdict === "slower" ? "+" : "−"}${cost}` : ""];
   const words = [
     move.san,

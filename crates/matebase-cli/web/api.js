@@ -1,6 +1,10 @@
-// The server's routes for this page. Every rule of chess, and every value, comes from there.
+// What the page asks of the solver. Every rule of chess, and every value, comes from there.
 //
-// To abort a request is to withdraw it: the server then drops the work.
+// To abort a request is to withdraw it: the work is then dropped.
+
+import { send } from "./transport.js";
+
+export { Refusal } from "./refusal.js";
 
 /**
  * @typedef {object} Value For the side to move, or for a move's mover.
@@ -45,38 +49,14 @@
  * @property {boolean} count The mates that the fifty-move rule may lengthen.
  */
 
-/** The request itself is at fault, so asking again would not help. */
-export class Refusal extends Error {
-  /** @param {Cause} cause */
-  constructor({ error, missing }) {
-    super(error);
-    /** The table that would answer, if the server may build it. */
-    this.missing = missing;
-  }
-}
+/**
+ * @typedef {{method: string, query: Record<string, string>, body?: Record<string, string> | Blob,
+ *   signal?: AbortSignal}} Request
+ * @typedef {(route: string, request: Request) => Promise<any>} Send
+ */
 
 /** @type {(route: string, query: Record<string, string>, signal?: AbortSignal, method?: string) => Promise<any>} */
-const ask = (route, query, signal, method = "GET") =>
-  send(`${route}?${new URLSearchParams(query)}`, { method, signal });
-
-/** For fields that may be too long for an address. @type {(route: string, fields: Record<string, string>, signal: AbortSignal) => Promise<any>} */
-const post = (route, fields, signal) => send(route, { method: "POST", body: new URLSearchParams(fields), signal });
-
-/** @type {(path: string, request: RequestInit) => Promise<any>} */
-async function send(path, request) {
-  const { signal } = request;
-  const [response, text] = await fetch(`/board/${path}`, request)
-    .then(async (response) => /** @type {const} */ ([response, await response.text()]))
-    .catch(() => {
-      signal?.throwIfAborted();
-      throw new Error("the server does not answer; see that `matebase serve` is still running");
-    });
-  signal?.throwIfAborted();
-  if (response.ok) return JSON.parse(text);
-  if (response.status === 422) throw new Refusal(JSON.parse(text));
-  if (response.status === 413) throw new Refusal({ error: "this text is too long; paste one game", missing: null });
-  throw new Error(text || `the server answers ${response.status}`);
-}
+const ask = (route, query, signal, method = "GET") => send(route, { method, query, signal });
 
 /** @type {(game: Game) => Record<string, string>} */
 const fieldsOf = ({ fen, moves }) => ({ fen, moves: moves.map((move) => move.uci).join(",") });
@@ -94,7 +74,7 @@ export const image = (fen, image, signal) => ask("check", { fen, image: String(i
  * Reads a position in any form, or a game in PGN, and plays `moves` on, which are in UCI's notation with commas.
  * @type {(text: string, moves: string, signal: AbortSignal) => Promise<Game & {notes: string[]}>}
  */
-export const game = (text, moves, signal) => post("game", { text, moves }, signal);
+export const game = (text, moves, signal) => send("game", { method: "POST", query: {}, body: { text, moves }, signal });
 
 /**
  * The position that a game has reached.
@@ -113,9 +93,9 @@ export const defence = (game, seed, signal) =>
  */
 export const opening = (fen, seed, signal) => ask("opening", { fen, solve: "5", seed: String(seed) }, signal);
 
-/** @type {(fen: string, aim: Aim, signal: AbortSignal) => Promise<Proof>} */
-export const prove = (fen, { seconds, everyMove }, signal) =>
-  ask("prove", { fen, seconds: String(seconds), every_move: String(everyMove) }, signal, "POST");
+/** @type {(position: Position, aim: Aim, signal: AbortSignal) => Promise<Proof>} */
+export const prove = ({ fen, material }, { seconds, everyMove }, signal) =>
+  ask("prove", { fen, material, seconds: String(seconds), every_move: String(everyMove) }, signal, "POST");
 
 /** @type {Chapter[] | undefined} */
 let chapters;
@@ -124,14 +104,14 @@ let chapters;
 export const textbook = async () => (chapters ??= await ask("textbook", {}));
 
 /**
- * Reads PGN. It is sent as bytes, since its encoding is the server's to tell.
+ * Reads PGN. It is sent as bytes, since its encoding is the solver's to tell.
  * @type {(pgn: Blob, options: Record<string, string>, signal: AbortSignal) => Promise<Games>}
  */
-export const games = (pgn, options, signal) =>
-  send(`games?${new URLSearchParams(options)}`, { method: "POST", body: pgn, signal });
+export const games = (pgn, options, signal) => send("games", { method: "POST", query: options, body: pgn, signal });
 
 /** @type {(ending: Ending, signal: AbortSignal) => Promise<Exercise[]>} */
-export const exercises = ({ fields }, signal) => post("exercises?solve=5", fields, signal);
+export const exercises = ({ fields }, signal) =>
+  send("exercises", { method: "POST", query: { solve: "5" }, body: fields, signal });
 
 /**
  * A FEN. The goal is "win", "hold", or the side to move; the depth is moves for "win", and else plies.

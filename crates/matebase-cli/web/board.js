@@ -31,7 +31,7 @@ export const picture = (man) =>
   draw(
     "svg",
     { class: `man ${isWhite(man) ? "white" : "black"}` },
-    draw("use", { href: `/board/pieces.svg#${man.toLowerCase()}` }),
+    draw("use", { href: `board/pieces.svg#${man.toLowerCase()}` }),
   );
 
 const root = byId("board");

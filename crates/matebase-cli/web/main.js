@@ -59,7 +59,7 @@ addEventListener(
 );
 
 addEventListener("click", (event) => {
-  const link = event.target instanceof Element ? event.target.closest("a[href^='/']") : null;
+  const link = event.target instanceof Element ? event.target.closest("a[href^='./']") : null;
   if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   navigate(Object.fromEntries(new URL(link.href).searchParams));

@@ -70,7 +70,7 @@ async function prove(game, position, aim, stage) {
     return await attend(task, (signal) => {
       // It ends with the proof, which tells of any failure.
       showBounds(game, position, { ...stage, signal }).catch(() => {});
-      return api.prove(position.fen, aim, signal);
+      return api.prove(position, aim, signal);
     });
   } catch (error) {
     if (stage.signal.aborted || !stopping.signal.aborted) throw error;

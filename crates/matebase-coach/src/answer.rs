@@ -2,10 +2,10 @@
 
 use std::ops::Not;
 
-use matebase::{Analysis, Move, Outcome, Position, Value};
+use matebase::{Analysis, Error, Move, Outcome, Position, Tablebase, Value};
 use serde::Serialize;
 
-use crate::{Judgement, Worth};
+use crate::{Game, Judgement, Worth};
 
 /// The fields `result`, `dtm`, `dtz` and `category`.
 #[derive(Clone, Debug, Serialize)]
@@ -71,9 +71,45 @@ impl Count {
     }
 }
 
+/// What an [`Answer`] has only on request.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extras {
+    /// One best line to mate.
+    pub line: bool,
+    /// `dtm50` and `best50`. The line then keeps to the fifty-move rule too.
+    pub dtm50: bool,
+}
+
 impl Answer {
-    /// What the tables say.
-    pub fn new(position: &Position, analysis: &Analysis) -> Answer {
+    /// Solves as much as the tablebase may.
+    pub fn probe(
+        tablebase: &Tablebase,
+        position: &Position,
+        extras: Extras,
+    ) -> Result<Answer, Error> {
+        let (answer, line) = if extras.dtm50 {
+            let judgement = Judgement::counting(tablebase, &Game::new(position.clone()), |_| true)?;
+            (
+                Answer::with_dtm50(&judgement),
+                extras.line.then(|| judgement.line()),
+            )
+        } else {
+            let answer = Answer::new(position, &tablebase.probe(position)?);
+            (answer, extras.line.then(|| tablebase.line(position)))
+        };
+        Ok(Answer {
+            line: line.transpose()?.map(|line| sans(&line)),
+            mutual_zugzwang: tablebase.is_mutual_zugzwang(position)?,
+            ..answer
+        })
+    }
+
+    /// Whether the position and each move have their `dtm50`. With too little memory, some may not.
+    pub fn is_counted(&self) -> bool {
+        self.count.is_some() && self.moves.iter().all(|legal| legal.count.is_some())
+    }
+
+    fn new(position: &Position, analysis: &Analysis) -> Answer {
         let moves = analysis.moves().iter().map(|(legal, value)| MoveJson {
             uci: legal.uci(),
             san: legal.san().into(),
@@ -94,7 +130,7 @@ impl Answer {
     }
 
     /// The same, with `dtm50` and `best50` wherever the judgement has counted them.
-    pub fn with_dtm50(judgement: &Judgement) -> Answer {
+    fn with_dtm50(judgement: &Judgement) -> Answer {
         let mut answer = Answer::new(judgement.game().now(), judgement.analysis());
         answer.count = Count::of(judgement.worth());
         if answer.count.is_some() {
@@ -107,24 +143,6 @@ impl Answer {
                 .and_then(|judged| Count::of(judged.worth));
         }
         answer
-    }
-
-    /// With `line`.
-    #[must_use]
-    pub fn with_line(self, line: &[Move]) -> Answer {
-        Answer {
-            line: Some(sans(line)),
-            ..self
-        }
-    }
-
-    /// With what [`Tablebase::is_mutual_zugzwang`](matebase::Tablebase::is_mutual_zugzwang) says.
-    #[must_use]
-    pub fn with_mutual_zugzwang(self, mutual_zugzwang: bool) -> Answer {
-        Answer {
-            mutual_zugzwang,
-            ..self
-        }
     }
 }
 

@@ -15,6 +15,7 @@
 
 mod answer;
 mod drill;
+pub mod ending;
 mod game;
 pub mod input;
 mod judge;
@@ -26,7 +27,7 @@ mod remarks;
 pub mod study;
 pub mod words;
 
-pub use answer::{Answer, ValueJson, only_move};
+pub use answer::{Answer, Extras, ValueJson, only_move};
 pub use game::{End, Game, is_dead};
 pub use judge::{JudgedMove, Judgement, Mate, Trap, Verdict, Worth};
 pub use remarks::{Judged, Remark, remarks, with_proofs};

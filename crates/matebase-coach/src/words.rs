@@ -2,6 +2,10 @@
 
 use matebase::{Color, Move};
 
+/// Why an answer lacks a count that was asked for.
+pub const UNCOUNTED: &str =
+    "there is too little memory to count every mate under the fifty-move rule";
+
 /// "White mates in 27", for a mate so many plies away with `turn` to move; "Draw" for none.
 pub fn mates_in(turn: Color, plies: Option<u32>) -> String {
     match plies {

@@ -7,6 +7,7 @@ mod probes;
 mod process;
 mod proofs;
 mod release;
+mod shells;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -46,6 +47,8 @@ enum Suite {
     Proofs,
     Study,
     Find,
+    Python,
+    Browser,
 }
 
 #[derive(Parser)]
@@ -70,6 +73,9 @@ struct Args {
     /// A folder for our own tables; those that are needed are made there once, untimed
     #[arg(long)]
     tables: Option<PathBuf>,
+    /// A Python that has our wheel and python-chess
+    #[arg(long)]
+    python: Option<PathBuf>,
     /// Other endings for the suites that take some
     #[arg(long, value_delimiter = ',')]
     endings: Vec<Material>,
@@ -102,6 +108,8 @@ fn main() -> Result<()> {
             Suite::Proofs => proofs::real_endings(),
             Suite::Study => composer::study(args.tables()?),
             Suite::Find => composer::find(args.tables()?),
+            Suite::Python => args.python(),
+            Suite::Browser => shells::browser(),
         }?;
     }
     Ok(())
@@ -289,11 +297,21 @@ impl Args {
     }
 
     fn probes(&self) -> Result<()> {
+        probes::compare(&self.probed()?, self.syzygy_folder()?)
+    }
+
+    fn python(&self) -> Result<()> {
+        let python = self.python.as_deref().context("give --python")?;
+        shells::python(python, self.syzygy_folder()?, &self.probed()?)
+    }
+
+    /// The endings to probe, with their Syzygy tables made.
+    fn probed(&self) -> Result<Vec<Material>> {
         let endings = self.endings(PROBED)?;
-        endings
-            .iter()
-            .try_for_each(|&ending| self.prepare(ending, true))?;
-        probes::compare(&endings, self.syzygy_folder()?)
+        for &ending in &endings {
+            self.prepare(ending, true)?;
+        }
+        Ok(endings)
     }
 
     fn export(&self) -> Result<()> {

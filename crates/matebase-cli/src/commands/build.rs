@@ -1,4 +1,5 @@
 use std::io::{self, Write};
+use std::path::Path;
 
 use matebase::{Material, Tablebase};
 
@@ -37,7 +38,7 @@ pub struct Args {
     tables: Tables,
 }
 
-pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
+pub fn run(args: &Args, program: &Path, status: &mut Status) -> anyhow::Result<()> {
     let bar = Bar::default();
     let mut options = bar.watch(args.tables.options()?);
     if args.slurm && args.tables.limits.memory.is_none() {
@@ -67,6 +68,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         }
         let threads = args.tables.limits.threads;
         return Submission {
+            program,
             plan: &plan,
             folder: &folder,
             threads,

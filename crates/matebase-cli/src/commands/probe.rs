@@ -1,7 +1,9 @@
 use std::ops::ControlFlow;
 
-use matebase::{Error, Move, Tablebase};
-use matebase_coach::{Answer, Game, Judgement};
+use anyhow::anyhow;
+use matebase::{Error, Move, Position, Prover, Tablebase};
+use matebase_coach::words::UNCOUNTED;
+use matebase_coach::{Answer, Extras, Game, Judgement};
 
 use crate::oracle::{ON_THE_SPOT, Oracle};
 use crate::positions::{Answerer, Asked, PositionArgs};
@@ -60,8 +62,17 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 
 impl Answerer for Prober<'_> {
     fn answer(&mut self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
-        let reply = |tablebase: &Tablebase| self.args.reply(tablebase, asked);
-        match self.oracle.answer_in(asked.position.material(), reply)? {
+        let reply = |tablebase: &Tablebase| self.args.reply(tablebase, &asked.position);
+        let reply = self.oracle.answer_in(asked.position.material(), reply);
+        let reply = reply.map_err(|error| naming_prove(error, &asked.position))?;
+        let is_counted = match &reply {
+            Reply::Json(answer) => !self.args.dtm50 || answer.is_counted(),
+            Reply::Text { judgement, .. } => judgement.is_counted(),
+        };
+        if !is_counted {
+            note(format_args!("{}: {UNCOUNTED}", asked.place));
+        }
+        match reply {
             Reply::Json(answer) => Ok(asked.json(&answer)?),
             Reply::Text {
                 judgement,
@@ -81,35 +92,33 @@ impl Answerer for Prober<'_> {
     }
 }
 
+/// A position that is too large to be solved on the spot may still be proved.
+fn naming_prove(error: anyhow::Error, position: &Position) -> anyhow::Error {
+    match Prover::accepts(position) {
+        _ if position.material().men() <= ON_THE_SPOT => error,
+        Ok(()) => anyhow!("{error:#}; `matebase prove` may settle it without tables"),
+        Err(cause) => anyhow!("{error:#}; `matebase prove` refuses it too ({cause})"),
+    }
+}
+
 impl Args {
-    fn reply(&self, tablebase: &Tablebase, asked: &Asked) -> Result<Reply, Error> {
-        let Asked {
-            position, place, ..
-        } = asked;
-        let is_zugzwang = tablebase.is_mutual_zugzwang(position)?;
-        let json = |answer: Answer| Reply::Json(answer.with_mutual_zugzwang(is_zugzwang));
-        if self.positions.json && !self.dtm50 {
-            let mut answer = Answer::new(position, &tablebase.probe(position)?);
-            if self.line {
-                answer = answer.with_line(&tablebase.line(position)?);
-            }
-            return Ok(json(answer));
+    fn reply(&self, tablebase: &Tablebase, position: &Position) -> Result<Reply, Error> {
+        if self.positions.json {
+            let extras = Extras {
+                line: self.line,
+                dtm50: self.dtm50,
+            };
+            return Ok(Reply::Json(Answer::probe(tablebase, position, extras)?));
         }
         let judgement = Judgement::counting(tablebase, &Game::new(position.clone()), |_| true)?;
-        if !judgement.is_counted() {
-            note(format_args!(
-                "{place}: there is too little memory to count every mate under the fifty-move rule"
-            ));
-        }
-        let line = self.line.then(|| judgement.line()).transpose()?;
-        Ok(match (self.positions.json, line) {
-            (true, Some(line)) => json(Answer::with_dtm50(&judgement).with_line(&line)),
-            (true, None) => json(Answer::with_dtm50(&judgement)),
-            (false, line) => Reply::Text {
-                judgement: Box::new(judgement),
-                line: line.unwrap_or_default(),
-                is_zugzwang,
+        Ok(Reply::Text {
+            line: if self.line {
+                judgement.line()?
+            } else {
+                Vec::new()
             },
+            judgement: Box::new(judgement),
+            is_zugzwang: tablebase.is_mutual_zugzwang(position)?,
         })
     }
 }

@@ -122,11 +122,13 @@ impl Args {
         }
         let place = place.to_owned();
         let start = Instant::now();
+        let goes_on = self.moves;
         let shown = Mutex::new((Outcome::Loss, Outcome::Win));
         effort.on_progress(move |so_far| {
             let bounds = so_far.bounds();
             let news = (bounds.at_least(), bounds.at_most());
-            if start.elapsed() > PATIENCE && std::mem::replace(&mut *lock(&shown), news) != news {
+            let is_due = start.elapsed() > PATIENCE && (goes_on || bounds.result().is_none());
+            if is_due && std::mem::replace(&mut *lock(&shown), news) != news {
                 let words = bounds_in_words(bounds, turn);
                 note(format_args!("{place}: proved so far: {words}"));
             }

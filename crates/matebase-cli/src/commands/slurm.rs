@@ -20,6 +20,8 @@ pub const DEFAULT_MEMORY: u64 = 12 << 30;
 const FOR_SLURM: u64 = 256;
 
 pub struct Submission<'a> {
+    /// What each job runs.
+    pub program: &'a Path,
     pub plan: &'a Plan,
     pub folder: &'a Path,
     pub threads: Option<u16>,
@@ -146,9 +148,8 @@ impl Submission<'_> {
     }
 
     fn script(&self, material: Material, folder: &Path) -> anyhow::Result<String> {
-        let program = std::env::current_exe()?;
         let build = shlex::try_join([
-            program
+            self.program
                 .to_str()
                 .context("this program's path is not UTF-8")?,
             "build",

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use matebase::{Color, Stats};
-use serde::Serialize;
+use matebase_coach::ending::StatsJson;
 
 use super::read_material;
 use crate::oracle::{ON_THE_SPOT, Oracle};
@@ -24,54 +24,17 @@ pub struct Args {
     tables: Tables,
 }
 
-#[derive(Serialize)]
-struct EndingJson {
-    material: String,
-    white: SideJson,
-    black: SideJson,
-}
-
-#[derive(Serialize)]
-struct SideJson {
-    wins: u64,
-    draws: u64,
-    losses: u64,
-    longest_win: Option<u32>,
-    longest_win_fen: Option<String>,
-}
-
-impl From<Stats> for SideJson {
-    fn from(stats: Stats) -> SideJson {
-        let (longest_win, longest_win_fen) = stats
-            .longest_win()
-            .map(|(plies, position)| (plies, position.to_string()))
-            .unzip();
-        SideJson {
-            wins: stats.wins(),
-            draws: stats.draws(),
-            losses: stats.losses(),
-            longest_win,
-            longest_win_fen,
-        }
-    }
-}
-
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (material, oracle) = (
-        read_material(&args.material)?,
-        Oracle::new(&args.tables, ON_THE_SPOT)?,
-    );
+    let material = read_material(&args.material)?;
+    let oracle = Oracle::new(&args.tables, ON_THE_SPOT)?;
     let count = |turn: Color| oracle.answer(|tablebase| tablebase.stats(material, turn));
-    let (white, black) = (count(Color::White)?, count(Color::Black)?);
+    let white = count(Color::White)?;
+    let black = count(Color::Black)?;
     let mut out = io::stdout();
     if args.json {
         return Ok(write_json(
             &mut out,
-            &EndingJson {
-                material: material.to_string(),
-                white: white.into(),
-                black: black.into(),
-            },
+            &StatsJson::new(material, &white, &black),
         )?);
     }
     writeln!(out, "{material}, with White the side named first")?;

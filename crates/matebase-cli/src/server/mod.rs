@@ -2,8 +2,6 @@
 //!
 //! One thread serves the connections, a few read stored tables, and the queue's do all that takes longer.
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod arenas;
 mod board;
 mod connections;
 mod lichess;
@@ -121,8 +119,6 @@ async fn share_refusals(mut response: Response) -> Response {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    arenas::restart_with_one();
     // Each thread costs address space, of which a small machine may have little.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let readers = cores.clamp(2, 4);

@@ -28,6 +28,7 @@ pub use position::read_position;
 pub(crate) use position::{read_fields, read_start};
 pub use row::Row;
 pub use uci::{play_uci, read_uci};
+pub use variant::check_variant;
 pub(crate) use variant::read_variant;
 
 /// Quotes a user's text in a message: short, and with no control characters.

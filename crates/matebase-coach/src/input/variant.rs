@@ -56,6 +56,11 @@ pub(crate) fn read_variant(name: &str) -> Result<CastlingMode, InputError> {
     }
 }
 
+/// Refuses, by its name, a variant that differs from chess in more than its castling.
+pub fn check_variant(name: &str) -> Result<(), InputError> {
+    read_variant(name).map(drop)
+}
+
 /// Whether a word that might be anything names a variant.
 pub(super) fn is_variant(word: &str) -> bool {
     let word = plain(word);

@@ -120,13 +120,14 @@ impl Page {
 
     /// Proves a position, until it is settled, the time is over or `watcher` breaks. Run one proof at a time.
     ///
-    /// Meanwhile and afterwards, the request `position` gives what is proved.
+    /// The watcher hears what is proved so far. Meanwhile and afterwards, so does the request `position`.
     pub fn prove(
         &self,
         tablebase: &Tablebase,
         request: &ProofRequest,
-        watcher: impl Fn() -> ControlFlow<()> + Send + Sync + 'static,
+        watcher: impl Fn(&Reply) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Result<Reply, PageError> {
+        let watcher = move |so_far| watcher(&Reply(Body::Proof(so_far)));
         let proof = self.proofs.prove(tablebase, request, watcher)?;
         Ok(Reply(Body::Proof(proof)))
     }
@@ -166,6 +167,14 @@ impl Page {
 }
 
 impl Reply {
+    /// Why a position has no values, if it has none.
+    pub fn failure(&self) -> Option<&PageError> {
+        match &self.0 {
+            Body::Position(position) => position.unsolved.as_ref(),
+            _ => None,
+        }
+    }
+
     /// The ending on which a handle that may work would give more: values, or counts that were asked for.
     pub fn lacks(&self) -> Option<Material> {
         match &self.0 {

@@ -1,6 +1,6 @@
 //! All that the page shows of a position. The page itself knows no rule of chess.
 
-use matebase::{Category, Error, Material, Move, Outcome, Position, Prover, Tablebase};
+use matebase::{Category, Error, Material, Move, Position, Prover, Tablebase};
 use serde::Serialize;
 
 use super::PageError;
@@ -19,7 +19,7 @@ pub struct PositionJson {
     notes: Vec<String>,
     moves: Vec<MoveJson>,
     solved: Option<Solved>,
-    unsolved: Option<PageError>,
+    pub unsolved: Option<PageError>,
     /// It is beyond the tables, and the prover takes it.
     provable: bool,
     /// Why the prover does not take a position that is beyond the tables.
@@ -143,29 +143,11 @@ fn solve(
         advice: judgement.advice(),
         line: line.iter().map(MoveJson::from).collect(),
         counting: is_cut_short || !judgement.is_counted(),
-        mutual_zugzwang: is_mutual_zugzwang(tablebase, game.now(), worth.value().outcome())?,
+        mutual_zugzwang: tablebase.is_mutual_zugzwang(game.now())?,
     };
     let moves = judgement.moves().iter();
     let moves = moves.map(|judged| MoveJson::judged(judged, worth));
     Ok((moves.collect(), solved))
-}
-
-/// Whether each side would do better if the other had to move.
-fn is_mutual_zugzwang(
-    tablebase: &Tablebase,
-    position: &Position,
-    outcome: Outcome,
-) -> Result<bool, Error> {
-    if outcome == Outcome::Win || position.may_castle() {
-        return Ok(false);
-    }
-    let Ok(passed) = Position::from_men(position.men(), !position.turn()) else {
-        return Ok(false);
-    };
-    Ok(matches!(
-        (outcome, tablebase.value(&passed)?.outcome()),
-        (Outcome::Loss, Outcome::Loss | Outcome::Draw) | (Outcome::Draw, Outcome::Loss)
-    ))
 }
 
 pub fn end_name(end: End) -> &'static str {

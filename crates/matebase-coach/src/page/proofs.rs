@@ -81,7 +81,7 @@ impl Proofs {
         &self,
         tablebase: &Tablebase,
         request: &ProofRequest,
-        watcher: impl Fn() -> ControlFlow<()> + Send + Sync + 'static,
+        watcher: impl Fn(ProofJson) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Result<ProofJson, Error> {
         let mut prover = match std::mem::take(&mut *lock(&self.0)) {
             State::Resting(prover) => prover,
@@ -93,7 +93,7 @@ impl Proofs {
             .time(request.time)
             .on_progress(move |so_far| {
                 *lock(&state) = State::Running(Box::new((position.clone(), so_far.clone())));
-                watcher()
+                watcher(ProofJson::new(&position, so_far))
             });
         if request.every_move {
             effort = effort.every_move();

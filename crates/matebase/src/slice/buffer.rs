@@ -1,5 +1,6 @@
 //! Zeroed memory that is cheap to touch for the first time.
 
+use std::io::ErrorKind;
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
@@ -27,8 +28,11 @@ impl<T: Pod> Buffer<T> {
 
     pub fn zeroed(len: usize) -> Result<Buffer<T>, Error> {
         let bytes = len * size_of::<T>();
-        if bytes < HUGE_PAGE {
-            return Ok(Buffer::Heap(vec![T::zeroed(); len]));
+        if bytes < HUGE_PAGE || cfg!(target_family = "wasm") {
+            let items = bytemuck::try_zeroed_vec(len).map_err(|()| Error::System {
+                cause: ErrorKind::OutOfMemory.into(),
+            })?;
+            return Ok(Buffer::Heap(items));
         }
         let pages = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
             .map_err(|cause| Error::System { cause })?;

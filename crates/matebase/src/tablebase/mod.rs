@@ -3,6 +3,8 @@
 mod api;
 mod build;
 mod context;
+#[cfg_attr(not(any(unix, windows)), path = "no_disk.rs")]
+mod disk;
 mod dtm50;
 mod export;
 #[cfg(feature = "__inside")]

@@ -14,7 +14,7 @@ macro_rules! embed {
     ($($name:literal),*) => { [$((concat!("/board/", $name), include_str!(concat!("../../../web/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 25] = embed!(
+const FILES: [(&str, &str); 27] = embed!(
     "address.js",
     "analysis.js",
     "api.js",
@@ -32,12 +32,14 @@ const FILES: [(&str, &str); 25] = embed!(
     "pieces.svg",
     "proof.js",
     "records.js",
+    "refusal.js",
     "reviews.js",
     "sets.js",
     "sparring.js",
     "storage.js",
     "style.css",
     "train.js",
+    "transport.js",
     "words.js",
     "work.js"
 );

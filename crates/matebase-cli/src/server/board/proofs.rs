@@ -33,7 +33,8 @@ pub async fn prove(
         let start = Instant::now();
         let time = request.time();
         // Nobody can tell how much of a proof is left, so its progress is the share of its time.
-        let watcher = move || watch.report(start.elapsed().div_duration_f64(time).min(1.0));
+        let watcher =
+            move |_: &Reply| watch.report(start.elapsed().div_duration_f64(time).min(1.0));
         server
             .page
             .prove(&server.store.tablebase, &request, watcher)

@@ -6,6 +6,7 @@ use super::estimate::{Estimator, Method};
 use crate::chess::materials::{descend, with_descendants, within_limit};
 use crate::chess::{Error, Material};
 use crate::tablebase::context::{Context, OVERHEAD};
+use crate::tablebase::disk::free_disk;
 use crate::tablebase::store::{Folder, QUICK, SMALL};
 use crate::tablebase::system::cores;
 
@@ -180,11 +181,7 @@ impl Plan {
             .iter()
             .map(|&material| folder.work_size(material))
             .sum();
-        match folder
-            .path()
-            .ancestors()
-            .find_map(|path| fs4::available_space(path).ok())
-        {
+        match free_disk(folder.path()) {
             Some(free) if self.disk > free + begun => Err(Error::DiskSpace {
                 path: folder.path().into(),
                 needed: self.disk - begun,

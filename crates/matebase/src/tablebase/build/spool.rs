@@ -7,11 +7,12 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use positioned_io::{RandomAccessFile, ReadAt, WriteAt};
+use positioned_io::{ReadAt, WriteAt};
 
 use crate::chess::Error;
 use crate::cpu::lock;
 use crate::solve::Scratch;
+use crate::tablebase::disk::RandomAccessFile;
 use crate::tablebase::store::sync;
 
 pub(in crate::tablebase) struct Spool {

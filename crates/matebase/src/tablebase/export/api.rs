@@ -10,6 +10,7 @@ use crate::formats::syzygy::check_material;
 use crate::slice::{Layout, Slice};
 use crate::tablebase::api::Tablebase;
 use crate::tablebase::context::OVERHEAD;
+use crate::tablebase::disk::free_disk;
 use crate::tablebase::lanes::Lane;
 use crate::tablebase::store::{QUICK, SMALL, Store};
 
@@ -153,12 +154,7 @@ impl SyzygyExport {
 
     fn check_disk(&self) -> Result<(), Error> {
         let SyzygyFolder(path) = &self.folder;
-        // A relative path that is still to be made lies within the working folder.
-        let whole = std::path::absolute(path).unwrap_or_default();
-        match whole
-            .ancestors()
-            .find_map(|path| fs4::available_space(path).ok())
-        {
+        match free_disk(path) {
             Some(free) if self.disk() > free => Err(Error::DiskSpace {
                 path: path.clone(),
                 needed: self.disk(),

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fearless_simd::Level;
-use positioned_io::RandomAccessFile;
 use quick_cache::sync::Cache;
 
 use super::claim::Claim;
@@ -15,6 +14,7 @@ use crate::chess::{Color, Error, Material, PieceList};
 use crate::cpu::{Cpu, dispatch};
 use crate::formats::mtb::{self, Decoded, Index, Solution, TableFile, has_file};
 use crate::slice::{ByMetric, Metric, Score, Sheet};
+use crate::tablebase::disk::RandomAccessFile;
 
 const TABLE: &str = "mtb";
 const UNFINISHED: &str = "mtb.part";

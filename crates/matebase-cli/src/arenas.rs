@@ -4,7 +4,9 @@
 //! of a gigabyte. Only the environment of a new process can turn it off without `unsafe`.
 
 use std::env;
+use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Command;
 
 use rustix::process::{Resource, getrlimit};
@@ -12,15 +14,12 @@ use rustix::process::{Resource, getrlimit};
 const MOST_ARENAS: &str = "MALLOC_ARENA_MAX";
 
 /// Under a limit, starts the program anew in this process, with one arena. It returns if it need not, or cannot.
-pub fn restart_with_one() {
+pub fn restart_with_one(program: &Path, arguments: &[OsString]) {
     if getrlimit(Resource::As).current.is_none() || env::var_os(MOST_ARENAS).is_some() {
         return;
     }
-    if let Ok(program) = env::current_exe() {
-        let arguments = env::args_os().skip(1);
-        let _ = Command::new(program)
-            .args(arguments)
-            .env(MOST_ARENAS, "1")
-            .exec();
-    }
+    let _ = Command::new(program)
+        .args(arguments)
+        .env(MOST_ARENAS, "1")
+        .exec();
 }

@@ -1,0 +1,105 @@
+//! The `matebase` command, as a function, so that the Python package can hold it too. It is no API.
+
+#![doc(hidden)]
+
+mod annotate;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod arenas;
+mod commands;
+mod contest;
+mod games;
+mod input;
+mod oracle;
+mod positions;
+mod progress;
+mod report;
+mod server;
+mod status;
+mod tables;
+mod uci;
+mod words;
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::commands::{
+    bench, build, completions, export, find, list, probe, prove, puzzles, stats, study, verify,
+};
+use crate::status::Status;
+
+/// Perfect play in chess endings: up to five men solved on the spot, and six on request.
+#[derive(Parser)]
+#[command(name = "matebase", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Probe(probe::Args),
+    Prove(prove::Args),
+    #[command(subcommand)]
+    Contest(contest::Command),
+    Build(build::Args),
+    Export(export::Args),
+    List(list::Args),
+    Verify(verify::Args),
+    Stats(stats::Args),
+    Find(find::Args),
+    Study(study::Args),
+    Annotate(annotate::Args),
+    Puzzles(puzzles::Args),
+    Uci(uci::Args),
+    Serve(server::Args),
+    Bench(bench::Args),
+    Completions(completions::Args),
+}
+
+/// Nothing that we guard can be left half changed, so a lock is still good after a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// GUIs and bots start an engine by its path alone, and talk to it through pipes.
+fn command(arguments: &[OsString]) -> Command {
+    let is_engine = arguments.len() <= 1 && !std::io::stdin().is_terminal();
+    let cli = if is_engine {
+        Cli::parse_from(["matebase", "uci"])
+    } else {
+        Cli::parse_from(arguments)
+    };
+    cli.command
+}
+
+/// Gives the exit status. `program` starts this command anew, and `arguments` begin with its name.
+pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
+    let mut status = Status::default();
+    let ran = match command(arguments) {
+        Command::Probe(args) => probe::run(&args, &mut status),
+        Command::Prove(args) => prove::run(&args, &mut status),
+        Command::Contest(command) => contest::run(&command, &mut status),
+        Command::Build(args) => build::run(&args, program, &mut status),
+        Command::Export(args) => export::run(&args, &mut status),
+        Command::List(args) => list::run(&args),
+        Command::Verify(args) => verify::run(&args, &mut status),
+        Command::Stats(args) => stats::run(&args),
+        Command::Find(args) => find::run(&args),
+        Command::Study(args) => study::run(&args, &mut status),
+        Command::Annotate(args) => annotate::run(&args, &mut status),
+        Command::Puzzles(args) => puzzles::run(&args, &mut status),
+        Command::Uci(args) => uci::run(&args),
+        Command::Serve(args) => {
+            #[cfg(all(target_os = "linux", target_env = "gnu"))]
+            arenas::restart_with_one(program, &arguments[1..]);
+            server::run(&args)
+        }
+        Command::Bench(args) => bench::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
+    };
+    status.finish(ran)
+}

@@ -1,0 +1,68 @@
+//! Long work runs on a thread of its own. The caller's waits without the GIL, hears Ctrl-C, and reports progress.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use pyo3::prelude::*;
+
+use crate::errors::panicked;
+
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+
+/// The work's end of the line to its caller.
+pub struct Line<News> {
+    latest: Mutex<Option<News>>,
+    is_stopped: AtomicBool,
+}
+
+impl<News> Line<News> {
+    /// Replaces what the caller has not yet heard, and says whether to go on.
+    pub fn tell(&self, news: News) -> ControlFlow<()> {
+        self.replace(Some(news));
+        if self.is_stopped.load(Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
+    fn replace(&self, news: Option<News>) -> Option<News> {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        std::mem::replace(&mut latest, news)
+    }
+}
+
+/// An exception from a signal's handler, or from `report`, stops the work, and is raised once that has ended.
+pub fn wait_for<News: Send, T: Send>(
+    py: Python<'_>,
+    report: impl Fn(News) -> PyResult<()>,
+    work: impl FnOnce(Arc<Line<News>>) -> T + Send,
+) -> PyResult<T> {
+    let line = Arc::new(Line {
+        latest: Mutex::new(None),
+        is_stopped: AtomicBool::new(false),
+    });
+    let (running, mut ended) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().spawn_scoped(scope, || {
+            let _running = running;
+            work(line.clone())
+        })?;
+        let mut heard = Ok(());
+        loop {
+            let ended = &mut ended;
+            let waited = py.detach(move || ended.recv_timeout(LOOK_EVERY));
+            heard = heard
+                .and_then(|()| py.check_signals())
+                .and_then(|()| line.replace(None).map_or(Ok(()), &report));
+            line.is_stopped.store(heard.is_err(), Relaxed);
+            if waited != Err(RecvTimeoutError::Timeout) {
+                return heard.and(worker.join().map_err(panicked));
+            }
+        }
+    })
+}

@@ -1,0 +1,3 @@
+// What `cargo site` writes at the head of offline.js.
+declare const VERSION: string;
+declare const FILES: string[];

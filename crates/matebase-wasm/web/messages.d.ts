@@ -1,0 +1,28 @@
+// What passes between the page and a worker.
+
+export interface Order {
+  route: string;
+  /** As in a URL's query. */
+  fields: string;
+  /** The ending, if the request names one. */
+  material?: string;
+  /** The most that it may solve. */
+  men: number;
+  pgn?: Uint8Array;
+}
+
+/** Progress; or the order's end, as an `Outcome` in JSON; or that of the worker. */
+export interface News {
+  material?: string;
+  fraction?: number;
+  proof?: string;
+  outcome?: string;
+  crash?: string;
+}
+
+export interface Outcome {
+  reply?: any;
+  refusal?: { error: string; missing: string | null } | null;
+  /** The worker for large positions may know more. */
+  large: boolean;
+}

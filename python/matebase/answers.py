@@ -1,0 +1,119 @@
+"""The answers, with the names and values of the command's JSON. Distances are plies."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Result = Literal["win", "draw", "loss"]
+Category = Literal["win", "cursed-win", "draw", "blessed-loss", "loss"]
+
+
+@dataclass(frozen=True)
+class Value:
+    """For the side to move, or for a move's mover. Only `category` counts the clock. A draw has no distances."""
+
+    result: Result
+    dtm: int | None
+    dtz: int | None
+    category: Category
+
+
+@dataclass(frozen=True)
+class Move(Value):
+    uci: str
+    san: str
+    dtm50: int | None = None
+
+
+@dataclass(frozen=True)
+class Answer(Value):
+    """`best` is in SAN, and `moves` has the best first. `dtm50`, `best50` and `line` are `None` unless asked for."""
+
+    fen: str
+    best: list[str]
+    moves: list[Move]
+    only_move: bool = False
+    mutual_zugzwang: bool = False
+    dtm50: int | None = None
+    best50: list[str] | None = None
+    line: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class ProvedMove:
+    uci: str
+    san: str
+    at_least: Result
+    at_most: Result
+
+
+@dataclass(frozen=True)
+class Proof:
+    """`result` is `None` unless the bounds meet. `move` achieves `at_least`. `moves` is `None` unless asked for."""
+
+    fen: str
+    result: Result | None
+    at_least: Result
+    at_most: Result
+    move: str | None
+    in_time: bool
+    moves: list[ProvedMove] | None = None
+
+
+@dataclass(frozen=True)
+class Listed(Value):
+    fen: str
+
+
+class Found(list[Listed]):
+    """The positions that a search lists. `total` counts all matches."""
+
+    total: int
+
+
+@dataclass(frozen=True)
+class Counts:
+    """An ending's positions with one side to move."""
+
+    wins: int
+    draws: int
+    losses: int
+    longest_win: int | None
+    longest_win_fen: str | None
+
+
+@dataclass(frozen=True)
+class Stats:
+    """White is the side that `material` names first."""
+
+    material: str
+    white: Counts
+    black: Counts
+
+
+# The native module calls these with the JSON's fields.
+
+
+def _value(fields: dict[str, Any]) -> Value:
+    return Value(**fields)
+
+
+def _answer(fields: dict[str, Any]) -> Answer:
+    fields["moves"] = [Move(**move) for move in fields["moves"]]
+    return Answer(**fields)
+
+
+def _proof(fields: dict[str, Any]) -> Proof:
+    if "moves" in fields:
+        fields["moves"] = [ProvedMove(**move) for move in fields["moves"]]
+    return Proof(**fields)
+
+
+def _found(search: tuple[list[dict[str, Any]], int]) -> Found:
+    positions, total = search
+    found = Found(Listed(**fields) for fields in positions)
+    found.total = total
+    return found
+
+
+def _stats(fields: dict[str, Any]) -> Stats:
+    return Stats(fields["material"], Counts(**fields["white"]), Counts(**fields["black"]))
