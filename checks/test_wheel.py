@@ -32,7 +32,7 @@ def test_the_package_and_its_command(run):
 
 
 def test_the_stubs_are_those_of_the_module(run):
-    run("stubtest", "matebase")
+    run("stubtest", "matebase._native")
 
 
 def test_the_manual_shows_what_really_happens(run):

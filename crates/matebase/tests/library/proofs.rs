@@ -134,7 +134,7 @@ fn under_promotion_stalemate_and_en_passant_win_and_save() {
     }
 }
 
-/// `MATEBASE_ENDINGS` names the five-man endings, whose tables are built; `MATEBASE_POSITIONS` says how many of each.
+/// `MATEBASE_ENDINGS` names others, with spaces between; `MATEBASE_POSITIONS` says how many of each.
 #[test]
 #[ignore = "slow"]
 fn no_proof_of_five_men_contradicts_its_table() {
@@ -142,7 +142,7 @@ fn no_proof_of_five_men_contradicts_its_table() {
     let count = std::env::var("MATEBASE_POSITIONS").map_or(100, |count| count.parse().unwrap());
     with_folder(|folder| {
         let exact = Tablebase::new(Options::default().folder(folder));
-        for name in endings.split(',') {
+        for name in endings.split(' ') {
             let roles = name.chars().filter_map(Role::from_letter);
             let roles = roles.filter(|&role| role != Role::King).collect();
             let positions = seeded(position_with(roles));

@@ -264,7 +264,7 @@ fn exported() -> (Reader, Vec<Material>) {
 
 #[test]
 #[ignore = "needs an export in MATEBASE_SYZYGY, and builds our table of each ending there"]
-fn exported_files_agree_with_our_tables() {
+fn long_exported_files_agree_with_our_tables() {
     let (reader, endings) = exported();
     with_folder(|tables| {
         let ours = Tablebase::new(Options::default().folder(tables));
@@ -278,7 +278,7 @@ fn exported_files_agree_with_our_tables() {
 
 #[test]
 #[ignore = "needs an export in MATEBASE_SYZYGY"]
-fn exported_files_follow_from_their_moves() {
+fn long_exported_files_follow_from_their_moves() {
     let (reader, endings) = exported();
     for ending in endings {
         sample(ending, 2000)
