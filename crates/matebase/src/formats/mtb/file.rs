@@ -8,12 +8,12 @@ use fearless_simd::Level;
 use positioned_io::ReadAt;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::codec::{self, CONTEXTS, Decoded, Model, SYMBOLS};
+use super::codec::{self, CONTEXTS, Decoded, Extent, Model, SYMBOLS};
 use super::index::Index;
 use crate::chess::legality::legal_cells;
 use crate::chess::{ByColor, Error, Material};
 use crate::cpu::dispatch;
-use crate::slice::{ByMetric, Metric};
+use crate::slice::ByMetric;
 
 const MAGIC: &[u8; 8] = b"MATEBASE";
 const VERSION: u16 = 1;
@@ -141,13 +141,13 @@ impl TableFile {
         Ok(TableFile { path, key, starts })
     }
 
-    /// Decodes a stored row, up to the `last` metric.
+    /// Decodes a stored row, or its start.
     pub fn row(
         &self,
         source: &impl ReadAt,
         level: Level,
         row: u64,
-        last: Metric,
+        extent: Extent,
     ) -> Result<Arc<Decoded>, Error> {
         let bounds = self.bounds(source, row / GROUP)?;
         let [start, end] = [0, 1].map(|i| bounds[(row % GROUP) as usize + i]);
@@ -156,7 +156,7 @@ impl TableFile {
         let men = self.key.index.men(row);
         let turn = self.key.index.turn(row);
         let models = &self.key.models[turn];
-        dispatch!(level, simd => codec::decode(simd, legal_cells(simd, men, turn), models, code, last))
+        dispatch!(level, simd => codec::decode(simd, legal_cells(simd, men, turn), models, code, extent))
             .ok_or_else(|| self.damaged(format!("row {row} does not decode")))
     }
 
@@ -257,14 +257,15 @@ pub fn fuzz(bytes: &[u8]) -> Option<()> {
         .filter(|&row| index.is_stored(row))
         .take(4)
     {
-        let decoded = file.row(&bytes, Level::new(), row, Metric::Dtm).ok()?;
-        for square in crate::chess::Bitboard::ALL {
-            let score = decoded.score(Metric::Dtm, [square; 2]);
-            score
-                .value(score, 0)
-                .map(|value| value.for_mover(false, 0).category());
+        for square in crate::chess::Bitboard::BACK_RANKS {
+            let cell = [square; 2];
+            let decoded = file
+                .row(&bytes, Level::new(), row, Extent::Cell(cell))
+                .ok()?;
+            let scores = decoded.scores(cell).expect("it was decoded so far");
+            let value = scores.dtm.value(scores.dtz, 0);
+            value.map(|value| value.for_mover(false, 0).category());
         }
-        let _ = file.row(&bytes, Level::new(), row, Metric::Dtz);
     }
     Some(())
 }

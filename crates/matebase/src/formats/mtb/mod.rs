@@ -6,7 +6,7 @@ mod file;
 mod index;
 mod write;
 
-pub(crate) use self::codec::Decoded;
+pub(crate) use self::codec::{Decoded, Extent};
 pub(crate) use self::file::TableFile;
 #[cfg(fuzzing)]
 pub use self::file::fuzz;

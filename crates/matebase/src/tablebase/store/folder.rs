@@ -12,7 +12,7 @@ use quick_cache::sync::Cache;
 use super::claim::Claim;
 use crate::chess::{Color, Error, Material, PieceList};
 use crate::cpu::{Cpu, dispatch};
-use crate::formats::mtb::{self, Decoded, Index, Solution, TableFile, has_file};
+use crate::formats::mtb::{self, Decoded, Extent, Index, Solution, TableFile, has_file};
 use crate::slice::{ByMetric, Metric, Score, Sheet};
 use crate::tablebase::disk::RandomAccessFile;
 
@@ -77,18 +77,23 @@ impl Folder {
         turn: Color,
     ) -> Result<ByMetric<Score>, Error> {
         let place = Index::new(material).place(list, flip, turn);
-        let decode = || self.row(material, place.row, Metric::Dtz);
-        let row = self
-            .rows
-            .get_or_insert_with(&(material, place.row), decode)?;
-        Ok(ByMetric::from_fn(|metric| {
-            row.score(metric, place.cell(&list.squares))
-        }))
+        let cell = place.cell(&list.squares);
+        let key = (material, place.row);
+        // Most rows are asked for once, so a row is decoded whole only when a second cell needs that.
+        let extent = match self.rows.get(&key).map(|row| row.scores(cell)) {
+            Some(Some(scores)) => return Ok(scores),
+            Some(None) => Extent::Whole(Metric::Dtz),
+            None => Extent::Cell(cell),
+        };
+        let row = self.row(material, place.row, extent)?;
+        let scores = row.scores(cell).expect("it was decoded so far");
+        self.rows.insert(key, row);
+        Ok(scores)
     }
 
     /// A stored row. It passes the cache by, as those who want whole rows would only empty it.
     pub fn sheet(&self, material: Material, row: u64, metric: Metric) -> Result<Sheet, Error> {
-        let row = self.row(material, row, metric)?;
+        let row = self.row(material, row, Extent::Whole(metric))?;
         Ok(dispatch!(self.level, simd => row.sheet(simd, metric)))
     }
 
@@ -154,10 +159,10 @@ impl Folder {
         }
     }
 
-    fn row(&self, material: Material, row: u64, last: Metric) -> Result<Arc<Decoded>, Error> {
+    fn row(&self, material: Material, row: u64, extent: Extent) -> Result<Arc<Decoded>, Error> {
         let read = || {
             self.header(material)?
-                .row(&*self.file(material)?, self.level, row, last)
+                .row(&*self.file(material)?, self.level, row, extent)
         };
         // Forgetting a file that fails lets the cure, deleting it, work in a running program.
         read().inspect_err(|_| self.forget(material))

@@ -58,6 +58,8 @@ pub(crate) struct Model<T = Shares> {
     /// For each context, its place in `shares`.
     places: Box<[u16; CONTEXTS]>,
     shares: Vec<T>,
+    /// For each context, the size of its first share, which is all that most symbols take to decode.
+    firsts: Box<[u16; CONTEXTS]>,
 }
 
 impl Model {
@@ -74,24 +76,29 @@ impl Model {
             .split_off(..(usize::from(count) + 1) * SYMBOLS)?
             .as_chunks()
             .0;
+        let shares = Vec::from_iter(weights.iter().map(|bytes| Shares::new(bytes.map(weight))));
         Some(Model {
+            firsts: Box::new(places.map(|place| shares[usize::from(place)].first())),
             places,
-            shares: weights
-                .iter()
-                .map(|bytes| Shares::new(bytes.map(weight)))
-                .collect(),
+            shares,
         })
     }
 
     pub fn for_encoding(&self) -> Model<[Step; SYMBOLS]> {
         Model {
             places: self.places.clone(),
+            firsts: self.firsts.clone(),
             shares: self.shares.iter().map(Step::all).collect(),
         }
     }
 }
 
 impl<T> Model<T> {
+    #[inline(always)]
+    pub fn first_share(&self, context: u16) -> u16 {
+        self.firsts[usize::from(context)]
+    }
+
     #[inline(always)]
     pub fn shares(&self, context: u16) -> &T {
         &self.shares[usize::from(self.places[usize::from(context)])]

@@ -9,8 +9,6 @@ const SCALE_BITS: u32 = 15;
 const SCALE: u32 = 1 << SCALE_BITS;
 /// A state is never below this.
 const FLOOR: u32 = 1 << 16;
-/// A row with a shorter code, in bytes, has under a bit for each cell.
-const PLAIN_CODE: usize = 500;
 
 /// Where each symbol's share of `SCALE` starts. No share is empty.
 #[derive(Clone)]
@@ -28,6 +26,11 @@ impl Shares {
                 (sum * u64::from(SCALE - SYMBOLS as u32) / total) as u16 + symbol as u16 + 1;
         }
         Shares(starts)
+    }
+
+    /// The size of the first symbol's share.
+    pub fn first(&self) -> u16 {
+        self.0[1]
     }
 
     /// The start and the size of a symbol's share.
@@ -131,13 +134,12 @@ impl Encoder {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Decoder<'a> {
     next: u32,
     other: u32,
     words: &'a [[u8; 2]],
     read: usize,
-    /// Most symbols are the first, so that a branch on it is quicker than a search.
-    is_plain: bool,
 }
 
 impl<'a> Decoder<'a> {
@@ -150,37 +152,51 @@ impl<'a> Decoder<'a> {
             other: u32::from_le_bytes(*other),
             words: code.as_chunks().0,
             read: 0,
-            is_plain: code.len() < PLAIN_CODE,
         })
     }
 
     /// Past the end of the code it gives nonsense, which [`Decoder::ended_well`] then reports.
     #[inline(always)]
-    pub fn symbol<S: Simd>(&mut self, simd: S, shares: &Shares) -> usize {
+    pub fn symbol<S: Simd>(&mut self, simd: S, shares: &Shares) -> u16 {
         let slot = self.next % SCALE;
-        let (symbol, (start, size)) = if self.is_plain && slot < shares.0[1].into() {
-            (0, (0, shares.0[1].into()))
-        } else {
-            let later = u16x16::from_slice(simd, &shares.0[1..]).simd_gt(slot as u16);
-            let symbol = later.to_bitmask().trailing_zeros() as usize;
-            (symbol, shares.share(symbol))
-        };
+        let later = u16x16::from_slice(simd, &shares.0[1..]).simd_gt(slot as u16);
+        let symbol = later.to_bitmask().trailing_zeros() as usize % SYMBOLS;
+        let (start, size) = shares.share(symbol);
         let state = size * (self.next >> SCALE_BITS) + (slot - start);
-        let word = self
-            .words
-            .get(self.read)
-            .map_or(0, |&word| u16::from_le_bytes(word));
         let low = state < FLOOR;
+        let filled = state << 16 | self.word();
         self.read += usize::from(low);
-        (self.next, self.other) = (
-            self.other,
-            std::hint::select_unpredictable(low, state << 16 | u32::from(word), state),
-        );
-        symbol % SYMBOLS
+        self.next = self.other;
+        self.other = std::hint::select_unpredictable(low, filled, state);
+        symbol as u16
+    }
+
+    /// Takes the next symbol only if it is the first, whose share has this size. That is quick while it is likely.
+    #[inline(always)]
+    pub fn skip_first(&mut self, size: u16) -> bool {
+        let slot = self.next % SCALE;
+        if slot >= size.into() {
+            return false;
+        }
+        let mut state = u32::from(size) * (self.next >> SCALE_BITS) + slot;
+        if state < FLOOR {
+            std::hint::cold_path();
+            state = state << 16 | self.word();
+            self.read += 1;
+        }
+        self.next = self.other;
+        self.other = state;
+        true
     }
 
     #[inline(always)]
     pub fn ended_well(&self) -> bool {
         (self.next, self.other, self.read) == (FLOOR, FLOOR, self.words.len())
+    }
+
+    #[inline(always)]
+    fn word(&self) -> u32 {
+        let word = self.words.get(self.read);
+        word.map_or(0, |&word| u16::from_le_bytes(word).into())
     }
 }

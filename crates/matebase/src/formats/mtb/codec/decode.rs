@@ -1,0 +1,259 @@
+//! From a row's code to its scores.
+
+use std::sync::Arc;
+
+use fearless_simd::{Simd, mask16x32, prelude::*, u16x32};
+
+use super::model::Model;
+use super::predict::{Guesses, Run, Skewed, WAVES, guess};
+use super::rans::Decoder;
+use super::{DRAW, ESCAPE, escape_context, lanes};
+use crate::chess::{RowBits, Square};
+use crate::formats::mtb::code::{self, DECISIVE, DRAWN, NONE};
+use crate::slice::{ByMetric, Metric, Score, Sheet, transpose};
+
+/// With a shorter code, in bytes, a row has few symbols but the first.
+const PLAIN_CODE: usize = 1000;
+
+/// How much of a row is wanted. A code can only be read from its start.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    /// All of this metric, and so of DTM.
+    Whole(Metric),
+    /// Both scores of the cell with this word and bit.
+    Cell([Square; 2]),
+}
+
+/// The first so many waves of a row, in each metric.
+pub(crate) struct Decoded {
+    /// By wave and word. A wave shares its line with the one 64 later.
+    scores: ByMetric<[[u16; 64]; 64]>,
+    waves: ByMetric<usize>,
+}
+
+impl Decoded {
+    /// `None` if the decoding stopped short of this cell.
+    #[inline(always)]
+    pub fn scores(&self, [word, bit]: [Square; 2]) -> Option<ByMetric<Score>> {
+        let wave = word.to_usize() + bit.to_usize();
+        let score = |metric: Metric| {
+            (wave < self.waves[metric]).then(|| self.scores[metric][wave % 64][word.to_usize()])
+        };
+        let dtm = score(Metric::Dtm)?;
+        let dtz = if dtm < DECISIVE {
+            dtm
+        } else {
+            score(Metric::Dtz)?
+        };
+        Some(ByMetric {
+            dtm: code::score(dtm),
+            dtz: code::score(dtz),
+        })
+    }
+
+    /// The row by word and bit, in a metric that is whole.
+    #[inline(always)]
+    pub fn sheet<S: Simd>(&self, simd: S, metric: Metric) -> Sheet {
+        let mut sheet = Score::BLANK;
+        transpose(simd, code::scores(&self.scores[metric]), &mut sheet);
+        for (word, line) in sheet.iter_mut().enumerate() {
+            let twice = [*line; 2];
+            line.copy_from_slice(&twice.as_flattened()[word..][..64]);
+        }
+        sheet
+    }
+
+    /// Takes in so many waves. What DTM says is drawn, or illegal, is so in DTZ too.
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, simd: S, metric: Metric, waves: usize, layers: [&Skewed; 2]) {
+        self.waves[metric] = waves;
+        for &run in Run::ALL.iter().take_while(|run| run.wave < waves) {
+            let dtm = layers[0].lanes(simd, run, (0, 0));
+            let scores = dtm
+                .simd_ge(DECISIVE)
+                .select(layers[1].lanes(simd, run, (0, 0)), dtm);
+            let line = &mut self.scores[metric][run.wave % 64][run.word..][..32];
+            (scores | u16x32::from_slice(simd, line)).store_slice(line);
+        }
+    }
+}
+
+/// `None` if the code is bad.
+#[inline(always)]
+pub(crate) fn decode<S: Simd>(
+    simd: S,
+    legal: RowBits,
+    models: &ByMetric<Model>,
+    code: &[u8],
+    extent: Extent,
+) -> Option<Arc<Decoded>> {
+    let mut reader = SymbolReader {
+        decoder: Decoder::new(code)?,
+        model: &models.dtm,
+        is_plain: code.len() < PLAIN_CODE,
+    };
+    let mut shared = Arc::new(Decoded {
+        scores: ByMetric::from_fn(|_| [[NONE; 64]; 64]),
+        waves: ByMetric::default(),
+    });
+    let decoded = Arc::get_mut(&mut shared)?;
+    let wanted = match extent {
+        Extent::Whole(_) => WAVES,
+        Extent::Cell([word, bit]) => word.to_usize() + bit.to_usize() + 1,
+    };
+    let mut dtm = Skewed::EMPTY;
+    let legal = by_wave(legal.0);
+    let mut waves = 0;
+    while waves < WAVES {
+        let mut cells = [0; 2];
+        for (cells, run) in cells.iter_mut().zip(Run::both(waves)) {
+            *cells = legal[waves % 64] >> run.word & run.on_board();
+        }
+        decode_wave(simd, &mut reader, waves, cells, &mut dtm, None);
+        waves += 1;
+        if let Extent::Cell([word, _]) = extent
+            && waves == wanted
+            && dtm.wave_mut(waves - 1)[word.to_usize()] < DECISIVE
+        {
+            decoded.take(simd, Metric::Dtm, waves, [&dtm, &dtm]);
+            return Some(shared);
+        }
+    }
+    decoded.take(simd, Metric::Dtm, WAVES, [&dtm, &dtm]);
+    if extent == Extent::Whole(Metric::Dtm) {
+        return Some(shared);
+    }
+    let mut dtz = Skewed::EMPTY;
+    reader.model = &models.dtz;
+    for wave in 0..wanted {
+        let mut cells = [0; 2];
+        for (cells, run) in cells.iter_mut().zip(Run::both(wave)) {
+            *cells = dtm.lanes(simd, run, (0, 0)).simd_ge(DECISIVE).to_bitmask();
+        }
+        decode_wave(simd, &mut reader, wave, cells, &mut dtz, Some(&dtm));
+    }
+    decoded.take(simd, Metric::Dtz, wanted, [&dtm, &dtz]);
+    (wanted < WAVES || reader.decoder.ended_well()).then_some(shared)
+}
+
+struct SymbolReader<'a> {
+    decoder: Decoder<'a>,
+    model: &'a Model,
+    /// Most symbols are the first, so that a branch on that is quicker than a search.
+    is_plain: bool,
+}
+
+impl SymbolReader<'_> {
+    #[inline(always)]
+    fn symbol<S: Simd>(&mut self, simd: S, context: u16) -> u16 {
+        self.decoder.symbol(simd, self.model.shares(context))
+    }
+
+    /// The symbols of these cells of a run. On its own, the loop keeps all in registers.
+    #[inline(never)]
+    fn run<S: Simd>(&mut self, simd: S, contexts: &[u16; 32], cells: u64) -> [u16; 32] {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let SymbolReader {
+                    mut decoder,
+                    model,
+                    is_plain,
+                } = *self;
+                let mut symbols = [0; 32];
+                let lanes = lanes(cells).map(|lane| usize::from(lane % 32));
+                if is_plain {
+                    for lane in lanes {
+                        if !decoder.skip_first(model.first_share(contexts[lane])) {
+                            symbols[lane] = decoder.symbol(simd, model.shares(contexts[lane]));
+                        }
+                    }
+                } else {
+                    for lane in lanes {
+                        symbols[lane] = decoder.symbol(simd, model.shares(contexts[lane]));
+                    }
+                }
+                self.decoder = decoder;
+                symbols
+            },
+        )
+    }
+}
+
+/// Decodes these cells of a wave's two runs.
+#[inline(always)]
+fn decode_wave<S: Simd>(
+    simd: S,
+    reader: &mut SymbolReader,
+    wave: usize,
+    cells: [u64; 2],
+    known: &mut Skewed,
+    dtm: Option<&Skewed>,
+) {
+    let runs = Run::both(wave);
+    // Neither run depends on the other, so the processor can work on both guesses at once.
+    let mut guesses = [None, None];
+    for half in 0..2 {
+        if cells[half] != 0 {
+            guesses[half] = Some(guess(simd, known, dtm, runs[half]));
+        }
+    }
+    for half in 0..2 {
+        let Some(guesses) = &guesses[half] else {
+            continue;
+        };
+        let run = runs[half];
+        let symbols = u16x32::load_array(
+            simd,
+            reader.run(simd, guesses.contexts.as_array(), cells[half]),
+        );
+        let scores = &mut known.wave_mut(wave)[run.word..][..32];
+        let wanted = mask16x32::from_bitmask(simd, cells[half]);
+        wanted
+            .select(resolve(symbols, guesses), u16x32::splat(simd, NONE))
+            .store_slice(scores);
+        for lane in lanes(symbols.simd_eq(ESCAPE).to_bitmask()) {
+            let guide = dtm.map_or(0, |dtm| dtm.cell(run, lane));
+            let mut score = 0;
+            for digit in 0..3 {
+                score = score * 16 + reader.symbol(simd, escape_context(digit, score, guide));
+            }
+            scores[usize::from(lane % 32)] = score;
+        }
+    }
+}
+
+/// The scores that symbols stand for, escapes apart.
+#[inline(always)]
+fn resolve<S: Simd>(symbols: u16x32<S>, guesses: &Guesses<S>) -> u16x32<S> {
+    let zero = u16x32::splat(symbols.simd, 0);
+    let mut scores =
+        guesses.scores[0] + symbols + symbols - symbols.simd_lt(10).select(zero + 20, zero + 18);
+    scores = symbols.simd_eq(DRAW).select(zero + DRAWN, scores);
+    for place in 0..3 {
+        scores = symbols
+            .simd_eq(place as u16)
+            .select(guesses.scores[place], scores);
+    }
+    scores
+}
+
+/// Turns bits by word into bits by wave, where a wave shares its word with the one 64 later.
+#[inline(always)]
+fn by_wave(mut words: [u64; 64]) -> [u64; 64] {
+    for (word, bits) in words.iter_mut().enumerate() {
+        *bits = bits.rotate_left(word as u32);
+    }
+    // A transposition: swap the off-diagonal quarters of ever smaller squares.
+    for size in [32, 16, 8, 4, 2, 1] {
+        let mask = u64::MAX / ((1 << size) + 1);
+        for square in words.chunks_exact_mut(2 * size) {
+            let (upper, lower) = square.split_at_mut(size);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let swapped = (*upper >> size ^ *lower) & mask;
+                (*upper, *lower) = (*upper ^ swapped << size, *lower ^ swapped);
+            }
+        }
+    }
+    words
+}
