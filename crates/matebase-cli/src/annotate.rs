@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use matebase::{Effort, Prover};
-use matebase_coach::pgn::{Game, GameJson, Replay};
+use matebase_coach::pgn::{Game, Replay};
 use matebase_coach::{Remark, Verdict, remarks, with_proofs};
-use serde::Serialize;
 
 use crate::commands::prove::parse_time;
-use crate::games::{EndingArgs, GameArgs, Reader, Writer};
+use crate::games::{EndingArgs, GameArgs, Reader, Writer, json_line, refusal_line};
 use crate::status::{Status, note};
 use crate::words::count;
 
@@ -55,26 +54,6 @@ impl Kind {
     }
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Json<'a> {
-    Judged {
-        game: u64,
-        #[serde(flatten)]
-        moves: GameJson<'a>,
-    },
-    Refused {
-        game: u64,
-        error: &'a str,
-    },
-}
-
-impl Json<'_> {
-    fn line(&self) -> String {
-        serde_json::to_string(self).expect("every key is a string") + "\n"
-    }
-}
-
 struct Annotator<'a> {
     args: &'a Args,
     /// One for each judged move.
@@ -115,7 +94,7 @@ impl Writer for Annotator<'_> {
         Ok(if self.args.json {
             let game = reader.number();
             let moves = replay.to_json(&remarks);
-            Json::Judged { game, moves }.line()
+            json_line(game, &moves)
         } else {
             replay.to_pgn(&remarks)
         })
@@ -126,11 +105,7 @@ impl Writer for Annotator<'_> {
         match self.args.json {
             false => game.text(),
             true if game.is_sequel() => String::new(),
-            true => Json::Refused {
-                game: number,
-                error,
-            }
-            .line(),
+            true => refusal_line(number, error),
         }
     }
 }

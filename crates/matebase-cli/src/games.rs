@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use matebase::{Error, Material, Position, Tablebase};
 use matebase_coach::pgn::{Game, Games, Letters, PgnError, Replay};
+use serde::Serialize;
 
 use crate::input::{Source, TextArgs, note_guess, open};
 use crate::oracle::{ON_THE_SPOT, Oracle};
@@ -179,4 +180,19 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+/// An object as a line of JSON, after the game's number.
+pub fn json_line(game: u64, fields: &impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Numbered<T> {
+        game: u64,
+        #[serde(flatten)]
+        fields: T,
+    }
+    serde_json::to_string(&Numbered { game, fields }).expect("every key is a string") + "\n"
+}
+
+pub fn refusal_line(game: u64, error: &str) -> String {
+    json_line(game, &serde_json::json!({ "error": error }))
 }

@@ -1,11 +1,10 @@
 use std::time::Duration;
 
 use matebase_coach::pgn::{Game, Replay};
-use matebase_coach::study::{Report, Study, Summary};
-use serde::Serialize;
+use matebase_coach::study::{Study, Summary};
 
 use super::prove::parse_time;
-use crate::games::{GameArgs, Reader, Writer};
+use crate::games::{GameArgs, Reader, Writer, json_line, refusal_line};
 use crate::status::Status;
 
 /// Check studies in PGN: soundness, duals, wastes of time and variations
@@ -22,26 +21,6 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     games: GameArgs,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Json<'a> {
-    Checked {
-        game: u64,
-        #[serde(flatten)]
-        report: &'a Report,
-    },
-    Refused {
-        game: u64,
-        error: &'a str,
-    },
-}
-
-impl Json<'_> {
-    fn line(&self) -> String {
-        serde_json::to_string(self).expect("every key is a string") + "\n"
-    }
 }
 
 struct Studies<'a> {
@@ -69,11 +48,7 @@ impl Writer for Studies<'_> {
         self.summary.add(&report);
         let game = reader.number();
         if self.args.json {
-            return Ok(Json::Checked {
-                game,
-                report: &report,
-            }
-            .line());
+            return Ok(json_line(game, &report));
         }
         let gap = if std::mem::replace(&mut self.has_printed, true) {
             "\n"
@@ -88,7 +63,7 @@ impl Writer for Studies<'_> {
 
     fn refused(&self, part: &Game, game: u64, error: &str) -> String {
         if self.args.json && !part.is_sequel() {
-            Json::Refused { game, error }.line()
+            refusal_line(game, error)
         } else {
             String::new()
         }

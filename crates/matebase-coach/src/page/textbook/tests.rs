@@ -18,7 +18,7 @@ const CLAIMS: &[(&str, &[&str])] = &[
         &["Ke8! Kd6 Kd8! e7+ Ke8! Ke6 =", "Ke8! Kf6 Kf8!"],
     ),
     ("Sixth-rank", &["Kd6 Kd8 e6 Ke8 e7! Kf7 Kd7!"]),
-    ("Knights-pawn", &["g6? =", "Kg6! Kg8 Kh6! Kh8 g6 Kg8 g7!"]),
+    ("Knights-pawn", &["g6? =", "Kg6 Kg8 Kh6! Kh8 g6 Kg8 g7!"]),
     (
         "Rooks-pawn",
         &["Kc8 Kb6 Kb8!", "Kc8 Ka7 Kc7! a6 Kc8 Ka8 Kc7 a7 Kc8 ="],
