@@ -171,7 +171,7 @@ test("a textbook position has its sentence, its mirror image and a next one", as
   await page.getByLabel("Ending").selectOption("Square");
   await page.getByLabel("Seed").fill("1");
   await button(page, "Start").click();
-  expect((await current(page)).fen).toBe("8/8/8/8/6P1/1k6/8/7K b - - 0 1");
+  expect((await current(page)).fen).toBe("8/8/8/8/6P1/1k6/8/K7 b - - 0 1");
   await button(page, "Next position").click();
   await expect(task(page)).toContainText("Key squares");
 });

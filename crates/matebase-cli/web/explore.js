@@ -42,6 +42,7 @@ export async function explore(query, signal) {
   const show = (position) => {
     const { check, moves, solved } = position;
     bestLine = solved?.line ?? provedLine(position);
+    control("play-out").hidden = position.provable;
     control("play-out").disabled = Boolean(position.end) || !(solved || position.unsolved?.missing);
     const closed = moves.length === 0 ? "the game is over" : "";
     board.show({ fen, check, moves, closed, last: last?.uci, onMove: (move) => play([move]) });

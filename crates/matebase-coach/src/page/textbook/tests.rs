@@ -18,7 +18,7 @@ const CLAIMS: &[(&str, &[&str])] = &[
         &["Ke8! Kd6 Kd8! e7+ Ke8! Ke6 =", "Ke8! Kf6 Kf8!"],
     ),
     ("Sixth-rank", &["Kd6 Kd8 e6 Ke8 e7! Kf7 Kd7!"]),
-    ("Knights-pawn", &["g6? =", "Kg6 Kg8 Kh6! Kh8 g6 Kg8 g7!"]),
+    ("Knights-pawn", &["g6? =", "Kg6 Kg8 Kh6 Kh8 g6 Kg8 g7!"]),
     (
         "Rooks-pawn",
         &["Kc8 Kb6 Kb8!", "Kc8 Ka7 Kc7! a6 Kc8 Ka8 Kc7 a7 Kc8 ="],
@@ -27,7 +27,7 @@ const CLAIMS: &[(&str, &[&str])] = &[
         "Reti",
         &[
             "Kg7! h4 Kf6! Kb6 Ke5! h3 Kd6!",
-            "Kg7! h4 Kf6! Kb6 Ke5! Kxc6 Kf4!",
+            "Kg7! h4 Kf6! Kb6 Ke5! Kxc6 Kf4",
         ],
     ),
     ("Trebuchet", &["Ke6! Kc4 Ke5! Kb5 Kxd5", "Ke5? Kc4!"]),
@@ -48,18 +48,18 @@ const CLAIMS: &[(&str, &[&str])] = &[
     ("Centre-pawn", &["Qe4+ Kf2 Qd3 Ke1 Qe3+ Kd1 Kb7"]),
     ("Bishops-pawn", &["Ka1 Qxc2 ="]),
     ("Corner-pawn", &["Ka1! Kg7 ="]),
-    ("Near-king", &["Qd2+ Kb1 Kb4 a1=Q Kb3! Qc3+ Kxc3 Ka1 Qb2#"]),
+    ("Near-king", &["Qd2+ Kb1 Kb4 a1=Q Kb3 Qc3+ Kxc3 Ka1 Qb2#"]),
     (
         "Philidor-queen",
         &["Qe5+ Ka8 Qa1+ Kb8 Qa5 Rh7 Qe5+ Ka8 Qa1+ Kb8 Qb1+ Ka8 Qxh7"],
     ),
-    ("Cut-off", &["Rg5! a4 Kg7 a3 Rg3! a2 Ra3 Kb5 Rxa2"]),
+    ("Cut-off", &["Rg5! a4 Kg7 a3 Rg3 a2 Ra3 Kb5 Rxa2"]),
     ("Knight-promotion", &["c1=Q? Rh1#", "c1=N+! Ke3 Nb3!"]),
     (
         "Saavedra",
         &[
-            "c7! Rd6+ Kb5! Rd5+ Kb4! Rd4+ Kb3 Rd3+ Kc2! Rd4 c8=R! Ra4 Kb3!",
-            "c7! Rd6+ Kb5! Rd5+ Kb4! Rd4+ Kb3 Rd3+ Kc2! Rd4 c8=Q? Rc4+! Qxc4 =",
+            "c7! Rd6+ Kb5! Rd5+ Kb4 Rd4+ Kb3 Rd3+ Kc2! Rd4 c8=R Ra4 Kb3!",
+            "c7! Rd6+ Kb5! Rd5+ Kb4 Rd4+ Kb3 Rd3+ Kc2! Rd4 c8=Q? Rc4+! Qxc4 =",
         ],
     ),
     ("Safe-corner", &["Bc4 Ra8+ Bg8! Rb8 ="]),
@@ -67,14 +67,14 @@ const CLAIMS: &[(&str, &[&str])] = &[
         "Lucena",
         &["Rd1+ Ke7 Rd4 Ra1 Kc7 Rc1+ Kb6 Rb1+ Kc6 Rc1+ Kb5 Rb1+ Rb4"],
     ),
-    ("Philidor", &["Rb6 e6 Rb1 Kd6 Rd1+!"]),
+    ("Philidor", &["Rb6 e6 Rb1 Kd6 Rd1+"]),
     ("Back-rank", &["Rc8 Kh6 Rb8 g6 Rc8 Rg7+ Kh8! Rh7+ Kg8!"]),
     ("Short-side", &["Kg8! Ra8+ Kh7! Rf8 Ra1 Ke7 Ra7+", "Ke8?"]),
     (
         "Long-side",
         &["Ra8+! Kd7 Ra7+! Kd6 Ra6+! Kc7 Ra7+! Kb6 Rxe7"],
     ),
-    ("Vancura", &["Rb6 Kc5 Rf6! Kb5 Rf5+! Kb6 Rf6+! Kb7 Rf7+"]),
+    ("Vancura", &["Rb6 Kc5 Rf6 Kb5 Rf5+! Kb6 Rf6+! Kb7 Rf7+"]),
     ("Skewer", &["Rh8! Rxa7 Rh7+! Ke6 Rxa7"]),
 ];
 
