@@ -174,8 +174,13 @@ impl<'a> Job<'a> {
         }
         self.slices
             .extend(wave.tasks.iter().map(|task| (task.slice, task.solved())));
-        self.cpu
-            .try_map(wave.tasks.iter().collect(), |task| self.perform(task))?;
+        // Side by side, mirrored castling rights would wait for each other at every row that they read.
+        let between_tasks = if wave.reads {
+            Cpu::calling_thread(self.cpu.level)
+        } else {
+            self.cpu
+        };
+        between_tasks.try_map(wave.tasks.iter().collect(), |task| self.perform(task))?;
         for slice in &wave.done_with {
             if let Some(solved) = self.slices.remove(slice) {
                 self.keep(*slice, &solved, keep);

@@ -31,6 +31,8 @@ pub(super) struct Wave {
     /// The bytes that it adds while it runs.
     pub memory: u64,
     pub work: u64,
+    /// Some exits lead into a file.
+    pub reads: bool,
 }
 
 pub(super) struct Task {
@@ -256,6 +258,7 @@ impl Graph<'_> {
             done_with: Vec::new(),
             memory: self.working_bytes(numbers, threads),
             work: 0,
+            reads: self.reads(numbers),
         };
         for node in numbers.iter().map(|&number| &self.nodes[number]) {
             let reusable = node
@@ -305,9 +308,16 @@ impl Graph<'_> {
             };
             working_bytes(&layout) + phase + node.side_bytes * node.read as u64
         };
-        let reads = wave.iter().any(|&number| self.nodes[number].read > 0);
         let largest = wave.iter().map(bytes).max().unwrap_or(0);
-        largest * wave.len().min(threads) as u64 + if reads { RowCache::BYTES } else { 0 }
+        if self.reads(wave) {
+            largest + RowCache::BYTES
+        } else {
+            largest * wave.len().min(threads) as u64
+        }
+    }
+
+    fn reads(&self, wave: &[usize]) -> bool {
+        wave.iter().any(|&number| self.nodes[number].read > 0)
     }
 }
 
