@@ -69,3 +69,8 @@ def test_find_streams():
 
 def test_no_more_threads_solve_than_there_are_cores():
     assert peak("Threads", "bench", "KQvKR", "--threads", 1024) <= 2 * os.cpu_count() + 2
+
+
+@pytest.mark.parametrize("fen", ["4B3/p7/7p/bP6/8/1k6/3pK3/8 w", "8/1p6/p3k3/P5P1/4P3/1P5p/6p1/6K1 b"])
+def test_a_proof_keeps_within_its_memory(fen):
+    assert peak("VmHWM", "prove", "--memory", "256MiB", "--time", "8s", fen) < 256 << 10

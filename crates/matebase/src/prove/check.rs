@@ -103,7 +103,10 @@ pub(crate) fn check_altered(store: &mut ProofStore, position: &Position) -> Resu
     let proved = store.get_mut(&subgame).expect("it is there");
     let cell = proved.cells_of(position).next().expect("it has a cell");
     let half = proved.bits.len() / 2 * cell.turn as usize;
-    let word = &mut proved.bits[half + cell.row].0[cell.kings[Color::White].to_usize()];
+    let mut bits = crate::slice::Buffer::zeroed(proved.bits.len())?;
+    bits.copy_from_slice(&proved.bits);
+    let word = &mut bits[half + cell.row].0[cell.kings[Color::White].to_usize()];
     *word ^= 1 << cell.kings[Color::Black].index();
+    proved.bits = bits.into();
     sample(store)
 }

@@ -16,6 +16,7 @@ mod rows;
 mod rules;
 mod search;
 mod seeding;
+mod slab;
 mod solver;
 mod store;
 mod subgame;

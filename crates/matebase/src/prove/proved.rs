@@ -3,9 +3,9 @@
 use arrayvec::ArrayVec;
 
 use super::rows::Rows;
+use super::slab::Share;
 use super::subgame::{MAX_PIECES, Subgame, pieces_of};
 use crate::chess::{ByColor, Color, Man, Piece, Position, Role, RowBits, Square};
-use crate::slice::Buffer;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
@@ -25,7 +25,7 @@ impl Cell {
 pub(super) struct Proved {
     pub subgame: Subgame,
     /// The rows with White to move, and then with Black: the legal cells that suit the side who has just moved.
-    pub bits: Buffer<RowBits>,
+    pub bits: Share,
     /// Each of the attacker's wins reaches mate or an exit in at most so many plies.
     pub plies: u32,
     /// The least ply at which it, or a subgame after it, was stopped with more to find.

@@ -57,7 +57,7 @@ impl Solver<'_> {
         let cut_at = (!is_finished).then_some(plies);
         Ok(Proved {
             subgame: self.subgame,
-            bits,
+            bits: bits.into(),
             plies,
             cut_at: cut_at.into_iter().chain(seeder.cut_at).min(),
         })

@@ -3,11 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::proved::Proved;
+use super::slab::Share;
 use super::solver::Solver;
 use super::subgame::{Men, Subgame};
-use crate::chess::Position;
+use crate::chess::{Error, Position};
 
-/// What the maps, with their room to grow, and the allocator add to each subgame.
+/// What the maps, with their room to grow, add to each subgame.
 const BOOKKEEPING: u64 = 768;
 
 #[derive(Default)]
@@ -43,15 +44,19 @@ impl ProofStore {
         (alike.into_iter().flatten()).filter_map(|subgame| self.get(subgame))
     }
 
-    pub(super) fn insert(&mut self, proved: Proved) {
-        let subgame = proved.subgame;
-        self.bytes += ProofStore::bytes_for(proved.bits.len() / 2);
-        self.solved.insert(subgame, proved);
-        if subgame.is_sound() {
-            let alike = self.sound.entry(subgame.men()).or_default();
-            alike.reserve_exact(1);
-            alike.push(subgame);
+    pub(super) fn insert(&mut self, mut batch: Vec<Proved>) -> Result<(), Error> {
+        self.bytes += Share::pack(batch.iter_mut().map(|proved| &mut proved.bits))?;
+        self.bytes += BOOKKEEPING * batch.len() as u64;
+        for proved in batch {
+            let subgame = proved.subgame;
+            self.solved.insert(subgame, proved);
+            if subgame.is_sound() {
+                let alike = self.sound.entry(subgame.men()).or_default();
+                alike.reserve_exact(1);
+                alike.push(subgame);
+            }
         }
+        Ok(())
     }
 
     /// Drops subgames that may go, until it takes no more than so many bytes.
@@ -62,7 +67,7 @@ impl ProofStore {
         self.solved.retain(|subgame, proved| {
             let goes = self.bytes > bytes && may_go(subgame);
             if goes {
-                self.bytes -= ProofStore::bytes_for(proved.bits.len() / 2);
+                self.bytes -= proved.bits.bytes_freed() + BOOKKEEPING;
             }
             !goes
         });
@@ -70,5 +75,7 @@ impl ProofStore {
             alike.retain(|subgame| self.solved.contains_key(subgame));
             !alike.is_empty()
         });
+        self.solved.shrink_to_fit();
+        self.sound.shrink_to_fit();
     }
 }

@@ -42,7 +42,7 @@ impl Workshop<'_> {
         while let Some(&(level, _)) = unsolved.peek() {
             let mut batch = Vec::new();
             let mut bytes = 0;
-            while bytes <= self.memory / 32
+            while bytes <= self.memory / 64
                 && batch.len() < BATCH
                 && let Some((_, subgame)) = unsolved.next_if(|next| next.0 == level)
             {
@@ -72,9 +72,8 @@ impl Workshop<'_> {
             false => self.cpu,
         };
         let solve = |subgame: &Subgame| self.solve(within, *subgame, None);
-        for proved in self.cpu.try_map(batch.clone(), solve)? {
-            self.store.insert(proved);
-        }
+        let solved = self.cpu.try_map(batch.clone(), solve)?;
+        self.store.insert(solved)?;
         if let Some(checked) = self.checked {
             let check_one = |subgame| check(self.store, self.solved(subgame), self.tick);
             let counts = self.cpu.try_map(batch, check_one)?;

@@ -27,19 +27,35 @@ impl<T: Pod> Buffer<T> {
     }
 
     pub fn zeroed(len: usize) -> Result<Buffer<T>, Error> {
-        let bytes = len * size_of::<T>();
-        if bytes < HUGE_PAGE || cfg!(target_family = "wasm") {
-            let items = bytemuck::try_zeroed_vec(len).map_err(|()| Error::System {
-                cause: ErrorKind::OutOfMemory.into(),
-            })?;
-            return Ok(Buffer::Heap(items));
+        if len * size_of::<T>() < HUGE_PAGE {
+            Buffer::on_heap(len)
+        } else {
+            Buffer::mapped(len)
         }
-        let pages = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))
+    }
+
+    /// Zeroed too. However small it is, its memory goes back to the system when it is dropped, if there is one.
+    pub fn mapped(len: usize) -> Result<Buffer<T>, Error> {
+        if len == 0 || cfg!(target_family = "wasm") {
+            return Buffer::on_heap(len);
+        }
+        let pages = MmapMut::map_anon(Buffer::<T>::bytes(len) as usize)
             .map_err(|cause| Error::System { cause })?;
         // Only a hint: a system without huge pages refuses it.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);
-        Ok(Buffer::Pages(pages, bytes))
+        Ok(Buffer::Pages(pages, len * size_of::<T>()))
+    }
+
+    pub fn is_small(&self) -> bool {
+        size_of_val(&**self) < HUGE_PAGE
+    }
+
+    fn on_heap(len: usize) -> Result<Buffer<T>, Error> {
+        let items = bytemuck::try_zeroed_vec(len).map_err(|()| Error::System {
+            cause: ErrorKind::OutOfMemory.into(),
+        })?;
+        Ok(Buffer::Heap(items))
     }
 }
 
