@@ -7,7 +7,7 @@ use matebase::Position;
 
 use crate::process::{matebase, run};
 
-/// In each, the clock makes the mate longer.
+/// In each, the clock might make the mate longer, so it takes work.
 const POSITIONS: [&str; 5] = [
     "2K5/8/8/2k5/2r5/Q7/8/8 b - - 50 90",
     "8/1n6/8/8/7k/8/1K4RP/8 w - - 82 90",

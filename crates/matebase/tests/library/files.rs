@@ -360,7 +360,7 @@ fn five_men_with_one_king_follow_from_their_moves_and_are_the_same_in_little_mem
 
 #[test]
 #[ignore = "builds a six-man table, in 9 GB"]
-fn twins_with_two_kings_follow_from_their_moves() {
+fn long_twins_with_two_kings_follow_from_their_moves() {
     with_folder(|folder| {
         open(folder).build(&[material("KQQQQvK")]).unwrap();
         open(folder)

@@ -22,7 +22,7 @@ const UNFINISHED: &str = "mtb.part";
 const WORK: &str = "work";
 /// Far below any system's limit. Opening a file again takes microseconds.
 const OPEN_FILES: usize = 16;
-/// A header takes up to 200 kB, and a millisecond to read; with six men, 4 MB and five.
+/// A header takes up to 250 kB, and a millisecond to read; with six men, 4 MB and five.
 const HEADERS: usize = 256;
 const WAIT_FOR_OTHER_BUILDER: Duration = Duration::from_millis(20);
 
