@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use matebase::{Color, Man, Options, Outcome, Position, Role, Square, Tablebase};
 
-use crate::{IN_MEMORY, testdata, with_folder};
+use crate::{IN_MEMORY, material, testdata, with_folder};
 
 const FILES: [&str; 6] = [
     "pawnless",
@@ -107,9 +107,18 @@ fn with_tables(test: impl FnOnce(&Tablebase)) {
     with_folder(|folder| test(&Tablebase::new(Options::default().folder(folder))));
 }
 
+/// Among them are all that have a DTZ over 100.
 #[test]
-#[ignore = "builds some twenty five-man tables"]
-fn every_answer_from_files() {
+#[ignore = "builds a dozen five-man tables"]
+fn answers_of_five_endings_and_of_four_men_from_files() {
+    let endings = ["KRBvKR", "KQRvKR", "KBBvKN", "KRPvKR", "KNNvKP"].map(material);
+    let wanted = |position: &Position| men(position) <= 4 || endings.contains(&position.material());
+    with_tables(|tablebase| assert_eq!(check(tablebase, wanted), 839));
+}
+
+#[test]
+#[ignore = "builds most five-man tables"]
+fn long_every_answer_from_files() {
     with_tables(|tablebase| assert_eq!(check(tablebase, |_| true), 845));
 }
 

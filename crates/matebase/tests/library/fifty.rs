@@ -130,7 +130,7 @@ fn one_position_at_every_clock() {
 
 #[test]
 #[ignore = "solves five-man endings many times over"]
-fn the_records_of_two_endings() {
+fn long_the_records_of_two_endings() {
     with_tables(|tablebase| {
         for (fen, plies) in [
             ("8/8/1B6/1n6/8/4N3/8/1K5k w", 159),
