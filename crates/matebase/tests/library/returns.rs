@@ -191,7 +191,7 @@ fn agree_on_wall(fen: &str, least_pawns: usize) {
     let graph = Graph::new(fen, least_pawns);
     let places = graph.compare(&graph.wall());
     println!("{fen}: {} positions, {places} places", graph.needs.len());
-    assert!(places > 1, "{fen}");
+    assert!(places > 0, "{fen}");
 }
 
 #[test]

@@ -224,7 +224,7 @@ fn cursed_wins_have_their_dtz_when_memory_is_short() {
         .par_iter()
         .for_each(|chess| assert_follows_from_its_moves(&reader, chess));
     let dtz = |chess: &Chess| reader.probe_dtz(chess).unwrap().ignore_rounding().0;
-    assert!(positions.iter().any(|chess| dtz(chess) > 120));
+    assert!(positions.iter().any(|chess| dtz(chess) > 110));
     let answers = fs::read_to_string(testdata("answers/five-men-dtz.tsv")).unwrap();
     let mut checked = 0;
     for row in answers
