@@ -51,6 +51,7 @@ def test_the_limit_of_the_own_cgroup_counts(tmp_path):
     files = {
         "cgroup": "0::/job",
         "mountinfo": f"1 1 0:1 / {tmp_path} rw - cgroup2 cgroup2 rw",
+        "cgroup.controllers": "memory",
         "job/memory.max": 200 << 20,
         "job/memory.current": 0,
         "job/memory.stat": "anon 0",

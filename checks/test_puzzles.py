@@ -66,7 +66,9 @@ def test_a_win_goes_to_mate_and_a_draw_is_tested(written):
             defences.append("loss" in moves.values())
     assert sum(defences) > 0.8 * len(defences) > 20
     for game in exercises:
-        assert game.end().board().is_checkmate() == ("and win" in game.comment)
+        end = game.end().board()
+        assert end.is_checkmate() == ("and win" in game.comment)
+        assert game.headers["Result"] == ("*" if any(end.legal_moves) else end.result())
 
 
 def test_they_are_cut_apart_as_lichess_does_and_pgn_extract_reads_them(written):

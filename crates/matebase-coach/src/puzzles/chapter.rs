@@ -1,5 +1,7 @@
 //! A puzzle as a game of PGN, which a Lichess study imports as a chapter.
 
+use matebase::{Color, Move};
+
 use super::Puzzle;
 use super::puzzle::TAGS;
 use crate::pgn::{fill, moves_of};
@@ -17,8 +19,7 @@ impl Puzzle {
         let own = TAGS.into_iter().zip(&self.tags);
         let own = own.map(|(name, value)| tag(name, value.as_deref().unwrap_or(unknown(name))));
         own.chain([
-            // Lichess would show the game's result at the end of the answer.
-            tag("Result", "*"),
+            tag("Result", self.result()),
             tag("SetUp", "1"),
             tag("FEN", &position.to_string()),
             tag(
@@ -29,6 +30,16 @@ impl Puzzle {
             tag("Orientation", &position.turn().to_string().to_lowercase()),
         ])
         .collect()
+    }
+
+    /// That of the answer, not of the game that it comes from.
+    fn result(&self) -> &'static str {
+        match self.line.last().map(Move::after) {
+            Some(end) if end.is_stalemate() => "1/2-1/2",
+            Some(end) if end.is_checkmate() && end.turn() == Color::Black => "1-0",
+            Some(end) if end.is_checkmate() => "0-1",
+            _ => "*",
+        }
     }
 
     fn movetext(&self) -> Vec<String> {
@@ -60,7 +71,7 @@ impl Puzzle {
             let after = first[0].after();
             words.extend(moves_of(&numbered(after.turn(), after.move_number(), rest)));
         }
-        words.push("*".into());
+        words.push(self.result().into());
         words
     }
 }
