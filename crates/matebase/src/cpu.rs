@@ -1,5 +1,6 @@
 //! What the hot loops may use of the processor: its vector instructions, and its threads.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use fearless_simd::Level;
@@ -18,20 +19,20 @@ impl Cpu {
         Cpu { level, threads: 1 }
     }
 
-    pub fn for_each<T: Send>(self, items: Vec<T>, work: impl Fn(T) + Sync + Send) {
-        if self.threads > 1 && items.len() > 1 {
-            items.into_par_iter().for_each(work);
-        } else {
-            items.into_iter().for_each(work);
+    pub fn for_each<T: Send>(self, items: Vec<T>, work: impl Fn(T) + Sync) {
+        if self.threads == 1 || items.len() <= 1 {
+            return items.into_iter().for_each(work);
         }
+        let items = Vec::from_iter(items.into_iter().map(|item| Mutex::new(Some(item))));
+        share_out(items.len(), &|number| {
+            if let Some(item) = lock(&items[number]).take() {
+                work(item);
+            }
+        });
     }
 
     /// The results, in the order of the items.
-    pub fn map<T: Send, R: Send>(
-        self,
-        items: Vec<T>,
-        work: impl Fn(T) -> R + Sync + Send,
-    ) -> Vec<R> {
+    pub fn map<T: Send, R: Send>(self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
         let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
         let places = items.into_iter().zip(&mut results).collect();
         self.for_each(places, |(item, result)| *result = Some(work(item)));
@@ -42,14 +43,23 @@ impl Cpu {
     pub fn try_map<T: Send, R: Send, E: Send>(
         self,
         items: Vec<T>,
-        work: impl Fn(T) -> Result<R, E> + Sync + Send,
+        work: impl Fn(T) -> Result<R, E> + Sync,
     ) -> Result<Vec<R>, E> {
-        if self.threads > 1 && items.len() > 1 {
-            items.into_par_iter().map(work).collect()
-        } else {
-            items.into_iter().map(work).collect()
-        }
+        let failed = AtomicBool::new(false);
+        let unless_failed = |item: T| {
+            let attempt = || work(item).inspect_err(|_| failed.store(true, Relaxed));
+            (!failed.load(Relaxed)).then(attempt)
+        };
+        self.map(items, unless_failed)
+            .into_iter()
+            .flatten()
+            .collect()
     }
+}
+
+/// Not generic, as each copy of rayon's plumbing takes a second to compile.
+fn share_out(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().for_each(work);
 }
 
 /// Nothing that we guard can be left half changed, so a lock is still good after a panic.
@@ -57,23 +67,34 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Keeps a kernel apart from its callers, each of which would else compile its own copy.
+#[cfg(target_arch = "x86_64")]
+#[inline(never)]
+pub(crate) fn kernel<S: fearless_simd::Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
+    simd.vectorize(work)
+}
+
 /// Like `fearless_simd::dispatch`, but with no copy for SSE4.2, which would add a third to the time to compile.
 #[cfg(target_arch = "x86_64")]
 macro_rules! dispatch {
     ($level:expr, $simd:ident => $work:expr) => {{
-        use fearless_simd::{Level, Simd};
+        use fearless_simd::Level;
+        use $crate::cpu::kernel;
         match $level {
-            Level::Avx512($simd) => $simd.vectorize(
+            Level::Avx512($simd) => kernel(
+                $simd,
                 #[inline(always)]
                 || $work,
             ),
-            Level::Avx2($simd) => $simd.vectorize(
+            Level::Avx2($simd) => kernel(
+                $simd,
                 #[inline(always)]
                 || $work,
             ),
             older => {
                 let $simd = older.as_sse2().expect("every x86-64 processor has SSE2");
-                $simd.vectorize(
+                kernel(
+                    $simd,
                     #[inline(always)]
                     || $work,
                 )

@@ -19,7 +19,21 @@ pub(super) fn on_pool<T: Send>(
     if threads == 1 {
         return job(Cpu::calling_thread(level));
     }
-    std::thread::scope(|scope| join(start(scope, Cpu { level, threads }, job)))
+    let mut job = Some(job);
+    let mut done = None;
+    run_apart(Cpu { level, threads }, &mut |cpu| {
+        done = job.take().map(|job| job(cpu)).transpose()?;
+        Ok(())
+    })?;
+    Ok(done.expect("the job has run"))
+}
+
+/// Not generic, so that threads and pools are compiled once.
+fn run_apart(
+    cpu: Cpu,
+    job: &mut (dyn FnMut(Cpu) -> Result<(), Error> + Send),
+) -> Result<(), Error> {
+    std::thread::scope(|scope| join(start(scope, cpu, job)))
 }
 
 /// Shares the threads out among several pools, and runs `job` once on each.

@@ -1,8 +1,7 @@
 //! A slow solver that is obviously right: it applies the definitions to every position until nothing changes.
 
-use std::collections::HashMap;
-
 use matebase::{Material, Outcome};
+use rustc_hash::FxHashMap;
 use shakmaty::fen::Fen;
 use shakmaty::variant::{Variant, VariantPosition};
 use shakmaty::{
@@ -19,7 +18,7 @@ type Distance = Option<(bool, u32)>;
 type Key = (Board, Color, Option<Square>);
 
 /// DTM and DTZ.
-type Solved = HashMap<Key, [Distance; 2]>;
+type Solved = FxHashMap<Key, [Worth; 2]>;
 
 fn key(position: &VariantPosition) -> Key {
     (
@@ -29,7 +28,7 @@ fn key(position: &VariantPosition) -> Key {
     )
 }
 
-fn positions(pieces: &[Piece]) -> Vec<(Setup, VariantPosition)> {
+fn positions(pieces: &[Piece]) -> Vec<VariantPosition> {
     let mut boards = vec![Board::empty()];
     for &piece in pieces {
         let place = |board: &Board| {
@@ -71,145 +70,125 @@ fn positions(pieces: &[Piece]) -> Vec<(Setup, VariantPosition)> {
         } else {
             Variant::Horde
         };
-        let position = VariantPosition::from_setup(variant, setup.clone(), CastlingMode::Standard);
-        Some((
-            setup,
-            position
-                .or_else(PositionError::ignore_impossible_check)
-                .ok()?,
-        ))
+        let passed = setup.ep_square;
+        let position = VariantPosition::from_setup(variant, setup, CastlingMode::Standard);
+        let position = position.or_else(PositionError::ignore_impossible_check);
+        position.ok().filter(|position| key(position).2 == passed)
     };
-    let is_plain =
-        |(setup, position): &(Setup, VariantPosition)| setup.ep_square == key(position).2;
-    setups
-        .into_iter()
-        .filter_map(legal)
-        .filter(is_plain)
-        .collect()
+    setups.into_iter().filter_map(legal).collect()
 }
 
+fn ours((board, turn, passed): &Key) -> matebase::Position {
+    let setup = Setup {
+        board: board.clone(),
+        turn: *turn,
+        ep_square: *passed,
+        ..Setup::empty()
+    };
+    let fen = Fen::try_from_setup(setup).unwrap().to_string();
+    fen.parse().unwrap()
+}
+
+/// For the side to move: `MATE` less the plies if it wins, the opposite if it loses, and else 0.
+type Worth = i16;
+const MATE: Worth = 1000;
+
+fn distance(worth: Worth) -> Distance {
+    (worth != 0).then(|| (worth > 0, (MATE - worth.abs()) as u32))
+}
+
+#[derive(Clone, Copy)]
 enum Child {
     /// Another position of this ending, and whether the move resets the clock.
-    Here(usize, bool),
-    Smaller([Distance; 2]),
+    Here(u32, bool),
+    Smaller([Worth; 2]),
 }
 
 /// `smaller` holds the endings that a promotion leads to.
 fn solve(pieces: &[Piece], smaller: &Solved) -> Solved {
     let positions = positions(pieces);
-    let numbers: HashMap<_, _> = positions
-        .iter()
-        .enumerate()
-        .map(|(i, (_, position))| (key(position), i))
-        .collect();
+    let numbers: FxHashMap<Key, u32> = positions.iter().map(key).zip(0..).collect();
     let children = |position: &VariantPosition| -> Vec<Child> {
         let child = |legal: shakmaty::Move| {
             let mut after = position.clone();
             after.play_unchecked(legal);
-            let key = key(&after);
-            match numbers.get(&key) {
-                Some(&number) => Child::Here(number, legal.is_zeroing()),
+            if legal.is_capture() {
                 // With two men left there is no mate.
-                None if legal.is_capture() => Child::Smaller([None; 2]),
-                None => Child::Smaller(smaller[&key]),
+                Child::Smaller([0; 2])
+            } else if legal.is_promotion() {
+                Child::Smaller(smaller[&key(&after)])
+            } else {
+                Child::Here(numbers[&key(&after)], legal.is_zeroing())
             }
         };
         position.legal_moves().into_iter().map(child).collect()
     };
-    let graph: Vec<Vec<Child>> = positions
-        .iter()
-        .map(|(_, position)| children(position))
-        .collect();
-    let mated: Vec<bool> = positions
+    let graph: Vec<Vec<Child>> = positions.iter().map(children).collect();
+    let at_first: Vec<Worth> = positions
         .iter()
         .zip(&graph)
-        .map(|((_, position), moves)| moves.is_empty() && position.is_check())
+        .map(|(position, moves)| -MATE * Worth::from(moves.is_empty() && position.is_check()))
         .collect();
-    let [dtm, dtz] = [0, 1].map(|metric| settle(&graph, &mated, metric));
-    numbers
-        .into_iter()
-        .map(|(key, number)| (key, [dtm[number], dtz[number]]))
-        .collect()
+    let [dtm, dtz] = [0, 1].map(|metric| settle(&graph, at_first.clone(), metric));
+    let worths = dtm.into_iter().zip(dtz).map(<[Worth; 2]>::from);
+    positions.iter().map(key).zip(worths).collect()
 }
 
 /// Gives each position the best of its moves, over and over. No three-man DTZ comes near 100.
-fn settle(graph: &[Vec<Child>], mated: &[bool], metric: usize) -> Vec<Distance> {
-    let mut distances: Vec<Distance> = mated
-        .iter()
-        .map(|&mated| mated.then_some((false, 0)))
-        .collect();
+fn settle(graph: &[Vec<Child>], mut worths: Vec<Worth>, metric: usize) -> Vec<Worth> {
     loop {
         let mut changed = false;
-        for (number, children) in graph
-            .iter()
-            .enumerate()
-            .filter(|(_, children)| !children.is_empty())
-        {
-            let moves = children.iter().map(|child| {
-                let (distance, zeroing) = match *child {
-                    Child::Here(number, zeroing) => (distances[number], zeroing),
-                    Child::Smaller(distances) => (distances[metric], true),
+        for (number, children) in graph.iter().enumerate() {
+            let moves = children.iter().map(|&child| {
+                let (after, zeroing) = match child {
+                    Child::Here(number, zeroing) => (worths[number as usize], zeroing),
+                    Child::Smaller(worths) => (worths[metric], true),
                 };
-                distance.map(|(wins, plies)| {
-                    (!wins, if zeroing && metric == 1 { 1 } else { plies + 1 })
-                })
+                let depth = if zeroing && metric == 1 {
+                    MATE
+                } else {
+                    after.abs()
+                };
+                -after.signum() * (depth - 1)
             });
-            let worth = |distance: &Distance| {
-                distance.map_or(0, |(wins, plies)| {
-                    (1000 - plies as i32) * if wins { 1 } else { -1 }
-                })
-            };
-            let best = moves.max_by_key(worth).unwrap();
-            changed |= std::mem::replace(&mut distances[number], best) != best;
+            if let Some(best) = moves.max() {
+                changed |= std::mem::replace(&mut worths[number], best) != best;
+            }
         }
         if !changed {
-            return distances;
+            return worths;
         }
     }
 }
 
 /// Each ending must come after those that it promotes into. Capitals are White's.
 fn compare(endings: &str) {
-    let mut solved = Solved::new();
+    let mut solved = Solved::default();
     for letters in endings.split(' ') {
         let pieces: Vec<Piece> = letters
             .chars()
             .map(|letter| Piece::from_char(letter).unwrap())
             .collect();
         let ending = solve(&pieces, &solved);
-        let position = Fen::try_from_setup(positions(&pieces).swap_remove(0).0)
-            .unwrap()
-            .to_string();
-        let stats = IN_MEMORY
-            .stats(
-                position.parse::<matebase::Position>().unwrap().material(),
-                matebase::Color::White,
-            )
-            .unwrap();
+        let material = ours(ending.keys().next().unwrap()).material();
+        let stats = IN_MEMORY.stats(material, matebase::Color::White).unwrap();
         let of_white = || {
             ending
                 .iter()
                 .filter(|((_, turn, passed), _)| turn.is_white() && passed.is_none())
         };
-        let wins = of_white().filter(|(_, [dtm, _])| dtm.is_some()).count();
+        let wins = of_white().filter(|(_, [dtm, _])| *dtm != 0).count();
         assert_eq!(
             [stats.wins(), stats.draws()],
             [wins, of_white().count() - wins].map(|count| count as u64),
             "{letters}"
         );
-        for ((board, turn, passed), [dtm, dtz]) in &ending {
-            let fen = Fen::try_from_setup(Setup {
-                board: board.clone(),
-                turn: *turn,
-                ep_square: *passed,
-                ..Setup::empty()
-            })
-            .unwrap()
-            .to_string();
-            let value = IN_MEMORY.value(&fen.parse().unwrap()).unwrap();
-            let ours = [value.dtm(), value.dtz()]
+        for (key, worths) in &ending {
+            let position = ours(key);
+            let value = IN_MEMORY.value(&position).unwrap();
+            let distances = [value.dtm(), value.dtz()]
                 .map(|plies| plies.map(|plies| (value.outcome() == Outcome::Win, plies)));
-            assert_eq!(ours, [*dtm, *dtz], "{fen}");
+            assert_eq!(distances, worths.map(distance), "{position}");
         }
         solved.extend(ending);
     }
