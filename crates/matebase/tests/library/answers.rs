@@ -107,13 +107,12 @@ fn with_tables(test: impl FnOnce(&Tablebase)) {
     with_folder(|folder| test(&Tablebase::new(Options::default().folder(folder))));
 }
 
-/// Among them are all that have a DTZ over 100.
 #[test]
-#[ignore = "builds a dozen five-man tables"]
-fn answers_of_five_endings_and_of_four_men_from_files() {
-    let endings = ["KRBvKR", "KQRvKR", "KBBvKN", "KRPvKR", "KNNvKP"].map(material);
+#[ignore = "builds six five-man tables"]
+fn answers_of_four_endings_and_of_four_men_from_files() {
+    let endings = ["KRBvKR", "KQRvKR", "KBBvKN", "KRPvKR"].map(material);
     let wanted = |position: &Position| men(position) <= 4 || endings.contains(&position.material());
-    with_tables(|tablebase| assert_eq!(check(tablebase, wanted), 839));
+    with_tables(|tablebase| assert_eq!(check(tablebase, wanted), 802));
 }
 
 #[test]

@@ -196,7 +196,7 @@ fn agree_on_wall(fen: &str, least_pawns: usize) {
 
 #[test]
 #[ignore = "it searches a million positions"]
-fn a_slow_search_agrees_across_promotions() {
+fn long_a_slow_search_agrees_across_promotions() {
     agree_on_wall("8/8/8/8/8/2k5/6p1/K7 b", 0);
     // Here the loser promotes, and his new piece is taken.
     agree_on_wall("8/5KPk/8/8/8/8/p7/8 w", 1);
