@@ -149,6 +149,8 @@ test("the focus outlives the button that had it", async ({ page }) => {
   await page.locator(".moves .best").first().press("Enter");
   await expect(verdict(page)).toHaveText("White mates in 22");
   await page.keyboard.press("Tab");
+  await expect(button(page, "Play this out")).toBeFocused();
+  await page.keyboard.press("Tab");
   await expect(page.locator(".moves button").first()).toBeFocused();
 });
 

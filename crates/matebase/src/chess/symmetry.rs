@@ -80,7 +80,6 @@ impl Symmetry {
     /// This symmetry, done after one that does not transpose.
     #[inline(always)]
     pub fn after_mirror(self, mirror: Symmetry) -> Symmetry {
-        debug_assert!(!mirror.transposes());
         Symmetry(self.0 ^ mirror.0)
     }
 

@@ -88,7 +88,7 @@ impl Layout {
 
     /// The men of a slice, with the fixed ones on their squares.
     pub fn lineup(&self, slice: Slice) -> Lineup {
-        debug_assert_eq!(slice.ending, self.ending);
+        assert_eq!(slice.ending, self.ending);
         Lineup {
             pawns: slice.pawns,
             ..self.lineup

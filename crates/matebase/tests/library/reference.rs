@@ -14,18 +14,18 @@ use crate::IN_MEMORY;
 /// For the side to move: whether it wins, and in how many plies.
 type Distance = Option<(bool, u32)>;
 
-/// The board, the side to move, and the square on which it may take en passant.
-type Key = (Board, Color, Option<Square>);
+/// The men, the side to move, and whether it may take en passant. Three men have room for one such capture.
+type Key = u32;
 
 /// DTM and DTZ.
 type Solved = FxHashMap<Key, [Worth; 2]>;
 
 fn key(position: &VariantPosition) -> Key {
-    (
-        position.board().clone(),
-        position.turn(),
-        position.ep_square(EnPassantMode::Legal),
-    )
+    let men = position.board().iter().fold(0, |men, (square, piece)| {
+        men << 10 | (piece.role as u32) << 7 | (piece.color as u32) << 6 | square as u32
+    });
+    let may_take = position.legal_ep_square().is_some();
+    men << 2 | (position.turn() as u32) << 1 | u32::from(may_take)
 }
 
 fn positions(pieces: &[Piece]) -> Vec<VariantPosition> {
@@ -73,20 +73,16 @@ fn positions(pieces: &[Piece]) -> Vec<VariantPosition> {
         let passed = setup.ep_square;
         let position = VariantPosition::from_setup(variant, setup, CastlingMode::Standard);
         let position = position.or_else(PositionError::ignore_impossible_check);
-        position.ok().filter(|position| key(position).2 == passed)
+        position
+            .ok()
+            .filter(|position| position.legal_ep_square() == passed)
     };
     setups.into_iter().filter_map(legal).collect()
 }
 
-fn ours((board, turn, passed): &Key) -> matebase::Position {
-    let setup = Setup {
-        board: board.clone(),
-        turn: *turn,
-        ep_square: *passed,
-        ..Setup::empty()
-    };
-    let fen = Fen::try_from_setup(setup).unwrap().to_string();
-    fen.parse().unwrap()
+fn ours(position: &VariantPosition) -> matebase::Position {
+    let fen = Fen::from_position(position, EnPassantMode::Legal);
+    fen.to_string().parse().unwrap()
 }
 
 /// For the side to move: `MATE` less the plies if it wins, the opposite if it loses, and else 0.
@@ -105,8 +101,7 @@ enum Child {
 }
 
 /// `smaller` holds the endings that a promotion leads to.
-fn solve(pieces: &[Piece], smaller: &Solved) -> Solved {
-    let positions = positions(pieces);
+fn solve(positions: &[VariantPosition], smaller: &Solved) -> Vec<[Worth; 2]> {
     let numbers: FxHashMap<Key, u32> = positions.iter().map(key).zip(0..).collect();
     let children = |position: &VariantPosition| -> Vec<Child> {
         let child = |legal: shakmaty::Move| {
@@ -130,8 +125,7 @@ fn solve(pieces: &[Piece], smaller: &Solved) -> Solved {
         .map(|(position, moves)| -MATE * Worth::from(moves.is_empty() && position.is_check()))
         .collect();
     let [dtm, dtz] = [0, 1].map(|metric| settle(&graph, at_first.clone(), metric));
-    let worths = dtm.into_iter().zip(dtz).map(<[Worth; 2]>::from);
-    positions.iter().map(key).zip(worths).collect()
+    dtm.into_iter().zip(dtz).map(<[Worth; 2]>::from).collect()
 }
 
 /// Gives each position the best of its moves, over and over. No three-man DTZ comes near 100.
@@ -169,13 +163,15 @@ fn compare(endings: &str) {
             .chars()
             .map(|letter| Piece::from_char(letter).unwrap())
             .collect();
-        let ending = solve(&pieces, &solved);
-        let material = ours(ending.keys().next().unwrap()).material();
+        let positions = positions(&pieces);
+        let worths = solve(&positions, &solved);
+        let ending = || positions.iter().zip(&worths);
+        let material = ours(&positions[0]).material();
         let stats = IN_MEMORY.stats(material, matebase::Color::White).unwrap();
         let of_white = || {
-            ending
-                .iter()
-                .filter(|((_, turn, passed), _)| turn.is_white() && passed.is_none())
+            ending().filter(|(position, _)| {
+                position.turn().is_white() && position.legal_ep_square().is_none()
+            })
         };
         let wins = of_white().filter(|(_, [dtm, _])| *dtm != 0).count();
         assert_eq!(
@@ -183,14 +179,14 @@ fn compare(endings: &str) {
             [wins, of_white().count() - wins].map(|count| count as u64),
             "{letters}"
         );
-        for (key, worths) in &ending {
-            let position = ours(key);
+        for (position, worths) in ending() {
+            let position = ours(position);
             let value = IN_MEMORY.value(&position).unwrap();
             let distances = [value.dtm(), value.dtz()]
                 .map(|plies| plies.map(|plies| (value.outcome() == Outcome::Win, plies)));
             assert_eq!(distances, worths.map(distance), "{position}");
         }
-        solved.extend(ending);
+        solved.extend(positions.iter().map(key).zip(worths));
     }
 }
 
