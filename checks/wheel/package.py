@@ -26,6 +26,9 @@ SLOW = "8/8/3k4/1p6/4P2P/4K3/8/8 w"
 
 tablebase = matebase.Tablebase()
 
+# A shell starts its background jobs with this signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 def command(*arguments):
     return subprocess.run([COMMAND, *arguments], capture_output=True, text=True)
@@ -115,7 +118,7 @@ def test_a_batch_can_answer_the_rest_and_a_mended_position_warns():
         lambda progress: tablebase.value(SLOW, progress=progress),
         lambda progress: tablebase.values([SLOW] * 200, progress=progress),
         lambda progress: tablebase.build("KRPvKR", progress=progress),
-        lambda progress: tablebase.prove(HARD, time=600, progress=progress),
+        lambda progress: tablebase.prove(HARD, time=60, progress=progress),
     ],
 )
 def test_long_calls_report_let_other_threads_run_and_hear_ctrl_c(call):

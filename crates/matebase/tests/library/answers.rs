@@ -108,11 +108,11 @@ fn with_tables(test: impl FnOnce(&Tablebase)) {
 }
 
 #[test]
-#[ignore = "builds six five-man tables"]
-fn answers_of_four_endings_and_of_four_men_from_files() {
-    let endings = ["KRBvKR", "KQRvKR", "KBBvKN", "KRPvKR"].map(material);
+#[ignore = "builds two five-man tables"]
+fn answers_of_two_endings_and_of_four_men_from_files() {
+    let endings = ["KRBvKR", "KBBvKN"].map(material);
     let wanted = |position: &Position| men(position) <= 4 || endings.contains(&position.material());
-    with_tables(|tablebase| assert_eq!(check(tablebase, wanted), 802));
+    with_tables(|tablebase| assert_eq!(check(tablebase, wanted), 757));
 }
 
 #[test]

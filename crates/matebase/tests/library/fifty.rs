@@ -103,7 +103,7 @@ fn with_tables(test: impl FnOnce(&Tablebase)) {
 /// chesstb publishes these, and the records below.
 #[test]
 #[ignore = "solves five-man endings"]
-fn one_position_at_every_clock() {
+fn long_one_position_at_every_clock() {
     let steps = [
         (69, 24),
         (81, 25),

@@ -137,7 +137,7 @@ fn under_promotion_stalemate_and_en_passant_win_and_save() {
 /// `MATEBASE_ENDINGS` names others, with spaces between; `MATEBASE_POSITIONS` says how many of each.
 #[test]
 #[ignore = "slow"]
-fn no_proof_of_five_men_contradicts_its_table() {
+fn long_no_proof_of_five_men_contradicts_its_table() {
     let endings = std::env::var("MATEBASE_ENDINGS").unwrap_or("KRPvKR".into());
     let count = std::env::var("MATEBASE_POSITIONS").map_or(100, |count| count.parse().unwrap());
     with_folder(|folder| {
@@ -196,7 +196,7 @@ fn a_breakthrough_and_a_fortress() {
 #[test]
 #[ignore = "slow"]
 fn a_win_by_promotion_to_a_rook_is_never_a_draw() {
-    let effort = Effort::default().time(Duration::from_secs(20));
+    let effort = Effort::default().time(Duration::from_secs(10));
     let proof = prove("8/1P3P2/2P5/8/8/6q1/K7/7k w", &effort);
     assert_eq!(proof.bounds().at_most(), Outcome::Win);
 }

@@ -204,7 +204,7 @@ fn agrees_on_every_pair_against_a_lone_king() {
 
 #[test]
 #[ignore = "slow"]
-fn agrees_on_every_single_man_against_a_king_and_a_man() {
+fn long_agrees_on_every_single_man_against_a_king_and_a_man() {
     compare(
         "Qkq Qkr Qkb Qkn Rkq Rkr Rkb Rkn Bkq Bkr Bkb Bkn Nkq Nkr Nkb Nkn Qkp Rkp Bkp Nkp Pkq Pkr Pkb Pkn Pkp",
     );

@@ -220,7 +220,7 @@ fn compare_five_men(folder: &Path, endings: &[Material]) {
 /// `MATEBASE_ENDINGS` names others, with spaces between.
 #[test]
 #[ignore = "builds five-man tables"]
-fn with_five_men_too_the_answer_from_slices_is_that_from_the_stored_table() {
+fn long_with_five_men_too_the_answer_from_slices_is_that_from_the_stored_table() {
     let names = std::env::var("MATEBASE_ENDINGS").unwrap_or("KRPvKR".into());
     with_folder(|folder| {
         compare_five_men(folder, &names.split(' ').map(material).collect::<Vec<_>>())
@@ -229,7 +229,7 @@ fn with_five_men_too_the_answer_from_slices_is_that_from_the_stored_table() {
 
 #[test]
 #[ignore = "builds five-man tables"]
-fn castling_with_five_men_is_the_same_from_files_and_from_nothing() {
+fn long_castling_with_five_men_is_the_same_from_files_and_from_nothing() {
     with_folder(|folder| {
         let stored = Tablebase::new(Options::default().folder(folder));
         for fen in [
