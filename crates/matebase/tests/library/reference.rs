@@ -198,13 +198,13 @@ fn agrees_on_every_ending_of_three_men_with_two_kings() {
 
 #[test]
 #[ignore = "slow"]
-fn agrees_on_every_pair_against_a_lone_king() {
+fn long_agrees_on_every_pair_against_a_lone_king() {
     compare("QQk QRk QBk QNk RRk RBk RNk BBk BNk NNk QPk RPk BPk NPk PPk");
 }
 
 #[test]
 #[ignore = "slow"]
-fn long_agrees_on_every_single_man_against_a_king_and_a_man() {
+fn agrees_on_every_single_man_against_a_king_and_a_man() {
     compare(
         "Qkq Qkr Qkb Qkn Rkq Rkr Rkb Rkn Bkq Bkr Bkb Bkn Nkq Nkr Nkb Nkn Qkp Rkp Bkp Nkp Pkq Pkr Pkb Pkn Pkp",
     );
