@@ -57,7 +57,7 @@ impl Cpu {
     }
 }
 
-/// Not generic, as each copy of rayon's plumbing takes a second to compile.
+/// Not generic, so that rayon's plumbing is compiled once.
 fn share_out(count: usize, work: &(dyn Fn(usize) + Sync)) {
     (0..count).into_par_iter().for_each(work);
 }

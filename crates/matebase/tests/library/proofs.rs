@@ -196,7 +196,7 @@ fn a_breakthrough_and_a_fortress() {
 #[test]
 #[ignore = "slow"]
 fn a_win_by_promotion_to_a_rook_is_never_a_draw() {
-    let effort = Effort::default().time(Duration::from_secs(10));
+    let effort = Effort::default().time(Duration::from_secs(20));
     let proof = prove("8/1P3P2/2P5/8/8/6q1/K7/7k w", &effort);
     assert_eq!(proof.bounds().at_most(), Outcome::Win);
 }

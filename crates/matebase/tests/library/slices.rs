@@ -221,7 +221,7 @@ fn compare_five_men(folder: &Path, endings: &[Material]) {
 #[test]
 #[ignore = "builds five-man tables"]
 fn long_with_five_men_too_the_answer_from_slices_is_that_from_the_stored_table() {
-    let names = std::env::var("MATEBASE_ENDINGS").unwrap_or("KRPvKR".into());
+    let names = std::env::var("MATEBASE_ENDINGS").unwrap_or("KRPvKR KNNvKP".into());
     with_folder(|folder| {
         compare_five_men(folder, &names.split(' ').map(material).collect::<Vec<_>>())
     });
