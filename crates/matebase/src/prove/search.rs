@@ -1,6 +1,7 @@
 //! Settles a position: of all claims that are still open, it always tries the cheapest rung next.
 
 use super::bounds::Verdict;
+use super::exits::for_each_child;
 use super::ladder::{Candidate, Ladder, Rung};
 use super::lookup::{Lookup, Tables, claimed};
 use super::proof::{MoveVerdict, Proof};
@@ -150,11 +151,17 @@ impl<'a> Search<'a> {
     }
 
     /// The subgames that the targets start in, and those that they can enter by taking en passant.
+    ///
+    /// The mover's own claim also needs those behind his moves, which the store may have forgotten.
     fn roots(&self, attempt: &Attempt, rung: Rung) -> Vec<Subgame> {
         let mut roots = Vec::new();
         for &target in &attempt.targets {
             let position = self.position_of(target);
-            roots.push(attempt.ladder.subgame(position, rung));
+            let root = attempt.ladder.subgame(position, rung);
+            roots.push(root);
+            if target == Target::Position && attempt.ladder.claim.prover == position.turn() {
+                for_each_child(&root, |child| roots.push(child));
+            }
             for step in position.steps().filter(|step| step.is_en_passant()) {
                 roots.push(attempt.ladder.subgame(&position.after_step(step), rung));
             }
@@ -178,10 +185,16 @@ impl<'a> Search<'a> {
             learn(&mut known.verdict, verdict);
         }
         let by_moves = self.moves.iter().map(|known| known.verdict);
-        let by_moves = by_moves
-            .reduce(Verdict::best_of)
-            .unwrap_or(Verdict::UNKNOWN);
-        learn(&mut self.own, by_moves.and(lookup.position(self.position)?));
+        let own = lookup.position(self.position)?;
+        let own = match by_moves.reduce(Verdict::best_of) {
+            // A lower bound waits for a move that achieves it.
+            Some(best) if best.bounds.at_least() < own.bounds.at_least() => {
+                best.and(own.or_worse())
+            }
+            Some(best) => best.and(own),
+            None => own,
+        };
+        learn(&mut self.own, own);
         // No move is better than the position.
         for known in &mut self.moves {
             learn(&mut known.verdict, self.own.or_worse());

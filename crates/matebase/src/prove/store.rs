@@ -44,6 +44,11 @@ impl ProofStore {
         (alike.into_iter().flatten()).filter_map(|subgame| self.get(subgame))
     }
 
+    #[cfg(feature = "__inside")]
+    pub fn forget_all_but(&mut self, position: &Position) {
+        self.shrink_to(0, |subgame| Some(subgame.men()) != Men::of(position));
+    }
+
     pub(super) fn insert(&mut self, mut batch: Vec<Proved>) -> Result<(), Error> {
         self.bytes += Share::pack(batch.iter_mut().map(|proved| &mut proved.bits))?;
         self.bytes += BOOKKEEPING * batch.len() as u64;

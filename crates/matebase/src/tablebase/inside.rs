@@ -80,6 +80,11 @@ pub fn check_altered_proof(prover: &mut Prover, position: &Position) -> Result<u
     crate::prove::check_altered(&mut prover.store, position)
 }
 
+/// As a prover that is short of memory may: it keeps only the subgames with the position's men.
+pub fn forget_children(prover: &mut Prover, position: &Position) {
+    prover.store.forget_all_but(position);
+}
+
 /// Builds one table through pages, so many slices at a time. `tick` hears the share that is done.
 pub fn build_paged(
     Tablebase(context): &Tablebase,

@@ -233,6 +233,22 @@ fn the_proof_s_moves_lead_to_mate_against_any_defence() {
 }
 
 #[test]
+fn a_bound_has_its_move_even_if_what_lies_behind_that_is_forgotten() {
+    for (fen, only_move) in [
+        ("8/8/7N/2N1p3/8/4K3/8/7k b - - 31 1", "e4"),
+        ("8/2P5/8/8/3r4/8/2K5/k7 w", "c8=R"),
+    ] {
+        let position = fen.parse().unwrap();
+        let mut prover = prover();
+        let first = prover.prove(&position, &Effort::default()).unwrap();
+        inside::forget_children(&mut prover, &position);
+        let again = prover.prove(&position, &Effort::default()).unwrap();
+        assert_eq!(again.bounds(), first.bounds(), "{fen}");
+        assert_eq!(again.best().map(|best| best.san()), Some(only_move));
+    }
+}
+
+#[test]
 fn the_check_catches_an_altered_cell() {
     let position = format!("{NINE_MEN} w").parse().unwrap();
     let mut prover = prover();
