@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd};
 use rayon::prelude::*;
 
 /// Work is only ever shared out through this, so nothing that takes one starts a thread.
@@ -67,10 +67,30 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Asks for the cache line at which `item` starts, and does not wait for it.
+#[inline(always)]
+pub(crate) fn prefetch<S: Simd, T>(simd: S, item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn line(sse2: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T1>(address);
+            }
+        );
+        if let Some(sse2) = simd.level().as_sse2() {
+            line(sse2, std::ptr::from_ref(item).cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (simd, item);
+}
+
 /// Keeps a kernel apart from its callers, each of which would else compile its own copy.
 #[cfg(target_arch = "x86_64")]
 #[inline(never)]
-pub(crate) fn kernel<S: fearless_simd::Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
+pub(crate) fn kernel<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
     simd.vectorize(work)
 }
 

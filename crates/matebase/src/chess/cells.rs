@@ -17,6 +17,7 @@ pub(crate) struct RowBits(pub [u64; 64]);
 
 impl RowBits {
     pub const EMPTY: RowBits = RowBits([0; 64]);
+    pub const FULL: RowBits = RowBits([!0; 64]);
 
     /// The squares of the `BIT` man in one word.
     #[inline(always)]
@@ -36,6 +37,22 @@ impl RowBits {
     }
 
     #[inline(always)]
+    pub fn add_rank<S: Simd>(&mut self, rank: usize, words: u64x8<S>) {
+        self.set_rank(rank, self.rank(words.simd, rank) | words);
+    }
+
+    #[inline(always)]
+    pub fn cells<S: Simd>(&self, simd: S) -> Cells<S> {
+        Cells::load(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn is_full<S: Simd>(&self, simd: S) -> bool {
+        let [a, b, c, d, e, f, g, h] = self.cells(simd).0;
+        (a & b & c & d & e & f & g & h).simd_eq(!0).all_true()
+    }
+
+    #[inline(always)]
     pub fn len(&self) -> usize {
         self.0.iter().map(|&word| Bitboard(word).len()).sum()
     }
@@ -47,7 +64,7 @@ impl RowBits {
 }
 
 /// The cells in which the two men stand on different squares.
-static APART: RowBits = {
+pub(super) static APART: RowBits = {
     let mut row = RowBits::EMPTY;
     let mut square = 0;
     while square < 64 {

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use super::bitboard::Bitboard;
-use super::cells::{Cells, RowBits};
+use super::cells::{APART, Cells, RowBits};
 use super::geometry::{attacks, between, betweens, pawn_attacks, reach, shadows};
 use super::lineup::{BIT, Lineup, ROW, WORD};
 use super::man::{Color, Piece, Role};
@@ -89,11 +89,13 @@ impl OuterMen {
     fn apart_from<S: Simd>(&self, simd: S, occupied: Bitboard, crowded: bool) -> Cells<S> {
         let free = (!occupied).only_if(!crowded);
         let a1 = Bitboard::from(Square::A1);
-        match self.lineup.pieces.men {
-            [_, Some(_), ..] => Cells::product(simd, free, free) & Cells::apart(simd),
-            [Some(_), ..] => Cells::product(simd, a1, free),
-            _ => Cells::product(simd, a1, a1.only_if(!crowded)),
-        }
+        // One expression for all, so that no row is copied where the cases meet.
+        let (words, bits, apart) = match self.lineup.pieces.men {
+            [_, Some(_), ..] => (free, free, &APART),
+            [Some(_), ..] => (a1, free, &RowBits::FULL),
+            _ => (a1, a1.only_if(!crowded), &RowBits::FULL),
+        };
+        Cells::product(simd, words, bits) & Cells::load(simd, &apart.0)
     }
 
     /// The legal positions with `turn` to move.

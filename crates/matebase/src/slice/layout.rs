@@ -19,6 +19,7 @@ pub(crate) struct Layout {
     lineup: Lineup,
     /// The first slot that is not for a mobile man.
     pub mobile: usize,
+    symmetries: usize,
     /// For each block, the squares of its men as digits in base 64.
     numbers: Vec<u32>,
     /// For each such number, its block and the symmetry that leads there; `None` if the kings touch.
@@ -48,10 +49,11 @@ impl Layout {
             ending,
             lineup,
             mobile,
+            symmetries,
             numbers: Vec::new(),
             blocks: Vec::new(),
         };
-        layout.fold_blocks(symmetries);
+        layout.fold_blocks();
         layout
     }
 
@@ -95,6 +97,18 @@ impl Layout {
         }
     }
 
+    /// Those by which its blocks are folded.
+    pub fn symmetries(&self) -> impl Iterator<Item = Symmetry> + use<> {
+        Symmetry::all().take(self.symmetries)
+    }
+
+    /// With the men that pick the block on their squares.
+    pub fn squares(&self, block: usize) -> Squares {
+        let mut squares = self.lineup.pieces.squares;
+        self.place_block(block, &mut squares);
+        squares
+    }
+
     /// Puts the men that pick the block on their squares.
     #[inline(always)]
     pub fn place_block(&self, block: usize, squares: &mut Squares) {
@@ -124,7 +138,7 @@ impl Layout {
     }
 
     /// Each block is folded onto its least image. One on the diagonal keeps both its halves.
-    fn fold_blocks(&mut self, symmetries: usize) {
+    fn fold_blocks(&mut self) {
         let men = &self.lineup.pieces.men[BLOCK..self.mobile];
         let is_king = |&place: &usize| men[place].is_some_and(|man| man.role == Role::King);
         let kings: Vec<usize> = (0..men.len()).filter(is_king).collect();
@@ -135,7 +149,7 @@ impl Layout {
                     .map(|place| symmetry.image(square(place)).to_usize() << (6 * place));
                 (digits.sum::<usize>() as u32, symmetry)
             };
-            let images = Symmetry::all().take(symmetries).map(image);
+            let images = self.symmetries().map(image);
             let (least, symmetry) = images.min().unwrap_or((number as u32, Symmetry::IDENTITY));
             let touching = matches!(kings[..], [a, b] if reach(Role::King, square(a)).with(square(a)).contains(square(b)));
             if least == number as u32 && !touching {

@@ -5,7 +5,8 @@ use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 use super::buffer::Buffer;
 use super::layout::{Layout, first_cell};
 use super::score::{Line, Score};
-use crate::chess::{BLOCK, Bitboard, Error, PieceList, ROW, Symmetry};
+use crate::chess::{BLOCK, Bitboard, Error, ROW, Symmetry};
+use crate::cpu::prefetch;
 
 /// A byte a cell. Only a block with a very deep mate in it gets a second.
 pub(crate) struct Scores {
@@ -91,9 +92,8 @@ impl Scores {
         if layout.mobile == BLOCK || layout.men()[ROW] != layout.men()[BLOCK] {
             return;
         }
-        let mut squares = PieceList::EMPTY.squares;
         for block in 0..layout.blocks() {
-            layout.place_block(block, &mut squares);
+            let mut squares = layout.squares(block);
             let twin = squares[BLOCK];
             for row in Bitboard::ALL {
                 squares[BLOCK] = row;
@@ -170,6 +170,11 @@ impl Block<'_> {
         line
     }
 
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, simd: S, cell: usize) {
+        prefetch(simd, &self.low[cell]);
+    }
+
     /// The cells at `first + (step << shift)`, for each of the steps.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S, first: usize, shift: u32, steps: &[u8; 64]) -> Line {
@@ -222,6 +227,12 @@ impl BlockMut<'_> {
         if high != 0 {
             self.fill_high(first, cells, high);
         }
+    }
+
+    /// Asks for the 64 cells from `first` on, which will soon be filled.
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, simd: S, first: usize) {
+        prefetch(simd, &self.low[first]);
     }
 
     /// The first cell of each word that holds a deep DTM.

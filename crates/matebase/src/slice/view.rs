@@ -1,11 +1,13 @@
 //! Finds positions in a slice whose men are in other slots, mirrored, or of the other colour.
 
+use std::collections::BTreeMap;
+
 use fearless_simd::Simd;
 
 use super::layout::{Layout, first_cell};
 use super::score::{Line, Score, Sheet, transpose};
 use super::scores::{BlockMut, Scores};
-use crate::chess::{BIT, BLOCK, Lineup, OuterMen, ROW, SLOTS, Square, Squares, Symmetry, WORD};
+use crate::chess::{BIT, BLOCK, Lineup, ROW, SLOTS, Square, Squares, Symmetry, WORD};
 use crate::cpu::{Cpu, dispatch};
 
 /// Reads one side's scores in the terms of another lineup.
@@ -100,11 +102,16 @@ impl<'a> View<'a> {
         } else {
             1
         };
-        // Finding all lines first makes a tight loop of the reading, so that its cache misses overlap.
+        // All lines are found first, so that their cache misses overlap.
         let mut starts = [None; 64];
         for (square, start) in (0..count).zip(&mut starts) {
             squares[across] = Square(square);
             *start = self.start(&squares, along);
+            if let Some(LineStart { block, cell, .. }) = *start {
+                self.scores
+                    .block(block as usize)
+                    .prefetch(simd, cell as usize);
+            }
         }
         let mut lines = if turned { Some(Score::BLANK) } else { None };
         for ((square, start), line) in (0..count).zip(starts).zip(lines.as_mut().unwrap_or(sheet)) {
@@ -119,34 +126,50 @@ impl<'a> View<'a> {
     /// Lowers each of `scores` to that of the same position here. They are in `layout`, and `lineup`, for which
     /// this view was made, has that layout's mobile men in the same slots.
     pub fn lower(&self, cpu: Cpu, layout: &Layout, lineup: &Lineup, scores: &mut Scores) {
-        cpu.for_each(
-            scores.blocks_mut().enumerate().collect(),
-            |(block, mut scores)| {
-                let outer = layout.outer_men(*lineup, block);
-                dispatch!(cpu.level, simd => self.lower_block(simd, layout, &outer, &mut scores));
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn lower_block<S: Simd>(
-        &self,
-        simd: S,
-        layout: &Layout,
-        block: &OuterMen,
-        scores: &mut BlockMut,
-    ) {
-        let mut sheet = Score::BLANK;
-        for row in layout.span(ROW) {
-            let outer = block.at_row(row);
-            if outer.crowded {
-                continue;
-            }
-            self.sheet(simd, outer.lineup.pieces.squares, [WORD, BIT], &mut sheet);
-            for word in layout.span(WORD) {
-                scores.lower(first_cell(row, word), &sheet[word.to_usize()]);
-            }
+        // Up to eight rows read the same block here, and may each touch all of it. So they go one after another.
+        let sources = |block: usize| {
+            let men = layout.outer_men(*lineup, block);
+            let rows = layout
+                .span(ROW)
+                .into_iter()
+                .filter(move |&row| !men.at_row(row).crowded);
+            rows.map(move |row| {
+                (
+                    self.block(&men.at_row(row).lineup.pieces.squares)
+                        .map(|(source, _)| source),
+                    row,
+                )
+            })
+        };
+        let mut groups: BTreeMap<Option<usize>, Vec<(usize, BlockMut)>> = BTreeMap::new();
+        for (block, scores) in scores.blocks_mut().enumerate() {
+            let least = sources(block).filter_map(|(source, _)| source).min();
+            groups.entry(least).or_default().push((block, scores));
         }
+        let groups = groups.values_mut().flat_map(|group| group.chunks_mut(8));
+        cpu.for_each(groups.collect(), |group| {
+            let mut rows = Vec::new();
+            for (member, (block, _)) in group.iter().enumerate() {
+                rows.extend(sources(*block).map(|(source, row)| (source, member, row)));
+            }
+            rows.sort_unstable();
+            let mut sheet = Score::BLANK;
+            for (_, member, row) in rows {
+                let (block, scores) = &mut group[member];
+                let squares = layout
+                    .outer_men(*lineup, *block)
+                    .at_row(row)
+                    .lineup
+                    .pieces
+                    .squares;
+                dispatch!(cpu.level, simd => {
+                    self.sheet(simd, squares, [WORD, BIT], &mut sheet);
+                    for word in layout.span(WORD) {
+                        scores.lower(first_cell(row, word), &sheet[word.to_usize()]);
+                    }
+                });
+            }
+        });
     }
 
     #[inline(always)]

@@ -1,61 +1,78 @@
 //! The moves of the two men within a row, for all its cells at once.
 //!
-//! These men move the same way back as forth, so each function gives the cells from which a move
-//! leads into `targets`. Only the squares passed over must be empty; `targets` says which ends are legal.
+//! These men move the same way back as forth, so the cells from which a move leads into a set are those that it
+//! reaches. Only the squares passed over must be empty; the set says which ends are legal.
 
 use fearless_simd::{Simd, prelude::*, u64x8};
 
-use crate::chess::{Bitboard, Cells, Role};
+use crate::chess::{Bitboard, Role, RowBits};
 
 const A_FILE: u64 = Bitboard::A_FILE.0;
 const H_FILE: u64 = Bitboard::H_FILE.0;
 
-/// Moves of the `BIT` man, which are shifts within each word.
+/// Adds the cells from which the `BIT` or the `WORD` man, if he has a role, has a move into `targets`.
+///
+/// A man can pass through the `placed` cells.
 #[inline(always)]
-pub(super) fn bit_moves<S: Simd>(
+pub(super) fn add_origins<S: Simd>(
     simd: S,
-    role: Role,
-    targets: Cells<S>,
-    occupied: Bitboard,
-) -> Cells<S> {
-    let mut origins = Cells::none(simd);
-    let apart = Cells::apart(simd);
-    if role == Role::King {
+    [bit, word]: [Option<Role>; 2],
+    targets: &RowBits,
+    placed: &RowBits,
+    origins: &mut RowBits,
+) {
+    if let Some(role) = word {
+        add_word_moves(simd, role, targets, placed, origins);
+    }
+    if bit == Some(Role::King) {
         for rank in 0..8 {
-            let to = targets.0[rank];
+            let to = targets.rank(simd, rank);
             let beside = (to << 1) & !A_FILE | (to >> 1) & !H_FILE;
-            origins.0[rank] = beside | (beside | to) << 8 | (beside | to) >> 8;
+            origins.add_rank(rank, beside | (beside | to) << 8 | (beside | to) >> 8);
         }
     }
-    if role == Role::Knight {
+    if bit == Some(Role::Knight) {
         for rank in 0..8 {
-            let to = targets.0[rank];
+            let to = targets.rank(simd, rank);
             let one = (to << 1) & !A_FILE | (to >> 1) & !H_FILE;
             let two = (to << 2) & !(A_FILE * 3) | (to >> 2) & !(H_FILE | H_FILE >> 1);
-            origins.0[rank] = one << 16 | one >> 16 | two << 8 | two >> 8;
+            origins.add_rank(rank, one << 16 | one >> 16 | two << 8 | two >> 8);
         }
     }
-    if matches!(role, Role::Rook | Role::Queen) {
-        for rank in 0..8 {
-            let to = targets.0[rank];
-            let empty = apart.0[rank] & !occupied.0;
-            origins.0[rank] = slide_bits::<S, 1>(to, empty, !A_FILE)
+    let word_is_straight = matches!(word, Some(Role::Rook | Role::Queen));
+    let is_straight = matches!(bit, Some(Role::Rook | Role::Queen));
+    let is_diagonal = matches!(bit, Some(Role::Bishop | Role::Queen));
+    if !(word_is_straight || is_straight || is_diagonal) {
+        return;
+    }
+    // The costliest rays keep to one rank of the `WORD` man, so those with nothing to find are skipped.
+    let mut ranks = 0;
+    for rank in 0..8 {
+        let is_idle = targets.rank(simd, rank).simd_eq(0).all_true()
+            | origins.rank(simd, rank).simd_eq(!0).all_true();
+        ranks |= u64::from(!is_idle) << rank;
+    }
+    for rank in Bitboard(ranks) {
+        let rank = rank.to_usize() % 8;
+        let (to, empty) = (targets.rank(simd, rank), placed.rank(simd, rank));
+        let mut from = origins.rank(simd, rank);
+        if word_is_straight {
+            from |= slide_lanes::<S, 1, 2, 4>(to, empty) | slide_lanes::<S, -1, -2, -4>(to, empty);
+        }
+        if is_straight {
+            from |= slide_bits::<S, 1>(to, empty, !A_FILE)
                 | slide_bits::<S, -1>(to, empty, !H_FILE)
                 | slide_bits::<S, 8>(to, empty, !0)
                 | slide_bits::<S, -8>(to, empty, !0);
         }
-    }
-    if matches!(role, Role::Bishop | Role::Queen) {
-        for rank in 0..8 {
-            let to = targets.0[rank];
-            let empty = apart.0[rank] & !occupied.0;
-            origins.0[rank] |= slide_bits::<S, 9>(to, empty, !A_FILE)
+        if is_diagonal {
+            from |= slide_bits::<S, 9>(to, empty, !A_FILE)
                 | slide_bits::<S, -9>(to, empty, !H_FILE)
                 | slide_bits::<S, 7>(to, empty, !H_FILE)
                 | slide_bits::<S, -7>(to, empty, !A_FILE);
         }
+        origins.set_rank(rank, from);
     }
-    origins
 }
 
 /// A ray by doubling (Kogge and Stone). `landing` leaves out the file that a step would wrap onto.
@@ -83,79 +100,66 @@ fn shift<S: Simd>(words: u64x8<S>, by: i32) -> u64x8<S> {
     }
 }
 
-/// Moves of the `WORD` man: across lanes along a rank, and from vector to vector along a file.
+/// Moves of the `WORD` man, but for rays along a rank: across lanes, and from vector to vector.
 #[inline(always)]
-pub(super) fn word_moves<S: Simd>(
+fn add_word_moves<S: Simd>(
     simd: S,
     role: Role,
-    targets: Cells<S>,
-    occupied: Bitboard,
-) -> Cells<S> {
-    let mut origins = Cells::none(simd);
+    targets: &RowBits,
+    placed: &RowBits,
+    origins: &mut RowBits,
+) {
     if role == Role::King {
         for rank in 0..8 {
-            let beside = across::<S, 1>(targets.0[rank]) | across::<S, -1>(targets.0[rank]);
-            origins.0[rank] |= beside;
-            spread(&mut origins, rank, 1, beside | targets.0[rank]);
-        }
-    } else if role == Role::Knight {
-        for rank in 0..8 {
-            let to = targets.0[rank];
-            spread(
-                &mut origins,
-                rank,
-                2,
-                across::<S, 1>(to) | across::<S, -1>(to),
-            );
-            spread(
-                &mut origins,
-                rank,
-                1,
-                across::<S, 2>(to) | across::<S, -2>(to),
-            );
-        }
-    } else {
-        let empty = Cells::product(simd, !occupied, Bitboard::ALL) & Cells::apart(simd);
-        if role != Role::Bishop {
-            origins = slide_ranks::<S, 0>(simd, targets, empty);
-            for rank in 0..8 {
-                origins.0[rank] |= slide_lanes::<S, 1, 2, 4>(targets.0[rank], empty.0[rank])
-                    | slide_lanes::<S, -1, -2, -4>(targets.0[rank], empty.0[rank]);
-            }
-        }
-        if role != Role::Rook {
-            origins = origins
-                | slide_ranks::<S, 1>(simd, targets, empty)
-                | slide_ranks::<S, -1>(simd, targets, empty);
+            let to = targets.rank(simd, rank);
+            let beside = across::<S, 1>(to) | across::<S, -1>(to);
+            origins.add_rank(rank, beside);
+            spread(origins, rank, 1, beside | to);
         }
     }
-    origins
+    if role == Role::Knight {
+        for rank in 0..8 {
+            let to = targets.rank(simd, rank);
+            spread(origins, rank, 2, across::<S, 1>(to) | across::<S, -1>(to));
+            spread(origins, rank, 1, across::<S, 2>(to) | across::<S, -2>(to));
+        }
+    }
+    if matches!(role, Role::Rook | Role::Queen) {
+        slide_ranks::<S, 0>(simd, targets, placed, origins);
+    }
+    if matches!(role, Role::Bishop | Role::Queen) {
+        slide_ranks::<S, 1>(simd, targets, placed, origins);
+        slide_ranks::<S, -1>(simd, targets, placed, origins);
+    }
 }
 
 /// Adds `words` to the ranks that lie `distance` above and below.
 #[inline(always)]
-fn spread<S: Simd>(cells: &mut Cells<S>, rank: usize, distance: usize, words: u64x8<S>) {
+fn spread<S: Simd>(cells: &mut RowBits, rank: usize, distance: usize, words: u64x8<S>) {
     if rank >= distance {
-        cells.0[rank - distance] |= words;
+        cells.add_rank(rank - distance, words);
     }
     if rank + distance < 8 {
-        cells.0[rank + distance] |= words;
+        cells.add_rank(rank + distance, words);
     }
 }
 
 /// The rays up and down the board that go `FILES` aside with each rank, as running ORs.
 #[inline(always)]
-fn slide_ranks<S: Simd, const FILES: i32>(simd: S, targets: Cells<S>, empty: Cells<S>) -> Cells<S> {
-    let mut origins = Cells::none(simd);
-    let mut up = origins.0[0];
-    let mut down = origins.0[0];
+fn slide_ranks<S: Simd, const FILES: i32>(
+    simd: S,
+    targets: &RowBits,
+    empty: &RowBits,
+    origins: &mut RowBits,
+) {
+    let mut up = u64x8::splat(simd, 0);
+    let mut down = up;
     for rank in 0..7 {
-        up = across::<S, FILES>(up & empty.0[rank] | targets.0[rank]);
-        origins.0[rank + 1] |= up;
-        down = across::<S, FILES>(down & empty.0[7 - rank] | targets.0[7 - rank]);
-        origins.0[6 - rank] |= down;
+        up = across::<S, FILES>(up & empty.rank(simd, rank) | targets.rank(simd, rank));
+        origins.add_rank(rank + 1, up);
+        down = across::<S, FILES>(down & empty.rank(simd, 7 - rank) | targets.rank(simd, 7 - rank));
+        origins.add_rank(6 - rank, down);
     }
-    origins
 }
 
 /// A ray along the rank, by doubling.

@@ -5,6 +5,7 @@
 mod exits;
 mod inner;
 mod journal;
+mod links;
 mod moves;
 mod output;
 mod planes;

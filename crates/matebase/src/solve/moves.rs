@@ -1,28 +1,22 @@
-//! The solver's one operation: of some cells, which have no move into a set.
+//! The solver's one operation: which cells of a row have a move into a set.
 
+use arrayvec::ArrayVec;
 use fearless_simd::Simd;
 
-use super::inner::{bit_moves, word_moves};
+use super::inner;
+use super::links::{Links, role_in};
 use super::planes::CellSet;
 use crate::chess::geometry::{attacks, between, reach};
 use crate::chess::{
-    BIT, BLOCK, Bitboard, Cells, Color, PieceList, ROW, Role, Square, Symmetry, WORD,
+    BIT, BLOCK, Bitboard, Cells, Color, ROW, Role, RowBits, SLOTS, Square, Symmetry, WORD,
 };
 use crate::slice::Layout;
-
-/// A move that leads to another block.
-struct Link {
-    block: u32,
-    symmetry: Symmetry,
-    passes: Bitboard,
-}
 
 /// The moves of one side's mobile men.
 pub(super) struct Moves {
     /// The roles of the `BIT`, `WORD` and `ROW` men, if they are this side's.
     roles: [Option<Role>; BLOCK],
-    /// By block, with the cheapest symmetries first.
-    links: Vec<Vec<Link>>,
+    pub links: Links,
 }
 
 /// A row, and the squares that its outer men take.
@@ -37,9 +31,7 @@ impl Moves {
     pub fn new(layout: &Layout, side: Color) -> Moves {
         Moves {
             roles: [BIT, WORD, ROW].map(|slot| role_in(layout, slot, side)),
-            links: (0..layout.blocks())
-                .map(|block| links(layout, block, side))
-                .collect(),
+            links: Links::new(layout, side),
         }
     }
 
@@ -53,95 +45,136 @@ impl Moves {
                 rows |= reach(role, row);
             }
         }
-        for link in &self.links[block] {
-            rows |= link.symmetry.preimage(targets.rows(link.block as usize));
+        for (symmetry, links) in self.links.of(block) {
+            let mut images = Bitboard::EMPTY;
+            for link in links {
+                images |= targets.rows(link.block);
+            }
+            rows |= symmetry.preimage(images);
         }
         rows
     }
 
-    /// Those of some placements in a row that have no move into `targets`.
+    /// Adds the cells from which an outer man has a move into `targets`.
     #[inline(always)]
-    pub fn miss<S: Simd>(
+    pub fn add_outer_origins<S: Simd>(
         &self,
         simd: S,
         place: RowPlace,
-        mut cells: Cells<S>,
         targets: &CellSet,
-    ) -> Cells<S> {
+        origins: &mut RowBits,
+    ) {
         let RowPlace {
             block,
             row: from,
             occupied,
         } = place;
-        let present = targets.rows(block);
-        if present.contains(from) {
-            let row = &targets.row(block, from).0;
-            if let Some(role) = self.roles[WORD] {
-                cells = cells - word_moves(simd, role, Cells::load(simd, row), occupied);
-            }
-            if let Some(role) = self.roles[BIT] {
-                cells = cells - bit_moves(simd, role, Cells::load(simd, row), occupied);
-            }
-        }
+        let mut ends = Ends::default();
         if let Some(role) = self.roles[ROW] {
-            for to in attacks(role, from, occupied) & present {
-                if cells.is_empty() {
-                    return cells;
-                }
-                let row = Cells::load(simd, &targets.row(block, to).0);
-                cells = cells - unblocked(simd, row, between(from, to));
+            let reached = attacks(role, from, occupied) & targets.rows(block);
+            let steps = if role == Role::Knight {
+                reached
+            } else {
+                reached & reach(Role::King, from)
+            };
+            for to in steps {
+                ends.steps.push(targets.row(block, to));
+            }
+            for to in reached - steps {
+                ends.rays.push((targets.row(block, to), between(from, to)));
             }
         }
-        for link in &self.links[block] {
-            let to = link.symmetry.image(from);
-            if targets.rows(link.block as usize).contains(to) && (link.passes & occupied).is_empty()
-            {
-                if cells.is_empty() {
-                    return cells;
+        for &(symmetry, ref links) in self.links.of(block) {
+            let to = symmetry.image(from);
+            for link in links {
+                if targets.rows(link.block).contains(to) {
+                    let row = targets.row(link.block, to);
+                    if link.passes.is_empty() {
+                        ends.steps.push(row);
+                    } else if (link.passes & occupied).is_empty() {
+                        ends.rays.push((row, link.images));
+                    }
                 }
-                let row = Cells::load(simd, &targets.row(link.block as usize, to).0);
-                cells = cells - unblocked(simd, row.preimage(link.symmetry), link.passes);
             }
+            if ends.steps.is_empty() && ends.rays.is_empty() {
+                continue;
+            }
+            if symmetry == Symmetry::IDENTITY {
+                ends.unite(simd, origins);
+            } else if origins.is_full(simd) {
+                return;
+            } else {
+                // Turning a row is costly, so those that need the same turn are united first.
+                let mut images = RowBits::EMPTY;
+                ends.unite(simd, &mut images);
+                let turned = images.cells(simd).preimage(symmetry);
+                for rank in 0..8 {
+                    origins.add_rank(rank, turned.0[rank]);
+                }
+            }
+            ends.steps.clear();
+            ends.rays.clear();
         }
-        cells
+    }
+
+    /// Adds the cells from which an inner man has a move into `targets`. He can pass through the `placed` ones.
+    #[inline(always)]
+    pub fn add_inner_origins<S: Simd>(
+        &self,
+        simd: S,
+        place: RowPlace,
+        targets: &CellSet,
+        placed: &RowBits,
+        origins: &mut RowBits,
+    ) {
+        let roles = [self.roles[BIT], self.roles[WORD]];
+        if roles != [None; 2]
+            && targets.rows(place.block).contains(place.row)
+            && !origins.is_full(simd)
+        {
+            inner::add_origins(
+                simd,
+                roles,
+                targets.row(place.block, place.row),
+                placed,
+                origins,
+            );
+        }
     }
 }
 
-fn role_in(layout: &Layout, slot: usize, side: Color) -> Option<Role> {
-    layout.men()[slot]
-        .filter(|man| man.color == side)
-        .map(|man| man.role)
+/// The rows in which some moves end. Listing them first lets their cache misses overlap.
+#[derive(Default)]
+struct Ends<'a> {
+    /// A man has no more than eight moves that pass no square.
+    steps: ArrayVec<&'a RowBits, { 8 * SLOTS }>,
+    /// Each with the squares that its move passes. A queen has no more than nineteen.
+    rays: ArrayVec<(&'a RowBits, Bitboard), { 19 * SLOTS }>,
 }
 
-fn links(layout: &Layout, block: usize, side: Color) -> Vec<Link> {
-    let mut squares = PieceList::EMPTY.squares;
-    layout.place_block(block, &mut squares);
-    let mut links = Vec::new();
-    for slot in BLOCK..layout.mobile {
-        let Some(role) = role_in(layout, slot, side) else {
-            continue;
-        };
-        for to in reach(role, squares[slot]) {
-            let mut moved = squares;
-            moved[slot] = to;
-            if let Some((block, symmetry)) = layout.block_of(&moved) {
-                links.push(Link {
-                    block: block as u32,
-                    symmetry,
-                    passes: between(squares[slot], to),
-                });
+impl Ends<'_> {
+    /// Adds their cells in which no inner man is in the way: half a row at a time, which fits the registers of AVX2.
+    #[inline(always)]
+    fn unite<S: Simd>(&self, simd: S, union: &mut RowBits) {
+        for first in [0, 4] {
+            let mut half = [union.rank(simd, first); 4];
+            for i in 1..4 {
+                half[i] = union.rank(simd, first + i);
+            }
+            for row in &self.steps {
+                for i in 0..4 {
+                    half[i] |= row.rank(simd, first + i);
+                }
+            }
+            for &(row, passes) in &self.rays {
+                for i in 0..4 {
+                    half[i] |=
+                        row.rank(simd, first + i) & Cells::rank_avoiding(simd, passes, first + i);
+                }
+            }
+            for i in 0..4 {
+                union.set_rank(first + i, half[i]);
             }
         }
-    }
-    links.sort_by_key(|link| link.symmetry);
-    links
-}
-
-#[inline(always)]
-fn unblocked<S: Simd>(simd: S, cells: Cells<S>, passes: Bitboard) -> Cells<S> {
-    if passes.is_empty() {
-        cells
-    } else {
-        cells & Cells::avoiding(simd, passes)
     }
 }

@@ -6,7 +6,7 @@ use fearless_simd::Simd;
 
 use super::journal::Journal;
 use super::scratch::Scratch;
-use crate::chess::{Cells, Error, Square};
+use crate::chess::{Bitboard, Cells, Error, RowBits, Square};
 use crate::slice::{BlockMut, Layout, Score, Scores, first_cell};
 
 /// The scores of one side to move.
@@ -62,15 +62,68 @@ impl BlockOutput<'_> {
     /// Gives `score` to some cells of a row, none of which is won or lost yet.
     #[inline(always)]
     pub fn record<S: Simd>(&mut self, simd: S, row: Square, cells: Cells<S>, score: Score) {
+        self.record_words(simd, row, cells.words(), &cells.bits(), score);
+    }
+
+    #[inline(always)]
+    fn record_words<S: Simd>(
+        &mut self,
+        simd: S,
+        row: Square,
+        words: Bitboard,
+        cells: &RowBits,
+        score: Score,
+    ) {
         match self {
             BlockOutput::Scores(scores) => {
-                let bits = cells.bits();
-                for word in cells.words() {
-                    scores.fill(simd, first_cell(row, word), bits.word(word), score);
+                for word in words {
+                    scores.fill(simd, first_cell(row, word), cells.word(word), score);
                 }
             }
-            BlockOutput::Journal(journal) => journal.add(row, score, cells.words(), &cells.bits()),
+            BlockOutput::Journal(journal) => journal.add(row, score, words, cells),
             BlockOutput::Unwanted => {}
         }
+    }
+}
+
+/// Gives cells one score, each row only when the next has come: by then its scores are in the cache.
+pub(super) struct Recorder<'a> {
+    pub output: BlockOutput<'a>,
+    score: Score,
+    row: Square,
+    words: Bitboard,
+    cells: RowBits,
+}
+
+impl<'a> Recorder<'a> {
+    #[inline(always)]
+    pub fn new(output: BlockOutput<'a>, score: Score) -> Recorder<'a> {
+        Recorder {
+            output,
+            score,
+            row: Square::A1,
+            words: Bitboard::EMPTY,
+            cells: RowBits::EMPTY,
+        }
+    }
+
+    #[inline(always)]
+    pub fn record<S: Simd>(&mut self, simd: S, row: Square, cells: &RowBits) {
+        if matches!(self.output, BlockOutput::Unwanted) {
+            return;
+        }
+        self.flush(simd);
+        (self.row, self.words, self.cells) = (row, cells.cells(simd).words(), *cells);
+        if let BlockOutput::Scores(scores) = &self.output {
+            for word in self.words {
+                scores.prefetch(simd, first_cell(row, word));
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn flush<S: Simd>(&mut self, simd: S) {
+        let words = std::mem::replace(&mut self.words, Bitboard::EMPTY);
+        (self.output).record_words(simd, self.row, words, &self.cells, self.score);
     }
 }

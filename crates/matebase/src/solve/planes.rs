@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Mutex;
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, prelude::*, u64x8};
 
 use super::seeds::Seeds;
 use super::twins::Twins;
 use crate::chess::{Bitboard, ByColor, Cells, Error, RowBits, Square};
-use crate::cpu::lock;
+use crate::cpu::{lock, prefetch};
 use crate::slice::{Buffer, Layout, first_cell};
 
 /// One cell of a slice.
@@ -25,21 +25,56 @@ pub(super) struct Plane {
     rows: Buffer<RowBits>,
     rows_per_block: usize,
     live: Vec<Bitboard>,
+    undecided: Vec<Bitboard>,
     seeds: Vec<Seeds>,
 }
 
 pub(super) struct PlaneBlock<'a> {
     pub rows: &'a mut [RowBits],
     /// The rows that hold an open cell.
-    pub live: &'a mut Bitboard,
+    live: &'a mut Bitboard,
+    /// Those that hold an open position. Only a seed changes any other.
+    pub undecided: &'a mut Bitboard,
     pub seeds: &'a mut Seeds,
 }
 
 impl PlaneBlock<'_> {
+    /// Of the cells, those that are not `placed` stand for captures.
     #[inline(always)]
-    pub fn set<S: Simd>(&mut self, row: Square, open: Cells<S>) {
+    pub fn set<S: Simd>(&mut self, row: Square, open: Cells<S>, placed: Cells<S>) {
         self.rows[row.to_usize()] = open.bits();
-        *self.live = self.live.without(row) | Bitboard::from(row).only_if(!open.is_empty());
+        self.note(row, !open.is_empty(), !(open & placed).is_empty());
+    }
+
+    /// Takes out cells that are open.
+    #[inline(always)]
+    pub fn close<S: Simd>(&mut self, simd: S, row: Square, cells: &RowBits, placed: &RowBits) {
+        let open = &mut self.rows[row.to_usize()];
+        let [mut left, mut positions] = [u64x8::splat(simd, 0); 2];
+        for rank in 0..8 {
+            let words = open.rank(simd, rank) ^ cells.rank(simd, rank);
+            open.set_rank(rank, words);
+            left |= words;
+            positions |= words & placed.rank(simd, rank);
+        }
+        self.note(
+            row,
+            !left.simd_eq(0).all_true(),
+            !positions.simd_eq(0).all_true(),
+        );
+    }
+
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, simd: S, row: Square) {
+        for rank in self.rows[row.to_usize()].0.as_chunks::<8>().0 {
+            prefetch(simd, rank);
+        }
+    }
+
+    #[inline(always)]
+    fn note(&mut self, row: Square, is_live: bool, is_undecided: bool) {
+        *self.live = self.live.without(row) | Bitboard::from(row).only_if(is_live);
+        *self.undecided = self.undecided.without(row) | Bitboard::from(row).only_if(is_undecided);
     }
 }
 
@@ -50,6 +85,7 @@ impl Plane {
             rows: Buffer::zeroed(blocks * layout.rows_per_block())?,
             rows_per_block: layout.rows_per_block(),
             live: vec![Bitboard::EMPTY; blocks],
+            undecided: vec![Bitboard::EMPTY; blocks],
             seeds: (0..blocks).map(|_| Seeds::default()).collect(),
         })
     }
@@ -58,9 +94,14 @@ impl Plane {
         let blocks = self
             .rows
             .chunks_mut(self.rows_per_block)
-            .zip(&mut self.live)
+            .zip(self.live.iter_mut().zip(&mut self.undecided))
             .zip(&mut self.seeds);
-        blocks.map(|((rows, live), seeds)| PlaneBlock { rows, live, seeds })
+        blocks.map(|((rows, (live, undecided)), seeds)| PlaneBlock {
+            rows,
+            live,
+            undecided,
+            seeds,
+        })
     }
 
     /// The first ply at which a seed is due.
@@ -77,6 +118,7 @@ impl Plane {
         self.rows[cell.block * self.rows_per_block + cell.row.to_usize()]
             .add(cell.word, cell.bit.into());
         self.live[cell.block] |= cell.row.into();
+        self.undecided[cell.block] |= cell.row.into();
     }
 
     pub fn open<'a>(&'a self, twins: &'a Twins) -> CellSet<'a> {
@@ -92,6 +134,7 @@ impl Plane {
     /// Frees its seeds, which may take more memory than all the rest.
     pub fn clear(&mut self) {
         self.live.fill(Bitboard::EMPTY);
+        self.undecided.fill(Bitboard::EMPTY);
         self.seeds.fill_with(Seeds::default);
     }
 }
@@ -170,14 +213,15 @@ impl Frontier {
 impl FrontierBlock<'_> {
     /// Rows must come in order.
     #[inline(always)]
-    pub fn push(&mut self, row: Square, cells: RowBits) {
-        self.rows[self.present.len()] = cells;
-        *self.present |= row.into();
+    pub fn push(&mut self, row: Square, cells: &RowBits) {
+        self.rows[self.present.len()] = *cells;
+        self.mark(row);
     }
 
+    /// Enough for a frontier whose cells are never read.
     #[inline(always)]
-    pub fn iter(&self) -> impl Iterator<Item = (Square, &RowBits)> {
-        self.present.into_iter().zip(self.rows.iter())
+    pub fn mark(&mut self, row: Square) {
+        *self.present |= row.into();
     }
 }
 

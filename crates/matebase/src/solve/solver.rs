@@ -100,6 +100,8 @@ struct Side<'a> {
     color: Color,
     open: &'a mut Plane,
     output: &'a mut Output,
+    /// Of a ply's wins, the next sweep only needs to know the rows.
+    keeps_cells: bool,
 }
 
 /// All that seeding changes in one block.
@@ -162,11 +164,13 @@ impl<'a, 'view> Run<'a, 'view> {
                         color,
                         open: &mut unwon[color],
                         output: winning,
+                        keeps_cells: stages.is_some(),
                     };
                     let loser = Side {
                         color: !color,
                         open: &mut unlost[!color],
                         output: losing,
+                        keeps_cells: true,
                     };
                     let last = self.find_wins(winner, loser, frontiers, stages.as_deref_mut())?;
                     deepest = last.max(deepest);
@@ -294,6 +298,7 @@ impl<'a, 'view> Run<'a, 'view> {
             finds: unwon.map_or(Finds::Wins, |unwon| Finds::Losses {
                 escapes: unwon.open(self.twins),
             }),
+            keeps_cells: side.keeps_cells,
         };
         let blocks = side
             .open
@@ -302,7 +307,7 @@ impl<'a, 'view> Run<'a, 'view> {
             .zip(found.blocks_mut());
         let mut work = Vec::new();
         for (block, ((open, output), found)) in blocks.enumerate() {
-            let awake = sweep.awake(block, *open.live);
+            let awake = sweep.awake(block, *open.undecided);
             if (awake | open.seeds.next_row(ply)).any() {
                 work.push(BlockSweep {
                     block,
@@ -313,6 +318,7 @@ impl<'a, 'view> Run<'a, 'view> {
                 });
             }
         }
+        work.sort_unstable_by_key(|work| sweep.moves.links.order(work.block));
         let rows: usize = work.iter().map(|work| work.awake.len() + 1).sum();
         let cpu = if rows < ROWS_WORTH_SHARING {
             Cpu::calling_thread(cpu.level)
@@ -321,7 +327,7 @@ impl<'a, 'view> Run<'a, 'view> {
         };
         cpu.for_each(
             work,
-            |mut work| dispatch!(cpu.level, simd => sweep.run(simd, &mut work)),
+            |work| dispatch!(cpu.level, simd => sweep.run(simd, work)),
         );
     }
 }
@@ -339,8 +345,10 @@ impl BlockSeeding<'_> {
         for row in rows {
             let seeded = seeder.row(simd, &block.at_row(row), seeds);
             self.output.record(simd, row, seeded.legal, Score::DRAW);
-            self.unlost.set(row, seeded.legal - seeded.leaving);
-            self.unwon.set(row, seeded.legal | seeded.captured);
+            self.unlost
+                .set(row, seeded.legal - seeded.leaving, seeded.legal);
+            self.unwon
+                .set(row, seeded.legal | seeded.captured, seeded.legal);
         }
     }
 }

@@ -1,12 +1,12 @@
 //! One ply of one block: the hot loop.
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, prelude::*, u64x8};
 
 use super::moves::{Moves, RowPlace};
-use super::output::BlockOutput;
+use super::output::{BlockOutput, Recorder};
 use super::planes::{CellSet, FrontierBlock, PlaneBlock};
 use crate::chess::legality::Attacks;
-use crate::chess::{Bitboard, Cells, Color, Lineup, OuterMen, Square};
+use crate::chess::{Bitboard, Color, Lineup, OuterMen, RowBits, Square};
 use crate::slice::{Decided, Layout, Metric, Score};
 
 /// Finds the cells that one side to move wins, or loses, at one ply.
@@ -21,6 +21,8 @@ pub(super) struct Sweep<'a> {
     /// The opponent's cells that were decided a ply ago.
     pub last: CellSet<'a>,
     pub finds: Finds<'a>,
+    /// Whether anything will read the cells that are found, and not only which rows have some.
+    pub keeps_cells: bool,
 }
 
 pub(super) enum Finds<'a> {
@@ -42,11 +44,11 @@ pub(super) struct BlockSweep<'a> {
 
 impl Sweep<'_> {
     /// At ply 0 any row may hold a mate. Later, only one with a move to the last frontier can change.
-    pub fn awake(&self, block: usize, live: Bitboard) -> Bitboard {
-        if live.is_empty() || self.finds_mates() {
-            live
+    pub fn awake(&self, block: usize, undecided: Bitboard) -> Bitboard {
+        if undecided.is_empty() || self.finds_mates() {
+            undecided
         } else {
-            live & self.moves.near(block, &self.last)
+            undecided & self.moves.near(block, &self.last)
         }
     }
 
@@ -61,79 +63,149 @@ impl Sweep<'_> {
     }
 
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, work: &mut BlockSweep) {
-        let block = self.layout.outer_men(self.lineup, work.block);
+    pub fn run<S: Simd>(&self, simd: S, work: BlockSweep) {
+        let decided = Decided {
+            won: !self.finds_losses(),
+            plies: self.ply,
+        };
+        let mut visitor = Visitor {
+            sweep: self,
+            block: work.block,
+            men: self.layout.outer_men(self.lineup, work.block),
+            open: work.open,
+            frontier: work.found,
+            recorder: Recorder::new(work.output, Score::new(self.metric, decided)),
+        };
+        let mut awake = work.awake;
         loop {
-            let seeded = work.open.seeds.next_row(self.ply);
-            let Some(row) = (work.awake | seeded).first() else {
+            let seeded = visitor.open.seeds.next_row(self.ply);
+            let Some(row) = (awake | seeded).first() else {
                 break;
             };
-            work.awake -= row.into();
-            self.visit(simd, work, &block, row, seeded.contains(row));
+            awake -= row.into();
+            visitor.visit(simd, row, seeded.contains(row), awake.first());
         }
-        if matches!(work.output, BlockOutput::Unwanted) {
+        visitor.recorder.flush(simd);
+    }
+}
+
+/// Goes through the rows of one block.
+///
+/// A row fills all registers of AVX2. So it stays in memory here, and each step takes it a rank at a time.
+struct Visitor<'a> {
+    sweep: &'a Sweep<'a>,
+    block: usize,
+    men: OuterMen,
+    open: PlaneBlock<'a>,
+    frontier: FrontierBlock<'a>,
+    recorder: Recorder<'a>,
+}
+
+impl Visitor<'_> {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, row: Square, is_seeded: bool, next: Option<Square>) {
+        let placed = self.men.placements_at(simd, row).bits();
+        let seeds = is_seeded.then(
+            #[inline(always)]
+            || self.open.seeds.take_row(),
+        );
+        let mut found = RowBits::EMPTY;
+        let mut is_found = self.decide(simd, row, &placed, seeds.as_ref(), next, &mut found);
+        if !is_found && !is_seeded {
             return;
         }
-        // In a loop of their own, the scores' cache misses overlap.
-        let score = Score::new(
-            self.metric,
-            Decided {
-                won: !self.finds_losses(),
-                plies: self.ply,
-            },
-        );
-        for (row, found) in work.found.iter() {
-            let positions = Cells::load(simd, &found.0) & block.placements_at(simd, row);
-            work.output.record(simd, row, positions, score);
+        if self.sweep.finds_mates() {
+            is_found = self.drop_stalemates(simd, row, &mut found);
+        }
+        self.recorder.record(simd, row, &found);
+        if let Some(seeds) = &seeds {
+            let open = &self.open.rows[row.to_usize()];
+            let captures = (seeds.cells(simd) & open.cells(simd)) - placed.cells(simd);
+            is_found |= !captures.is_empty();
+            found = (found.cells(simd) | captures).bits();
+        }
+        self.open.close(simd, row, &found, &placed);
+        if is_found && self.sweep.keeps_cells {
+            self.frontier.push(row, &found);
+        } else if is_found {
+            self.frontier.mark(row);
         }
     }
 
+    /// Finds the positions that are won, or lost, and says whether there are any.
     #[inline(always)]
-    fn visit<S: Simd>(
-        &self,
+    fn decide<S: Simd>(
+        &mut self,
         simd: S,
-        work: &mut BlockSweep,
-        block: &OuterMen,
         row: Square,
-        seeded: bool,
-    ) {
-        let mut open = Cells::load(simd, &work.open.rows[row.to_usize()].0);
-        let seeds = if seeded {
-            Cells::load(simd, &work.open.seeds.take_row().0)
-        } else {
-            Cells::none(simd)
+        placed: &RowBits,
+        seeds: Option<&RowBits>,
+        next: Option<Square>,
+        origins: &mut RowBits,
+    ) -> bool {
+        let Sweep {
+            moves, last, finds, ..
+        } = self.sweep;
+        let (targets, missing) = match finds {
+            Finds::Wins => (last, 0),
+            Finds::Losses { escapes } => (escapes, !0),
         };
-        let targets = match &self.finds {
-            Finds::Wins => &self.last,
-            Finds::Losses { escapes } => {
-                // A loser's cell opens when its slowest exit is lost; a capture's cell is lost at once.
-                open = open | seeds;
-                escapes
+        let open = &mut self.open.rows[row.to_usize()];
+        // What is not open counts as an origin from the start, so that a full row needs no more moves.
+        for rank in 0..8 {
+            origins.set_rank(rank, !(open.rank(simd, rank) & placed.rank(simd, rank)));
+        }
+        match (seeds, finds) {
+            (None, _) => {}
+            (Some(seeds), Finds::Wins) => {
+                *origins = (origins.cells(simd) | seeds.cells(simd)).bits()
             }
-        };
-        let positions = open & block.placements_at(simd, row);
+            // A loser's position opens when its slowest exit is lost.
+            (Some(seeds), Finds::Losses { .. }) => {
+                *open = (open.cells(simd) | seeds.cells(simd)).bits();
+                *origins = (origins.cells(simd) - (seeds.cells(simd) & placed.cells(simd))).bits();
+            }
+        }
         let place = RowPlace {
-            block: work.block,
+            block: self.block,
             row,
-            occupied: block.occupied_at(row),
+            occupied: self.men.occupied_at(row),
         };
-        let missed = self.moves.miss(simd, place, positions, targets);
-        let mut found = match self.finds {
-            Finds::Wins => (positions - missed) | (open & seeds),
-            Finds::Losses { .. } => missed | (open - positions),
-        };
-        if found.is_empty() && !seeded {
-            return;
+        if seeds.is_none() || !origins.is_full(simd) {
+            moves.add_outer_origins(simd, place, targets, origins);
         }
-        work.open.set(row, open - found);
-        if self.finds_mates() {
-            let checks = block.at_row(row).checks(simd, self.turn, self.attacks);
-            let stalemates = (found & block.placements_at(simd, row)) - checks;
-            work.output.record(simd, row, stalemates, Score::STALEMATE);
-            found = found - stalemates;
+        // The inner men's moves need no memory.
+        if let Some(next) = next {
+            self.open.prefetch(simd, next);
         }
-        if !found.is_empty() {
-            work.found.push(row, found.bits());
+        moves.add_inner_origins(simd, place, targets, placed, origins);
+
+        let open = &self.open.rows[row.to_usize()];
+        let mut any = u64x8::splat(simd, 0);
+        for rank in 0..8 {
+            let found = open.rank(simd, rank)
+                & placed.rank(simd, rank)
+                & (origins.rank(simd, rank) ^ missing);
+            origins.set_rank(rank, found);
+            any |= found;
         }
+        !any.simd_eq(0).all_true()
+    }
+
+    /// Of the positions that have no move, it leaves the mates. Says whether there are any.
+    #[inline(always)]
+    fn drop_stalemates<S: Simd>(&mut self, simd: S, row: Square, found: &mut RowBits) -> bool {
+        let checks = self
+            .men
+            .at_row(row)
+            .checks(simd, self.sweep.turn, self.sweep.attacks);
+        let stalemates = found.cells(simd) - checks;
+        self.recorder
+            .output
+            .record(simd, row, stalemates, Score::STALEMATE);
+        let open = &mut self.open.rows[row.to_usize()];
+        *open = (open.cells(simd) - stalemates).bits();
+        *found = (found.cells(simd) & checks).bits();
+        !found.cells(simd).is_empty()
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fearless_simd::Simd;
 
 use super::exits::{FixedMove, fixed_moves};
-use super::inner::{bit_moves, word_moves};
+use super::inner::add_origins;
 use super::seeds::SeedCollector;
 use crate::chess::geometry::attacks;
 use crate::chess::{Bitboard, Cells, Color, Position, Role, RowBits, Square};
@@ -27,11 +27,11 @@ fn moves_of_fixed_men(fen: &str) -> Vec<FixedMove> {
 
 #[inline(always)]
 fn origins<S: Simd>(simd: S, role: Role, target: &RowBits, occupied: Bitboard) -> [RowBits; 2] {
-    let target = Cells::load(simd, &target.0);
-    [
-        word_moves(simd, role, target, occupied).bits(),
-        bit_moves(simd, role, target, occupied).bits(),
-    ]
+    let placed = (Cells::avoiding(simd, occupied) & Cells::apart(simd)).bits();
+    let mut origins = [RowBits::EMPTY; 2];
+    add_origins(simd, [None, Some(role)], target, &placed, &mut origins[0]);
+    add_origins(simd, [Some(role), None], target, &placed, &mut origins[1]);
+    origins
 }
 
 #[test]

@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 
-use crate::chess::{BLOCK, Bitboard, PieceList, ROW, Role, Square, Squares, WORD};
+use crate::chess::{BLOCK, Bitboard, ROW, Role, Square, Squares, WORD};
 use crate::slice::Layout;
 
 /// For each block, the twin's square, unless all its rows are solved. By default they are.
@@ -52,12 +52,9 @@ impl Twins {
         if !strongest || material.pawns() > 0 || alike.iter().any(|&man| man != men[BLOCK]) {
             return Twins::default();
         }
-        let squares_of = |block: usize| {
-            let mut squares = PieceList::EMPTY.squares;
-            layout.place_block(block, &mut squares);
-            squares
-        };
-        let blocks: Vec<Squares> = (0..layout.blocks()).map(squares_of).collect();
+        let blocks: Vec<Squares> = (0..layout.blocks())
+            .map(|block| layout.squares(block))
+            .collect();
         let mut twins = Vec::new();
         for same_kings in blocks.chunk_by(|a, b| a[BLOCK + 1..] == b[BLOCK + 1..]) {
             // With the kings on the diagonal, symmetry has folded the twin already, and he has fewer blocks.
@@ -118,8 +115,7 @@ mod tests {
         let layout = Layout::new("KRRvKRB".parse::<Material>().unwrap().into());
         let twins = Twins::new(&layout);
         let men_of = |block: usize, row: Square| {
-            let mut squares = PieceList::EMPTY.squares;
-            layout.place_block(block, &mut squares);
+            let squares = layout.squares(block);
             (
                 Bitboard::from(row).with(squares[BLOCK]),
                 squares[BLOCK + 1],
