@@ -14,7 +14,7 @@ pub(crate) use self::key::{Ending, Location, Slice};
 pub(crate) use self::layout::{Layout, first_cell};
 pub use self::measure::Metric;
 pub(crate) use self::measure::{ByMetric, Measure};
-pub(crate) use self::score::{Decided, Line, Score, Sheet, transpose};
+pub(crate) use self::score::{Decided, Line, Score, Sheet, transpose, transpose_tile};
 pub(crate) use self::scores::{BlockMut, Scores};
 pub(crate) use self::solved::{SliceMap, SliceScores, SolvedSlice, Table};
 pub(crate) use self::view::View;

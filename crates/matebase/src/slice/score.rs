@@ -153,7 +153,7 @@ impl Score {
     }
 }
 
-/// Swaps words and bits: tile by tile, each by three perfect shuffles.
+/// Swaps words and bits, tile by tile.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd>(simd: S, from: &Sheet, to: &mut Sheet) {
     for tile in 0..64 {
@@ -163,16 +163,23 @@ pub(crate) fn transpose<S: Simd>(simd: S, from: &Sheet, to: &mut Sheet) {
             lines[i] =
                 u16x8::from_slice(simd, bytemuck::cast_slice(&from[top + i][left..left + 8]));
         }
-        for _ in 0..3 {
-            let before = lines;
-            for i in 0..4 {
-                (lines[2 * i], lines[2 * i + 1]) = before[i].interleave(before[i + 4]);
-            }
-        }
+        lines = transpose_tile(lines);
         for i in 0..8 {
             lines[i].store_slice(bytemuck::cast_slice_mut(&mut to[left + i][top..top + 8]));
         }
     }
+}
+
+/// By three perfect shuffles.
+#[inline(always)]
+pub(crate) fn transpose_tile<S: Simd>(mut lines: [u16x8<S>; 8]) -> [u16x8<S>; 8] {
+    for _ in 0..3 {
+        let before = lines;
+        for i in 0..4 {
+            (lines[2 * i], lines[2 * i + 1]) = before[i].interleave(before[i + 4]);
+        }
+    }
+    lines
 }
 
 #[cfg(test)]

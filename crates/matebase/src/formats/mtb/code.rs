@@ -2,7 +2,7 @@
 //!
 //! Today the two are the same, so a row is only cast. If the scores ever change, convert here.
 
-use crate::slice::{Score, Sheet};
+use crate::slice::{Line, Score, Sheet};
 
 /// The cell is illegal or, in DTZ, drawn.
 pub(super) const NONE: u16 = 0;
@@ -15,8 +15,8 @@ const _: () =
 
 /// Any number between `DRAWN` and `DECISIVE` among them is a kind of draw that a file does not tell apart.
 #[inline(always)]
-pub(super) fn codes(sheet: &Sheet) -> &[[u16; 64]; 64] {
-    bytemuck::cast_ref(sheet)
+pub(super) fn codes(line: &Line) -> &[u16; 64] {
+    bytemuck::cast_ref(line)
 }
 
 #[inline(always)]

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use fearless_simd::{Simd, mask16x32, prelude::*, u16x32};
 
 use super::model::Model;
-use super::predict::{Guesses, Run, Skewed, WAVES, guess};
+use super::predict::{Lanes, MARGIN, Window, guess};
 use super::rans::Decoder;
+use super::waves::{Run, WAVES};
 use super::{DRAW, ESCAPE, escape_context, lanes};
 use crate::chess::{RowBits, Square};
 use crate::formats::mtb::code::{self, DECISIVE, DRAWN, NONE};
@@ -68,10 +69,8 @@ impl Decoded {
     fn take<S: Simd>(&mut self, simd: S, metric: Metric, waves: usize, layers: [&Skewed; 2]) {
         self.waves[metric] = waves;
         for &run in Run::ALL.iter().take_while(|run| run.wave < waves) {
-            let dtm = layers[0].lanes(simd, run, (0, 0));
-            let scores = dtm
-                .simd_ge(DECISIVE)
-                .select(layers[1].lanes(simd, run, (0, 0)), dtm);
+            let dtm = layers[0].run(simd, run);
+            let scores = dtm.simd_ge(DECISIVE).select(layers[1].run(simd, run), dtm);
             let line = &mut self.scores[metric][run.wave % 64][run.word..][..32];
             (scores | u16x32::from_slice(simd, line)).store_slice(line);
         }
@@ -113,7 +112,7 @@ pub(crate) fn decode<S: Simd>(
         waves += 1;
         if let Extent::Cell([word, _]) = extent
             && waves == wanted
-            && dtm.wave_mut(waves - 1)[word.to_usize()] < DECISIVE
+            && dtm.wave(waves - 1)[word.to_usize()] < DECISIVE
         {
             decoded.take(simd, Metric::Dtm, waves, [&dtm, &dtm]);
             return Some(shared);
@@ -128,12 +127,87 @@ pub(crate) fn decode<S: Simd>(
     for wave in 0..wanted {
         let mut cells = [0; 2];
         for (cells, run) in cells.iter_mut().zip(Run::both(wave)) {
-            *cells = dtm.lanes(simd, run, (0, 0)).simd_ge(DECISIVE).to_bitmask();
+            *cells = dtm.run(simd, run).simd_ge(DECISIVE).to_bitmask();
         }
         decode_wave(simd, &mut reader, wave, cells, &mut dtz, Some(&dtm));
     }
     decoded.take(simd, Metric::Dtz, wanted, [&dtm, &dtz]);
     (wanted < WAVES || reader.decoder.ended_well()).then_some(shared)
+}
+
+const WAVE_LEN: usize = MARGIN + 64;
+
+/// A row by wave and word, with a margin of zeros.
+struct Skewed([[u16; WAVE_LEN]; 2 * MARGIN + WAVES]);
+
+impl Skewed {
+    const EMPTY: Skewed = Skewed([[NONE; _]; _]);
+
+    #[inline(always)]
+    fn wave(&self, wave: usize) -> &[u16] {
+        &self.0[2 * MARGIN + wave][MARGIN..]
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(&self, simd: S, run: Run) -> u16x32<S> {
+        u16x32::from_slice(simd, &self.wave(run.wave)[run.word..][..32])
+    }
+
+    #[inline(always)]
+    fn run_mut(&mut self, run: Run) -> &mut [u16] {
+        &mut self.0[2 * MARGIN + run.wave][MARGIN + run.word..][..32]
+    }
+
+    #[inline(always)]
+    fn window<S: Simd>(
+        &self,
+        simd: S,
+        run: Run,
+        lane: usize,
+    ) -> Window<'_, { WAVE_LEN + 1 }, WAVE_LEN> {
+        Window::new(
+            simd,
+            self.0.as_flattened(),
+            run.wave * WAVE_LEN + run.word + lane,
+        )
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct RunGuesses {
+    scores: [[u16; 32]; 3],
+    contexts: [u16; 32],
+}
+
+impl RunGuesses {
+    /// Guesses at least these cells.
+    #[inline(always)]
+    fn make<S: Simd>(
+        &mut self,
+        simd: S,
+        known: &Skewed,
+        dtm: Option<&Skewed>,
+        run: Run,
+        mut cells: u32,
+    ) {
+        let len = Lanes::<S>::LEN;
+        while cells != 0 {
+            let lane = cells.trailing_zeros() as usize / len * len;
+            cells &= !(u32::MAX >> (32 - len) << lane);
+            let dtm = dtm.map(
+                #[inline(always)]
+                |dtm| dtm.window(simd, run, lane),
+            );
+            let guesses = guess(simd, known.window(simd, run, lane), dtm);
+            for (scores, guessed) in self.scores.iter_mut().zip(guesses.scores) {
+                guessed.store_slice(&mut scores[lane..][..len]);
+            }
+            guesses
+                .contexts
+                .store_slice(&mut self.contexts[lane..][..len]);
+        }
+    }
 }
 
 struct SymbolReader<'a> {
@@ -192,28 +266,23 @@ fn decode_wave<S: Simd>(
 ) {
     let runs = Run::both(wave);
     // Neither run depends on the other, so the processor can work on both guesses at once.
-    let mut guesses = [None, None];
+    let mut guesses = [RunGuesses::default(); 2];
     for half in 0..2 {
-        if cells[half] != 0 {
-            guesses[half] = Some(guess(simd, known, dtm, runs[half]));
-        }
+        guesses[half].make(simd, known, dtm, runs[half], cells[half] as u32);
     }
     for half in 0..2 {
-        let Some(guesses) = &guesses[half] else {
+        if cells[half] == 0 {
             continue;
-        };
-        let run = runs[half];
-        let symbols = u16x32::load_array(
-            simd,
-            reader.run(simd, guesses.contexts.as_array(), cells[half]),
-        );
-        let scores = &mut known.wave_mut(wave)[run.word..][..32];
+        }
+        let (run, guesses) = (runs[half], &guesses[half]);
+        let symbols = u16x32::load_array(simd, reader.run(simd, &guesses.contexts, cells[half]));
+        let scores = known.run_mut(run);
         let wanted = mask16x32::from_bitmask(simd, cells[half]);
         wanted
             .select(resolve(symbols, guesses), u16x32::splat(simd, NONE))
             .store_slice(scores);
         for lane in lanes(symbols.simd_eq(ESCAPE).to_bitmask()) {
-            let guide = dtm.map_or(0, |dtm| dtm.cell(run, lane));
+            let guide = dtm.map_or(0, |dtm| dtm.wave(wave)[run.word + usize::from(lane)]);
             let mut score = 0;
             for digit in 0..3 {
                 score = score * 16 + reader.symbol(simd, escape_context(digit, score, guide));
@@ -225,15 +294,16 @@ fn decode_wave<S: Simd>(
 
 /// The scores that symbols stand for, escapes apart.
 #[inline(always)]
-fn resolve<S: Simd>(symbols: u16x32<S>, guesses: &Guesses<S>) -> u16x32<S> {
+fn resolve<S: Simd>(symbols: u16x32<S>, guesses: &RunGuesses) -> u16x32<S> {
     let zero = u16x32::splat(symbols.simd, 0);
-    let mut scores =
-        guesses.scores[0] + symbols + symbols - symbols.simd_lt(10).select(zero + 20, zero + 18);
+    let mut scores = u16x32::load_array(symbols.simd, guesses.scores[0]) + symbols + symbols
+        - symbols.simd_lt(10).select(zero + 20, zero + 18);
     scores = symbols.simd_eq(DRAW).select(zero + DRAWN, scores);
     for place in 0..3 {
-        scores = symbols
-            .simd_eq(place as u16)
-            .select(guesses.scores[place], scores);
+        scores = symbols.simd_eq(place as u16).select(
+            u16x32::load_array(symbols.simd, guesses.scores[place]),
+            scores,
+        );
     }
     scores
 }

@@ -1,138 +1,161 @@
 //! From a row's scores to its symbols.
+//!
+//! All scores are known here, so they are guessed by word and bit, where no lane is off the board. Only the entries
+//! that come of it are put in the order of the waves.
 
-use fearless_simd::{Simd, mask16x32, prelude::*, u16x8, u16x32};
+use fearless_simd::{Simd, prelude::*, u16x8, u16x32};
 
-use super::predict::{self, Guesses, Run, Skewed, guess};
+use super::predict::{Guesses, Lanes, MARGIN, Window, at_least, guess, ones};
+use super::rans::SYMBOLS;
+use super::waves::Run;
 use super::{DRAW, ESCAPE, escape_context, lanes};
 use crate::chess::RowBits;
 use crate::formats::mtb::code::{self, DECISIVE, DRAWN, NONE};
-use crate::slice::{ByMetric, Score, Sheet, transpose};
+use crate::slice::{ByMetric, Line, Metric, transpose_tile};
 
 const LARGEST_SCORE: u16 = 0xfff;
 
 /// A cell takes one symbol, and three more if it escapes. The last run is written whole.
 const MOST_SYMBOLS: usize = 4 * 64 * 64 + 32;
 
-/// The symbols of one metric of one row, and their contexts.
+/// No guess has this entry.
+const NO_ENTRY: u16 = u16::MAX;
+
+/// An *entry* is a slot times [`SYMBOLS`], plus a symbol. A slot is its context, but for those of a DTM guess with all
+/// twenty votes: they overflow a 16-bit entry, onto contexts in which the second guess would have more than the first.
+pub(super) fn context_of(slot: usize) -> usize {
+    const UNANIMOUS: usize = 10 * 5 * 12 * 7;
+    let unwrapped = slot + (1 << 16) / SYMBOLS;
+    match (UNANIMOUS..UNANIMOUS + 12 * 7).contains(&unwrapped) {
+        true => unwrapped,
+        false => slot,
+    }
+}
+
+const LINE_LEN: usize = MARGIN + 64;
+
+/// A row by word and bit, with a margin of zeros.
+struct Framed([[u16; LINE_LEN]; MARGIN + 64]);
+
+impl Framed {
+    #[inline(always)]
+    fn cell(&self, word: usize, bit: usize) -> u16 {
+        self.0[MARGIN + word][MARGIN + bit]
+    }
+
+    #[inline(always)]
+    fn window<S: Simd>(&self, simd: S, word: usize, bit: usize) -> Window<'_, LINE_LEN, 1> {
+        Window::new(simd, self.0.as_flattened(), word * LINE_LEN + bit)
+    }
+}
+
+/// The symbols of one metric of one row.
 pub(crate) struct Symbols {
-    /// Only room to work in.
-    sheets: [Sheet; 2],
-    skewed: Skewed,
-    contexts: [u16; MOST_SYMBOLS],
-    symbols: [u16; MOST_SYMBOLS],
+    scores: Framed,
+    /// The entries by word and wave, and by wave and word.
+    sheared: [[u16; 128]; 64],
+    waves: [[u16; 64]; 128],
+    entries: [u32; MOST_SYMBOLS],
     len: usize,
-    /// The cells that have a score.
-    cells: usize,
-    /// Whether the format can hold every score.
-    fits: bool,
 }
 
 impl Symbols {
     pub const EMPTY: Symbols = Symbols {
-        sheets: [Score::BLANK; 2],
-        skewed: Skewed::EMPTY,
-        contexts: [0; _],
-        symbols: [0; _],
+        scores: Framed([[NONE; _]; _]),
+        sheared: [[NO_ENTRY; _]; _],
+        waves: [[NO_ENTRY; _]; _],
+        entries: [0; _],
         len: 0,
-        cells: 0,
-        fits: true,
     };
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (u16, usize)> + ExactSizeIterator {
-        self.contexts[..self.len]
-            .iter()
-            .zip(&self.symbols[..self.len])
-            .map(|(&context, &symbol)| (context, symbol.into()))
+    /// In the order of the code.
+    pub fn entries(&self) -> &[u32] {
+        &self.entries[..self.len]
     }
 
-    /// Takes in a row, with all draws alike and, for DTZ, less what `dtm` shows to be drawn.
+    /// Says how many cells have a score.
     #[inline(always)]
-    fn load<S: Simd>(&mut self, simd: S, sheet: &Sheet, dtm: Option<&Skewed>) {
-        // With each line turned by its word, a column holds a wave and the one 64 later.
-        let [turned, waves] = &mut self.sheets;
-        for (word, (turned, line)) in turned.iter_mut().zip(sheet).enumerate() {
-            let twice = [*line; 2];
-            turned.copy_from_slice(&twice.as_flattened()[64 - word..][..64]);
+    fn describe<S: Simd>(&mut self, simd: S, dtm: Option<&Framed>) -> usize {
+        let len = Lanes::<S>::LEN;
+        for part in 0..64 * 64 / len {
+            let (word, bit) = (part * len / 64, part * len % 64);
+            let known = self.scores.window(simd, word, bit);
+            let scores = known.lower(simd, (0, 0));
+            let is_none = scores.simd_eq(NONE);
+            let mut entries = ones::<S>(is_none);
+            if !is_none.all_true() {
+                let dtm = dtm.map(
+                    #[inline(always)]
+                    |dtm| dtm.window(simd, word, bit),
+                );
+                let guesses = guess(simd, known, dtm);
+                entries |= guesses.contexts * SYMBOLS as u16 + name(simd, scores, &guesses);
+            }
+            entries.store_slice(&mut self.sheared[word][word + bit..][..len]);
         }
-        transpose(simd, turned, waves);
-        let zero = u16x32::splat(simd, 0);
-        let mut largest = zero;
-        for &run in Run::ALL {
-            let scores =
-                u16x32::from_slice(simd, &code::codes(waves)[run.wave % 64][run.word..][..32]);
-            let scores = mask16x32::from_bitmask(simd, run.on_board()).select(scores, zero);
-            let scores = match dtm {
-                Some(dtm) => dtm
-                    .lanes(simd, run, (0, 0))
-                    .simd_ge(DECISIVE)
-                    .select(scores, zero),
-                None => scores.simd_lt(DECISIVE).select(scores.min(DRAWN), scores),
-            };
-            largest |= scores;
-            scores.store_slice(&mut self.skewed.wave_mut(run.wave)[run.word..][..32]);
-        }
-        self.fits = largest.simd_le(LARGEST_SCORE).all_true();
+        self.skew(simd);
+        self.pack(simd, dtm)
     }
 
     #[inline(always)]
-    fn describe<S: Simd>(&mut self, simd: S, sheet: &Sheet, dtm: Option<&Skewed>) {
-        self.load(simd, sheet, dtm);
-        let mut len = 0;
-        self.cells = 0;
-        for &run in Run::ALL {
-            let scores = self.skewed.lanes(simd, run, (0, 0));
-            let cells = scores.simd_ne(NONE);
-            if cells.all_false() {
-                continue;
-            }
-            self.cells += cells.to_bitmask().count_ones() as usize;
-            let guesses = guess(simd, &self.skewed, dtm, run);
-            let symbols = name(scores, &guesses);
-            // Eight lanes are packed by one shuffle on any processor.
-            let [contexts, names, scored] =
-                [eights(guesses.contexts), eights(symbols), eights(scores)];
-            for i in 0..4 {
-                let cells = scored[i].simd_ne(0);
-                contexts[i]
-                    .compress(cells)
-                    .store_slice(&mut self.contexts[len..len + 8]);
-                names[i]
-                    .compress(cells)
-                    .store_slice(&mut self.symbols[len..len + 8]);
-                len += cells.to_bitmask().count_ones() as usize;
-            }
-            for lane in lanes((cells & symbols.simd_eq(ESCAPE)).to_bitmask()) {
-                let guide = dtm.map_or(0, |dtm| dtm.cell(run, lane));
-                for digit in 0..3 {
-                    let number = self.skewed.cell(run, lane) >> (8 - 4 * digit);
-                    (self.contexts[len], self.symbols[len]) =
-                        (escape_context(digit, number / 16, guide), number % 16);
-                    len += 1;
+    fn skew<S: Simd>(&mut self, simd: S) {
+        for word in (0..64).step_by(8) {
+            for wave in (word..word + 72).step_by(8) {
+                let mut tile = [u16x8::splat(simd, 0); 8];
+                for i in 0..8 {
+                    tile[i] = u16x8::from_slice(simd, &self.sheared[word + i][wave..][..8]);
+                }
+                for (i, entries) in transpose_tile(tile).into_iter().enumerate() {
+                    entries.store_slice(&mut self.waves[wave + i][word..][..8]);
                 }
             }
         }
-        self.len = len;
     }
-}
 
-#[inline(always)]
-fn eights<S: Simd>(lanes: u16x32<S>) -> [u16x8<S>; 4] {
-    let (low, high) = lanes.split();
-    let ((a, b), (c, d)) = (low.split(), high.split());
-    [a, b, c, d]
+    /// Lists each run's entries, and then the digits of its escapes. Says how many cells have an entry.
+    #[inline(always)]
+    fn pack<S: Simd>(&mut self, simd: S, dtm: Option<&Framed>) -> usize {
+        let (mut len, mut digits) = (0, 0);
+        for &run in Run::ALL {
+            let entries = &self.waves[run.wave][run.word..][..32];
+            // Eight lanes are packed by one shuffle on any processor.
+            for eight in entries.as_chunks().0 {
+                let eight = u16x8::load_array_ref(simd, eight);
+                let cells = eight.simd_ne(NO_ENTRY);
+                let (low, high) = eight.compress(cells).widen();
+                low.combine(high).store_slice(&mut self.entries[len..][..8]);
+                len += cells.to_bitmask().count_ones() as usize;
+            }
+            let symbols = u16x32::from_slice(simd, entries) & (SYMBOLS as u16 - 1);
+            for lane in lanes(symbols.simd_eq(ESCAPE).to_bitmask()) {
+                let word = run.word + usize::from(lane);
+                let score = self.scores.cell(word, run.wave - word);
+                let guide = dtm.map_or(0, |dtm| dtm.cell(word, run.wave - word));
+                for digit in 0..3 {
+                    let number = score >> (8 - 4 * digit);
+                    let context = escape_context(digit, number / 16, guide);
+                    self.entries[len + digit] =
+                        u32::from(context) * SYMBOLS as u32 + u32::from(number % 16);
+                }
+                len += 3;
+                digits += 3;
+            }
+        }
+        self.len = len;
+        len - digits
+    }
 }
 
 /// The first symbol that stands for each score.
 #[inline(always)]
-fn name<S: Simd>(scores: u16x32<S>, guesses: &Guesses<S>) -> u16x32<S> {
-    let zero = u16x32::splat(scores.simd, 0);
+fn name<S: Simd>(simd: S, scores: Lanes<S>, guesses: &Guesses<S>) -> Lanes<S> {
+    let zero = Lanes::<S>::splat(simd, 0);
     let first = guesses.scores[0];
-    let step = (scores + 10 - first) >> 1;
-    let near = predict::same_result(scores, first) & step.simd_lt(12);
-    let mut symbols = near.select(
-        step + step.simd_lt(5).select(zero + 5, zero + 4),
-        zero + ESCAPE,
-    );
+    // Rotated, a difference that is odd comes out too large.
+    let step = scores + 10 - first;
+    let step = (step >> 1) | (step << 15);
+    let is_near = ones::<S>(step.simd_lt(12)) & at_least::<S>(first, DECISIVE as i16);
+    let mut symbols = ((step + 1 + at_least::<S>(step, 5)) & is_near) + ESCAPE;
     symbols = scores.simd_eq(DRAWN).select(zero + DRAW, symbols);
     for place in (0..3).rev() {
         symbols = scores
@@ -142,17 +165,38 @@ fn name<S: Simd>(scores: u16x32<S>, guesses: &Guesses<S>) -> u16x32<S> {
     symbols
 }
 
-/// Says whether the format can hold the row. The decoder will expect a score for just the `legal` cells, so
-/// this also fails for a row that the solver has left blank.
+/// Says whether the format can hold the row, whose `lines` come word by word.
+///
+/// The decoder will expect a score for just the `legal` cells, so this also fails for a row that the solver has left
+/// blank.
 #[inline(always)]
-pub(crate) fn describe<S: Simd>(
+pub(crate) fn describe<'a, S: Simd>(
     simd: S,
     legal: &RowBits,
-    sheets: ByMetric<&Sheet>,
+    lines: impl Iterator<Item = ByMetric<&'a Line>>,
     symbols: &mut ByMetric<Symbols>,
 ) -> bool {
+    let zero = u16x32::splat(simd, NONE);
+    let mut largest = zero;
+    for (word, lines) in (0..64).zip(lines) {
+        for bit in [0, 32] {
+            let dtm = u16x32::from_slice(simd, &code::codes(lines.dtm)[bit..][..32]);
+            let dtz = u16x32::from_slice(simd, &code::codes(lines.dtz)[bit..][..32]);
+            // All draws are alike, and DTZ leaves them out.
+            let is_decisive = dtm.simd_ge(DECISIVE);
+            let scores = ByMetric {
+                dtm: is_decisive.select(dtm, dtm.min(DRAWN)),
+                dtz: is_decisive.select(dtz, zero),
+            };
+            for metric in Metric::BOTH {
+                largest |= scores[metric];
+                let line = &mut symbols[metric].scores.0[MARGIN + word];
+                scores[metric].store_slice(&mut line[MARGIN + bit..][..32]);
+            }
+        }
+    }
     let ByMetric { dtm, dtz } = symbols;
-    dtm.describe(simd, sheets.dtm, None);
-    dtz.describe(simd, sheets.dtz, Some(&dtm.skewed));
-    dtm.fits && dtz.fits && dtm.cells == legal.len()
+    let cells = dtm.describe(simd, None);
+    dtz.describe(simd, Some(&dtm.scores));
+    largest.simd_le(LARGEST_SCORE).all_true() && cells == legal.len()
 }

@@ -7,6 +7,7 @@ mod describe;
 mod model;
 mod predict;
 mod rans;
+mod waves;
 
 pub(super) use self::decode::decode;
 pub(crate) use self::decode::{Decoded, Extent};

@@ -1,5 +1,6 @@
 //! How likely each symbol is in each context: counted for one table, and kept in its file.
 
+use super::describe::{Symbols, context_of};
 use super::predict::CONTEXTS;
 use super::rans::{SYMBOLS, Shares, Step};
 
@@ -19,9 +20,9 @@ impl Counts {
         Counts(vec![[0; SYMBOLS]; CONTEXTS])
     }
 
-    pub fn add(&mut self, symbols: impl Iterator<Item = (u16, usize)>) {
-        for (context, symbol) in symbols {
-            self.0[usize::from(context)][symbol % SYMBOLS] += 1;
+    pub fn add(&mut self, symbols: &Symbols) {
+        for &entry in symbols.entries() {
+            self.0[context_of(entry as usize / SYMBOLS)][entry as usize % SYMBOLS] += 1;
         }
     }
 
@@ -53,11 +54,11 @@ impl Counts {
     }
 }
 
-/// For each context, the shares of its symbols, or what is made of them.
-pub(crate) struct Model<T = Shares> {
+/// For each context, the shares of its symbols.
+pub(crate) struct Model {
     /// For each context, its place in `shares`.
     places: Box<[u16; CONTEXTS]>,
-    shares: Vec<T>,
+    shares: Vec<Shares>,
     /// For each context, the size of its first share, which is all that most symbols take to decode.
     firsts: Box<[u16; CONTEXTS]>,
 }
@@ -84,23 +85,20 @@ impl Model {
         })
     }
 
-    pub fn for_encoding(&self) -> Model<[Step; SYMBOLS]> {
-        Model {
-            places: self.places.clone(),
-            firsts: self.firsts.clone(),
-            shares: self.shares.iter().map(Step::all).collect(),
-        }
+    /// For each entry that [`Symbols`] can have.
+    pub fn steps(&self) -> Vec<Step> {
+        let steps = Vec::from_iter(self.shares.iter().map(Step::all));
+        let by_slot = (0..CONTEXTS).map(|slot| steps[usize::from(self.places[context_of(slot)])]);
+        Vec::from_iter(by_slot).into_flattened()
     }
-}
 
-impl<T> Model<T> {
     #[inline(always)]
     pub fn first_share(&self, context: u16) -> u16 {
         self.firsts[usize::from(context)]
     }
 
     #[inline(always)]
-    pub fn shares(&self, context: u16) -> &T {
+    pub fn shares(&self, context: u16) -> &Shares {
         &self.shares[usize::from(self.places[usize::from(context)])]
     }
 }

@@ -82,41 +82,44 @@ pub(crate) struct Encoder {
     next: u32,
     other: u32,
     words: Vec<u16>,
-    written: usize,
 }
 
 impl Encoder {
-    /// For up to so many symbols.
-    pub fn new(symbols: usize) -> Encoder {
+    pub fn new() -> Encoder {
         Encoder {
             next: FLOOR,
             other: FLOOR,
-            words: vec![0; symbols],
-            written: 0,
+            words: Vec::with_capacity(4096),
         }
     }
 
-    /// Puts symbols before all that were given so far.
-    pub fn prepend<'a>(&mut self, symbols: impl DoubleEndedIterator<Item = &'a Step>) {
+    /// Puts symbols, each as its place in `steps`, before all that were given so far.
+    pub fn prepend(&mut self, symbols: &[u32], steps: &[Step]) {
         let Encoder {
             mut next,
             mut other,
-            mut written,
             ..
         } = *self;
-        let words = &mut self.words[..];
-        for step in symbols.rev() {
-            let full = other >= step.limit;
-            words[written] = other as u16;
-            written += usize::from(full);
-            let state = std::hint::select_unpredictable(full, other >> 16, other);
+        let mut encode = |mut state: u32, symbol: u32| {
+            let step = &steps[symbol as usize];
+            // Most symbols take less than a bit, so a branch is quicker than a store that waits for its address.
+            if state >= step.limit {
+                std::hint::cold_path();
+                self.words.push(state as u16);
+                state >>= 16;
+            }
             let quotient = ((u128::from(state) * u128::from(step.inverse)) >> 64) as u32;
-            (next, other) = (
-                state + u32::from(step.start) + quotient * u32::from(step.rest),
-                next,
-            );
+            state + u32::from(step.start) + quotient * u32::from(step.rest)
+        };
+        let (odd, pairs) = symbols.as_rchunks();
+        for &[first, second] in pairs.iter().rev() {
+            other = encode(other, second);
+            next = encode(next, first);
         }
-        (self.next, self.other, self.written) = (next, other, written);
+        if let &[first] = odd {
+            (next, other) = (encode(other, first), next);
+        }
+        (self.next, self.other) = (next, other);
     }
 
     pub fn finish(self, out: &mut Vec<u8>) {
@@ -125,12 +128,7 @@ impl Encoder {
                 .into_iter()
                 .flat_map(u32::to_le_bytes),
         );
-        out.extend(
-            self.words[..self.written]
-                .iter()
-                .rev()
-                .flat_map(|word| word.to_le_bytes()),
-        );
+        out.extend(self.words.iter().rev().flat_map(|word| word.to_le_bytes()));
     }
 }
 

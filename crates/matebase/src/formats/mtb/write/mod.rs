@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 pub(crate) use self::rows::fingerprint;
 pub(crate) use self::rows::stored_sheet;
 use self::rows::{Group, GroupReader, stored_groups};
-use super::codec::{Counts, Encoder, Model, SYMBOLS, Step};
+use super::codec::{Counts, Encoder, Step};
 use super::file::{GROUP, HEADER_LEN, Key, LENGTHS_LEN, header_checksum, title};
 use super::index::Index;
 use crate::chess::{Bitboard, ByColor, Error, Material, Square};
@@ -230,7 +230,7 @@ fn count_models(
                 // A row that does not fit is refused when its turn comes to be encoded.
                 let Some(symbols) = symbols else { return };
                 for metric in Metric::BOTH {
-                    lock(&counts[index.turn(row)][metric]).add(symbols[metric].iter());
+                    lock(&counts[index.turn(row)][metric]).add(&symbols[metric]);
                 }
             });
         })?;
@@ -246,14 +246,13 @@ fn count_models(
 
 struct GroupEncoder {
     key: Key,
-    steps: ByColor<ByMetric<Model<[Step; SYMBOLS]>>>,
+    steps: ByColor<ByMetric<Vec<Step>>>,
 }
 
 impl GroupEncoder {
     fn new(key: Key) -> GroupEncoder {
-        let steps = ByColor::from_fn(|turn| {
-            ByMetric::from_fn(|metric| key.models[turn][metric].for_encoding())
-        });
+        let steps =
+            ByColor::from_fn(|turn| ByMetric::from_fn(|metric| key.models[turn][metric].steps()));
         GroupEncoder { key, steps }
     }
 
@@ -266,14 +265,10 @@ impl GroupEncoder {
                 return fits = false;
             };
             let start = bytes.len();
-            let mut encoder = Encoder::new(symbols.dtm.iter().len() + symbols.dtz.iter().len());
+            let mut encoder = Encoder::new();
+            let steps = &self.steps[self.key.index.turn(row)];
             for metric in [Metric::Dtz, Metric::Dtm] {
-                let model = &self.steps[self.key.index.turn(row)][metric];
-                encoder.prepend(
-                    symbols[metric]
-                        .iter()
-                        .map(|(context, symbol)| &model.shares(context)[symbol % SYMBOLS]),
-                );
+                encoder.prepend(symbols[metric].entries(), &steps[metric]);
             }
             encoder.finish(&mut bytes);
             bytes.extend(self.key.checksum(row, &bytes[start..]));

@@ -8,7 +8,7 @@ use crate::cpu::{Cpu, dispatch};
 use crate::formats::mtb::codec::{self, Symbols};
 use crate::formats::mtb::file::GROUP;
 use crate::formats::mtb::index::{BIT_MAN, FIRST_DIGIT, Index, WORD_MAN};
-use crate::slice::{ByMetric, Metric, Score, Sheet, Table};
+use crate::slice::{ByMetric, Line, Metric, Score, Sheet, Table};
 
 /// The rows that differ only in their lowest digit.
 #[derive(Clone, Copy)]
@@ -43,12 +43,15 @@ pub(super) fn stored_groups(cpu: Cpu, index: &Index) -> Vec<Group> {
     groups
 }
 
+/// A group's lines with one word, by row. One more keeps a row's lines from competing for a cache set.
+type Layer = [Line; GROUP as usize + 1];
+
 /// Holds one group at a time.
 pub(super) struct GroupReader<'a> {
     level: Level,
     index: &'a Index,
-    /// By row of the group.
-    sheets: ByMetric<Vec<Sheet>>,
+    /// By word.
+    layers: ByMetric<Vec<Layer>>,
     symbols: Box<ByMetric<Symbols>>,
 }
 
@@ -57,7 +60,7 @@ impl<'a> GroupReader<'a> {
         GroupReader {
             level,
             index,
-            sheets: ByMetric::from_fn(|_| vec![Score::BLANK; GROUP as usize]),
+            layers: ByMetric::from_fn(|_| vec![[Score::BLANK[0]; _]; 64]),
             symbols: Box::new(ByMetric {
                 dtm: Symbols::EMPTY,
                 dtz: Symbols::EMPTY,
@@ -77,9 +80,13 @@ impl<'a> GroupReader<'a> {
             let row = group.row(square);
             let men = self.index.men(row);
             let turn = self.index.turn(row);
-            let sheets = ByMetric::from_fn(|metric| &self.sheets[metric][square.to_usize()]);
+            let layers = self.layers.dtm.iter().zip(&self.layers.dtz);
+            let lines = layers.map(|(dtm, dtz)| ByMetric {
+                dtm: &dtm[square.to_usize()],
+                dtz: &dtz[square.to_usize()],
+            });
             let symbols = &mut *self.symbols;
-            let fits = dispatch!(self.level, simd => codec::describe(simd, &legal_cells(simd, men, turn), sheets, symbols));
+            let fits = dispatch!(self.level, simd => codec::describe(simd, &legal_cells(simd, men, turn), lines, symbols));
             take(row, fits.then_some(&self.symbols));
         }
     }
@@ -93,8 +100,8 @@ impl<'a> GroupReader<'a> {
             squares: group.rows,
         };
         for metric in Metric::BOTH {
-            let sheets = &mut self.sheets[metric];
-            dispatch!(self.level, simd => rows.read(simd, metric, sheets));
+            let layers = &mut self.layers[metric];
+            dispatch!(self.level, simd => rows.read(simd, metric, layers));
         }
     }
 }
@@ -109,25 +116,24 @@ struct Rows<'a> {
 
 impl Rows<'_> {
     #[inline(always)]
-    fn read<S: Simd>(&self, simd: S, metric: Metric, sheets: &mut [Sheet]) {
+    fn read<S: Simd>(&self, simd: S, metric: Metric, layers: &mut [Layer]) {
         let mut men = self.men;
         if is_pawn(&men, FIRST_DIGIT) {
             for row in self.squares {
                 men.squares[FIRST_DIGIT] = row;
-                sheets[row.to_usize()] = stored_sheet(simd, self.table, metric, men, self.turn);
+                let sheet = stored_sheet(simd, self.table, metric, men, self.turn);
+                for (layer, line) in layers.iter_mut().zip(sheet) {
+                    layer[row.to_usize()] = line;
+                }
             }
             return;
         }
         // The rows differ in the layout's innermost man, so it is quickest to read across all of them.
         let view = self.table.view(metric, &Lineup::from_list(&men), self.turn);
         let view = view.expect("a stored row's pawns have their slice");
-        let mut across = Score::BLANK;
-        for word in Bitboard::ALL {
+        for (word, [across @ .., _]) in Bitboard::ALL.into_iter().zip(layers) {
             men.squares[WORD_MAN] = word;
-            view.sheet(simd, men.squares, [FIRST_DIGIT, BIT_MAN], &mut across);
-            for row in self.squares {
-                sheets[row.to_usize()][word.to_usize()] = across[row.to_usize()];
-            }
+            view.sheet(simd, men.squares, [FIRST_DIGIT, BIT_MAN], across);
         }
     }
 }
@@ -170,9 +176,10 @@ pub(crate) fn fingerprint(table: &Table) -> u64 {
         reader.read(table, group);
         for row in group.rows {
             for metric in Metric::BOTH {
-                let ranks = reader.sheets[metric][row.to_usize()]
-                    .map(|line| line.map(|score| score.rank().to_le()));
-                hash.update(bytemuck::bytes_of(&ranks));
+                for layer in &reader.layers[metric] {
+                    let ranks = layer[row.to_usize()].map(|score| score.rank().to_le());
+                    hash.update(bytemuck::bytes_of(&ranks));
+                }
             }
         }
     }
