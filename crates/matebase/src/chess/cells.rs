@@ -146,11 +146,6 @@ impl<S: Simd> Cells<S> {
     }
 
     #[inline(always)]
-    pub fn apart(simd: S) -> Cells<S> {
-        Cells::load(simd, &APART.0)
-    }
-
-    #[inline(always)]
     pub fn is_empty(self) -> bool {
         let [a, b, c, d, e, f, g, h] = self.0;
         (a | b | c | d | e | f | g | h).simd_eq(0).all_true()

@@ -153,6 +153,14 @@ impl Score {
     }
 }
 
+/// Gives each cell its score in `line`, if that is worse for the side to move.
+#[inline(always)]
+pub(crate) fn lower_line(lowest: &mut Line, line: &Line) {
+    for (lowest, score) in lowest.iter_mut().zip(line) {
+        *lowest = Score::from_rank(lowest.rank().min(score.rank()));
+    }
+}
+
 /// Swaps words and bits, tile by tile.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd>(simd: S, from: &Sheet, to: &mut Sheet) {

@@ -4,7 +4,7 @@ use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 
 use super::buffer::Buffer;
 use super::layout::{Layout, first_cell};
-use super::score::{Line, Score};
+use super::score::{Line, Score, lower_line};
 use crate::chess::{BLOCK, Bitboard, Error, ROW, Symmetry};
 use crate::cpu::prefetch;
 
@@ -52,6 +52,17 @@ impl Scores {
         })
     }
 
+    /// Whether it has a cell for each of the layout's, and no other.
+    pub fn fits(&self, layout: &Layout) -> bool {
+        self.places.is_empty()
+            && (self.high.len(), self.block_len) == (layout.blocks(), layout.cells_per_block())
+    }
+
+    /// Frees the second bytes. The first ones stay as they are, and mean nothing.
+    pub fn forget(&mut self) {
+        self.high.fill_with(Vec::new);
+    }
+
     pub fn try_clone(&self) -> Result<Scores, Error> {
         let mut low = Buffer::zeroed(self.low.len())?;
         low.copy_from_slice(&self.low);
@@ -70,6 +81,19 @@ impl Scores {
     /// Whether it holds a DTM that the fifty-move rule could spoil even from clock 0.
     pub fn is_deep(&self) -> bool {
         is_deep(&self.low, &[]) || self.high.iter().any(|high| is_deep(&[], high))
+    }
+
+    /// Takes over each DTM of `mates` that is not deep. The two must have the same blocks.
+    pub fn copy_shallow(&mut self, mates: &Scores) {
+        for (block, mut own) in self.blocks_mut().enumerate() {
+            for first in (0..mates.block_len).step_by(64) {
+                let mut line = own.word(first);
+                for (score, mate) in line.iter_mut().zip(mates.block(block).word(first)) {
+                    *score = if mate.is_deep() { *score } else { mate };
+                }
+                own.set_word(first, &line);
+            }
+        }
     }
 
     /// The largest code in it, which is that of its longest win or loss.
@@ -229,6 +253,15 @@ impl BlockMut<'_> {
         }
     }
 
+    /// Makes some of the 64 cells from `first` on drawn, and the others illegal. The block must have no second bytes.
+    #[inline(always)]
+    pub fn begin<S: Simd>(&mut self, simd: S, first: usize, legal: Bitboard) {
+        let [draw, illegal] = [Score::DRAW.0 as u8, Score::ILLEGAL.0 as u8];
+        mask8x64::from_bitmask(simd, legal.0)
+            .select(u8x64::splat(simd, draw), u8x64::splat(simd, illegal))
+            .store_slice(&mut self.low[first..first + 64]);
+    }
+
     /// Asks for the 64 cells from `first` on, which will soon be filled.
     #[inline(always)]
     pub fn prefetch<S: Simd>(&self, simd: S, first: usize) {
@@ -275,9 +308,7 @@ impl BlockMut<'_> {
     #[inline(always)]
     pub fn lower(&mut self, first: usize, line: &Line) {
         let mut lowest = self.word(first);
-        for (lowest, score) in lowest.iter_mut().zip(line) {
-            *lowest = Score::from_rank(lowest.rank().min(score.rank()));
-        }
+        lower_line(&mut lowest, line);
         self.set_word(first, &lowest);
     }
 

@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 use super::journal::Journal;
 use super::scratch::Scratch;
 use crate::chess::{Bitboard, Cells, Error, RowBits, Square};
-use crate::slice::{BlockMut, Layout, Score, Scores, first_cell};
+use crate::slice::{BlockMut, Layout, Score, Scores, Spares, first_cell};
 
 /// The scores of one side to move.
 pub(crate) enum Output {
@@ -31,6 +31,7 @@ impl Output {
         layout: &Layout,
         wanted: bool,
         scratch: Option<&Arc<dyn Scratch>>,
+        spares: &Spares,
     ) -> Result<Output, Error> {
         let blocks = layout.blocks();
         Ok(match scratch {
@@ -38,7 +39,11 @@ impl Output {
             Some(scratch) => {
                 Output::Journals((0..blocks).map(|_| Journal::new(scratch.clone())).collect())
             }
-            None => Output::Scores(Scores::new(layout)?),
+            None => Output::Scores(
+                spares
+                    .take(layout)
+                    .map_or_else(|| Scores::new(layout), Ok)?,
+            ),
         })
     }
 
@@ -59,6 +64,21 @@ impl Output {
 }
 
 impl BlockOutput<'_> {
+    /// Makes the legal cells of a row, which has these words, drawn. Whatever it held is lost.
+    #[inline(always)]
+    pub fn begin<S: Simd>(&mut self, simd: S, row: Square, words: Bitboard, legal: Cells<S>) {
+        let cells = legal.bits();
+        match self {
+            BlockOutput::Scores(scores) => {
+                for word in words {
+                    scores.begin(simd, first_cell(row, word), cells.word(word));
+                }
+            }
+            BlockOutput::Journal(journal) => journal.add(row, Score::DRAW, legal.words(), &cells),
+            BlockOutput::Unwanted => {}
+        }
+    }
+
     /// Gives `score` to some cells of a row, none of which is won or lost yet.
     #[inline(always)]
     pub fn record<S: Simd>(&mut self, simd: S, row: Square, cells: Cells<S>, score: Score) {

@@ -14,9 +14,9 @@ use super::stages::Stages;
 use super::sweep::{BlockSweep, Finds, Sweep};
 use super::twins::Twins;
 use crate::chess::legality::Attacks;
-use crate::chess::{Bitboard, ByColor, Color, Error, FIFTY_MOVES, Lineup, OuterMen, ROW};
+use crate::chess::{Bitboard, ByColor, Color, Error, FIFTY_MOVES, Lineup, OuterMen, ROW, WORD};
 use crate::cpu::{Cpu, dispatch, lock};
-use crate::slice::{Layout, Measure, Score, Slice, SliceScores};
+use crate::slice::{Layout, Measure, Slice, SliceScores, Spares};
 
 /// With fewer rows awake than this, waking another thread costs more than it saves.
 const ROWS_WORTH_SHARING: usize = 256;
@@ -55,8 +55,9 @@ impl Solver {
         }
     }
 
-    pub fn solve(&self, problem: &Problem) -> Result<SliceScores, Error> {
-        let (outputs, deepest) = Run::new(self, problem, &Twins::default(), None).solve(None)?;
+    pub fn solve(&self, problem: &Problem, spares: &Spares) -> Result<SliceScores, Error> {
+        let (outputs, deepest) =
+            Run::new(self, problem, &Twins::default(), None).solve(spares, None)?;
         Ok(SliceScores {
             layout: self.layout.clone(),
             measure: problem.measure,
@@ -73,15 +74,15 @@ impl Solver {
         problem: &Problem,
         scratch: Option<&Arc<dyn Scratch>>,
     ) -> Result<ByColor<Output>, Error> {
-        let (outputs, _) =
-            Run::new(self, problem, &Twins::new(&self.layout), scratch).solve(None)?;
+        let (outputs, _) = Run::new(self, problem, &Twins::new(&self.layout), scratch)
+            .solve(&Spares::default(), None)?;
         scratch.map_or(Ok(()), |scratch| scratch.check())?;
         Ok(outputs)
     }
 
     /// Finds one side's wins with some cells held back, and leaves the result in `stages`.
     pub fn solve_in_stages(&self, problem: &Problem, stages: &mut Stages) -> Result<(), Error> {
-        Run::new(self, problem, &Twins::default(), None).solve(Some(stages))?;
+        Run::new(self, problem, &Twins::default(), None).solve(&Spares::default(), Some(stages))?;
         Ok(())
     }
 }
@@ -127,12 +128,16 @@ impl<'a, 'view> Run<'a, 'view> {
         }
     }
 
-    /// Also gives the last ply at which a cell was decided.
-    fn solve(&self, mut stages: Option<&mut Stages>) -> Result<(ByColor<Output>, u16), Error> {
+    /// Also gives the last ply at which a cell was decided. There must be no `spares` if twins leave rows blank.
+    fn solve(
+        &self,
+        spares: &Spares,
+        mut stages: Option<&mut Stages>,
+    ) -> Result<(ByColor<Output>, u16), Error> {
         let layout = &self.solver.layout;
         let ignored = stages.as_ref().map(|stages| !stages.winner);
         let mut outputs = ByColor::try_from_fn(|turn| {
-            Output::new(layout, self.problem.sides[turn], self.scratch)
+            Output::new(layout, self.problem.sides[turn], self.scratch, spares)
         })?;
         let deepest = self.problem.workspaces.lend(
             layout,
@@ -212,7 +217,7 @@ impl<'a, 'view> Run<'a, 'view> {
             let mut seeds = spare.unwrap_or_else(|| SeedCollector::new(measure.metric()));
             let outer = layout.outer_men(self.lineup, block);
             let rows = layout.span(ROW) & self.twins.solved(block);
-            dispatch!(cpu.level, simd => work.seed(simd, &seeder, &outer, rows, &mut seeds));
+            dispatch!(cpu.level, simd => work.seed(simd, &seeder, &outer, [rows, layout.span(WORD)], &mut seeds));
             *work.unlost.seeds = seeds.take(false, self.scratch);
             *work.unwon.seeds = seeds.take(true, self.scratch);
             lock(&collectors).push(seeds);
@@ -339,12 +344,12 @@ impl BlockSeeding<'_> {
         simd: S,
         seeder: &Seeder,
         block: &OuterMen,
-        rows: Bitboard,
+        [rows, words]: [Bitboard; 2],
         seeds: &mut SeedCollector,
     ) {
         for row in rows {
             let seeded = seeder.row(simd, &block.at_row(row), seeds);
-            self.output.record(simd, row, seeded.legal, Score::DRAW);
+            self.output.begin(simd, row, words, seeded.legal);
             self.unlost
                 .set(row, seeded.legal - seeded.leaving, seeded.legal);
             self.unwon

@@ -8,7 +8,7 @@ use super::exits::{FixedMove, fixed_moves};
 use super::inner::add_origins;
 use super::seeds::SeedCollector;
 use crate::chess::geometry::attacks;
-use crate::chess::{Bitboard, Cells, Color, Position, Role, RowBits, Square};
+use crate::chess::{Bitboard, Color, Position, Role, RowBits, Square};
 use crate::cpu::dispatch;
 use crate::slice::{Decided, Layout, Location, Metric, Score, first_cell};
 
@@ -27,7 +27,10 @@ fn moves_of_fixed_men(fen: &str) -> Vec<FixedMove> {
 
 #[inline(always)]
 fn origins<S: Simd>(simd: S, role: Role, target: &RowBits, occupied: Bitboard) -> [RowBits; 2] {
-    let placed = (Cells::avoiding(simd, occupied) & Cells::apart(simd)).bits();
+    let mut placed = RowBits::EMPTY;
+    for word in !occupied {
+        placed.add(word, !occupied.with(word));
+    }
     let mut origins = [RowBits::EMPTY; 2];
     add_origins(simd, [None, Some(role)], target, &placed, &mut origins[0]);
     add_origins(simd, [Some(role), None], target, &placed, &mut origins[1]);

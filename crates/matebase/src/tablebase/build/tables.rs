@@ -10,7 +10,7 @@ use super::plan::{Destination, Limits, Plan, Step};
 use crate::chess::{Error, Material};
 use crate::cpu::{Cpu, lock};
 use crate::formats::mtb::has_file;
-use crate::slice::{Metric, Slice, Table};
+use crate::slice::{Layout, Metric, Slice, Table};
 use crate::tablebase::context::{Context, Tick};
 use crate::tablebase::job::{Goal, Job, Keep, Need, Schedule, Sources};
 use crate::tablebase::lanes::Lane;
@@ -114,12 +114,17 @@ pub(in crate::tablebase) fn build_one(
     };
     let solving = |share: f64| tick(SOLVING_SHARE * share);
     let writing = |share: f64| tick(SOLVING_SHARE + (1.0 - SOLVING_SHARE) * share);
+    // It holds no more spares than the table's own scores would take: both sides in both metrics.
+    let needed = paging.map_or(4 * Slice::all(material).len(), |_| 0);
+    store.spares.keep(needed, &Layout::new(material.into()));
     let Some(paging) = paging else {
         let table = solve_table(cpu, store, material, Goal::Both, &solving)?;
         if material.men() <= SMALL {
             store.memory.put_table(table.clone());
         }
-        return file.finish(cpu, &table, &writing);
+        file.finish(cpu, &table, &writing)?;
+        store.spares.add(table);
+        return Ok(());
     };
     let table = PagedTable::open(cpu, &folder.work(material), material)?;
     table.solve(store, Metric::Dtm, paging, &|share| solving(share / 2.0))?;

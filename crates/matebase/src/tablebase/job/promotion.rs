@@ -10,14 +10,10 @@ use crate::chess::{ByColor, Color, Error};
 use crate::cpu::Cpu;
 use crate::slice::{ByMetric, Layout, Metric, Scores, SliceScores, SolvedSlice};
 use crate::solve::Child;
-use crate::tablebase::store::{Folder, Reading, StoredRows};
+use crate::tablebase::store::{Folder, Reading, RowSet, StoredRows};
 
-/// Where the scores of one choice are.
-pub(super) enum Choice<'a> {
-    /// It may have to solve a metric first.
-    Solved(&'a dyn Fn(Metric) -> Result<&'a SliceScores, Error>),
-    Stored(&'a Folder),
-}
+/// Gives the scores of one choice. It may have to solve a metric first.
+pub(super) type Solved<'a> = dyn Fn(Metric) -> Result<&'a SliceScores, Error> + 'a;
 
 /// The best of the choices so far, as scores for the opponent, who is to move.
 pub(super) struct Promotion {
@@ -53,25 +49,25 @@ impl Promotion {
         self.offered.contains(child)
     }
 
-    pub fn offer(&mut self, child: Child, choice: &Choice) -> Result<(), Error> {
-        let metric = self.goal.metric();
-        let mut best = self.best[metric]
-            .take()
-            .map_or_else(|| Scores::new(&self.layout), Ok)?;
-        let is_shallow = match choice {
-            Choice::Solved(scores) => scores(metric)?.in_time,
-            Choice::Stored(_) => false,
+    pub fn offer(&mut self, child: Child, solved: &Solved) -> Result<(), Error> {
+        let lower = |metric: Metric, best: &mut Scores| {
+            let view = solved(metric)?.view(&child.lineup, &child.location());
+            let view = view.expect("a choice keeps the side that is to move after it");
+            view.lower(self.cpu, &self.layout, &child.lineup, best);
+            Ok::<(), Error>(())
         };
+        let metric = self.goal.metric();
+        let earlier = self.best[metric].take();
+        let mut best = self.or_blank(earlier)?;
+        let is_shallow = solved(metric)?.in_time;
         // While no DTM is deep, they also say who wins in time.
         let in_time = match self.best.dtz.take() {
             None if self.goal == Goal::Both && !is_shallow => Some(best.try_clone()?),
             known => known,
         };
-        self.lower(&child, choice, metric, &mut best)?;
+        lower(metric, &mut best)?;
         if let Some(mut in_time) = in_time.filter(|_| best.is_deep()) {
-            self.lower(
-                &child,
-                choice,
+            lower(
                 if is_shallow { Metric::Dtm } else { Metric::Dtz },
                 &mut in_time,
             )?;
@@ -79,6 +75,47 @@ impl Promotion {
         }
         self.best[metric] = Some(best);
         self.offered.push(child);
+        Ok(())
+    }
+
+    /// Choices whose files have the same two men within their rows.
+    pub fn offer_stored(&mut self, children: &[Child], folder: &Folder) -> Result<(), Error> {
+        let lineups = Vec::from_iter(children.iter().map(|child| child.lineup));
+        let lower = |reading: Reading, only: Option<&RowSet>, best: &mut Scores| {
+            let rows = StoredRows {
+                folder,
+                reading,
+                cache: None,
+            };
+            rows.lower(
+                self.cpu,
+                &self.layout,
+                (&lineups, children[0].turn),
+                only,
+                best,
+            )
+        };
+        let metric = self.goal.metric();
+        let earlier = self.best[metric].take();
+        let in_time = match (self.best.dtz.take(), &earlier) {
+            (None, Some(earlier)) if self.goal == Goal::Both => Some(earlier.try_clone()?),
+            (known, _) => known,
+        };
+        let mut best = self.or_blank(earlier)?;
+        let reading = match metric {
+            Metric::Dtm => Reading::Exact(metric),
+            Metric::Dtz => Reading::InTime,
+        };
+        let deep = lower(reading, None, &mut best)?;
+        if self.goal == Goal::Both && best.is_deep() {
+            // Where the best of these choices is not deep, it is the best of all or else changes nothing.
+            let mut in_time = self.or_blank(in_time)?;
+            lower(Reading::InTime, Some(&deep), &mut in_time)?;
+            in_time.copy_shallow(&best);
+            self.best.dtz = Some(in_time);
+        }
+        self.best[metric] = Some(best);
+        self.offered.extend(children);
         Ok(())
     }
 
@@ -100,33 +137,7 @@ impl Promotion {
         }
     }
 
-    fn lower(
-        &self,
-        child: &Child,
-        choice: &Choice,
-        metric: Metric,
-        best: &mut Scores,
-    ) -> Result<(), Error> {
-        match choice {
-            Choice::Solved(scores) => {
-                let view = scores(metric)?.view(&child.lineup, &child.location());
-                view.expect("a choice keeps the side that is to move after it")
-                    .lower(self.cpu, &self.layout, &child.lineup, best);
-                Ok(())
-            }
-            Choice::Stored(folder) => {
-                let reading = if metric == Metric::Dtm {
-                    Reading::Exact(metric)
-                } else {
-                    Reading::InTime
-                };
-                let rows = StoredRows {
-                    folder,
-                    reading,
-                    cache: None,
-                };
-                rows.lower(self.cpu, &self.layout, &child.lineup, child.turn, best)
-            }
-        }
+    fn or_blank(&self, scores: Option<Scores>) -> Result<Scores, Error> {
+        scores.map_or_else(|| Scores::new(&self.layout), Ok)
     }
 }

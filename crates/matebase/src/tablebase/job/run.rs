@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::goal::{DtzNeed, Goal};
-use super::promotion::{Choice, Promotion};
+use super::promotion::Promotion;
 use super::schedule::{Schedule, Task, Wave};
 use super::sources::Sources;
 use super::under_rule::apply_rule;
@@ -153,9 +153,23 @@ impl<'a> Job<'a> {
     pub fn promote(&self, slice: Slice, solved: &SolvedSlice) -> Result<(), Error> {
         let mut promotion = self.take_promotion(slice);
         let choices = Role::PROMOTIONS.map(|role| self.sources.promoted(slice, role));
+        let mut stored = Vec::new();
         for child in choices {
-            if !promotion.has(&child) {
+            if self.sources.file(child.location().slice.ending)?.is_some() {
+                stored.push(child);
+            } else if !promotion.has(&child) {
                 self.offer(&mut promotion, child)?;
+            }
+        }
+        if let Some(folder) = self.sources.store.folder() {
+            // Without a second king, the new man may be one of the two within a row.
+            let together = if slice.material().is_kingless() {
+                1
+            } else {
+                choices.len()
+            };
+            for children in stored.chunks(together) {
+                promotion.offer_stored(children, folder)?;
             }
         }
         promotion.finish(choices[0].turn, solved);
@@ -236,12 +250,7 @@ impl<'a> Job<'a> {
 
     fn offer(&self, promotion: &mut Promotion, child: Child) -> Result<(), Error> {
         let slice = child.location().slice;
-        let scores = |metric: Metric| self.scores(slice, metric);
-        let choice = self
-            .sources
-            .file(slice.ending)?
-            .map_or(Choice::Solved(&scores), Choice::Stored);
-        promotion.offer(child, &choice)
+        promotion.offer(child, &|metric| self.scores(slice, metric))
     }
 
     /// Solves one metric of a slice that the job holds, unless it is known.
@@ -308,7 +317,13 @@ impl<'a> Job<'a> {
             cache: Some(self.rows.get_or_init(RowCache::new)),
         };
         let mut scores = Scores::new(layout)?;
-        rows.lower(self.cpu, layout, &child.lineup, child.turn, &mut scores)?;
+        rows.lower(
+            self.cpu,
+            layout,
+            (&[child.lineup], child.turn),
+            None,
+            &mut scores,
+        )?;
         Ok(scores)
     }
 
@@ -319,14 +334,15 @@ impl<'a> Job<'a> {
         sides: ByColor<bool>,
         children: &Children,
     ) -> Result<SliceScores, Error> {
-        self.solver(slice.ending).solve(&Problem {
+        let problem = Problem {
             slice,
             measure,
             sides,
             children,
             workspaces: &self.workspaces,
             pulse: &|| (self.tick)(self.done),
-        })
+        };
+        (self.solver(slice.ending)).solve(&problem, &self.sources.store.spares)
     }
 }
 

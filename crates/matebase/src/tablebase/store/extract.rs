@@ -13,7 +13,7 @@ use crate::chess::{
 };
 use crate::cpu::{Cpu, dispatch, lock};
 use crate::formats::mtb::Index;
-use crate::slice::{Layout, Line, Metric, Score, Scores, Sheet, first_cell, transpose};
+use crate::slice::{Layout, Line, Metric, Score, Scores, Sheet, first_cell, lower_line, transpose};
 
 /// Which of a file's scores are wanted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,6 +36,9 @@ impl RowCache {
     }
 }
 
+/// Some of the rows that an exit leads to: for each placement of their other men, the squares of the `BIT` man.
+pub(in crate::tablebase) struct RowSet(Vec<Bitboard>);
+
 pub(in crate::tablebase) struct StoredRows<'a> {
     pub folder: &'a Folder,
     pub reading: Reading,
@@ -43,18 +46,27 @@ pub(in crate::tablebase) struct StoredRows<'a> {
 }
 
 impl StoredRows<'_> {
-    /// Lowers each of `scores` to that of the same position in the file.
+    /// Lowers each of `scores` to that of the same position in the file of each lineup.
     ///
-    /// They are in `layout`, which has fixed men, and `lineup` has that layout's mobile men in the same slots.
+    /// They are in `layout`, which has fixed men, and the lineups have that layout's mobile men in the same slots.
+    /// Several must have the same two men within their files' rows. It reads `only` some rows, or else all, and says
+    /// in which the lowest scores are deep.
     pub fn lower(
         &self,
         cpu: Cpu,
         layout: &Layout,
-        lineup: &Lineup,
-        turn: Color,
+        (lineups, turn): (&[Lineup], Color),
+        only: Option<&RowSet>,
         scores: &mut Scores,
-    ) -> Result<(), Error> {
-        let copy = Copying::new(layout, lineup.to_list(layout.mobile), turn);
+    ) -> Result<RowSet, Error> {
+        let copy_of = |lineup: &Lineup| Copying::new(layout, lineup.to_list(layout.mobile), turn);
+        let copies = Vec::from_iter(lineups.iter().map(copy_of));
+        let copy = &copies[0];
+        assert!(
+            copies
+                .iter()
+                .all(|other| [other.across, other.along] == [copy.across, copy.along])
+        );
         let is_digit = |&slot: &usize| {
             layout.men()[slot].is_some() && slot != copy.across && slot != copy.along
         };
@@ -66,30 +78,44 @@ impl StoredRows<'_> {
             Bitboard::ALL
         };
         let scores = Mutex::new(scores);
-        cpu.try_map((0..1usize << (6 * digits.len())).collect(), |number| {
-            let mut men = copy.men;
+        let deep = cpu.try_map((0..1usize << (6 * digits.len())).collect(), |number| {
+            let wanted = only.map_or(bits, |only| only.0[number]);
+            let mut deep = Bitboard::EMPTY;
+            if wanted.is_empty() {
+                return Ok(deep);
+            }
+            let mut squares = copy.men.squares;
             for (place, &slot) in digits.iter().enumerate() {
-                men.squares[slot] = Square::digit(number, place);
+                squares[slot] = Square::digit(number, place);
             }
-            let mut lines = Vec::with_capacity(bits.len() * copy.squares(copy.across).len());
-            for bit in bits {
-                men.squares[BIT] = bit;
-                self.read_lines(&copy, &men, &mut lines)?;
+            let len = copy.squares(copy.across).len();
+            let mut lines = vec![Score::BLANK[0]; bits.len() * len];
+            for bit in wanted {
+                squares[BIT] = bit;
+                let lines = &mut lines[bit.to_usize() * len..][..len];
+                for copy in &copies {
+                    self.lower_lines(cpu, copy, &squares, lines)?;
+                }
+                deep |= Bitboard::from(bit).only_if(is_deep(lines));
             }
-            dispatch!(cpu.level, simd => copy.lower(simd, men.squares, &lines, &mut lock(&scores)));
-            Ok(())
+            dispatch!(cpu.level, simd => copy.lower(simd, squares, &lines, &mut lock(&scores)));
+            Ok(deep)
         })?;
-        Ok(())
+        Ok(RowSet(deep))
     }
 
-    /// Adds, from the row with these men, a line along one of its own two men for each square of the other.
-    fn read_lines(
+    /// From the row with the mobile men on these squares: a line along one of its own two men for each square of the other.
+    fn lower_lines(
         &self,
+        cpu: Cpu,
         copy: &Copying,
-        men: &PieceList,
-        lines: &mut Vec<Line>,
+        squares: &Squares,
+        lines: &mut [Line],
     ) -> Result<(), Error> {
-        let place = copy.index.place(men, copy.flip, copy.turn);
+        let mut men = copy.men;
+        let mobile = copy.layout.mobile;
+        men.squares[..mobile].copy_from_slice(&squares[..mobile]);
+        let place = copy.index.place(&men, copy.flip, copy.turn);
         let read = || self.sheet(copy, place.row).map(Arc::new);
         let sheet = match self.cache {
             Some(RowCache(cache)) => {
@@ -98,13 +124,14 @@ impl StoredRows<'_> {
             None => read()?,
         };
         let along = place.symmetry.images();
-        for square in copy.squares(copy.across) {
+        for (square, lowest) in copy.squares(copy.across).into_iter().zip(lines) {
             let across = place.symmetry.image(square).to_usize();
-            lines.push(if copy.across == place.word_man {
+            let line = if copy.across == place.word_man {
                 along.map(|along| sheet[across][usize::from(along % 64)])
             } else {
                 along.map(|along| sheet[usize::from(along % 64)][across])
-            });
+            };
+            dispatch!(cpu.level, _simd => lower_line(lowest, &line));
         }
         Ok(())
     }
@@ -117,11 +144,7 @@ impl StoredRows<'_> {
         let Reading::Exact(metric) = self.reading else {
             // A mate within a hundred plies is in time, so most rows need no DTZ decoded.
             let dtm = read(Metric::Dtm)?;
-            let deepest = dtm
-                .as_flattened()
-                .iter()
-                .fold(0, |deepest, score| score.0.max(deepest));
-            return if Score(deepest).is_deep() {
+            return if is_deep(&dtm) {
                 read(Metric::Dtz)
             } else {
                 Ok(dtm)
@@ -129,6 +152,11 @@ impl StoredRows<'_> {
         };
         read(metric)
     }
+}
+
+fn is_deep(lines: &[Line]) -> bool {
+    let codes = lines.as_flattened().iter();
+    Score(codes.fold(0, |deepest, score| score.0.max(deepest))).is_deep()
 }
 
 /// How a file's rows map into a layout.

@@ -11,13 +11,13 @@ use std::sync::Arc;
 use fearless_simd::Level;
 
 pub(super) use self::claim::{Claim, sync};
-pub(super) use self::extract::{Reading, RowCache, StoredRows};
+pub(super) use self::extract::{Reading, RowCache, RowSet, StoredRows};
 pub(super) use self::folder::Folder;
 pub(super) use self::memory::{Game, Memory};
 use crate::chess::{Error, Material, Position};
 use crate::cpu::dispatch;
 use crate::formats::mtb::{Index, has_file, stored_sheet};
-use crate::slice::{ByMetric, Ending, Location, Metric, Score, Sheet, SolvedSlice};
+use crate::slice::{ByMetric, Ending, Location, Metric, Score, Sheet, SolvedSlice, Spares};
 
 /// Up to so many men, an ending is solved in milliseconds, which is quicker than reading it.
 pub(super) const SMALL: usize = 4;
@@ -28,6 +28,7 @@ pub(super) struct Store {
     level: Level,
     folder: Option<Arc<Folder>>,
     pub memory: Memory,
+    pub spares: Spares,
     /// The solver reads files even where that is slower, which lets small endings test the reading.
     pub always_reads: bool,
 }
@@ -43,6 +44,7 @@ impl Store {
             level,
             folder,
             memory: Memory::default(),
+            spares: Spares::default(),
             always_reads: false,
         }
     }
@@ -52,6 +54,7 @@ impl Store {
         Store {
             folder: self.folder.clone(),
             memory: Memory::default(),
+            spares: Spares::default(),
             ..*self
         }
     }

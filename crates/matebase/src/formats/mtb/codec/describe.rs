@@ -32,6 +32,21 @@ pub(super) fn context_of(slot: usize) -> usize {
     }
 }
 
+/// For each set of eight lanes, the shuffle of bytes that brings them to the front.
+static PACKING: [[u8; 16]; 256] = {
+    let mut shuffles = [[0; 16]; 256];
+    let mut i: usize = 0;
+    while i < 256 * 16 {
+        let (set, byte) = (i / 16, i % 16);
+        if set >> (byte / 2) & 1 == 1 {
+            let place = (set % (1 << (byte / 2))).count_ones() as usize;
+            shuffles[set][2 * place + byte % 2] = byte as u8;
+        }
+        i += 1;
+    }
+    shuffles
+};
+
 const LINE_LEN: usize = MARGIN + 64;
 
 /// A row by word and bit, with a margin of zeros.
@@ -117,16 +132,20 @@ impl Symbols {
     fn pack<S: Simd>(&mut self, simd: S, dtm: Option<&Framed>) -> usize {
         let (mut len, mut digits) = (0, 0);
         for &run in Run::ALL {
-            let entries = &self.waves[run.wave][run.word..][..32];
+            let entries = u16x32::from_slice(simd, &self.waves[run.wave][run.word..][..32]);
+            let blanks = entries.simd_eq(NO_ENTRY).to_bitmask() as u32;
+            let room = &mut self.entries[len..][..32];
+            let mut used = 0;
             // Eight lanes are packed by one shuffle on any processor.
-            for eight in entries.as_chunks().0 {
-                let eight = u16x8::load_array_ref(simd, eight);
-                let cells = eight.simd_ne(NO_ENTRY);
-                let (low, high) = eight.compress(cells).widen();
-                low.combine(high).store_slice(&mut self.entries[len..][..8]);
-                len += cells.to_bitmask().count_ones() as usize;
+            for (eight, cells) in entries.as_chunks().0.iter().zip((!blanks).to_le_bytes()) {
+                let packed =
+                    u16x8::load_array_ref(simd, eight).swizzle_dyn(PACKING[usize::from(cells)]);
+                let (low, high) = packed.widen();
+                low.combine(high).store_slice(&mut room[used..][..8]);
+                used += cells.count_ones() as usize;
             }
-            let symbols = u16x32::from_slice(simd, entries) & (SYMBOLS as u16 - 1);
+            len += used;
+            let symbols = entries & (SYMBOLS as u16 - 1);
             for lane in lanes(symbols.simd_eq(ESCAPE).to_bitmask()) {
                 let word = run.word + usize::from(lane);
                 let score = self.scores.cell(word, run.wave - word);
