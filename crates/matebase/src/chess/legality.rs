@@ -95,7 +95,7 @@ impl OuterMen {
             [Some(_), ..] => (a1, free, &RowBits::FULL),
             _ => (a1, a1.only_if(!crowded), &RowBits::FULL),
         };
-        Cells::product(simd, words, bits) & Cells::load(simd, &apart.0)
+        Cells::product(simd, words, bits) & apart.cells(simd)
     }
 
     /// The legal positions with `turn` to move.

@@ -156,7 +156,7 @@ pub(super) fn king_takes<S: Simd>(
     match side {
         Color::White => Cells::product(simd, origins, targets.word(square)),
         Color::Black => {
-            let arrived = Cells::load(simd, &targets.0) & king_on(simd, side, square.into());
+            let arrived = targets.cells(simd) & king_on(simd, side, square.into());
             Cells::product(simd, arrived.words(), origins)
         }
     }

@@ -41,7 +41,7 @@ impl Child<'_> {
             if attacks(man.role(), man.square, placement.occupied()).contains(square) {
                 let after = self.suiting(side, &placement.after(man.square, square));
                 let unblocked = Cells::avoiding(simd, between(man.square, square));
-                cells = cells | (Cells::load(simd, &after.0) & unblocked);
+                cells = cells | (after.cells(simd) & unblocked);
             }
         }
         cells

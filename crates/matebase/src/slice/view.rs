@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 use super::layout::{Layout, first_cell};
 use super::score::{Line, Score, Sheet, transpose};
 use super::scores::{BlockMut, Scores};
-use crate::chess::{BIT, BLOCK, Lineup, ROW, SLOTS, Square, Squares, Symmetry, WORD};
+use crate::chess::{BIT, BLOCK, Lineup, OuterMen, ROW, SLOTS, Square, Squares, Symmetry, WORD};
 use crate::cpu::{Cpu, dispatch};
 
 /// Reads one side's scores in the terms of another lineup.
@@ -126,50 +126,59 @@ impl<'a> View<'a> {
     /// Lowers each of `scores` to that of the same position here. They are in `layout`, and `lineup`, for which
     /// this view was made, has that layout's mobile men in the same slots.
     pub fn lower(&self, cpu: Cpu, layout: &Layout, lineup: &Lineup, scores: &mut Scores) {
-        // Up to eight rows read the same block here, and may each touch all of it. So they go one after another.
-        let sources = |block: usize| {
-            let men = layout.outer_men(*lineup, block);
-            let rows = layout
-                .span(ROW)
-                .into_iter()
-                .filter(move |&row| !men.at_row(row).crowded);
-            rows.map(move |row| {
-                (
-                    self.block(&men.at_row(row).lineup.pieces.squares)
-                        .map(|(source, _)| source),
-                    row,
-                )
-            })
-        };
-        let mut groups: BTreeMap<Option<usize>, Vec<(usize, BlockMut)>> = BTreeMap::new();
+        // Up to eight rows, of as many blocks, read the same block here, and each may touch all of it.
+        let mut alike: BTreeMap<Option<usize>, Vec<(OuterMen, BlockMut)>> = BTreeMap::new();
         for (block, scores) in scores.blocks_mut().enumerate() {
-            let least = sources(block).filter_map(|(source, _)| source).min();
-            groups.entry(least).or_default().push((block, scores));
+            let men = layout.outer_men(*lineup, block);
+            let least = self
+                .rows_by_block(layout, men)
+                .filter_map(|(source, _)| source)
+                .min();
+            alike.entry(least).or_default().push((men, scores));
         }
-        let groups = groups.values_mut().flat_map(|group| group.chunks_mut(8));
-        cpu.for_each(groups.collect(), |group| {
-            let mut rows = Vec::new();
-            for (member, (block, _)) in group.iter().enumerate() {
-                rows.extend(sources(*block).map(|(source, row)| (source, member, row)));
-            }
-            rows.sort_unstable();
-            let mut sheet = Score::BLANK;
-            for (_, member, row) in rows {
-                let (block, scores) = &mut group[member];
-                let squares = layout
-                    .outer_men(*lineup, *block)
-                    .at_row(row)
-                    .lineup
-                    .pieces
-                    .squares;
-                dispatch!(cpu.level, simd => {
-                    self.sheet(simd, squares, [WORD, BIT], &mut sheet);
-                    for word in layout.span(WORD) {
-                        scores.lower(first_cell(row, word), &sheet[word.to_usize()]);
-                    }
-                });
-            }
+        let groups = alike.values_mut().flat_map(|blocks| blocks.chunks_mut(8));
+        cpu.for_each(groups.collect(), |blocks| {
+            dispatch!(cpu.level, simd => self.lower_blocks(simd, layout, blocks));
         });
+    }
+
+    /// It takes their rows in the order of the blocks that they read here.
+    #[inline(always)]
+    fn lower_blocks<S: Simd>(&self, simd: S, layout: &Layout, blocks: &mut [(OuterMen, BlockMut)]) {
+        let mut rows = Vec::new();
+        for (place, &(men, _)) in blocks.iter().enumerate() {
+            rows.extend(
+                self.rows_by_block(layout, men)
+                    .map(|(source, row)| (source, place, row)),
+            );
+        }
+        rows.sort_unstable();
+        let mut sheet = Score::BLANK;
+        for (_, place, row) in rows {
+            let (men, scores) = &mut blocks[place];
+            self.sheet(
+                simd,
+                men.at_row(row).lineup.pieces.squares,
+                [WORD, BIT],
+                &mut sheet,
+            );
+            for word in layout.span(WORD) {
+                scores.lower(first_cell(row, word), &sheet[word.to_usize()]);
+            }
+        }
+    }
+
+    /// The rows of another layout's block in which the men can stand, each after the block here that it starts in.
+    fn rows_by_block(
+        &self,
+        layout: &Layout,
+        men: OuterMen,
+    ) -> impl Iterator<Item = (Option<usize>, Square)> {
+        layout.span(ROW).into_iter().filter_map(move |row| {
+            let men = men.at_row(row);
+            let source = self.block(&men.lineup.pieces.squares);
+            (!men.crowded).then_some((source.map(|(block, _)| block), row))
+        })
     }
 
     #[inline(always)]

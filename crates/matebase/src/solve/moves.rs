@@ -1,7 +1,7 @@
 //! The solver's one operation: which cells of a row have a move into a set.
 
 use arrayvec::ArrayVec;
-use fearless_simd::Simd;
+use fearless_simd::{Simd, prelude::*, u64x8};
 
 use super::inner;
 use super::links::{Links, role_in};
@@ -157,23 +157,23 @@ impl Ends<'_> {
     #[inline(always)]
     fn unite<S: Simd>(&self, simd: S, union: &mut RowBits) {
         for first in [0, 4] {
-            let mut half = [union.rank(simd, first); 4];
-            for i in 1..4 {
-                half[i] = union.rank(simd, first + i);
+            let mut half = [u64x8::splat(simd, 0); 4];
+            for (i, words) in half.iter_mut().enumerate() {
+                *words = union.rank(simd, first + i);
             }
             for row in &self.steps {
-                for i in 0..4 {
-                    half[i] |= row.rank(simd, first + i);
+                for (i, words) in half.iter_mut().enumerate() {
+                    *words |= row.rank(simd, first + i);
                 }
             }
             for &(row, passes) in &self.rays {
-                for i in 0..4 {
-                    half[i] |=
+                for (i, words) in half.iter_mut().enumerate() {
+                    *words |=
                         row.rank(simd, first + i) & Cells::rank_avoiding(simd, passes, first + i);
                 }
             }
-            for i in 0..4 {
-                union.set_rank(first + i, half[i]);
+            for (i, &words) in half.iter().enumerate() {
+                union.set_rank(first + i, words);
             }
         }
     }

@@ -128,8 +128,8 @@ impl<'a> Seeder<'a> {
         };
         SeededRow {
             legal,
-            captured: Cells::load(simd, &captured.0),
-            leaving: Cells::load(simd, &leaving.0),
+            captured: captured.cells(simd),
+            leaving: leaving.cells(simd),
         }
     }
 

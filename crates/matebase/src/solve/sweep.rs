@@ -132,7 +132,7 @@ impl Visitor<'_> {
         }
     }
 
-    /// Finds the positions that are won, or lost, and says whether there are any.
+    /// Leaves in `origins` the positions that are won, or lost, and says whether there are any.
     #[inline(always)]
     fn decide<S: Simd>(
         &mut self,
@@ -146,7 +146,8 @@ impl Visitor<'_> {
         let Sweep {
             moves, last, finds, ..
         } = self.sweep;
-        let (targets, missing) = match finds {
+        // A win is an origin, and a loss is none.
+        let (targets, inversion) = match finds {
             Finds::Wins => (last, 0),
             Finds::Losses { escapes } => (escapes, !0),
         };
@@ -174,7 +175,7 @@ impl Visitor<'_> {
         if seeds.is_none() || !origins.is_full(simd) {
             moves.add_outer_origins(simd, place, targets, origins);
         }
-        // The inner men's moves need no memory.
+        // The inner men's moves leave the memory idle.
         if let Some(next) = next {
             self.open.prefetch(simd, next);
         }
@@ -185,7 +186,7 @@ impl Visitor<'_> {
         for rank in 0..8 {
             let found = open.rank(simd, rank)
                 & placed.rank(simd, rank)
-                & (origins.rank(simd, rank) ^ missing);
+                & (origins.rank(simd, rank) ^ inversion);
             origins.set_rank(rank, found);
             any |= found;
         }

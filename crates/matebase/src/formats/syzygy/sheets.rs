@@ -178,7 +178,7 @@ impl<'a> Moves<'a> {
         child: &mut Sheet,
     ) -> RowBits {
         let mut outer = OuterMen::new(*lineup, ROW);
-        let open = Cells::load(simd, &open.0);
+        let open = open.cells(simd);
         let mut settled = RowBits::EMPTY;
         for zeroing in &self.zeroing {
             outer.lineup.pieces.squares[SPARE] = zeroing.square;
@@ -190,7 +190,7 @@ impl<'a> Moves<'a> {
                 Condition::Empty(squares) if (squares & outer.occupied).any() => continue,
                 Condition::Empty(squares) => Cells::avoiding(simd, squares),
             };
-            let tried = (open & possible) - Cells::load(simd, &settled.0);
+            let tried = (open & possible) - settled.cells(simd);
             if tried.is_empty() {
                 continue;
             }

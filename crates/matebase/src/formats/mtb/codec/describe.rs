@@ -117,8 +117,8 @@ impl Symbols {
         for word in (0..64).step_by(8) {
             for wave in (word..word + 72).step_by(8) {
                 let mut tile = [u16x8::splat(simd, 0); 8];
-                for i in 0..8 {
-                    tile[i] = u16x8::from_slice(simd, &self.sheared[word + i][wave..][..8]);
+                for (entries, line) in tile.iter_mut().zip(&self.sheared[word..]) {
+                    *entries = u16x8::from_slice(simd, &line[wave..][..8]);
                 }
                 for (i, entries) in transpose_tile(tile).into_iter().enumerate() {
                     entries.store_slice(&mut self.waves[wave + i][word..][..8]);
