@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Barrier, LazyLock};
 
 use matebase::inside::always_reading;
-use matebase::{Color, Error, Material, Options, Position, Tablebase};
+use matebase::{Color, Error, Man, Material, Options, Position, Role, Tablebase};
 use proptest::prelude::*;
 
 use crate::positions::{
-    castling_position, en_passant_position, position, promoting_position, seeded,
+    castling_position, en_passant_position, position, promoting_position, seeded, square,
 };
 use crate::{IN_MEMORY, material, with_folder};
 
@@ -245,4 +245,51 @@ fn long_castling_with_five_men_is_the_same_from_files_and_from_nothing() {
                 .for_each(|legal| assert_same_answer(&first, &stored, legal.after()));
         }
     });
+}
+
+/// Against two bishops, the fifty-move rule spoils some wins both of a new queen and against a new knight.
+#[test]
+#[ignore = "solves five men"]
+fn long_promotions_into_cursed_results_are_the_same_whichever_have_files() {
+    let placed = (any::<bool>(), prop::array::uniform4(0..64u8));
+    let positions = placed.prop_filter_map("illegal", |(white_moves, [a, b, c, d])| {
+        let men = [
+            Man::new(Color::White, Role::King, square(a)),
+            Man::new(Color::White, Role::Bishop, square(b)),
+            Man::new(Color::White, Role::Bishop, square(c)),
+            Man::new(Color::Black, Role::King, square(d)),
+            Man::new(Color::Black, Role::Pawn, square(11)),
+        ];
+        Position::from_men(
+            men,
+            if white_moves {
+                Color::White
+            } else {
+                Color::Black
+            },
+        )
+        .ok()
+    });
+    let positions = Vec::from_iter(seeded(positions).take(100_000));
+    let values = |options: Options| {
+        let tablebase = Tablebase::new(options);
+        Vec::from_iter(
+            positions
+                .iter()
+                .map(|position| tablebase.value(position).unwrap()),
+        )
+    };
+    let solved = values(answering_first());
+    let cursed = solved.iter().filter(|value| value.dtz() > Some(100));
+    assert!(cursed.count() > 100);
+    for stored in ["KBBvKN", "KBBvKQ", "KBBvKN KBBvKB KBBvKR KBBvKQ"] {
+        let folder = tempfile::tempdir().unwrap();
+        let endings = Vec::from_iter(stored.split(' ').map(material));
+        let builder = Tablebase::new(Options::default().folder(folder.path()));
+        builder.build(&endings).unwrap();
+        assert!(
+            values(answering_first().folder(folder.path())) == solved,
+            "{stored}"
+        );
+    }
 }

@@ -96,7 +96,7 @@ fn assert_agrees(reader: &Reader, ours: &Tablebase, chess: &Chess) {
         "{position}"
     );
     let dtz = reader.probe_dtz(chess).unwrap();
-    if let Some(plies) = value.dtz() {
+    if let Some(plies) = value.dtz().filter(|&plies| plies <= 100) {
         // A reader gives -1 when mated.
         let expected = Dtz(wdl.signum() * plies.max(1) as i32);
         assert!(
@@ -223,6 +223,10 @@ fn cursed_wins_have_their_dtz_when_memory_is_short() {
     positions
         .par_iter()
         .for_each(|chess| assert_follows_from_its_moves(&reader, chess));
+    let ours = Tablebase::default();
+    for chess in &positions {
+        assert_agrees(&reader, &ours, chess);
+    }
     let dtz = |chess: &Chess| reader.probe_dtz(chess).unwrap().ignore_rounding().0;
     assert!(positions.iter().any(|chess| dtz(chess) > 110));
     let answers = fs::read_to_string(testdata("answers/five-men-dtz.tsv")).unwrap();
