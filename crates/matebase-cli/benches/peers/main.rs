@@ -8,6 +8,7 @@ mod process;
 mod proofs;
 mod release;
 mod shells;
+mod solving;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,13 +18,13 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use matebase::{Material, Position, Tablebase};
 
-use crate::process::{Run, best_of, matebase, run};
+use crate::process::{Run, best_of, matebase, ours, run};
+use crate::solving::{METRICS, PAWNLESS, WITH_PAWNS, has_pawns, timings};
 
-const PAWNLESS: &str = "KRBvKR KQRvKR KBBvKN KRNvKQ KBNNvK KQQvKQ";
-const WITH_PAWNS: &str = "KRPvKR KQPvKQ KNNvKP";
 const STORED: &str = "KRBvKR KRPvKR KNNvKB KQQvKQ";
 const PROBED: &str = "KRBvKR KRPvKR";
-const SIX_MEN: &str = "KRRvKRB";
+/// With twins, and without.
+const SIX_MEN: &str = "KRRvKRB KRBvKNN";
 /// The Lucena position.
 const FIRST_PROBE: &str = "1K1k4/1P6/8/8/8/8/r7/2R5 w";
 /// Our runs are so short that one hiccup of the machine would show in them.
@@ -43,6 +44,7 @@ enum Suite {
     FirstAnswer,
     Castling,
     Release,
+    FiveMen,
     Fifty,
     Proofs,
     Study,
@@ -104,6 +106,7 @@ fn main() -> Result<()> {
             Suite::FirstAnswer => release::first_answers(args.release()?),
             Suite::Castling => release::castling(args.release()?, args.tables()?),
             Suite::Release => release::same_work(args.release()?, args.tables()?),
+            Suite::FiveMen => release::five_men(args.release()?),
             Suite::Fifty => fifty::beside_bench(args.tables()?),
             Suite::Proofs => proofs::real_endings(),
             Suite::Study => composer::study(args.tables()?),
@@ -116,7 +119,6 @@ fn main() -> Result<()> {
 }
 
 impl Args {
-    /// Whole processes. With pawns, the time of our smaller endings is taken off, as the peer's are on disk.
     fn solve(&self, endings: &str) -> Result<()> {
         println!(
             "\n| Ending | Syzygy | DTM | Ratio | DTZ | Ratio | Memory |\n|---|--:|--:|--:|--:|--:|--:|"
@@ -127,23 +129,8 @@ impl Args {
             let theirs = run(self.syzygy_generator(ending)?.arg("-g"))?.seconds;
             print!("| {ending} | {theirs:.1} s ");
             let mut memory = 0;
-            for (metric, log) in ["dtm", "dtz"].into_iter().zip(&mut logs) {
-                let ours = best_of(OUR_RUNS, || {
-                    let ours = run(&mut matebase(&[
-                        "bench",
-                        &ending.to_string(),
-                        "--json",
-                        "--metric",
-                        metric,
-                    ]))?;
-                    let smaller = timings(&ours.output)?
-                        .into_iter()
-                        .filter(|&(timed, _)| has_pawns(ending) && timed != ending);
-                    Ok(Run {
-                        seconds: ours.seconds - smaller.map(|(_, seconds)| seconds).sum::<f64>(),
-                        ..ours
-                    })
-                })?;
+            for (metric, log) in METRICS.into_iter().zip(&mut logs) {
+                let ours = best_of(OUR_RUNS, || solving::solve(ours(), ending, metric))?;
                 print!("| {:.2} s | {:.0} ", ours.seconds, theirs / ours.seconds);
                 *log += (theirs / ours.seconds).ln() / endings.len() as f64;
                 memory = memory.max(ours.memory);
@@ -168,7 +155,7 @@ impl Args {
                 theirs.seconds,
                 theirs.memory / 1_000_000
             );
-            for metric in ["dtm", "dtz"] {
+            for metric in METRICS {
                 let arguments = [
                     "bench",
                     &ending.to_string(),
@@ -380,23 +367,4 @@ fn peer(flag: &str, path: Option<&Path>) -> Result<Command> {
         path.canonicalize()
             .with_context(|| format!("{flag} {}", path.display()))?,
     ))
-}
-
-fn has_pawns(ending: Material) -> bool {
-    ending.to_string().contains('P')
-}
-
-/// The endings and their seconds, from `bench --json`.
-fn timings(output: &str) -> Result<Vec<(Material, f64)>> {
-    let timing = |line: &str| {
-        let timing: serde_json::Value = serde_json::from_str(line)?;
-        Ok((
-            timing["material"]
-                .as_str()
-                .context("no material")?
-                .parse()?,
-            timing["seconds"].as_f64().context("no seconds")?,
-        ))
-    };
-    output.lines().map(timing).collect()
 }

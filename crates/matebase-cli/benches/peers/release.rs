@@ -1,13 +1,16 @@
 //! Today's program beside the last release.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
-use std::process::Stdio;
 
 use anyhow::{Result, ensure};
-use matebase::Position;
+use matebase::{Material, Position};
+use tempfile::{NamedTempFile, TempDir};
 
+use crate::probes::random_positions;
 use crate::process::{Run, best_of, matebase, on_two_threads, ours, run};
+use crate::solving::{self, METRICS, PAWNLESS, WITH_PAWNS};
 
 /// With the pawns in mid-board.
 const FIRST_ANSWERS: [&str; 5] = [
@@ -18,13 +21,15 @@ const FIRST_ANSWERS: [&str; 5] = [
     "8/8/3k4/1p6/4P2P/4K3/8/8 w",
 ];
 const CASTLING: &str = "4k3/8/8/8/8/8/3P4/R3K2R w KQ";
+/// So many random positions of an ending.
+const PROBED: usize = 3000;
 /// So many of each program's runs are made in turn, and the quickest counts.
 const RUNS: usize = 3;
 
 /// Each starts with an empty folder, and is run once. The release has to store its tables before it answers.
 pub fn first_answers(release: &Path) -> Result<()> {
     println!("\n| Ending | Release | Now | Ratio | Memory |\n|---|--:|--:|--:|--:|");
-    let mut logs = 0.0;
+    let mut ratios = Vec::new();
     for fen in FIRST_ANSWERS {
         let folder = tempfile::tempdir()?;
         let now =
@@ -37,12 +42,9 @@ pub fn first_answers(release: &Path) -> Result<()> {
             &then,
             &now,
         );
-        logs += (then.seconds / now.seconds).ln();
+        ratios.push(then.seconds / now.seconds);
     }
-    println!(
-        "| Geometric mean | | | {:.1} | |",
-        (logs / FIRST_ANSWERS.len() as f64).exp()
-    );
+    print_mean(&ratios);
     Ok(())
 }
 
@@ -62,20 +64,36 @@ pub fn castling(release: &Path, tables: &Path) -> Result<()> {
     Ok(())
 }
 
+/// One run each. Their files must be the same.
+pub fn five_men(release: &Path) -> Result<()> {
+    let build = |program: &Path| {
+        let folder = tempfile::tempdir()?;
+        let built =
+            run(on_two_threads(program, &["build", "--men", "5", "--tables"]).arg(folder.path()))?;
+        anyhow::Ok((built, folder))
+    };
+    let (then, old) = build(release)?;
+    let (now, new) = build(ours())?;
+    for ending in Material::up_to(5)? {
+        let bytes = |folder: &TempDir| fs::read(folder.path().join(format!("{ending}.mtb")));
+        ensure!(bytes(&old)? == bytes(&new)?, "the files of {ending} differ");
+    }
+    print_row("Store five men", &then, &now);
+    println!("The release took {} MB", then.memory / 1_000_000);
+    Ok(())
+}
+
 /// What the suites beside the peers measure, but for six men.
 pub fn same_work(release: &Path, tables: &Path) -> Result<()> {
     println!("\n| Work | Release | Now | Ratio | Memory |\n|---|--:|--:|--:|--:|");
-    for ending in ["KRBvKR", "KQRvKR", "KBBvKN", "KRPvKR"] {
-        for metric in ["dtm", "dtz"] {
-            let bench = |program: &Path| {
-                run(&mut on_two_threads(
-                    program,
-                    &["bench", ending, "--metric", metric],
-                ))
-            };
-            compare(&format!("{ending} {metric}"), release, bench)?;
+    let mut ratios = Vec::new();
+    for ending in PAWNLESS.split(' ').chain(WITH_PAWNS.split(' ')) {
+        for metric in METRICS {
+            let solve = |program: &Path| solving::solve(program, ending.parse()?, metric);
+            ratios.push(compare(&format!("{ending} {metric}"), release, solve)?);
         }
     }
+    print_mean(&ratios);
     let cases =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/answers/queen-vs-rook.in");
     compare("Contest", release, |program| {
@@ -99,18 +117,22 @@ pub fn same_work(release: &Path, tables: &Path) -> Result<()> {
             Ok(built)
         })?;
     }
-    // Nearly all its time goes to probes: of cached rows, and of cold ones.
-    compare("Probe", release, |program| {
-        run(on_two_threads(
-            program,
-            &["verify", "KRPvKR", "--sample", "300000", "--tables"],
-        )
-        .arg(tables)
-        .stderr(Stdio::null()))
-    })
+    for ending in ["KRBvKR", "KRPvKR"] {
+        let mut fens = NamedTempFile::new()?;
+        for (position, _) in &random_positions(ending.parse()?)[..PROBED] {
+            writeln!(fens, "{position}")?;
+        }
+        // Nearly all its time goes to decoding the rows of the positions and their moves.
+        compare(&format!("Probe {ending}"), release, |program| {
+            let mut probe = on_two_threads(program, &["probe", "--json", "--no-build", "--tables"]);
+            run(probe.arg(tables).stdin(fens.reopen()?))
+        })?;
+    }
+    Ok(())
 }
 
-fn compare(work: &str, release: &Path, time: impl Fn(&Path) -> Result<Run>) -> Result<()> {
+/// Gives the ratio.
+fn compare(work: &str, release: &Path, time: impl Fn(&Path) -> Result<Run>) -> Result<f64> {
     let mut best = [time(release)?, time(ours())?];
     for _ in 1..RUNS {
         for (best, program) in best.iter_mut().zip([release, ours()]) {
@@ -121,7 +143,15 @@ fn compare(work: &str, release: &Path, time: impl Fn(&Path) -> Result<Run>) -> R
         }
     }
     print_row(work, &best[0], &best[1]);
-    Ok(())
+    Ok(best[0].seconds / best[1].seconds)
+}
+
+fn print_mean(ratios: &[f64]) {
+    let logs: f64 = ratios.iter().map(|ratio| ratio.ln()).sum();
+    println!(
+        "| Geometric mean | | | {:.2} | |",
+        (logs / ratios.len() as f64).exp()
+    );
 }
 
 fn print_row(name: &str, then: &Run, now: &Run) {
