@@ -94,6 +94,22 @@ impl Bitboard {
     }
 }
 
+/// Swaps the index of each bit with that of its word, by swapping the off-diagonal quarters of ever smaller squares.
+#[inline(always)]
+pub(crate) fn transpose_bits(mut words: [u64; 64]) -> [u64; 64] {
+    for size in [32, 16, 8, 4, 2, 1] {
+        let mask = u64::MAX / ((1 << size) + 1);
+        for square in words.chunks_exact_mut(2 * size) {
+            let (upper, lower) = square.split_at_mut(size);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let swapped = (*upper >> size ^ *lower) & mask;
+                (*upper, *lower) = (*upper ^ swapped << size, *lower ^ swapped);
+            }
+        }
+    }
+    words
+}
+
 impl From<Square> for Bitboard {
     #[inline(always)]
     fn from(square: Square) -> Bitboard {

@@ -60,6 +60,12 @@ impl Location {
     }
 }
 
+impl Ending {
+    pub fn has_fixed_men(self) -> bool {
+        self.castling.any() || self.material.pawns() > 0
+    }
+}
+
 impl From<Material> for Ending {
     fn from(material: Material) -> Ending {
         Ending {

@@ -4,6 +4,7 @@
 //! block, folded by symmetry if no man is fixed. One of those three slots that has no man counts as being on a1.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::key::{Ending, Slice};
 use crate::chess::geometry::reach;
@@ -34,13 +35,28 @@ pub(crate) fn first_cell(row: Square, word: Square) -> usize {
 
 impl Layout {
     pub fn new(ending: Ending) -> Layout {
-        let is_fixed = ending.castling.any() || ending.material.pawns() > 0;
-        Layout::folded(ending, if is_fixed { 1 } else { 8 })
+        Layout::folded(ending, if ending.has_fixed_men() { 1 } else { 8 })
     }
 
     /// With cells of its own for each image of a position.
     pub fn unfolded(ending: Ending) -> Layout {
         Layout::folded(ending, 1)
+    }
+
+    /// For solving alone. With four pieces, the strongest may not pick the block, as the writer of a file needs.
+    ///
+    /// The outer two are the weakest twins, if there are any, as the solver then needs only half the rows. Else they
+    /// are the weakest, who have the fewest other rows to load. The blocks are numbered as in any other layout.
+    pub fn quickest(ending: Ending) -> Layout {
+        let mut layout = Layout::new(ending);
+        if layout.has_four_pieces_alone() {
+            let pieces = &mut layout.lineup.pieces.men[..=BLOCK];
+            pieces.sort_by_key(|piece| piece.map(weakest_first));
+            let outer = pieces.windows(2).position(|pair| pair[0] == pair[1]);
+            pieces[outer.unwrap_or(0)..].rotate_left(2);
+            pieces.swap(ROW, BLOCK);
+        }
+        layout
     }
 
     fn folded(ending: Ending, symmetries: usize) -> Layout {
@@ -63,6 +79,23 @@ impl Layout {
 
     pub fn blocks(&self) -> usize {
         self.numbers.len()
+    }
+
+    /// Whether its men are four pieces and the kings, all mobile.
+    pub fn has_four_pieces_alone(&self) -> bool {
+        let first_king = (self.men().iter().flatten()).position(|man| man.role == Role::King);
+        first_king == Some(BLOCK + 1) && !self.ending.has_fixed_men()
+    }
+
+    /// With four pieces alone, the blocks that have the same kings. Otherwise each block is a stack of its own.
+    pub fn stacks(&self) -> Vec<Range<usize>> {
+        let shift = if self.has_four_pieces_alone() { 6 } else { 0 };
+        let stacks = self.numbers.chunk_by(|a, b| a >> shift == b >> shift);
+        let mut end = 0;
+        Vec::from_iter(stacks.map(|stack| {
+            end += stack.len();
+            end - stack.len()..end
+        }))
     }
 
     /// The squares that the `BIT`, `WORD` or `ROW` man can stand on.
@@ -203,16 +236,19 @@ fn line_up(ending: Ending) -> (Lineup, usize) {
 /// Orders the mobile men, innermost first, so that the sweeps are cheapest.
 ///
 /// Kings go outermost: the positions of one depth crowd on few king squares, so most rows sleep.
-/// The longest slider goes to `WORD`, where a ray costs one step however long it is. But if the `ROW` man
-/// has a twin in the next slot he stays, as the solver then needs only half the rows.
+/// The longest slider goes to `WORD`, where a ray costs one step however long it is.
 fn order(mobile: &mut [Piece]) {
-    mobile.sort_by_key(|piece| Reverse((piece.role, piece.color)));
+    mobile.sort_by_key(|&piece| weakest_first(piece));
     let pieces = mobile
         .iter()
         .take(BLOCK)
         .filter(|piece| piece.role != Role::King)
         .count();
-    if pieces == BLOCK && mobile.get(BLOCK) != Some(&mobile[ROW]) {
+    if pieces == BLOCK {
         mobile.swap(WORD, ROW);
     }
+}
+
+fn weakest_first(piece: Piece) -> impl Ord {
+    Reverse((piece.role, piece.color))
 }

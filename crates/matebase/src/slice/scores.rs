@@ -5,7 +5,7 @@ use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 use super::buffer::Buffer;
 use super::layout::{Layout, first_cell};
 use super::score::{Line, Score, lower_line};
-use crate::chess::{BLOCK, Bitboard, Error, ROW, Symmetry};
+use crate::chess::{Bitboard, Error, Square};
 use crate::cpu::prefetch;
 
 /// A byte a cell. Only a block with a very deep mate in it gets a second.
@@ -111,27 +111,18 @@ impl Scores {
         Score(blocks.map(of_block).max().unwrap_or(0))
     }
 
-    /// If the `ROW` man has a twin in the next slot, gives each blank row the scores with the two swapped.
-    pub fn unfold_twins(&mut self, layout: &Layout) {
-        if layout.mobile == BLOCK || layout.men()[ROW] != layout.men()[BLOCK] {
-            return;
-        }
-        for block in 0..layout.blocks() {
-            let mut squares = layout.squares(block);
-            let twin = squares[BLOCK];
-            for row in Bitboard::ALL {
-                squares[BLOCK] = row;
-                let here = self.block(block);
-                let is_blank = |word| here.word(first_cell(row, word)) == Score::BLANK[0];
-                if let Some((other, Symmetry::IDENTITY)) = layout.block_of(&squares)
-                    && Bitboard::ALL.into_iter().all(is_blank)
-                {
-                    for word in Bitboard::ALL {
-                        let line = self.block(other).word(first_cell(twin, word));
-                        self.block_mut(block).set_word(first_cell(row, word), &line);
-                    }
-                }
-            }
+    /// Copies one row of a block to another, which must be blank.
+    pub fn copy_row(&mut self, from: (usize, Square), to: (usize, Square)) {
+        const ROW_LEN: usize = 64 * 64;
+        let [(from_block, from), (to_block, to)] =
+            [from, to].map(|(block, row)| (self.place(block), first_cell(row, Square::A1)));
+        let source = from_block * self.block_len + from;
+        (self.low).copy_within(source..source + ROW_LEN, to_block * self.block_len + to);
+        let high = self.high[from_block].get(from..from + ROW_LEN);
+        if let Some(high) = high.filter(|high| high.iter().any(|&byte| byte != 0)) {
+            let high = high.to_vec();
+            self.high[to_block].resize(self.block_len, 0);
+            self.high[to_block][to..to + ROW_LEN].copy_from_slice(&high);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd};
 
 use super::layout::{Layout, first_cell};
 use super::score::{Line, Score, Sheet, transpose};
@@ -138,8 +138,13 @@ impl<'a> View<'a> {
         }
         let groups = alike.values_mut().flat_map(|blocks| blocks.chunks_mut(8));
         cpu.for_each(groups.collect(), |blocks| {
-            dispatch!(cpu.level, simd => self.lower_blocks(simd, layout, blocks));
+            self.lower_some(cpu.level, layout, blocks)
         });
+    }
+
+    /// The same for some blocks, each with its men, on the calling thread.
+    pub fn lower_some(&self, level: Level, layout: &Layout, blocks: &mut [(OuterMen, BlockMut)]) {
+        dispatch!(level, simd => self.lower_blocks(simd, layout, blocks));
     }
 
     /// It takes their rows in the order of the blocks that they read here.

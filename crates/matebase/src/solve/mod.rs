@@ -20,11 +20,11 @@ mod tests;
 mod twins;
 
 pub(crate) use self::exits::{Child, Edge, edges};
-pub(crate) use self::journal::{Entries, JOURNAL_WORDS, Journal};
+pub(crate) use self::journal::{Entries, Journal};
 pub(crate) use self::output::Output;
 pub(crate) use self::planes::{Cell, Workspaces};
 pub(crate) use self::scratch::Scratch;
 pub(crate) use self::seeding::Children;
-pub(crate) use self::seeds::SEEDS_IN_MEMORY;
-pub(crate) use self::solver::{Problem, Solver};
+pub(crate) use self::solver::{Problem, Solver, spooling_bytes};
 pub(crate) use self::stages::{STAGED, Stages, staged_score};
+pub(crate) use self::twins::Twins;

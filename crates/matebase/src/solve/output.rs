@@ -74,8 +74,10 @@ impl BlockOutput<'_> {
                     scores.begin(simd, first_cell(row, word), cells.word(word));
                 }
             }
-            BlockOutput::Journal(journal) => journal.add(row, Score::DRAW, legal.words(), &cells),
-            BlockOutput::Unwanted => {}
+            BlockOutput::Journal(journal) if !legal.is_empty() => {
+                journal.add(simd.level(), row, Score::DRAW, &cells)
+            }
+            _ => {}
         }
     }
 
@@ -100,8 +102,10 @@ impl BlockOutput<'_> {
                     scores.fill(simd, first_cell(row, word), cells.word(word), score);
                 }
             }
-            BlockOutput::Journal(journal) => journal.add(row, score, words, cells),
-            BlockOutput::Unwanted => {}
+            BlockOutput::Journal(journal) if words.any() => {
+                journal.add(simd.level(), row, score, cells)
+            }
+            _ => {}
         }
     }
 }

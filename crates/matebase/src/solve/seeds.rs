@@ -10,7 +10,8 @@ use crate::chess::{Bitboard, RowBits, Square};
 use crate::slice::{Decided, Line, Metric, Score};
 
 /// Of a block's seeds that wait in a scratch, so many are in memory.
-pub(crate) const SEEDS_IN_MEMORY: usize = 1024;
+const SEEDS_IN_MEMORY: usize = 1024;
+pub(super) const SEED_BYTES: usize = SEEDS_IN_MEMORY * size_of::<Seed>();
 
 /// Up to 32 neighbouring cells that are due at one ply.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]

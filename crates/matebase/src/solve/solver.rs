@@ -4,12 +4,13 @@ use std::sync::{Arc, Mutex};
 
 use fearless_simd::Simd;
 
+use super::journal::JOURNAL_BYTES;
 use super::moves::Moves;
 use super::output::{BlockOutput, Output};
 use super::planes::{Frontier, Plane, PlaneBlock, Workspace, Workspaces};
 use super::scratch::Scratch;
 use super::seeding::{Children, Seeder};
-use super::seeds::SeedCollector;
+use super::seeds::{SEED_BYTES, SeedCollector};
 use super::stages::Stages;
 use super::sweep::{BlockSweep, Finds, Sweep};
 use super::twins::Twins;
@@ -23,6 +24,11 @@ const ROWS_WORTH_SHARING: usize = 256;
 
 /// With so many blocks, a slice takes long enough to be stopped part-way.
 const LARGE_SLICE: usize = 64;
+
+/// What so many blocks keep in memory of their two journals and four lists of seeds, if there is a scratch.
+pub(crate) fn spooling_bytes(blocks: usize) -> u64 {
+    blocks as u64 * (2 * JOURNAL_BYTES + 4 * SEED_BYTES) as u64
+}
 
 /// Solves the slices of one ending.
 pub(crate) struct Solver {
@@ -55,6 +61,10 @@ impl Solver {
         }
     }
 
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
     pub fn solve(&self, problem: &Problem, spares: &Spares) -> Result<SliceScores, Error> {
         let (outputs, deepest) =
             Run::new(self, problem, &Twins::default(), None).solve(spares, None)?;
@@ -66,10 +76,10 @@ impl Solver {
         })
     }
 
-    /// Solves a slice of which only the rows of a table file will be read: twins leave the others blank.
+    /// Leaves blank the rows that [`Twins::fill_in`] can copy.
     ///
     /// With a scratch, the seeds and the scores wait there and not in memory.
-    pub fn solve_for_file(
+    pub fn solve_folded(
         &self,
         problem: &Problem,
         scratch: Option<&Arc<dyn Scratch>>,

@@ -346,8 +346,8 @@ fn five_men_with_one_king_follow_from_their_moves_and_are_the_same_in_little_mem
             )
             .unwrap();
     }
-    // As with six men, the solver then folds twins, and the writer needs only some of the blocks at a time.
-    for name in ["NNNNvK", "RRRvKN"] {
+    // As with six men, the solver then has a layout of its own, and the writer takes some blocks at a time.
+    for name in ["RNNvKB", "NNNNvK", "RRRvKN"] {
         let path = folder.path().join(format!("{name}.mtb"));
         let whole = fs::read(&path).unwrap();
         fs::remove_file(&path).unwrap();

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::chess::{Color, Material, Role};
 use crate::slice::{Layout, Slice};
-use crate::solve::{JOURNAL_WORDS, SEEDS_IN_MEMORY};
+use crate::solve::spooling_bytes;
 use crate::tablebase::store::QUICK;
 
 /// Fewer cells than this at once would keep the threads waiting for the disk.
@@ -105,8 +105,8 @@ impl Estimator {
         let is_long = material.men() > QUICK;
 
         let working = if paging.spooled {
-            // Seven planes of a bit a cell, and the buffers of two journals and four lists of seeds for each block.
-            slice / 2 + blocks * 8 * (2 * JOURNAL_WORDS + 4 * SEEDS_IN_MEMORY) as u64
+            // Seven planes of a bit a cell.
+            slice / 2 + spooling_bytes(blocks as usize)
         } else {
             slice * (at_once + 2 * at_once.min(self.threads))
         };

@@ -3,6 +3,7 @@
 mod bench;
 mod estimate;
 mod meter;
+mod page_out;
 mod paged;
 mod pages;
 mod plan;

@@ -1,24 +1,21 @@
 //! Solves a table that does not fit in memory: a few slices at a time, from pages and into pages.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, mpsc};
-use std::thread;
+use std::sync::Arc;
 
-use rayon::iter::{ParallelBridge, ParallelIterator};
 use rustc_hash::FxHashMap;
 
 use super::estimate::Paging;
+use super::page_out::PageOut;
 use super::pages::{Page, Pages};
+use crate::chess::legality::Attacks;
 use crate::chess::{ByColor, Color, Error, Material};
-use crate::cpu::{Cpu, lock};
+use crate::cpu::Cpu;
 use crate::slice::{BlockMut, Layout, Metric, Scores, Slice, SliceScores, SolvedSlice};
-use crate::solve::{Entries, Journal, Output, Problem, Scratch};
+use crate::solve::{Problem, Scratch, Solver, Twins, Workspaces};
 use crate::tablebase::context::Tick;
 use crate::tablebase::job::{Goal, Job, Keep, Need, Schedule, Sources};
-use crate::tablebase::store::{QUICK, Store};
-
-/// A journal lies in small pieces all over the scratch file, and a disk is only quick if asked for many at once.
-const JOURNAL_READERS: usize = 16;
+use crate::tablebase::store::Store;
 
 type Needs = FxHashMap<Slice, Need>;
 
@@ -73,6 +70,8 @@ impl PagedTable {
         )?;
         let preparing = |_: f64| tick(share(unsolved.len()));
         let mut job = Job::run(self.cpu, &sources, schedule, Keep::Small, &preparing)?;
+        let quickest = Arc::new(Layout::quickest(self.layout.ending));
+        let solver = Solver::new(self.cpu, quickest, Attacks::Blocked);
         let waves = unsolved.chunk_by(|a, b| a.height() == b.height());
         for batch in waves.flat_map(|wave| wave.chunks(paging.slices)) {
             let pulse = || tick(share(left));
@@ -80,7 +79,7 @@ impl PagedTable {
             self.fetch(&mut job, batch, metric)?;
             let scratch = paging.spooled.then(|| self.pages.scratch()).transpose()?;
             self.cpu.try_map(batch.to_vec(), |slice| {
-                self.solve_slice(&job, slice, scratch.as_ref(), &pulse)
+                self.solve_slice(&job, &solver, slice, scratch.as_ref(), &pulse)
             })?;
             self.pages.checkpoint_if_due()?;
             left -= batch.len();
@@ -89,7 +88,7 @@ impl PagedTable {
         self.pages.checkpoint()
     }
 
-    /// Some blocks of some sides of a slice. Rows that the solver folded by twins hold no scores.
+    /// Some blocks of some sides of a slice.
     pub fn load(
         &self,
         slice: Slice,
@@ -190,78 +189,48 @@ impl PagedTable {
     fn solve_slice(
         &self,
         job: &Job,
+        solver: &Solver,
         slice: Slice,
         scratch: Option<&Arc<dyn Scratch>>,
         pulse: &(dyn Fn() -> Result<(), Error> + Sync),
     ) -> Result<(), Error> {
         let metric = job.sources.goal.metric();
+        let workspaces = Workspaces::default();
         let problem = Problem {
             slice,
             measure: metric.into(),
             sides: ByColor::new(true, true),
             children: &|child, zeroing| job.view(child, zeroing, metric.into()),
-            workspaces: &job.workspaces,
+            workspaces: scratch.map_or(&job.workspaces, |_| &workspaces),
             pulse,
         };
-        let outputs = job.solver(slice.ending).solve_for_file(&problem, scratch)?;
+        let outputs = solver.solve_folded(&problem, scratch)?;
+        // Replaying the journals takes the place of the planes.
+        drop(workspaces);
+        let twins = Twins::new(solver.layout());
+        let lineup = self.layout.lineup(slice);
         let slice = self.number(slice);
         for (turn, output) in outputs.into_pairs() {
             let put = |block: usize, scores: &BlockMut| {
-                self.pages.put_block(
-                    Page::Block {
-                        metric,
-                        slice,
-                        turn,
-                        block,
-                    },
-                    scores,
-                )
+                let page = Page::Block {
+                    metric,
+                    slice,
+                    turn,
+                    block,
+                };
+                self.pages.put_block(page, scores)
             };
-            match output {
-                Output::Scores(mut scores) => {
-                    self.cpu.try_map(
-                        scores.blocks_mut().enumerate().collect(),
-                        |(block, scores)| put(block, &scores),
-                    )?;
-                }
-                Output::Journals(journals) => self.replay(&journals, put)?,
-                Output::Unwanted { .. } => {}
-            }
+            let page_out = PageOut {
+                cpu: self.cpu,
+                solved: solver.layout(),
+                twins: &twins,
+                layout: &self.layout,
+                lineup,
+                put: &put,
+            };
+            page_out.run(output)?;
         }
         self.pages.put(Page::Slice { metric, slice }, &[])
-    }
-
-    /// Hands on each block as it would have been without its journal, in no set order.
-    fn replay(
-        &self,
-        journals: &[Journal],
-        take: impl Fn(usize, &BlockMut) -> Result<(), Error> + Sync,
-    ) -> Result<(), Error> {
-        let replay = |(block, entries): (usize, Result<Entries, Error>)| {
-            let mut one = Scores::of_blocks(&self.layout, &[0])?;
-            let mut scores = one.block_mut(0);
-            entries?.replay(self.cpu.level, &mut scores);
-            take(block, &scores)
-        };
-        let unread = Mutex::new(journals.iter().enumerate());
-        let read = || {
-            std::iter::from_fn(|| lock(&unread).next())
-                .map(|(block, journal)| (block, journal.read()))
-        };
-        // Five men take seconds, and are spooled only where memory is too short for more threads.
-        if self.cpu.threads == 1 || self.layout.ending.material.men() <= QUICK {
-            return read().try_for_each(replay);
-        }
-        thread::scope(|scope| {
-            let (sender, receiver) = mpsc::sync_channel(JOURNAL_READERS);
-            for sender in vec![sender; JOURNAL_READERS] {
-                let reader = move || read().try_for_each(|entries| sender.send(entries).ok());
-                thread::Builder::new()
-                    .spawn_scoped(scope, reader)
-                    .map_err(|cause| Error::System { cause })?;
-            }
-            receiver.into_iter().par_bridge().try_for_each(replay)
-        })
     }
 }
 

@@ -17,7 +17,7 @@ use crate::slice::{BlockMut, Layout, Metric};
 use crate::solve::Scratch;
 
 /// Raise this when a page changes its meaning. Older work is then dropped, not misread.
-const REVISION: u64 = 3;
+const REVISION: u64 = 4;
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy)]

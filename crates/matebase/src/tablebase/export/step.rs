@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::folder::SyzygyFolder;
+use crate::chess::legality::Attacks;
 use crate::chess::{ByColor, Error, Material};
 use crate::cpu::Cpu;
 use crate::formats::syzygy::{BATCH, Kind, Writer, stored_sides};
 use crate::slice::{Layout, Measure, Scores, Slice, SliceScores, SolvedSlice};
-use crate::solve::{JOURNAL_WORDS, Journal, Output, Problem, SEEDS_IN_MEMORY, Scratch, Workspaces};
+use crate::solve::{Journal, Output, Problem, Scratch, Solver, Twins, Workspaces, spooling_bytes};
 use crate::tablebase::context::Tick;
 use crate::tablebase::job::{Goal, Job, Keep, Need, Schedule, Sources};
 use crate::tablebase::store::Store;
@@ -47,9 +48,8 @@ impl Step {
         // The symbols and the blocks, and a second byte for the scores of some blocks: those with a DTZ over 125.
         let more = side / 2;
         step.memory = if spooled {
-            // Seven planes of a bit a cell, and the buffers of two journals and four lists of seeds for each block.
-            let buffers = layout.blocks() * 8 * (2 * JOURNAL_WORDS + 4 * SEEDS_IN_MEMORY);
-            held + side + (buffers as u64).max(more + batch)
+            // Seven planes of a bit a cell take about as much as one side's scores.
+            held + side + spooling_bytes(layout.blocks()).max(more + batch)
         } else {
             held + more + batch
         };
@@ -81,7 +81,11 @@ impl Step {
         }
         let kinds: Vec<Kind> = files.iter().map(|file| file.kind).collect();
         let sources = Sources::new(store, Goal::FullDtz);
-        let layout = sources.layout(self.material.into());
+        let layout = if self.spooled {
+            Arc::new(Layout::quickest(self.material.into()))
+        } else {
+            sources.layout(self.material.into())
+        };
         let mut writer = Writer::new(cpu, &layout, &kinds);
         let solving = |share: f64| {
             tick(if self.spooled {
@@ -97,8 +101,8 @@ impl Step {
         job.keep_all(Keep::Small);
         job.workspaces = Workspaces::default();
         if self.spooled {
-            let outputs = self.spool(&mut job, folder, &|| solving(0.0))?;
-            self.add_in_turn(&mut job, outputs, &mut writer, allowed, &writing)?;
+            let outputs = self.spool(&job, &layout, folder, &|| solving(0.0))?;
+            self.add_in_turn(&mut job, &layout, outputs, &mut writer, allowed, &writing)?;
         } else {
             writer.add(&job.slices, stored_sides(self.material), &writing)?;
         }
@@ -123,7 +127,8 @@ impl Step {
 
     fn spool(
         &self,
-        job: &mut Job,
+        job: &Job,
+        layout: &Arc<Layout>,
         folder: &SyzygyFolder,
         pulse: &(dyn Fn() -> Result<(), Error> + Sync),
     ) -> Result<ByColor<Output>, Error> {
@@ -137,20 +142,20 @@ impl Step {
             workspaces: &Workspaces::default(),
             pulse,
         };
-        job.solver(slice.ending)
-            .solve_for_file(&problem, Some(&scratch))
+        Solver::new(job.cpu, layout.clone(), Attacks::Blocked)
+            .solve_folded(&problem, Some(&scratch))
     }
 
     fn add_in_turn(
         &self,
         job: &mut Job,
+        layout: &Arc<Layout>,
         outputs: ByColor<Output>,
         writer: &mut Writer,
         allowed: u64,
         tick: &Tick,
     ) -> Result<(), Error> {
         let slice = Slice::all(self.material)[0];
-        let layout = job.sources.layout(slice.ending);
         let held: u64 = job.slices.values().map(|solved| solved.bytes()).sum();
         let sides = stored_sides(self.material).len() as f64;
         for (done, (turn, output)) in outputs.into_pairs().enumerate() {
@@ -158,7 +163,7 @@ impl Step {
                 continue;
             };
             let mut scores = ByColor::new(None, None);
-            scores[turn] = Some(replay(job.cpu, &layout, journals, held, allowed)?);
+            scores[turn] = Some(replay(job.cpu, layout, journals, held, allowed)?);
             let solved = SolvedSlice::new(ByColor::from_fn(|side| side == turn));
             solved.set(SliceScores {
                 layout: layout.clone(),
@@ -198,6 +203,6 @@ fn replay(
             Ok(())
         },
     )?;
-    scores.unfold_twins(layout);
+    Twins::new(layout).fill_in(&mut scores, 0..layout.blocks());
     Ok(scores)
 }

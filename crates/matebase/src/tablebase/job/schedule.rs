@@ -55,8 +55,7 @@ impl Task {
 
 /// What solving one slice takes beside its scores: planes, and seeds, which moves of fixed men make many.
 pub(in crate::tablebase) fn working_bytes(layout: &Layout) -> u64 {
-    let has_fixed_men = layout.ending.castling.any() || layout.ending.material.pawns() > 0;
-    layout.side_bytes() * if has_fixed_men { 4 } else { 2 }
+    layout.side_bytes() * if layout.ending.has_fixed_men() { 4 } else { 2 }
 }
 
 impl Schedule {

@@ -9,6 +9,7 @@ use super::predict::{Lanes, MARGIN, Window, guess};
 use super::rans::Decoder;
 use super::waves::{Run, WAVES};
 use super::{DRAW, ESCAPE, escape_context, lanes};
+use crate::chess::bitboard::transpose_bits;
 use crate::chess::{RowBits, Square};
 use crate::formats::mtb::code::{self, DECISIVE, DRAWN, NONE};
 use crate::slice::{ByMetric, Metric, Score, Sheet, transpose};
@@ -314,16 +315,5 @@ fn by_wave(mut words: [u64; 64]) -> [u64; 64] {
     for (word, bits) in words.iter_mut().enumerate() {
         *bits = bits.rotate_left(word as u32);
     }
-    // A transposition: swap the off-diagonal quarters of ever smaller squares.
-    for size in [32, 16, 8, 4, 2, 1] {
-        let mask = u64::MAX / ((1 << size) + 1);
-        for square in words.chunks_exact_mut(2 * size) {
-            let (upper, lower) = square.split_at_mut(size);
-            for (upper, lower) in upper.iter_mut().zip(lower) {
-                let swapped = (*upper >> size ^ *lower) & mask;
-                (*upper, *lower) = (*upper ^ swapped << size, *lower ^ swapped);
-            }
-        }
-    }
-    words
+    transpose_bits(words)
 }
