@@ -1,6 +1,6 @@
 //! What the hot loops may use of the processor: its vector instructions, and its threads.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use fearless_simd::{Level, Simd};
@@ -24,7 +24,7 @@ impl Cpu {
             return items.into_iter().for_each(work);
         }
         let items = Vec::from_iter(items.into_iter().map(|item| Mutex::new(Some(item))));
-        share_out(items.len(), &|number| {
+        self.share_out(items.len(), &|number| {
             if let Some(item) = lock(&items[number]).take() {
                 work(item);
             }
@@ -55,11 +55,21 @@ impl Cpu {
             .flatten()
             .collect()
     }
-}
 
-/// Not generic, so that rayon's plumbing is compiled once.
-fn share_out(count: usize, work: &(dyn Fn(usize) + Sync)) {
-    (0..count).into_par_iter().for_each(work);
+    /// Each thread takes runs of neighbours, which share what is in its cache. The runs shrink, so that all end together.
+    ///
+    /// Not generic, so that rayon's plumbing is compiled once.
+    fn share_out(self, count: usize, work: &(dyn Fn(usize) + Sync)) {
+        let run = |first: usize| first..first + (count - first).div_ceil(2 * self.threads);
+        let after = |first: usize| (first < count).then(|| run(first).end);
+        let next = AtomicUsize::new(0);
+        let threads = (0..self.threads.min(count)).into_par_iter();
+        threads.with_max_len(1).for_each(|_| {
+            while let Ok(first) = next.fetch_update(Relaxed, Relaxed, after) {
+                run(first).for_each(work);
+            }
+        });
+    }
 }
 
 /// Nothing that we guard can be left half changed, so a lock is still good after a panic.

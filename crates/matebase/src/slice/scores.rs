@@ -5,7 +5,7 @@ use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 use super::buffer::Buffer;
 use super::layout::{Layout, first_cell};
 use super::score::{Line, Score, lower_line};
-use crate::chess::{Bitboard, Error, Square};
+use crate::chess::{Bitboard, Error, Square, Symmetry};
 use crate::cpu::prefetch;
 
 /// A byte a cell. Only a block with a very deep mate in it gets a second.
@@ -190,9 +190,13 @@ impl Block<'_> {
         prefetch(simd, &self.low[cell]);
     }
 
-    /// The cells at `first + (step << shift)`, for each of the steps.
+    /// The cells at `first + (image << shift)`, for the image of each square.
     #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, first: usize, shift: u32, steps: &[u8; 64]) -> Line {
+    pub fn gather<S: Simd>(&self, simd: S, first: usize, shift: u32, symmetry: Symmetry) -> Line {
+        if shift == 0 && symmetry == Symmetry::IDENTITY {
+            return self.word(first);
+        }
+        let steps = symmetry.images();
         let mut line = [Score::ILLEGAL; 64];
         if !self.high.is_empty() {
             for (score, &step) in line.iter_mut().zip(steps) {

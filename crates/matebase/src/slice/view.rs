@@ -32,6 +32,47 @@ struct LineStart {
     symmetry: Symmetry,
 }
 
+/// The lines along one man's squares, for each square of another man.
+pub(crate) struct Lines<'a> {
+    view: &'a View<'a>,
+    squares: Squares,
+    across: usize,
+    along: usize,
+    /// If all lie in one block: a start that leaves out the other man, and the shift of his square.
+    origin: Option<(LineStart, u8)>,
+}
+
+impl Lines<'_> {
+    #[inline(always)]
+    pub fn at<S: Simd>(&mut self, simd: S, square: Square) -> Line {
+        let start = self.start(square);
+        self.read(simd, start, square)
+    }
+
+    /// Asks for a line that will soon be read.
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&mut self, simd: S, square: Square) {
+        let start = self.start(square);
+        self.view.prefetch(simd, start);
+    }
+
+    #[inline(always)]
+    fn start(&mut self, square: Square) -> Option<LineStart> {
+        if let Some((origin, shift)) = self.origin {
+            let cell = origin.cell | u32::from(origin.symmetry.image(square).index()) << shift;
+            return Some(LineStart { cell, ..origin });
+        }
+        self.squares[self.across] = square;
+        self.view.start(&self.squares, self.along)
+    }
+
+    #[inline(always)]
+    fn read<S: Simd>(&mut self, simd: S, start: Option<LineStart>, square: Square) -> Line {
+        self.squares[self.across] = square;
+        self.view.read(simd, start, &self.squares, self.along)
+    }
+}
+
 impl<'a> View<'a> {
     /// The lineup must have the layout's mobile men, once `mirror` has been applied.
     pub fn new(
@@ -81,12 +122,27 @@ impl<'a> View<'a> {
         self.read(simd, self.start(squares, along), squares, along)
     }
 
+    #[inline(always)]
+    pub fn lines(&self, squares: Squares, [across, along]: [usize; 2]) -> Lines<'_> {
+        let mut origin = self.start(&squares, along).zip(self.shift(across));
+        if let Some((start, shift)) = &mut origin {
+            start.cell &= !(63 << *shift);
+        }
+        Lines {
+            view: self,
+            squares,
+            across,
+            along,
+            origin,
+        }
+    }
+
     /// The scores with two men on each of their squares, as `sheet[major][minor]`.
     #[inline(always)]
     pub fn sheet<S: Simd>(
         &self,
         simd: S,
-        mut squares: Squares,
+        squares: Squares,
         [major, minor]: [usize; 2],
         sheet: &mut Sheet,
     ) {
@@ -103,20 +159,15 @@ impl<'a> View<'a> {
             1
         };
         // All lines are found first, so that their cache misses overlap.
+        let mut source = self.lines(squares, [across, along]);
         let mut starts = [None; 64];
         for (square, start) in (0..count).zip(&mut starts) {
-            squares[across] = Square(square);
-            *start = self.start(&squares, along);
-            if let Some(LineStart { block, cell, .. }) = *start {
-                self.scores
-                    .block(block as usize)
-                    .prefetch(simd, cell as usize);
-            }
+            *start = source.start(Square(square));
+            self.prefetch(simd, *start);
         }
         let mut lines = if turned { Some(Score::BLANK) } else { None };
         for ((square, start), line) in (0..count).zip(starts).zip(lines.as_mut().unwrap_or(sheet)) {
-            squares[across] = Square(square);
-            *line = self.read(simd, start, &squares, along);
+            *line = source.read(simd, start, Square(square));
         }
         if let Some(lines) = &lines {
             transpose(simd, lines, sheet);
@@ -161,6 +212,9 @@ impl<'a> View<'a> {
         let mut sheet = Score::BLANK;
         for (_, place, row) in rows {
             let (men, scores) = &mut blocks[place];
+            for word in layout.span(WORD) {
+                scores.prefetch(simd, first_cell(row, word));
+            }
             self.sheet(
                 simd,
                 men.at_row(row).lineup.pieces.squares,
@@ -204,9 +258,15 @@ impl<'a> View<'a> {
         number
     }
 
+    /// Where the number of a cell has the square of the man in a slot, unless he picks the block or is not there.
+    #[inline(always)]
+    fn shift(&self, slot: usize) -> Option<u8> {
+        Some(6 * self.targets[slot].filter(|&slot| usize::from(slot) < BLOCK)?)
+    }
+
     #[inline(always)]
     fn start(&self, squares: &Squares, along: usize) -> Option<LineStart> {
-        let shift = 6 * self.targets[along].filter(|&slot| usize::from(slot) < BLOCK)?;
+        let shift = self.shift(along)?;
         let (block, symmetry) = self.block(squares)?;
         let cell = self.digits(0, self.within_block, symmetry, squares) & !(63 << shift);
         Some(LineStart {
@@ -215,6 +275,13 @@ impl<'a> View<'a> {
             shift,
             symmetry,
         })
+    }
+
+    #[inline(always)]
+    fn prefetch<S: Simd>(&self, simd: S, start: Option<LineStart>) {
+        if let Some(LineStart { block, cell, .. }) = start {
+            (self.scores.block(block as usize)).prefetch(simd, cell as usize);
+        }
     }
 
     #[inline(always)]
@@ -232,7 +299,7 @@ impl<'a> View<'a> {
                     simd,
                     start.cell as usize,
                     start.shift.into(),
-                    start.symmetry.images(),
+                    start.symmetry,
                 )
             }
             (None, Some(slot)) if usize::from(slot) < BLOCK => [Score::ILLEGAL; 64],

@@ -243,10 +243,15 @@ impl<'a> Seeder<'a> {
             }
             return;
         };
+        let mut lines = child.lines(squares, [WORD, BIT]);
+        let mut next_row = squares;
+        next_row[ROW] = Square((squares[ROW].index() + 1) % 64);
+        let mut next_lines = child.lines(next_row, [WORD, BIT]);
         for word in met & words {
-            squares[WORD] = word;
-            let mut line = child.line(simd, &squares, BIT);
+            next_lines.prefetch(simd, word);
+            let mut line = lines.at(simd, word);
             for reply in replies {
+                squares[WORD] = word;
                 allow_en_passant(&mut line, &reply.line(simd, &squares, BIT));
             }
             for cell in !allowed.word(word) {
