@@ -171,7 +171,6 @@ impl Block<'_> {
     }
 
     /// The 64 cells from `first` on.
-    #[inline(always)]
     pub fn word(&self, first: usize) -> Line {
         let mut line = [Score::ILLEGAL; 64];
         for (score, &low) in line.iter_mut().zip(&self.low[first..first + 64]) {
@@ -193,33 +192,36 @@ impl Block<'_> {
     /// The cells at `first + (image << shift)`, for the image of each square.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S, first: usize, shift: u32, symmetry: Symmetry) -> Line {
-        if shift == 0 && symmetry == Symmetry::IDENTITY {
-            return self.word(first);
-        }
-        let steps = symmetry.images();
-        let mut line = [Score::ILLEGAL; 64];
+        let (mut lower, mut upper) = gather_bytes(simd, self.low, first, shift, symmetry).widen();
         if !self.high.is_empty() {
-            for (score, &step) in line.iter_mut().zip(steps) {
-                *score = self.get(first + (usize::from(step) << shift));
-            }
-            return line;
+            let high = gather_bytes(simd, self.high, first, shift, symmetry).widen();
+            (lower, upper) = (lower | high.0 << 8, upper | high.1 << 8);
         }
-        let bytes = if shift == 0 {
-            u8x64::from_slice(simd, &self.low[first..first + 64])
-        } else {
-            let (mut bytes, cells) = ([0; 64], &self.low[first..=first + (63 << shift)]);
-            for (step, byte) in bytes.iter_mut().enumerate() {
-                *byte = cells[step << shift];
-            }
-            u8x64::load_array(simd, bytes)
-        };
-        let bytes = bytes
-            .swizzle_dyn(u8x64::load_array_ref(simd, steps))
-            .to_array();
-        for (score, byte) in line.iter_mut().zip(bytes) {
-            score.0 = byte.into();
+        bytemuck::cast([lower.to_array(), upper.to_array()])
+    }
+}
+
+#[inline(always)]
+fn gather_bytes<S: Simd>(
+    simd: S,
+    bytes: &[u8],
+    first: usize,
+    shift: u32,
+    symmetry: Symmetry,
+) -> u8x64<S> {
+    let by_image = if shift == 0 {
+        u8x64::from_slice(simd, &bytes[first..first + 64])
+    } else {
+        let (mut gathered, bytes) = ([0; 64], &bytes[first..=first + (63 << shift)]);
+        for (image, byte) in gathered.iter_mut().enumerate() {
+            *byte = bytes[image << shift];
         }
-        line
+        u8x64::load_array(simd, gathered)
+    };
+    if symmetry == Symmetry::IDENTITY {
+        by_image
+    } else {
+        by_image.swizzle_dyn(u8x64::load_array_ref(simd, symmetry.images()))
     }
 }
 
@@ -274,14 +276,17 @@ impl BlockMut<'_> {
         (0..self.low.len()).step_by(64).filter(is_deep).collect()
     }
 
-    /// The 64 cells from `first` on.
     #[inline(always)]
-    pub fn word(&self, first: usize) -> Line {
+    fn as_block(&self) -> Block<'_> {
         Block {
             low: self.low,
             high: self.high,
         }
-        .word(first)
+    }
+
+    /// The 64 cells from `first` on.
+    pub fn word(&self, first: usize) -> Line {
+        self.as_block().word(first)
     }
 
     #[inline(always)]
@@ -301,8 +306,8 @@ impl BlockMut<'_> {
 
     /// Gives each of the 64 cells from `first` on its score in `line`, if that is worse for the side to move.
     #[inline(always)]
-    pub fn lower(&mut self, first: usize, line: &Line) {
-        let mut lowest = self.word(first);
+    pub fn lower<S: Simd>(&mut self, simd: S, first: usize, line: &Line) {
+        let mut lowest = self.as_block().gather(simd, first, 0, Symmetry::IDENTITY);
         lower_line(&mut lowest, line);
         self.set_word(first, &lowest);
     }

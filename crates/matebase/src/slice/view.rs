@@ -222,7 +222,7 @@ impl<'a> View<'a> {
                 &mut sheet,
             );
             for word in layout.span(WORD) {
-                scores.lower(first_cell(row, word), &sheet[word.to_usize()]);
+                scores.lower(simd, first_cell(row, word), &sheet[word.to_usize()]);
             }
         }
     }

@@ -208,7 +208,7 @@ impl<'a> Copying<'a> {
         for (number, square) in across.into_iter().enumerate() {
             squares[self.across] = square;
             if self.along == BIT {
-                self.lower_word(&squares, &lines[number], scores);
+                self.lower_word(simd, &squares, &lines[number], scores);
                 continue;
             }
             for (line, row) in by_bit.iter_mut().zip(lines.chunks(across.len())) {
@@ -217,17 +217,17 @@ impl<'a> Copying<'a> {
             transpose(simd, &by_bit, &mut turned);
             for square in self.squares(self.along) {
                 squares[self.along] = square;
-                self.lower_word(&squares, &turned[square.to_usize()], scores);
+                self.lower_word(simd, &squares, &turned[square.to_usize()], scores);
             }
         }
     }
 
     #[inline(always)]
-    fn lower_word(&self, squares: &Squares, line: &Line, scores: &mut Scores) {
+    fn lower_word<S: Simd>(&self, simd: S, squares: &Squares, line: &Line, scores: &mut Scores) {
         if let Some((block, _)) = self.layout.block_of(squares) {
             scores
                 .block_mut(block)
-                .lower(first_cell(squares[ROW], squares[WORD]), line);
+                .lower(simd, first_cell(squares[ROW], squares[WORD]), line);
         }
     }
 }
