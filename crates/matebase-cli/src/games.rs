@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use matebase::{Error, Material, Position, Tablebase};
 use matebase_coach::pgn::{Game, Games, Letters, PgnError, Replay};
+use matebase_coach::sizes::ON_THE_SPOT;
 use serde::Serialize;
 
 use crate::input::{Source, TextArgs, note_guess, open};
-use crate::oracle::{ON_THE_SPOT, Oracle};
+use crate::oracle::Oracle;
 use crate::status::{Status, note};
 use crate::tables::Tables;
 use crate::words::count;

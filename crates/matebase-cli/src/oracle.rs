@@ -4,14 +4,12 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use matebase::{Error, Material, Options, Tablebase};
+use matebase_coach::sizes::ON_THE_SPOT;
 
 use crate::progress::Bar;
 use crate::status::note;
 use crate::tables::Tables;
 use crate::words::{count, estimate};
-
-/// With more men than this, only `build` builds.
-pub const ON_THE_SPOT: usize = 5;
 
 /// Storing a table takes about so many times as long as a first answer in it.
 const STORING_OVER_ANSWERING: u32 = 6;

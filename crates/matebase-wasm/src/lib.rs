@@ -5,17 +5,15 @@
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-use matebase::{Error, Material, Options, Tablebase};
-use matebase_coach::page::{Page, PageError, ProofRequest, Reply, Request};
+use matebase::{Error, Options, Tablebase};
+use matebase_coach::page::{Page, PageError, ProofRequest, Reply, Request, lack_of};
+use matebase_coach::sizes::SMALL;
 use serde::Serialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 #[cfg(not(target_feature = "simd128"))]
 compile_error!("RUSTFLAGS has replaced the flags in .cargo/config.toml; unset it");
-
-/// With so many men or fewer, any worker answers.
-const SMALL: usize = 4;
 
 #[wasm_bindgen(raw_module = "./watch.js")]
 extern "C" {
@@ -104,10 +102,6 @@ fn go_on(is_wanted: bool) -> ControlFlow<()> {
     } else {
         ControlFlow::Break(())
     }
-}
-
-fn lack_of(answer: &Result<Reply, PageError>) -> Option<Material> {
-    answer.as_ref().map_or_else(PageError::lacks, Reply::lacks)
 }
 
 fn outcome(answer: Result<Reply, PageError>) -> String {

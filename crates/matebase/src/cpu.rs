@@ -97,15 +97,24 @@ pub(crate) fn prefetch<S: Simd, T>(simd: S, item: &T) {
     let _ = (simd, item);
 }
 
+/// The instruction sets that the processor has, and that there are kernels for.
+#[cfg(any(test, feature = "__inside"))]
+pub(crate) fn levels() -> impl Iterator<Item = Level> {
+    let levels = [Level::baseline(), Level::new()].into_iter();
+    #[cfg(target_arch = "x86_64")]
+    let levels = levels.chain(Level::new().as_avx2().map(Level::Avx2));
+    levels
+}
+
 /// Keeps a kernel apart from its callers, each of which would else compile its own copy.
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", feature = "__plain"))]
 #[inline(never)]
 pub(crate) fn kernel<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
     simd.vectorize(work)
 }
 
 /// Like `fearless_simd::dispatch`, but with no copy for SSE4.2, which would add a third to the time to compile.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(feature = "__plain")))]
 macro_rules! dispatch {
     ($level:expr, $simd:ident => $work:expr) => {{
         use fearless_simd::Level;
@@ -133,7 +142,16 @@ macro_rules! dispatch {
     }};
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(feature = "__plain")]
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $work:expr) => {{
+        let _: fearless_simd::Level = $level;
+        let $simd = fearless_simd::Fallback::new();
+        $crate::cpu::kernel($simd, || $work)
+    }};
+}
+
+#[cfg(any(target_arch = "x86_64", feature = "__plain"))]
 pub(crate) use dispatch;
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(not(any(target_arch = "x86_64", feature = "__plain")))]
 pub(crate) use fearless_simd::dispatch;

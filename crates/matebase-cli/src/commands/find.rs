@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 use anyhow::Context;
 use matebase::{Color, Man, Outcome, Role};
 use matebase_coach::ending::{Search, read_man, read_pieces, read_result, read_turn};
+use matebase_coach::sizes::ON_THE_SPOT;
 
 use super::read_material;
-use crate::oracle::{ON_THE_SPOT, Oracle};
+use crate::oracle::Oracle;
 use crate::report::write_json;
 use crate::status::note;
 use crate::tables::Tables;

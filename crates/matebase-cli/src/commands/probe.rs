@@ -2,10 +2,11 @@ use std::ops::ControlFlow;
 
 use anyhow::anyhow;
 use matebase::{Error, Move, Position, Prover, Tablebase};
+use matebase_coach::sizes::ON_THE_SPOT;
 use matebase_coach::words::UNCOUNTED;
 use matebase_coach::{Answer, Extras, Game, Judgement};
 
-use crate::oracle::{ON_THE_SPOT, Oracle};
+use crate::oracle::Oracle;
 use crate::positions::{Answerer, Asked, PositionArgs};
 use crate::report::write_text;
 use crate::status::{Status, note};

@@ -2,9 +2,10 @@ use std::io::{self, Write};
 
 use matebase::{Color, Stats};
 use matebase_coach::ending::StatsJson;
+use matebase_coach::sizes::ON_THE_SPOT;
 
 use super::read_material;
-use crate::oracle::{ON_THE_SPOT, Oracle};
+use crate::oracle::Oracle;
 use crate::report::write_json;
 use crate::tables::Tables;
 use crate::words::mates_in;

@@ -19,6 +19,7 @@ use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
 use matebase::Material;
 use matebase_coach::page::Page;
+use matebase_coach::sizes::ON_THE_SPOT;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio::task::AbortHandle;
@@ -26,9 +27,6 @@ use tokio::task::AbortHandle;
 use self::queue::{Kind, Queue, Refused, Watch};
 use self::store::Store;
 use crate::tables::Tables;
-
-/// No request solves or builds more men.
-const MOST_MEN: usize = 5;
 
 /// Serve a board to explore and drill endings, and the Lichess tablebase API
 #[derive(clap::Args)]
@@ -87,7 +85,7 @@ impl Server {
 
     /// Has a table built in the background, if it is missing and may be built.
     fn build_later(self: &Arc<Server>, material: Material) -> Result<(), Refused> {
-        if material.men() > MOST_MEN || !self.store.should_build(material) {
+        if material.men() > ON_THE_SPOT || !self.store.should_build(material) {
             return Ok(());
         }
         let server = self.clone();

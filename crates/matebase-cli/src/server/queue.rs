@@ -9,13 +9,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use matebase::{Material, Tablebase};
+use matebase_coach::sizes::SMALL;
 use serde::Serialize;
 use tokio::sync::oneshot;
 
 use crate::lock;
 
-/// The most men in the lane of small endings, which take less time to solve than a client waits.
-pub const SMALL: usize = 4;
 /// The most jobs in a lane. Clients that wait thus hold at most half of the connections.
 const LONGEST: usize = 128;
 

@@ -8,6 +8,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use matebase::{Error, Material, Tablebase};
+use matebase_coach::sizes::SMALL;
 
 use super::Event;
 use super::choice::Question;
@@ -15,8 +16,6 @@ use crate::lock;
 use crate::status::note;
 use crate::tables::Tables;
 
-/// Endings of up to so many men are solved in a moment.
-pub const SMALL: usize = 4;
 /// How long work that is cancelled gets to tidy up.
 const TIDYING: Duration = Duration::from_secs(1);
 

@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use matebase::{Category, Error, Move, Outcome, Position, Tablebase};
+use matebase_coach::sizes::SMALL;
 use matebase_coach::{Game, JudgedMove, Judgement, Mate, Worth};
 
-use super::background::SMALL;
 use super::options::Preferences;
 
 /// The score of a win whose mate is not counted, before its DTM is taken off.

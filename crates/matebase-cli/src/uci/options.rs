@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-
-use crate::oracle::ON_THE_SPOT;
+use matebase_coach::sizes::ON_THE_SPOT;
 
 const MOST_LINES: usize = 256;
 const MOST_OVERHEAD: usize = 5_000;

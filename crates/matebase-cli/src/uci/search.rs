@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use matebase::{Error, Move, Position, Role};
+use matebase_coach::sizes::SMALL;
 
-use super::background::{Background, SMALL, Work};
+use super::background::{Background, Work};
 use super::choice::{Choice, Question};
 use super::engine::Engine;
 use super::go::{Go, MOMENT, Time};

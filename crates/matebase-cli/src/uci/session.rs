@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
+use matebase_coach::sizes::ON_THE_SPOT;
+
 use super::background::Background;
 use super::command::Command;
 use super::engine::Engine;
@@ -13,7 +15,6 @@ use super::process::Process;
 use super::search::{Players, Search};
 use super::setup::Setup;
 use super::{Args, Event, inform, say};
-use crate::oracle::ON_THE_SPOT;
 use crate::tables::Tables;
 
 /// How often the other engine is checked on.

@@ -26,14 +26,9 @@ impl Known {
 
     /// Of the move that led to this position.
     fn for_mover(self) -> Known {
-        let opposite = |outcome| match outcome {
-            Outcome::Win => Outcome::Loss,
-            Outcome::Draw => Outcome::Draw,
-            Outcome::Loss => Outcome::Win,
-        };
         Known {
-            at_least: opposite(self.at_most),
-            at_most: opposite(self.at_least),
+            at_least: !self.at_most,
+            at_most: !self.at_least,
             ..self
         }
     }

@@ -166,6 +166,11 @@ impl Page {
     }
 }
 
+/// The ending that an answer or a refusal [lacks](Reply::lacks).
+pub fn lack_of(answer: &Result<Reply, PageError>) -> Option<Material> {
+    answer.as_ref().map_or_else(PageError::lacks, Reply::lacks)
+}
+
 impl Reply {
     /// Why a position has no values, if it has none.
     pub fn failure(&self) -> Option<&PageError> {

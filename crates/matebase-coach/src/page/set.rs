@@ -8,11 +8,10 @@ use crate::drill::{Goal, opening};
 use crate::input::{Encoding, read_position};
 use crate::pgn::{self, Games, Letters, PgnError};
 use crate::puzzles::{Player, exercises};
+use crate::sizes::ON_THE_SPOT;
 use crate::words::{count, numbered};
 use crate::{Game, Judgement};
 
-/// Larger endings are not solved on the spot.
-const MOST_MEN: usize = 5;
 /// In characters, for each tag in a title.
 const LONGEST_TAG: usize = 60;
 
@@ -96,7 +95,7 @@ impl Reading {
         }
         if json.too_large > 0 {
             let games = count(json.too_large, "game");
-            let note = format!("left out: {games} with more than {MOST_MEN} men to the end");
+            let note = format!("left out: {games} with more than {ON_THE_SPOT} men to the end");
             json.notes.push(note);
         }
         if of_others > 0 {
@@ -126,7 +125,7 @@ impl GamesJson {
     ) -> Result<(), PgnError> {
         let number = self.games;
         let replay = game.replay(letters)?;
-        let ending = replay.ending(MOST_MEN)?;
+        let ending = replay.ending(ON_THE_SPOT)?;
         let notes = replay.notes().iter();
         self.notes
             .extend(notes.map(|note| format!("game {number}: {note}")));

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use matebase::{Color, Effort, Error, Move, Outcome, Position, Proof, Prover, Tablebase};
 
+use crate::sizes::ON_THE_SPOT;
+
 /// Who is to get what.
 #[derive(Clone, Copy)]
 pub(super) struct Stipulation {
@@ -46,17 +48,12 @@ impl Stipulation {
 
     /// From the bounds of the side to move.
     fn span(self, turn: Color, least: Outcome, most: Outcome) -> Span {
-        let opposite = |outcome| match outcome {
-            Outcome::Loss => Outcome::Win,
-            Outcome::Draw => Outcome::Draw,
-            Outcome::Win => Outcome::Loss,
-        };
         if turn == self.side {
             Span { least, most }
         } else {
             Span {
-                least: opposite(most),
-                most: opposite(least),
+                least: !most,
+                most: !least,
             }
         }
     }
@@ -73,11 +70,8 @@ pub(super) struct Results<'a> {
     tried: HashMap<String, Span>,
 }
 
-/// With more men than this, nothing is solved.
-const SOLVED: usize = 5;
-
 pub(super) fn is_solved(position: &Position) -> bool {
-    position.material().men() <= SOLVED
+    position.material().men() <= ON_THE_SPOT
 }
 
 impl<'a> Results<'a> {

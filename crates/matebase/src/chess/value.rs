@@ -1,6 +1,7 @@
 //! What a position or a move is worth.
 
 use std::fmt;
+use std::ops::Not;
 
 /// The plies that the fifty-move rule allows.
 pub(crate) const FIFTY_MOVES: u32 = 100;
@@ -12,6 +13,19 @@ pub enum Outcome {
     Loss,
     Draw,
     Win,
+}
+
+/// The same result, as the other side sees it.
+impl Not for Outcome {
+    type Output = Outcome;
+
+    fn not(self) -> Outcome {
+        match self {
+            Outcome::Loss => Outcome::Win,
+            Outcome::Draw => Outcome::Draw,
+            Outcome::Win => Outcome::Loss,
+        }
+    }
 }
 
 /// The result of perfect play under the fifty-move rule, from the position's own clock. The worst is the least.
@@ -91,11 +105,10 @@ impl Value {
 
     /// The value of the move that led here, made with the clock at `clock`.
     pub(crate) fn for_mover(self, zeroing: bool, clock: u32) -> Value {
-        let outcome = match self.outcome {
-            Outcome::Loss => Outcome::Win,
-            Outcome::Draw => return Value { clock, ..self },
-            Outcome::Win => Outcome::Loss,
-        };
+        let outcome = !self.outcome;
+        if outcome == Outcome::Draw {
+            return Value { clock, ..self };
+        }
         let dtz = if zeroing && self.dtz <= FIFTY_MOVES {
             1
         } else {

@@ -30,14 +30,9 @@ impl Bounds {
 
     /// The same, as the other side sees it.
     fn reversed(self) -> Bounds {
-        let opposite = |outcome| match outcome {
-            Outcome::Loss => Outcome::Win,
-            Outcome::Draw => Outcome::Draw,
-            Outcome::Win => Outcome::Loss,
-        };
         Bounds {
-            at_least: opposite(self.at_most),
-            at_most: opposite(self.at_least),
+            at_least: !self.at_most,
+            at_most: !self.at_least,
         }
     }
 

@@ -27,13 +27,13 @@ pub(super) fn bytes_to_solve(rows: usize) -> u64 {
     ProofStore::bytes_for(rows) + Solver::bytes(rows).1
 }
 
-/// The subgames of one level need only those of lower ones. Those at level 0 are solved already.
-pub(super) type Level = u16;
+/// The subgames of one tier need only those of lower ones. Those at tier 0 are solved already.
+pub(super) type Tier = u16;
 
 #[derive(Clone, Copy)]
 struct Visit {
-    level: Level,
-    last_read: Level,
+    tier: Tier,
+    last_read: Tier,
 }
 
 #[derive(Default)]
@@ -61,7 +61,7 @@ impl Planner<'_> {
             let Some(place) = self.visit(&mut plan, root)? else {
                 return Ok(None);
             };
-            plan.visits[place].last_read = Level::MAX;
+            plan.visits[place].last_read = Tier::MAX;
         }
         Ok(Some(plan))
     }
@@ -71,7 +71,7 @@ impl Planner<'_> {
         if let Some(&place) = plan.places.get(subgame) {
             return Ok(Some(place as usize));
         }
-        let mut level = 0;
+        let mut tier = 0;
         if self.store.get(subgame).is_none() {
             let rows = Rows::count(subgame);
             fits(2 * plan.bytes() + bytes_to_solve(rows), self.memory)?;
@@ -86,36 +86,33 @@ impl Planner<'_> {
             let Some(places) = places.collect::<Result<Option<Vec<usize>>, Error>>()? else {
                 return Ok(None);
             };
-            let levels = places.iter().map(|&place| plan.visits[place].level);
-            level = levels.max().unwrap_or(0) + 1;
+            let tiers = places.iter().map(|&place| plan.visits[place].tier);
+            tier = tiers.max().unwrap_or(0) + 1;
             for place in places {
-                plan.visits[place].last_read = plan.visits[place].last_read.max(level);
+                plan.visits[place].last_read = plan.visits[place].last_read.max(tier);
             }
         }
         let place = plan.visits.len();
         plan.places.insert(*subgame, place as u32);
-        plan.visits.push(Visit {
-            level,
-            last_read: 0,
-        });
+        plan.visits.push(Visit { tier, last_read: 0 });
         Ok(Some(place))
     }
 }
 
 impl Plan {
-    /// The subgames to solve, level by level. Within one, those that share children stay together.
-    pub fn unsolved(&self) -> Vec<(Level, &Subgame)> {
-        let mut unsolved: Vec<(Level, u32, &Subgame)> = (self.places.iter())
-            .map(|(subgame, &place)| (self.visits[place as usize].level, place, subgame))
-            .filter(|&(level, ..)| level > 0)
+    /// The subgames to solve, tier by tier. Within one, those that share children stay together.
+    pub fn unsolved(&self) -> Vec<(Tier, &Subgame)> {
+        let mut unsolved: Vec<(Tier, u32, &Subgame)> = (self.places.iter())
+            .map(|(subgame, &place)| (self.visits[place as usize].tier, place, subgame))
+            .filter(|&(tier, ..)| tier > 0)
             .collect();
-        unsolved.sort_unstable_by_key(|&(level, place, _)| (level, place));
-        let without_place = |(level, _, subgame)| (level, subgame);
+        unsolved.sort_unstable_by_key(|&(tier, place, _)| (tier, place));
+        let without_place = |(tier, _, subgame)| (tier, subgame);
         unsolved.into_iter().map(without_place).collect()
     }
 
-    /// The highest level that needs a subgame, if any does.
-    pub fn last_read(&self, subgame: &Subgame) -> Option<Level> {
+    /// The highest tier that needs a subgame, if any does.
+    pub fn last_read(&self, subgame: &Subgame) -> Option<Tier> {
         Some(self.visits[*self.places.get(subgame)? as usize].last_read)
     }
 

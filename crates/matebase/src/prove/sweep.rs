@@ -247,15 +247,15 @@ fn jump<S: Simd>(squares: Bitboard, here: &BySquare<S>, reached: &mut BySquare<S
 }
 
 #[derive(Clone, Copy)]
-struct Line {
+struct BoardLine {
     first: u8,
     step: u8,
     len: u8,
     set: Bitboard,
 }
 
-impl Line {
-    const fn new(first: u8, step: u8, len: u8) -> Line {
+impl BoardLine {
+    const fn new(first: u8, step: u8, len: u8) -> BoardLine {
         let mut set = 0;
         let mut i = 0;
         while i < len {
@@ -263,7 +263,7 @@ impl Line {
             i += 1;
         }
         let set = Bitboard(set);
-        Line {
+        BoardLine {
             first,
             step,
             len,
@@ -273,19 +273,19 @@ impl Line {
 }
 
 /// The ranks and files, and then the diagonals.
-static LINES: [Line; 42] = {
-    let mut lines = [Line::new(0, 9, 8); 42];
-    lines[17] = Line::new(7, 7, 8);
+static LINES: [BoardLine; 42] = {
+    let mut lines = [BoardLine::new(0, 9, 8); 42];
+    lines[17] = BoardLine::new(7, 7, 8);
     let mut i = 0;
     while i < 8 {
-        lines[i as usize] = Line::new(8 * i, 1, 8);
-        lines[8 + i as usize] = Line::new(i, 8, 8);
+        lines[i as usize] = BoardLine::new(8 * i, 1, 8);
+        lines[8 + i as usize] = BoardLine::new(i, 8, 8);
         if 0 < i && i < 7 {
             let four = 14 + 4 * i as usize;
-            lines[four] = Line::new(i, 9, 8 - i);
-            lines[four + 1] = Line::new(8 * i, 9, 8 - i);
-            lines[four + 2] = Line::new(7 - i, 7, 8 - i);
-            lines[four + 3] = Line::new(8 * i + 7, 7, 8 - i);
+            lines[four] = BoardLine::new(i, 9, 8 - i);
+            lines[four + 1] = BoardLine::new(8 * i, 9, 8 - i);
+            lines[four + 2] = BoardLine::new(7 - i, 7, 8 - i);
+            lines[four + 3] = BoardLine::new(8 * i + 7, 7, 8 - i);
         }
         i += 1;
     }

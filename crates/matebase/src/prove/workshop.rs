@@ -2,7 +2,7 @@
 
 use super::check::check;
 use super::exits::for_each_child;
-use super::plan::{Level, Plan, Planner, bytes_to_solve, fits};
+use super::plan::{Plan, Planner, Tier, bytes_to_solve, fits};
 use super::proved::{Cell, Proved};
 use super::rows::Rows;
 use super::solver::{Solver, Tick};
@@ -39,17 +39,17 @@ impl Workshop<'_> {
 
     pub(super) fn run(&mut self, plan: &Plan) -> Result<(), Error> {
         let mut unsolved = plan.unsolved().into_iter().peekable();
-        while let Some(&(level, _)) = unsolved.peek() {
+        while let Some(&(tier, _)) = unsolved.peek() {
             let mut batch = Vec::new();
             let mut bytes = 0;
             while bytes <= self.memory / 64
                 && batch.len() < BATCH
-                && let Some((_, subgame)) = unsolved.next_if(|next| next.0 == level)
+                && let Some((_, subgame)) = unsolved.next_if(|next| next.0 == tier)
             {
                 bytes += bytes_to_solve(Rows::count(subgame));
                 batch.push(subgame);
             }
-            self.make_room(plan, level, bytes)?;
+            self.make_room(plan, tier, bytes)?;
             self.solve_side_by_side(batch)?;
         }
         Ok(())
@@ -61,7 +61,7 @@ impl Workshop<'_> {
         for_each_child(&subgame, |child| children.push(child));
         let plan = self.plan(&children, u64::MAX)?.unwrap_or_default();
         self.run(&plan)?;
-        self.make_room(&plan, Level::MAX, bytes_to_solve(Rows::count(&subgame)))?;
+        self.make_room(&plan, Tier::MAX, bytes_to_solve(Rows::count(&subgame)))?;
         self.solve(self.cpu, subgame, Some(cell))
     }
 
@@ -98,13 +98,13 @@ impl Workshop<'_> {
     }
 
     /// Drops first what the plan never reads, and then what it has read for the last time.
-    fn make_room(&mut self, plan: &Plan, level: Level, bytes: u64) -> Result<(), Error> {
+    fn make_room(&mut self, plan: &Plan, tier: Tier, bytes: u64) -> Result<(), Error> {
         let wanted = plan.bytes() + bytes;
         if self.store.bytes() + wanted > self.memory {
             // An eighth more, as each round looks at the whole store.
             let goal = self.memory.saturating_sub(wanted + self.memory / 8);
             (self.store).shrink_to(goal, |subgame| plan.last_read(subgame).is_none());
-            (self.store).shrink_to(goal, |subgame| plan.last_read(subgame) < Some(level));
+            (self.store).shrink_to(goal, |subgame| plan.last_read(subgame) < Some(tier));
         }
         fits(self.store.bytes() + wanted, self.memory)
     }

@@ -48,6 +48,12 @@ impl Score {
         Score(Score::DECISIVE + 2 * depth + u16::from(!won))
     }
 
+    /// A DTM, which the side to move wins if the plies are odd.
+    pub fn mate_in(plies: u16) -> Score {
+        let won = plies % 2 == 1;
+        Score::new(Metric::Dtm, Decided { won, plies })
+    }
+
     #[inline(always)]
     pub fn decided(self, metric: Metric) -> Option<Decided> {
         let code = self.0.checked_sub(Score::DECISIVE)?;

@@ -9,7 +9,7 @@ use super::inner::add_origins;
 use super::seeds::SeedCollector;
 use crate::chess::geometry::attacks;
 use crate::chess::{Bitboard, Color, Position, Role, RowBits, Square};
-use crate::cpu::dispatch;
+use crate::cpu::{dispatch, levels};
 use crate::slice::{Decided, Layout, Location, Metric, Score, first_cell};
 
 fn square(name: &str) -> Square {
@@ -51,16 +51,18 @@ fn the_inner_men_reach_a_cell_from_just_the_squares_that_attack_it() {
             for bit in !occupied.with(word) {
                 let mut target = RowBits::EMPTY;
                 target.add(word, bit.into());
-                let found = dispatch!(fearless_simd::Level::new(), simd => origins(simd, role, &target, occupied));
                 let mut expected = [RowBits::EMPTY; 2];
                 for from in attacks(role, word, occupied.with(bit)) {
                     expected[0].add(from, bit.into());
                 }
                 expected[1].add(word, attacks(role, bit, occupied.with(word)));
-                assert!(
-                    found.map(|row| row.0) == expected.map(|row| row.0),
-                    "{role:?} {word} {bit}"
-                );
+                for level in levels() {
+                    let found = dispatch!(level, simd => origins(simd, role, &target, occupied));
+                    assert!(
+                        found.map(|row| row.0) == expected.map(|row| row.0),
+                        "{level:?} {role:?} {word} {bit}"
+                    );
+                }
             }
         }
     }

@@ -13,19 +13,18 @@ use super::job::Goal;
 use super::options::Options;
 use super::prover::Prover;
 use crate::chess::{Error, Material, Position};
+use crate::cpu::levels;
 use crate::formats::mtb;
 use crate::slice::{Decided, Location, Metric, Score, Table};
 
 /// One tablebase for each instruction set that the processor has, each on another number of threads.
 pub fn at_every_level(options: &Options) -> Vec<Tablebase> {
-    let levels = [Level::baseline(), Level::new(), Level::new()].into_iter();
-    #[cfg(target_arch = "x86_64")]
-    let levels = levels.chain(Level::new().as_avx2().map(Level::Avx2));
+    let levels = levels().chain([Level::new()]);
     let on = |(level, threads): (Level, usize)| Context {
         most_threads: Some(threads),
         ..Context::new(options.clone(), level)
     };
-    levels.zip([2, 1, 5, 3]).map(on).map(Tablebase).collect()
+    levels.zip([2, 1, 3, 5]).map(on).map(Tablebase).collect()
 }
 
 /// Its solver reads promotions and lost castling rights from the files of small endings too.

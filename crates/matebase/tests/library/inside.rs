@@ -59,7 +59,12 @@ fn values_and_files_depend_on_neither_threads_nor_instructions() {
             )
             .unwrap();
         let path = folder.path().join("KPvK.mtb");
-        assert!(fs::read(&path).unwrap() == fs::read(testdata("format-1/KPvK.mtb")).unwrap());
+        let released = fs::read(testdata("format-1/KPvK.mtb")).unwrap();
+        assert!(fs::read(&path).unwrap() == released);
+        fs::remove_file(&path).unwrap();
+        matebase::inside::build_paged(&tablebase, material("KPvK"), (24, true), &|_| Ok(()))
+            .unwrap();
+        assert!(fs::read(&path).unwrap() == released);
         fs::remove_file(path).unwrap();
     }
 }

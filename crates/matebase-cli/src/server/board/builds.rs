@@ -8,12 +8,13 @@ use axum::extract::{Query, State};
 use axum::routing::{MethodRouter, get};
 use matebase::Material;
 use matebase_coach::page::PageError;
+use matebase_coach::sizes::ON_THE_SPOT;
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
+use crate::server::Server;
 use crate::server::origin::Trust;
 use crate::server::queue::Kind;
-use crate::server::{MOST_MEN, Server};
 
 #[derive(Deserialize)]
 struct Ending {
@@ -72,7 +73,7 @@ impl Ending {
         let material: Material = self.material.parse().map_err(PageError::Tables)?;
         match trust {
             Trust::Foreign => Err(Refusal::Foreign),
-            Trust::Own if material.men() > MOST_MEN => Err(Refusal::Unbuilt(material)),
+            Trust::Own if material.men() > ON_THE_SPOT => Err(Refusal::Unbuilt(material)),
             Trust::Own => Ok(material),
         }
     }

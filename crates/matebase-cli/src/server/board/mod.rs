@@ -13,20 +13,19 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use matebase::Material;
-use matebase_coach::page::{PageError, Reply, Request};
+use matebase_coach::page::{PageError, Reply, Request, lack_of};
+use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::Server;
 use super::origin::Trust;
-use super::queue::{Kind, Refused, SMALL};
-use super::{MOST_MEN, Server};
+use super::queue::{Kind, Refused};
 
 /// In bytes: room for any one game with its comments, percent-encoded.
 const LONGEST_PASTE: usize = 256 << 10;
 /// In bytes: some thousands of games.
 const LARGEST_PGN: usize = 8 << 20;
-
-type Answer = Result<Reply, PageError>;
 
 #[derive(Deserialize)]
 struct Patience {
@@ -79,7 +78,7 @@ async fn ask(
     name: &'static str,
     fields: String,
 ) -> Result<Json<Reply>, Refusal> {
-    let men = patience.solve.unwrap_or(SMALL).min(MOST_MEN);
+    let men = patience.solve.unwrap_or(SMALL).min(ON_THE_SPOT);
     let request = server.read(move |_| Request::parse(name, &fields)).await?;
     answer(&server, trust, Arc::new(request), men)
         .await
@@ -137,10 +136,6 @@ async fn answer(
     Ok(answer?)
 }
 
-fn lack_of(answer: &Answer) -> Option<Material> {
-    answer.as_ref().map_or_else(PageError::lacks, Reply::lacks)
-}
-
 /// Answers a request that reads a whole ending. A small one is built on the spot.
 async fn scan(
     server: &Arc<Server>,
@@ -174,7 +169,7 @@ impl IntoResponse for Refusal {
             Refusal::Page(error) => json!(error),
             Refusal::Unbuilt(material) => json!({
                 "error": format!("the table {material} is missing; `matebase build {material}` makes it"),
-                "missing": (material.men() <= MOST_MEN).then(|| material.to_string()),
+                "missing": (material.men() <= ON_THE_SPOT).then(|| material.to_string()),
             }),
             Refusal::Foreign => {
                 let cause = "five or more men are only solved for a page opened by the server's address, or as localhost";

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use matebase::{Error, Position, Tablebase, Value};
+use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 
+use crate::server::Server;
 use crate::server::origin::Trust;
-use crate::server::queue::{Kind, Refused, SMALL};
-use crate::server::{MOST_MEN, Server};
+use crate::server::queue::{Kind, Refused};
 
 /// `None` for a position that the tables do not cover.
 pub type Lookup<'a> = dyn Fn(&Position) -> Result<Option<Value>, Error> + 'a;
@@ -74,7 +75,7 @@ impl Inquiry {
         let material = position.material();
         let is_own = self.trust == Trust::Own;
         let is_large_castling = material.men() > SMALL && position.may_castle();
-        if material.men() == MOST_MEN && server.store.lacks(material) {
+        if material.men() == ON_THE_SPOT && server.store.lacks(material) {
             if server.api_builds && is_own {
                 // If the queue is full, a later request will ask again.
                 let _ = server.build_later(material);

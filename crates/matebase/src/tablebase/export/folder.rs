@@ -3,16 +3,14 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use crate::chess::{Error, Material};
 use crate::formats::syzygy::Kind;
 use crate::tablebase::build::Spool;
-use crate::tablebase::store::{Claim, sync};
+use crate::tablebase::store::{Claim, is_absence, sync, unwritable};
 
 /// Not just `part`, which is what a download has meanwhile.
 const UNFINISHED: &str = "matebase-part";
-const WAIT_FOR_OTHER_EXPORT: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Debug)]
 pub(super) struct SyzygyFolder(pub PathBuf);
@@ -46,14 +44,7 @@ impl SyzygyFolder {
         let mut files = Vec::new();
         for kind in Kind::BOTH {
             let name = self.name(material, kind);
-            let claim = loop {
-                match Claim::try_take(&name.with_added_extension(UNFINISHED)) {
-                    Ok(Some(claim)) => break claim,
-                    Ok(None) => waiting()?,
-                    Err(cause) => return Err(unwritable(&name, cause)),
-                }
-                std::thread::sleep(WAIT_FOR_OTHER_EXPORT);
-            };
+            let claim = Claim::take(&name.with_added_extension(UNFINISHED), &name, waiting)?;
             if !is_there(&name, kind)? {
                 files.push(Unfinished { kind, claim, name });
             }
@@ -95,14 +86,11 @@ impl Unfinished {
 }
 
 fn is_there(path: &Path, kind: Kind) -> Result<bool, Error> {
-    let is_absent = |cause: io::Error| {
-        matches!(
-            cause.kind(),
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-        )
-    };
     // A link counts even while it leads nowhere.
-    if path.symlink_metadata().is_err_and(is_absent) {
+    if path
+        .symlink_metadata()
+        .is_err_and(|cause| is_absence(&cause))
+    {
         return Ok(false);
     }
     let looks_whole = || {
@@ -123,12 +111,5 @@ fn is_there(path: &Path, kind: Kind) -> Result<bool, Error> {
             path: path.into(),
             cause,
         }),
-    }
-}
-
-fn unwritable(path: &Path, cause: io::Error) -> Error {
-    Error::Write {
-        path: path.into(),
-        cause,
     }
 }

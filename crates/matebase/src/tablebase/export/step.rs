@@ -191,18 +191,24 @@ fn replay(
 ) -> Result<Scores, Error> {
     let mut scores = Scores::new(layout)?;
     let in_use = AtomicU64::new(held + layout.side_bytes());
+    let check = |in_use: u64| {
+        let needed = held + layout.side_bytes() * 9 / 4;
+        (in_use <= allowed)
+            .then_some(())
+            .ok_or(Error::MemoryLimit { needed, allowed })
+    };
     cpu.try_map(
         scores.blocks_mut().zip(journals).collect(),
         |(mut block, journal)| {
             journal.read()?.replay(cpu.level, &mut block);
             let [_, high] = block.bytes();
-            if in_use.fetch_add(high.len() as u64, Ordering::Relaxed) > allowed {
-                let needed = held + layout.side_bytes() * 9 / 4;
-                return Err(Error::MemoryLimit { needed, allowed });
-            }
-            Ok(())
+            check(in_use.fetch_add(high.len() as u64, Ordering::Relaxed))
         },
     )?;
-    Twins::new(layout).fill_in(&mut scores, 0..layout.blocks());
+    let twins = Twins::new(layout);
+    for stack in layout.stacks() {
+        twins.fill_in(&mut scores, stack);
+        check(held + scores.bytes())?;
+    }
     Ok(scores)
 }

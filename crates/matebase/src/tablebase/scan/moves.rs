@@ -3,7 +3,7 @@
 use crate::chess::geometry::{attacks, between, pawn_attacks, pushes};
 use crate::chess::{Bitboard, Color, Error, Lineup, Piece, PieceList, Position, Role, Square};
 use crate::formats::mtb::{BIT_MAN, WORD_MAN};
-use crate::slice::{Decided, Line, Metric, Score};
+use crate::slice::{Line, Score};
 use crate::tablebase::context::Context;
 use crate::tablebase::probe;
 
@@ -64,13 +64,8 @@ pub(super) fn probe_each(
         if let Some(passed) = passed {
             position = position.with_en_passant(passed)?;
         }
-        let mate = |plies: u32| Decided {
-            won: plies % 2 == 1,
-            plies: plies as u16,
-        };
         let dtm = probe::value(context, &position)?.dtm();
-        line[square.to_usize()] =
-            dtm.map_or(Score::DRAW, |plies| Score::new(Metric::Dtm, mate(plies)));
+        line[square.to_usize()] = dtm.map_or(Score::DRAW, |plies| Score::mate_in(plies as u16));
     }
     Ok(line)
 }

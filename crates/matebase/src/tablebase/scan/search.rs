@@ -9,7 +9,7 @@ use crate::chess::{
     Bitboard, Color, Error, Man, Material, PieceList, Position, RowBits, Square, Symmetry,
 };
 use crate::formats::mtb::{BIT_MAN, WORD_MAN};
-use crate::slice::{Decided, Measure, Metric, Score};
+use crate::slice::{Measure, Score};
 use crate::tablebase::context::Context;
 use crate::tablebase::zugzwang::MUTUAL;
 
@@ -100,13 +100,7 @@ impl<'a> Search<'a> {
         let mut cells = mask_of(&sheet, |score| score != Score::ILLEGAL);
         if let Some(plies) = self.query.dtm {
             let plies = plies.min(Measure::Mate.horizon().into()) as u16;
-            let wanted = Score::new(
-                Metric::Dtm,
-                Decided {
-                    won: plies % 2 == 1,
-                    plies,
-                },
-            );
+            let wanted = Score::mate_in(plies);
             narrow(&mut cells, mask_of(&sheet, |score| score == wanted));
         }
         if let Some(outcome) = self.query.outcome {

@@ -6,8 +6,13 @@
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use same_file::Handle;
+
+use crate::chess::Error;
+
+const WAIT_FOR_HOLDER: Duration = Duration::from_millis(20);
 
 pub(in crate::tablebase) struct Claim {
     pub file: File,
@@ -16,6 +21,21 @@ pub(in crate::tablebase) struct Claim {
 }
 
 impl Claim {
+    /// Waits until no other thread or process holds it. `name` is the one that the file is to get.
+    pub fn take(
+        path: &Path,
+        name: &Path,
+        waiting: &dyn Fn() -> Result<(), Error>,
+    ) -> Result<Claim, Error> {
+        loop {
+            if let Some(claim) = Claim::try_take(path).map_err(|cause| unwritable(name, cause))? {
+                return Ok(claim);
+            }
+            waiting()?;
+            std::thread::sleep(WAIT_FOR_HOLDER);
+        }
+    }
+
     /// `None` while someone else holds it.
     pub fn try_take(path: &Path) -> io::Result<Option<Claim>> {
         let file = OpenOptions::new()
@@ -53,6 +73,13 @@ impl Claim {
             Some(Ok(folder)) => sync(&folder),
             _ => Ok(()),
         }
+    }
+}
+
+pub(in crate::tablebase) fn unwritable(path: &Path, cause: io::Error) -> Error {
+    Error::Write {
+        path: path.into(),
+        cause,
     }
 }
 

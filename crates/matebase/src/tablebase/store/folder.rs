@@ -4,12 +4,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use fearless_simd::Level;
 use quick_cache::sync::Cache;
 
-use super::claim::Claim;
+use super::claim::{Claim, unwritable};
 use crate::chess::{Color, Error, Material, PieceList};
 use crate::cpu::{Cpu, dispatch};
 use crate::formats::mtb::{self, Decoded, Extent, Index, Solution, TableFile, has_file};
@@ -24,7 +23,6 @@ const WORK: &str = "work";
 const OPEN_FILES: usize = 16;
 /// A header takes up to 250 kB, and a millisecond to read; with six men, 4 MB and five.
 const HEADERS: usize = 256;
-const WAIT_FOR_OTHER_BUILDER: Duration = Duration::from_millis(20);
 
 pub(in crate::tablebase) struct Folder {
     path: PathBuf,
@@ -143,20 +141,9 @@ impl Folder {
         waiting: &dyn Fn() -> Result<(), Error>,
     ) -> Result<Option<Unfinished>, Error> {
         let name = self.name(material, TABLE);
-        let unwritable = |cause: io::Error| Error::Write {
-            path: name.clone(),
-            cause,
-        };
-        fs::create_dir_all(&self.path).map_err(unwritable)?;
-        loop {
-            if let Some(claim) =
-                Claim::try_take(&self.name(material, UNFINISHED)).map_err(unwritable)?
-            {
-                return Ok((!self.has(material)?).then_some(Unfinished { claim, name }));
-            }
-            waiting()?;
-            std::thread::sleep(WAIT_FOR_OTHER_BUILDER);
-        }
+        fs::create_dir_all(&self.path).map_err(|cause| unwritable(&name, cause))?;
+        let claim = Claim::take(&self.name(material, UNFINISHED), &name, waiting)?;
+        Ok((!self.has(material)?).then_some(Unfinished { claim, name }))
     }
 
     fn row(&self, material: Material, row: u64, extent: Extent) -> Result<Arc<Decoded>, Error> {
@@ -240,16 +227,13 @@ impl Unfinished {
         solution: &dyn Solution,
         tick: &dyn Fn(f64) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let unwritable = |cause: io::Error| Error::Write {
-            path: self.name.clone(),
-            cause,
-        };
+        let unwritable = |cause: io::Error| unwritable(&self.name, cause);
         mtb::write(&mut self.claim.file, &unwritable, cpu, solution, tick)?;
         self.claim.publish(&self.name).map_err(unwritable)
     }
 }
 
-fn is_absence(cause: &io::Error) -> bool {
+pub(in crate::tablebase) fn is_absence(cause: &io::Error) -> bool {
     matches!(
         cause.kind(),
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory

@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-pub(super) use self::claim::{Claim, sync};
+pub(super) use self::claim::{Claim, sync, unwritable};
 pub(super) use self::extract::{Reading, RowCache, RowSet, StoredRows};
-pub(super) use self::folder::Folder;
+pub(super) use self::folder::{Folder, is_absence};
 pub(super) use self::memory::{Game, Memory};
 use crate::chess::{Error, Material, Position};
 use crate::cpu::dispatch;
