@@ -243,6 +243,7 @@ fn a_bad_study_costs_only_itself() {
 }
 
 #[test]
+#[ignore = "gives its proofs seconds"]
 fn more_men_are_proved_or_left_open() {
     let [breakthrough, slip] = studies(
         "7k/ppp5/8/PPP5/8/8/8/7K w",

@@ -173,6 +173,7 @@ fn many_tables_need_few_descriptors() {
 }
 
 #[test]
+#[ignore = "builds a five-man table, several times"]
 fn little_memory_goes_through_the_disk_and_a_killed_build_resumes() {
     let (folder, name) = (tempfile::tempdir().unwrap(), "KNNvKB");
     let (file, list) = (

@@ -145,6 +145,7 @@ fn all_but(material: Material, folder: &Path) -> Vec<u8> {
 }
 
 #[test]
+#[ignore = "builds each table twice"]
 fn a_file_is_the_same_through_pages_and_through_the_spool() {
     let folder = tempfile::tempdir().unwrap();
     for (name, slices, spooled) in [

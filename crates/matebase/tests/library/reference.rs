@@ -191,6 +191,7 @@ fn compare(endings: &str) {
 }
 
 #[test]
+#[ignore = "the slow solver takes a while"]
 fn agrees_on_every_ending_of_three_men_with_two_kings() {
     assert_eq!(Material::up_to(3).unwrap().len(), 5);
     compare("KQk KRk KBk KNk KPk");

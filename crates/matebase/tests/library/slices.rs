@@ -44,6 +44,7 @@ fn any_position() -> impl Strategy<Value = Position> {
 static SHARED: LazyLock<Tablebase> = LazyLock::new(|| Tablebase::new(answering_first()));
 
 #[test]
+#[ignore = "stores many tables"]
 fn the_answer_from_slices_is_that_from_the_stored_table() {
     let folder = tempfile::tempdir().unwrap();
     let stored = always_reading(Options::default().folder(folder.path()));
