@@ -24,7 +24,7 @@ use crate::solving::{METRICS, PAWNLESS, WITH_PAWNS, has_pawns, timings};
 const STORED: &str = "KRBvKR KRPvKR KNNvKB KQQvKQ";
 const PROBED: &str = "KRBvKR KRPvKR";
 /// With twins, and without.
-const SIX_MEN: &str = "KRRvKRB KRBvKNN";
+const SIX_MEN: &str = "KRBvKNN KQNvKRB";
 /// The Lucena position.
 const FIRST_PROBE: &str = "1K1k4/1P6/8/8/8/8/r7/2R5 w";
 /// Our runs are so short that one hiccup of the machine would show in them.
