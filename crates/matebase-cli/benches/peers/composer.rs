@@ -11,7 +11,7 @@ use matebase::{Options, Position, Tablebase};
 use matebase_coach::words::numbered;
 use wait4::Wait4;
 
-use crate::process::{Run, best_of, matebase, run};
+use crate::process::{Run, best_of, matebase, run, store};
 
 const CENTURINI: (&str, &str) = (
     "2KB4/1P6/2k5/8/8/8/7b/8 w",
@@ -31,6 +31,7 @@ pub fn study(tables: &Path) -> Result<()> {
     let mut studies = vec![(CENTURINI.0, CENTURINI.1.to_owned())];
     for fen in PAWNLESS {
         let start: Position = fen.parse()?;
+        store(start.material(), tables)?;
         let line = tablebase.line(&start)?;
         studies.push((
             fen,
@@ -44,7 +45,7 @@ pub fn study(tables: &Path) -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     for (fen, moves) in studies {
         let ending = fen.parse::<Position>()?.material();
-        tablebase.build(&[ending])?;
+        store(ending, tables)?;
         fs::write(&file, format!("[FEN \"{fen}\"]\n\n{moves} 1-0\n"))?;
         let bench = best_of(2, || run(&mut matebase(&["bench", &ending.to_string()])))?.seconds;
         let study = run(matebase(&["study", "--json", "--tables"])
@@ -68,7 +69,7 @@ pub fn find(tables: &Path) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let [drawn, fens, unread] = ["drawn", "fens", "unread"].map(|name| folder.path().join(name));
     for (ending, probed) in SAMPLED {
-        run(matebase(&["build", ending, "--tables"]).arg(tables))?;
+        store(ending.parse()?, tables)?;
         let find = |limit: usize| {
             let arguments = [
                 "find",

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use matebase::Position;
 
-use crate::process::{matebase, run};
+use crate::process::{matebase, run, store};
 
 /// In each, the clock might make the mate longer, so it takes work.
 const POSITIONS: [&str; 5] = [
@@ -22,9 +22,9 @@ pub fn beside_bench(tables: &Path) -> Result<()> {
         "\n| Position | DTM | DTM50 | Time | `bench` | Ratio | Memory |\n|---|--:|--:|--:|--:|--:|--:|"
     );
     for fen in POSITIONS {
-        let ending = fen.parse::<Position>()?.material().to_string();
-        run(matebase(&["build", &ending, "--tables"]).arg(tables))?;
-        let bench = run(&mut matebase(&["bench", &ending]))?.seconds;
+        let ending = fen.parse::<Position>()?.material();
+        store(ending, tables)?;
+        let bench = run(&mut matebase(&["bench", &ending.to_string()]))?.seconds;
         let probe = run(matebase(&["probe", "--json", "--dtm50", fen, "--tables"]).arg(tables))?;
         let answer: serde_json::Value = serde_json::from_str(&probe.output)?;
         println!(

@@ -18,7 +18,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use matebase::{Material, Position, Tablebase};
 
-use crate::process::{Run, best_of, matebase, ours, run};
+use crate::process::{Run, best_of, matebase, ours, run, store};
 use crate::solving::{METRICS, PAWNLESS, WITH_PAWNS, has_pawns, timings};
 
 const STORED: &str = "KRBvKR KRPvKR KNNvKB KQQvKQ";
@@ -214,14 +214,12 @@ impl Args {
         for ending in self.endings(STORED)? {
             self.prepare(ending, false)?;
             let theirs = run(&mut self.syzygy_generator(ending)?)?.seconds;
-            let build =
-                || run(matebase(&["build", &ending.to_string(), "--tables"]).arg(folder.path()));
             let file = folder.path().join(format!("{ending}.mtb"));
-            build()?;
+            store(ending, folder.path())?;
             fs::remove_file(&file)?;
             let Run {
                 seconds, memory, ..
-            } = build()?;
+            } = store(ending, folder.path())?;
             let size = fs::metadata(&file)?.len() as f64 / 1e6;
             println!(
                 "| {ending} | {theirs:.0} s | {seconds:.1} s | {:.1} | {size:.1} MB | {} MB |",

@@ -8,6 +8,8 @@ use matebase::{Category, Color, Man, Material, Options, Position, Role, Square, 
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess};
 
+use crate::process::store;
+
 const RANDOM: usize = 50_000;
 /// Few enough for their rows to stay in the cache.
 const REPEATED: usize = 1_000;
@@ -15,7 +17,6 @@ const REPEATED: usize = 1_000;
 pub fn compare(endings: &[Material], syzygy: &Path) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let options = Options::default().folder(folder.path());
-    Tablebase::new(options.clone()).build(endings)?;
     let mut peer = shakmaty_syzygy::Tablebase::<Chess>::new();
     peer.add_directory(syzygy)?;
 
@@ -23,6 +24,7 @@ pub fn compare(endings: &[Material], syzygy: &Path) -> Result<()> {
         "\n| Ending | Rows | `probe_dtz` | Matebase | Ours over theirs |\n|---|---|--:|--:|--:|"
     );
     for &ending in endings {
+        store(ending, folder.path())?;
         let positions = random_positions(ending);
         let repeated = positions[..REPEATED]
             .iter()

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use matebase::Material;
 use wait4::Wait4;
 
 pub struct Run {
@@ -29,6 +30,11 @@ pub fn on_two_threads(program: &Path, arguments: &[&str]) -> Command {
     let (subcommand, rest) = arguments.split_at(if arguments[0] == "contest" { 2 } else { 1 });
     command.args(subcommand).args(["--threads", "2"]).args(rest);
     command
+}
+
+/// In a process of its own: on Linux, the most memory that this one has had counts towards each later child's.
+pub fn store(ending: Material, tables: &Path) -> Result<Run> {
+    run(matebase(&["build", &ending.to_string(), "--tables"]).arg(tables))
 }
 
 pub fn run(command: &mut Command) -> Result<Run> {

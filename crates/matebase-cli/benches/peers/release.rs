@@ -9,7 +9,7 @@ use matebase::{Material, Position};
 use tempfile::{NamedTempFile, TempDir};
 
 use crate::probes::random_positions;
-use crate::process::{Run, best_of, matebase, on_two_threads, ours, run};
+use crate::process::{Run, best_of, matebase, on_two_threads, ours, run, store};
 use crate::solving::{self, METRICS, PAWNLESS, WITH_PAWNS};
 
 /// With the pawns in mid-board.
@@ -49,7 +49,7 @@ pub fn first_answers(release: &Path) -> Result<()> {
 }
 
 pub fn castling(release: &Path, tables: &Path) -> Result<()> {
-    run(matebase(&["build", "KRRPvK", "--tables"]).arg(tables))?;
+    store("KRRPvK".parse()?, tables)?;
     let probe = |program: &Path| {
         run(on_two_threads(
             program,
