@@ -226,7 +226,7 @@ fn count_models(
     for some in sample.chunk_by(|a, b| window_of(a) == window_of(b)) {
         tick(done as f64 / sample.len() as f64)?;
         scanner.map(some, |reader, table, group| {
-            reader.describe(table, group, |row, symbols| {
+            reader.describe(table, group, &mut |row, symbols| {
                 // A row that does not fit is refused when its turn comes to be encoded.
                 let Some(symbols) = symbols else { return };
                 for metric in Metric::BOTH {
@@ -260,7 +260,7 @@ impl GroupEncoder {
     fn encode(&self, reader: &mut GroupReader, table: &Table, group: Group) -> Option<Vec<u8>> {
         let mut bytes = vec![0; LENGTHS_LEN];
         let mut fits = true;
-        reader.describe(table, group, |row, symbols| {
+        reader.describe(table, group, &mut |row, symbols| {
             let Some(symbols) = symbols else {
                 return fits = false;
             };

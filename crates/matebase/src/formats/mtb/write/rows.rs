@@ -69,11 +69,13 @@ impl<'a> GroupReader<'a> {
     }
 
     /// Hands on each stored row's number and symbols, which are `None` if a file cannot hold it.
+    ///
+    /// Not generic, so that the kernel is compiled once.
     pub fn describe(
         &mut self,
         table: &Table,
         group: Group,
-        mut take: impl FnMut(u64, Option<&ByMetric<Symbols>>),
+        take: &mut dyn FnMut(u64, Option<&ByMetric<Symbols>>),
     ) {
         self.read(table, group);
         for square in group.rows {
