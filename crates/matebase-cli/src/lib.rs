@@ -22,7 +22,6 @@ mod words;
 use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -58,11 +57,6 @@ enum Command {
     Serve(server::Args),
     Bench(bench::Args),
     Completions(completions::Args),
-}
-
-/// Nothing that we guard can be left half changed, so a lock is still good after a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// GUIs and bots start an engine by its path alone, and talk to it through pipes.

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use matebase::Position;
-use matebase_coach::input::{Line, Lines, Row, join_arguments, read_id, read_position};
+use matebase_coach::Game;
+use matebase_coach::input::{Line, Lines, Row, join_arguments, read_game, read_id};
 use serde::Serialize;
 
 use crate::input::{Source, TextArgs, note_guess, open};
@@ -27,9 +27,9 @@ pub struct PositionArgs {
     text: TextArgs,
 }
 
-/// A position, and the line that it was read from.
+/// A position with the history that was given, and the line that it was read from.
 pub struct Asked<'a> {
-    pub position: Position,
+    pub game: Game,
     /// That of its EPD.
     pub id: Option<&'a str>,
     /// What a note about it starts with.
@@ -156,15 +156,11 @@ impl Batch<'_> {
         let id = text.as_deref().ok().and_then(read_id);
         let id = id.as_deref();
         let answer = text.map_err(anyhow::Error::from).and_then(|text| {
-            let (position, notes) = read_position(&text)?;
+            let (game, notes) = read_game(&text)?;
             for text in notes {
                 note(format_args!("{place}: {text}"));
             }
-            self.answerer.answer(&Asked {
-                position,
-                id,
-                place,
-            })
+            self.answerer.answer(&Asked { game, id, place })
         });
         let mut text = Vec::new();
         match answer {

@@ -1,13 +1,12 @@
 //! A progress bar for work that turns out to take over a second.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use matebase::{Options, Progress};
-
-use crate::lock;
+use parking_lot::Mutex;
 
 const PATIENCE: Duration = Duration::from_secs(1);
 const STEPS: u64 = 10_000;
@@ -27,7 +26,7 @@ impl Bar {
 
     /// For a job that ended in an error, and so never reported its end.
     pub fn clear(&self) {
-        if let Some(bar) = lock(&self.0).take() {
+        if let Some(bar) = self.0.lock().take() {
             bar.finish_and_clear();
         }
     }
@@ -36,7 +35,7 @@ impl Bar {
         if progress.fraction() >= 1.0 {
             return self.clear();
         }
-        let mut current = lock(&self.0);
+        let mut current = self.0.lock();
         let bar = current.get_or_insert_with(start);
         bar.set_message(progress.material().to_string());
         bar.set_position((progress.fraction() * STEPS as f64) as u64);

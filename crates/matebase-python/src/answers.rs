@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::ffi::CString;
-use std::sync::{Mutex, PoisonError};
 
 use matebase::{Category, Value};
 use matebase_coach::ValueJson;
+use parking_lot::Mutex;
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -31,7 +31,7 @@ pub struct Values(Mutex<HashMap<Shown, Py<PyAny>>>);
 impl Values {
     pub fn get(&self, py: Python<'_>, value: Value) -> PyResult<Py<PyAny>> {
         // The lock is never held while Python runs.
-        let made = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let made = || self.0.lock();
         let shown = (value.category(), value.dtm(), value.dtz());
         if let Some(object) = made().get(&shown) {
             return Ok(object.clone_ref(py));

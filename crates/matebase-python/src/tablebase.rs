@@ -3,7 +3,6 @@
 use std::num::{NonZeroU16, NonZeroUsize};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use matebase::{Color, Effort, Error, Material, Options, Prover, Tablebase};
@@ -11,6 +10,7 @@ use matebase_coach::ending::{Search, StatsJson, read_man, read_pieces, read_resu
 use matebase_coach::proof::ProofAnswer;
 use matebase_coach::words::UNCOUNTED;
 use matebase_coach::{Answer, Extras};
+use parking_lot::Mutex;
 use pyo3::exceptions::{PyException, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -185,7 +185,7 @@ impl PyTablebase {
             None => Ok(()),
         };
         let proof = wait_for(py, report, |line| {
-            let kept = || self.prover.lock().unwrap_or_else(PoisonError::into_inner);
+            let kept = || self.prover.lock();
             let mut prover = kept()
                 .take()
                 .unwrap_or_else(|| Prover::new(&self.tablebase));

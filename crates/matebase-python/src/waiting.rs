@@ -1,12 +1,13 @@
 //! Long work runs on a thread of its own. The caller's waits without the GIL, hears Ctrl-C, and reports progress.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 
 use crate::errors::panicked;
@@ -31,7 +32,7 @@ impl<News> Line<News> {
     }
 
     fn replace(&self, news: Option<News>) -> Option<News> {
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = self.latest.lock();
         std::mem::replace(&mut latest, news)
     }
 }

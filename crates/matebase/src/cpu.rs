@@ -1,9 +1,9 @@
 //! What the hot loops may use of the processor: its vector instructions, and its threads.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use fearless_simd::{Level, Simd};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 /// Work is only ever shared out through this, so nothing that takes one starts a thread.
@@ -25,7 +25,7 @@ impl Cpu {
         }
         let items = Vec::from_iter(items.into_iter().map(|item| Mutex::new(Some(item))));
         self.share_out(items.len(), &|number| {
-            if let Some(item) = lock(&items[number]).take() {
+            if let Some(item) = items[number].lock().take() {
                 work(item);
             }
         });
@@ -70,11 +70,6 @@ impl Cpu {
             }
         });
     }
-}
-
-/// Nothing that we guard can be left half changed, so a lock is still good after a panic.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Asks for the cache line at which `item` starts, and does not wait for it.

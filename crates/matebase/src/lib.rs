@@ -47,14 +47,27 @@
     )
 )]
 
+mod answer;
+mod build;
 mod chess;
 mod cpu;
+mod exact;
+mod export;
 mod formats;
+#[cfg(feature = "__inside")]
+#[doc(hidden)]
+pub mod inside;
+mod job;
 mod prove;
+mod runtime;
+mod scan;
 mod slice;
 mod solve;
+mod store;
 mod tablebase;
 
+pub use answer::{Effort, Prover};
+pub use build::Plan;
 pub use chess::analysis::Analysis;
 pub use chess::error::Error;
 pub use chess::man::{Color, Man, Role};
@@ -62,13 +75,11 @@ pub use chess::material::Material;
 pub use chess::position::{Move, Position};
 pub use chess::square::Square;
 pub use chess::value::{Category, Outcome, Value};
+pub use export::SyzygyExport;
 #[cfg(fuzzing)]
 pub use formats::mtb::fuzz;
 pub use prove::{Bounds, Proof};
+pub use runtime::options::{Options, Progress};
+pub use scan::{Check, Found, Query, Stats};
 pub use slice::Metric;
-pub use tablebase::SyzygyExport;
-#[cfg(feature = "__inside")]
-#[doc(hidden)]
-pub use tablebase::inside;
-pub use tablebase::{Check, Found, Options, Plan, Progress, Query, Stats, Tablebase};
-pub use tablebase::{Effort, Prover};
+pub use tablebase::Tablebase;

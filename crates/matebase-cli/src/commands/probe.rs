@@ -63,9 +63,9 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 
 impl Answerer for Prober<'_> {
     fn answer(&mut self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
-        let reply = |tablebase: &Tablebase| self.args.reply(tablebase, &asked.position);
-        let reply = self.oracle.answer_in(asked.position.material(), reply);
-        let reply = reply.map_err(|error| naming_prove(error, &asked.position))?;
+        let reply = |tablebase: &Tablebase| self.args.reply(tablebase, asked.game.now());
+        let reply = self.oracle.answer_in(asked.game.now().material(), reply);
+        let reply = reply.map_err(|error| naming_prove(error, asked.game.now()))?;
         let is_counted = match &reply {
             Reply::Json(answer) => !self.args.dtm50 || answer.is_counted(),
             Reply::Text { judgement, .. } => judgement.is_counted(),

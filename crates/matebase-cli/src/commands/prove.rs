@@ -1,14 +1,13 @@
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use matebase::{Color, Effort, Outcome, Position, Proof, Prover, Tablebase};
 use matebase_coach::proof::{ProofAnswer, bounds_in_words, sentence};
+use parking_lot::Mutex;
 
-use crate::lock;
 use crate::positions::{Answerer, Asked, PositionArgs};
 use crate::report::{BOLD, write_diagram};
 use crate::status::{Status, note};
@@ -75,9 +74,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 
 impl Answerer for Session<'_> {
     fn answer(&mut self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
-        let Asked {
-            position, place, ..
-        } = asked;
+        let (position, place) = (asked.game.now(), asked.place);
         let start = Instant::now();
         IS_PROVING.store(true, SeqCst);
         let effort = self.args.effort(position.turn(), place);
@@ -128,7 +125,7 @@ impl Args {
             let bounds = so_far.bounds();
             let news = (bounds.at_least(), bounds.at_most());
             let is_due = start.elapsed() > PATIENCE && (goes_on || bounds.result().is_none());
-            if is_due && std::mem::replace(&mut *lock(&shown), news) != news {
+            if is_due && std::mem::replace(&mut *shown.lock(), news) != news {
                 let words = bounds_in_words(bounds, turn);
                 note(format_args!("{place}: proved so far: {words}"));
             }

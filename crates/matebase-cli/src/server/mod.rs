@@ -10,7 +10,7 @@ mod queue;
 mod store;
 
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::Context;
 use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, RETRY_AFTER};
@@ -20,6 +20,7 @@ use axum::response::{IntoResponse, Response};
 use matebase::Material;
 use matebase_coach::page::Page;
 use matebase_coach::sizes::ON_THE_SPOT;
+use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio::task::AbortHandle;

@@ -6,14 +6,13 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use matebase::{Material, Tablebase};
 use matebase_coach::sizes::SMALL;
+use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use tokio::sync::oneshot;
-
-use crate::lock;
 
 /// The most jobs in a lane. Clients that wait thus hold at most half of the connections.
 const LONGEST: usize = 128;
@@ -235,7 +234,7 @@ impl Lane {
     }
 
     fn line(&self) -> MutexGuard<'_, Line> {
-        lock(&self.0)
+        self.0.lock()
     }
 }
 

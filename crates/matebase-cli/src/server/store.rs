@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use matebase::{Error, Material, Tablebase};
+use parking_lot::{Mutex, MutexGuard};
 
 use super::queue::Watch;
-use crate::lock;
 use crate::status::note;
 use crate::tables::Tables;
 
@@ -100,7 +99,7 @@ impl Store {
     }
 
     fn failures(&self) -> MutexGuard<'_, HashMap<Material, Failure>> {
-        let mut failures = lock(&self.failures);
+        let mut failures = self.failures.lock();
         failures.retain(|_, failure| failure.since.elapsed() < PAUSE);
         failures
     }

@@ -3,16 +3,16 @@
 //! Two threads do it all. One has the endings of up to four men, which so never wait for larger ones.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use matebase::{Error, Material, Tablebase};
 use matebase_coach::sizes::SMALL;
+use parking_lot::{Condvar, Mutex};
 
 use super::Event;
 use super::choice::Question;
-use crate::lock;
 use crate::status::note;
 use crate::tables::Tables;
 
@@ -112,7 +112,7 @@ impl Lane {
     fn start(tablebase: &Tablebase, events: Sender<Event>) -> Arc<Lane> {
         let lane = Arc::new(Lane::default());
         let watcher = lane.clone();
-        let tablebase = tablebase.watched(move |_| match lock(&watcher.queue).must_give_way() {
+        let tablebase = tablebase.watched(move |_| match watcher.queue.lock().must_give_way() {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
         });
@@ -131,7 +131,7 @@ impl Lane {
         self.wait_while(Duration::MAX, |queue| {
             !queue.is_closed && queue.next.is_none() && queue.to_store.is_empty()
         });
-        let mut queue = lock(&self.queue);
+        let mut queue = self.queue.lock();
         let store = queue.to_store.last().map(|&material| Job {
             work: Work::Store,
             material,
@@ -171,15 +171,13 @@ impl Lane {
     }
 
     fn change(&self, change: impl FnOnce(&mut Queue)) {
-        change(&mut lock(&self.queue));
+        change(&mut self.queue.lock());
         self.changed.notify_all();
     }
 
     fn wait_while(&self, longest: Duration, holds: impl FnMut(&mut Queue) -> bool) {
-        let waited = self
-            .changed
-            .wait_timeout_while(lock(&self.queue), longest, holds);
-        drop(waited.unwrap_or_else(PoisonError::into_inner));
+        self.changed
+            .wait_while_for(&mut self.queue.lock(), holds, longest);
     }
 }
 

@@ -7,6 +7,7 @@ use super::fields::Fields;
 use super::link::read_link;
 use super::men::{is_piece_list, read_men};
 use super::{InputError, play_uci};
+use crate::Game;
 
 /// The position, and a note for each thing that had to be assumed or dropped.
 ///
@@ -19,15 +20,18 @@ use super::{InputError, play_uci};
 /// # Ok::<(), matebase_coach::input::InputError>(())
 /// ```
 pub fn read_position(text: &str) -> Result<(Position, Vec<String>), InputError> {
-    let Start {
-        position,
-        moves,
-        notes,
-    } = read_start(text)?;
-    let position = moves
-        .iter()
-        .try_fold(position, |position, uci| play_uci(&position, uci))?;
-    Ok((position, notes))
+    let (game, notes) = read_game(text)?;
+    Ok((game.now().clone(), notes))
+}
+
+/// As [`read_position`], but with the history that the text gives, as in UCI's `position fen … moves …`.
+pub fn read_game(text: &str) -> Result<(Game, Vec<String>), InputError> {
+    let start = read_start(text)?;
+    let mut game = Game::new(start.position);
+    for uci in &start.moves {
+        game.push(play_uci(game.now(), uci)?);
+    }
+    Ok((game, start.notes))
 }
 
 /// A position, before the moves of a UCI command are played.

@@ -26,9 +26,9 @@ mod textbook;
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use matebase::{Error, Material, Position, Tablebase};
+use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 
 use self::counts::Counts;
@@ -162,7 +162,7 @@ impl Page {
     }
 
     fn known(&self) -> MutexGuard<'_, HashMap<Material, [Counts; 2]>> {
-        self.counts.lock().unwrap_or_else(PoisonError::into_inner)
+        self.counts.lock()
     }
 }
 

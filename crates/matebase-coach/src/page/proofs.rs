@@ -1,10 +1,11 @@
 //! Proofs of positions that are too large for the tables. One prover is kept, so a proof can be played through.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use matebase::{Effort, Error, Material, Position, Proof, Prover, Tablebase};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::PageError;
@@ -83,7 +84,7 @@ impl Proofs {
         request: &ProofRequest,
         watcher: impl Fn(ProofJson) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Result<ProofJson, Error> {
-        let mut prover = match std::mem::take(&mut *lock(&self.0)) {
+        let mut prover = match std::mem::take(&mut *self.0.lock()) {
             State::Resting(prover) => prover,
             State::Empty | State::Running(_) => Box::new(Prover::new(tablebase)),
         };
@@ -92,20 +93,20 @@ impl Proofs {
         let mut effort = Effort::default()
             .time(request.time)
             .on_progress(move |so_far| {
-                *lock(&state) = State::Running(Box::new((position.clone(), so_far.clone())));
+                *state.lock() = State::Running(Box::new((position.clone(), so_far.clone())));
                 watcher(ProofJson::new(&position, so_far))
             });
         if request.every_move {
             effort = effort.every_move();
         }
         let proof = prover.prove(&request.position, &effort);
-        *lock(&self.0) = State::Resting(prover);
+        *self.0.lock() = State::Resting(prover);
         Ok(ProofJson::new(&request.position, &proof?))
     }
 
     /// What is proved already, which takes no work.
     pub fn known(&self, position: &Position) -> Option<ProofJson> {
-        let proof = match &mut *lock(&self.0) {
+        let proof = match &mut *self.0.lock() {
             State::Empty => None,
             State::Resting(prover) => {
                 let at_once = Effort::default().time(Duration::ZERO);
@@ -121,7 +122,7 @@ impl Proofs {
     }
 
     pub fn forget(&self) {
-        let mut state = lock(&self.0);
+        let mut state = self.0.lock();
         if let State::Resting(_) = *state {
             *state = State::Empty;
         }
@@ -132,10 +133,6 @@ impl std::fmt::Debug for Proofs {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Proofs").finish_non_exhaustive()
     }
-}
-
-fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl ProofJson {

@@ -1,12 +1,13 @@
 //! Hands the memory of one table's scores on to the next table, as fresh memory is slow.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::layout::Layout;
 use super::measure::Metric;
 use super::scores::Scores;
 use super::solved::Table;
-use crate::cpu::lock;
 
 #[derive(Default)]
 pub(crate) struct Spares(Mutex<Vec<Scores>>);
@@ -25,20 +26,20 @@ impl Spares {
                 .flat_map(|scores| scores.sides.into_pairs());
             for mut scores in sides.filter_map(|(_, scores)| scores) {
                 scores.forget();
-                lock(&self.0).push(scores);
+                self.0.lock().push(scores);
             }
         }
     }
 
     /// Frees all but so many that fit a layout.
     pub fn keep(&self, count: usize, layout: &Layout) {
-        let mut spares = lock(&self.0);
+        let mut spares = self.0.lock();
         spares.retain(|scores| scores.fits(layout));
         spares.truncate(count);
     }
 
     /// Its cells hold nonsense.
     pub fn take(&self, layout: &Layout) -> Option<Scores> {
-        lock(&self.0).pop_if(|scores| scores.fits(layout))
+        self.0.lock().pop_if(|scores| scores.fits(layout))
     }
 }

@@ -1,14 +1,14 @@
 //! The sets of cells that a sweep works on.
 
 use std::borrow::Cow;
-use std::sync::Mutex;
 
 use fearless_simd::{Simd, prelude::*, u64x8};
+use parking_lot::Mutex;
 
 use super::seeds::Seeds;
 use super::twins::Twins;
 use crate::chess::{Bitboard, ByColor, Cells, Error, RowBits, Square};
-use crate::cpu::{lock, prefetch};
+use crate::cpu::prefetch;
 use crate::slice::{Buffer, Layout, first_cell};
 
 /// One cell of a slice.
@@ -291,13 +291,13 @@ impl Workspaces {
         work: impl FnOnce(&mut Workspace) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let spare = {
-            let mut spares = lock(&self.0);
+            let mut spares = self.0.lock();
             spares.retain(|workspace| workspace.fits(layout));
             spares.pop()
         };
         let mut workspace = spare.map_or_else(|| Workspace::new(layout), Ok)?;
         let done = work(&mut workspace)?;
-        lock(&self.0).push(workspace);
+        self.0.lock().push(workspace);
         Ok(done)
     }
 }

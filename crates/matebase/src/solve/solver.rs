@@ -1,8 +1,9 @@
 //! Solves one slice, given every slice that it can lead to.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use fearless_simd::Simd;
+use parking_lot::Mutex;
 
 use super::journal::JOURNAL_BYTES;
 use super::moves::Moves;
@@ -16,7 +17,7 @@ use super::sweep::{BlockSweep, Finds, Sweep};
 use super::twins::Twins;
 use crate::chess::legality::Attacks;
 use crate::chess::{Bitboard, ByColor, Color, Error, FIFTY_MOVES, Lineup, OuterMen, ROW, WORD};
-use crate::cpu::{Cpu, dispatch, lock};
+use crate::cpu::{Cpu, dispatch};
 use crate::slice::{Layout, Measure, Slice, SliceScores, Spares};
 
 /// With fewer rows awake than this, waking another thread costs more than it saves.
@@ -223,14 +224,14 @@ impl<'a, 'view> Run<'a, 'view> {
         });
         let collectors = Mutex::new(Vec::new());
         cpu.for_each(blocks.enumerate().collect(), |(block, mut work)| {
-            let spare = lock(&collectors).pop();
+            let spare = collectors.lock().pop();
             let mut seeds = spare.unwrap_or_else(|| SeedCollector::new(measure.metric()));
             let outer = layout.outer_men(self.lineup, block);
             let rows = layout.span(ROW) & self.twins.solved(block);
             dispatch!(cpu.level, simd => work.seed(simd, &seeder, &outer, [rows, layout.span(WORD)], &mut seeds));
             *work.unlost.seeds = seeds.take(false, self.scratch);
             *work.unwon.seeds = seeds.take(true, self.scratch);
-            lock(&collectors).push(seeds);
+            collectors.lock().push(seeds);
         });
     }
 

@@ -4,18 +4,28 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Each layer, and those that it may import.
-const LAYERS: [(&str, &[&str]); 7] = [
+/// The layers that only compute, each with those that it may import.
+const PURE_LAYERS: [(&str, &[&str]); 6] = [
     ("cpu", &[]),
     ("chess", &[]),
     ("slice", &["cpu", "chess"]),
     ("solve", &["cpu", "chess", "slice"]),
     ("formats", &["cpu", "chess", "slice"]),
     ("prove", &["cpu", "chess", "slice"]),
-    (
-        "tablebase",
-        &["cpu", "chess", "slice", "solve", "formats", "prove"],
-    ),
+];
+
+/// The layers that have files, threads and clocks. Each may import the pure ones, and those before it.
+const UPPER_LAYERS: [&str; 10] = [
+    "runtime",
+    "store",
+    "job",
+    "build",
+    "exact",
+    "scan",
+    "tablebase",
+    "export",
+    "answer",
+    "inside",
 ];
 
 /// A module, by its path from the crate's root.
@@ -91,22 +101,28 @@ fn imports(module: &Module, code: &str) -> Vec<Module> {
 #[test]
 fn each_layer_imports_only_those_below_it() {
     for (module, code) in all_modules() {
-        let (layer, below) = LAYERS
-            .iter()
-            .find(|(layer, _)| *layer == module[0])
-            .unwrap();
+        let layer = &*module[0];
+        let pure = PURE_LAYERS.iter().find(|(name, _)| *name == layer);
+        let below = pure.map_or_else(
+            || {
+                let place = UPPER_LAYERS.iter().position(|name| *name == layer);
+                let pure = PURE_LAYERS.map(|(name, _)| name);
+                [&pure[..], &UPPER_LAYERS[..place.unwrap()]].concat()
+            },
+            |(_, below)| below.to_vec(),
+        );
         for path in imports(&module, &code) {
             assert!(
-                path[0] == *layer || below.contains(&&*path[0]),
+                path[0] == layer || below.contains(&&*path[0]),
                 "{module:?} imports {path:?}"
             );
         }
-        if *layer != "tablebase" {
+        if pure.is_some() {
             assert!(
                 !code.contains("std::fs") && !code.contains("std::thread"),
                 "{module:?}"
             );
-            assert!(*layer == "cpu" || !code.contains("rayon"), "{module:?}");
+            assert!(layer == "cpu" || !code.contains("rayon"), "{module:?}");
         }
     }
 }

@@ -25,7 +25,7 @@ pub async fn prove(
     }
     let request = ProofRequest::parse(&fields.unwrap_or_default())?;
     let expiry = tokio::spawn(forget_later(server.clone())).abort_handle();
-    if let Some(earlier) = crate::lock(&server.proof_expiry).replace(expiry) {
+    if let Some(earlier) = server.proof_expiry.lock().replace(expiry) {
         earlier.abort();
     }
     let proving = server.solve(Kind::Proof, request.material(), move |server, watch| {

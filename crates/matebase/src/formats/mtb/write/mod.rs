@@ -3,18 +3,21 @@
 mod rows;
 
 use std::io::{self, Seek, SeekFrom, Write};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
 #[cfg(feature = "__inside")]
 pub(crate) use self::rows::fingerprint;
 pub(crate) use self::rows::stored_sheet;
+
+use parking_lot::Mutex;
+
 use self::rows::{Group, GroupReader, stored_groups};
 use super::codec::{Counts, Encoder, Step};
 use super::file::{GROUP, HEADER_LEN, Key, LENGTHS_LEN, header_checksum, title};
 use super::index::Index;
 use crate::chess::{Bitboard, ByColor, Error, Material, Square};
-use crate::cpu::{Cpu, lock};
+use crate::cpu::Cpu;
 use crate::slice::{ByMetric, Metric, Table};
 
 /// The models are counted on these rows of about so many groups: more would take time and save little.
@@ -230,7 +233,7 @@ fn count_models(
                 // A row that does not fit is refused when its turn comes to be encoded.
                 let Some(symbols) = symbols else { return };
                 for metric in Metric::BOTH {
-                    lock(&counts[index.turn(row)][metric]).add(&symbols[metric]);
+                    counts[index.turn(row)][metric].lock().add(&symbols[metric]);
                 }
             });
         })?;
@@ -238,8 +241,8 @@ fn count_models(
     }
     let mut bytes = Vec::new();
     for side in counts.iter() {
-        lock(&side.dtm).write(&mut bytes);
-        lock(&side.dtz).write(&mut bytes);
+        side.dtm.lock().write(&mut bytes);
+        side.dtz.lock().write(&mut bytes);
     }
     Ok(bytes)
 }

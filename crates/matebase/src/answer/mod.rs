@@ -1,0 +1,5 @@
+//! The one question: what is known of any position, from whichever source can tell.
+
+mod prover;
+
+pub use self::prover::{Effort, Prover};

@@ -1,0 +1,156 @@
+//! What solving one table takes, in bytes. The factors are measured ones, rounded up.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::chess::{Color, Material, Role};
+use crate::slice::{Layout, Slice};
+use crate::solve::spooling_bytes;
+use crate::store::QUICK;
+
+/// Fewer cells than this at once would keep the threads waiting for the disk.
+const BATCH: u64 = 128 << 20;
+/// On average, a byte of file holds both metrics of so many cells; and a byte of page, one metric of so many.
+const CELLS_PER_FILE_BYTE: u64 = 6;
+const CELLS_PER_PAGE_BYTE: u64 = 3;
+
+/// How much of a table is in memory at once, if not all.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Paging {
+    pub slices: usize,
+    /// Not even one slice's scores and seeds: they go to the disk as they are found. Then `slices` must be 1.
+    pub spooled: bool,
+}
+
+/// One way to solve a table.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Method {
+    pub paging: Option<Paging>,
+    /// Beside what the build holds anyway.
+    pub memory: u64,
+    /// The disk that it needs only while it runs.
+    pub scratch: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Shape {
+    slices: u64,
+    blocks: u64,
+    /// One metric of one slice.
+    slice: u64,
+}
+
+/// Remembers shapes, as a six-man layout takes a while to make, and hundreds of materials share a dozen.
+pub(super) struct Estimator {
+    threads: u64,
+    shapes: HashMap<[usize; 4], Shape>,
+}
+
+impl Estimator {
+    pub fn new(threads: usize) -> Estimator {
+        Estimator {
+            threads: threads as u64,
+            shapes: HashMap::new(),
+        }
+    }
+
+    /// One metric in memory, which also measures the work.
+    pub fn size(&mut self, material: Material) -> u64 {
+        let shape = self.shape(material);
+        shape.slices * shape.slice
+    }
+
+    /// Tables differ by far, so this is rough unless there are many.
+    pub fn file(&mut self, material: Material) -> u64 {
+        // A file holds one order of like pieces, and memory all.
+        let mut orders = 1;
+        for color in Color::BOTH {
+            for role in Role::PROMOTIONS {
+                orders *= (1..=material.count(color, role) as u64).product::<u64>();
+            }
+        }
+        self.size(material) / orders / CELLS_PER_FILE_BYTE
+    }
+
+    /// All in memory, with so many metrics of the table itself held only meanwhile.
+    pub fn whole(&mut self, material: Material, metrics: u64) -> Method {
+        let Shape { slices, slice, .. } = self.shape(material);
+        let size = self.size(material);
+        let promotions = if material.pawns() > 0 { size / 2 } else { 0 };
+        // Planes and seeds take about as much as the slice that they serve.
+        let working = slice * slices.min(self.threads);
+        Method {
+            paging: None,
+            memory: metrics * size + working + promotions,
+            scratch: 0,
+        }
+    }
+
+    /// The methods through the disk, from the quickest to the thriftiest.
+    pub fn paged(&mut self, material: Material) -> [Method; 3] {
+        let shape = self.shape(material);
+        let batch = (BATCH / shape.slice).clamp(1, shape.slices) as usize;
+        [(batch, false), (1, false), (1, true)]
+            .map(|(slices, spooled)| self.paging(material, Paging { slices, spooled }))
+    }
+
+    fn paging(&mut self, material: Material, paging: Paging) -> Method {
+        let Shape {
+            slices,
+            blocks,
+            slice,
+        } = self.shape(material);
+        let size = self.size(material);
+        let at_once = paging.slices as u64;
+        let pawns = material.pawns() as u64;
+        let is_long = material.men() > QUICK;
+
+        let working = if paging.spooled {
+            // Seven planes of a bit a cell.
+            slice / 2 + spooling_bytes(blocks as usize)
+        } else {
+            slice * (at_once + 2 * at_once.min(self.threads))
+        };
+        let solving = self.large_children(material) + working + pawns * at_once * slice;
+        let window = match pawns {
+            0 if is_long => size / 8,
+            0 => size,
+            _ => (size * pawns / 20).min(size),
+        };
+        // A deep table has a second byte for some scores.
+        let writing = window + if is_long { window / 2 } else { 0 };
+        let catalogue = 4 * slices * blocks * 128;
+        Method {
+            paging: Some(paging),
+            memory: catalogue + solving.max(writing),
+            scratch: 2 * size / CELLS_PER_PAGE_BYTE
+                + if paging.spooled { slice * 3 / 2 } else { 0 },
+        }
+    }
+
+    /// The five-man tables that captures lead to. The largest counts again, for its solving and for the
+    /// promotions that take a man.
+    fn large_children(&mut self, material: Material) -> u64 {
+        let mut children = BTreeSet::from_iter(material.children());
+        children.retain(|child| (QUICK..material.men()).contains(&child.men()));
+        let sizes: Vec<u64> = children.into_iter().map(|child| self.size(child)).collect();
+        sizes.iter().sum::<u64>() + sizes.iter().max().unwrap_or(&0)
+    }
+
+    fn shape(&mut self, material: Material) -> Shape {
+        let [white, black] = Color::BOTH.map(|color| material.count(color, Role::Pawn));
+        let key = [
+            material.men(),
+            material.count(Color::White, Role::King),
+            white,
+            black,
+        ];
+        *self.shapes.entry(key).or_insert_with(|| {
+            let layout = Layout::new(material.into());
+            Shape {
+                slices: Slice::all(material).len() as u64,
+                blocks: layout.blocks() as u64,
+                slice: 2 * layout.side_bytes(),
+            }
+        })
+    }
+}

@@ -1,0 +1,240 @@
+//! A table's work in progress, kept on disk: what does not fit in memory, and what a killed build has done.
+//!
+//! Pages are added to one file. A checkpoint waits for the disk, and then lists the new ones in another.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::spool::Spool;
+use crate::chess::{Color, Error};
+use crate::slice::{BlockMut, Layout, Metric};
+use crate::solve::Scratch;
+
+/// Raise this when a page changes its meaning. Older work is then dropped, not misread.
+const REVISION: u64 = 4;
+const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Copy)]
+pub(super) enum Page {
+    Block {
+        metric: Metric,
+        slice: usize,
+        turn: Color,
+        block: usize,
+    },
+    /// Empty; it says that all the slice's blocks are there.
+    Slice { metric: Metric, slice: usize },
+    /// Something of the table file, as the writer numbers it.
+    Encoded(u64),
+}
+
+impl Page {
+    fn key(self) -> u64 {
+        match self {
+            Page::Block {
+                metric,
+                slice,
+                turn,
+                block,
+            } => {
+                (slice as u64) << 32
+                    | (block as u64) << 4
+                    | (turn as u64) << 3
+                    | (metric as u64) << 2
+            }
+            Page::Slice { metric, slice } => (slice as u64) << 32 | (metric as u64) << 2 | 1,
+            Page::Encoded(number) => number << 2 | 2,
+        }
+    }
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Entry {
+    key: u64,
+    start: u64,
+    len: u64,
+    page_checksum: u64,
+    /// Of the fields above, so that a torn list ends at its last whole entry.
+    checksum: u64,
+}
+
+impl Entry {
+    fn sealed(self, seed: u64) -> Entry {
+        Entry {
+            checksum: xxh3_64_with_seed(&bytemuck::bytes_of(&self)[..32], seed),
+            ..self
+        }
+    }
+}
+
+struct Catalogue {
+    entries: HashMap<u64, Entry>,
+    unlisted: Vec<Entry>,
+    checkpoint: Instant,
+}
+
+pub(super) struct Pages {
+    folder: PathBuf,
+    seed: u64,
+    data: Spool,
+    list: Spool,
+    catalogue: Mutex<Catalogue>,
+}
+
+impl Pages {
+    /// Takes up whatever the folder holds of this layout.
+    pub fn open(folder: &Path, layout: &Layout) -> Result<Pages, Error> {
+        fs::create_dir_all(folder).map_err(|cause| Error::Write {
+            path: folder.into(),
+            cause,
+        })?;
+        let seed = xxh3_64_with_seed(
+            format!("{} {:?}", layout.ending.material, layout.men()).as_bytes(),
+            REVISION,
+        );
+        let listed = fs::read(folder.join("list")).unwrap_or_default();
+        let written = fs::metadata(folder.join("pages")).map_or(0, |file| file.len());
+        let sound = |entry: &Entry| {
+            entry.checksum == entry.sealed(seed).checksum && entry.start + entry.len <= written
+        };
+        let entries: Vec<Entry> = listed
+            .chunks_exact(size_of::<Entry>())
+            .map(bytemuck::pod_read_unaligned)
+            .take_while(sound)
+            .collect();
+        let end = entries
+            .iter()
+            .map(|entry| entry.start + entry.len)
+            .max()
+            .unwrap_or(0);
+        Ok(Pages {
+            folder: folder.into(),
+            seed,
+            list: Spool::open(folder.join("list"), size_of_val(&entries[..]) as u64)?,
+            data: Spool::open(folder.join("pages"), end)?,
+            catalogue: Mutex::new(Catalogue {
+                entries: entries
+                    .into_iter()
+                    .map(|entry| (entry.key, entry))
+                    .collect(),
+                unlisted: Vec::new(),
+                checkpoint: Instant::now(),
+            }),
+        })
+    }
+
+    /// Removes the files that pages are kept in, and the folder if nothing else is in it.
+    pub fn remove(folder: &Path) {
+        // What cannot be removed now is cleared by the next build.
+        for name in ["list", "pages", "scratch"] {
+            let _ = fs::remove_file(folder.join(name));
+        }
+        let _ = fs::remove_dir(folder);
+    }
+
+    /// An empty file for the solver. It replaces the last one.
+    pub fn scratch(&self) -> Result<Arc<dyn Scratch>, Error> {
+        Ok(Arc::new(Spool::open(self.folder.join("scratch"), 0)?))
+    }
+
+    pub fn has(&self, page: Page) -> bool {
+        self.catalogue.lock().entries.contains_key(&page.key())
+    }
+
+    pub fn put(&self, page: Page, bytes: &[u8]) -> Result<(), Error> {
+        let key = page.key();
+        let start = self.data.append(bytes).start;
+        self.data.check()?;
+        let entry = Entry {
+            key,
+            start,
+            len: bytes.len() as u64,
+            page_checksum: xxh3_64_with_seed(bytes, key),
+            checksum: 0,
+        };
+        let mut catalogue = self.catalogue.lock();
+        catalogue.entries.insert(key, entry);
+        catalogue.unlisted.push(entry.sealed(self.seed));
+        Ok(())
+    }
+
+    pub fn get(&self, page: Page) -> Result<Vec<u8>, Error> {
+        let entry = self
+            .catalogue
+            .lock()
+            .entries
+            .get(&page.key())
+            .copied()
+            .ok_or_else(|| self.damaged())?;
+        let mut bytes = vec![0; entry.len as usize];
+        self.data.read(entry.start, &mut bytes);
+        self.data.check()?;
+        if xxh3_64_with_seed(&bytes, entry.key) == entry.page_checksum {
+            Ok(bytes)
+        } else {
+            Err(self.damaged())
+        }
+    }
+
+    /// Makes the pages so far outlast a crash.
+    pub fn checkpoint(&self) -> Result<(), Error> {
+        let mut catalogue = self.catalogue.lock();
+        self.data.sync()?;
+        self.list.append(bytemuck::cast_slice(&std::mem::take(
+            &mut catalogue.unlisted,
+        )));
+        catalogue.checkpoint = Instant::now();
+        self.list.sync()
+    }
+
+    pub fn checkpoint_if_due(&self) -> Result<(), Error> {
+        let due = self.catalogue.lock().checkpoint.elapsed() > BETWEEN_CHECKPOINTS;
+        if due { self.checkpoint() } else { Ok(()) }
+    }
+
+    /// A block's low bytes, and its high bytes if it has any.
+    pub fn put_block(&self, page: Page, block: &BlockMut) -> Result<(), Error> {
+        let [low, high] = block.bytes();
+        let mut bytes = lz4_flex::compress(low);
+        let low_len = bytes.len() as u32;
+        if !high.is_empty() {
+            bytes.extend(lz4_flex::compress(high));
+        }
+        bytes.extend(low_len.to_le_bytes());
+        self.put(page, &bytes)
+    }
+
+    /// The block must be blank.
+    pub fn get_block(&self, page: Page, block: &mut BlockMut) -> Result<(), Error> {
+        let bytes = self.get(page)?;
+        let mut unpack = || {
+            let (both, low_len) = bytes.split_last_chunk()?;
+            let (low, high) = both.split_at_checked(u32::from_le_bytes(*low_len) as usize)?;
+            let [low_place, high_place] = block.bytes_mut(!high.is_empty());
+            lz4_flex::decompress_into(low, low_place).ok()?;
+            (high.is_empty() || lz4_flex::decompress_into(high, high_place).is_ok()).then_some(())
+        };
+        unpack().ok_or_else(|| self.damaged())
+    }
+
+    fn damaged(&self) -> Error {
+        Error::Damaged {
+            path: self.folder.clone(),
+            cause: "a page of unfinished work fails its checksum".into(),
+        }
+    }
+}
+
+/// A build that was cancelled, or that failed, keeps what it can.
+impl Drop for Pages {
+    fn drop(&mut self) {
+        let _ = self.scratch().and_then(|_| self.checkpoint());
+    }
+}

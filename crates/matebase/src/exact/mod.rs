@@ -1,0 +1,8 @@
+//! Exact values of positions, from tables and from slices that are solved on the spot.
+
+pub(crate) mod dtm50;
+pub(crate) mod probe;
+mod reach;
+pub(crate) mod returns;
+pub(crate) mod xray;
+pub(crate) mod zugzwang;

@@ -1,0 +1,115 @@
+//! A folder of Syzygy files, which may hold other programs' too. No file in it is ever replaced.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use crate::build::Spool;
+use crate::chess::{Error, Material};
+use crate::formats::syzygy::Kind;
+use crate::store::{Claim, is_absence, sync, unwritable};
+
+/// Not just `part`, which is what a download has meanwhile.
+const UNFINISHED: &str = "matebase-part";
+
+#[derive(Clone, Debug)]
+pub(super) struct SyzygyFolder(pub PathBuf);
+
+/// A file while it is being written. Dropping it removes the file.
+pub(super) struct Unfinished {
+    pub kind: Kind,
+    claim: Claim,
+    name: PathBuf,
+}
+
+impl SyzygyFolder {
+    /// Those of an ending's files that are not there. One that readers would refuse is an error.
+    pub fn missing(&self, material: Material) -> Result<Vec<Kind>, Error> {
+        let mut missing = Vec::new();
+        for kind in Kind::BOTH {
+            if !is_there(&self.name(material, kind), kind)? {
+                missing.push(kind);
+            }
+        }
+        Ok(missing)
+    }
+
+    /// Takes the right to write those of an ending's files that are still missing once no one else has it.
+    pub fn begin(
+        &self,
+        material: Material,
+        waiting: &dyn Fn() -> Result<(), Error>,
+    ) -> Result<Vec<Unfinished>, Error> {
+        fs::create_dir_all(&self.0).map_err(|cause| unwritable(&self.0, cause))?;
+        let mut files = Vec::new();
+        for kind in Kind::BOTH {
+            let name = self.name(material, kind);
+            let claim = Claim::take(&name.with_added_extension(UNFINISHED), &name, waiting)?;
+            if !is_there(&name, kind)? {
+                files.push(Unfinished { kind, claim, name });
+            }
+        }
+        Ok(files)
+    }
+
+    /// It has no name, so that it is gone however the program ends.
+    pub fn scratch(&self, material: Material) -> Result<Spool, Error> {
+        let path = self
+            .0
+            .join(format!("{material}.{}.{UNFINISHED}", std::process::id()));
+        let spool = Spool::open(path.clone(), 0)?;
+        fs::remove_file(&path).map_err(|cause| unwritable(&path, cause))?;
+        Ok(spool)
+    }
+
+    fn name(&self, material: Material, kind: Kind) -> PathBuf {
+        self.0.join(format!("{material}.{}", kind.extension()))
+    }
+}
+
+impl Unfinished {
+    /// Writes the file and gives it its name, unless another program has taken that meanwhile.
+    pub fn finish(
+        mut self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        write(&mut self.claim.file)
+            .and_then(|()| sync(&self.claim.file))
+            .map_err(|cause| unwritable(&self.name, cause))?;
+        if is_there(&self.name, self.kind)? {
+            return Ok(());
+        }
+        self.claim
+            .publish(&self.name)
+            .map_err(|cause| unwritable(&self.name, cause))
+    }
+}
+
+fn is_there(path: &Path, kind: Kind) -> Result<bool, Error> {
+    // A link counts even while it leads nowhere.
+    if path
+        .symlink_metadata()
+        .is_err_and(|cause| is_absence(&cause))
+    {
+        return Ok(false);
+    }
+    let looks_whole = || {
+        let metadata = path.metadata()?;
+        let mut start = Vec::new();
+        if metadata.is_file() {
+            File::open(path)?.take(4).read_to_end(&mut start)?;
+        }
+        Ok(kind.looks_whole(&start, metadata.len()))
+    };
+    match looks_whole() {
+        Ok(true) => Ok(true),
+        Ok(false) => Err(Error::Damaged {
+            path: path.into(),
+            cause: "it is not a whole Syzygy file".into(),
+        }),
+        Err(cause) => Err(Error::Read {
+            path: path.into(),
+            cause,
+        }),
+    }
+}

@@ -1,0 +1,109 @@
+//! What our own tests need to see inside a tablebase. It is no part of the API.
+
+#![allow(missing_docs, clippy::unwrap_used, reason = "only tests call it")]
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+
+use crate::answer::Prover;
+use crate::build::{Paging, build_one, solve_table};
+use crate::chess::{Error, Material, Position};
+use crate::cpu::levels;
+use crate::formats::mtb;
+use crate::job::Context;
+use crate::job::Goal;
+use crate::runtime::options::Options;
+use crate::slice::{Decided, Location, Metric, Score, Table};
+use crate::tablebase::Tablebase;
+
+/// One tablebase for each instruction set that the processor has, each on another number of threads.
+pub fn at_every_level(options: &Options) -> Vec<Tablebase> {
+    let levels = levels().chain([Level::new()]);
+    let on = |(level, threads): (Level, usize)| Context {
+        most_threads: Some(threads),
+        ..Context::new(options.clone(), level)
+    };
+    levels.zip([2, 1, 3, 5]).map(on).map(Tablebase).collect()
+}
+
+/// Its solver reads promotions and lost castling rights from the files of small endings too.
+pub fn always_reading(options: Options) -> Tablebase {
+    let mut context = Context::new(options, Level::new());
+    Arc::get_mut(&mut context.store).unwrap().always_reads = true;
+    Tablebase(context)
+}
+
+/// Of a table in memory, which is solved if it is not there.
+pub fn fingerprint(tablebase: &Tablebase, material: Material) -> u64 {
+    let table = tablebase.0.store.memory.table(material);
+    mtb::fingerprint(&table.unwrap_or_else(|| solve(tablebase, material)))
+}
+
+/// Makes the position's table anew, with the position won in so many plies.
+pub fn alter(tablebase: &Tablebase, position: &Position, metric: Metric, plies: u16) {
+    let Tablebase(context) = tablebase;
+    let lineup = position.lineup();
+    let location = Location::of(&lineup, position.turn());
+    let mut table = solve(&Tablebase::default(), position.material());
+    let view = table.view(metric, &lineup, position.turn()).unwrap();
+    let (block, cell) = view.cell(&lineup.pieces.squares).unwrap();
+
+    let slice = Arc::get_mut(&mut table)
+        .unwrap()
+        .slices
+        .get_mut(&location.slice)
+        .unwrap();
+    let scores = Arc::get_mut(slice).unwrap().scores[metric]
+        .get_mut()
+        .unwrap();
+    let mut block = scores.sides[location.turn]
+        .as_mut()
+        .unwrap()
+        .block_mut(block);
+    let mut line = block.word(cell / 64 * 64);
+    line[cell % 64] = Score::new(metric, Decided { won: true, plies });
+    block.set_word(cell / 64 * 64, &line);
+
+    let Some(folder) = context.store.folder() else {
+        return context.store.memory.put_table(table);
+    };
+    let file = folder.begin(table.material, &|| Ok(())).unwrap().unwrap();
+    context
+        .on_pool(|cpu| file.finish(cpu, &table, &|_| Ok(())))
+        .unwrap();
+}
+
+/// Alters the position's cell in what the prover has solved, and checks that again.
+pub fn check_altered_proof(prover: &mut Prover, position: &Position) -> Result<u64, Error> {
+    crate::prove::check_altered(&mut prover.store, position)
+}
+
+/// As a prover that is short of memory may: it keeps only the subgames with the position's men.
+pub fn forget_children(prover: &mut Prover, position: &Position) {
+    prover.store.forget_all_but(position);
+}
+
+/// Builds one table through pages, so many slices at a time. `tick` hears the share that is done.
+pub fn build_paged(
+    Tablebase(context): &Tablebase,
+    material: Material,
+    (slices, spooled): (usize, bool),
+    tick: &(dyn Fn(f64) -> Result<(), Error> + Sync),
+) -> Result<(), Error> {
+    context.on_pool(|cpu| {
+        build_one(
+            cpu,
+            &context.store,
+            material,
+            Some(Paging { slices, spooled }),
+            tick,
+        )
+    })
+}
+
+fn solve(Tablebase(context): &Tablebase, material: Material) -> Arc<Table> {
+    context
+        .on_pool(|cpu| solve_table(cpu, &context.store, material, Goal::Both, &|_| Ok(())))
+        .unwrap()
+}

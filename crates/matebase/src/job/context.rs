@@ -1,0 +1,85 @@
+//! What all work of one tablebase handle goes by.
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+
+use crate::chess::{Error, Material};
+use crate::cpu::Cpu;
+use crate::runtime::lanes::Lanes;
+use crate::runtime::options::{Options, Progress};
+use crate::runtime::pool::on_pool;
+use crate::runtime::system::{FreeMemory, cores};
+use crate::store::Store;
+
+/// The program itself, and the buffers that no estimate counts.
+pub(crate) const OVERHEAD: u64 = 64 << 20;
+
+/// Hears the share of some work that is done, and may stop it.
+pub(crate) type Tick<'a> = dyn Fn(f64) -> Result<(), Error> + Sync + 'a;
+
+#[derive(Clone)]
+pub(crate) struct Context {
+    pub options: Options,
+    /// No probe starts work on more men.
+    pub most_men: usize,
+    pub level: Level,
+    /// More threads than this would only get in each other's way. `None` is the number of cores.
+    pub most_threads: Option<usize>,
+    pub store: Arc<Store>,
+    pub lanes: Arc<Lanes>,
+}
+
+impl Context {
+    pub fn new(options: Options, level: Level) -> Context {
+        let store = Store::new(options.folder.clone(), level, options.cache);
+        Context {
+            options,
+            most_men: usize::MAX,
+            level,
+            most_threads: None,
+            store: Arc::new(store),
+            lanes: Arc::default(),
+        }
+    }
+
+    pub fn report(&self, material: Material, fraction: f64) -> Result<(), Error> {
+        match &self.options.watcher {
+            Some(watcher) if watcher(Progress { material, fraction }).is_break() => {
+                Err(Error::Cancelled)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn threads(&self) -> usize {
+        let most = self.most_threads.unwrap_or_else(cores);
+        if self.options.threads == 0 {
+            most
+        } else {
+            self.options.threads.min(most)
+        }
+    }
+
+    pub fn on_pool<T: Send>(
+        &self,
+        job: impl FnOnce(Cpu) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        on_pool(self.level, self.threads(), job)
+    }
+
+    /// The bytes that a job which needs so many may take, those of the cached slices included.
+    pub fn allowed(&self, needed: u64) -> u64 {
+        let cached = self.store.memory.cached_bytes();
+        // Asking the system takes longer than a small job.
+        if needed + cached <= 2 * OVERHEAD {
+            return self.options.memory.unwrap_or(u64::MAX);
+        }
+        let free = FreeMemory::now(self.threads());
+        let wanted = self
+            .options
+            .memory
+            .unwrap_or(free.machine.saturating_add(cached));
+        wanted.min(free.process.saturating_add(cached))
+    }
+}

@@ -1,0 +1,118 @@
+//! What a job wants to know of its slices.
+
+use crate::chess::legality::Attacks;
+use crate::chess::{ByColor, Color};
+use crate::slice::{Measure, Metric, SolvedSlice};
+use crate::store::Game;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Goal {
+    /// The DTM of every slice, and the DTZ of those that need it.
+    Both,
+    Only(Metric),
+    /// The DTM under the fifty-move rule, from clock 0.
+    UnderRule,
+    /// The DTM when attacks pass through men.
+    Xray,
+    /// The DTZ, of cursed wins and blessed losses too.
+    FullDtz,
+}
+
+impl Goal {
+    pub fn game(self) -> Game {
+        match self {
+            Goal::Both | Goal::Only(_) => Game::Chess,
+            Goal::UnderRule => Game::UnderRule,
+            Goal::Xray => Game::Xray,
+            Goal::FullDtz => Game::FullDtz,
+        }
+    }
+
+    /// The one in which every slice is solved.
+    pub fn metric(self) -> Metric {
+        match self {
+            Goal::Only(metric) => metric,
+            Goal::FullDtz => Metric::Dtz,
+            _ => Metric::Dtm,
+        }
+    }
+
+    /// What the solver counts for a metric.
+    pub fn measure(self, metric: Metric) -> Measure {
+        if self == Goal::FullDtz {
+            Measure::FULL_DTZ
+        } else {
+            metric.into()
+        }
+    }
+
+    pub fn attacks(self) -> Attacks {
+        if self == Goal::Xray {
+            Attacks::Xray
+        } else {
+            Attacks::Blocked
+        }
+    }
+}
+
+/// What is needed of one slice.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Need {
+    /// The sides to move.
+    pub sides: ByColor<bool>,
+    pub dtz: DtzNeed,
+}
+
+/// When a slice's DTZ is needed. Each case includes those before it.
+///
+/// Behind a zeroing move it only matters who wins in time, and every mate within a hundred plies is in time. So
+/// unless a slice is *deep*, with a longer mate, its DTM says all.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum DtzNeed {
+    /// If a deep mate here could be the best of four promotions.
+    IfChosen,
+    IfDeep,
+    /// If that of a slice is needed which leads here with the clock running.
+    WithParent,
+    Always,
+}
+
+impl Need {
+    pub const EVERYTHING: Need = Need {
+        sides: ByColor::new(true, true),
+        dtz: DtzNeed::Always,
+    };
+
+    pub fn side(turn: Color, dtz: DtzNeed) -> Need {
+        Need {
+            sides: ByColor::from_fn(|side| side == turn),
+            dtz,
+        }
+    }
+
+    pub fn and(self, other: Need) -> Need {
+        Need {
+            sides: ByColor::from_fn(|side| self.sides[side] || other.sides[side]),
+            dtz: self.dtz.max(other.dtz),
+        }
+    }
+
+    pub fn has_sides(self, solved: &SolvedSlice) -> bool {
+        Color::BOTH
+            .into_iter()
+            .all(|side| solved.sides[side] || !self.sides[side])
+    }
+
+    /// Whether a job will never have to solve anything of this slice.
+    pub(super) fn is_met(self, goal: Goal, solved: &SolvedSlice) -> bool {
+        let Some(scores) = solved.get(goal.metric()).filter(|_| self.has_sides(solved)) else {
+            return false;
+        };
+        let behind_zeroing = self.dtz <= DtzNeed::IfDeep;
+        match goal {
+            Goal::Both => solved.get(Metric::Dtz).is_some() || behind_zeroing && scores.in_time,
+            Goal::UnderRule => behind_zeroing,
+            Goal::Only(_) | Goal::Xray | Goal::FullDtz => true,
+        }
+    }
+}

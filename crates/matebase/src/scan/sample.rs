@@ -1,0 +1,172 @@
+//! Draws evenly from all matches of a search.
+//!
+//! One pass counts each row's matches, which numbers them all. A shuffle of those numbers is then taken in batches,
+//! and each batch is looked up in the order of the file, so that no row is decoded for one position alone.
+
+use std::ops::ControlFlow;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::query::Query;
+use super::search::Search;
+use crate::chess::{Bitboard, Error, Material, Position, Square, Symmetry, Value};
+use crate::exact::probe;
+use crate::job::Context;
+
+/// It bounds the memory, at about 70 bytes a position.
+const BATCH: u64 = 1 << 19;
+
+pub(crate) fn sample_each(
+    context: &Context,
+    material: Material,
+    query: Query,
+    seed: u64,
+    limit: u64,
+    take: &mut dyn FnMut(Position, Value) -> ControlFlow<()>,
+) -> Result<u64, Error> {
+    let matches = Matches::count(Search::new(context, material, query)?)?;
+    let shuffle = Shuffle {
+        len: matches.total,
+        seed,
+    };
+    let end = limit.min(matches.total);
+    for first in (0..end).step_by(BATCH as usize) {
+        let numbers = (first..end.min(first + BATCH)).map(|place| shuffle.nth(place));
+        for found in matches.look_up(numbers)?.into_iter().flatten() {
+            let position = matches
+                .search
+                .position(found.row.into(), found.symmetry, found.cell)?;
+            if take(position, found.value).is_break() {
+                return Err(Error::Cancelled);
+            }
+        }
+    }
+    Ok(matches.total)
+}
+
+/// All matches, numbered in the order of the file.
+struct Matches<'a> {
+    search: Search<'a>,
+    /// Each row that has any, with the number of its first.
+    rows: Vec<(u64, u64)>,
+    total: u64,
+}
+
+/// A match's number, and its place in the batch.
+type Draw = (u64, u32);
+
+#[derive(Clone, Copy)]
+struct Match {
+    row: u32,
+    symmetry: Symmetry,
+    cell: [Square; 2],
+    value: Value,
+}
+
+impl<'a> Matches<'a> {
+    fn count(search: Search<'a>) -> Result<Matches<'a>, Error> {
+        let mut rows = Vec::new();
+        let mut total = 0;
+        let count = |row| {
+            Ok(search
+                .listed(row)?
+                .iter()
+                .map(|image| image.cells.len() as u64)
+                .sum())
+        };
+        search
+            .scan
+            .visit(&search.rows(), count, |row, count: u64| {
+                rows.extend((count > 0).then_some((row, total)));
+                total += count;
+                Ok(())
+            })?;
+        Ok(Matches {
+            search,
+            rows,
+            total,
+        })
+    }
+
+    /// The matches with these numbers, in the same order.
+    fn look_up(&self, numbers: impl Iterator<Item = u64>) -> Result<Vec<Option<Match>>, Error> {
+        let mut draws: Vec<Draw> = numbers.zip(0..).collect();
+        draws.sort_unstable();
+        let draws_in = |row: u64| {
+            let place = self.rows.partition_point(|&(other, _)| other < row);
+            let first = self.rows[place].1;
+            let end = self
+                .rows
+                .get(place + 1)
+                .map_or(self.total, |&(_, next)| next);
+            let [from, to] =
+                [first, end].map(|bound| draws.partition_point(|&(number, _)| number < bound));
+            (first, &draws[from..to])
+        };
+        let rows = self.rows.iter().map(|&(row, _)| row);
+        let rows: Vec<u64> = rows.filter(|&row| !draws_in(row).1.is_empty()).collect();
+        let look = |row: u64| {
+            let (first, draws) = draws_in(row);
+            self.in_row(row, first, draws)
+        };
+        let mut batch = vec![None; draws.len()];
+        self.search.scan.visit(&rows, look, |row, found| {
+            for (&(_, place), found) in draws_in(row).1.iter().zip(found) {
+                batch[place as usize] = Some(found);
+            }
+            Ok(())
+        })?;
+        Ok(batch)
+    }
+
+    /// `first` is the number of the row's first match, and the draws are in ascending order.
+    fn in_row(&self, row: u64, mut first: u64, draws: &[Draw]) -> Result<Vec<Match>, Error> {
+        let mut found = Vec::with_capacity(draws.len());
+        for image in self.search.listed(row)? {
+            for word in Bitboard::ALL {
+                let bits = image.cells.word(word);
+                while let Some(&(number, _)) = draws.get(found.len())
+                    && let Some(bit) = bits.into_iter().nth((number - first) as usize)
+                {
+                    let position = self.search.scan.position(row, [word, bit])?;
+                    found.push(Match {
+                        row: row as u32,
+                        symmetry: image.symmetry,
+                        cell: [word, bit],
+                        value: probe::value(self.search.scan.context, &position)?,
+                    });
+                }
+                first += bits.len() as u64;
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// A random order of the numbers below `len`, which takes no memory: a Feistel network over the next power of four,
+/// applied again to whatever falls outside.
+struct Shuffle {
+    len: u64,
+    seed: u64,
+}
+
+impl Shuffle {
+    const ROUNDS: u64 = 6;
+    /// With narrower halves, some orders are plainly more likely than others.
+    const LEAST_HALF: u32 = 4;
+
+    fn nth(&self, mut number: u64) -> u64 {
+        let half = (self.len.ilog2() / 2 + 1).max(Shuffle::LEAST_HALF);
+        let mask = (1 << half) - 1;
+        loop {
+            for round in 0..Shuffle::ROUNDS {
+                let low = number & mask;
+                let noise = xxh3_64_with_seed(&(low << 8 | round).to_le_bytes(), self.seed);
+                number = low << half | (number >> half ^ noise) & mask;
+            }
+            if number < self.len {
+                return number;
+            }
+        }
+    }
+}

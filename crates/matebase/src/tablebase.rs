@@ -1,0 +1,294 @@
+//! The public face of a tablebase.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use fearless_simd::Level;
+
+use crate::build::{self, Limits, Plan};
+use crate::chess::analysis::Analysis;
+use crate::chess::{Color, Error, Material, Move, Position, Value};
+use crate::exact::{dtm50, probe, returns, xray, zugzwang};
+use crate::job::Context;
+use crate::runtime::options::{Options, Progress};
+use crate::scan::{self, Check, Found, Query, Stats};
+use crate::slice::Metric;
+
+/// Answers positions of up to six men exactly. With up to five, it solves what it lacks.
+///
+/// It is `Send` and `Sync`, and a clone is another handle on the same tables. With a folder, its memory between
+/// builds and its open files are bounded. Without one, every table that is built stays in memory until the last
+/// handle is dropped.
+#[derive(Clone)]
+pub struct Tablebase(pub(crate) Context);
+
+impl Tablebase {
+    /// A tablebase with these options. Nothing is read, written or solved yet.
+    pub fn new(options: Options) -> Tablebase {
+        Tablebase(Context::new(options, Level::new()))
+    }
+
+    /// A handle on the same tables, whose work reports to `watcher` instead, as for [`Options::on_progress`].
+    #[must_use]
+    pub fn watched(
+        &self,
+        watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Tablebase {
+        Tablebase(Context {
+            options: self.0.options.clone().on_progress(watcher),
+            ..self.0.clone()
+        })
+    }
+
+    /// A handle on the same tables, whose probes neither start nor wait for work on more than so many men.
+    ///
+    /// They fail at once with [`Error::Unsolved`] instead. What is stored or already solved is answered.
+    #[must_use]
+    pub fn solving_up_to(&self, men: usize) -> Tablebase {
+        Tablebase(Context {
+            most_men: men.max(2),
+            ..self.0.clone()
+        })
+    }
+
+    /// The position's value for the side to move. This is the call for a search.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooManyMen`], [`Error::Castling`], or why its table could be neither read nor built.
+    pub fn value(&self, position: &Position) -> Result<Value, Error> {
+        probe::value(&self.0, position)
+    }
+
+    /// The values of the position and of every legal move.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::value`].
+    pub fn probe(&self, position: &Position) -> Result<Analysis, Error> {
+        probe::analyse(&self.0, position)
+    }
+
+    /// One line of best moves, by both sides, that ends in mate. It is empty in a draw. The clock is ignored.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::value`].
+    pub fn line(&self, position: &Position) -> Result<Vec<Move>, Error> {
+        probe::line(&self.0, position)
+    }
+
+    /// The plies to mate when both sides also play for the fifty-move rule, from the position's own clock.
+    ///
+    /// It is `None` unless the category is a win or a loss, and 0 when mated. It costs nothing if the clock and the
+    /// DTM add up to at most 100. Otherwise the position's slice is solved a few times over, in memory.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::value`], and [`Error::MemoryLimit`] if that solving does not fit.
+    pub fn dtm50(&self, position: &Position) -> Result<Option<u32>, Error> {
+        Ok(self.dtm50_each(&[position])?[0])
+    }
+
+    /// The [`dtm50`](Tablebase::dtm50) of several positions. Those after one position's moves share their work.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::dtm50`].
+    pub fn dtm50_each(&self, positions: &[&Position]) -> Result<Vec<Option<u32>>, Error> {
+        dtm50::each(&self.0, positions)
+    }
+
+    /// Whether the [`dtm50`](Tablebase::dtm50) is at most so many plies. That is cheaper, and all that it takes to follow a line.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::dtm50`].
+    pub fn mates_within(&self, position: &Position, plies: u32) -> Result<bool, Error> {
+        dtm50::mates_within(&self.0, position, plies)
+    }
+
+    /// Whether each side would have a better outcome if the other had to move. The clock is ignored.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::value`].
+    pub fn is_mutual_zugzwang(&self, position: &Position) -> Result<bool, Error> {
+        zugzwang::is_mutual(&self.0, position)
+    }
+
+    /// For each of some positions that `winner` wins, where his opponent can force the play into a line.
+    ///
+    /// That is the least `i` such that the win would be gone if `line[..=i]` were drawn, or `None` if it needs no
+    /// position of the line. A mirror image is another position, and the clock is ignored. A position of the line
+    /// with an en passant right is only met through the one before it.
+    ///
+    /// Each slice between the positions and the line is solved once more. Five men without pawns take 1.5 GB.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::dtm50`]; [`Error::TooManyMen`] if one of `positions` has more than five; and
+    /// [`Error::Illegal`] if the line has more than 4,000.
+    pub fn forced_returns(
+        &self,
+        winner: Color,
+        line: &[Position],
+        positions: &[&Position],
+    ) -> Result<Vec<Option<usize>>, Error> {
+        returns::forced_returns(&self.0, winner, line, positions)
+    }
+
+    /// The tables in the folder, smallest ending first, each with its size in bytes. No file is opened.
+    pub fn stored(&self) -> Result<Vec<(Material, u64)>, Error> {
+        self.0
+            .store
+            .folder()
+            .map_or(Ok(Vec::new()), |folder| folder.list())
+    }
+
+    /// What [`Tablebase::build`] would do.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooManyMen`], or what is wrong with a table that is already there.
+    pub fn plan(&self, endings: &[Material]) -> Result<Plan, Error> {
+        build::plan(&self.0, endings, &Limits::stated(&self.0))
+    }
+
+    /// Whether a plan fits in the memory that the options allow, and on the folder's disk.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MemoryLimit`] or [`Error::DiskSpace`], as [`Tablebase::build`] would give before it starts.
+    pub fn check(&self, plan: &Plan) -> Result<(), Error> {
+        plan.check(self.0.store.folder())
+    }
+
+    /// Solves these endings and all that they can lead to, in both metrics, unless they are there already.
+    ///
+    /// What does not fit in memory passes through the folder, and six men resume there after a crash.
+    /// Probes of other endings go on meanwhile. If several threads or programs want one table, one builds it.
+    ///
+    /// # Errors
+    ///
+    /// A job that cannot fit is refused before it starts. After any error, the finished tables are kept.
+    pub fn build(&self, endings: &[Material]) -> Result<(), Error> {
+        build::build(&self.0, endings)
+    }
+
+    /// Solves an ending from nothing, in one metric, and times it and each that it needs.
+    ///
+    /// No table is read or kept. All is in memory, except that with a folder, six men without pawns may
+    /// pass through scratch files there.
+    pub fn bench(
+        &self,
+        material: Material,
+        metric: Metric,
+    ) -> Result<Vec<(Material, Duration)>, Error> {
+        build::bench(&self.0, material, metric)
+    }
+
+    /// Counts an ending's positions with `turn` to move. White is the side that `material` names first.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::value`], and [`Error::Material`] for fewer than three men.
+    pub fn stats(&self, material: Material, turn: Color) -> Result<Stats, Error> {
+        scan::stats(&self.0, material, turn)
+    }
+
+    /// Counts the positions that match, and gives up to `limit` of them.
+    ///
+    /// Positions that are each other's image, on a turned or mirrored board or with the colours swapped, count as one,
+    /// unless the query names a square.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::stats`].
+    pub fn find(&self, material: Material, query: Query, limit: usize) -> Result<Found, Error> {
+        scan::find(&self.0, material, query, limit)
+    }
+
+    /// As [`Tablebase::find`], but it hands each position on as it is found, and gives only the count.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::stats`], and [`Error::Cancelled`] if `take` breaks.
+    pub fn find_each(
+        &self,
+        material: Material,
+        query: Query,
+        limit: u64,
+        mut take: impl FnMut(Position) -> ControlFlow<()> + Send,
+    ) -> Result<u64, Error> {
+        scan::find_each(&self.0, material, query, limit, &mut take)
+    }
+
+    /// As [`Tablebase::find_each`], but it draws evenly from all matches, none twice, and gives each with its value.
+    ///
+    /// The same seed gives the same positions in the same order, whatever the limit.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::find_each`].
+    pub fn sample_each(
+        &self,
+        material: Material,
+        query: Query,
+        seed: u64,
+        limit: u64,
+        mut take: impl FnMut(Position, Value) -> ControlFlow<()>,
+    ) -> Result<u64, Error> {
+        scan::sample_each(&self.0, material, query, seed, limit, &mut take)
+    }
+
+    /// A random position that matches, if any does. The same seed picks the same one.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::stats`].
+    pub fn pick(
+        &self,
+        material: Material,
+        query: Query,
+        seed: u64,
+    ) -> Result<Option<Position>, Error> {
+        scan::pick(&self.0, material, query, seed)
+    }
+
+    /// Checks a table, and returns how many positions were checked against their moves. It builds no table.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Damaged`] or [`Error::Inconsistent`] if the check fails; [`Error::Missing`] if the table,
+    /// or one that its moves lead to, is not there.
+    pub fn verify(&self, material: Material, check: Check) -> Result<u64, Error> {
+        scan::verify(&self.0, material, check)
+    }
+
+    /// The plies until a lone king is mated, if attacks, though not moves, pass through the other men.
+    ///
+    /// This is not chess, but one reading of the "Frankenstein's Monster" problem. `None` is a draw.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Illegal`] unless it is a lone king against one or two men, without pawns or castling
+    /// rights, and the side not to move is out of check under this rule too.
+    pub fn xray_dtm(&self, position: &Position) -> Result<Option<u32>, Error> {
+        xray::dtm(&self.0, position)
+    }
+}
+
+/// Solves in memory, and touches no file.
+impl Default for Tablebase {
+    fn default() -> Tablebase {
+        Tablebase::new(Options::default())
+    }
+}
+
+impl fmt::Debug for Tablebase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Tablebase").field(&self.0.options).finish()
+    }
+}
