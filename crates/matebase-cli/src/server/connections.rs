@@ -12,8 +12,11 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
-/// Further connections wait. With the table files, this stays under the usual limit of 1,024 descriptors.
-const MOST: usize = 512;
+/// Further connections wait.
+const MOST: u64 = 512;
+/// The descriptors that connections leave to the rest: 16 open tables, and the files of three jobs.
+#[cfg(unix)]
+const SPARE_DESCRIPTORS: u64 = 96;
 /// The request line and the headers together.
 const LARGEST_HEAD: usize = 32 << 10;
 /// For a request's head to arrive, and so also between requests.
@@ -21,8 +24,30 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// A connection is then asked to close, and after as long again is closed, even if its client reads nothing.
 const LIFETIME: Duration = Duration::from_secs(300);
 
+/// It first asks for enough descriptors, since macOS allows only 256 unasked.
+#[cfg(unix)]
+fn most_connections() -> u64 {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+    let wanted = MOST + SPARE_DESCRIPTORS;
+    let up_to_wanted = |limit: Option<u64>| limit.unwrap_or(wanted).min(wanted);
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    if up_to_wanted(current) < wanted {
+        let current = Some(up_to_wanted(maximum));
+        // If that is refused, the limit stays as it was.
+        let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
+    }
+    let descriptors = up_to_wanted(getrlimit(Resource::Nofile).current);
+    (descriptors.saturating_sub(SPARE_DESCRIPTORS)).max(descriptors / 4)
+}
+
+#[cfg(not(unix))]
+fn most_connections() -> u64 {
+    MOST
+}
+
 pub async fn serve(listener: TcpListener, routes: Router) -> anyhow::Result<()> {
-    let places = Arc::new(Semaphore::new(MOST));
+    let places = Arc::new(Semaphore::new(most_connections() as usize));
     loop {
         let place = places.clone().acquire_owned().await?;
         let Ok((stream, _)) = listener.accept().await else {
@@ -37,6 +62,7 @@ pub async fn serve(listener: TcpListener, routes: Router) -> anyhow::Result<()> 
             limits
                 .timer(TokioTimer::new())
                 .header_read_timeout(PATIENCE)
+                .max_header_size(LARGEST_HEAD)
                 .max_buf_size(LARGEST_HEAD);
             let mut connection = pin!(limits.serve_connection(TokioIo::new(stream), service));
             if timeout(LIFETIME, connection.as_mut()).await.is_err() {

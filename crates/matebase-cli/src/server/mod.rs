@@ -1,12 +1,15 @@
 //! `serve`: the web board and the Lichess tablebase API, on one server.
 //!
-//! One thread serves the connections, a few read stored tables, and the queue's do all that takes longer.
+//! One thread serves the connections, a few read stored tables and uploads, and the queue's do all that takes longer.
 
 mod board;
+mod bodies;
 mod connections;
 mod lichess;
 mod origin;
+mod privacy;
 mod queue;
+mod readers;
 mod store;
 
 use std::io::{self, Write};
@@ -22,10 +25,11 @@ use matebase_coach::page::Page;
 use matebase_coach::sizes::ON_THE_SPOT;
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
 use tokio::task::AbortHandle;
 
+use self::bodies::Budget;
 use self::queue::{Kind, Queue, Refused, Watch};
+use self::readers::Readers;
 use self::store::Store;
 use crate::tables::Tables;
 
@@ -49,8 +53,11 @@ struct Server {
     store: Store,
     queue: Queue,
     page: Page,
-    /// A permit for each reading thread. Requests wait here, where an abandoned one leaves nothing behind.
-    readers: Arc<Semaphore>,
+    /// Stored positions, pasted text and files of games each have their own threads, so none waits for a slower sort.
+    lookups: Readers,
+    pastes: Readers,
+    files: Readers,
+    bodies: Budget,
     /// The timer that forgets what is proved.
     proof_expiry: Mutex<Option<AbortHandle>>,
     api_builds: bool,
@@ -63,13 +70,8 @@ impl Server {
         self: &Arc<Server>,
         work: impl FnOnce(&Arc<Server>) -> T + Send + 'static,
     ) -> T {
-        let permit = self.readers.clone().acquire_owned().await;
         let server = self.clone();
-        let reading = tokio::task::spawn_blocking(move || {
-            let _permit = permit;
-            work(&server)
-        });
-        (reading.await).unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+        self.lookups.run(move |_| work(&server)).await
     }
 
     /// Does work on an ending in the queue, for as long as the client waits.
@@ -120,9 +122,10 @@ async fn share_refusals(mut response: Response) -> Response {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     // Each thread costs address space, of which a small machine may have little.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let readers = cores.clamp(2, 4);
+    let lookups = cores.clamp(2, 4);
     let runtime = tokio::runtime::Builder::new_current_thread()
-        .max_blocking_threads(readers)
+        // One more for pasted text, and one for files.
+        .max_blocking_threads(lookups + 2)
         .enable_all()
         .build()?;
     runtime.block_on(async {
@@ -134,13 +137,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             store: Store::new(&args.tables)?,
             queue: Queue::default(),
             page: Page::default(),
-            readers: Arc::new(Semaphore::new(readers)),
+            lookups: Readers::new(lookups),
+            pastes: Readers::new(1),
+            files: Readers::new(1),
+            bodies: Budget::default(),
             proof_expiry: Mutex::default(),
             api_builds: args.build,
             on_loopback: address.ip().is_loopback(),
         };
         let routes = lichess::routes()
-            .merge(board::routes())
+            .merge(board::routes(server.on_loopback))
             .layer(map_response(share_refusals))
             .with_state(Arc::new(server));
         writeln!(io::stdout(), "Serving on http://{address}/")?;

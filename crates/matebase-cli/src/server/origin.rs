@@ -5,9 +5,9 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
-use axum::http::HeaderMap;
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue};
 
 use super::Server;
 
@@ -33,17 +33,23 @@ impl FromRequestParts<Arc<Server>> for Trust {
     }
 }
 
+/// Any site can point its own name at loopback, and its requests then look like our page's but for that name.
+pub fn has_foreign_host(headers: &HeaderMap, on_loopback: bool) -> bool {
+    let is_address = |host: &str| {
+        host.eq_ignore_ascii_case("localhost")
+            || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+    };
+    let is_ours = |host: &HeaderValue| {
+        Authority::try_from(host.as_bytes()).is_ok_and(|authority| is_address(authority.host()))
+    };
+    on_loopback && !headers.get_all("host").iter().all(is_ours)
+}
+
 fn is_own(headers: &HeaderMap, on_loopback: bool) -> bool {
     let header = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or("?"));
     let host = header("host").unwrap_or("localhost");
     let is_ours = |url: &str| url.split('/').nth(2) == Some(host);
-    // A site can point its own name at loopback, and its requests then look like our page's but for that name.
-    let is_address =
-        |host: &str| host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
-    (!on_loopback
-        || host
-            .parse::<Authority>()
-            .is_ok_and(|authority| is_address(authority.host())))
+    !has_foreign_host(headers, on_loopback)
         && header("sec-fetch-site").is_none_or(|site| ["same-origin", "none"].contains(&site))
         && ["origin", "referer"]
             .into_iter()

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use matebase::{Error, Material, Tablebase};
 use parking_lot::{Mutex, MutexGuard};
 
+use super::privacy::without_folder;
 use super::queue::Watch;
 use crate::status::note;
 use crate::tables::Tables;
@@ -63,7 +64,10 @@ impl Store {
             Ok(()) | Err(Error::Cancelled) => built,
             Err(error) => {
                 note(format_args!("{material} was not stored: {error}"));
-                self.fail(material, error.to_string());
+                self.fail(
+                    material,
+                    without_folder(&error).unwrap_or(error.to_string()),
+                );
                 Ok(())
             }
         }

@@ -38,6 +38,7 @@ pub use self::proofs::ProofRequest;
 use self::proofs::{ProofJson, Proofs};
 use self::request::Question;
 pub use self::request::Request;
+pub use self::set::Reading;
 use self::set::{ExerciseJson, GamesJson};
 use self::textbook::{Chapter, TEXTBOOK};
 use crate::Judgement;

@@ -1,5 +1,7 @@
 //! Turns PGN into a set of drills, in two steps: the games are read, and then each one's ending is judged.
 
+use std::fmt::Display;
+
 use matebase::{Color, Error, Outcome, Position, Tablebase};
 use serde::{Deserialize, Serialize};
 
@@ -14,9 +16,16 @@ use crate::{Game, Judgement};
 
 /// In characters, for each tag in a title.
 const LONGEST_TAG: usize = 60;
+/// In characters.
+const LONGEST_NOTE: usize = 300;
+/// Of the notes on single games. A file that is no PGN may have a fault on every line.
+const MOST_NOTES: usize = 90;
+/// Reading stops at so many endings, or so many positions in them, which keeps the answer to some megabytes.
+const MOST_ENDINGS: usize = 10_000;
+const MOST_POSITIONS: usize = 100_000;
 
 /// The fields of the request `games`. One that is empty has its default.
-#[derive(Default, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Reading {
     player: String,
@@ -24,6 +33,7 @@ pub struct Reading {
     encoding: String,
 }
 
+/// The endings in a file of games.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct GamesJson {
     games: usize,
@@ -33,6 +43,12 @@ pub struct GamesJson {
     /// The games that never reach an ending.
     #[serde(skip)]
     too_large: usize,
+    /// The notes that there was no room for.
+    #[serde(skip)]
+    untold: usize,
+    /// In all endings together.
+    #[serde(skip)]
+    positions: usize,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -74,24 +90,51 @@ pub struct ExerciseJson {
 impl Reading {
     /// A game that cannot be read costs only itself.
     pub fn read(&self, pgn: &[u8]) -> Result<GamesJson, PageError> {
+        self.read_while(pgn, || true)
+    }
+
+    /// As [`Reading::read`], but it asks `is_wanted` before each game, and is cancelled if that says no.
+    pub fn read_while(
+        &self,
+        pgn: &[u8],
+        is_wanted: impl Fn() -> bool,
+    ) -> Result<GamesJson, PageError> {
         let letters: Letters = unless_empty(&self.letters)?.unwrap_or_default();
         let encoding: Option<Encoding> = unless_empty(&self.encoding)?;
         let player: Option<Player> = unless_empty(&self.player)?;
         let mut json = GamesJson::default();
         let mut of_others = 0;
         let mut games = Games::new(pgn, encoding);
+        let mut is_full = false;
         for game in games.by_ref().filter(|game| !game.is_sequel()) {
+            if !is_wanted() {
+                return Err(Error::Cancelled.into());
+            }
+            is_full = json.endings.len() >= MOST_ENDINGS || json.positions >= MOST_POSITIONS;
+            if is_full {
+                break;
+            }
             json.games += 1;
             let both = || vec![Color::White, Color::Black];
             let sides = player.as_ref().map_or_else(both, |one| one.sides(&game));
             if sides.is_empty() {
                 of_others += 1;
             } else if let Err(error) = json.add(&game, &letters, &sides) {
-                json.notes.push(format!("game {}: {error}", json.games));
+                json.note(error);
             }
         }
         if json.games == 0 {
             return Err(PageError::NoGames);
+        }
+        if json.untold > 0 {
+            json.notes
+                .push(format!("and {}", count(json.untold, "more note")));
+        }
+        if is_full {
+            json.notes.push(format!(
+                "left out: all after game {}, as a set takes at most {MOST_ENDINGS} endings, or {MOST_POSITIONS} positions",
+                json.games
+            ));
         }
         if json.too_large > 0 {
             let games = count(json.too_large, "game");
@@ -117,6 +160,16 @@ fn unless_empty<T: std::str::FromStr>(text: &str) -> Result<Option<T>, T::Err> {
 }
 
 impl GamesJson {
+    /// Notes something of the game at hand, if there is room.
+    fn note(&mut self, text: impl Display) {
+        if self.notes.len() < MOST_NOTES {
+            let note = format!("game {}: {text}", self.games);
+            self.notes.push(note.chars().take(LONGEST_NOTE).collect());
+        } else {
+            self.untold += 1;
+        }
+    }
+
     fn add(
         &mut self,
         game: &pgn::Game,
@@ -126,9 +179,8 @@ impl GamesJson {
         let number = self.games;
         let replay = game.replay(letters)?;
         let ending = replay.ending(ON_THE_SPOT)?;
-        let notes = replay.notes().iter();
-        self.notes
-            .extend(notes.map(|note| format!("game {number}: {note}")));
+        replay.notes().iter().for_each(|note| self.note(note));
+        self.positions += ending.len();
         let Some(first) = ending.first() else {
             self.too_large += 1;
             return Ok(());

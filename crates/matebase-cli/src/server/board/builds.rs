@@ -11,7 +11,7 @@ use matebase_coach::page::PageError;
 use matebase_coach::sizes::ON_THE_SPOT;
 use serde::{Deserialize, Serialize};
 
-use super::Refusal;
+use super::reply::Refusal;
 use crate::server::Server;
 use crate::server::origin::Trust;
 use crate::server::queue::Kind;

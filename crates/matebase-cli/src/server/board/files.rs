@@ -7,69 +7,36 @@ use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::routing::{MethodRouter, get};
+use include_dir::{Dir, File, include_dir};
+use mime_guess::mime::TEXT;
 
 use crate::server::Server;
 
-macro_rules! embed {
-    ($($name:literal),*) => { [$((concat!("/board/", $name), include_str!(concat!("../../../web/", $name)))),*] };
-}
-
-const FILES: [(&str, &str); 27] = embed!(
-    "address.js",
-    "analysis.js",
-    "api.js",
-    "board.js",
-    "chooser.js",
-    "contest.js",
-    "dom.js",
-    "drill.js",
-    "editor.js",
-    "explore.js",
-    "fen.js",
-    "histogram.js",
-    "icon.svg",
-    "main.js",
-    "pieces.svg",
-    "proof.js",
-    "records.js",
-    "refusal.js",
-    "reviews.js",
-    "sets.js",
-    "sparring.js",
-    "storage.js",
-    "style.css",
-    "train.js",
-    "transport.js",
-    "words.js",
-    "work.js"
-);
+static WEB: Dir = include_dir!("$CARGO_MANIFEST_DIR/web");
 /// Nothing but our own files may run, and no other site may frame the page and so borrow its buttons.
 const POLICY: &str =
     "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
+/// The paths are those of the static site.
 pub fn routes() -> Router<Arc<Server>> {
-    let files = FILES
-        .into_iter()
-        .chain([("/", include_str!("../../../web/index.html"))]);
-    files.fold(Router::new(), |router, (path, text)| {
-        router.route(path, file(path, text))
+    WEB.files().fold(Router::new(), |router, file| {
+        match &*file.path().to_string_lossy() {
+            "index.html" => router.route("/", route(file)),
+            name if name.starts_with('.') || name.ends_with(".ts") => router,
+            name => router.route(&format!("/board/{name}"), route(file)),
+        }
     })
 }
 
-fn file(path: &str, text: &'static str) -> MethodRouter<Arc<Server>> {
-    let kind = match path.rsplit('.').next() {
-        Some("js") => "text/javascript; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        _ => "text/html; charset=utf-8",
+fn route(file: &'static File) -> MethodRouter<Arc<Server>> {
+    let kind = match mime_guess::from_path(file.path()).first_or_octet_stream() {
+        kind if kind.type_() == TEXT => format!("{kind}; charset=utf-8"),
+        kind => kind.to_string(),
     };
-    get((
-        [
-            (CONTENT_TYPE, kind),
-            (CONTENT_SECURITY_POLICY, POLICY),
-            (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-            (CACHE_CONTROL, "no-cache"),
-        ],
-        text,
-    ))
+    let guards = [
+        (CONTENT_SECURITY_POLICY, POLICY),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (CACHE_CONTROL, "no-cache"),
+    ];
+    get(([(CONTENT_TYPE, kind)], guards, file.contents()))
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::Json;
 use axum::extract::{RawQuery, State};
+use axum::response::Response;
 use matebase_coach::page::{ProofRequest, Reply};
 
-use super::Refusal;
+use super::reply::{Refusal, respond};
 use crate::server::Server;
 use crate::server::origin::Trust;
 use crate::server::queue::Kind;
@@ -19,7 +19,7 @@ pub async fn prove(
     State(server): State<Arc<Server>>,
     trust: Trust,
     RawQuery(fields): RawQuery,
-) -> Result<Json<Reply>, Refusal> {
+) -> Result<Response, Refusal> {
     if trust == Trust::Foreign {
         return Err(Refusal::Foreign);
     }
@@ -39,7 +39,7 @@ pub async fn prove(
             .page
             .prove(&server.store.tablebase, &request, watcher)
     });
-    Ok(Json(proving.await??))
+    Ok(respond(&proving.await??))
 }
 
 async fn forget_later(server: Arc<Server>) {
