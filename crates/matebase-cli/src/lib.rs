@@ -32,10 +32,17 @@ use crate::status::Status;
 
 /// Perfect play in chess endings: up to five men solved on the spot, and six on request.
 #[derive(Parser)]
-#[command(name = "matebase", version)]
+#[command(name = "matebase", version, args_conflicts_with_subcommands = true)]
+// GUIs and bots start an engine by its path, perhaps with options, and talk to it through pipes.
+#[command(arg_required_else_help = std::io::stdin().is_terminal())]
+#[command(
+    after_help = "With no command, as a GUI or a bot starts it, `matebase` is `matebase uci`."
+)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten, next_help_heading = "Options of the engine")]
+    engine: uci::Args,
 }
 
 #[derive(Subcommand)]
@@ -59,21 +66,11 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// GUIs and bots start an engine by its path alone, and talk to it through pipes.
-fn command(arguments: &[OsString]) -> Command {
-    let is_engine = arguments.len() <= 1 && !std::io::stdin().is_terminal();
-    let cli = if is_engine {
-        Cli::parse_from(["matebase", "uci"])
-    } else {
-        Cli::parse_from(arguments)
-    };
-    cli.command
-}
-
 /// Gives the exit status. `program` starts this command anew, and `arguments` begin with its name.
 pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     let mut status = Status::default();
-    let ran = match command(arguments) {
+    let cli = Cli::parse_from(arguments);
+    let ran = match cli.command.unwrap_or(Command::Uci(cli.engine)) {
         Command::Probe(args) => probe::run(&args, &mut status),
         Command::Prove(args) => prove::run(&args, &mut status),
         Command::Contest(command) => contest::run(&command, &mut status),

@@ -1,14 +1,16 @@
-//! The work that takes time: solving an ending, counting its mate, and storing its tables.
+//! The work that takes time: solving an ending, following and counting its mate, and storing its tables.
 //!
-//! Two threads do it all. One has the endings of up to four men, which so never wait for larger ones.
+//! Three threads do it all. One only reads, and one has the endings of up to four men, so neither waits for slower work.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
+use bytesize::ByteSize;
 use matebase::{Error, Material, Tablebase};
-use matebase_coach::sizes::SMALL;
+use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 use parking_lot::{Condvar, Mutex};
 
 use super::Event;
@@ -24,12 +26,53 @@ const TIDYING: Duration = Duration::from_secs(1);
 pub enum Work {
     Store,
     Count,
+    /// Following the lines as far as they are known.
+    Follow,
+    /// Following the lines to mate, and solving the endings on their way.
+    Extend,
     Solve,
+}
+
+/// What the GUI's options say of the solver.
+#[derive(Clone, PartialEq)]
+pub struct SolverOptions {
+    pub folder: Option<PathBuf>,
+    /// What is missing is solved and stored, up to so many men.
+    pub build_men: usize,
+    pub threads: Option<u16>,
+    pub memory: Option<ByteSize>,
+}
+
+impl Default for SolverOptions {
+    fn default() -> SolverOptions {
+        SolverOptions {
+            folder: None,
+            build_men: ON_THE_SPOT,
+            threads: None,
+            memory: None,
+        }
+    }
+}
+
+impl SolverOptions {
+    /// Of two limits the lower holds, since a bot's stock options must not lift the command line's.
+    fn open(&self, command_line: &Tables) -> anyhow::Result<Tablebase> {
+        let mut tables = command_line.clone();
+        if let Some(folder) = &self.folder {
+            tables.set_folder(folder.clone());
+        }
+        let limits = &mut tables.limits;
+        limits.threads = limits.threads.into_iter().chain(self.threads).min();
+        limits.memory = limits.memory.into_iter().chain(self.memory).min();
+        let options = tables.options()?.build_on_demand(self.build_men);
+        Ok(Tablebase::new(options.answer_first()))
+    }
 }
 
 pub struct Background {
     /// A handle that starts no work.
     pub known: Tablebase,
+    reading: Arc<Lane>,
     small: Arc<Lane>,
     large: Arc<Lane>,
 }
@@ -60,11 +103,16 @@ struct Job {
 }
 
 impl Background {
-    /// It solves and stores what is missing, up to so many men.
-    pub fn new(tables: &Tables, men: usize, events: &Sender<Event>) -> anyhow::Result<Background> {
-        let tablebase = Tablebase::new(tables.options()?.build_on_demand(men).answer_first());
+    pub fn new(
+        command_line: &Tables,
+        options: &SolverOptions,
+        events: &Sender<Event>,
+    ) -> anyhow::Result<Background> {
+        let tablebase = options.open(command_line)?;
+        let known = tablebase.solving_up_to(0);
         Ok(Background {
-            known: tablebase.solving_up_to(0),
+            reading: Lane::start(&known, events.clone()),
+            known,
             small: Lane::start(&tablebase, events.clone()),
             large: Lane::start(&tablebase, events.clone()),
         })
@@ -73,10 +121,10 @@ impl Background {
     /// The answer comes as an [`Event::Tables`], unless a later question takes this one's place.
     pub fn ask(&self, work: Work, search: u64, question: Question) {
         let material = question.game.now().material();
-        let lane = if material.men() <= SMALL {
-            &self.small
-        } else {
-            &self.large
+        let lane = match work {
+            Work::Follow => &self.reading,
+            _ if material.men() <= SMALL => &self.small,
+            _ => &self.large,
         };
         lane.change(|queue| {
             queue.next = Some(Job {
@@ -99,7 +147,7 @@ impl Background {
 
 impl Drop for Background {
     fn drop(&mut self) {
-        for lane in [&self.small, &self.large] {
+        for lane in [&self.reading, &self.small, &self.large] {
             lane.change(|queue| queue.is_closed = true);
         }
         for lane in [&self.small, &self.large] {
@@ -147,14 +195,19 @@ impl Lane {
             return self.store(tablebase, job.material);
         };
         let choice = match job.work {
-            Work::Count => question.answer_with_counts(tablebase),
-            _ => question.answer_with_line(tablebase),
+            Work::Solve => question.first_moves(tablebase),
+            Work::Count => question.counted_lines(tablebase),
+            _ => question.whole_lines(tablebase),
         };
         if job.work == Work::Solve && choice.is_ok() {
             self.change(|queue| queue.store_later(job.material));
         }
         // If nobody hears, the program is ending.
-        let _ = events.send(Event::Tables { search, choice });
+        let _ = events.send(Event::Tables {
+            search,
+            work: job.work,
+            choice,
+        });
     }
 
     /// A build that gives way is taken up again, and has kept its finished tables.

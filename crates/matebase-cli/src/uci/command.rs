@@ -2,14 +2,14 @@
 
 use super::go::Go;
 use super::options::Setting;
-use super::setup::Setup;
 
 pub enum Command {
     Uci,
     IsReady,
     SetOption(anyhow::Result<Setting>),
     NewGame,
-    Position(anyhow::Result<Box<Setup>>),
+    /// Its arguments, whose meaning depends on the options that come before.
+    Position(anyhow::Result<String>),
     Go(Go),
     Stop,
     PonderHit,
@@ -28,7 +28,7 @@ impl Command {
                 "isready" => Command::IsReady,
                 "setoption" => Command::SetOption(Setting::read(rest).transpose()?),
                 "ucinewgame" => Command::NewGame,
-                "position" => Command::Position(Setup::read(rest).map(Box::new)),
+                "position" => Command::Position(Ok(rest.into())),
                 "go" => Command::Go(Go::read(rest)),
                 "stop" => Command::Stop,
                 "ponderhit" => Command::PonderHit,

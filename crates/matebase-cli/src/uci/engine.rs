@@ -1,18 +1,27 @@
 //! Another UCI engine, for the positions that the tables do not answer. It is started again if it dies or hangs.
 
-use std::path::PathBuf;
 use std::sync::mpsc::Sender;
+
+use anyhow::Context;
 
 use super::process::Process;
 use super::{Event, inform};
 
 pub struct Engine {
-    program: Option<PathBuf>,
-    /// Names and values, which each new process gets.
-    options: Vec<(String, String)>,
+    /// With its arguments.
+    program: Option<String>,
+    /// What each new process gets, in this order.
+    options: Vec<EngineOption>,
     events: Sender<Event>,
     starts: u64,
     pub process: Option<Process>,
+}
+
+struct EngineOption {
+    /// The option of ours that set it.
+    source: &'static str,
+    name: String,
+    value: String,
 }
 
 impl Engine {
@@ -31,36 +40,47 @@ impl Engine {
         self.program.is_some()
     }
 
-    /// If it cannot be started, the one before stays.
-    pub fn start(&mut self, program: PathBuf) -> anyhow::Result<()> {
-        self.starts += 1;
-        let mut process = Process::start(&program, self.starts, self.events.clone())?;
-        process.send("uci");
-        for (name, value) in &self.options {
-            process.send(&setoption(name, value));
+    /// If the program cannot be started, the one before stays.
+    pub fn set_program(&mut self, program: Option<String>) -> anyhow::Result<()> {
+        if program != self.program {
+            self.process = program.as_ref().map(|new| self.start(new)).transpose()?;
+            self.program = program;
         }
-        process.ping();
-        self.process = Some(process);
-        self.program = Some(program);
         Ok(())
     }
 
     /// The process, started again if need be. Only a command of the GUI leads here, so it cannot loop.
     pub fn revive(&mut self) -> Option<&mut Process> {
-        if self.process.is_none()
-            && let Err(error) = self.start(self.program.clone()?)
-        {
-            inform(error);
+        if self.process.is_none() {
+            let program = self.program.clone()?;
+            self.process = self.start(&program).map_err(inform).ok();
         }
         self.process.as_mut()
     }
 
-    pub fn set_option(&mut self, name: &str, value: impl ToString) {
-        let value = value.to_string();
-        self.send(&setoption(name, &value));
+    /// Replaces the names and values that one of our options has set. A name that is left out gets its earlier value.
+    pub fn set_options(&mut self, source: &'static str, options: Vec<(String, String)>) {
+        let replaced = self.options.extract_if(.., |old| old.source == source);
+        let replaced: Vec<String> = replaced.map(|old| old.name).collect();
+        let added: Vec<String> = options.iter().map(|(name, _)| name.clone()).collect();
+        let options = options.into_iter();
         self.options
-            .retain(|(other, _)| !other.eq_ignore_ascii_case(name));
-        self.options.push((name.into(), value));
+            .extend(options.map(|(name, value)| EngineOption {
+                source,
+                name,
+                value,
+            }));
+        let Some(process) = &mut self.process else {
+            return;
+        };
+        let dropped = replaced.iter().filter(|name| !added.contains(name));
+        for name in dropped.chain(&added) {
+            let mut options = self.options.iter();
+            match options.rfind(|option| option.name.eq_ignore_ascii_case(name)) {
+                Some(latest) => process.set_option(name, &latest.value),
+                None => process.reset_option(name),
+            }
+        }
     }
 
     pub fn abandon_search(&mut self) {
@@ -70,13 +90,20 @@ impl Engine {
     }
 
     /// To the process, if one runs.
-    pub fn send(&self, command: &str) {
-        if let Some(process) = &self.process {
+    pub fn send(&mut self, command: &str) {
+        if let Some(process) = &mut self.process {
             process.send(command);
         }
     }
-}
 
-fn setoption(name: &str, value: &str) -> String {
-    format!("setoption name {name} value {value}")
+    fn start(&mut self, program: &str) -> anyhow::Result<Process> {
+        self.starts += 1;
+        let mut process = Process::start(program, self.starts, self.events.clone())
+            .with_context(|| format!("cannot start {program}"))?;
+        for option in &self.options {
+            process.set_option(&option.name, &option.value);
+        }
+        process.ping();
+        Ok(process)
+    }
 }

@@ -2,21 +2,52 @@
 
 use std::time::Duration;
 
-use matebase::{Color, Move, Position};
+use shakmaty::{Color, Move, Position as _};
+
+use super::board::Board;
 
 /// The least that is worth waiting for anything.
 pub const MOMENT: Duration = Duration::from_millis(200);
+/// The most of a game's clock that the lines of one move get.
+const LONGEST_LINES: Duration = Duration::from_secs(1);
+
+/// The words that end the list of `searchmoves`.
+const KEYWORDS: [&str; 11] = [
+    "ponder",
+    "wtime",
+    "btime",
+    "winc",
+    "binc",
+    "movestogo",
+    "depth",
+    "nodes",
+    "mate",
+    "movetime",
+    "infinite",
+];
 
 #[derive(Clone)]
 pub struct Go {
     words: Vec<String>,
+    searchmoves: Vec<String>,
 }
 
 impl Go {
     pub fn read(arguments: &str) -> Go {
-        Go {
-            words: arguments.split_whitespace().map(String::from).collect(),
+        let mut go = Go {
+            words: Vec::new(),
+            searchmoves: Vec::new(),
+        };
+        let mut is_listing = false;
+        for word in arguments.split_whitespace() {
+            is_listing &= !KEYWORDS.contains(&word);
+            match word {
+                "searchmoves" => is_listing = true,
+                _ if is_listing => go.searchmoves.push(word.into()),
+                _ => go.words.push(word.into()),
+            }
         }
+        go
     }
 
     pub fn has(&self, word: &str) -> bool {
@@ -29,15 +60,13 @@ impl Go {
         limits.iter().any(|limit| self.has(limit))
     }
 
-    /// The moves that `searchmoves` allows. A list with no legal move is no list.
-    pub fn allowed_moves(&self, position: &Position) -> Vec<Move> {
-        let listed = || self.words.iter().skip_while(|word| *word != "searchmoves");
-        let is_listed = |legal: &Move| listed().any(|word| *word == legal.uci());
-        let mut moves = position.moves();
-        if moves.iter().any(is_listed) {
-            moves.retain(is_listed);
-        }
-        moves
+    /// The legal moves that `searchmoves` lists, or all if it lists nothing.
+    pub fn allowed_moves(&self, board: &Board) -> Vec<Move> {
+        let listed = Vec::from_iter(self.searchmoves.iter().filter_map(|name| board.find(name)));
+        let legal = board.rules().legal_moves().into_iter();
+        legal
+            .filter(|legal| self.searchmoves.is_empty() || listed.contains(legal))
+            .collect()
     }
 
     pub fn time(&self, turn: Color, overhead: Duration) -> Time {
@@ -51,12 +80,18 @@ impl Go {
     }
 
     /// The command for another engine, less the time that is spent.
-    pub fn command(&self, turn: Color, spent: Duration) -> String {
+    pub fn command(&self, board: &Board, spent: Duration) -> String {
         let mut words = self.words.clone();
-        for name in [clock_names(turn).0, "movetime"] {
+        for name in [clock_names(board.rules().turn()).0, "movetime"] {
             if let Some((place, time)) = self.place_after(name).zip(self.millis(name)) {
                 words[place] = time.saturating_sub(spent).as_millis().max(1).to_string();
             }
+        }
+        // The list comes last, as engines take all that follows it for moves.
+        if !self.searchmoves.is_empty() {
+            let allowed = self.allowed_moves(board).into_iter();
+            words.push("searchmoves".into());
+            words.extend(allowed.map(|legal| board.name(legal)));
         }
         format!("go {}", words.join(" "))
     }
@@ -101,6 +136,13 @@ impl Time {
         let on_clock = self
             .on_clock
             .map(|left| (left / 10 + self.increment / 2).max(MOMENT).min(left / 4));
+        for_move.into_iter().chain(on_clock).min()
+    }
+
+    /// How long to wait for the lines to mate. They only show what is known already, so they get little of the clock.
+    pub fn for_lines(self) -> Option<Duration> {
+        let for_move = self.for_move.map(|time| time * 9 / 10);
+        let on_clock = self.on_clock.map(|left| (left / 10).min(LONGEST_LINES));
         for_move.into_iter().chain(on_clock).min()
     }
 

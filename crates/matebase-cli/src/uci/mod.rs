@@ -3,24 +3,28 @@
 //! What is stored or already solved is answered on that loop, whatever the clock.
 
 mod background;
+mod board;
 mod choice;
 mod command;
 mod engine;
 mod go;
+mod guess;
+mod info;
 mod options;
 mod process;
+mod program;
 mod search;
 mod session;
 mod setup;
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 
 use matebase::Error;
 use matebase_coach::input::Lines;
 
+use self::background::Work;
 use self::choice::Choice;
 use self::command::Command;
 use self::session::Session;
@@ -34,12 +38,13 @@ const LONGEST_COMMAND: usize = 1 << 20;
 #[command(after_help = "Examples:
   matebase uci
   matebase uci --engine stockfish
+  matebase uci --engine 'lc0 --backend=blas' --threads 1 --memory 1GiB
 
-With no arguments and no terminal, as a GUI or a bot starts it, `matebase` is `matebase uci`.")]
+With no command, as a GUI or a bot starts it, `matebase` is `matebase uci`.")]
 pub struct Args {
-    /// Another UCI engine, for every position that the tables do not answer; also the option `Engine`
+    /// Another UCI engine and its arguments, for every position that the tables do not answer; also the option `Engine`
     #[arg(long, value_name = "PROGRAM")]
-    engine: Option<PathBuf>,
+    engine: Option<String>,
     #[command(flatten)]
     tables: Tables,
 }
@@ -50,6 +55,7 @@ enum Event {
     /// Background work for the search with this number is done.
     Tables {
         search: u64,
+        work: Work,
         choice: Result<Choice, Error>,
     },
     /// From the other engine's process with this number. `None` is the end of its output.

@@ -1,16 +1,16 @@
 //! One run of another engine, and what it still owes us.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::io::{BufReader, Write};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use matebase_coach::input::Lines;
 
-use super::Event;
+use super::options::EMPTY;
+use super::{Event, program};
 
 /// How long `readyok` is waited for. python-chess gives up on us after ten seconds.
 const READY_WAIT: Duration = Duration::from_secs(8);
@@ -22,6 +22,8 @@ const LONGEST_STOP: Duration = Duration::from_secs(2);
 const LONGEST_SILENCE: Duration = Duration::from_secs(20);
 /// A search that is silent so long is asked for a sign of life.
 const QUIET: Duration = Duration::from_secs(5);
+/// How long an engine gets to end after `quit`, before it is killed.
+const LONGEST_QUIT: Duration = Duration::from_secs(1);
 
 /// What bears on the search at hand.
 pub enum Said {
@@ -36,6 +38,10 @@ pub struct Process {
     child: Child,
     /// A thread does the writing, so that an engine that does not read cannot hold us up.
     commands: Sender<String>,
+    /// The commands that wait for its `uciok`, until that comes.
+    held_back: Option<Vec<String>>,
+    /// The default of each option that it has declared, by the name in lower case.
+    defaults: HashMap<String, String>,
     /// When it was started, until its first `readyok`.
     starting_since: Option<Instant>,
     /// When it last spoke, or began to owe an answer.
@@ -49,12 +55,11 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(program: &Path, number: u64, events: Sender<Event>) -> anyhow::Result<Process> {
-        let mut child = Command::new(program)
+    pub fn start(program: &str, number: u64, events: Sender<Event>) -> anyhow::Result<Process> {
+        let mut child = program::command(program)?
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .spawn()
-            .with_context(|| format!("cannot start {}", program.display()))?;
+            .spawn()?;
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (mut input, output) = pipes.context("the other engine has no pipes")?;
         let (commands, queue) = mpsc::channel::<String>();
@@ -69,11 +74,15 @@ impl Process {
                 events.send(Event::Engine { process, line }).ok()
             })
         });
+        // If it has died, the end of its output says so.
+        let _ = commands.send("uci".into());
         let now = Instant::now();
         Ok(Process {
             number,
             child,
             commands,
+            held_back: Some(Vec::new()),
+            defaults: HashMap::new(),
             starting_since: Some(now),
             silent_since: now,
             pings: VecDeque::new(),
@@ -83,10 +92,31 @@ impl Process {
         })
     }
 
-    /// An engine takes its commands in order, so nothing needs to be waited for.
-    pub fn send(&self, command: &str) {
-        // If it has died, the end of its output says so.
-        let _ = self.commands.send(command.into());
+    /// An engine takes its commands in order, so only `uciok` needs to be waited for.
+    pub fn send(&mut self, command: &str) {
+        match &mut self.held_back {
+            Some(commands) => commands.push(command.into()),
+            None => drop(self.commands.send(command.into())),
+        }
+    }
+
+    pub fn set_option(&mut self, name: &str, value: &str) {
+        self.send(&setoption(name, value));
+    }
+
+    /// Gives an option its default again.
+    pub fn reset_option(&mut self, name: &str) {
+        if let Some(commands) = &mut self.held_back {
+            let start = setoption(name, "").to_lowercase();
+            return commands.retain(|command| !command.to_lowercase().starts_with(&start));
+        }
+        let default = self.defaults.get(&name.to_lowercase());
+        self.send(&setoption(name, default.map_or(EMPTY, String::as_str)));
+    }
+
+    /// For an engine that is hung, and would not hear `quit`.
+    pub fn kill(mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 
     pub fn ping(&mut self) {
@@ -116,6 +146,12 @@ impl Process {
         self.silent_since = Instant::now();
         let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         match word {
+            "option" => self.defaults.extend(declared_default(rest)),
+            "uciok" => {
+                for command in self.held_back.take().unwrap_or_default() {
+                    self.send(&command);
+                }
+            }
             "readyok" => {
                 self.pings.pop_front();
                 if self.starting_since.take().is_some() {
@@ -169,6 +205,30 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        // The end of its input follows, for an engine that only heeds that.
+        let commands = std::mem::replace(&mut self.commands, mpsc::channel().0);
+        let _ = commands.send("quit".into());
+        drop(commands);
+        let told = Instant::now();
+        while matches!(self.child.try_wait(), Ok(None)) && told.elapsed() < LONGEST_QUIT {
+            std::thread::sleep(Duration::from_millis(2));
+        }
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
+}
+
+fn setoption(name: &str, value: &str) -> String {
+    format!("setoption name {name} value {value}")
+}
+
+/// The name in lower case and the default, from what follows `option`.
+fn declared_default(declaration: &str) -> Option<(String, String)> {
+    let (name, rest) = declaration.strip_prefix("name ")?.split_once(" type ")?;
+    let (kind, rest) = rest.split_once(" default ")?;
+    let default = match kind {
+        "spin" => rest.split(' ').next()?,
+        "combo" => rest.split(" var ").next()?,
+        _ => rest,
+    };
+    Some((name.to_lowercase(), default.into()))
 }

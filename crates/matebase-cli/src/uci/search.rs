@@ -2,13 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use matebase::{Error, Move, Position, Role};
+use matebase::Error;
+use matebase_coach::Game;
 use matebase_coach::sizes::SMALL;
+use shakmaty::{Move, Position as _};
 
 use super::background::{Background, Work};
 use super::choice::{Choice, Question};
 use super::engine::Engine;
 use super::go::{Go, MOMENT, Time};
+use super::guess::guesses;
+use super::info::{Depth, Line, field};
 use super::options::Preferences;
 use super::process::{Process, Said};
 use super::setup::Setup;
@@ -16,10 +20,10 @@ use super::{inform, say};
 
 /// The most that the other engine gets to move after `stop`.
 const ENGINE_GRACE: Duration = Duration::from_secs(2);
-/// With less on the clock, no time goes to the lines.
-const LOW_CLOCK: Duration = Duration::from_millis(500);
+/// The least that the lines to mate are waited for, whatever the clock. They seldom take as long.
+const LINES_GRACE: Duration = Duration::from_millis(50);
 
-/// Those who can find a move.
+/// The two that can find a move.
 pub struct Players {
     pub tables: Background,
     pub engine: Engine,
@@ -28,6 +32,8 @@ pub struct Players {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
     Solving,
+    /// The tables have had the move since then, and its line is waited for.
+    Following(Instant),
     Engine,
     /// The other engine has been told to stop.
     EngineStopping,
@@ -36,9 +42,9 @@ enum Stage {
 
 pub struct Search {
     pub number: u64,
-    question: Question,
-    /// The `position` command for the other engine.
-    position: String,
+    setup: Setup,
+    allowed: Vec<Move>,
+    preferences: Preferences,
     go: Go,
     time: Time,
     stage: Stage,
@@ -50,6 +56,9 @@ pub struct Search {
     engine_has_failed: bool,
     /// All that follows `bestmove`, as it stands.
     best: Option<String>,
+    /// The tables' answer that is shown if no fuller one comes in time.
+    unshown: Option<Choice>,
+    depth: Depth,
 }
 
 impl Search {
@@ -60,27 +69,20 @@ impl Search {
         preferences: Preferences,
         players: &mut Players,
     ) -> Search {
-        let now = setup.game.now();
         let mut search = Search {
             number,
-            time: go.time(now.turn(), preferences.overhead),
-            question: Question {
-                allowed: go.allowed_moves(now),
-                game: setup.game,
-                preferences,
-                hurry_from: None,
-            },
-            position: setup.command,
+            time: go.time(setup.board.rules().turn(), preferences.overhead),
+            allowed: go.allowed_moves(&setup.board),
+            setup,
+            preferences,
             go,
             stage: Stage::Solving,
             started: Instant::now(),
             stopped: None,
             engine_has_failed: false,
             best: None,
-        };
-        search.question.hurry_from = match search.time.on_clock {
-            Some(left) if left < LOW_CLOCK => Some(search.started),
-            _ => search.deadline(players),
+            unshown: None,
+            depth: Depth::default(),
         };
         search.ask_tables(players);
         search
@@ -104,11 +106,14 @@ impl Search {
             Some(self.started + time)
         };
         let process = players.engine.process.as_ref();
+        let or_after_stop = |deadline: Option<Instant>| {
+            let after_stop = self.stopped.map(|stopped| stopped + MOMENT);
+            deadline.into_iter().chain(after_stop).min()
+        };
         match self.stage {
-            Stage::Solving => {
-                let after_stop = self.stopped.map(|stopped| stopped + MOMENT);
-                let patience = after(self.patience(players));
-                patience.into_iter().chain(after_stop).min()
+            Stage::Solving => or_after_stop(after(self.patience(players))),
+            Stage::Following(since) => {
+                Some(or_after_stop(after(self.time.for_lines()))?.max(since + LINES_GRACE))
             }
             // Without a clock, no game is lost by waiting for it.
             Stage::Engine
@@ -135,10 +140,13 @@ impl Search {
         }
         match self.stage {
             Stage::Solving => {
-                let cause = format!("{} is still being solved", self.now().material());
+                let game = self.setup.game.as_ref();
+                let ending = game.map(|game| game.now().material().to_string());
+                let cause = format!("{} is still being solved", ending.unwrap_or_default());
                 self.do_without_tables(&cause, players);
             }
-            Stage::Engine => self.stop_engine(&players.engine),
+            Stage::Following(_) => self.decide(players),
+            Stage::Engine => self.stop_engine(&mut players.engine),
             Stage::EngineStopping => {
                 players.engine.abandon_search();
                 self.make_do("the other engine is late", players);
@@ -147,14 +155,14 @@ impl Search {
         }
     }
 
-    pub fn stop(&mut self, engine: &Engine) {
+    pub fn stop(&mut self, engine: &mut Engine) {
         self.stopped.get_or_insert_with(Instant::now);
         if self.stage == Stage::Engine {
             self.stop_engine(engine);
         }
     }
 
-    pub fn ponderhit(&mut self, engine: &Engine) {
+    pub fn ponderhit(&mut self, engine: &mut Engine) {
         if self.go.has("ponder") {
             self.go.stop_pondering();
             self.started = Instant::now();
@@ -164,17 +172,26 @@ impl Search {
         }
     }
 
-    pub fn hear_tables(&mut self, choice: Result<Choice, Error>, players: &mut Players) {
+    pub fn hear_tables(
+        &mut self,
+        work: Work,
+        choice: Result<Choice, Error>,
+        players: &mut Players,
+    ) {
         match (self.stage, choice) {
-            (Stage::Solving, Ok(choice)) => self.take(choice, players),
+            (Stage::Solving | Stage::Following(_), Ok(choice)) => self.take(work, choice, players),
             (Stage::Solving, Err(Error::TooManyMen { .. })) if self.ask_engine(players) => {}
             (Stage::Solving, Err(error)) => self.do_without_tables(&error.to_string(), players),
+            (Stage::Following(_), Err(error)) => {
+                inform(error);
+                self.decide(players);
+            }
             (Stage::Engine | Stage::EngineStopping, Ok(choice)) => {
                 players.engine.abandon_search();
-                self.take(choice, players);
+                self.take(work, choice, players);
             }
             // The move is held back, and the tables now know more.
-            (Stage::Decided, Ok(choice)) => self.show(choice),
+            (Stage::Decided, Ok(choice)) => self.show(&choice.lines),
             _ => {}
         }
     }
@@ -183,6 +200,7 @@ impl Search {
         match said {
             Said::Info(line) => {
                 self.best = self.leading_move(&line).or(self.best.take());
+                self.depth.hear(&line);
                 say(line);
             }
             Said::BestMove(words) => match self.legal_bestmove(&words) {
@@ -209,8 +227,18 @@ impl Search {
         }
     }
 
-    fn now(&self) -> &Position {
-        self.question.game.now()
+    fn question(&self, game: Game) -> Question {
+        let board = self.setup.board.clone();
+        Question {
+            allowed: self
+                .allowed
+                .iter()
+                .map(|&legal| board.name(legal))
+                .collect(),
+            board,
+            game,
+            preferences: self.preferences,
+        }
     }
 
     /// `go infinite` and `go ponder` hold the move back.
@@ -223,40 +251,74 @@ impl Search {
         let tenths = if players.engine.is_set() { 5 } else { 9 };
         let patience = self.time.for_tables(tenths)?;
         // A small ending is all but solved by then, and a guess is no better than a loss on time.
-        Some(match self.now().material().men() {
+        Some(match self.setup.board.rules().board().occupied().count() {
             ..=SMALL => patience.max(MOMENT),
             _ => patience,
         })
     }
 
     fn ask_tables(&mut self, players: &mut Players) {
-        if self.question.allowed.is_empty() {
-            let kind = if self.now().is_check() { "mate" } else { "cp" };
-            say(format_args!("info depth 0 score {kind} 0"));
+        if self.allowed.is_empty() {
+            let now = self.setup.board.rules();
+            match (now.legal_moves().is_empty(), now.is_check()) {
+                (true, true) => say("info depth 0 score mate 0"),
+                (true, false) => say("info depth 0 score cp 0"),
+                (false, _) => inform("searchmoves lists no legal move"),
+            }
             self.stage = Stage::Decided;
-            return;
-        }
-        match self.question.answer(&players.tables.known) {
-            Err(Error::Unsolved { .. }) => self.ask_background(Work::Solve, players),
-            choice => self.hear_tables(choice, players),
+        } else if let Some(game) = self.setup.game.clone() {
+            match self.question(game).first_moves(&players.tables.known) {
+                Err(Error::Unsolved { .. }) => self.ask_background(Work::Solve, players),
+                choice => self.hear_tables(Work::Solve, choice, players),
+            }
+        } else if !self.ask_engine(players) {
+            self.make_do("Chess960 castling is not solved", players);
         }
     }
 
     fn ask_background(&self, work: Work, players: &Players) {
-        players.tables.ask(work, self.number, self.question.clone());
+        if let Some(game) = self.setup.game.clone() {
+            players.tables.ask(work, self.number, self.question(game));
+        }
     }
 
-    fn take(&mut self, choice: Choice, players: &Players) {
-        if !choice.is_complete {
-            self.ask_background(Work::Count, players);
+    /// Takes the answer to `work`, and asks for the rest of its lines unless that would wait for DTM50.
+    fn take(&mut self, work: Work, choice: Choice, players: &Players) {
+        let next = match work {
+            Work::Solve if choice.is_cut_short => {
+                self.stage = Stage::Following(Instant::now());
+                Some(Work::Follow)
+            }
+            Work::Follow if choice.is_cut_short && choice.is_counted => {
+                // Whoever analyses sees the result while the later endings are solved.
+                if self.is_held() {
+                    self.show(&choice.lines);
+                }
+                Some(Work::Extend)
+            }
+            _ => None,
+        };
+        self.unshown = Some(choice);
+        match next {
+            Some(work) => self.ask_background(work, players),
+            None => self.decide(players),
         }
-        self.show(choice);
+    }
+
+    /// Ends the search with the tables' latest answer.
+    fn decide(&mut self, players: &Players) {
+        if let Some(choice) = self.unshown.take() {
+            self.show(&choice.lines);
+            if !choice.is_counted {
+                self.ask_background(Work::Count, players);
+            }
+        }
         self.stage = Stage::Decided;
     }
 
-    fn show(&mut self, choice: Choice) {
-        choice.infos.iter().for_each(say);
-        self.best = choice.best;
+    fn show(&mut self, lines: &[Line]) {
+        self.depth.infos(lines).iter().for_each(say);
+        self.best = lines.first().map(|best| best.moves[0].clone());
     }
 
     fn do_without_tables(&mut self, cause: &str, players: &mut Players) {
@@ -270,8 +332,7 @@ impl Search {
     /// False if there is none to ask.
     fn ask_engine(&mut self, players: &mut Players) -> bool {
         // Engines crash on a board with one king.
-        let kings = self.now().men().filter(|man| man.role() == Role::King);
-        if kings.count() < 2 {
+        if !self.setup.board.rules().board().kings().more_than_one() {
             return false;
         }
         let Some(process) = players.engine.revive() else {
@@ -283,15 +344,18 @@ impl Search {
         } else {
             self.started.elapsed()
         };
-        process.search(&self.position, &self.go.command(self.now().turn(), spent));
+        process.search(
+            &self.setup.command,
+            &self.go.command(&self.setup.board, spent),
+        );
         self.stage = Stage::Engine;
         if self.stopped.is_some() {
-            self.stop_engine(&players.engine);
+            self.stop_engine(&mut players.engine);
         }
         true
     }
 
-    fn stop_engine(&mut self, engine: &Engine) {
+    fn stop_engine(&mut self, engine: &mut Engine) {
         engine.send("stop");
         self.stopped = Some(Instant::now());
         self.stage = Stage::EngineStopping;
@@ -299,45 +363,52 @@ impl Search {
 
     /// Ends the search with the best that is at hand.
     fn make_do(&mut self, cause: &str, players: &Players) {
-        let question = &self.question;
-        let (best, kind) = if let Some(best) = self.best.take() {
-            (Some(best), "the best that it had found")
-        } else if let Some(best) = question.best_without_castling(&players.tables.known) {
-            (Some(best), "the best with castling left aside")
-        } else {
-            (question.guess(), "just a legal move")
-        };
-        inform(format_args!("{cause}; this is {kind}"));
-        self.best = best;
         self.stage = Stage::Decided;
+        if self.best.is_some() {
+            return inform(format_args!("{cause}; this is the best that it had found"));
+        }
+        let mut lines = guesses(&self.setup.board, &self.allowed);
+        let kind = match self.best_without_castling(players) {
+            Some(best) => {
+                lines.sort_by_key(|line| line.moves != best.moves);
+                "the best with castling left aside"
+            }
+            None => "just a legal move",
+        };
+        lines.truncate(self.preferences.lines);
+        inform(format_args!(
+            "{cause}; this is {kind}, and a cp only counts the material"
+        ));
+        self.show(&lines);
     }
 
-    fn allowed_move(&self, uci: &str) -> Option<&Move> {
-        self.question
-            .allowed
-            .iter()
-            .find(|legal| legal.uci() == uci)
+    /// What the stored table would play, had nobody the right to castle.
+    fn best_without_castling(&self, players: &Players) -> Option<Line> {
+        let question = self.question(Game::new(self.setup.board.without_castling()?));
+        let choice = question.first_moves(&players.tables.known).ok()?;
+        choice.lines.into_iter().next()
+    }
+
+    fn allowed_move(&self, name: &str) -> Option<Move> {
+        let legal = self.setup.board.find(name);
+        legal.filter(|legal| self.allowed.contains(legal))
     }
 
     /// The first move of an `info` with the other engine's best line.
     fn leading_move(&self, info: &str) -> Option<String> {
-        let after = |name| {
-            info.split_whitespace()
-                .skip_while(move |word| *word != name)
-                .nth(1)
-        };
-        let first = after("pv").filter(|_| after("multipv").is_none_or(|number| number == "1"))?;
-        self.allowed_move(first).map(Move::uci)
+        let is_best = field(info, "multipv").is_none_or(|number| number == "1");
+        let first = self.allowed_move(field(info, "pv").filter(|_| is_best)?)?;
+        Some(self.setup.board.name(first))
     }
 
     /// What the other engine said after `bestmove`, as far as it is legal.
     fn legal_bestmove(&self, words: &str) -> Option<String> {
-        let words: Vec<&str> = words.split_whitespace().collect();
-        let best = self.allowed_move(words.first()?)?;
-        let is_reply = |uci: &str| best.after().moves().iter().any(|legal| legal.uci() == uci);
-        Some(match words[1..] {
-            ["ponder", reply] if is_reply(reply) => words.join(" "),
-            _ => best.uci(),
+        let board = &self.setup.board;
+        let best = self.allowed_move(words.split_whitespace().next()?)?;
+        let reply = field(words, "ponder").and_then(|name| board.after(best).find(name));
+        Some(match reply {
+            Some(reply) => format!("{} ponder {}", board.name(best), board.name(reply)),
+            None => board.name(best),
         })
     }
 }

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
-use matebase_coach::sizes::ON_THE_SPOT;
+use bytesize::ByteSize;
+use shakmaty::CastlingMode;
 
-use super::background::Background;
+use super::background::{Background, SolverOptions};
 use super::command::Command;
 use super::engine::Engine;
 use super::go::Go;
@@ -15,7 +16,6 @@ use super::process::Process;
 use super::search::{Players, Search};
 use super::setup::Setup;
 use super::{Args, Event, inform, say};
-use crate::tables::Tables;
 
 /// How often the other engine is checked on.
 const TICK: Duration = Duration::from_millis(200);
@@ -34,9 +34,9 @@ enum Busy {
     Searching(Box<Search>),
 }
 
-pub struct Session {
-    tables: Tables,
-    build_men: usize,
+pub struct Session<'a> {
+    command_line: &'a Args,
+    solver: SolverOptions,
     preferences: Preferences,
     players: Players,
     events: Sender<Event>,
@@ -48,22 +48,19 @@ pub struct Session {
     input: Input,
 }
 
-impl Session {
-    pub fn new(args: &Args, events: Sender<Event>) -> anyhow::Result<Session> {
+impl<'a> Session<'a> {
+    pub fn new(command_line: &'a Args, events: Sender<Event>) -> anyhow::Result<Session<'a>> {
         let mut engine = Engine::new(events.clone());
-        if let Some(program) = &args.engine {
-            engine.start(program.clone())?;
-        }
+        engine.set_program(command_line.engine.clone())?;
+        let solver = SolverOptions::default();
+        let tables = Background::new(&command_line.tables, &solver, &events)?;
         Ok(Session {
-            tables: args.tables.clone(),
-            build_men: ON_THE_SPOT,
+            command_line,
+            solver,
             preferences: Preferences::default(),
-            players: Players {
-                tables: Background::new(&args.tables, ON_THE_SPOT, &events)?,
-                engine,
-            },
+            players: Players { tables, engine },
             events,
-            setup: Some(Setup::read("startpos")?),
+            setup: Some(Setup::read("startpos", CastlingMode::Standard)?),
             busy: None,
             searches: 0,
             waiting: VecDeque::new(),
@@ -101,12 +98,13 @@ impl Session {
             Event::InputEnded => self.input = Input::Ended,
             Event::Tables {
                 search: number,
+                work,
                 choice,
             } => {
                 if let Some(Busy::Searching(search)) = &mut self.busy
                     && search.number == number
                 {
-                    search.hear_tables(choice, &mut self.players);
+                    search.hear_tables(work, choice, &mut self.players);
                 }
             }
             Event::Engine { process, line } => self.hear_engine(process, line),
@@ -145,7 +143,9 @@ impl Session {
     }
 
     fn lose_engine(&mut self) {
-        self.players.engine.process = None;
+        if let Some(process) = self.players.engine.process.take() {
+            process.kill();
+        }
         if let Some(Busy::Searching(search)) = &mut self.busy {
             search.lose_engine(&mut self.players);
         }
@@ -161,7 +161,7 @@ impl Session {
                 (!must_wait || self.input == Input::Quit).then(|| "readyok".into())
             }
             Some(Busy::Searching(search)) => {
-                let engine = &self.players.engine;
+                let engine = &mut self.players.engine;
                 interrupt(search, &mut self.waiting, engine);
                 if self.input == Input::Quit || self.input == Input::Ended && search.is_endless() {
                     search.stop(engine);
@@ -193,9 +193,9 @@ impl Session {
             }
             Command::SetOption(setting) => self.set(setting?)?,
             Command::NewGame => self.players.engine.send("ucinewgame"),
-            Command::Position(setup) => {
+            Command::Position(arguments) => {
                 self.setup = None;
-                self.setup = Some(*setup?);
+                self.setup = Some(Setup::read(&arguments?, self.preferences.castling)?);
             }
             Command::Go(go) => self.search(go),
             Command::Stop | Command::PonderHit | Command::Quit => {}
@@ -220,46 +220,60 @@ impl Session {
     }
 
     fn set(&mut self, setting: Setting) -> anyhow::Result<()> {
-        let engine = &mut self.players.engine;
+        let mut solver = self.solver.clone();
         match setting {
             Setting::MultiPv(lines) => {
                 self.preferences.lines = lines;
-                engine.set_option("MultiPV", lines);
+                self.pass_on("MultiPV", Some(lines));
             }
             Setting::ShowWdl(show) => {
                 self.preferences.show_wdl = show;
-                engine.set_option("UCI_ShowWDL", show);
+                self.pass_on("UCI_ShowWDL", Some(show));
+            }
+            Setting::Chess960(is_on) => {
+                self.preferences.castling = CastlingMode::from_chess960(is_on);
+                self.pass_on("UCI_Chess960", Some(is_on));
             }
             Setting::MoveOverhead(overhead) => {
                 self.preferences.overhead = overhead;
-                engine.set_option("Move Overhead", overhead.as_millis());
+                self.pass_on("Move Overhead", Some(overhead.as_millis()));
             }
-            Setting::Engine(program) => engine.start(program)?,
+            Setting::Engine(program) => {
+                let program = program.or(self.command_line.engine.clone());
+                self.players.engine.set_program(program)?;
+            }
             Setting::EngineOptions(options) => {
-                for (name, value) in options {
-                    engine.set_option(&name, value);
-                }
+                self.players.engine.set_options("EngineOptions", options);
             }
-            Setting::Tables(folder) => {
-                self.tables.set_folder(folder);
-                self.open_tables()?;
+            Setting::PassedOn(name, value) => self.pass_on(name, value),
+            Setting::Tables(folder) => solver.folder = folder,
+            Setting::BuildMen(men) => solver.build_men = men,
+            Setting::Threads(threads) => {
+                solver.threads = threads;
+                self.pass_on("Threads", threads);
             }
-            Setting::BuildMen(men) => {
-                self.build_men = men;
-                self.open_tables()?;
-            }
+            Setting::Memory(size) => solver.memory = size.map(ByteSize::mib),
+        }
+        // GUIs repeat their options before each game, which must not cost what is solved.
+        if solver != self.solver {
+            self.players.tables =
+                Background::new(&self.command_line.tables, &solver, &self.events)?;
+            self.solver = solver;
         }
         Ok(())
     }
 
-    fn open_tables(&mut self) -> anyhow::Result<()> {
-        self.players.tables = Background::new(&self.tables, self.build_men, &self.events)?;
-        Ok(())
+    /// Sets the other engine's option of the same name, or with `None` takes that back.
+    fn pass_on(&mut self, name: &'static str, value: Option<impl ToString>) {
+        let option = value.map(|value| (name.into(), value.to_string()));
+        self.players
+            .engine
+            .set_options(name, Vec::from_iter(option));
     }
 }
 
 /// Takes from the waiting commands those that may not wait for the search to end.
-fn interrupt(search: &mut Search, waiting: &mut VecDeque<Command>, engine: &Engine) {
+fn interrupt(search: &mut Search, waiting: &mut VecDeque<Command>, engine: &mut Engine) {
     let mut is_for_a_later_search = false;
     waiting.retain(|command| match command {
         Command::IsReady if search.bestmove().is_none() => {

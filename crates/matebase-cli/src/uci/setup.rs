@@ -1,43 +1,73 @@
 //! The arguments of `position`.
 
-use matebase::Position;
+use anyhow::{Context, ensure};
 use matebase_coach::Game;
-use matebase_coach::input::{play_uci, read_position};
+use matebase_coach::input::quote;
+use shakmaty::CastlingMode;
 
-const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+use super::board::Board;
+
 const NULL_MOVE: &str = "0000";
-const KING_TAKES_ROOK: [&str; 4] = ["e1h1", "e1a1", "e8h8", "e8a8"];
+/// The longest game that the rules allow has 17,697.
+const MOST_PLIES: usize = 20_000;
 
-/// A game, and the same as a command for another engine.
+/// A game, as the GUI, the tables and another engine each see it.
 #[derive(Clone)]
 pub struct Setup {
-    pub game: Game,
+    pub board: Board,
+    /// `None` while a side may castle as only Chess960 does.
+    pub game: Option<Game>,
     pub command: String,
 }
 
 impl Setup {
-    pub fn read(arguments: &str) -> anyhow::Result<Setup> {
+    pub fn read(arguments: &str, mode: CastlingMode) -> anyhow::Result<Setup> {
         let (start, moves) = arguments.split_once("moves").unwrap_or((arguments, ""));
-        let start = match start.trim() {
-            "startpos" => START.parse()?,
-            text => read_position(text)?.0,
+        let plies = moves.split_whitespace().count();
+        ensure!(
+            plies <= MOST_PLIES,
+            "the game has {plies} plies, and the limit is {MOST_PLIES}"
+        );
+        let board = Board::read(start.trim(), mode)?;
+        let mut setup = Setup {
+            game: board.position().map(Game::new),
+            command: command_from(&board),
+            board,
         };
-        let mut command = command_from(&start);
-        let mut game = Game::new(start);
-        for uci in moves.split_whitespace().map(str::to_lowercase) {
-            let after = play_uci(game.now(), &uci)?;
-            // Not every engine reads these, so its game starts after them.
-            if uci == NULL_MOVE || game.now().may_castle() && KING_TAKES_ROOK.contains(&&*uci) {
-                command = command_from(&after);
-            } else {
-                command.extend([" ", &uci]);
-            }
-            game.push(after);
+        for name in moves.split_whitespace() {
+            setup.play(name).with_context(|| {
+                format!(
+                    "{} is not a legal move in {}",
+                    quote(name),
+                    setup.board.fen()
+                )
+            })?;
         }
-        Ok(Setup { game, command })
+        Ok(setup)
+    }
+
+    /// `None` if there is no such move.
+    fn play(&mut self, name: &str) -> Option<()> {
+        let legal = self.board.find(name);
+        self.board = match legal {
+            Some(legal) => self.board.after(legal),
+            None if name == NULL_MOVE => self.board.after_null_move()?,
+            None => return None,
+        };
+        if legal.is_some_and(|legal| self.board.name(legal).eq_ignore_ascii_case(name)) {
+            self.command.extend([" ", &name.to_ascii_lowercase()]);
+        } else {
+            // Not every engine reads a null move, or castling in the other notation. So its game starts after them.
+            self.command = command_from(&self.board);
+        }
+        match (&mut self.game, self.board.position()) {
+            (Some(game), Some(position)) => game.push(position),
+            (game, position) => *game = position.map(Game::new),
+        }
+        Some(())
     }
 }
 
-fn command_from(start: &Position) -> String {
-    format!("position fen {start} moves")
+fn command_from(start: &Board) -> String {
+    format!("position fen {} moves", start.fen())
 }

@@ -1,0 +1,66 @@
+//! The lines of play that a GUI is shown.
+
+use std::fmt;
+
+use matebase::Outcome;
+
+/// Some GUIs keep the depth in a byte.
+const DEEPEST: usize = 255;
+
+/// For the side to move, and negative if it stands worse.
+#[derive(Clone, Copy)]
+pub enum Score {
+    Centipawns(i64),
+    /// In moves.
+    Mate(i64),
+}
+
+pub struct Line {
+    /// By their names in UCI. There is at least one.
+    pub moves: Vec<String>,
+    pub score: Score,
+    /// The result, if it is known and the GUI asks for it.
+    pub wdl: Option<Outcome>,
+}
+
+/// The depth of one search. A GUI drops a set of lines whose depths differ, or are less than one that it has seen.
+#[derive(Default)]
+pub struct Depth(usize);
+
+impl Depth {
+    /// Takes note of an `info` that the other engine gives.
+    pub fn hear(&mut self, info: &str) {
+        let depth = field(info, "depth").and_then(|depth| depth.parse().ok());
+        self.0 = self.0.max(depth.unwrap_or(0));
+    }
+
+    /// An `info` for each line, all with the plies of the longest as their depth.
+    pub fn infos(&mut self, lines: &[Line]) -> Vec<String> {
+        let plies = lines.iter().map(|line| line.moves.len().min(DEEPEST));
+        self.0 = plies.fold(self.0, usize::max);
+        let info = |(line, number)| format!("info depth {} multipv {number} {line}", self.0);
+        lines.iter().zip(1..).map(info).collect()
+    }
+}
+
+/// The word that follows `name` in an `info`, before any free text.
+pub fn field<'a>(info: &'a str, name: &str) -> Option<&'a str> {
+    let words = info.split_whitespace().take_while(|word| *word != "string");
+    words.skip_while(|word| *word != name).nth(1)
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.score {
+            Score::Centipawns(centipawns) => write!(f, "score cp {centipawns}")?,
+            Score::Mate(moves) => write!(f, "score mate {moves}")?,
+        }
+        f.write_str(match self.wdl {
+            None => "",
+            Some(Outcome::Win) => " wdl 1000 0 0",
+            Some(Outcome::Draw) => " wdl 0 1000 0",
+            Some(Outcome::Loss) => " wdl 0 0 1000",
+        })?;
+        write!(f, " pv {}", self.moves.join(" "))
+    }
+}
