@@ -29,9 +29,9 @@ VECTORS = [
 
 
 @contextmanager
-def serving(*options, limit="unlimited"):
-    """Gives the address of a server with so many KiB of address space."""
-    command = ["sh", "-c", f'ulimit -v {limit} && exec "$@"', "sh", MATEBASE, "serve", "--listen", "127.0.0.1:0"]
+def serving(*options, limit="-v unlimited"):
+    """Gives the address of a server under this limit of `ulimit`."""
+    command = ["sh", "-c", f'ulimit {limit} && exec "$@"', "sh", MATEBASE, "serve", "--listen", "127.0.0.1:0"]
     with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().split()[-1]
@@ -99,7 +99,7 @@ def test_small_work_passes_large_and_abandoned_work_is_dropped(address):
 
 def test_64_connections_are_served_in_a_gigabyte_of_address_space(tmp_path):
     fens = [VECTORS[4][0], VECTORS[6][0], "8/6k1/8/8/8/8/8/4K2R w K", "8/8/1QK2kr1/8/8/8/8/8 w"] * 160
-    with serving("--tables", tmp_path, limit=1_000_000) as address, ThreadPoolExecutor(64) as clients:
+    with serving("--tables", tmp_path, limit="-v 1000000") as address, ThreadPoolExecutor(64) as clients:
         answers = clients.map(lambda fen: ask(address, f"standard?fen={fen.replace(' ', '_')}")["dtm"], fens)
         assert list(answers) == [15, 13, 19, 45] * 160
 

@@ -184,6 +184,55 @@ def test_the_other_engine_gets_castling_and_null_moves_in_a_form_that_it_reads(m
     ]
 
 
+def test_the_other_engine_gets_arguments_then_options_and_at_last_quit(mock):
+    program = mock("an engine")
+    commands = [
+        f"setoption name Engine value {program} -w 'a b'",
+        r"setoption name EngineOptions value SyzygyPath=C:\tb5;D:\tb6;Skill Level=3",
+        "isready",
+        "setoption name EngineOptions value <empty>",
+        "setoption name SyzygyPath value tb",
+        "setoption name SyzygyPath value <empty>",
+        "position fen r3k2r/pppppppp/8/8/8/8/PPPPPPPP/R3K2R w KQkq - 0 1",
+        "go searchmoves e1h1 a2a3 0000 depth 1",
+    ]
+    matebase(stdin="\n".join(commands).encode())
+    assert [line for line in heard(program) if line != "isready"] == [
+        "arguments ['-w', 'a b']",
+        "uci",
+        r"setoption name SyzygyPath value C:\tb5;D:\tb6",
+        "setoption name Skill Level value 3",
+        "setoption name SyzygyPath value <empty>",
+        "setoption name Skill Level value 20",
+        "setoption name SyzygyPath value tb",
+        "setoption name SyzygyPath value <empty>",
+        commands[-2] + " moves",
+        "go depth 1 searchmoves a2a3 e1g1",
+        "quit",
+    ]
+
+
+def test_a_game_of_chess960_is_played_by_the_other_engine():
+    board = chess.Board("1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R3KR1 w GBgb - 0 1", chess960=True)
+    with chess.engine.SimpleEngine.popen_uci([MATEBASE, "--engine=env stockfish"]) as ours:
+        for castling in map(chess.Move.from_uci, ["f1g1", "e8b8", "a2a3"]):
+            played = ours.play(board, chess.engine.Limit(depth=4), root_moves=[castling], info=chess.engine.INFO_ALL)
+            assert played.move == castling and played.info["depth"] == 4
+            board.push(played.move)
+
+
+@pytest.mark.parametrize(("arguments", "options"), [(["--threads=1"], {"Threads": 4}), ([], {"Threads": 1})])
+def test_a_bot_limits_the_solvers_threads(tmp_path, arguments, options):
+    with chess.engine.SimpleEngine.popen_uci([MATEBASE, f"--tables={tmp_path}", *arguments]) as ours:
+        ours.configure(options)
+        ours.play(chess.Board(), chess.engine.Limit(depth=1))
+        tasks = Path(f"/proc/{ours.transport.get_pid()}/task")
+        idle = len(list(tasks.iterdir()))
+        for _ in range(50):
+            ours.play(chess.Board("8/5k2/5p2/8/8/2P5/2PK4/8 w"), chess.engine.Limit(white_clock=0.05))
+            assert len(list(tasks.iterdir())) <= idle
+
+
 def test_a_large_solve_neither_blocks_a_small_one_nor_gathers_threads(tmp_path):
     arguments = [MATEBASE, "uci", "--tables", tmp_path, "--threads", "1"]
     with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as ours:

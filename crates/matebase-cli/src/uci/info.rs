@@ -64,3 +64,24 @@ impl fmt::Display for Line {
         write!(f, " pv {}", self.moves.join(" "))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_depth_does_not_fall_when_the_tables_take_over() {
+        let mut depth = Depth::default();
+        depth.hear("info depth 30 seldepth 40 score cp 900 pv a1a2");
+        depth.hear("info string depth 99");
+        let mate = Line {
+            moves: vec!["a1a8".into()],
+            score: Score::Mate(1),
+            wdl: None,
+        };
+        assert_eq!(
+            depth.infos(&[mate]),
+            ["info depth 30 multipv 1 score mate 1 pv a1a8"]
+        );
+    }
+}

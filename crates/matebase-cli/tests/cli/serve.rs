@@ -43,24 +43,47 @@ impl Server {
     }
 
     fn send(&self, request: &str, headers: &str) -> Reply {
+        Reply::read(self.begin(request, headers))
+    }
+
+    /// Sends a body, which may be shorter than `length`.
+    fn upload(&self, route: &str, length: usize, body: &[u8]) -> TcpStream {
+        let length = format!("Content-Length: {length}\r\n");
+        let mut stream = self.begin(&format!("POST /board/{route}"), &length);
+        stream.write_all(body).unwrap();
+        stream
+    }
+
+    fn post(&self, route: &str, body: &str) -> Reply {
+        Reply::read(self.upload(route, body.len(), body.as_bytes()))
+    }
+
+    fn begin(&self, request: &str, headers: &str) -> TcpStream {
         let host = if headers.contains("Host") {
             String::new()
         } else {
             format!("Host: {}\r\n", self.1)
         };
-        let (mut stream, mut bytes) = (TcpStream::connect(&self.1).unwrap(), Vec::new());
+        let mut stream = TcpStream::connect(&self.1).unwrap();
         // A server that refuses a request need not read it to its end.
         let _ = stream.write_all(
             format!("{request} HTTP/1.1\r\n{host}Connection: close\r\n{headers}\r\n").as_bytes(),
         );
+        stream
+    }
+
+    fn get(&self, path: &str) -> Value {
+        self.send(&format!("GET {}", path.replace(' ', "+")), "")
+            .json()
+    }
+}
+
+impl Reply {
+    fn read(mut stream: TcpStream) -> Reply {
+        let mut bytes = Vec::new();
         let _ = stream.read_to_end(&mut bytes);
-        let body = bytes.split_off(
-            bytes
-                .windows(4)
-                .position(|four| four == b"\r\n\r\n")
-                .unwrap()
-                + 4,
-        );
+        let gap = bytes.windows(4).position(|four| four == b"\r\n\r\n");
+        let body = bytes.split_off(gap.unwrap() + 4);
         let head = String::from_utf8(bytes).unwrap();
         Reply {
             status: head[9..12].parse().unwrap(),
@@ -69,13 +92,8 @@ impl Server {
         }
     }
 
-    fn get(&self, path: &str) -> Value {
-        serde_json::from_slice(
-            &self
-                .send(&format!("GET {}", path.replace(' ', "+")), "")
-                .body,
-        )
-        .unwrap()
+    fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap()
     }
 }
 
@@ -186,8 +204,13 @@ fn bad_requests_get_their_status() {
         ),
         (
             format!("GET /standard?{rook}"),
-            &*format!("Cookie: {}\r\n", "x".repeat(100_000)),
+            &*format!("Cookie: {}\r\n", "x".repeat(32 << 10)),
             431,
+        ),
+        (
+            format!("GET /standard?{rook}"),
+            &*format!("Cookie: {}\r\n", "x".repeat(32_000)),
+            200,
         ),
         ("NO SUCH THING".into(), "", 400),
     ] {
@@ -356,4 +379,102 @@ fn the_defence_is_perfect_varied_and_sets_traps() {
         fewest < most && replies(pawn).iter().all(|san| right[san] == *fewest),
         "{right:?}"
     );
+}
+
+#[test]
+fn every_file_of_the_page_is_served_as_it_is() {
+    let server = Server::start(tables(), &[]);
+    for file in Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("web")
+        .read_dir()
+        .unwrap()
+    {
+        let file = file.unwrap();
+        let reply = match file.file_name().to_str().unwrap() {
+            "index.html" => server.send("GET /", ""),
+            name if name.starts_with('.') || name.ends_with(".ts") => continue,
+            name => server.send(&format!("GET /board/{name}"), ""),
+        };
+        assert!(
+            reply.body == std::fs::read(file.path()).unwrap(),
+            "{file:?}"
+        );
+    }
+    let script = server.send("GET /board/main.js", "");
+    assert!(script.head.contains("text/javascript; charset=utf-8"));
+}
+
+#[test]
+fn a_foreign_host_gets_nothing_of_the_board_and_nobody_the_folders_path() {
+    let folder = tempfile::Builder::new()
+        .prefix("private")
+        .tempdir()
+        .unwrap();
+    std::fs::write(folder.path().join("KRvK.mtb"), "no table").unwrap();
+    let damaged = Server::start(folder.path(), &[]);
+    let unwritable = Server::start(&Path::new(MATEBASE).join("private"), &[]);
+    let rook = "fen=k7/8/2K5/8/8/8/8/7R";
+    for (server, cause) in [
+        (damaged, "KRvK.mtb in the table folder is damaged"),
+        (unwritable, "cannot write"),
+    ] {
+        let mut heard = String::new();
+        for request in [
+            format!("GET /board/position?{rook}"),
+            format!("GET /board/defence?{rook}"),
+            "GET /board/counts?material=KRvK".into(),
+            "GET /board/builds".into(),
+            "GET /board/main.js".into(),
+            "POST /board/games".into(),
+        ] {
+            for host in ["other.test", "localhost.other.test:80"] {
+                assert_eq!(
+                    server.send(&request, &format!("Host: {host}\r\n")).status,
+                    403
+                );
+            }
+            for headers in ["Host: localhost:1\r\n", FOREIGN[0]] {
+                heard += str::from_utf8(&server.send(&request, headers).body).unwrap();
+            }
+        }
+        assert!(
+            heard.contains(cause) && !heard.contains("private"),
+            "{heard}"
+        );
+    }
+}
+
+#[test]
+fn a_set_has_few_notes_and_says_where_it_stops() {
+    let server = Server::start(tables(), &[]);
+    let faulty = format!("[Event \"?\"]\n\n1. {} *\n\n", "e5".repeat(500)).repeat(200);
+    let endings = "[FEN \"k7/8/2K5/8/8/8/8/7R w\"]\n\n1. Kb6 *\n\n".repeat(10_001);
+    let set = server.post("games", &(faulty + &endings)).json();
+    let notes = set["notes"].as_array().unwrap();
+    assert!(notes.len() == 92 && notes.iter().all(|note| note.to_string().len() < 400));
+    assert_eq!(notes[90], "and 110 more notes");
+    assert!(notes[91].to_string().contains("all after game 10200"));
+    assert_eq!(set["endings"].as_array().unwrap().len(), 10_000);
+}
+
+#[test]
+fn uploads_hold_up_no_lookup_and_share_one_budget() {
+    let server = Server::start(tables(), &[]);
+    let lookup = || server.get("/standard?fen=k7/8/2K5/8/8/8/8/7R")["dtm"].clone();
+    assert_eq!(lookup(), 3);
+    // Each takes far longer to read than this test, and three fill the budget.
+    let pgn = "1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Ke3 *\n".repeat(230_000);
+    let uploads = [(); 3].map(|()| server.upload("games", pgn.len(), pgn.as_bytes()));
+    let refused = server.post("games", &pgn);
+    assert!(refused.status == 503 && refused.head.contains("retry-after"));
+    assert_eq!(lookup(), 3);
+    assert_eq!(server.post("game", "text=1.+e4").status, 200);
+    for upload in uploads {
+        upload.set_nonblocking(true).unwrap();
+        assert!(upload.peek(&mut [0]).is_err(), "it was answered first");
+    }
+
+    assert_eq!(server.post("games", "1. e4 *").json()["games"], 1);
+    assert_eq!(server.post("game", &"x".repeat(256 << 10)).status, 422);
+    assert_eq!(server.post("games", &" ".repeat((8 << 20) + 1)).status, 413);
 }
