@@ -8,7 +8,6 @@ import chess
 import chess.engine
 import chess.syzygy
 import pytest
-import xxhash
 
 from conftest import matebase
 
@@ -58,9 +57,8 @@ def test_python_chess_reads_our_values(folder):
             assert tablebase.probe_dtz(board) == wdl // 2 * max(answer["dtz"] or 0, 1), board.fen()
 
 
-def test_a_file_ends_with_its_xxh128(folder):
-    data = (folder / "KPvK.rtbz").read_bytes()
-    assert data[-16:] == xxhash.xxh3_128_digest(data[:-16])
+def test_every_file_is_known_again_by_its_header_and_its_checksum(folder):
+    assert matebase("export", "--syzygy", folder, "--men", 4).startswith(b"Exported 0 endings")
 
 
 def test_stockfish_finds_the_tables(folder):

@@ -3,7 +3,7 @@ use std::path::Path;
 use std::process::Child;
 use std::time::Duration;
 
-use crate::{MATEBASE, Ran, command, run};
+use crate::{MATEBASE, Ran, command, run, testdata};
 
 fn export(folder: &Path, arguments: &[&str]) -> Ran {
     run(
@@ -66,8 +66,7 @@ fn a_dry_run_lists_what_is_missing_and_touches_nothing() {
 fn no_file_that_is_there_is_replaced() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
-    let mut foreign = vec![0x71, 0xe8, 0x23, 0x5d];
-    foreign.resize(80, 7);
+    let foreign = fs::read(testdata("syzygy-0.1/KRvK.rtbw")).unwrap();
     fs::write(path("KRvK.rtbw"), &foreign).unwrap();
     fs::write(path("KRvK.rtbz.part"), "a download").unwrap();
     assert!(
@@ -91,6 +90,49 @@ fn no_file_that_is_there_is_replaced() {
         export(folder.path(), &["KQvK"]).refused(&["KQvK.rtbw is damaged", "delete it"]);
         assert_eq!(fs::read(path("KQvK.rtbw")).unwrap(), damaged);
     }
+}
+
+#[test]
+fn a_file_that_is_cut_changed_or_misnamed_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    export(folder.path(), &["KQvKR"]);
+    let [rook, queen, both] =
+        ["KRvK.rtbz", "KQvK.rtbz", "KQvKR.rtbz"].map(|name| fs::read(path(name)).unwrap());
+    let mut changed = rook.clone();
+    changed[rook.len() / 2] ^= 1;
+    for (bytes, cause) in [
+        (&rook[..rook.len() - 64], "checksum"),
+        (&changed, "checksum"),
+        (&queen, "another ending"),
+        (&both, "another ending"),
+    ] {
+        fs::write(path("KRvK.rtbz"), bytes).unwrap();
+        export(folder.path(), &["KQvKR"]).refused(&["KRvK.rtbz is damaged", cause]);
+    }
+}
+
+#[test]
+fn a_file_ends_in_the_checksum_that_tbcheck_wants() {
+    let folder = tempfile::tempdir().unwrap();
+    export(folder.path(), &["KRvK"]);
+    let bytes = fs::read(folder.path().join("KRvK.rtbw")).unwrap();
+    let checksum = u128::from_be_bytes(*bytes.last_chunk().unwrap());
+    assert_eq!(checksum, 0x20a0b67c8300e9fc2bc491244c698013);
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_is_written_through_a_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let victim = folder.path().join("victim");
+    fs::write(&victim, "not ours").unwrap();
+    for name in ["KRvK.rtbw.matebase-part", "KRvK.rtbz.matebase-part.new"] {
+        std::os::unix::fs::symlink(&victim, folder.path().join(name)).unwrap();
+    }
+    assert_eq!(export(folder.path(), &["KRvK"]).status, 0);
+    assert_eq!(fs::read_to_string(&victim).unwrap(), "not ours");
+    assert_eq!(names(folder.path()), ["KRvK.rtbw", "KRvK.rtbz", "victim"]);
 }
 
 #[test]

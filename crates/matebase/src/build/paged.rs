@@ -84,7 +84,6 @@ impl PagedTable {
             self.pages.checkpoint_if_due()?;
             left -= batch.len();
         }
-        self.pages.scratch()?;
         self.pages.checkpoint()
     }
 

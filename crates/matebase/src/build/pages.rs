@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -15,6 +16,7 @@ use super::spool::Spool;
 use crate::chess::{Color, Error};
 use crate::slice::{BlockMut, Layout, Metric};
 use crate::solve::Scratch;
+use crate::store::unwritable;
 
 /// Raise this when a page changes its meaning. Older work is then dropped, not misread.
 const REVISION: u64 = 4;
@@ -91,16 +93,19 @@ pub(super) struct Pages {
 impl Pages {
     /// Takes up whatever the folder holds of this layout.
     pub fn open(folder: &Path, layout: &Layout) -> Result<Pages, Error> {
-        fs::create_dir_all(folder).map_err(|cause| Error::Write {
-            path: folder.into(),
-            cause,
-        })?;
+        remove_link(folder)
+            .and_then(|()| fs::create_dir_all(folder))
+            .map_err(|cause| unwritable(folder, cause))?;
         let seed = xxh3_64_with_seed(
             format!("{} {:?}", layout.ending.material, layout.men()).as_bytes(),
             REVISION,
         );
-        let listed = fs::read(folder.join("list")).unwrap_or_default();
-        let written = fs::metadata(folder.join("pages")).map_or(0, |file| file.len());
+        let [list, data] = ["list", "pages"].map(|name| folder.join(name));
+        let listed = match Spool::resumable_len(&list) {
+            0 => Vec::new(),
+            _ => fs::read(&list).unwrap_or_default(),
+        };
+        let written = Spool::resumable_len(&data);
         let sound = |entry: &Entry| {
             entry.checksum == entry.sealed(seed).checksum && entry.start + entry.len <= written
         };
@@ -117,8 +122,8 @@ impl Pages {
         Ok(Pages {
             folder: folder.into(),
             seed,
-            list: Spool::open(folder.join("list"), size_of_val(&entries[..]) as u64)?,
-            data: Spool::open(folder.join("pages"), end)?,
+            list: Spool::open(&list, size_of_val(&entries[..]) as u64)?,
+            data: Spool::open(&data, end)?,
             catalogue: Mutex::new(Catalogue {
                 entries: entries
                     .into_iter()
@@ -133,15 +138,18 @@ impl Pages {
     /// Removes the files that pages are kept in, and the folder if nothing else is in it.
     pub fn remove(folder: &Path) {
         // What cannot be removed now is cleared by the next build.
+        if remove_link(folder).is_err() {
+            return;
+        }
         for name in ["list", "pages", "scratch"] {
             let _ = fs::remove_file(folder.join(name));
         }
         let _ = fs::remove_dir(folder);
     }
 
-    /// An empty file for the solver. It replaces the last one.
+    /// An empty file for the solver. Its room is freed when it is dropped.
     pub fn scratch(&self) -> Result<Arc<dyn Scratch>, Error> {
-        Ok(Arc::new(Spool::open(self.folder.join("scratch"), 0)?))
+        Ok(Arc::new(Spool::scratch(&self.folder)?))
     }
 
     pub fn has(&self, page: Page) -> bool {
@@ -232,9 +240,18 @@ impl Pages {
     }
 }
 
+/// A link in the work folder's place leads to files that are not ours.
+fn remove_link(folder: &Path) -> io::Result<()> {
+    if folder.is_symlink() {
+        // On Windows, a link to a folder is removed as a folder.
+        fs::remove_file(folder).or_else(|_| fs::remove_dir(folder))?;
+    }
+    Ok(())
+}
+
 /// A build that was cancelled, or that failed, keeps what it can.
 impl Drop for Pages {
     fn drop(&mut self) {
-        let _ = self.scratch().and_then(|_| self.checkpoint());
+        let _ = self.checkpoint();
     }
 }

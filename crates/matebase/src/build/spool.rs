@@ -1,9 +1,11 @@
 //! A file that many threads add to and read back from.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::ops::Range;
-use std::path::PathBuf;
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
@@ -12,7 +14,7 @@ use positioned_io::{ReadAt, WriteAt};
 use crate::chess::Error;
 use crate::runtime::disk::RandomAccessFile;
 use crate::solve::Scratch;
-use crate::store::sync;
+use crate::store::{create_anew, sync, unwritable};
 
 pub(crate) struct Spool {
     path: PathBuf,
@@ -23,29 +25,46 @@ pub(crate) struct Spool {
 }
 
 impl Spool {
-    /// Keeps so many bytes of what the file holds.
-    pub fn open(path: PathBuf, kept: u64) -> Result<Spool, Error> {
-        let open = || {
-            let file = OpenOptions::new()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .open(&path)?;
-            file.set_len(kept)?;
-            Ok((RandomAccessFile::try_new(file.try_clone()?)?, file))
+    /// An empty file with no name, so that it is gone once it is dropped, or however the program ends.
+    pub fn scratch(folder: &Path) -> Result<Spool, Error> {
+        Spool::new(folder, tempfile::tempfile_in(folder), 0)
+    }
+
+    /// Keeps so many bytes of what the file holds, which must be at most its [`Spool::resumable_len`].
+    pub fn open(path: &Path, kept: u64) -> Result<Spool, Error> {
+        let file = if kept == 0 {
+            create_anew(path)
+        } else {
+            let mut options = OpenOptions::new();
+            #[cfg(unix)]
+            options.custom_flags(rustix::fs::OFlags::NOFOLLOW.bits() as i32);
+            options.read(true).write(true).open(path)
         };
-        let (shared, file) = open().map_err(|cause| Error::Write {
-            path: path.clone(),
-            cause,
-        })?;
-        Ok(Spool {
-            path,
-            file,
-            shared,
-            end: kept.into(),
-            failure: Mutex::new(None),
-        })
+        Spool::new(path, file, kept)
+    }
+
+    /// The bytes that can be kept. A link has none, as writing to it would change another file.
+    pub fn resumable_len(path: &Path) -> u64 {
+        let metadata = path.symlink_metadata().ok().filter(Metadata::is_file);
+        #[cfg(unix)]
+        let metadata = metadata.filter(|metadata| metadata.nlink() == 1);
+        metadata.map_or(0, |metadata| metadata.len())
+    }
+
+    /// `path` is for messages.
+    fn new(path: &Path, file: io::Result<File>, kept: u64) -> Result<Spool, Error> {
+        let spool = |file: File| {
+            file.set_len(kept)?;
+            Ok(Spool {
+                path: path.into(),
+                shared: RandomAccessFile::try_new(file.try_clone()?)?,
+                file,
+                end: kept.into(),
+                failure: Mutex::new(None),
+            })
+        };
+        file.and_then(spool)
+            .map_err(|cause| unwritable(path, cause))
     }
 
     /// Waits until the disk has it all.

@@ -47,11 +47,12 @@ impl SyzygyExport {
         check_material(material)
     }
 
-    /// Finds which files the folder lacks. Nothing is solved or written yet.
+    /// Finds which files the folder lacks. Those that it has are read and checked; nothing is solved or written yet.
     ///
     /// # Errors
     ///
-    /// As for [`SyzygyExport::supports`], and [`Error::Damaged`] if a file that is there is not whole.
+    /// As for [`SyzygyExport::supports`], and [`Error::Damaged`] if a file that is there fails its checksum, or
+    /// holds another ending.
     pub fn plan(
         tablebase: &Tablebase,
         folder: impl Into<PathBuf>,

@@ -1,13 +1,12 @@
 //! A folder of Syzygy files, which may hold other programs' too. No file in it is ever replaced.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::build::Spool;
 use crate::chess::{Error, Material};
-use crate::formats::syzygy::Kind;
-use crate::store::{Claim, is_absence, sync, unwritable};
+use crate::formats::syzygy::{Kind, find_damage};
+use crate::store::{Claim, is_absence, unwritable};
 
 /// Not just `part`, which is what a download has meanwhile.
 const UNFINISHED: &str = "matebase-part";
@@ -18,16 +17,17 @@ pub(super) struct SyzygyFolder(pub PathBuf);
 /// A file while it is being written. Dropping it removes the file.
 pub(super) struct Unfinished {
     pub kind: Kind,
+    material: Material,
     claim: Claim,
     name: PathBuf,
 }
 
 impl SyzygyFolder {
-    /// Those of an ending's files that are not there. One that readers would refuse is an error.
+    /// Those of an ending's files that are not there. One that is damaged or misnamed is an error.
     pub fn missing(&self, material: Material) -> Result<Vec<Kind>, Error> {
         let mut missing = Vec::new();
         for kind in Kind::BOTH {
-            if !is_there(&self.name(material, kind), kind)? {
+            if !is_there(&self.name(material, kind), kind, material)? {
                 missing.push(kind);
             }
         }
@@ -45,21 +45,16 @@ impl SyzygyFolder {
         for kind in Kind::BOTH {
             let name = self.name(material, kind);
             let claim = Claim::take(&name.with_added_extension(UNFINISHED), &name, waiting)?;
-            if !is_there(&name, kind)? {
-                files.push(Unfinished { kind, claim, name });
+            if !is_there(&name, kind, material)? {
+                files.push(Unfinished {
+                    kind,
+                    material,
+                    claim,
+                    name,
+                });
             }
         }
         Ok(files)
-    }
-
-    /// It has no name, so that it is gone however the program ends.
-    pub fn scratch(&self, material: Material) -> Result<Spool, Error> {
-        let path = self
-            .0
-            .join(format!("{material}.{}.{UNFINISHED}", std::process::id()));
-        let spool = Spool::open(path.clone(), 0)?;
-        fs::remove_file(&path).map_err(|cause| unwritable(&path, cause))?;
-        Ok(spool)
     }
 
     fn name(&self, material: Material, kind: Kind) -> PathBuf {
@@ -73,10 +68,8 @@ impl Unfinished {
         mut self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Error> {
-        write(&mut self.claim.file)
-            .and_then(|()| sync(&self.claim.file))
-            .map_err(|cause| unwritable(&self.name, cause))?;
-        if is_there(&self.name, self.kind)? {
+        write(&mut self.claim.file).map_err(|cause| unwritable(&self.name, cause))?;
+        if is_there(&self.name, self.kind, self.material)? {
             return Ok(());
         }
         self.claim
@@ -85,7 +78,7 @@ impl Unfinished {
     }
 }
 
-fn is_there(path: &Path, kind: Kind) -> Result<bool, Error> {
+fn is_there(path: &Path, kind: Kind, material: Material) -> Result<bool, Error> {
     // A link counts even while it leads nowhere.
     if path
         .symlink_metadata()
@@ -93,19 +86,18 @@ fn is_there(path: &Path, kind: Kind) -> Result<bool, Error> {
     {
         return Ok(false);
     }
-    let looks_whole = || {
+    let damage = || {
         let metadata = path.metadata()?;
-        let mut start = Vec::new();
-        if metadata.is_file() {
-            File::open(path)?.take(4).read_to_end(&mut start)?;
+        if !metadata.is_file() {
+            return Ok(Some("it is no file"));
         }
-        Ok(kind.looks_whole(&start, metadata.len()))
+        find_damage(&mut File::open(path)?, metadata.len(), kind, material)
     };
-    match looks_whole() {
-        Ok(true) => Ok(true),
-        Ok(false) => Err(Error::Damaged {
+    match damage() {
+        Ok(None) => Ok(true),
+        Ok(Some(cause)) => Err(Error::Damaged {
             path: path.into(),
-            cause: "it is not a whole Syzygy file".into(),
+            cause: cause.into(),
         }),
         Err(cause) => Err(Error::Read {
             path: path.into(),

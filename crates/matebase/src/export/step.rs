@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::folder::SyzygyFolder;
+use crate::build::Spool;
 use crate::chess::legality::Attacks;
 use crate::chess::{ByColor, Error, Material};
 use crate::cpu::Cpu;
@@ -133,7 +134,7 @@ impl Step {
         pulse: &(dyn Fn() -> Result<(), Error> + Sync),
     ) -> Result<ByColor<Output>, Error> {
         let slice = Slice::all(self.material)[0];
-        let scratch: Arc<dyn Scratch> = Arc::new(folder.scratch(self.material)?);
+        let scratch: Arc<dyn Scratch> = Arc::new(Spool::scratch(&folder.0)?);
         let problem = Problem {
             slice,
             measure: Measure::FULL_DTZ,

@@ -1,27 +1,42 @@
-//! The right to write one table, held as a lock on its unfinished file.
+//! The right to write one table, held as a lock on an empty file beside it.
 //!
-//! The system drops the lock when its holder dies, so none goes stale. Only the holder writes,
-//! renames or removes the file, and a table gets its real name only when it is whole.
+//! The system drops the lock when its holder dies, so none goes stale. Only the holder makes, renames or removes the
+//! table's draft, which gets its real name only when it is whole. The draft itself is never locked, as on Windows
+//! that would keep readers out of the new table.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use backon::{BlockingRetryable, ExponentialBuilder};
 use same_file::Handle;
 
 use crate::chess::Error;
 
 const WAIT_FOR_HOLDER: Duration = Duration::from_millis(20);
+/// It is added to the lock's name.
+const DRAFT: &str = "new";
+/// Five seconds in all. On Windows, a virus scanner that looks at a new file bars its renaming meanwhile.
+const RENAMING: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(10))
+    .with_max_times(9);
 
 pub(crate) struct Claim {
+    /// The draft.
     pub file: File,
-    /// `None` once the file is no longer ours to remove.
-    path: Option<PathBuf>,
+    /// `None` once the draft is whole, and so no longer to be removed.
+    draft: Option<PathBuf>,
+    _lock: Lock,
+}
+
+struct Lock {
+    path: PathBuf,
+    _file: File,
 }
 
 impl Claim {
-    /// Waits until no other thread or process holds it. `name` is the one that the file is to get.
+    /// Waits until no other thread or process holds the lock at `path`. `name` is the one that the table is to get.
     pub fn take(
         path: &Path,
         name: &Path,
@@ -36,43 +51,65 @@ impl Claim {
         }
     }
 
-    /// `None` while someone else holds it.
+    /// `None` while someone else holds the lock.
     pub fn try_take(path: &Path) -> io::Result<Option<Claim>> {
-        let file = OpenOptions::new()
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(path)?;
+        let Some(lock) = Lock::try_take(path)? else {
+            return Ok(None);
+        };
+        let draft = path.with_added_extension(DRAFT);
+        Ok(Some(Claim {
+            file: create_anew(&draft)?,
+            draft: Some(draft),
+            _lock: lock,
+        }))
+    }
+
+    /// Makes the draft the table at `name`. One that cannot be renamed is kept, and the error says where.
+    pub fn publish(mut self, name: &Path) -> io::Result<()> {
+        sync(&self.file)?;
+        if let Some(draft) = self.draft.take() {
+            let rename = || fs::rename(&draft, name);
+            rename.retry(RENAMING).call().map_err(|cause| {
+                let kept = format!("{cause}; the whole file is kept as {}", draft.display());
+                io::Error::new(cause.kind(), kept)
+            })?;
+        }
+        // Not every system syncs a folder. At worst a crash then loses the name, and the table is built again.
+        if let Some(folder) = name.parent() {
+            let _ = File::open(folder.join(".")).and_then(|folder| sync(&folder));
+        }
+        Ok(())
+    }
+}
+
+impl Lock {
+    fn try_take(path: &Path) -> io::Result<Option<Lock>> {
+        if path.is_symlink() {
+            remove(path)?;
+        }
+        // NFS locks only what is open for writing. Nothing is ever written.
+        let file = match File::create_new(path) {
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
+                match OpenOptions::new().read(true).write(true).open(path) {
+                    Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+                    opened => opened?,
+                }
+            }
+            created => created?,
+        };
         match file.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(cause)) => return Err(cause),
         }
-        // Between our open and our lock, the last holder may have renamed or removed this file.
+        // Between our open and our lock, the last holder may have removed this file.
         if Handle::from_path(path).ok() != Some(Handle::from_file(file.try_clone()?)?) {
             return Ok(None);
         }
-        let claim = Claim {
-            file,
-            path: Some(path.into()),
-        };
-        claim.file.set_len(0)?;
-        Ok(Some(claim))
-    }
-
-    /// Makes the file the table at `name`.
-    pub fn publish(mut self, name: &Path) -> io::Result<()> {
-        sync(&self.file)?;
-        if let Some(path) = &self.path {
-            fs::rename(path, name)?;
-        }
-        self.path = None;
-        // The name too must outlast a crash. Windows opens no folder, and its renames need no sync.
-        match name.parent().map(|folder| File::open(folder.join("."))) {
-            Some(Ok(folder)) => sync(&folder),
-            _ => Ok(()),
-        }
+        Ok(Some(Lock {
+            path: path.into(),
+            _file: file,
+        }))
     }
 }
 
@@ -83,53 +120,39 @@ pub(crate) fn unwritable(path: &Path, cause: io::Error) -> Error {
     }
 }
 
-/// Waits until the disk has it all, if the file system can tell.
-pub(crate) fn sync(file: &File) -> io::Result<()> {
-    file.sync_all().or_else(|cause| {
-        if is_refusal(&cause) {
-            Ok(())
-        } else {
-            Err(cause)
-        }
-    })
+/// A new, empty file in place of whatever has its name. If that is a link, its target stays as it is.
+pub(crate) fn create_anew(path: &Path) -> io::Result<File> {
+    remove(path)?;
+    File::create_new(path)
 }
 
-/// Some file systems have no such sync, as SMB on macOS. That is no failure to write.
-fn is_refusal(cause: &io::Error) -> bool {
-    #[cfg(unix)]
-    {
-        use rustix::io::Errno;
-        if matches!(
-            Errno::from_io_error(cause),
-            Some(Errno::NOTSUP | Errno::NOTTY)
-        ) {
-            return true;
-        }
+fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
     }
-    matches!(
-        cause.kind(),
-        io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput
-    )
 }
 
+/// Waits until the disk has it all.
+pub(crate) fn sync(file: &File) -> io::Result<()> {
+    // On macOS, `sync_all` asks for more than `fsync`, and network file systems refuse it.
+    #[cfg(unix)]
+    return Ok(rustix::fs::fsync(file)?);
+    #[cfg(not(unix))]
+    file.sync_all()
+}
+
+// What cannot be removed now is cleared by the next build.
 impl Drop for Claim {
     fn drop(&mut self) {
-        if let Some(path) = &self.path {
-            // What cannot be removed now is cleared by the next build.
-            let _ = fs::remove_file(path);
+        if let Some(draft) = &self.draft {
+            let _ = fs::remove_file(draft);
         }
     }
 }
 
-#[cfg(all(test, target_os = "linux"))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_refused_sync_is_no_failure_but_a_full_disk_is() {
-        let device = File::open("/dev/null").unwrap();
-        assert!(device.sync_all().is_err());
-        assert!(sync(&device).is_ok());
-        assert!(!is_refusal(&io::ErrorKind::StorageFull.into()));
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
     }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-pub(crate) use self::claim::{Claim, sync, unwritable};
+pub(crate) use self::claim::{Claim, create_anew, sync, unwritable};
 pub(crate) use self::extract::{Reading, RowCache, RowSet, StoredRows};
 pub(crate) use self::folder::{Folder, is_absence};
 pub(crate) use self::memory::{Game, Memory};

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use matebase::{Check, Error, Material, Options, Position, Tablebase};
 
@@ -194,11 +195,9 @@ fn cancelling_keeps_whole_tables_only_and_the_next_build_carries_on() {
         ["KBvK.mtb", "KNvK.mtb", "KQvK.mtb", "KRvK.mtb"]
     );
 
-    fs::write(
-        folder.path().join("KQvKR.mtb.part"),
-        "left by a killed build",
-    )
-    .unwrap();
+    for name in ["KQvKR.mtb.part", "KQvKR.mtb.part.new"] {
+        fs::write(folder.path().join(name), "left by a killed build").unwrap();
+    }
     fs::write(folder.path().join("notes.mtb.part"), "not ours").unwrap();
     assert_eq!(
         open(folder.path())
@@ -219,6 +218,82 @@ fn cancelling_keeps_whole_tables_only_and_the_next_build_carries_on() {
             "notes.mtb.part"
         ]
     );
+}
+
+/// Builds KRvK, while a folder takes the table's name as soon as it is solved.
+fn build_with_the_name_taken(folder: &Path) -> Result<(), Error> {
+    let name = folder.join("KRvK.mtb");
+    let tablebase = open(folder).watched(move |progress| {
+        if progress.fraction() == 0.5 {
+            fs::create_dir_all(&name).unwrap();
+        }
+        ControlFlow::Continue(())
+    });
+    tablebase.build(&[material("KRvK")])
+}
+
+#[test]
+fn a_rename_is_tried_again_and_a_table_that_cannot_be_renamed_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let [name, draft] = ["KRvK.mtb", "KRvK.mtb.part.new"].map(|name| folder.path().join(name));
+    let error = build_with_the_name_taken(folder.path()).unwrap_err();
+    assert!(error.to_string().contains("KRvK.mtb.part.new"), "{error}");
+    let kept = fs::read(&draft).unwrap();
+    fs::remove_file(&draft).unwrap();
+    fs::remove_dir(&name).unwrap();
+
+    std::thread::scope(|scope| {
+        let build = scope.spawn(|| build_with_the_name_taken(folder.path()));
+        while !build.is_finished() && fs::read(&draft).ok().as_ref() != Some(&kept) {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        fs::remove_dir(&name).unwrap();
+        build.join().unwrap().unwrap();
+    });
+    assert!(fs::read(&name).unwrap() == kept);
+    assert_eq!(names(folder.path()), ["KRvK.mtb"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_is_written_or_removed_through_a_link() {
+    use std::os::unix::fs::symlink;
+    let [folder, other] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let [ours, theirs] = [folder.path(), other.path()];
+    let victim = theirs.join("pages");
+    fs::write(&victim, "not ours").unwrap();
+    symlink(&victim, ours.join("KQvK.mtb.part")).unwrap();
+    symlink(&victim, ours.join("KRvK.mtb.part.new")).unwrap();
+    symlink(theirs.join("absent"), ours.join("KBvK.mtb.part")).unwrap();
+    fs::hard_link(&victim, ours.join("KNvK.mtb.part")).unwrap();
+    fs::hard_link(&victim, ours.join("KPvK.mtb.part.new")).unwrap();
+    open(ours).build(&[material("KPvK")]).unwrap();
+    symlink(theirs, ours.join("KRvK.work")).unwrap();
+    open(ours).build(&[material("KPvK")]).unwrap();
+    assert_eq!(names(theirs), ["pages"]);
+    assert_eq!(fs::read_to_string(&victim).unwrap(), "not ours");
+    assert_eq!(names(ours).len(), 5);
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "builds a five-man table"]
+fn no_page_is_written_through_a_link() {
+    let [folder, other] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let (work, victim) = (
+        folder.path().join("KNNNvK.work"),
+        other.path().join("victim"),
+    );
+    fs::write(&victim, "not ours").unwrap();
+    fs::create_dir(&work).unwrap();
+    fs::hard_link(&victim, work.join("list")).unwrap();
+    for name in ["pages", "scratch"] {
+        std::os::unix::fs::symlink(&victim, work.join(name)).unwrap();
+    }
+    let thrifty = Tablebase::new(Options::default().folder(folder.path()).memory(400_000_000));
+    thrifty.build(&[material("KNNNvK")]).unwrap();
+    assert_eq!(fs::read_to_string(&victim).unwrap(), "not ours");
+    assert!(!work.exists());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Exported files, as shakmaty-syzygy reads them.
 
 use std::fs;
+use std::io::{Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -160,6 +161,37 @@ fn the_bytes_are_the_same_on_every_processor_and_with_any_threads() {
     for tablebase in at_every_level(&Options::default().threads(1)) {
         assert!(contents(export(&tablebase, &endings).path()) == expected);
     }
+}
+
+/// The header of KRvK.rtbw, zeros up to `len`, and the checksum that the generator gives those bytes.
+fn assert_checksum(len: u64, checksum: u128) {
+    let folder = tempfile::tempdir().unwrap();
+    let plan = || SyzygyExport::plan(&IN_MEMORY, folder.path(), &[material("KRvK")]);
+    let mut file = fs::File::create(folder.path().join("KRvK.rtbw")).unwrap();
+    file.write_all(b"\x71\xe8\x23\x5d\x31\x00\x66\x44\xee")
+        .unwrap();
+    for (checksum, is_sound) in [(checksum, true), (checksum ^ 1, false)] {
+        file.seek(SeekFrom::Start(len)).unwrap();
+        file.write_all(&checksum.to_be_bytes()).unwrap();
+        assert_eq!(plan().is_ok(), is_sound, "{len}");
+    }
+}
+
+#[test]
+fn the_checksum_is_the_generators() {
+    assert_checksum(64, 0x0f9de596636e96747ec0a3af843a8da9);
+    assert_checksum(192, 0x74979c9a6c3638f1624ff8ba9ff2cce6);
+    assert_checksum(256, 0x40f0d1d9de16f9c4ac647391efd5ce83);
+    assert_checksum(960, 0xf2a9e2bf1b96fc2219d6523de9751f56);
+    assert_checksum(16 << 20, 0xd40b9dd2ad1e03d8558ffa00698504e1);
+    assert_checksum((16 << 20) + 64, 0x009f16a1d95d2fb18f04ba9e286b2286);
+}
+
+#[test]
+#[ignore = "hashes gigabytes"]
+fn the_checksum_is_the_generators_on_both_sides_of_28_chunks() {
+    assert_checksum(28 * (16 << 20), 0xb706996fc5ea32ad6c0e1495a4cf986a);
+    assert_checksum(28 * (16 << 20) + 64, 0xce4ae82af57074d1e180db7509e2b5de);
 }
 
 #[test]

@@ -2,16 +2,14 @@
 
 use std::io::{self, Write};
 
-use xxhash_rust::xxh3::Xxh3;
-
 use super::blocks::Packed;
+use super::checksum::Checksum;
 use super::order::Order;
 use crate::chess::materials::MAX_MEN;
 use crate::chess::{Error, Material};
 
 /// Blocks start at a multiple of this, and so does the checksum.
-const ALIGNMENT: usize = 64;
-const CHECKSUM_BYTES: u64 = 16;
+pub(super) const ALIGNMENT: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -52,19 +50,19 @@ impl Kind {
         }
     }
 
-    /// Whether readers will accept a file that starts so, and has so many bytes.
-    pub fn looks_whole(self, start: &[u8], len: u64) -> bool {
-        start.starts_with(&self.magic())
-            && len > CHECKSUM_BYTES
-            && len % ALIGNMENT as u64 == CHECKSUM_BYTES
-    }
-
-    fn magic(self) -> [u8; 4] {
+    pub(super) fn magic(self) -> [u8; 4] {
         match self {
             Kind::Wdl => [0x71, 0xe8, 0x23, 0x5d],
             Kind::Dtz => [0xd7, 0x66, 0x0c, 0xa5],
         }
     }
+}
+
+/// It follows the magic number: whether both sides to move are stored, whether there are pawns, and how many men.
+pub(super) fn layout_byte(material: Material) -> u8 {
+    u8::from(!material.is_even())
+        | u8::from(material.pawns() > 0) << 1
+        | (material.men() as u8) << 4
 }
 
 /// `files` has, for each file of the leading pawn, the part of each side to move that is stored.
@@ -77,12 +75,10 @@ pub(super) fn write(
     let mut out = Output {
         out,
         len: 0,
-        hash: Xxh3::new(),
+        checksum: Checksum::default(),
     };
     out.put(&kind.magic())?;
-    out.put(&[u8::from(!material.is_even())
-        | u8::from(material.pawns() > 0) << 1
-        | (material.men() as u8) << 4])?;
+    out.put(&[layout_byte(material)])?;
     for sides in files {
         let [white, black] = [0, sides.len() - 1].map(|side| sides[side].order.nibbles());
         let bytes = white
@@ -103,20 +99,19 @@ pub(super) fn write(
         out.put(&part.packed.blocks)?;
     }
     out.align(ALIGNMENT)?;
-    // No reader looks at it. The generator's is a CityHash of version 1.0.3, which no portable library gives.
-    out.put(&out.hash.digest128().to_be_bytes())
+    out.out.write_all(&out.checksum.finish())
 }
 
 struct Output<'a> {
     out: &'a mut dyn Write,
     len: usize,
-    hash: Xxh3,
+    checksum: Checksum,
 }
 
 impl Output<'_> {
     fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.len += bytes.len();
-        self.hash.update(bytes);
+        self.checksum.update(bytes);
         self.out.write_all(bytes)
     }
 

@@ -5,6 +5,8 @@
 
 mod blocks;
 mod cell;
+mod check;
+mod checksum;
 mod file;
 mod grammar;
 mod huffman;
@@ -16,6 +18,7 @@ mod part;
 mod sheets;
 mod writer;
 
+pub(crate) use self::check::find_damage;
 pub(crate) use self::file::{Kind, check_material};
 pub(crate) use self::part::BATCH;
 pub(crate) use self::writer::{Writer, stored_sides};

@@ -100,8 +100,8 @@ impl Order {
             [_, 0] => vec![groups],
             _ => vec![groups + 1, groups],
         };
-        let code = |man: &Piece| 6 - man.role as u8 + if man.color == Color::Black { 8 } else { 0 };
-        nibbles.extend(self.leading.iter().chain(&self.others).map(code));
+        let men = self.leading.iter().chain(&self.others);
+        nibbles.extend(men.copied().map(piece_code));
         nibbles
     }
 
@@ -113,6 +113,11 @@ impl Order {
             self.leading.iter().filter(|&&man| man == pawn).count()
         })
     }
+}
+
+/// The four bits by which a header names a man.
+pub(super) fn piece_code(man: Piece) -> u8 {
+    6 - man.role as u8 + if man.color == Color::Black { 8 } else { 0 }
 }
 
 fn slot(layout: &Layout, man: Piece) -> Option<usize> {
