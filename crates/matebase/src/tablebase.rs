@@ -207,7 +207,12 @@ impl Tablebase {
     ///
     /// As for [`Tablebase::stats`].
     pub fn find(&self, material: Material, query: Query, limit: usize) -> Result<Found, Error> {
-        scan::find(&self.0, material, query, limit)
+        let mut positions = Vec::new();
+        let total = self.find_each(material, query, limit as u64, |position| {
+            positions.push(position);
+            ControlFlow::Continue(())
+        })?;
+        Ok(Found { positions, total })
     }
 
     /// As [`Tablebase::find`], but it hands each position on as it is found, and gives only the count.
@@ -227,6 +232,7 @@ impl Tablebase {
 
     /// As [`Tablebase::find_each`], but it draws evenly from all matches, none twice, and gives each with its value.
     ///
+    /// It draws from the whole board, so each image of a position is a match of its own, also in the count.
     /// The same seed gives the same positions in the same order, whatever the limit.
     ///
     /// # Errors
@@ -244,6 +250,8 @@ impl Tablebase {
     }
 
     /// A random position that matches, if any does. The same seed picks the same one.
+    ///
+    /// It is [`Tablebase::sample_each`] on a small, random part of the table: far quicker, but only roughly even.
     ///
     /// # Errors
     ///

@@ -13,6 +13,9 @@ use crate::status::note;
 use crate::tables::Tables;
 use crate::words::count;
 
+/// So many lines are shown one by one. A longer list is for a program, and is written in blocks.
+const PROMPT_LINES: u64 = 1_000;
+
 /// List an ending's positions of some kind, one for each symmetry class
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -48,7 +51,7 @@ pub struct Args {
     /// List at most N positions
     #[arg(long, value_name = "N", default_value_t = 20)]
     limit: u64,
-    /// Draw them evenly from all matches, none twice; the same seed gives the same ones
+    /// Draw them evenly from the whole board, mirror images too, none twice; the same seed gives the same ones
     #[arg(long, value_name = "SEED")]
     random: Option<u64>,
     /// Print one JSON object for each position, with its values
@@ -62,7 +65,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     read_material(&args.material)?;
     let search = args.search();
     search.check_men().context("--at")?;
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
+    let mut out = Listing::new(io::stdout(), args.limit);
     let mut failure = None;
     let mut go_on = |written: io::Result<()>| {
         failure = written.err();
@@ -73,12 +76,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let total = Oracle::new(&args.tables, ON_THE_SPOT)?.answer(|tablebase| {
         if args.json {
-            search.listed(tablebase, |listed| go_on(write_json(&mut out, &listed)))
+            search.listed(tablebase, |listed| {
+                go_on(out.line(|out| write_json(out, &listed)))
+            })
         } else {
-            search.positions(tablebase, |position| go_on(writeln!(out, "{position}")))
+            search.positions(tablebase, |position| {
+                go_on(out.line(|out| writeln!(out, "{position}")))
+            })
         }
     });
-    failure.map_or_else(|| out.flush(), Err)?;
+    failure.map_or_else(|| out.buffer.flush(), Err)?;
     let total = total?;
     let all = format!("{} in all", count(total, "position"));
     if total <= args.limit {
@@ -106,5 +113,46 @@ impl Args {
             limit: self.limit,
             random: self.random,
         }
+    }
+}
+
+/// Output that never waits for the count of all matches, which goes on for seconds after the last line.
+struct Listing<W: Write> {
+    buffer: BufWriter<W>,
+    lines: u64,
+    limit: u64,
+}
+
+impl<W: Write> Listing<W> {
+    fn new(out: W, limit: u64) -> Listing<W> {
+        Listing {
+            buffer: BufWriter::with_capacity(1 << 16, out),
+            lines: 0,
+            limit,
+        }
+    }
+
+    fn line(&mut self, write: impl FnOnce(&mut BufWriter<W>) -> io::Result<()>) -> io::Result<()> {
+        write(&mut self.buffer)?;
+        self.lines += 1;
+        if self.lines <= PROMPT_LINES || self.lines == self.limit {
+            self.buffer.flush()?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_lines_and_the_last_wait_for_nothing() {
+        let mut listing = Listing::new(Vec::new(), 2_000);
+        let mut shown_after = |lines| {
+            (0..lines).for_each(|_| listing.line(|out| writeln!(out)).unwrap());
+            listing.buffer.get_ref().len()
+        };
+        assert_eq!([1, 1_998, 1].map(&mut shown_after), [1, 1_000, 2_000]);
     }
 }

@@ -73,3 +73,17 @@ fn a_slip_in_the_options_is_named() {
         assert!(ran.status == 2 && ran.err.contains(cure), "{ran:?}");
     }
 }
+
+#[test]
+fn random_positions_cover_the_whole_board() {
+    let ran = find("KPvK --random 1 --limit 2000");
+    let pawn = |fen: &str| {
+        let position: matebase::Position = fen.parse().unwrap();
+        let pawn = position
+            .men()
+            .find(|man| man.role() == matebase::Role::Pawn);
+        pawn.unwrap().square().index()
+    };
+    let squares: std::collections::BTreeSet<u8> = ran.out.lines().map(pawn).collect();
+    assert_eq!(squares.len(), 48);
+}

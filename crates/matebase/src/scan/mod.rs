@@ -13,9 +13,9 @@ mod stats;
 mod verify;
 
 pub use self::find::Found;
-pub(crate) use self::find::{find, find_each, pick};
+pub(crate) use self::find::find_each;
 pub use self::query::Query;
-pub(crate) use self::sample::sample_each;
+pub(crate) use self::sample::{pick, sample_each};
 pub use self::stats::Stats;
 pub(crate) use self::stats::stats;
 pub use self::verify::Check;

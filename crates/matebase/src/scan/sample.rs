@@ -1,4 +1,4 @@
-//! Draws evenly from all matches of a search.
+//! Draws evenly from the matches of a search, with every mirror image counted.
 //!
 //! One pass counts each row's matches, which numbers them all. A shuffle of those numbers is then taken in batches,
 //! and each batch is looked up in the order of the file, so that no row is decoded for one position alone.
@@ -8,13 +8,15 @@ use std::ops::ControlFlow;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::query::Query;
-use super::search::Search;
+use super::search::{Images, Search};
 use crate::chess::{Bitboard, Error, Material, Position, Square, Symmetry, Value};
 use crate::exact::probe;
 use crate::job::Context;
 
 /// It bounds the memory, at about 70 bytes a position.
 const BATCH: u64 = 1 << 19;
+/// The rows that `pick` tries first.
+const FIRST_ROWS: u64 = 4;
 
 pub(crate) fn sample_each(
     context: &Context,
@@ -24,29 +26,40 @@ pub(crate) fn sample_each(
     limit: u64,
     take: &mut dyn FnMut(Position, Value) -> ControlFlow<()>,
 ) -> Result<u64, Error> {
-    let matches = Matches::count(Search::new(context, material, query)?)?;
-    let shuffle = Shuffle {
-        len: matches.total,
-        seed,
-    };
-    let end = limit.min(matches.total);
-    for first in (0..end).step_by(BATCH as usize) {
-        let numbers = (first..end.min(first + BATCH)).map(|place| shuffle.nth(place));
-        for found in matches.look_up(numbers)?.into_iter().flatten() {
-            let position = matches
-                .search
-                .position(found.row.into(), found.symmetry, found.cell)?;
-            if take(position, found.value).is_break() {
-                return Err(Error::Cancelled);
-            }
-        }
-    }
-    Ok(matches.total)
+    let search = Search::new(context, material, query, Images::All)?;
+    Matches::count(&search, &search.rows())?.draw(seed, limit, take)
 }
 
-/// All matches, numbered in the order of the file.
+/// Draws one from a few random rows, and from twice as many while they have none. Counting all takes seconds.
+pub(crate) fn pick(
+    context: &Context,
+    material: Material,
+    query: Query,
+    seed: u64,
+) -> Result<Option<Position>, Error> {
+    let search = Search::new(context, material, query, Images::All)?;
+    let rows = search.rows();
+    let len = rows.len() as u64;
+    // With the draw's own seed, the choice of rows would bear on the draw.
+    let shuffle = Shuffle { len, seed: !seed };
+    let mut picked = None;
+    let mut places = 0..len.min(FIRST_ROWS);
+    while picked.is_none() && !places.is_empty() {
+        let row = |place| rows[shuffle.nth(place) as usize];
+        let mut some: Vec<u64> = places.clone().map(row).collect();
+        some.sort_unstable();
+        Matches::count(&search, &some)?.draw(seed, 1, &mut |position, _| {
+            picked = Some(position);
+            ControlFlow::Continue(())
+        })?;
+        places = places.end..len.min(2 * places.end);
+    }
+    Ok(picked)
+}
+
+/// The matches in some rows, numbered in the order of the file.
 struct Matches<'a> {
-    search: Search<'a>,
+    search: &'a Search<'a>,
     /// Each row that has any, with the number of its first.
     rows: Vec<(u64, u64)>,
     total: u64,
@@ -64,7 +77,8 @@ struct Match {
 }
 
 impl<'a> Matches<'a> {
-    fn count(search: Search<'a>) -> Result<Matches<'a>, Error> {
+    /// `among` is in ascending order.
+    fn count(search: &'a Search<'a>, among: &[u64]) -> Result<Matches<'a>, Error> {
         let mut rows = Vec::new();
         let mut total = 0;
         let count = |row| {
@@ -74,18 +88,42 @@ impl<'a> Matches<'a> {
                 .map(|image| image.cells.len() as u64)
                 .sum())
         };
-        search
-            .scan
-            .visit(&search.rows(), count, |row, count: u64| {
-                rows.extend((count > 0).then_some((row, total)));
-                total += count;
-                Ok(())
-            })?;
+        search.scan.visit(among, count, |row, count: u64| {
+            rows.extend((count > 0).then_some((row, total)));
+            total += count;
+            Ok(())
+        })?;
         Ok(Matches {
             search,
             rows,
             total,
         })
+    }
+
+    /// Hands on up to `limit` of them in a random order, and gives the number of all.
+    fn draw(
+        &self,
+        seed: u64,
+        limit: u64,
+        take: &mut dyn FnMut(Position, Value) -> ControlFlow<()>,
+    ) -> Result<u64, Error> {
+        let shuffle = Shuffle {
+            len: self.total,
+            seed,
+        };
+        let end = limit.min(self.total);
+        for first in (0..end).step_by(BATCH as usize) {
+            let numbers = (first..end.min(first + BATCH)).map(|place| shuffle.nth(place));
+            for found in self.look_up(numbers)?.into_iter().flatten() {
+                let position =
+                    self.search
+                        .position(found.row.into(), found.symmetry, found.cell)?;
+                if take(position, found.value).is_break() {
+                    return Err(Error::Cancelled);
+                }
+            }
+        }
+        Ok(self.total)
     }
 
     /// The matches with these numbers, in the same order.

@@ -17,9 +17,19 @@ pub(super) struct Search<'a> {
     pub scan: Scan<'a>,
     query: Query,
     /// Those on named squares, as the table sees them.
-    pub men: Vec<Man>,
+    men: Vec<Man>,
+    /// One position stands for all its images.
+    is_folded: bool,
     only_moves: Option<OnlyMoves<'a>>,
     promotes: Option<Promotes<'a>>,
+}
+
+/// Which of the positions that are each other's image are listed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Images {
+    /// One, unless the query names a square.
+    One,
+    All,
 }
 
 /// Some cells of a row, each of which stands for its image under one symmetry.
@@ -33,11 +43,14 @@ impl<'a> Search<'a> {
         context: &'a Context,
         material: Material,
         query: Query,
+        images: Images,
     ) -> Result<Search<'a>, Error> {
+        let men = query.men();
         Ok(Search {
             scan: Scan::new(context, material)?,
             query,
-            men: query.men(),
+            is_folded: images == Images::One && men.is_empty(),
+            men,
             only_moves: query.only_move.then(|| OnlyMoves::new(context)),
             promotes: query.promotions.map(|roles| Promotes::new(context, roles)),
         })
@@ -45,8 +58,7 @@ impl<'a> Search<'a> {
 
     /// In ascending order, those that may hold a match.
     pub fn rows(&self) -> Vec<u64> {
-        let is_folded = self.scan.material.is_even() && self.men.is_empty();
-        let once = self.query.mutual_zugzwang || is_folded;
+        let once = self.query.mutual_zugzwang || self.is_folded && self.scan.material.is_even();
         let turn = self.query.turn.or(once.then_some(Color::White));
         let turn = turn.map(|turn| turn.flipped_if(self.query.colors_swapped));
         let turns = Color::BOTH
@@ -66,7 +78,7 @@ impl<'a> Search<'a> {
     /// The matches of a row that are listed: no position is in two rows' lists.
     pub fn listed(&self, row: u64) -> Result<Vec<Image>, Error> {
         let matches = self.matches(row)?;
-        if self.men.is_empty() {
+        if self.is_folded {
             return Ok(vec![Image {
                 symmetry: Symmetry::IDENTITY,
                 cells: self.least_images(row, matches),
@@ -94,7 +106,7 @@ impl<'a> Search<'a> {
     }
 
     /// With the named squares ignored.
-    pub fn matches(&self, row: u64) -> Result<RowBits, Error> {
+    fn matches(&self, row: u64) -> Result<RowBits, Error> {
         let index = &self.scan.index;
         let sheet = self.scan.sheet(row)?;
         let mut cells = mask_of(&sheet, |score| score != Score::ILLEGAL);

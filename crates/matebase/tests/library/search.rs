@@ -234,21 +234,50 @@ fn sample(name: &str, query: Query, seed: u64, limit: u64) -> Vec<String> {
 }
 
 #[test]
-fn a_sample_is_a_shuffle_of_the_matches() {
+fn a_sample_is_a_shuffle_of_the_matches_on_the_whole_board() {
     let corner = man('k', Square::from_name("a1").unwrap());
-    for query in [
-        Query::default(),
-        Query::default().at(corner).colors_swapped(),
-        Query::default().dtm(33),
+    let mates_in = |plies, positions: BTreeMap<String, Position>| -> Vec<String> {
+        let is_match =
+            |position: &Position| IN_MEMORY.value(position).unwrap().dtm() == Some(plies);
+        let matches = positions
+            .into_iter()
+            .filter(|(_, position)| is_match(position));
+        matches.map(|(fen, _)| fen).collect()
+    };
+    let any = Query::default();
+    for (name, query, matches) in [
+        ("KRvK", any.dtm(3), mates_in(3, brute_force(&[], "KRk"))),
+        ("KPvK", any.dtm(9), mates_in(9, brute_force(&[], "KPk"))),
+        ("RRvK", any.dtm(3), mates_in(3, brute_force(&[], "RRk"))),
+        (
+            "KRvK",
+            any.at(corner).colors_swapped(),
+            brute_force(&[corner], "Kr").into_keys().collect(),
+        ),
+        ("KRvK", any.dtm(33), Vec::new()),
     ] {
-        let mut listed: Vec<String> = all("KRvK", query).iter().map(Position::to_string).collect();
-        let mut drawn = sample("KRvK", query, 7, u64::MAX);
-        assert!(drawn.starts_with(&sample("KRvK", query, 7, 10)));
-        assert!(listed.is_empty() || !drawn.starts_with(&sample("KRvK", query, 8, 10)));
-        listed.sort();
+        let mut drawn = sample(name, query, 7, u64::MAX);
+        assert!(drawn.starts_with(&sample(name, query, 7, 10)));
+        assert!(matches.is_empty() || !drawn.starts_with(&sample(name, query, 8, 10)));
         drawn.sort();
-        assert!(listed == drawn);
+        assert!(drawn == matches, "{name} {query:?}");
     }
+}
+
+#[test]
+fn with_even_material_a_sample_has_either_side_to_move() {
+    let drawn = sample("KQvKQ", Query::default(), 1, 400);
+    let white = drawn.iter().filter(|fen| fen.contains(" w ")).count();
+    assert!((150..250).contains(&white), "{white}");
+}
+
+#[test]
+fn picks_put_a_man_on_every_square() {
+    let pick = |seed| IN_MEMORY.pick(material("KRvK"), Query::default(), seed);
+    let rook = |position: Position| position.men().find(|man| man.role() == Role::Rook);
+    let rooks = (0..1_000).filter_map(|seed| rook(pick(seed).unwrap()?));
+    let squares: BTreeSet<u8> = rooks.map(|rook| rook.square().index()).collect();
+    assert_eq!(squares.len(), 64);
 }
 
 #[test]
