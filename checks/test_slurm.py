@@ -51,7 +51,7 @@ def wait_for(condition):
         time.sleep(0.3)
 
 
-def submit(folder, *options, endings=("--men", 4)):
+def submit(folder, *options, endings=("--men", 4, "--threads", 1)):
     said = matebase("build", *endings, "--slurm", "--tables", folder, "--", *options).decode()
     return dict(re.findall(r"^(\w+) +job (\d+)$", said, re.MULTILINE))
 
@@ -117,6 +117,20 @@ def test_no_table_is_in_the_queue_twice(cluster, tmp_path, monkeypatch):
     slurm("scancel", jobs["KRvK"])
     assert set(submit(shared, "--hold", endings=rook)) == {"KRvK", "KQvKR"}
     assert len(slurm("squeue", "--all", "-h").splitlines()) == 4
+
+
+def test_a_job_has_the_whole_node_and_waits_for_the_users_job_and_for_ours(cluster, tmp_path):
+    theirs = slurm("sbatch", "--parsable", "--hold", "-o", "/dev/null", "--wrap=true").strip()
+    jobs = submit(tmp_path, "-d", f"afterok:{theirs}", endings=["KQvKR"])
+    waits = {name: set(re.findall(r"\d+", slurm("squeue", "-h", "-j", job, "-o", "%E"))) for name, job in jobs.items()}
+    assert waits == {"KQvK": {theirs}, "KRvK": {theirs}, "KQvKR": {theirs, jobs["KQvK"], jobs["KRvK"]}}
+
+    # The job waits for this lock on its table, and so keeps running.
+    with open(tmp_path / "KQvKR.mtb.part", "w") as claim:
+        fcntl.flock(claim, fcntl.LOCK_EX)
+        slurm("scontrol", "release", theirs)
+        wait_for(lambda: slurm("squeue", "-h", "-j", jobs["KQvKR"], "-o", "%T %C").split() == ["RUNNING", "4"])
+    wait_for(lambda: not slurm("squeue", "-h"))
 
 
 def test_a_suspended_job_is_not_sent_again_and_has_room_for_slurm(cluster, tmp_path):

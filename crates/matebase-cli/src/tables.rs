@@ -1,11 +1,13 @@
 //! The options that say where tables are kept and how they are solved.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use bytesize::ByteSize;
 use etcetera::BaseStrategy;
-use matebase::Options;
+use matebase::{Options, Tablebase};
+use matebase_coach::words::{count, printable};
 
 #[derive(Clone, clap::Args)]
 pub struct Limits {
@@ -13,7 +15,7 @@ pub struct Limits {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
     /// The most memory to use, such as 12GiB [default: most of what is free]
-    #[arg(long, value_name = "SIZE")]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     pub memory: Option<ByteSize>,
 }
 
@@ -30,7 +32,7 @@ impl Limits {
 
 #[derive(Clone, clap::Args)]
 pub struct Tables {
-    /// The table folder [default: $MATEBASE_TABLES, else `matebase` in the platform's data folder]
+    /// The table folder [default: $MATEBASE_TABLES, else `matebase` in the platform's local data folder]
     #[arg(long, value_name = "DIR")]
     tables: Option<PathBuf>,
     #[command(flatten)]
@@ -48,10 +50,38 @@ impl Tables {
             return Ok(folder);
         }
         let platform = etcetera::base_strategy::choose_native_strategy();
-        Ok(platform
-            .context("there is no home folder; name a table folder with --tables")?
-            .data_dir()
-            .join("matebase"))
+        let platform =
+            platform.context("there is no home folder; name a table folder with --tables")?;
+        let data = platform.data_dir().join("matebase");
+        if cfg!(windows) {
+            // There, the cache folder is `%LOCALAPPDATA%`, and the data folder roams with the profile.
+            return Ok(local_unless_stored(
+                platform.cache_dir().join("matebase"),
+                data,
+            ));
+        }
+        Ok(data)
+    }
+
+    /// A sentence for a folder in which no table was found, with the cause if one shows.
+    pub fn none_stored(&self) -> anyhow::Result<String> {
+        let folder = self.folder()?;
+        let is_syzygy = |entry: &fs::DirEntry| {
+            let extension = entry.path().extension().map(|end| end.to_ascii_lowercase());
+            extension.is_some_and(|end| end == "rtbw" || end == "rtbz")
+        };
+        let cause = match fs::read_dir(&folder)
+            .map(|entries| entries.flatten().filter(is_syzygy).count())
+        {
+            Ok(0) => String::new(),
+            Ok(files) => format!(
+                ", only {}, which Matebase writes but does not read; `matebase build` makes its own .mtb files",
+                count(files, "Syzygy file")
+            ),
+            Err(_) if folder.exists() => ", which is no folder".into(),
+            Err(_) => ", which does not exist".into(),
+        };
+        Ok(format!("there are no tables in {}{cause}", shown(&folder)))
     }
 
     pub fn set_folder(&mut self, folder: PathBuf) {
@@ -60,5 +90,45 @@ impl Tables {
 
     pub fn options(&self) -> anyhow::Result<Options> {
         Ok(self.limits.options().folder(self.folder()?))
+    }
+}
+
+/// A path as it may go to a terminal.
+pub fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
+fn parse_size(text: &str) -> Result<ByteSize, &'static str> {
+    let size = text.trim().parse();
+    size.map_err(|_| "give a number and a unit, as in 12GiB, 1.5G or 500MB")
+}
+
+/// Tables that are already in the roaming folder stay in use there.
+fn local_unless_stored(local: PathBuf, roaming: PathBuf) -> PathBuf {
+    let has_tables = |folder: &Path| {
+        let stored = Tablebase::new(Options::default().folder(folder)).stored();
+        stored.is_ok_and(|tables| !tables.is_empty())
+    };
+    if has_tables(&roaming) && !has_tables(&local) {
+        roaming
+    } else {
+        local
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_folder_is_local_unless_only_the_roaming_one_has_tables() {
+        let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let [local, roaming] = folders.each_ref().map(|folder| folder.path());
+        let chosen = || local_unless_stored(local.into(), roaming.into());
+        assert_eq!(chosen(), local);
+        for folder in [roaming, local] {
+            fs::write(folder.join("KRvK.mtb"), "").unwrap();
+            assert_eq!(chosen(), folder);
+        }
     }
 }

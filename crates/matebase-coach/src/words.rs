@@ -52,3 +52,8 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// With a blank for each control character, so that a user's text stays text, on one line.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

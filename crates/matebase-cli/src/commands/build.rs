@@ -4,10 +4,10 @@ use std::path::Path;
 use matebase::{Material, Tablebase};
 
 use super::read_material;
-use super::slurm::{DEFAULT_MEMORY, Submission};
+use super::slurm::{DEFAULT_MEMORY, SbatchOptions, Submission};
 use crate::progress::Bar;
 use crate::status::Status;
-use crate::tables::Tables;
+use crate::tables::{Tables, shown};
 use crate::words::{count, estimate};
 
 /// Solve and store endings, with every table that they need
@@ -28,7 +28,7 @@ pub struct Args {
     /// Only list what would be built, and estimate memory and disk
     #[arg(long)]
     dry_run: bool,
-    /// Submit one Slurm job for each missing table, each with --threads cores
+    /// Submit one Slurm job for each missing table, each with --threads cores or else a whole node
     #[arg(long)]
     slurm: bool,
     /// Further options for sbatch
@@ -72,7 +72,7 @@ pub fn run(args: &Args, program: &Path, status: &mut Status) -> anyhow::Result<(
             plan: &plan,
             folder: &folder,
             threads,
-            options: &args.sbatch,
+            options: SbatchOptions::new(&args.sbatch)?,
             dry_run: args.dry_run,
         }
         .run();
@@ -80,7 +80,7 @@ pub fn run(args: &Args, program: &Path, status: &mut Status) -> anyhow::Result<(
     let tables = format!(
         "{} in {}",
         count(plan.missing().len(), "table"),
-        folder.display()
+        shown(&folder)
     );
     let mut out = io::stdout();
     if args.dry_run {

@@ -7,7 +7,7 @@ use matebase::{Material, SyzygyExport, Tablebase};
 use super::read_material;
 use crate::progress::Bar;
 use crate::status::{Status, note};
-use crate::tables::Limits;
+use crate::tables::{Limits, shown};
 use crate::words::count;
 
 /// Write Syzygy files for other programs, with every file that they need
@@ -52,7 +52,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let what = format!(
         "{} to {}",
         count(missing.len(), "ending"),
-        args.syzygy.display()
+        shown(&args.syzygy)
     );
     let mut out = io::stdout();
     if args.dry_run {

@@ -4,7 +4,7 @@ use bytesize::ByteSize;
 use matebase::Tablebase;
 
 use crate::status::note;
-use crate::tables::Tables;
+use crate::tables::{Tables, shown};
 
 /// List the stored tables and their sizes
 #[derive(clap::Args)]
@@ -17,10 +17,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let tables = Tablebase::new(args.tables.options()?).stored()?;
     if tables.is_empty() {
-        note(format_args!(
-            "there are no tables in {}",
-            args.tables.folder()?.display()
-        ));
+        note(args.tables.none_stored()?);
         return Ok(());
     }
     let mut out = io::stdout();
@@ -32,6 +29,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         out,
         "{:8} {total:>10} in {}",
         "total",
-        args.tables.folder()?.display()
+        shown(&args.tables.folder()?)
     )?)
 }

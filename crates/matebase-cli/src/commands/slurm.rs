@@ -1,5 +1,6 @@
 //! Hands a build to Slurm: one job for each missing table, after the jobs that it needs.
 
+mod options;
 mod queue;
 
 use std::collections::{HashMap, HashSet};
@@ -11,7 +12,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, ensure};
 use matebase::{Material, Options, Plan, Tablebase};
 
+pub use self::options::SbatchOptions;
 use self::queue::{Queue, State};
+use crate::tables::shown;
 use crate::words::count;
 
 /// The memory that a job may plan for, unless `--memory` says. The nodes are not the machine that submits.
@@ -25,8 +28,7 @@ pub struct Submission<'a> {
     pub plan: &'a Plan,
     pub folder: &'a Path,
     pub threads: Option<u16>,
-    /// Further options for `sbatch`. They come after ours, and so overrule them.
-    pub options: &'a [String],
+    pub options: SbatchOptions,
     pub dry_run: bool,
 }
 
@@ -47,7 +49,7 @@ impl Submission<'_> {
             "Submitted"
         };
         let jobs = count(submitted, "job");
-        writeln!(io::stdout(), "{verb} {jobs} for {}.", folder.display())?;
+        writeln!(io::stdout(), "{verb} {jobs} for {}.", shown(&folder))?;
         Ok(())
     }
 
@@ -79,9 +81,8 @@ impl Submission<'_> {
                     .with_context(|| format!("the old job for {material} was not cancelled"))?;
             }
             let mut arguments = self.resources(material, folder);
-            arguments.extend(dependency(&jobs, &needs, scratch_turns.get(&material)));
-            arguments.extend_from_slice(self.options);
-            arguments.push(self.comment(&queue.mark(material)));
+            let waits = dependencies(&jobs, &needs, scratch_turns.get(&material));
+            arguments.extend(self.options.merged(waits, &queue.mark(material)));
             arguments.push(format!("--wrap={}", self.script(material, folder)?));
             jobs.insert(material, self.submit(material, &arguments)?);
             submitted.insert(material);
@@ -110,17 +111,14 @@ impl Submission<'_> {
             format!("--chdir={}", folder.display()),
             format!("--output={material}.log"),
         ];
-        // sbatch refuses `--mem` beside `--mem-per-cpu` or `--mem-per-gpu`.
-        if !self
-            .options
-            .iter()
-            .any(|word| word.starts_with("--mem-per"))
-        {
+        if !self.options.has_memory_per_core() {
             arguments.push(format!("--mem={}M", self.mebibytes(material) + FOR_SLURM));
         }
         arguments.push("--kill-on-invalid-dep=yes".into());
-        if let Some(threads) = self.threads {
-            arguments.push(format!("--cpus-per-task={threads}"));
+        match self.threads {
+            Some(threads) => arguments.push(format!("--cpus-per-task={threads}")),
+            None if self.options.has_cores() => {}
+            None => arguments.push("--exclusive".into()),
         }
         arguments
     }
@@ -128,23 +126,6 @@ impl Submission<'_> {
     /// An eighth more than planned, as a node may have more threads than we planned for.
     fn mebibytes(&self, material: Material) -> u64 {
         (self.plan.memory_for(material).unwrap_or(DEFAULT_MEMORY) >> 20) * 9 / 8 + 32
-    }
-
-    /// It comes after the user's options, so that none takes the mark away. Their own comment is kept before it.
-    fn comment(&self, mark: &str) -> String {
-        let mut words = self.options.iter();
-        let mut theirs = None;
-        while let Some(word) = words.next() {
-            match word.strip_prefix("--comment") {
-                Some("") => theirs = words.next().map(String::as_str),
-                Some(rest) => theirs = rest.strip_prefix('='),
-                None => {}
-            }
-        }
-        match theirs {
-            Some(theirs) => format!("--comment={theirs} {mark}"),
-            None => format!("--comment={mark}"),
-        }
     }
 
     fn script(&self, material: Material, folder: &Path) -> anyhow::Result<String> {
@@ -190,12 +171,12 @@ fn turns<T: Copy + Eq + std::hash::Hash>(jobs: &[(T, u64)], spare: u64) -> HashM
         .collect()
 }
 
-/// The option that makes a job wait for the tables that it needs, and for its turn on the disk.
-fn dependency(
+/// A job waits for the tables that it needs, and for its turn on the disk.
+fn dependencies(
     jobs: &HashMap<Material, String>,
     needs: &[Material],
     follows: Option<&Material>,
-) -> Option<String> {
+) -> Vec<String> {
     let id = |material: &Material| jobs.get(material).map(String::as_str);
     let needed: Vec<&str> = needs.iter().filter_map(id).collect();
     let mut terms = Vec::new();
@@ -203,7 +184,7 @@ fn dependency(
         terms.push(format!("afterok:{}", needed.join(":")));
     }
     terms.extend(follows.and_then(id).map(|job| format!("afterany:{job}")));
-    (!terms.is_empty()).then(|| format!("--dependency={}", terms.join(",")))
+    terms
 }
 
 /// Makes the folder, as the jobs start in it, and waits for any other submission to it.

@@ -55,10 +55,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         );
     }
     if endings.is_empty() {
-        note(format_args!(
-            "there are no tables in {}",
-            args.tables.folder()?.display()
-        ));
+        note(args.tables.none_stored()?);
     }
     for material in endings {
         let checked =

@@ -119,7 +119,7 @@ fn several_processes_share_a_build_and_carry_on_after_a_kill() {
 }
 
 #[cfg(unix)]
-fn run_limited(limits: &str, folder: &Path, arguments: &str) -> crate::Ran {
+pub fn run_limited(limits: &str, folder: &Path, arguments: &str) -> crate::Ran {
     let mut shell = std::process::Command::new("sh");
     shell
         .args([
@@ -220,11 +220,75 @@ fn six_men_are_not_built_unasked_and_slurm_gets_a_job_for_each_table() {
     .out;
     let last = jobs.lines().nth(2).unwrap();
     assert!(
-        last.contains("--dependency=afterok:KQvK:KRvK' '--comment=a b'")
+        last.contains("--dependency=afterok:KQvK:KRvK' '--comment=a b matebase:")
             && last.contains(" build KQvKR "),
         "{jobs}"
     );
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+/// The line for KQvKR, which needs two other tables.
+fn slurm_job(arguments: &str) -> String {
+    let arguments = format!("build KQvKR --slurm --dry-run {arguments}");
+    let folder = tempfile::tempdir().unwrap();
+    let ran = run_in(
+        folder.path(),
+        &Vec::from_iter(arguments.split_whitespace()),
+        b"",
+    );
+    ran.out.lines().nth(2).unwrap_or(&ran.err).into()
+}
+
+#[test]
+fn a_slurm_job_has_all_cores_unless_told() {
+    assert!(slurm_job("-- --time=5").contains("--exclusive"));
+    for arguments in [
+        "--threads 4",
+        "-- -c4",
+        "-- --cpus-per-task 4",
+        "-- --oversubscribe",
+    ] {
+        assert!(!slurm_job(arguments).contains("--exclusive"), "{arguments}");
+    }
+}
+
+#[test]
+fn a_users_dependency_holds_beside_ours() {
+    for spelling in ["--dependency=", "--dependency ", "--depend=", "-d ", "-d"] {
+        let job = slurm_job(&format!("-- --deadline=noon {spelling}afterany:7"));
+        assert!(
+            job.contains("--dependency=afterok:KQvK:KRvK,afterany:7'"),
+            "{job}"
+        );
+        assert!(
+            job.matches("afterany").count() == 1 && job.contains("--deadline=noon"),
+            "{job}"
+        );
+    }
+    assert!(slurm_job("-- -d afterok:7?afterok:8").contains("does not mix"));
+}
+
+#[test]
+fn a_bad_size_and_a_folder_with_no_tables_have_their_causes() {
+    for size in ["abc", "12 potatoes", ""] {
+        let ran = run(&["list", "--memory", size], "");
+        assert!(
+            ran.status == 2 && ran.err.contains("as in 12GiB"),
+            "{ran:?}"
+        );
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("KRvK.rtbw");
+    fs::write(&file, "").unwrap();
+    for (folder, cause) in [
+        (folder.path(), "only 1 Syzygy file"),
+        (&file, "is no folder"),
+        (&folder.path().join("absent"), "does not exist"),
+    ] {
+        for command in ["list", "verify"] {
+            assert!(run_in(folder, &[command], b"").err.contains(cause));
+        }
+    }
 }
 
 #[test]
