@@ -68,7 +68,7 @@ def test_a_win_goes_to_mate_and_a_draw_is_tested(written):
     for game in exercises:
         end = game.end().board()
         assert end.is_checkmate() == ("and win" in game.comment)
-        assert game.headers["Result"] == ("*" if any(end.legal_moves) else end.result())
+        assert game.headers["Result"] == "*"
 
 
 def test_they_are_cut_apart_as_lichess_does_and_pgn_extract_reads_them(written):

@@ -24,6 +24,7 @@ pub mod pgn;
 pub mod proof;
 pub mod puzzles;
 mod remarks;
+mod repetition_key;
 pub mod sizes;
 pub mod study;
 pub mod words;

@@ -1,10 +1,10 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io::{self, Write};
 
-use matebase::{Color, Position};
+use matebase::Color;
 use matebase_coach::input::quote;
 use matebase_coach::pgn::{Game, Replay};
-use matebase_coach::puzzles::{Exercise, Player, Puzzle, exercises, sheet};
+use matebase_coach::puzzles::{Player, Puzzle, Source, exercises, sheet};
 
 use crate::games::{EndingArgs, GameArgs, Reader, Writer};
 use crate::status::{Status, note};
@@ -54,9 +54,11 @@ enum Format {
 
 struct Collector<'a> {
     args: &'a Args,
-    /// That of each exercise so far.
-    positions: Vec<Position>,
-    /// Those that wait for the sheet.
+    /// The exercises so far.
+    total: usize,
+    /// With `--unique`, their positions.
+    keys: HashSet<String>,
+    /// The puzzles that wait for the sheet.
     puzzles: Vec<Puzzle>,
     /// With `--player`, the names that it fits and those that it does not.
     fitting: BTreeSet<String>,
@@ -67,13 +69,14 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let mut reader = Reader::new(&args.games)?;
     let mut collector = Collector {
         args,
-        positions: Vec::new(),
+        total: 0,
+        keys: HashSet::new(),
         puzzles: Vec::new(),
         fitting: BTreeSet::new(),
         others: BTreeSet::new(),
     };
     reader.read_all(&mut collector, status)?;
-    let total = collector.positions.len();
+    let total = collector.total;
     match args.format {
         Format::Html => {
             let page = sheet(&args.title, &collector.puzzles, PIECES);
@@ -99,20 +102,21 @@ impl Writer for Collector<'_> {
         let on_sheet = (self.args.format == Format::Html).then_some(MOVES_ON_A_SHEET);
         let line_moves = self.args.line_moves.map(usize::from).or(on_sheet);
         let ending = self.args.ending.of(replay)?;
+        let source = Source::new(replay);
+        let unique = self.args.unique;
         let puzzles = reader.ask(&ending, |tablebase| {
             let found = exercises(tablebase, &ending, &sides)?.into_iter();
             found
-                .filter(|exercise| self.wants(exercise))
-                .map(|exercise| Puzzle::new(exercise, replay, line_moves))
+                .filter(|exercise| !unique || exercise.right().len() == 1)
+                .map(|exercise| Puzzle::new(exercise, &source, line_moves))
                 .collect()
         })?;
         let mut text = String::new();
         for puzzle in puzzles {
-            // A game may have one position twice.
-            if self.wants(puzzle.exercise()) {
-                self.positions.push(puzzle.exercise().position().clone());
+            if !unique || self.keys.insert(puzzle.key()) {
+                self.total += 1;
                 match self.args.format {
-                    Format::Pgn => text += &puzzle.to_pgn(self.positions.len()),
+                    Format::Pgn => text += &puzzle.to_pgn(self.total),
                     Format::Html => self.puzzles.push(puzzle),
                 }
             }
@@ -137,11 +141,6 @@ impl Collector<'_> {
             }
         }
         sides
-    }
-
-    fn wants(&self, exercise: &Exercise) -> bool {
-        let is_same = |other: &Position| other.repeats(exercise.position());
-        !self.args.unique || exercise.right().len() == 1 && !self.positions.iter().any(is_same)
     }
 
     fn tell_of_players(&self, status: &mut Status) {

@@ -1,7 +1,11 @@
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use matebase::Outcome;
+use matebase_coach::ending::read_result;
 use matebase_coach::pgn::{Game, Replay};
 use matebase_coach::study::{Study, Summary};
+use matebase_coach::words::printable;
 
 use super::prove::parse_time;
 use crate::games::{GameArgs, Reader, Writer, json_line, refusal_line};
@@ -11,11 +15,15 @@ use crate::status::Status;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   matebase study studies.pgn
+  matebase study --stipulation draw chapters.pgn
   matebase study --json --time 1m < collection.pgn")]
 pub struct Args {
     /// The most time to prove each position of more than five men, such as 30s or 5m
     #[arg(long, value_name = "TIME", default_value = "10s", value_parser = parse_time)]
     time: Duration,
+    /// What each study is to show [default: its result, else the start's true result]
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(["win", "draw"]).try_map(|goal| read_result(&goal)))]
+    stipulation: Option<Outcome>,
     /// Print one JSON object for each study
     #[arg(long)]
     json: bool,
@@ -42,9 +50,9 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 
 impl Writer for Studies<'_> {
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String> {
-        let study = Study::read(replay)?;
+        let study = Study::read(replay, self.args.stipulation)?;
         let check = |tablebase: &_| study.check(tablebase, self.args.time);
-        let report = reader.oracle().answer_in(study.material(), check)?;
+        let report = reader.oracle().answer_in(study.material(), check)??;
         self.summary.add(&report);
         let game = reader.number();
         if self.args.json {
@@ -76,7 +84,7 @@ fn title(game: &Game) -> String {
         .into_iter()
         .filter_map(|name| game.tag_text(name));
     let names: Vec<String> = tags.filter(|name| name != "?").collect();
-    let title = names.join(", ").replace(char::is_control, " ");
+    let title = printable(&names.join(", "));
     if title.is_empty() {
         title
     } else {

@@ -98,7 +98,7 @@ fn names_and_comments_stay_text() {
     assert!(
         pgn.out
             .contains("[White \"<script>a & \\\"b\\\"</script>\"]\n[Black \"C:\\\\\"]\n")
-            && words(&pgn).ends_with("This lets the win go. ) 2. Kc6 <img src=x> a b [c] }) 1-0"),
+            && words(&pgn).ends_with("This lets the win go. ) 2. Kc6 <img src=x> a b [c] }) *"),
         "{}",
         pgn.out
     );
@@ -110,6 +110,26 @@ fn names_and_comments_stay_text() {
     ] {
         assert!(html.contains(text), "{text} in {html}");
     }
+}
+
+#[test]
+fn no_control_character_is_written() {
+    let game = format!("[White \"a\x1b[2J\u{9b}\"]\n{QUEEN}1. Qg3 {{b\x1b]0;c\x07}} *");
+    for format in ["pgn", "html"] {
+        let out = puzzles(&game, &["--format", format, "--title", "d\x1b\x0c"]).out;
+        let is_text = |c: char| c == '\n' || !c.is_control();
+        assert!(out.contains("a [2J") && out.chars().all(is_text), "{out}");
+    }
+}
+
+#[test]
+fn blacks_mate_has_no_result_so_that_lichess_shows_his_side() {
+    let ran = puzzles("[FEN \"6q1/8/8/8/8/1k6/8/K7 b\"] 1... Qg6 *", &[]);
+    assert!(
+        ran.out.contains("[Result \"*\"]") && ran.out.contains("Qg1#"),
+        "{ran:?}"
+    );
+    assert!(words(&ran).ends_with(" *"));
 }
 
 #[test]

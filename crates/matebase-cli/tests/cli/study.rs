@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::{Ran, run, testdata};
 
 const RETI: &str = "7K/8/k1P5/7p/8/8/8/8 w - - 0 1";
+const PAWN: &str = "8/8/8/4k3/8/4K3/4P3/8 w - - 0 1";
 const SAAVEDRA: &str = "8/8/1KP5/3r4/8/8/8/k7 w - - 0 1";
 
 fn pgn(fen: &str, moves: &str) -> String {
@@ -210,11 +211,165 @@ fn black_may_be_the_one_to_win() {
     );
 }
 
+fn sample(name: &str) -> String {
+    fs::read_to_string(testdata("inputs").join(name)).unwrap()
+}
+
+fn faults(report: &Value) -> Vec<String> {
+    Vec::deserialize(&report["faults"]).unwrap()
+}
+
+#[test]
+fn a_defender_who_throws_the_draw_away_spoils_a_solution_unless_that_is_marked() {
+    let cases = [
+        ("1. Kd3 Kd5 2. e4+ Ke5 3. Ke3 Ke6", true, ""),
+        ("1. Kd3 Ke6 2. Ke4", false, "1... Ke6 after 1. Kd3"),
+        ("1. Kd3 Ke6!? 2. Ke4", false, "1... Ke6!? after 1. Kd3"),
+        ("1. Kd3 Ke6? 2. Ke4", true, ""),
+        ("1. Kd3 Kd5 (1... Ke6 2. Ke4)", true, ""),
+        ("1. Kd3 Kd5 (1... Ke6!)", true, "1... Ke6! after 1. Kd3"),
+        (
+            "1. Kd3 Kd5 (1... Ke6 {<main>})",
+            false,
+            "1... Ke6 after 1. Kd3",
+        ),
+        ("1. Kd3 (1. Kf3 Ke6) Kd5", true, "1... Ke6 after 1. Kf3"),
+        ("1. Kd3 {<eg>} Ke6", true, "1... Ke6 after 1. Kd3"),
+        ("1. Kd3 Kd5 (1... Ke6? 2. e4?)", true, ""),
+    ];
+    let lines = cases.map(|(moves, ..)| format!("{moves} 1/2-1/2"));
+    let reports = studies(PAWN, lines.each_ref().map(|line| &**line));
+    for (report, (moves, sound, fault)) in reports.iter().zip(cases) {
+        let expected =
+            (!fault.is_empty()).then(|| format!("{fault} is given as good, but White wins"));
+        let found = faults(report);
+        let found = found.iter().map(|fault| fault.split_once(": ").unwrap().1);
+        assert_eq!(Vec::from_iter(found), Vec::from_iter(expected), "{moves}");
+        assert_eq!(report["sound"], sound, "{moves}");
+    }
+}
+
+#[test]
+fn a_try_that_goes_on_to_lose_is_a_fault() {
+    let [report] = studies(SAAVEDRA, ["1. c7 Rd6+ 2. Kb5 (2. Kb7? Rd7 3. Ka6) 1-0"]);
+    let fault = "line 3: 3. Ka6 after 2... Rd7 is given as good, but Black wins";
+    assert_eq!(faults(&report), [fault]);
+}
+
+#[test]
+#[ignore = "it solves five men"]
+fn philidors_defence_is_checked() {
+    let report = &study(&sample("defender-errs.pgn")).json()[0];
+    assert!(
+        report["sound"] == false && faults(report)[0].contains("2... Rb8!"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_line_in_brackets_may_go_on_from_the_last_move() {
+    let report = &study(&sample("continued-line.pgn")).json()[0];
+    assert!(
+        faults(report)
+            .iter()
+            .all(|fault| !fault.contains("illegal")),
+        "{report}"
+    );
+
+    let cases = [
+        ("1. Kd3 (1... Ke6 2. e4!) Kd5", ""),
+        ("1. Kd3 (1... Ke6!) Kd5", "1... Ke6! after 1. Kd3"),
+        ("1. Kd3 (1. ... Ke6!)", "1... Ke6! after 1. Kd3"),
+        ("1. Kd3 (Ke6!)", "1... Ke6! after 1. Kd3"),
+        ("1. Kd3 Kd5 (2. Ke3 Ke6)", "2... Ke6 after 2. Ke3"),
+        ("1. Kd3 Kd5 (1. Ke6!)", "1... Ke6! after 1. Kd3"),
+        ("1. Kd3 (1. Ke6)", "illegal move"),
+    ];
+    let lines = cases.map(|(moves, _)| format!("{moves} 1/2-1/2"));
+    let reports = studies(PAWN, lines.each_ref().map(|line| &**line));
+    for (report, (moves, fault)) in reports.iter().zip(cases) {
+        let found = faults(report).concat();
+        assert!(
+            found.contains(fault) && found.is_empty() == fault.is_empty(),
+            "{moves}: {found}"
+        );
+    }
+}
+
+#[test]
+fn a_study_with_no_moves_is_not_sound() {
+    let [right, wrong] = studies(SAAVEDRA, ["1-0", "1/2-1/2"]);
+    assert!(right["sound"].is_null() && right["result"] == "win" && wrong["sound"] == false);
+    let text = run(&["study", "--no-store"], pgn(SAAVEDRA, "1-0")).out;
+    assert!(
+        text.contains("no moves") && !text.contains("sound"),
+        "{text}"
+    );
+}
+
+#[test]
+fn with_no_stipulation_the_true_result_is_taken_unless_the_option_overrules() {
+    let task = |text: &str, more: &[&str]| {
+        let report = &run(&[&["study", "--json", "--no-store"], more].concat(), text).json()[0];
+        let fields = ["side", "stipulation", "stipulated_by", "sound"];
+        fields
+            .map(|name| report[name].to_string().replace('"', ""))
+            .join(" ")
+    };
+    let chapter = sample("no-stipulation.pgn");
+    assert_eq!(task(&chapter, &[]), "white win start true");
+    assert_eq!(
+        task(&chapter, &["--stipulation", "draw"]),
+        "white draw option false"
+    );
+    let lost = pgn("8/8/8/8/8/1k6/7r/K7 w", "1. Kb1 Rh1# *");
+    assert_eq!(task(&lost, &[]), "black win start true");
+    let drawn = pgn("8/8/8/4k3/8/3K4/4P3/8 b", "1... Kd5 *");
+    assert_eq!(task(&drawn, &[]), "black draw start true");
+    let mislabelled = pgn(SAAVEDRA, "1. c7 1/2-1/2");
+    assert_eq!(
+        task(&mislabelled, &["--stipulation", "win"]),
+        "white win option true"
+    );
+    assert!(
+        run(&["study", "--no-store"], chapter)
+            .out
+            .contains("the start's true result")
+    );
+    assert_eq!(run(&["study", "--stipulation", "loss"], "").status, 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_deepest_variations_fit_in_the_stack_of_windows() {
+    let moves = format!("Kb6 {}{} 1-0", "(Kc7 ".repeat(1_000), ")".repeat(1_000));
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("deep.pgn");
+    fs::write(&file, pgn("k7/8/2K5/8/8/8/8/7R w", &moves)).unwrap();
+    let arguments = format!("study '{}'", file.display());
+    let ran = crate::tables::run_limited("ulimit -s 1024", folder.path(), &arguments);
+    assert!(ran.out.contains("White to win: sound"), "{ran:?}");
+}
+
+#[test]
+fn escape_codes_stay_text() {
+    let game = pgn(SAAVEDRA, "1. c7 (1. K\u{9b}2J) 1-0");
+    let ran = run(
+        &["study", "--no-store"],
+        format!("[White \"a\x1b[2J\u{9b}\"]\n{game}"),
+    );
+    let is_text = |c: char| c == '\n' || !c.is_control();
+    assert!(
+        ran.out.contains("Fault") && ran.out.chars().all(is_text),
+        "{ran:?}"
+    );
+}
+
 #[test]
 fn a_bad_study_costs_only_itself() {
     let fen = "8/k1P5/2K5/8/8/8/8/8 w";
     let text = [
-        pgn(fen, "1. c8=R *"),
+        "1. e4 *\n\n".into(),
         pgn(fen, "1. Kb7 1-0"),
         format!("[Result \"1/2-1/2\"]\n{}", pgn(fen, "1. c8=R 1-0")),
         pgn(

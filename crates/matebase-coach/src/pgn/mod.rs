@@ -40,4 +40,4 @@ pub(crate) use layout::{fill, moves_of};
 pub use letters::Letters;
 pub use pasted::{Pasted, read_pasted};
 pub use replay::Replay;
-pub(crate) use tree::{Ply, Variation};
+pub(crate) use tree::{Ply, Tree, Variation};

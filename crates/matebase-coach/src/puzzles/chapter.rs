@@ -1,11 +1,12 @@
 //! A puzzle as a game of PGN, which a Lichess study imports as a chapter.
 
-use matebase::{Color, Move};
-
 use super::Puzzle;
 use super::puzzle::TAGS;
 use crate::pgn::{fill, moves_of};
 use crate::words::numbered;
+
+/// With any other, Lichess shows White's side, and so plays Black's solution itself.
+const RESULT: &str = "*";
 
 impl Puzzle {
     /// The main line is the answer. The other right moves and the mistake are variations of its first move.
@@ -19,7 +20,7 @@ impl Puzzle {
         let own = TAGS.into_iter().zip(&self.tags);
         let own = own.map(|(name, value)| tag(name, value.as_deref().unwrap_or(unknown(name))));
         own.chain([
-            tag("Result", self.result()),
+            tag("Result", RESULT),
             tag("SetUp", "1"),
             tag("FEN", &position.to_string()),
             tag(
@@ -30,16 +31,6 @@ impl Puzzle {
             tag("Orientation", &position.turn().to_string().to_lowercase()),
         ])
         .collect()
-    }
-
-    /// That of the answer, not of the game that it comes from.
-    fn result(&self) -> &'static str {
-        match self.line.last().map(Move::after) {
-            Some(end) if end.is_stalemate() => "1/2-1/2",
-            Some(end) if end.is_checkmate() && end.turn() == Color::Black => "1-0",
-            Some(end) if end.is_checkmate() => "0-1",
-            _ => "*",
-        }
     }
 
     fn movetext(&self) -> Vec<String> {
@@ -71,7 +62,7 @@ impl Puzzle {
             let after = first[0].after();
             words.extend(moves_of(&numbered(after.turn(), after.move_number(), rest)));
         }
-        words.push(self.result().into());
+        words.push(RESULT.into());
         words
     }
 }

@@ -5,10 +5,18 @@ use matebase::{Error, Move, Outcome, Position, Role};
 use super::Exercise;
 use crate::pgn::Replay;
 use crate::remarks::fault;
-use crate::words::{count, numbered};
+use crate::repetition_key::repetition_key;
+use crate::words::{count, numbered, printable};
 
 /// The game's tags that a puzzle keeps, in PGN's order.
 pub(super) const TAGS: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
+
+/// A game that puzzles are made from.
+pub struct Source<'a> {
+    replay: &'a Replay<'a>,
+    /// Read once for all its puzzles, as a missing tag is looked for in the whole game.
+    tags: [Option<String>; 6],
+}
 
 /// An exercise with its line, and what its game says of itself.
 #[derive(Clone, Debug)]
@@ -22,6 +30,14 @@ pub struct Puzzle {
     pub(super) comment: String,
 }
 
+impl<'a> Source<'a> {
+    /// Reads the tags that a puzzle keeps.
+    pub fn new(replay: &'a Replay<'a>) -> Source<'a> {
+        let tags = TAGS.map(|name| replay.game().tag_text(name).as_deref().map(printable));
+        Source { replay, tags }
+    }
+}
+
 impl Puzzle {
     /// For an exercise from this game, with a line of at most so many moves, but at least one.
     ///
@@ -30,15 +46,14 @@ impl Puzzle {
     /// As for [`Tablebase::probe`](matebase::Tablebase::probe).
     pub fn new(
         exercise: Exercise,
-        replay: &Replay,
+        source: &Source,
         line_moves: Option<usize>,
     ) -> Result<Puzzle, Error> {
-        let printable = |text: String| text.replace(char::is_control, " ");
         let line_moves = line_moves.map(|moves| moves.max(1));
         Ok(Puzzle {
             line: exercise.judgement.right_line(line_moves)?,
-            tags: TAGS.map(|name| replay.game().tag_text(name).map(printable)),
-            comment: printable(replay.comment(exercise.plies_left)),
+            tags: source.tags.clone(),
+            comment: printable(&source.replay.comment(exercise.plies_left)),
             exercise,
         })
     }
@@ -46,6 +61,11 @@ impl Puzzle {
     /// Its position and goal.
     pub fn exercise(&self) -> &Exercise {
         &self.exercise
+    }
+
+    /// Two puzzles have the same key just if they have the same position, whatever its clock.
+    pub fn key(&self) -> String {
+        repetition_key(self.exercise.position())
     }
 
     /// Sentences on what a diagram does not show.

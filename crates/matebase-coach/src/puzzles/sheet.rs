@@ -5,12 +5,14 @@ use html_escape::encode_text;
 use super::Puzzle;
 use super::diagram::{diagram, empty_board};
 use crate::Game;
+use crate::words::printable;
 
 const STYLE: &str = include_str!("sheet.css");
 
 /// A whole page, with no script and no link. `pieces` is SVG with symbols named `k`, `q`, `r`, `b`, `n` and `p`.
 pub fn sheet(title: &str, puzzles: &[Puzzle], pieces: &str) -> String {
-    let title = encode_text(title);
+    let title = printable(title);
+    let title = encode_text(&title);
     let board = empty_board();
     let body = if puzzles.is_empty() {
         "<p>These games give no exercises.</p>".into()

@@ -1,103 +1,209 @@
-//! Goes through a study's lines, and holds each move to what is claimed of it.
+//! Goes through a study's lines, and holds each side's moves to what is claimed of them.
 
-use matebase::{Error, Position};
+use matebase::{Error, Outcome, Position};
 
 use super::duals::check_line;
 use super::marks::Claim;
-use super::report::{MainLine, Report};
-use super::results::Results;
-use crate::pgn::{Ply, Variation};
+use super::report::{Findings, MainLine, Report};
+use super::results::{Results, Span};
+use super::stipulation::Stipulation;
+use crate::pgn::{Ply, Tree, Variation};
 
-pub(super) fn check(results: Results, start: &Position, main: &Variation) -> Result<Report, Error> {
+pub(super) fn check(
+    results: Results,
+    stipulation: Stipulation,
+    tree: &Tree,
+) -> Result<Report, Error> {
     let mut checker = Checker {
         results,
-        start,
+        stipulation,
+        tree,
         path: Vec::new(),
-        lines: Vec::new(),
-        faults: Vec::new(),
-        open: Vec::new(),
+        tasks: vec![Task::Enter(tree.main(), Rank::Game)],
+        findings: Findings::default(),
     };
-    checker.follow(main, true)?;
-    let span = checker.results.span(start)?;
-    checker.open.extend(checker.results.refusal.take());
-    let Checker {
-        results,
-        lines,
-        faults,
-        open,
-        ..
-    } = checker;
-    Ok(Report::new(results.stipulation, span, lines, faults, open))
+    while let Some(task) = checker.tasks.pop() {
+        match task {
+            Task::Enter(line, rank) => checker.enter(line, rank)?,
+            Task::Play(cursor) => checker.play(cursor)?,
+            Task::Leave(line) => {
+                let error = line.error.as_ref().map(ToString::to_string);
+                checker.findings.faults.extend(error);
+            }
+        }
+    }
+    let start = checker.results.span(&tree.start)?;
+    checker.findings.open.extend(checker.results.refusal.take());
+    Ok(Report::new(stipulation, start, checker.findings))
 }
 
 struct Checker<'a> {
     results: Results<'a>,
-    start: &'a Position,
+    stipulation: Stipulation,
+    tree: &'a Tree,
     /// The moves that lead to the position at hand.
     path: Vec<&'a Ply>,
-    /// The game's own comes first.
-    lines: Vec<MainLine>,
-    faults: Vec<String>,
-    open: Vec<String>,
+    /// The next comes last. Variations nest too deep for the call stack.
+    tasks: Vec<Task<'a>>,
+    findings: Findings,
+}
+
+enum Task<'a> {
+    Enter(&'a Variation, Rank),
+    Play(Cursor<'a>),
+    Leave(&'a Variation),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Rank {
+    /// The game's own main line.
+    Game,
+    /// A variation that is marked as another main line.
+    Main,
+    Side,
+}
+
+/// A ply of a line, or its end.
+#[derive(Clone, Copy)]
+struct Cursor<'a> {
+    line: &'a Variation,
+    rank: Rank,
+    /// So many of the line's first plies are a solution.
+    solution: usize,
+    place: usize,
 }
 
 impl<'a> Checker<'a> {
-    /// A variation is followed to its first fault, as the rest stands on that.
-    fn follow(&mut self, variation: &'a Variation, is_main: bool) -> Result<(), Error> {
-        let depth = self.path.len();
-        let is_variation = !self.lines.is_empty();
-        let solution = if is_main { variation.solution() } else { &[] };
-        if is_main {
+    fn enter(&mut self, line: &'a Variation, rank: Rank) -> Result<(), Error> {
+        self.path.truncate(line.depth);
+        let solution = if rank == Rank::Side {
+            &[]
+        } else {
+            line.solution()
+        };
+        if rank != Rank::Side {
             let plies: Vec<&Ply> = self.path.iter().copied().chain(solution).collect();
-            self.lines.push(MainLine {
+            let moves = check_line(
+                &mut self.results,
+                self.stipulation,
+                self.tree,
+                &plies,
+                line.depth,
+            )?;
+            self.findings.lines.push(MainLine {
                 first: solution.first().map(Ply::name).unwrap_or_default(),
-                moves: check_line(&mut self.results, self.start, &plies, depth)?,
+                moves,
             });
         }
-        for (place, ply) in variation.plies.iter().enumerate() {
-            let is_solution = place < solution.len();
-            for other in &ply.variations {
-                self.follow(other, is_solution && other.is_main())?;
-            }
-            let claim = ply
-                .claim(place == 0)
-                .filter(|_| is_variation || !is_solution);
-            if let Some(claim) = claim
-                && self.is_fault(ply, claim)?
-            {
-                break;
-            }
-            self.path.push(ply);
-        }
-        self.faults
-            .extend(variation.error.as_ref().map(ToString::to_string));
-        self.path.truncate(depth);
+        self.approach(Cursor {
+            line,
+            rank,
+            solution: solution.len(),
+            place: 0,
+        });
         Ok(())
     }
 
-    /// Also notes it, or that it is not settled.
-    fn is_fault(&mut self, ply: &Ply, claim: Claim) -> Result<bool, Error> {
-        let stipulation = self.results.stipulation;
-        let before = self.path.last().map_or(self.start, |last| &last.after);
-        let is_own = before.turn() == stipulation.side;
-        let succeeds = |span| stipulation.is_met(span).map(|is_met| is_met == is_own);
+    /// A ply's turn comes after the lines that could be played instead.
+    fn approach(&mut self, cursor: Cursor<'a>) {
+        match cursor.line.plies.get(cursor.place) {
+            Some(ply) => {
+                self.tasks.push(Task::Play(cursor));
+                self.branch(&ply.alternatives, cursor);
+            }
+            None => self.tasks.push(Task::Leave(cursor.line)),
+        }
+    }
+
+    fn branch(&mut self, lines: &[usize], from: Cursor) {
+        for &place in lines.iter().rev() {
+            let line = &self.tree.lines[place];
+            let is_main = from.place < from.solution && line.is_main();
+            let rank = if is_main { Rank::Main } else { Rank::Side };
+            self.tasks.push(Task::Enter(line, rank));
+        }
+    }
+
+    /// A variation is followed to its first fault, as the rest stands on that.
+    fn play(&mut self, cursor: Cursor<'a>) -> Result<(), Error> {
+        let Cursor { line, place, .. } = cursor;
+        let ply = &line.plies[place];
+        self.path.truncate(line.depth + place);
+        if place < cursor.solution {
+            self.check_solution(ply, cursor.rank)?;
+        } else if let Some(claim) = ply.claim(place == 0)
+            && self.check_claim(ply, claim)? == Some(false)
+        {
+            self.tasks.push(Task::Leave(line));
+            return Ok(());
+        }
+        self.path.push(ply);
+        self.approach(Cursor {
+            place: place + 1,
+            ..cursor
+        });
+        self.branch(&ply.continuations, cursor);
+        Ok(())
+    }
+
+    /// The solver's own moves in a solution have been checked with their duals.
+    fn check_solution(&mut self, ply: &Ply, rank: Rank) -> Result<(), Error> {
+        let before = self.position();
+        let is_defence = before.turn() != self.stipulation.side;
+        let claim = ply.claim(false);
+        if is_defence && !ply.is_null && !matches!(claim, Some(Claim::Mistake | Claim::Cook)) {
+            // A defender who is to lose has nothing to keep, until the solution has failed.
+            let has_failed = self.stipulation.is_met(self.results.span(before)?) == Some(false);
+            if self.stipulation.goal == Outcome::Draw || has_failed {
+                let holds = self.check_claim(ply, Claim::Good)?;
+                self.findings.defences.push(holds);
+            }
+        } else if let Some(claim) = claim.filter(|_| is_defence || rank == Rank::Main) {
+            self.check_claim(ply, claim)?;
+        }
+        Ok(())
+    }
+
+    /// Whether a claim is true. It is noted if it is false, or not settled.
+    fn check_claim(&mut self, ply: &Ply, claim: Claim) -> Result<Option<bool>, Error> {
+        let before = self.position();
+        let mover = before.turn();
+        let aim = self.stipulation.aim_of(mover);
         let after = self.results.span(&ply.after)?;
-        let mut is_true = succeeds(after).map(|succeeds| succeeds != (claim == Claim::Mistake));
-        if claim == Claim::Good && is_true != Some(true) {
-            // Whoever has nothing to keep may still make the best attempt.
-            is_true = match succeeds(self.results.span(before)?) {
-                Some(true) => is_true,
+        let succeeds = after.reaches(mover, aim);
+        // The mover's aim, and short of that a draw, must each be kept if he has it.
+        let mut keeps = |outcome| match after.reaches(mover, outcome) {
+            Some(true) => Ok(Some(true)),
+            has => Ok::<_, Error>(match self.results.span(before)?.reaches(mover, outcome) {
+                Some(true) => has,
                 Some(false) => Some(true),
                 None => None,
-            };
-        }
-        let given = match (claim, is_own) {
-            (Claim::Cook, _) => "a cook",
-            (Claim::Good, true) => "good",
-            (Claim::Good, false) => "a refutation",
-            (Claim::Mistake, true) => "a try",
-            (Claim::Mistake, false) => "a mistake",
+            }),
         };
+        let (is_true, given) = match claim {
+            Claim::Cook => (succeeds, "a cook"),
+            Claim::Good => match keeps(aim)? {
+                Some(false) if mover != self.stipulation.side => (Some(false), "a refutation"),
+                keeps_aim => (both(keeps_aim, keeps(Outcome::Draw)?), "good"),
+            },
+            Claim::Mistake => {
+                let is_harmless = match succeeds {
+                    Some(true) => keeps(Outcome::Win)?,
+                    fails_or_open => fails_or_open,
+                };
+                let is_own = mover == self.stipulation.side;
+                let given = if is_own { "a try" } else { "a mistake" };
+                (is_harmless.map(|is_harmless| !is_harmless), given)
+            }
+        };
+        if is_true != Some(true) {
+            self.note(ply, given, is_true.map(|_| after));
+        }
+        Ok(is_true)
+    }
+
+    /// With the `truth` it is a fault, and without it is open.
+    fn note(&mut self, ply: &Ply, given: &str, truth: Option<Span>) {
         let earlier = self
             .path
             .last()
@@ -109,13 +215,23 @@ impl<'a> Checker<'a> {
             ply.sign(),
             earlier.unwrap_or_default()
         );
-        match is_true {
-            Some(true) => {}
-            Some(false) => self
-                .faults
-                .push(format!("{said}, but {}", stipulation.describe(after))),
-            None => self.open.push(said),
+        match truth {
+            Some(truth) => self.findings.faults.push(format!("{said}, but {truth}")),
+            None => self.findings.open.push(said),
         }
-        Ok(is_true == Some(false))
+    }
+
+    fn position(&self) -> &'a Position {
+        self.path
+            .last()
+            .map_or(&self.tree.start, |last| &last.after)
+    }
+}
+
+/// `None` is not settled.
+fn both(first: Option<bool>, second: Option<bool>) -> Option<bool> {
+    match (first, second) {
+        (Some(false), _) | (_, Some(false)) => Some(false),
+        _ => first.and(second),
     }
 }

@@ -6,11 +6,13 @@
 
 use std::time::Duration;
 
-use matebase::{Color, Error, Man, Move, Outcome, Position, Role};
+use matebase::{Color, Error, Move, Outcome, Position};
 
+use super::line::Line;
 use super::report::Checked;
 use super::results::{Results, is_solved};
-use crate::pgn::Ply;
+use super::stipulation::Stipulation;
+use crate::pgn::{Ply, Tree};
 
 /// How far a way into the line is looked for where no solve tells: two replies, and the move between them.
 const SHORT_WAY: usize = 3;
@@ -27,13 +29,13 @@ struct Other {
 /// The moves of the stipulation's side, after the first `skipped` plies.
 pub(super) fn check_line(
     results: &mut Results,
-    start: &Position,
+    stipulation: Stipulation,
+    tree: &Tree,
     plies: &[&Ply],
     skipped: usize,
 ) -> Result<Vec<Checked>, Error> {
-    let line = plies.iter().map(|ply| &ply.after);
-    let line: Vec<Position> = [start].into_iter().chain(line).cloned().collect();
-    let side = results.stipulation.side;
+    let line = Line::new(&tree.start, plies);
+    let side = stipulation.side;
     let own: Vec<usize> = (skipped..plies.len())
         .filter(|&ply| line[ply].turn() == side)
         .collect();
@@ -42,14 +44,15 @@ pub(super) fn check_line(
     for (replaces, &before) in own.iter().enumerate() {
         let ply = plies[before];
         let span = results.span(&ply.after)?;
-        let mut checked = Checked::new(before + 1, ply, results.stipulation, span);
-        let mut alternatives = results.moves(&line[before])?;
+        let mut checked = Checked::new(before + 1, ply, tree, stipulation, span);
+        let mut alternatives =
+            results.moves(&line[before], |span| stipulation.is_met(span).is_some())?;
         alternatives.sort_by(|(a, _), (b, _)| a.san().cmp(b.san()));
-        for (legal, is_met) in alternatives
+        for (legal, span) in alternatives
             .into_iter()
             .filter(|(legal, _)| legal.san() != ply.san)
         {
-            match is_met {
+            match stipulation.is_met(span) {
                 Some(true) => others.push(Other {
                     legal,
                     replaces,
@@ -61,12 +64,12 @@ pub(super) fn check_line(
         }
         moves.push(checked);
     }
-    if results.stipulation.goal == Outcome::Win {
-        solve_returns(results, &line, &moves, &mut others)?;
+    if stipulation.goal == Outcome::Win {
+        solve_returns(results, side, &line, &moves, &mut others)?;
     }
     for other in others {
         let checked = &mut moves[other.replaces];
-        sort_out(results, &line, plies, other, checked)?;
+        sort_out(results, stipulation, &line, plies, other, checked)?;
     }
     Ok(moves)
 }
@@ -75,6 +78,7 @@ pub(super) fn check_line(
 /// that could lead there.
 fn solve_returns(
     results: &Results,
+    side: Color,
     line: &[Position],
     moves: &[Checked],
     others: &mut [Other],
@@ -88,7 +92,6 @@ fn solve_returns(
         let solved = |other: &&mut Other| is_solved(other.legal.after());
         let others: Vec<&mut Other> = others.iter_mut().filter(solved).collect();
         let positions: Vec<&Position> = others.iter().map(|other| other.legal.after()).collect();
-        let side = results.stipulation.side;
         let returns = results
             .tablebase
             .forced_returns(side, &line[..=last], &positions)?;
@@ -102,24 +105,25 @@ fn solve_returns(
 /// Puts a move in its list.
 fn sort_out(
     results: &mut Results,
-    line: &[Position],
+    stipulation: Stipulation,
+    line: &Line,
     plies: &[&Ply],
     other: Other,
     checked: &mut Checked,
 ) -> Result<(), Error> {
     let after = other.legal.after();
     let san = other.legal.san().to_owned();
-    let is_draw = results.stipulation.goal == Outcome::Draw;
-    let first = if is_draw { checked.ply } else { 0 };
+    let is_draw = stipulation.goal == Outcome::Draw;
+    let way = ShortWay {
+        stipulation,
+        line,
+        first: if is_draw { checked.ply } else { 0 },
+    };
     let returns = match other.returns {
-        None => short_way(results, after, &line[first..], SHORT_WAY)?.map(|ply| first + ply),
+        None => way.find(results, after, SHORT_WAY)?,
         solved => solved,
     };
-    let may_return = || {
-        line[..=checked.ply]
-            .iter()
-            .any(|earlier| may_reach(after, earlier))
-    };
+    let may_return = || line.may_be_reached(after, 0..checked.ply + 1);
     if !is_draw && returns.is_some_and(|ply| ply <= checked.ply) {
         checked.wastes.push(san);
     } else if !is_draw && !is_solved(after) && may_return() {
@@ -133,52 +137,41 @@ fn sort_out(
     Ok(())
 }
 
-/// The least `i` such that the defender can force the play into `line[..=i]` within so many plies.
-fn short_way(
-    results: &mut Results,
-    position: &Position,
-    line: &[Position],
-    plies: usize,
-) -> Result<Option<usize>, Error> {
-    let place = line.iter().position(|other| other.repeats(position));
-    if place.is_some() || plies == 0 || !line.iter().any(|other| may_reach(position, other)) {
-        return Ok(place);
-    }
-    let mut found = Vec::new();
-    if position.turn() != results.stipulation.side {
-        for reply in position.moves() {
-            found.extend(short_way(results, reply.after(), line, plies - 1)?);
-        }
-        return Ok(found.into_iter().min());
-    }
-    for (legal, is_met) in results.moves_within(position, Duration::ZERO)? {
-        if is_met != Some(false) {
-            match short_way(results, legal.after(), line, plies - 1)? {
-                Some(place) => found.push(place),
-                None => return Ok(None),
-            }
-        }
-    }
-    Ok(found.into_iter().max())
+/// A search for a short way into a line, from the place `first` on.
+struct ShortWay<'a> {
+    stipulation: Stipulation,
+    line: &'a Line,
+    first: usize,
 }
 
-/// It is `false` only where no moves lead from one position to the other, as men never come back, nor pawns go back.
-fn may_reach(from: &Position, to: &Position) -> bool {
-    let count =
-        |position: &Position, side| position.men().filter(|man| man.color() == side).count();
-    let taken = |side| count(from, side).checked_sub(count(to, side));
-    let (Some(white), Some(black)) = (taken(Color::White), taken(Color::Black)) else {
-        return false;
-    };
-    let comes_from = |pawn: Man, source: Man| {
-        let [to, from] = [pawn, source].map(|man| i32::from(man.square().index()));
-        let (ahead, captures) = match pawn.color() {
-            Color::White => (to / 8 - from / 8, black),
-            Color::Black => (from / 8 - to / 8, white),
-        };
-        let is_like = (source.color(), source.role()) == (pawn.color(), Role::Pawn);
-        is_like && (to % 8 - from % 8).abs() <= ahead.min(captures as i32)
-    };
-    let mut pawns = to.men().filter(|man| man.role() == Role::Pawn);
-    pawns.all(|pawn| from.men().any(|source| comes_from(pawn, source)))
+impl ShortWay<'_> {
+    /// The least `i` such that the defender can force the play into `line[first..=i]` within so many plies.
+    fn find(
+        &self,
+        results: &mut Results,
+        position: &Position,
+        plies: usize,
+    ) -> Result<Option<usize>, Error> {
+        let place = self.line.place_of(position, self.first);
+        let places = self.first..self.line.len();
+        if place.is_some() || plies == 0 || !self.line.may_be_reached(position, places) {
+            return Ok(place);
+        }
+        let mut found = Vec::new();
+        if position.turn() != self.stipulation.side {
+            for reply in position.moves() {
+                found.extend(self.find(results, reply.after(), plies - 1)?);
+            }
+            return Ok(found.into_iter().min());
+        }
+        for (legal, span) in results.moves_within(position, Duration::ZERO)? {
+            if self.stipulation.is_met(span) != Some(false) {
+                match self.find(results, legal.after(), plies - 1)? {
+                    Some(place) => found.push(place),
+                    None => return Ok(None),
+                }
+            }
+        }
+        Ok(found.into_iter().max())
+    }
 }

@@ -5,11 +5,11 @@ use crate::pgn::{Ply, Variation};
 /// What is said of a move, for its mover.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Claim {
-    /// It keeps what he has.
+    /// It keeps his aim, and short of that a draw, if he has it.
     Good,
     /// It succeeds, whatever the study says.
     Cook,
-    /// It throws away what he has.
+    /// It falls short of his aim, or throws a win away.
     Mistake,
 }
 

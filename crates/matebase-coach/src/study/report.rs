@@ -6,8 +6,9 @@ use std::fmt;
 use matebase::Outcome;
 use serde::Serialize;
 
-use super::results::{Span, Stipulation};
-use crate::pgn::Ply;
+use super::results::Span;
+use super::stipulation::{Source, Stipulation};
+use crate::pgn::{Ply, Tree};
 use crate::words::count;
 
 /// The object that `study --json` prints after the game's number. It is displayed as the text for people.
@@ -15,17 +16,29 @@ use crate::words::count;
 pub struct Report {
     stipulation: String,
     side: String,
+    stipulated_by: Source,
     sound: Option<bool>,
     moves: Vec<Checked>,
     faults: Vec<String>,
     main_lines: Vec<MainLine>,
     open: Vec<String>,
     result: Option<String>,
-    /// What the start is worth, unless that is as stipulated.
+    /// What the start is worth, unless that is as stipulated and a solution shows it.
     #[serde(skip)]
     truth: Option<String>,
     #[serde(skip)]
     task: String,
+}
+
+/// What a walk through a study's lines has found.
+#[derive(Default)]
+pub(super) struct Findings {
+    /// The game's own main line comes first.
+    pub lines: Vec<MainLine>,
+    /// Whether each of the defender's moves in them holds, if he has something to hold.
+    pub defences: Vec<Option<bool>>,
+    pub faults: Vec<String>,
+    pub open: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -61,11 +74,17 @@ pub(super) struct Checked {
 }
 
 impl Checked {
-    pub fn new(number: usize, ply: &Ply, stipulation: Stipulation, after: Span) -> Checked {
+    pub fn new(
+        number: usize,
+        ply: &Ply,
+        tree: &Tree,
+        stipulation: Stipulation,
+        after: Span,
+    ) -> Checked {
         let others = ply
-            .variations
+            .alternatives
             .iter()
-            .filter_map(|other| other.plies.first());
+            .filter_map(|&other| tree.lines[other].plies.first());
         let known = others.filter(|other| other.is_known_dual());
         let mut known: Vec<String> = known.map(|other| other.san.clone()).collect();
         known.sort_unstable();
@@ -80,7 +99,7 @@ impl Checked {
             duals_or_wastes: Vec::new(),
             open: Vec::new(),
             name: ply.name(),
-            truth: stipulation.describe(after),
+            truth: after.to_string(),
             names: BTreeMap::new(),
         }
     }
@@ -137,47 +156,58 @@ impl fmt::Display for Checked {
 }
 
 impl Report {
-    /// The game's own main line is the first of `lines`.
-    pub(super) fn new(
-        stipulation: Stipulation,
-        start: Span,
-        mut lines: Vec<MainLine>,
-        faults: Vec<String>,
-        open: Vec<String>,
-    ) -> Report {
-        let Stipulation { side, goal } = stipulation;
-        let result = (start.least == start.most).then_some(start.least);
+    pub(super) fn new(stipulation: Stipulation, start: Span, findings: Findings) -> Report {
+        let Stipulation { side, goal, source } = stipulation;
+        let Findings {
+            mut lines,
+            defences,
+            faults,
+            mut open,
+        } = findings;
+        let result = start.outcome(side);
         // A study to draw in which White wins is unsound too.
-        let holds = match (start.least..=start.most).contains(&goal) {
+        let holds = match start.range(side).contains(&goal) {
             true => result.map(|_| true),
             false => Some(false),
         };
+        let has_solution = lines.iter().any(|line| !line.moves.is_empty());
+        if !has_solution {
+            open.push(format!(
+                "it has no moves by {side}, so there is no solution to check"
+            ));
+        }
         let keeps = lines
             .iter()
             .flat_map(|line| &line.moves)
             .map(|checked| checked.keeps);
-        let claims: Vec<Option<bool>> = keeps.chain([holds]).collect();
+        let claims: Vec<Option<bool>> = keeps
+            .chain(defences)
+            .chain([holds, has_solution.then_some(true)])
+            .collect();
         let is_unsound = claims.contains(&Some(false));
         Report {
             stipulation: goal.to_string(),
             side: side.to_string().to_lowercase(),
+            stipulated_by: source,
             sound: (is_unsound || !claims.contains(&None)).then_some(!is_unsound),
             moves: lines.remove(0).moves,
             faults,
             main_lines: lines,
             open,
             result: result.as_ref().map(Outcome::to_string),
-            truth: (holds != Some(true)).then(|| stipulation.describe(start)),
+            truth: (holds != Some(true) || !has_solution).then(|| start.to_string()),
             task: format!("{side} to {goal}"),
         }
     }
 
-    /// Whether the stipulation holds, and every move of the main lines keeps it. `None` if that is not settled.
+    /// Whether the stipulation holds, and both sides' moves in the main lines keep that result.
+    ///
+    /// `None` if that is not settled, or there are no moves.
     pub fn sound(&self) -> Option<bool> {
         self.sound
     }
 
-    /// What is wrong in the variations.
+    /// What is wrong in the variations, and in the defence.
     pub fn faults(&self) -> &[String] {
         &self.faults
     }
@@ -213,10 +243,16 @@ impl fmt::Display for Report {
                 write!(f, ", {}", count(number, noun))?;
             }
         }
-        match &self.truth {
-            Some(truth) => writeln!(f, ". At the start, {truth}.")?,
-            None => writeln!(f, ".")?,
+        if let Some(truth) = &self.truth {
+            write!(f, ". At the start, {truth}")?;
         }
+        if self.stipulated_by == Source::Start {
+            write!(
+                f,
+                ". It has no stipulation, so the start's true result is taken"
+            )?;
+        }
+        writeln!(f, ".")?;
         self.moves
             .iter()
             .try_for_each(|checked| writeln!(f, "{checked}"))?;

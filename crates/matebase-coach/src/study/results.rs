@@ -1,67 +1,81 @@
-//! Whether a position meets the stipulation: by the tables, or else as far as it can be proved.
+//! What a position is worth: by the tables, or else as far as it can be proved.
 
 use std::collections::HashMap;
+use std::fmt;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use matebase::{Color, Effort, Error, Move, Outcome, Position, Proof, Prover, Tablebase};
+use matebase::{Bounds, Color, Effort, Error, Move, Outcome, Position, Proof, Prover, Tablebase};
 
 use crate::sizes::ON_THE_SPOT;
 
-/// Who is to get what.
-#[derive(Clone, Copy)]
-pub(super) struct Stipulation {
-    pub side: Color,
-    pub goal: Outcome,
-}
-
-/// The least and the most that the stipulation's side gets.
+/// The least and the most that one side gets. It is displayed as in "White wins or draws".
 #[derive(Clone, Copy)]
 pub(super) struct Span {
-    pub least: Outcome,
-    pub most: Outcome,
+    side: Color,
+    least: Outcome,
+    most: Outcome,
 }
 
 impl Span {
     const OPEN: Span = Span {
+        side: Color::White,
         least: Outcome::Loss,
         most: Outcome::Win,
     };
-}
 
-impl Stipulation {
-    /// `None` if it is not settled.
-    pub fn is_met(self, span: Span) -> Option<bool> {
-        (span.least >= self.goal || span.most < self.goal).then_some(span.least >= self.goal)
-    }
-
-    /// As in "White wins or draws".
-    pub fn describe(self, span: Span) -> String {
-        match (span.least, span.most) {
-            (Outcome::Win, _) => format!("{} wins", self.side),
-            (_, Outcome::Loss) => format!("{} wins", !self.side),
-            (Outcome::Draw, Outcome::Draw) => "it is a draw".into(),
-            (Outcome::Draw, _) => format!("{} wins or draws", self.side),
-            (_, Outcome::Draw) => format!("{} wins or draws", !self.side),
-            _ => "nothing is proved".into(),
+    fn exact(side: Color, outcome: Outcome) -> Span {
+        Span {
+            side,
+            least: outcome,
+            most: outcome,
         }
     }
 
-    /// From the bounds of the side to move.
-    fn span(self, turn: Color, least: Outcome, most: Outcome) -> Span {
-        if turn == self.side {
-            Span { least, most }
+    fn proved(side: Color, bounds: Bounds) -> Span {
+        Span {
+            side,
+            least: bounds.at_least(),
+            most: bounds.at_most(),
+        }
+    }
+
+    pub fn range(self, side: Color) -> RangeInclusive<Outcome> {
+        if side == self.side {
+            self.least..=self.most
         } else {
-            Span {
-                least: !most,
-                most: !least,
-            }
+            !self.most..=!self.least
+        }
+    }
+
+    /// `None` if it is not settled.
+    pub fn outcome(self, side: Color) -> Option<Outcome> {
+        let (least, most) = self.range(side).into_inner();
+        (least == most).then_some(least)
+    }
+
+    /// Whether a side gets at least so much. `None` if that is not settled.
+    pub fn reaches(self, side: Color, outcome: Outcome) -> Option<bool> {
+        let (least, most) = self.range(side).into_inner();
+        (least >= outcome || most < outcome).then_some(least >= outcome)
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.least, self.most) {
+            (Outcome::Win, _) => write!(f, "{} wins", self.side),
+            (_, Outcome::Loss) => write!(f, "{} wins", !self.side),
+            (Outcome::Draw, Outcome::Draw) => write!(f, "it is a draw"),
+            (Outcome::Draw, _) => write!(f, "{} wins or draws", self.side),
+            (_, Outcome::Draw) => write!(f, "{} wins or draws", !self.side),
+            _ => write!(f, "nothing is proved"),
         }
     }
 }
 
 pub(super) struct Results<'a> {
     pub tablebase: &'a Tablebase,
-    pub stipulation: Stipulation,
     /// Why the prover first refused a position.
     pub refusal: Option<String>,
     prover: Prover,
@@ -75,10 +89,9 @@ pub(super) fn is_solved(position: &Position) -> bool {
 }
 
 impl<'a> Results<'a> {
-    pub fn new(tablebase: &'a Tablebase, stipulation: Stipulation, time: Duration) -> Results<'a> {
+    pub fn new(tablebase: &'a Tablebase, time: Duration) -> Results<'a> {
         Results {
             tablebase,
-            stipulation,
             refusal: None,
             prover: Prover::new(tablebase),
             time,
@@ -89,7 +102,7 @@ impl<'a> Results<'a> {
     pub fn span(&mut self, position: &Position) -> Result<Span, Error> {
         if is_solved(position) {
             let outcome = self.tablebase.value(position)?.outcome();
-            return Ok(self.stipulation.span(position.turn(), outcome, outcome));
+            return Ok(Span::exact(position.turn(), outcome));
         }
         let fen = position.to_string();
         if let Some(&span) = self.tried.get(&fen) {
@@ -97,59 +110,50 @@ impl<'a> Results<'a> {
         }
         let proof = self.prove(position, &Effort::default().time(self.time))?;
         let span = proof.map_or(Span::OPEN, |proof| {
-            let bounds = proof.bounds();
-            self.stipulation
-                .span(position.turn(), bounds.at_least(), bounds.at_most())
+            Span::proved(position.turn(), proof.bounds())
         });
         self.tried.insert(fen, span);
         Ok(span)
     }
 
-    /// Every legal move, with whether the stipulation is met after it.
-    pub fn moves(&mut self, position: &Position) -> Result<Vec<(Move, Option<bool>)>, Error> {
+    /// Every legal move, with what it is worth. `is_enough` says whether that needs no more work.
+    pub fn moves(
+        &mut self,
+        position: &Position,
+        is_enough: impl Fn(Span) -> bool,
+    ) -> Result<Vec<(Move, Span)>, Error> {
         let mut moves = self.moves_within(position, self.time)?;
         // A capture may lead into a table that the prover did without.
-        for (legal, is_met) in &mut moves {
-            if is_met.is_none() && is_solved(legal.after()) {
-                *is_met = self.stipulation.is_met(self.span(legal.after())?);
+        for (legal, span) in &mut moves {
+            if !is_enough(*span) && is_solved(legal.after()) {
+                *span = self.span(legal.after())?;
             }
         }
         Ok(moves)
     }
 
-    /// The same, with so much time for a proof.
+    /// Every legal move, with what it is worth after so much time for a proof.
     pub fn moves_within(
         &mut self,
         position: &Position,
         time: Duration,
-    ) -> Result<Vec<(Move, Option<bool>)>, Error> {
-        let stipulation = self.stipulation;
-        let judged = |legal: &Move, least, most| {
-            let span = stipulation.span(position.turn(), least, most);
-            (legal.clone(), stipulation.is_met(span))
-        };
+    ) -> Result<Vec<(Move, Span)>, Error> {
+        let mover = position.turn();
         if is_solved(position) {
             let analysis = self.tablebase.probe(position)?;
             let moves = analysis.moves().iter();
             return Ok(moves
-                .map(|(legal, value)| judged(legal, value.outcome(), value.outcome()))
+                .map(|(legal, value)| (legal.clone(), Span::exact(mover, value.outcome())))
                 .collect());
         }
-        Ok(
-            match self.prove(position, &Effort::default().time(time).every_move())? {
-                Some(proof) => {
-                    let moves = proof.moves().iter();
-                    moves
-                        .map(|(legal, bounds)| judged(legal, bounds.at_least(), bounds.at_most()))
-                        .collect()
-                }
-                None => position
-                    .moves()
-                    .into_iter()
-                    .map(|legal| (legal, None))
-                    .collect(),
-            },
-        )
+        let Some(proof) = self.prove(position, &Effort::default().time(time).every_move())? else {
+            let moves = position.moves().into_iter();
+            return Ok(moves.map(|legal| (legal, Span::OPEN)).collect());
+        };
+        let moves = proof.moves().iter();
+        Ok(moves
+            .map(|(legal, bounds)| (legal.clone(), Span::proved(mover, *bounds)))
+            .collect())
     }
 
     /// `None` if the position is beyond the prover.

@@ -1,0 +1,74 @@
+//! Who is to get what, and who says so.
+
+use matebase::{Color, Outcome};
+use serde::Serialize;
+
+use super::StudyError;
+use super::results::Span;
+
+#[derive(Clone, Copy)]
+pub(super) struct Stipulation {
+    pub side: Color,
+    /// A win or a draw.
+    pub goal: Outcome,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Source {
+    /// The game's result.
+    Result,
+    /// The user, who overrules that.
+    Option,
+    /// The start's true result, as nothing is stipulated.
+    Start,
+}
+
+impl Stipulation {
+    /// From a game's results, unless `goal` overrules them. It is White's, except where they give Black the win.
+    pub fn given(
+        results: &[&'static str],
+        goal: Option<Outcome>,
+    ) -> Result<Option<Stipulation>, StudyError> {
+        let (goal, source) = match (goal, results) {
+            (Some(goal), _) => (goal, Source::Option),
+            (None, []) => return Ok(None),
+            (None, &[tag, end]) if tag != end => return Err(StudyError::TwoResults(tag, end)),
+            (None, ["1-0" | "0-1", ..]) => (Outcome::Win, Source::Result),
+            (None, _) => (Outcome::Draw, Source::Result),
+        };
+        let side = match results {
+            ["0-1"] | ["0-1", "0-1"] => Color::Black,
+            _ => Color::White,
+        };
+        Ok(Some(Stipulation { side, goal, source }))
+    }
+
+    /// The winner is to win, or the side to move to draw. `None` if the start is not settled.
+    pub fn of_start(start: Span, turn: Color) -> Option<Stipulation> {
+        let (side, goal) = match start.outcome(turn)? {
+            Outcome::Loss => (!turn, Outcome::Win),
+            goal => (turn, goal),
+        };
+        Some(Stipulation {
+            side,
+            goal,
+            source: Source::Start,
+        })
+    }
+
+    /// `None` if it is not settled.
+    pub fn is_met(self, span: Span) -> Option<bool> {
+        span.reaches(self.side, self.goal)
+    }
+
+    /// The least with which a side meets the stipulation, or defeats it.
+    pub fn aim_of(self, side: Color) -> Outcome {
+        match self.goal {
+            goal if side == self.side => goal,
+            Outcome::Win => Outcome::Draw,
+            _ => Outcome::Win,
+        }
+    }
+}
