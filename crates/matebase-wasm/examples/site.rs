@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -12,6 +13,9 @@ use wasm_bindgen_cli_support::Bindgen;
 const TARGET: &str = "wasm32-unknown-unknown";
 /// It must stand beside the page, as it only serves what lies below it.
 const OFFLINE: &str = "offline.js";
+/// How our service worker starts.
+const VERSION: &str = "const VERSION = ";
+const SOLVER: &str = "board/solver_bg.wasm";
 
 /// By path within the site.
 type Files = BTreeMap<String, Vec<u8>>;
@@ -22,6 +26,7 @@ fn main() -> Result<()> {
     let site = env::args_os()
         .nth(1)
         .map_or(root.join("target/site"), PathBuf::from);
+    check_is_ours(&site)?;
 
     let mut files = Files::new();
     add_folder(&mut files, &root.join("crates/matebase-cli/web"))?;
@@ -30,15 +35,50 @@ fn main() -> Result<()> {
     add_solver(&mut files, root)?;
     list_for_offline_use(&mut files)?;
 
-    fs::create_dir_all(site.join("board"))?;
-    for (path, bytes) in &files {
-        let path = site.join(path);
-        fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-    }
+    write(&site, &files)?;
     println!(
         "The site is in {}. Any static host can serve it.",
         site.display()
     );
+    Ok(())
+}
+
+/// A folder is ours if it holds an earlier site, or nothing but hidden files such as `.git`.
+fn check_is_ours(site: &Path) -> Result<()> {
+    if !site.exists() {
+        return Ok(());
+    }
+    let mut entries =
+        fs::read_dir(site).with_context(|| format!("cannot read {}", site.display()))?;
+    let is_empty = entries.all(|entry| {
+        entry.is_ok_and(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
+    });
+    let is_site = fs::read_to_string(site.join(OFFLINE))
+        .is_ok_and(|script| script.starts_with(VERSION) && script.contains(SOLVER));
+    ensure!(
+        is_empty || is_site && !site.join("board").is_symlink(),
+        "{} holds files that `cargo site` did not write; name a new or empty folder",
+        site.display()
+    );
+    Ok(())
+}
+
+/// The service worker comes first, so that a site that was left unfinished is known as ours.
+fn write(site: &Path, files: &Files) -> Result<()> {
+    let mut files = Vec::from_iter(files);
+    files.sort_by_key(|(name, _)| *name != OFFLINE);
+    for (name, bytes) in files {
+        let path = site.join(name);
+        let write_anew = || {
+            fs::create_dir_all(path.parent().unwrap_or(site))?;
+            // Writing to what is there could go through a link.
+            if path.symlink_metadata().is_ok() {
+                fs::remove_file(&path)?;
+            }
+            fs::File::create_new(&path)?.write_all(bytes)
+        };
+        write_anew().with_context(|| format!("cannot write {}", path.display()))?;
+    }
     Ok(())
 }
 
@@ -84,7 +124,7 @@ fn add_solver(files: &mut Files, root: &Path) -> Result<()> {
         .omit_default_module_path(false)
         .generate_output()?;
     files.insert("board/solver.js".into(), output.js().into());
-    files.insert("board/solver_bg.wasm".into(), output.wasm_mut().emit_wasm());
+    files.insert(SOLVER.into(), output.wasm_mut().emit_wasm());
     Ok(())
 }
 
@@ -96,10 +136,36 @@ fn list_for_offline_use(files: &mut Files) -> Result<()> {
         .remove(OFFLINE)
         .context("the service worker is missing")?;
     let head = format!(
-        "const VERSION = \"{:016x}\";\nconst FILES = {:?};\n",
+        "{VERSION}\"{:016x}\";\nconst FILES = {:?};\n",
         hasher.finish(),
         Vec::from_iter(files.keys())
     );
     files.insert(OFFLINE.into(), [head.into_bytes(), script].concat());
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_empty_folder_or_an_earlier_site_is_written_to() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let site = folder.path();
+        check_is_ours(&site.join("new"))?;
+        fs::create_dir(site.join(".git"))?;
+        check_is_ours(site)?;
+        for name in ["index.html", OFFLINE] {
+            fs::write(site.join(name), "const VERSION = 'another site';")?;
+            assert!(check_is_ours(site).is_err());
+        }
+
+        fs::hard_link(site.join("index.html"), site.join("linked"))?;
+        let mut files =
+            Files::from(["index.html", OFFLINE, SOLVER].map(|name| (name.into(), Vec::new())));
+        list_for_offline_use(&mut files)?;
+        write(site, &files)?;
+        assert!(!fs::read(site.join("linked"))?.is_empty());
+        check_is_ours(site)
+    }
 }
