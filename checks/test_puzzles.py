@@ -68,14 +68,16 @@ def test_a_win_goes_to_mate_and_a_draw_is_tested(written):
     for game in exercises:
         end = game.end().board()
         assert end.is_checkmate() == ("and win" in game.comment)
-        assert game.headers["Result"] == "*"
+        assert game.headers["Result"] == ("*" if game.turn() == chess.BLACK or any(end.legal_moves) else end.result())
 
 
 def test_they_are_cut_apart_as_lichess_does_and_pgn_extract_reads_them(written):
     count = len(read(written.decode()))
     assert len(re.split(r"\n\n(?=\[)", written.decode())) == count
     extracted = subprocess.run(["pgn-extract", "-s", "-C"], input=written, capture_output=True, check=True)
-    assert (len(read(extracted.stdout.decode())), extracted.stderr) == (count, b"")
+    # It remarks, in three lines, on each of Black's answers that ends the game with the result that Lichess needs.
+    others = re.sub(rb"Warning: Result of \* is inconsistent with .*\n.*\n.*\n", b"", extracted.stderr)
+    assert (len(read(extracted.stdout.decode())), others) == (count, b"")
 
 
 def test_the_sheet_prints_six_diagrams_a_page_and_then_the_answers(tmp_path):

@@ -98,7 +98,7 @@ fn names_and_comments_stay_text() {
     assert!(
         pgn.out
             .contains("[White \"<script>a & \\\"b\\\"</script>\"]\n[Black \"C:\\\\\"]\n")
-            && words(&pgn).ends_with("This lets the win go. ) 2. Kc6 <img src=x> a b [c] }) *"),
+            && words(&pgn).ends_with("This lets the win go. ) 2. Kc6 <img src=x> a b [c] }) 1-0"),
         "{}",
         pgn.out
     );

@@ -1,12 +1,11 @@
 //! A puzzle as a game of PGN, which a Lichess study imports as a chapter.
 
+use matebase::{Color, Move};
+
 use super::Puzzle;
 use super::puzzle::TAGS;
 use crate::pgn::{fill, moves_of};
 use crate::words::numbered;
-
-/// With any other, Lichess shows White's side, and so plays Black's solution itself.
-const RESULT: &str = "*";
 
 impl Puzzle {
     /// The main line is the answer. The other right moves and the mistake are variations of its first move.
@@ -20,7 +19,7 @@ impl Puzzle {
         let own = TAGS.into_iter().zip(&self.tags);
         let own = own.map(|(name, value)| tag(name, value.as_deref().unwrap_or(unknown(name))));
         own.chain([
-            tag("Result", RESULT),
+            tag("Result", self.result()),
             tag("SetUp", "1"),
             tag("FEN", &position.to_string()),
             tag(
@@ -31,6 +30,18 @@ impl Puzzle {
             tag("Orientation", &position.turn().to_string().to_lowercase()),
         ])
         .collect()
+    }
+
+    /// The answer's result, not that of the game that it comes from.
+    ///
+    /// Black's has none: with any, Lichess shows White's side, and so plays the solution itself.
+    fn result(&self) -> &'static str {
+        match self.line.last().map(Move::after) {
+            _ if self.exercise.position().turn() == Color::Black => "*",
+            Some(end) if end.is_stalemate() => "1/2-1/2",
+            Some(end) if end.is_checkmate() => "1-0",
+            _ => "*",
+        }
     }
 
     fn movetext(&self) -> Vec<String> {
@@ -62,7 +73,7 @@ impl Puzzle {
             let after = first[0].after();
             words.extend(moves_of(&numbered(after.turn(), after.move_number(), rest)));
         }
-        words.push(RESULT.into());
+        words.push(self.result().into());
         words
     }
 }
