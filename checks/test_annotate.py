@@ -2,13 +2,16 @@
 
 import io
 import json
+import os
+import pty
 import random
 import subprocess
+from pathlib import Path
 
 import chess.pgn
 import pytest
 
-from conftest import ROOT, matebase
+from conftest import MATEBASE, ROOT, matebase
 
 NAMES = "clean bom_joined latin1_cr lichess_export chessbase_export annotated hand_typed setup_tags".split()
 
@@ -41,7 +44,7 @@ def moves(games):
 def test_the_moves_are_the_same(name):
     clean = moves(read((ROOT / "testdata/inputs/clean.pgn").read_text()))
     annotated = matebase("annotate", "--men", 4, ROOT / f"testdata/inputs/{name}.pgn")
-    games = read(annotated.decode())
+    games = read(annotated.decode("latin-1"))
     assert moves(games) == clean
     blunder = games[1].next()
     assert chess.pgn.NAG_BLUNDER in blunder.nags
@@ -49,7 +52,7 @@ def test_the_moves_are_the_same(name):
     assert len(games[1].variations) > 1
 
     extracted = subprocess.run(["pgn-extract", "-s", "-C"], input=annotated, capture_output=True, check=True)
-    assert moves(read(extracted.stdout.decode())) == clean
+    assert moves(read(extracted.stdout.decode("latin-1"))) == clean
 
 
 @pytest.mark.parametrize(
@@ -66,7 +69,7 @@ def test_the_moves_are_the_same(name):
 def test_an_odd_game_is_read_back_as_one(name, plies):
     letters = "de" if name == "piece-letters" else "en"
     annotated = matebase("annotate", "--men", 4, "--letters", letters, ROOT / f"testdata/inputs/{name}.pgn")
-    [game] = read(annotated.decode())
+    [game] = read(annotated.decode("latin-1"))
     assert (game.headers["Event"], len(list(game.mainline()))) == ("Club ending", plies)
 
 
@@ -76,6 +79,21 @@ def test_our_evaluation_is_the_only_one(tmp_path):
     [game] = read(matebase("annotate", path).decode())
     move = game.next()
     assert (move.eval().white().mate(), move.clock(), move.comment.count("[%eval")) == (1, 60, 1)
+
+
+def test_a_terminal_gets_no_escape_code(tmp_path: Path) -> None:
+    path = tmp_path / "coloured.pgn"
+    path.write_bytes(b'[White "\x1b[31mZo\xe9"]\n\n1. e4 {\x1b]0;title\x07 \xc2\x9b2J} *')
+    screen, terminal = pty.openpty()
+    subprocess.run([MATEBASE, "annotate", path], stdout=terminal, check=True)
+    os.write(terminal, b"\0")
+    shown = b""
+    while not shown.endswith(b"\0"):
+        shown += os.read(screen, 4096)
+    os.close(terminal)
+    os.close(screen)
+    assert r'[White "\u001b[31mZoé"]' in shown.decode()
+    assert r"{\u001b]0;title\u0007 \u009b2J}" in shown.decode()
 
 
 def test_proofs_give_the_verdicts_of_the_tables(tmp_path):

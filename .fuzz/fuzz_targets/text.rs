@@ -3,7 +3,7 @@
 #![no_main]
 
 use matebase::Position;
-use matebase_coach::input::{Lines, Row, read_position};
+use matebase_coach::input::{Row, Rows, read_position, to_bytes};
 use matebase_coach::pgn::{Games, Letters, read_pasted};
 use matebase_coach::{Judged, Remark, Verdict};
 
@@ -18,10 +18,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn positions_survive_printing(bytes: &[u8]) {
-    for line in Lines::new(bytes).filter_map(|line| line.text.ok()) {
-        let _ = Row::of(&line);
-        if let Ok((position, _)) = read_position(&line) {
-            let fen = position.to_string();
+    for row in Rows::new(bytes, None) {
+        if let Row::Position(entry) = row
+            && let Ok((game, _)) = entry.game
+        {
+            let fen = game.now().to_string();
             assert_eq!(read_position(&fen).unwrap().0.to_string(), fen);
         }
     }
@@ -36,12 +37,16 @@ fn games_survive_rewriting(bytes: &[u8], letters: &Letters) {
             continue;
         };
         let written = replay.to_pgn(&remarks);
-        let again: Vec<_> = Games::new(written.as_bytes(), "utf-8".parse().ok()).collect();
+        // In English letters, the moves from a bad one on may be legal.
+        if replay.bad_move().is_some() {
+            continue;
+        }
+        let again: Vec<_> = Games::new(&*to_bytes(&written), None).collect();
         assert_eq!(again.len(), 1, "{written:?}");
         let again = again[0].replay(&english).expect(&written);
         assert_eq!(
-            format!("{:?}", again.ending(6)),
-            format!("{:?}", replay.ending(6))
+            format!("{:?}", again.recorded_ending(6)),
+            format!("{:?}", replay.recorded_ending(6))
         );
         assert_eq!(again.to_pgn(&remarks), written);
     }
@@ -72,10 +77,10 @@ fn nothing_is_lost(text: &str) {
             "",
         )
     };
-    // With a line end first, it cannot pass for UTF-16.
+    // With a line end first, it cannot pass for a file of another format.
     let text = format!("\n\n{text}");
     let kept: String = Games::new(text.as_bytes(), None)
         .map(|game| game.text())
         .collect();
-    assert_eq!(ink(&kept), ink(&text));
+    assert_eq!(ink(&String::from_utf8_lossy(&to_bytes(&kept))), ink(&text));
 }

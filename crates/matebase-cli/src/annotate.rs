@@ -72,13 +72,14 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 
 impl Writer for Annotator<'_> {
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String> {
-        let ending = self.args.ending.of(replay)?;
+        let ending = replay.recorded_ending(self.args.ending.men.into())?;
         let mut remarks = reader.ask(&ending, |tablebase| {
             remarks(tablebase, &ending, self.args.line_moves)
         })?;
         if let Some(time) = self.args.prove {
             remarks = self.prove(replay, remarks, time, reader)?;
         }
+        replay.excuse_signal(&mut remarks);
         self.verdicts
             .extend(remarks.iter().filter_map(Remark::verdict));
         if let Some(kind) = self.args.only {

@@ -1,23 +1,24 @@
-//! Reads games from files for the commands that judge them. A bad game is named, and the rest are done.
+//! Reads games from files for the commands that judge them. A bad game or move is named, and the rest is done.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use matebase::{Error, Material, Position, Tablebase};
+use matebase_coach::input::{shown, to_bytes};
 use matebase_coach::pgn::{Game, Games, Letters, PgnError, Replay};
 use matebase_coach::sizes::ON_THE_SPOT;
 use serde::Serialize;
 
-use crate::input::{Source, TextArgs, note_guess, open};
+use crate::input::{Source, TextArgs, note_not_utf8, open};
 use crate::oracle::Oracle;
-use crate::status::{Status, note};
+use crate::status::{Status, inert, note};
 use crate::tables::Tables;
 use crate::words::count;
 
 #[derive(clap::Args)]
 pub struct GameArgs {
-    /// PGN files; `-` is standard input [default: standard input]
+    /// PGN files, also as .gz or .zst; `-` is standard input [default: standard input]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Only judge, and do not store the missing tables afterwards
@@ -36,7 +37,7 @@ pub struct GameArgs {
 pub struct EndingArgs {
     /// Judge from the first position with so few men; six need stored tables
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..=6))]
-    men: u8,
+    pub men: u8,
 }
 
 impl EndingArgs {
@@ -64,6 +65,8 @@ pub struct Reader<'a> {
     met: HashSet<Material>,
     games: u64,
     refused: u64,
+    /// The games that were judged only up to a bad move.
+    cut_short: u64,
 }
 
 impl<'a> Reader<'a> {
@@ -74,6 +77,7 @@ impl<'a> Reader<'a> {
             met: HashSet::new(),
             games: 0,
             refused: 0,
+            cut_short: 0,
         })
     }
 
@@ -93,7 +97,7 @@ impl<'a> Reader<'a> {
         &mut self.oracle
     }
 
-    /// That of the game at hand, from 1.
+    /// The number of the game at hand, from 1.
     pub fn number(&self) -> u64 {
         self.games
     }
@@ -114,7 +118,14 @@ impl<'a> Reader<'a> {
     /// Sums up, and then stores the missing tables.
     pub fn finish(mut self, summary: &str) -> io::Result<()> {
         let games = count(self.games, "game");
-        note(format_args!("{games}, {} refused; {summary}", self.refused));
+        let cut_short = match self.cut_short {
+            0 => String::new(),
+            games => format!(", {games} judged only up to a bad move"),
+        };
+        note(format_args!(
+            "{games}, {} refused{cut_short}; {summary}",
+            self.refused
+        ));
         io::stdout().flush()?;
         self.oracle.store_all();
         Ok(())
@@ -131,18 +142,24 @@ impl<'a> Reader<'a> {
         for game in &mut games {
             self.games += u64::from(!game.is_sequel());
             let place = format!("{}game {}", source.prefix, self.games);
-            let text = self.write(&game, &place, writer).unwrap_or_else(|error| {
-                let error = format!("{error:#}");
-                if !game.is_sequel() {
-                    self.refused += 1;
-                    status.fail(format_args!("{place}: {error}"));
-                }
-                writer.refused(&game, self.games, &error)
-            });
-            io::stdout().write_all(text.as_bytes())?;
+            let text = self
+                .write(&game, &place, writer, status)
+                .unwrap_or_else(|error| {
+                    let error = format!("{error:#}");
+                    if !game.is_sequel() {
+                        self.refused += 1;
+                    }
+                    if !game.is_sequel() || game.end_of_input().is_some() {
+                        status.fail(format_args!("{place}: {error}"));
+                    }
+                    writer.refused(&game, self.games, &error)
+                });
+            print(&text)?;
             self.oracle.store_what_pays();
         }
-        note_guess(&source.name, games.guessed());
+        if games.guessed().is_some() {
+            note_not_utf8(&source.name);
+        }
         if self.games == earlier_games {
             status.fail(format_args!("{} holds no games", source.name));
         }
@@ -154,12 +171,20 @@ impl<'a> Reader<'a> {
         game: &Game,
         place: &str,
         writer: &mut impl Writer,
+        status: &mut Status,
     ) -> anyhow::Result<String> {
         let replay = game.replay(&self.args.letters)?;
-        for text in replay.notes() {
+        let bad_move = replay.bad_move();
+        let notes = replay.notes();
+        for text in &notes[..notes.len() - usize::from(bad_move.is_some())] {
             note(format_args!("{place}: {text}"));
         }
-        writer.game(&replay, self)
+        let text = writer.game(&replay, self)?;
+        if let Some(error) = bad_move {
+            self.cut_short += 1;
+            status.fail(format_args!("{place}: {error}"));
+        }
+        Ok(text)
     }
 
     /// Tables of five men take seconds each, and smaller ones no time worth a word.
@@ -183,6 +208,16 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// A file or a pipe gets the game's own bytes. A terminal would obey those that are escape codes.
+fn print(text: &str) -> io::Result<()> {
+    let mut out = io::stdout();
+    if out.is_terminal() {
+        out.write_all(inert(&shown(text)).as_bytes())
+    } else {
+        out.write_all(&to_bytes(text))
+    }
+}
+
 /// An object as a line of JSON, after the game's number.
 pub fn json_line(game: u64, fields: &impl Serialize) -> String {
     #[derive(Serialize)]
@@ -191,7 +226,8 @@ pub fn json_line(game: u64, fields: &impl Serialize) -> String {
         #[serde(flatten)]
         fields: T,
     }
-    serde_json::to_string(&Numbered { game, fields }).expect("every key is a string") + "\n"
+    let json = serde_json::to_string(&Numbered { game, fields }).expect("every key is a string");
+    inert(&shown(&json)) + "\n"
 }
 
 pub fn refusal_line(game: u64, error: &str) -> String {

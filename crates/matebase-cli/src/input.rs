@@ -8,13 +8,11 @@ use anyhow::Context;
 use matebase_coach::input::Encoding;
 
 use crate::status::note;
-
-/// So much of a file is at hand when its code page is guessed.
-const BUFFER: usize = 256 << 10;
+use crate::unpack::unpack;
 
 #[derive(clap::Args)]
 pub struct TextArgs {
-    /// The encoding of the files, as in windows-1251 [default: detected]
+    /// The encoding of the files, as in windows-1251 [default: UTF-8, or what a byte-order mark says]
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<Encoding>,
 }
@@ -35,23 +33,20 @@ pub fn open(path: &Path, what: &str) -> anyhow::Result<Source> {
         return Ok(Source {
             name: "standard input".into(),
             prefix: String::new(),
-            reader: Box::new(BufReader::with_capacity(BUFFER, io::stdin())),
+            reader: unpack(BufReader::new(io::stdin())).context("cannot read standard input")?,
         });
     }
-    let name = path.display().to_string();
-    let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
+    let name = path.display().to_string().replace('\n', "\\n");
+    let reader = File::open(path).map(BufReader::new).and_then(unpack);
     Ok(Source {
+        reader: reader.with_context(|| format!("cannot read {name}"))?,
         prefix: format!("{name}, "),
         name,
-        reader: Box::new(BufReader::with_capacity(BUFFER, file)),
     })
 }
 
-/// Says which code page was guessed for a file, if any was.
-pub fn note_guess(name: &str, guessed: Option<Encoding>) {
-    if let Some(encoding) = guessed {
-        note(format_args!(
-            "{name} is not UTF-8, and was read as {encoding}; `--encoding` names another encoding"
-        ));
-    }
+pub fn note_not_utf8(name: &str) {
+    note(format_args!(
+        "{name} is not UTF-8; annotated PGN keeps its bytes, but other output may lose letters unless `--encoding` names its encoding"
+    ));
 }

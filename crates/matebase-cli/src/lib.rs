@@ -17,6 +17,7 @@ mod server;
 mod status;
 mod tables;
 mod uci;
+mod unpack;
 mod words;
 
 use std::ffi::OsString;

@@ -5,19 +5,18 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use matebase_coach::Game;
-use matebase_coach::input::{Line, Lines, Row, join_arguments, read_game, read_id};
+use matebase_coach::input::{Entry, Row, Rows, join_arguments};
 use serde::Serialize;
 
-use crate::input::{Source, TextArgs, note_guess, open};
-use crate::report::write_json;
-use crate::status::{Status, note};
+use crate::input::{Source, TextArgs, note_not_utf8, open};
+use crate::status::{Status, inert, note};
 
 #[derive(clap::Args)]
 pub struct PositionArgs {
     /// Positions: FEN, EPD, a link that holds a FEN, or a piece list [default: standard input]
     #[arg(value_name = "FEN", allow_negative_numbers = true)]
     positions: Vec<String>,
-    /// Read positions from a file, one a line; `-` is standard input
+    /// Read positions from a file, one a line or as a table with a heading; `-` is standard input
     #[arg(long, value_name = "F")]
     file: Vec<PathBuf>,
     /// Print one JSON object for each position
@@ -30,7 +29,7 @@ pub struct PositionArgs {
 /// A position with the history that was given, and the line that it was read from.
 pub struct Asked<'a> {
     pub game: Game,
-    /// That of its EPD.
+    /// The name that its EPD or its table gives it.
     pub id: Option<&'a str>,
     /// What a note about it starts with.
     pub place: &'a str,
@@ -48,16 +47,13 @@ pub trait Answerer {
 impl Asked<'_> {
     /// The answer as a line of JSON.
     pub fn json(&self, answer: &impl Serialize) -> io::Result<Vec<u8>> {
-        let mut text = Vec::new();
-        write_json(
-            &mut text,
-            &Named {
-                answer,
-                id: self.id,
-            },
-        )?;
-        Ok(text)
+        json_line(answer, self.id)
     }
+}
+
+fn json_line(answer: &impl Serialize, id: Option<&str>) -> io::Result<Vec<u8>> {
+    let json = serde_json::to_string(&Named { answer, id })? + "\n";
+    Ok(if id.is_some() { inert(&json) } else { json }.into())
 }
 
 #[derive(Serialize)]
@@ -99,8 +95,7 @@ impl PositionArgs {
                     .fail(format_args!("stopped before line {number}"));
                 return Ok(());
             }
-            let text = Ok(text);
-            batch.answer("", Line { number, text })?;
+            batch.answer("", Entry::new(number, &text))?;
         }
         let from_input =
             (self.positions.is_empty() && self.file.is_empty()).then(|| PathBuf::from("-"));
@@ -127,36 +122,34 @@ impl Batch<'_> {
             prefix,
             reader,
         } = source;
-        let mut lines = Lines::new(reader).with_encoding(self.args.text.encoding);
+        let mut rows = Rows::new(reader, self.args.text.encoding);
         let mut is_empty = true;
         while !self.is_stopped
-            && let Some(line) = lines.next()
+            && let Some(row) = rows.next()
         {
-            match line.text.as_deref().map_or(Row::Position, Row::of) {
-                Row::Position => {
+            match row {
+                Row::Position(entry) => {
                     is_empty = false;
-                    self.answer(&prefix, line)?;
+                    self.answer(&prefix, *entry)?;
                 }
-                Row::CommentedOut => note(format_args!(
-                    "{prefix}line {}: this position is passed over, as it starts as a comment does",
-                    line.number
+                Row::CommentedOut(line) => note(format_args!(
+                    "{prefix}line {line}: this position is passed over, as it starts as a comment does"
                 )),
-                Row::Filler => {}
             }
         }
-        note_guess(&name, lines.guessed());
+        if !rows.is_utf8() {
+            note_not_utf8(&name);
+        }
         if is_empty {
             self.status.fail(format_args!("{name} holds no positions"));
         }
         Ok(())
     }
 
-    fn answer(&mut self, prefix: &str, Line { number, text }: Line) -> io::Result<()> {
-        let place = &format!("{prefix}line {number}");
-        let id = text.as_deref().ok().and_then(read_id);
+    fn answer(&mut self, prefix: &str, Entry { line, id, game }: Entry) -> io::Result<()> {
+        let place = &format!("{prefix}line {line}");
         let id = id.as_deref();
-        let answer = text.map_err(anyhow::Error::from).and_then(|text| {
-            let (game, notes) = read_game(&text)?;
+        let answer = game.map_err(anyhow::Error::from).and_then(|(game, notes)| {
             for text in notes {
                 note(format_args!("{place}: {text}"));
             }
@@ -174,10 +167,10 @@ impl Batch<'_> {
                 self.status.fail(format_args!("{place}: {error:#}"));
                 if self.args.json {
                     let answer = Refusal {
-                        line_number: number,
+                        line_number: line,
                         error: format!("{error:#}"),
                     };
-                    write_json(&mut text, &Named { answer, id })?;
+                    text = json_line(&answer, id)?;
                 }
             }
         }

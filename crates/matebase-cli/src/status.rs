@@ -38,6 +38,20 @@ pub fn note(text: impl Display) {
 }
 
 fn tell(style: Style, kind: &str, text: impl Display) {
+    let text = inert(&format!("{text:#}"));
     // If standard error is closed, there is nobody to tell.
-    let _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {text:#}");
+    let _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {text}");
+}
+
+/// The text with each control character that a terminal would obey spelled out, as JSON spells it.
+pub fn inert(text: &str) -> String {
+    let mut inert = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() && !matches!(c, '\n' | '\t') {
+            inert += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            inert.push(c);
+        }
+    }
+    inert
 }

@@ -1,5 +1,6 @@
 //! PGN as people write it. With no remarks, it needs no table.
 
+use matebase_coach::input::to_bytes;
 use matebase_coach::pgn::{Games, Letters, read_pasted};
 
 const ROOK: &str = "[FEN \"8/8/8/4k3/8/8/8/R3K3 w - - 0 1\"]\n\n";
@@ -11,7 +12,10 @@ fn rewritten(text: &str, letters: &str) -> Vec<Result<String, String>> {
     let games = Games::new(text.as_bytes(), None);
     games
         .map(|game| match game.replay(&letters) {
-            Ok(replay) => Ok(replay.to_pgn(&[]).trim_end().to_string()),
+            Ok(replay) => match replay.bad_move() {
+                Some(error) => Err(error.to_string()),
+                None => Ok(replay.to_pgn(&[]).trim_end().to_string()),
+            },
             Err(error) => Err(error.to_string()),
         })
         .collect()
@@ -68,6 +72,99 @@ fn marks_that_are_stuck_to_a_move_are_kept() {
     for promotion in ["e8(Q)", "e8=(Q)", "e8/Q", "e8Q", "e7e8q", "e8=♕", "♙e8(♛)"] {
         reads_as(PAWN, &format!("1. {promotion} *"), "en", "1. e8=Q *");
     }
+}
+
+#[test]
+fn signs_that_are_words_are_kept() {
+    let moves = "1. Ra5+ D Kd4 forced (RR 1... Ke4 =/& 2. Ke2 ->) 2. Ke2 R Kc4 zz *";
+    reads_as(ROOK, moves, "en", moves);
+    refused("1. N f3 *", "no move");
+}
+
+#[test]
+fn a_capture_may_be_written_by_its_files() {
+    for capture in ["ed", "exd", "e:d"] {
+        reads_as(
+            "",
+            &format!("1. e4 d5 2. {capture} *"),
+            "en",
+            "1. e4 d5 2. exd5 *",
+        );
+    }
+    let promoting = "[FEN \"3r3k/4P3/8/8/8/8/8/K7 w\"]\n\n";
+    reads_as(promoting, "1. edD *", "de", "1. exd8=Q+ *");
+    refused("[FEN \"7k/8/3p4/4P3/3p4/4P3/8/K7 w\"] 1. ed *", "ambiguous");
+    refused("1. e4 e5 2. ed *", "illegal");
+}
+
+#[test]
+fn a_forfeit_keeps_its_result() {
+    for result in [
+        "+:-", "-:+", "-:-", "0-0", "+/-", "--+", "0:0", "1F-0F", "½-0",
+    ] {
+        for moves in ["", "1. e4 "] {
+            let game = format!("[Result \"{result}\"]\n\n{moves}{result}");
+            assert_eq!(
+                rewritten(&format!("{game}\n\n{game}"), "en"),
+                [Ok(game.clone()), Ok(game)]
+            );
+        }
+    }
+    let castling = "[FEN \"k7/8/8/8/8/8/8/4K2R w K\"]\n[Result \"0-0\"]\n\n";
+    reads_as(castling, "1. 0-0 0-0", "en", "1. O-O 0-0");
+}
+
+#[test]
+fn a_repeated_tag_starts_a_game_only_where_it_must() {
+    let (rook, pawn, event) = (ROOK.trim_end(), PAWN.trim_end(), "[Event \"a\"]");
+    let tags = |tags: &[&str]| {
+        let text = tags.join("\n");
+        let games = Games::new(text.as_bytes(), None);
+        games
+            .map(|game| game.text().matches('[').count())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(tags(&[event, rook, rook]), [3]);
+    assert_eq!(tags(&[event, rook, event, rook]), [4]);
+    assert_eq!(tags(&[event, rook, event, pawn]), [2, 2]);
+    assert_eq!(tags(&[event, rook, "", event, rook]), [2, 2]);
+    assert_eq!(tags(&[rook, pawn]), [1, 1]);
+    assert_eq!(tags(&[rook, "", "[White \"b\"]", pawn]), [1, 2]);
+    refused(&[event, rook, pawn, "*"].join("\n"), "line 3: a second FEN");
+}
+
+#[test]
+fn the_wrong_side_to_move_is_named() {
+    refused(
+        &format!("{ROOK}1... Kd5 2. Ra8 *"),
+        "the FEN says White, and Black could start so",
+    );
+    let either = "[FEN \"8/8/8/4k3/8/4K3/r7/R7 w\"] 1... Rb1 *";
+    let game = Games::new(either.as_bytes(), None).next().unwrap();
+    assert!(game.replay(&Letters::default()).unwrap().notes()[0].contains("numbered as Black's"));
+}
+
+#[test]
+fn a_comment_may_have_many_lines_up_to_the_limit_of_a_game() {
+    for first in ["a", "\n[Event \"quoted\"]"] {
+        let moves = format!("1. e4 {{{first}{}}} e5 *", "\nx".repeat(70_000));
+        assert!(rewritten(&moves, "en") == [Ok(moves)]);
+    }
+    let huge = format!(
+        "1. e4 {{{}}} *",
+        format!("{}\n", "x".repeat(999)).repeat(5_000)
+    );
+    assert!(
+        rewritten(&huge, "en")[0]
+            .as_ref()
+            .is_err_and(|error| error.contains("4 MiB"))
+    );
+}
+
+#[test]
+fn the_longest_game_is_replayed_and_written_again() {
+    let game = "Nf3 {a} Nf6 Ng1 Ng8\n".repeat(5_000) + "*";
+    assert!(rewritten(&game, "en") == [Ok(game)]);
 }
 
 #[test]
@@ -159,7 +256,7 @@ fn a_game_that_cannot_be_read_is_kept_whole() {
         let kept: String = Games::new(text.as_bytes(), None)
             .map(|game| game.text())
             .collect();
-        assert!(kept == text, "{cause}");
+        assert!(to_bytes(&kept) == text.as_bytes(), "{cause}");
         let games = rewritten(&text, "en");
         assert!(games[0].as_ref().is_err_and(|error| error.contains(cause)));
         assert_eq!(games.last(), Some(&Ok(next.into())));
@@ -196,6 +293,12 @@ fn pasted_text_keeps_its_moves() {
             format!("{ROOK}1. Ra4 -- 2. Ra5+"),
             "8/8/8/4k3/R7/8/8/4K3 w - - 2 2",
             "Ra5+",
+            1,
+        ),
+        (
+            format!("{ROOK}1. Ra5+ Ke6 2. Kg5 Kd6 *"),
+            start,
+            "Ra5+ Ke6",
             1,
         ),
         (

@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Context, ensure};
 use matebase::{Color, Role, Tablebase};
@@ -8,7 +8,7 @@ use super::board::{Board, Step};
 use super::expect_line;
 use crate::status::{Status, note};
 use crate::tables::Limits;
-use crate::words::mates_in;
+use crate::words::{count, mates_in};
 
 /// Answer the "Queen vs Rook" problem on standard input and output
 #[derive(clap::Args)]
@@ -57,6 +57,15 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         io::stdout().write_all(
             format!("{}\n{}\n\n", mates_in(board.turn, mate), best.join(" ")).as_bytes(),
         )?;
+    }
+    // Somebody who types the cases has no more to say, and is not kept waiting.
+    if !io::stdin().is_terminal()
+        && let Some(Line { number, .. }) = lines.next()
+    {
+        status.fail(format_args!(
+            "line {number}: the input goes on after the {} that it announces, and the rest is not answered",
+            count(cases, "case")
+        ));
     }
     Ok(())
 }

@@ -1,8 +1,9 @@
+use std::io::Write;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::{Ran, run_in, tables, testdata};
+use crate::{Ran, command, run_in, tables, testdata};
 
 const ENDS: [&str; 3] = [
     "8/8/4k3/8/5K2/8/5PP1/8 w - - 4 27",
@@ -16,6 +17,21 @@ fn annotate(input: impl AsRef<[u8]>, more: &[&str]) -> Ran {
         &[&["annotate", "--men", "4"], more].concat(),
         input.as_ref(),
     )
+}
+
+/// The output as it is, which need not be UTF-8. The input must fit in a pipe.
+fn annotated_bytes(input: &[u8]) -> Vec<u8> {
+    let mut child = command(tables(), &["annotate", "--men", "4"])
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    output.stdout
+}
+
+fn holds(bytes: &[u8], part: &[u8]) -> bool {
+    bytes.windows(part.len()).any(|window| window == part)
 }
 
 fn file(name: &str) -> Vec<u8> {
@@ -67,7 +83,10 @@ fn every_way_to_save_the_games_reads_alike_and_annotating_twice_changes_nothing(
         .replace("0\n\n[", "0[")
         .replace("1\n\n[", "1[")
         .replace('\n', " ");
-    let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let names = [
         "clean",
         "bom_joined",
@@ -84,14 +103,9 @@ fn every_way_to_save_the_games_reads_alike_and_annotating_twice_changes_nothing(
             .chain([without_results.into(), run_together.into(), utf16])
     {
         assert_eq!(games(&input), clean, "{}", String::from_utf8_lossy(&input));
-        let once = annotate(&input, &[]);
-        assert_eq!(
-            (once.status, games(&once.out)),
-            (0, clean.clone()),
-            "{}",
-            once.out
-        );
-        assert_eq!(annotate(&once.out, &[]).out, once.out);
+        let once = annotated_bytes(&input);
+        assert_eq!(games(&once), clean);
+        assert_eq!(annotated_bytes(&once), once);
     }
     let setups = games(file("setup_tags"));
     assert_eq!(
@@ -112,7 +126,7 @@ fn what_the_author_wrote_stays() {
         annotated.contains("(57... Ka3 58. Rh3+)") && annotated.contains("{ after the result }")
     );
     assert!(
-        annotate(file("chessbase_export"), &[])
+        annotate(file("chessbase_export"), &["--encoding", "windows-1252"])
             .out
             .contains("Drôle d’idée – “bold”")
     );
@@ -129,7 +143,7 @@ fn each_kind_of_fault_is_named() {
     assert!(said("k7/8/1K6/8/8/8/8/6Q1 w - -", "1. Qg3 *").ends_with(
         "1. Qg3?? { [%eval 0.00] This lets the win go. White mates in 1, starting with Qg8#. } (1. Qg8#) *"
     ));
-    assert!(said("k7/8/1K6/8/8/8/8/6Q1 w - -", "1. Qg3! ; oops\n*").contains("Qg3! $4 {"));
+    assert!(said("k7/8/1K6/8/8/8/8/6Q1 w - -", "1. Qg3! ; oops\n*").contains("Qg3?? {"));
 
     let rules = games(file("draw_rules"));
     let verdicts = |game: &Value| {
@@ -172,13 +186,12 @@ fn a_bad_game_is_named_and_passed_through_and_the_rest_are_done() {
     ran.refused(&[
         "game 2",
         "move 3. \"Kg1\": illegal move",
-        "3 games, 1 refused",
+        "3 games, 0 refused, 1 judged only up to a bad move",
     ]);
-    let original = String::from_utf8(file("illegal_game2")).unwrap();
-    assert!(ran.out.contains(
-        &original
-            [original.match_indices("[Event").nth(1).unwrap().0..original.rfind("[Event").unwrap()]
-    ));
+    let unplayable = from("8/8/k7/8/6p1/8/3K3P/8 w", "1.Kg1 ,h1Q ; no\n");
+    let ran = annotate(&unplayable, &[]);
+    ran.refused(&["1 game, 1 refused"]);
+    assert_eq!(ran.out, unplayable);
 
     let errors = |input: &[u8]| {
         games(input)
@@ -267,18 +280,156 @@ fn monsters_are_refused_and_the_next_game_is_done() {
 }
 
 #[test]
-fn the_names_in_a_code_page_survive() {
-    let ran = annotate(file("code-page"), &[]);
-    assert!(ran.out.contains("Образцов, Пётр") && ran.out.contains("Ладья отрезает короля"));
+fn what_follows_an_endless_line_is_not_dropped_unsaid() {
+    let input = [
+        &b"[Event \"a\"]\n"[..],
+        &vec![b'x'; 262 << 20],
+        b"\n\n",
+        &file("draw_rules"),
+    ]
+    .concat();
+    annotate(input, &["--json"]).refused(&["line 2: it has no end within 256 MiB, so the rest"]);
+}
+
+#[test]
+fn names_and_comments_leave_as_they_came() {
+    let moves = from("k7/8/2K5/8/8/8/8/7R w", "1. Kb6");
+    for (name, shown) in [
+        (&b"Dvo\xf8\xe1k"[..], "Dvo\u{fffd}ák"),
+        (b"M\xc3\xbcller and Zo\xe9", "Müller and Zoé"),
+        (b"a\xe2\x80\x8bb\x1b[0m", "a\u{200b}b\u{1b}[0m"),
+    ] {
+        let tag = [b"[White \"", name, b"\"]\n"].concat();
+        let game = [
+            &tag,
+            moves.as_bytes(),
+            b"\xb1 {",
+            name,
+            b"}\xa0\xbd\x96\xbd",
+        ]
+        .concat();
+        let out = annotated_bytes(&game);
+        let comment = [b"\xb1 { [%eval #1] ", name, b" }"].concat();
+        assert!(out.starts_with(&tag) && holds(&out, &comment) && holds(&out, b"1/2-1/2"));
+        let ran = annotate(&game, &["--json"]);
+        assert_eq!(ran.json()[0]["white"], shown);
+        assert!(ran.err.contains("not UTF-8"));
+    }
+    assert_eq!(
+        annotate(file("latin1_cr"), &["--json"]).json()[0]["white"],
+        "Zoé Müller-Exemple"
+    );
+    let named = annotate(file("code-page"), &["--encoding", "cp1251"]);
+    assert!(named.out.contains("Образцов, Пётр") && named.out.contains("Ладья отрезает короля"));
+}
+
+#[test]
+fn a_bad_move_costs_only_the_rest_of_its_game() {
+    let tail = "62. Ke4 {sic} (62. Ke2) Kd5 $2 1/2-1/2";
+    let input = String::from_utf8(file("illegal-tail"))
+        .unwrap()
+        .replace("62. Ke4 1/2-1/2", tail);
+    let ran = annotate(&input, &[]);
+    ran.refused(&[
+        "line 8, move 62. \"Ke4\": illegal move",
+        "3 moves judged: 1 blunder",
+    ]);
     assert!(
-        ran.status == 0 && ran.err.contains("read as windows-1251"),
+        words(&ran).contains("61. Kd3?? {") && words(&ran).ends_with(tail),
         "{ran:?}"
     );
-    assert_eq!(
-        annotate(file("code-page"), &["--encoding", "cp1251"]).out,
-        ran.out
+    assert_eq!(ran.err.matches("illegal").count(), 1);
+    assert_eq!(annotate(&ran.out, &[]).out, ran.out);
+
+    let game = games(&input).remove(0);
+    assert_eq!(game["moves"][1]["verdict"], "blunder");
+    assert!(game["error"].as_str().unwrap().contains("Ke4"));
+
+    let commented = input.replace("Kd3", "Kd3 {Too passive.}");
+    let puzzles = run_in(tables(), &["puzzles"], commented.as_bytes());
+    puzzles.refused(&["illegal move", "1 exercise"]);
+    assert!(puzzles.out.contains("Too passive."), "{puzzles:?}");
+    let study = run_in(tables(), &["study"], input.as_bytes());
+    study.refused(&["illegal move"]);
+    assert!(!study.out.contains("sound"), "{study:?}");
+}
+
+#[test]
+fn a_king_that_signals_the_result_is_not_blamed() {
+    let game = String::from_utf8(file("kings-to-centre")).unwrap();
+    let exercises = |game: &str| {
+        run_in(tables(), &["puzzles"], game.as_bytes())
+            .out
+            .matches("[FEN")
+            .count()
+    };
+    for signal in [game.clone(), game.replace("Ke4", "Ke4 Kd5")] {
+        let ran = annotate(&signal, &[]);
+        assert!(
+            words(&ran).contains("62. Ke4 { This may not have been played"),
+            "{ran:?}"
+        );
+        assert!(!ran.out.contains("??") && ran.err.contains("0 blunders"));
+        assert_eq!(annotate(&ran.out, &[]).out, ran.out);
+        let last = &games(&signal)[0]["moves"][3];
+        assert_eq!(
+            [&last["verdict"], &last["may_be_signal"]],
+            [&json!("open"), &json!(true)]
+        );
+        assert_eq!(exercises(&signal), 0);
+    }
+    for played in [
+        game.replace("1-0", "0-1"),
+        game.replace("1-0", "*"),
+        game.replace("Ke4", "Ke4 Ke6"),
+        game.replace("Board 1", "Live Chess"),
+    ] {
+        assert!(annotate(&played, &[]).out.contains("Ke4??"), "{played}");
+        assert!(exercises(&played) > 0, "{played}");
+    }
+}
+
+#[test]
+fn a_move_has_one_mark_and_a_game_one_numbering() {
+    for marks in ["$1", "!", "{Check.} $1", "?! $4", "? $14"] {
+        let once = annotate(
+            from("8/8/8/8/4k3/8/8/3RK3 w", &format!("1. Rd4+ {marks}")),
+            &[],
+        );
+        let (moves, comment) = once.out.split_once('{').unwrap();
+        assert_eq!(
+            moves.matches("??").count() + moves.matches("$4").count(),
+            1,
+            "{moves}"
+        );
+        assert!(!moves.contains('!') && !moves.contains(" ?") && !once.out.contains("$1 "));
+        assert!(comment.contains("It was marked \""), "{comment}");
+        assert_eq!(moves.contains("$14"), marks.contains("$14"));
+        assert_eq!(annotate(&once.out, &[]).out, once.out);
+    }
+    let wrapped = words(&annotate(file("wrapped-eval"), &[]));
+    let last = wrapped.split_once("Kd3").unwrap().1;
+    assert!(
+        last.matches("[%eval").count() == 1 && last.contains("[%oldeval 4.2]"),
+        "{last}"
     );
-    annotate(file("code-page"), &["--encoding", "utf-8"]).refused(&["line 2", "--encoding"]);
+
+    let numbers = |input: Vec<u8>| {
+        let text = words(&annotate(input, &["--line-moves", "1"]));
+        let numbers = text
+            .split([' ', '('])
+            .filter(|word| word.ends_with('.') && word.starts_with(char::is_numeric));
+        numbers
+            .filter(|word| word.trim_end_matches('.').len() == 1)
+            .take(4)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(numbers(file("move-zero")), "0. 0. 0... 1.");
+    assert_eq!(
+        numbers(from("8/8/8/8/4k3/8/8/3RK3 w - - 0 50", "7. Rd4+ Kxd4").into()),
+        "7. 7. 7..."
+    );
 }
 
 #[test]
@@ -289,6 +440,11 @@ fn odd_games_are_one_game_and_are_judged() {
         ("null-move", &[], 4),
         ("piece-letters", &["--letters", "de"], 7),
         ("stuck-marks", &[], 7),
+        ("scid-signs", &[], 3),
+        ("short-capture", &[], 2),
+        ("forfeit-signs", &[], 0),
+        ("double-forfeit", &[], 0),
+        ("repeated-tag", &[], 4),
     ] {
         let once = annotate(file(name), more);
         let summary = format!("1 game, 0 refused; {judged} moves judged");

@@ -72,6 +72,17 @@ fn queen_vs_rook_names_bad_cases_and_answers_the_rest() {
 }
 
 #[test]
+fn queen_vs_rook_names_the_cases_beyond_its_count() {
+    let ran = queen_vs_rook(fs::read(testdata("inputs/count-too-low.in")).unwrap());
+    ran.refused(&["line 3", "after the 1 case"]);
+    assert_eq!(ran.out, "Black mates in 2\nQd1+ Qe1+\n\n");
+    assert_eq!(
+        queen_vs_rook("1\r\nWKa1 BKa3 WRc2 BQd2 B\r\n\r\n\x1a").status,
+        0
+    );
+}
+
+#[test]
 fn frankenstein_passes_its_samples() {
     assert!(frankenstein(SAMPLE).out.starts_with("win\n8\n"));
     assert_eq!(

@@ -2,6 +2,8 @@
 
 use std::io::{BufRead, BufReader, Write};
 
+use flate2::write::GzEncoder;
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::Value;
 
 use crate::{Ran, command, run_in, tables, testdata};
@@ -52,18 +54,106 @@ fn columns_are_not_misread() {
         (&"loss".into(), &28.into())
     );
 
-    let ran = probe(
-        format!("sep=;\nId;\"FEN\";Mate\n;;\n1;{MATE_IN_ONE};1\n;{MATE_IN_ONE};1"),
-        &[],
-    );
+    let ran = probe(format!("1;{MATE_IN_ONE};1\n;{MATE_IN_ONE};1"), &[]);
     assert_eq!(
         (ran.status, field(&ran, "fen")),
         (0, vec![MATE_IN_ONE.into()])
     );
     assert!(
-        ran.err.contains("line 5: this position is passed over"),
+        ran.err.contains("line 2: this position is passed over"),
         "{ran:?}"
     );
+}
+
+#[test]
+fn the_heading_says_what_a_column_is() {
+    let (rook, pawn) = (
+        "k7/8/2K5/8/8/8/8/7R w - -",
+        "8/8/4k3/8/8/3K4/4P3/8 b - - 0 1",
+    );
+    for (name, fen, category) in [
+        ("side-clock", &*format!("{rook} 99 1"), "cursed-win"),
+        ("pandas-float", &format!("{rook} 99 80"), "cursed-win"),
+        ("empty-fields", &format!("{rook} 99 80"), "cursed-win"),
+        ("clock-before", &format!("{rook} 99 1"), "cursed-win"),
+        ("fields-rating", &format!("{rook} 0 1"), "win"),
+        ("side-bool", pawn, "draw"),
+        ("side-before", pawn, "draw"),
+        ("heading-words", pawn, "draw"),
+        ("heading-slash", pawn, "draw"),
+        ("multiline", pawn, "draw"),
+    ] {
+        let ran = probe_file(&format!("{name}.csv"));
+        assert_eq!(
+            (ran.status, field(&ran, "fen")),
+            (0, vec![fen.into()]),
+            "{name}"
+        );
+        assert_eq!(field(&ran, "category"), [category], "{name}");
+        assert!(!ran.err.contains("line "), "{ran:?}");
+    }
+    probe_file("winner.csv").refused(&["line 2", "no side to move", "\"winner\""]);
+    assert_eq!(
+        field(&probe("8/8/8/8/4Pp2/8/8/k1K5,b,,e3", &[]), "result"),
+        ["draw"]
+    );
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn gzip_and_zstd_are_read_to_their_last_part_and_damage_is_named() {
+    let line = format!("{MATE_IN_ONE}\n");
+    let zstd = compress_to_vec(line.as_bytes(), CompressionLevel::Uncompressed);
+    let skipped = b"\x50\x2a\x4d\x18\x04\0\0\0size";
+    let two_frames = [skipped, &zstd[..], skipped, &zstd].concat();
+    for whole in [gzip(line.as_bytes()).repeat(2), two_frames] {
+        let ran = probe(&whole, &[]);
+        assert_eq!((ran.status, field(&ran, "dtm")), (0, vec![1.into(); 2]));
+        probe(&whole[..whole.len() - 12], &[]).refused(&["cut off or damaged"]);
+        let mut damaged = whole.clone();
+        *damaged.last_mut().unwrap() ^= 1;
+        probe(damaged, &[]).refused(&["cut off or damaged"]);
+    }
+    let path = testdata("inputs/compressed.pgn.zst");
+    let ran = run_in(tables(), &["annotate", path.to_str().unwrap()], b"");
+    assert!(
+        ran.status == 0 && ran.out.contains("1. Kd2 { [%eval"),
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn other_formats_are_named_and_nothing_of_them_is_printed() {
+    for (start, name) in [
+        (&b"BZh91AY&SY"[..], "bzip2"),
+        (b"PK\x03\x04", "zip"),
+        (b"\xfd7zXZ\0", "xz"),
+        (b"[\0E\0v\0", "--encoding utf-16le"),
+    ] {
+        for command in ["probe", "annotate"] {
+            let ran = run_in(tables(), &[command], &[start, b"\x01\n\xff\x02"].concat());
+            ran.refused(&[name]);
+            assert_eq!((&*ran.out, ran.err.matches("error").count()), ("", 1));
+        }
+    }
+}
+
+#[test]
+fn escape_codes_stay_text() {
+    let ran = probe("", &["--file", "a\u{1b}[2J\u{9b}\r\n.fen"]);
+    ran.refused(&[r"cannot read a\u001b[2J\u009b\u000d\n.fen"]);
+    let ran = probe(format!("{MATE_IN_ONE} id \"\u{9b}2J\";"), &[]);
+    assert!(ran.out.contains(r#""id":"\u009b2J""#), "{ran:?}");
+}
+
+#[test]
+fn a_link_to_a_game_is_called_that() {
+    probe_file("pgn-link.txt").refused(&["holds the moves of a game"]);
 }
 
 #[test]
@@ -95,4 +185,15 @@ fn each_line_on_a_pipe_is_answered_before_the_next_is_sent() {
     }
     drop(questions);
     assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_bad_first_line_on_a_pipe_does_not_wait_for_a_heading() {
+    let mut child = command(tables(), &["probe", "--json"]).spawn().unwrap();
+    let mut questions = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    questions.write_all(b"hello\r\n").unwrap();
+    assert!(answers.next().unwrap().unwrap().contains("holds no FEN"));
+    drop(questions);
+    assert!(!child.wait().unwrap().success());
 }

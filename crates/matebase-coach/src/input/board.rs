@@ -1,5 +1,7 @@
 //! Finds the board of a FEN among other text.
 
+use super::men::is_piece_list;
+
 pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '/')
 }
@@ -20,6 +22,13 @@ pub(super) fn starts_with_board(text: &str) -> bool {
 /// The words that are surely boards.
 pub(super) fn boards(text: &str) -> impl Iterator<Item = &str> {
     words(text).filter(|word| is_board(word))
+}
+
+/// Whether the text was meant as a position, however badly it is written. A date has fewer slashes.
+pub(super) fn is_position_like(text: &str) -> bool {
+    let is_fen = |word: &str| word.matches('/').count() > 3;
+    let is_link = text.contains("://") && text.contains('=');
+    words(text).any(is_fen) || is_link || is_piece_list(text)
 }
 
 /// Where the first board starts, or else what comes nearest to one, so that its fault can be named.

@@ -81,12 +81,7 @@ fn one_number(operands: &[&str]) -> Option<String> {
 }
 
 /// The operand of a line's `id`, without its quotes.
-///
-/// ```
-/// let id = matebase_coach::input::read_id("k7/8/2K5/8/8/8/8/7R w - - bm Kb6; id \"Study 1\";");
-/// assert_eq!(id.as_deref(), Some("Study 1"));
-/// ```
-pub fn read_id(text: &str) -> Option<String> {
+pub(super) fn read_id(text: &str) -> Option<String> {
     let (label, epd) = text.split_at(find_board(text)?);
     // A spreadsheet puts the column in quotes, and doubles those within it.
     let is_column = label.ends_with('"') && epd.contains("\"\"");

@@ -3,26 +3,28 @@
 use matebase::Square;
 
 use super::InputError;
-use super::board::{boards, find_board, words};
+use super::board::{boards, find_board, starts_with_board, words};
+use super::cells::{SEPARATORS, cells, whole_number};
 use super::epd::{is_opcode, read_counters};
 
 const BOARD: usize = 0;
 pub(super) const TURN: usize = 1;
 pub(super) const CASTLING: usize = 2;
 pub(super) const EN_PASSANT: usize = 3;
-const CLOCK: usize = 4;
-const MOVE_NUMBER: usize = 5;
+pub(super) const CLOCK: usize = 4;
+pub(super) const MOVE_NUMBER: usize = 5;
 const FIELDS: usize = 6;
 const DEFAULTS: [&str; FIELDS] = ["", "w", "-", "-", "0", "1"];
 
-const SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
 const QUOTES: [char; 5] = ['"', '\'', '‘', '’', '`'];
 
 /// A FEN as it was written, not yet known to be a position.
 pub(crate) struct Fields {
-    /// Six, or more if the FEN is bad.
-    pub fields: Vec<String>,
-    /// Those of a UCI command.
+    /// Six, or more if the FEN is bad. One that is not given is empty.
+    fields: Vec<String>,
+    /// The words beside the FEN that look like a right which it does not give.
+    pub(super) stray_rights: Vec<String>,
+    /// The moves of a UCI command.
     pub moves: Vec<String>,
     /// What had to be assumed or dropped.
     pub notes: Vec<String>,
@@ -32,33 +34,126 @@ impl Fields {
     pub fn read(text: &str) -> Result<Fields, InputError> {
         let start = find_board(text).ok_or_else(|| InputError::NoPosition(text.into()))?;
         let (label, text) = text.split_at(start);
-        let (mut fields, mut rest) = first_column(text);
-        let mut is_spread = false;
-        while let Some((column, after)) = next_column(rest) {
-            if !continues(&fields, &column, is_spread) {
-                break;
-            }
-            is_spread = column.len() == 1;
-            fields.extend(column);
-            rest = after;
+        if label.contains('\u{1b}') && !starts_with_board(text) {
+            return Err(InputError::Coloured);
         }
-        let notes = assumptions(&fields, label, rest)?;
+        let (own, rest) = leading_fields(text);
         let mut read = Fields {
-            fields: fields
-                .iter()
-                .chain(DEFAULTS.iter().skip(fields.len()))
-                .map(|&field| field.into())
-                .collect(),
+            fields: own.into_iter().map(String::from).collect(),
+            stray_rights: Vec::new(),
             moves: Vec::new(),
-            notes,
+            notes: Vec::new(),
         };
+        let rest = read.take_columns(rest);
+        read.look_beside(label, &rest)?;
+        read.fields
+            .resize(read.fields.len().max(FIELDS), String::new());
         read.fields[TURN].make_ascii_lowercase();
         read.take_rest(rest.trim_start_matches(is_gap))?;
         Ok(read)
     }
 
+    /// The field at this place, if it is given.
+    pub(super) fn get(&self, place: usize) -> Option<&str> {
+        Some(&*self.fields[place]).filter(|field| !field.is_empty())
+    }
+
+    pub(super) fn set(&mut self, place: usize, field: String) {
+        self.fields[place] = field;
+    }
+
+    /// With its default for each field that is not given.
     pub fn fen(&self) -> String {
-        self.fields.join(" ")
+        self.fen_up_to(self.fields.len() - 1)
+    }
+
+    pub(super) fn fen_up_to(&self, last: usize) -> String {
+        let field = |place| self.get(place).unwrap_or_else(|| DEFAULTS[place]);
+        (0..=last).map(field).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Takes the fields that go on in the next columns of a row with no heading, and gives what is left.
+    fn take_columns(&mut self, rest: &str) -> String {
+        if self.fields.len() >= FIELDS {
+            return rest.into();
+        }
+        let unpadded = rest.trim_start_matches(|c| is_blank(c) || QUOTES.contains(&c));
+        let (columns, separator) = match unpadded.chars().next() {
+            Some(first) if SEPARATORS.contains(&first) => {
+                (cells(&unpadded[1..], first).texts, first)
+            }
+            Some(_) if rest.starts_with(is_blank) => (vec![unpadded.into()], ' '),
+            _ => return rest.into(),
+        };
+        let mut left = rest.to_string();
+        let mut is_spread = false;
+        for (place, column) in columns.iter().enumerate() {
+            let column = column.trim_matches(&QUOTES[1..]);
+            let (words, after) = match whole_number(column) {
+                Some(number) => (vec![number], ""),
+                None if column.is_empty() && is_spread && self.fields.len() < CLOCK => {
+                    (vec!["-"], "")
+                }
+                None if column.is_empty() && self.fields.len() < CLOCK => continue,
+                None => leading_fields(column),
+            };
+            if !self.goes_on_with(&words, is_spread) {
+                if self.fields.len() <= CLOCK && whole_number(column).is_some() {
+                    let note = "the number in the next column is not taken as the clock; a heading `halfmove` makes it that";
+                    self.notes.push(note.into());
+                }
+                break;
+            }
+            is_spread = words.len() == 1;
+            self.fields.extend(words.into_iter().map(String::from));
+            left = after.into();
+            for later in &columns[place + 1..] {
+                left.push(separator);
+                left += later;
+            }
+        }
+        left
+    }
+
+    /// Whether a column holds the next fields. A lone number does only if the FEN is spread, one field a column.
+    fn goes_on_with(&self, column: &[&str], is_spread: bool) -> bool {
+        let fits = |(place, word): (usize, &&str)| match place {
+            TURN => ["w", "b", "W", "B"].contains(word),
+            CASTLING => *word == "-" || is_castling(word),
+            EN_PASSANT => *word == "-" || Square::from_name(word).is_some(),
+            CLOCK | MOVE_NUMBER => whole_number(word) == Some(word),
+            _ => false,
+        };
+        !column.is_empty()
+            && (self.fields.len() < CLOCK || is_spread || column.len() == 2)
+            && (self.fields.len()..).zip(column).all(fits)
+    }
+
+    /// Heeds what stands beside the FEN, but might have been meant as a part of it.
+    fn look_beside(&mut self, label: &str, rest: &str) -> Result<(), InputError> {
+        let may_be_black =
+            |word: &&str| ["b", "black", "btm", "false"].contains(&&*word.to_lowercase());
+        if self.fields.len() == TURN
+            && let Some(word) = words(label).chain(words(rest)).find(may_be_black)
+        {
+            return Err(InputError::StrayTurn(word.into()));
+        }
+        let may_be_right = |word: &&str| {
+            self.fields.len() <= CASTLING && is_castling(word)
+                || self.fields.len() <= EN_PASSANT
+                    && word.ends_with(['3', '6'])
+                    && Square::from_name(word).is_some()
+        };
+        self.stray_rights = words(rest)
+            .filter(may_be_right)
+            .take(FIELDS)
+            .map(String::from)
+            .collect();
+        if boards(rest).any(|board| board != self.fields[BOARD]) {
+            self.notes
+                .push("only the first of its positions is read".into());
+        }
+        Ok(())
     }
 
     /// Takes a UCI command's moves, or the counters of EPD.
@@ -91,19 +186,15 @@ fn is_blank(c: char) -> bool {
 }
 
 fn ends_field(c: char) -> bool {
-    is_blank(c) || SEPARATORS.contains(&c) || QUOTES.contains(&c) || "#])".contains(c)
+    is_blank(c) || SEPARATORS.contains(&c) || QUOTES.contains(&c) || "#])<*".contains(c)
 }
 
 fn is_castling(word: &str) -> bool {
     (1..=4).contains(&word.len()) && word.chars().all(|c| "KQkq".contains(c))
 }
 
-fn is_number(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// The fields in the column that `text` starts with, and what follows them.
-fn first_column(text: &str) -> (Vec<&str>, &str) {
+/// The fields that `text` starts with, and what follows them.
+fn leading_fields(text: &str) -> (Vec<&str>, &str) {
     let mut fields = Vec::new();
     let mut first_gap = 0;
     let mut rest = text;
@@ -135,64 +226,4 @@ fn is_field(word: &str, place: usize) -> bool {
         FIELDS => word.contains(|c: char| c.is_ascii_digit()) || word.starts_with("O-O"),
         _ => false,
     }
-}
-
-/// The words of the column after the separator that `rest` starts with, and what follows them.
-fn next_column(rest: &str) -> Option<(Vec<&str>, &str)> {
-    let is_padding = |c: char| is_blank(c) || QUOTES.contains(&c);
-    let unpadded = rest.trim_start_matches(is_padding);
-    let column = match unpadded.strip_prefix(SEPARATORS) {
-        Some(column) => column.trim_start_matches(|c| is_padding(c) || c == '\t'),
-        None if rest.starts_with(is_blank) => unpadded,
-        None => return None,
-    };
-    let (words, after) = first_column(column);
-    (!words.is_empty()).then_some((words, after))
-}
-
-/// Whether a column holds the FEN's next fields. A lone number does only if the FEN is spread, one field a column.
-fn continues(fields: &[&str], column: &[&str], is_spread: bool) -> bool {
-    let fits = |(place, word): (usize, &&str)| match place {
-        TURN => ["w", "b", "W", "B"].contains(word),
-        CASTLING => *word == "-" || is_castling(word),
-        EN_PASSANT => *word == "-" || Square::from_name(word).is_some(),
-        CLOCK | MOVE_NUMBER => is_number(word),
-        _ => false,
-    };
-    (fields.len() < CLOCK || is_spread || column.len() == 2)
-        && (fields.len()..).zip(column).all(fits)
-}
-
-/// A note for each thing beside the FEN that might have been meant as a part of it.
-fn assumptions(fields: &[&str], label: &str, rest: &str) -> Result<Vec<String>, InputError> {
-    let mut notes = Vec::new();
-    if fields.len() == TURN {
-        let mut words = words(label).chain(words(rest));
-        if let Some(word) =
-            words.find(|word| ["b", "black", "btm"].contains(&&*word.to_lowercase()))
-        {
-            return Err(InputError::StrayTurn(word.into()));
-        }
-        notes.push("no side to move is given, so it is White".into());
-    }
-    let may_be_right = |word: &&str| {
-        is_castling(word) || word.ends_with(['3', '6']) && Square::from_name(word).is_some()
-    };
-    if fields.len() < CLOCK
-        && let Some(word) = words(rest).find(may_be_right)
-    {
-        notes.push(format!(
-            "{word} stands apart from the FEN, and is not taken as a right"
-        ));
-    }
-    if fields.len() == CLOCK
-        && let Some((column, _)) = next_column(rest)
-        && is_number(column[0])
-    {
-        notes.push("the number in the next column is not taken as the clock".into());
-    }
-    if boards(rest).any(|board| board != fields[BOARD]) {
-        notes.push("only the first of its positions is read".into());
-    }
-    Ok(notes)
 }

@@ -3,10 +3,11 @@
 use std::io::BufRead;
 
 use super::pieces::Pieces;
+use super::text::{is_invisible, shown};
 use super::{Encoding, LineError};
 
 /// A longer line is refused. A FEN with all its opcodes is a few hundred bytes.
-const LONGEST_LINE: usize = 64 << 10;
+pub(super) const LONGEST_LINE: usize = 64 << 10;
 
 /// One line of the input.
 pub struct Line {
@@ -20,7 +21,7 @@ pub struct Line {
 ///
 /// A line is given as soon as its end has arrived, and one that is too long as soon as that is known.
 pub struct Lines<R> {
-    pieces: Pieces<R>,
+    pub(super) pieces: Pieces<R>,
     number: usize,
 }
 
@@ -32,51 +33,54 @@ impl<R: BufRead> Lines<R> {
 
     /// Reads lines of up to `longest` bytes.
     pub fn with_limit(reader: R, longest: usize) -> Lines<R> {
+        Lines::reading(reader, None, longest)
+    }
+
+    pub(super) fn reading(reader: R, encoding: Option<Encoding>, longest: usize) -> Lines<R> {
         Lines {
-            pieces: Pieces::new(reader, longest),
+            pieces: Pieces::new(reader, encoding, longest),
             number: 0,
         }
-    }
-
-    /// Reads this encoding, unless a byte-order mark says otherwise. With `None`, it is detected.
-    pub fn with_encoding(self, encoding: Option<Encoding>) -> Lines<R> {
-        Lines {
-            pieces: self.pieces.with_encoding(encoding),
-            ..self
-        }
-    }
-
-    /// The code page of what is not UTF-8, if one has had to be guessed.
-    pub fn guessed(&self) -> Option<Encoding> {
-        self.pieces.guessed()
     }
 
     /// The number of the line that was read last.
     pub fn number(&self) -> usize {
         self.number
     }
+
+    /// The next line with its blanks, as a tab at its start stands for an empty cell.
+    pub(super) fn next_untrimmed(&mut self) -> Option<Line> {
+        loop {
+            let piece = self.pieces.next()?;
+            let is_refused = std::mem::replace(&mut self.number, piece.line) == piece.line;
+            let text = match piece.fault {
+                Some(LineError::TooLong(_)) if is_refused => continue,
+                Some(fault) => Err(fault),
+                None if has_inner_zero(&piece.text) => Err(LineError::ZeroByte),
+                None => Ok(shown(&piece.text).replace(|c| c == '\0' || is_invisible(c), "")),
+            };
+            if !text.as_ref().is_ok_and(|text| text.trim().is_empty()) {
+                let number = piece.line;
+                return Some(Line { number, text });
+            }
+        }
+    }
+}
+
+/// A zero byte may pad a table's cell, but no text goes on after one.
+fn has_inner_zero(line: &str) -> bool {
+    line.split('\0')
+        .skip(1)
+        .any(|after| after.starts_with(char::is_alphanumeric))
 }
 
 impl<R: BufRead> Iterator for Lines<R> {
     type Item = Line;
 
     fn next(&mut self) -> Option<Line> {
-        loop {
-            let piece = self.pieces.next()?;
-            let is_refused = std::mem::replace(&mut self.number, piece.line) == piece.line;
-            let text = piece.text.trim();
-            let text = match piece.fault {
-                Some(LineError::TooLong(_)) if is_refused => continue,
-                Some(fault) => Err(fault),
-                None if text.is_empty() => continue,
-                None if text.contains('\0') => Err(LineError::ZeroByte),
-                None => Ok(text.into()),
-            };
-            return Some(Line {
-                number: piece.line,
-                text,
-            });
-        }
+        let Line { number, text } = self.next_untrimmed()?;
+        let text = text.map(|text| text.trim().into());
+        Some(Line { number, text })
     }
 }
 
@@ -92,10 +96,6 @@ mod tests {
             .collect()
     }
 
-    fn encode(text: &str, name: &str) -> Vec<u8> {
-        name.parse::<Encoding>().unwrap().0.encode(text).0.into()
-    }
-
     #[test]
     fn every_encoding_and_line_end_reads_alike() {
         let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
@@ -109,47 +109,17 @@ mod tests {
             "a\0\0\n\0\n\0é \0 ".as_bytes(),
             &utf16("\u{feff}a\r\n\r\né", u16::to_le_bytes),
             &utf16("\u{feff}a\n\né", u16::to_be_bytes),
-            &utf16("a\n\né", u16::to_le_bytes),
-            &utf16("a\n\né", u16::to_be_bytes),
         ] {
             assert_eq!(read(bytes), [(1, Ok("a".into())), (3, Ok("é".into()))]);
         }
     }
 
     #[test]
-    fn code_pages_are_told_apart_even_after_a_line_in_utf8() {
-        for (name, text) in [
-            ("windows-1251", "Образцов, Пётр"),
-            ("koi8-r", "Образцов, Пётр"),
-            ("ibm866", "Образцов, Пётр"),
-            ("windows-1250", "Věž odřízne krále"),
-            ("windows-1250", "Wieża odcięła króla"),
-            ("windows-1253", "Ο πύργος κόβει τον βασιλιά"),
-            ("shift_jis", "ルークがキングを止める"),
-            ("windows-1252", "Hélène"),
-            ("windows-1252", "Anaïs"),
-            ("windows-1252", "2. Ke2± ½-½"),
-        ] {
-            let bytes = ["Zoë\n".as_bytes(), &encode(text, name)].concat();
-            let expected = [(1, Ok("Zoë".into())), (2, Ok(text.into()))];
-            assert_eq!(read(&bytes[..]), expected, "{name}");
+    fn a_named_encoding_is_obeyed_unless_a_mark_says_otherwise() {
+        for bytes in [&b"Gligori\xe6"[..], "\u{feff}Gligorić".as_bytes()] {
+            let mut lines = Lines::reading(bytes, "cp1250".parse().ok(), LONGEST_LINE);
+            assert_eq!(lines.next().unwrap().text, Ok("Gligorić".into()));
         }
-    }
-
-    #[test]
-    fn a_named_encoding_is_obeyed_and_a_guess_is_told() {
-        let bytes = encode("Gligorić", "windows-1250");
-        let first = |name: Option<&str>| {
-            let encoding = name.map(|name| name.parse().unwrap());
-            let mut lines = Lines::new(&bytes[..]).with_encoding(encoding);
-            (lines.next().unwrap().text, lines.guessed().is_some())
-        };
-        assert_eq!(first(Some("cp1250")), (Ok("Gligorić".into()), false));
-        assert!(matches!(
-            first(Some("utf-8")),
-            (Err(LineError::Malformed(_)), false)
-        ));
-        assert!(matches!(first(None), (Ok(_), true)));
     }
 
     #[test]
@@ -168,7 +138,7 @@ mod tests {
     fn an_endless_line_is_refused_at_once_and_ends_the_input() {
         let expected = [
             (1, Err(LineError::TooLong(100))),
-            (1, Err(LineError::Endless)),
+            (1, Err(LineError::Endless(409_600))),
         ];
         let lines = Lines::with_limit(BufReader::new(io::repeat(b'x')), 100);
         let lines: Vec<_> = lines.map(|line| (line.number, line.text)).collect();
@@ -183,7 +153,7 @@ mod tests {
                 panic!("this would wait for ever")
             }
         }
-        for said in [&b"1\n"[..], b"1\r", b"\xe9\n", b"\xff\xfe1\0\n\0"] {
+        for said in [&b"go\n"[..], b"go\r", b"\xe9t\xe9\n", b"\xff\xfe1\0\n\0"] {
             let mut lines = Lines::new(BufReader::new(said.chain(Silence)));
             assert!(lines.next().unwrap().text.is_ok());
         }

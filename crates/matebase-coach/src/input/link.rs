@@ -48,12 +48,14 @@ pub(super) fn read_link(text: &str) -> Result<Option<Link>, InputError> {
         .find(|&place| starts_with_board(&path[place..]));
     let (folders, in_path) = path.split_at(board.unwrap_or(path.len()));
     let fen = fen_among(&parameters).or(board.map(|_| in_path.trim_end_matches('/')));
+    if folders.contains("/analysis/pgn/") {
+        return Err(InputError::GameLink);
+    }
     if let Some((key, _)) = parameters.iter().find(|parameter| is_change(parameter)) {
         return Err(InputError::LinkParameter(key.clone()));
     }
     let Some(fen) = fen else {
-        let stands_beside = boards(text).next().is_some() && !folders.contains("/pgn/");
-        return if stands_beside {
+        return if boards(text).next().is_some() {
             Ok(None)
         } else {
             Err(InputError::EmptyLink)

@@ -3,7 +3,7 @@
 use matebase::Position;
 use shakmaty::CastlingMode;
 
-use super::fields::Fields;
+use super::fields::{Fields, TURN};
 use super::link::read_link;
 use super::men::{is_piece_list, read_men};
 use super::{InputError, play_uci};
@@ -26,12 +26,7 @@ pub fn read_position(text: &str) -> Result<(Position, Vec<String>), InputError> 
 
 /// As [`read_position`], but with the history that the text gives, as in UCI's `position fen … moves …`.
 pub fn read_game(text: &str) -> Result<(Game, Vec<String>), InputError> {
-    let start = read_start(text)?;
-    let mut game = Game::new(start.position);
-    for uci in &start.moves {
-        game.push(play_uci(game.now(), uci)?);
-    }
-    Ok((game, start.notes))
+    read_start(text)?.play()
 }
 
 /// A position, before the moves of a UCI command are played.
@@ -41,32 +36,70 @@ pub(crate) struct Start {
     pub notes: Vec<String>,
 }
 
-pub(crate) fn read_start(text: &str) -> Result<Start, InputError> {
-    if is_piece_list(text) {
-        let list = text.split(['#', ';']).next().unwrap_or_default();
-        let (men, turn) = read_men(plain(list).trim_matches(['"', ' ']))?;
-        return Ok(Start {
-            position: Position::from_men(men, turn)?,
-            moves: Vec::new(),
-            notes: Vec::new(),
-        });
+impl Start {
+    /// `complete` may add the fields that the text does not give, as from the other columns of a table.
+    pub(super) fn read(
+        text: &str,
+        complete: impl FnOnce(&mut Fields) -> Result<(), InputError>,
+    ) -> Result<Start, InputError> {
+        let (mut fields, mode) = if is_piece_list(text) {
+            (list_fields(text)?, CastlingMode::Standard)
+        } else {
+            written_fields(text, CastlingMode::Standard)?
+        };
+        complete(&mut fields)?;
+        settle(&mut fields, mode)?;
+        Ok(Start {
+            position: fields.fen().parse()?,
+            moves: fields.moves,
+            notes: fields.notes,
+        })
     }
-    let fields = read_fields(text, CastlingMode::Standard)?;
-    Ok(Start {
-        position: fields.fen().parse()?,
-        moves: fields.moves,
-        notes: fields.notes,
-    })
+
+    pub(super) fn play(self) -> Result<(Game, Vec<String>), InputError> {
+        let mut game = Game::new(self.position);
+        for uci in &self.moves {
+            game.push(play_uci(game.now(), uci)?);
+        }
+        Ok((game, self.notes))
+    }
 }
 
-/// The FEN in a text or in its link. A link may say that it castles otherwise than `mode`.
+pub(crate) fn read_start(text: &str) -> Result<Start, InputError> {
+    Start::read(text, |_| Ok(()))
+}
+
+/// The FEN in a text or in its link, for a game that castles in this way.
 pub(crate) fn read_fields(text: &str, mode: CastlingMode) -> Result<Fields, InputError> {
+    let (mut fields, mode) = written_fields(text, mode)?;
+    settle(&mut fields, mode)?;
+    Ok(fields)
+}
+
+/// A link may say that it castles otherwise than `mode`.
+fn written_fields(text: &str, mode: CastlingMode) -> Result<(Fields, CastlingMode), InputError> {
     let text = plain(text);
     let link = read_link(&text)?;
     let (fen, mode) = link.map_or((text, mode), |link| (link.fen, link.castling));
-    let mut fields = Fields::read(&fen)?;
-    fields.drop_stale_rights(mode)?;
-    Ok(fields)
+    Ok((Fields::read(&fen)?, mode))
+}
+
+/// A piece list gives the board and the side to move.
+fn list_fields(text: &str) -> Result<Fields, InputError> {
+    let list = text.split(['#', ';']).next().unwrap_or_default();
+    let (men, turn) = read_men(plain(list).trim_matches(['"', ' ']))?;
+    let fen = Position::from_men(men, turn)?.to_string();
+    Fields::read(&fen.split(' ').take(TURN + 1).collect::<Vec<_>>().join(" "))
+}
+
+/// Notes what is assumed, and drops what is stale.
+fn settle(fields: &mut Fields, mode: CastlingMode) -> Result<(), InputError> {
+    if fields.get(TURN).is_none() {
+        fields
+            .notes
+            .push("no side to move is given, so it is White".into());
+    }
+    fields.drop_stale_rights(mode)
 }
 
 /// Without the dashes and quotes that word processors put in.
@@ -156,6 +189,8 @@ mod tests {
                 "https://lichess.org/abcd1234,@ b - - 7 9",
                 "@ b - - 7 9,https://lichess.org/abcd1234",
                 "@,b,-,-,7,9",
+                "@,b,,,7.0,9.0",
+                "@, b, -, -, 7, 9",
                 "@;b;-;-;7;9;win",
                 "@\tb\t-\t-\t7\t9\t12",
                 "\"@\",\"b\",\"-\",\"-\",\"7\",\"9\"",
@@ -165,7 +200,7 @@ mod tests {
         all_give(
             "@ b - - 0 1",
             "",
-            &["@,b,12", "@ b\t12", "@ b - -\twin\t12"],
+            &["@,b,win,e3", "@ b - -\twin\t12", "@ b # K against KQ"],
         );
         all_give(
             "@ b - - 0 1",
@@ -176,9 +211,16 @@ mod tests {
                 "@ b - -;99;3",
                 "@ b - -    99",
                 "@\tb - -\t99",
+                "@,b,12",
+                "@ b\t12",
             ],
         );
-        all_give("@ b - - 0 1", "not taken as a right", &["@,b,,e3"]);
+        let capture = "8/8/8/8/4Pp2/8/8/k1K5";
+        all_give(
+            &format!("{capture} b - e3 0 1"),
+            "",
+            &[&format!("{capture},b,,e3")],
+        );
         all_give(
             "@ b - - 0 1",
             "only the first",
@@ -209,6 +251,8 @@ mod tests {
         for (text, cause) in [
             ("@ b - - abc 9", "clock"),
             ("@ b - - hmvc;", "hmvc"),
+            ("8/8/8/8/4Pp2/8/8/k1K5,b,x,e3", "\"e3\" stands apart"),
+            ("4k3/8/8/8/8/8/8/4K2R w,win,K", "\"K\" stands apart"),
             ("@ b - - c0 \"a 5\" board\"; hmvc 7;", "quotes"),
             ("@ b 7 9", "castling"),
             ("@ b - - 0 1 a8a7", "follows its six fields"),
@@ -220,6 +264,7 @@ mod tests {
             ("WKa1 BKa3 WRa1 B", "two men stand on a1"),
             ("WKa1 BKa3 WRc2", "side to move"),
             ("hello", "no FEN"),
+            ("\u{1b}[32m@ w\u{1b}[0m", "colour code"),
             ("a //", "no FEN"),
             ("a //8/8", "8 ranks"),
             (
@@ -241,7 +286,7 @@ mod tests {
             ("https://example.org/?pgn=[FEN \"@ w\"] 1.Kb6", "pgn"),
             (
                 "https://lichess.org/analysis/pgn/[FEN \"@ w\"] 1.Kb6",
-                "no position",
+                "moves of a game",
             ),
             (
                 "https://example.org/?fen=7k/8/8/8/8/8/8/1R3K2_w_Q&is960=true",

@@ -9,11 +9,19 @@ use super::fields::{CASTLING, EN_PASSANT, Fields, TURN};
 impl Fields {
     /// In Chess960, a king and a rook may have their right wherever they stand.
     pub(super) fn drop_stale_rights(&mut self, mode: CastlingMode) -> Result<(), InputError> {
-        if self.fields[CASTLING] == "-" && self.fields[EN_PASSANT] == "-" {
+        let [rights, square] =
+            [CASTLING, EN_PASSANT].map(|place| self.get(place).unwrap_or("-").to_string());
+        if rights == "-" && square == "-" && self.stray_rights.is_empty() {
             return Ok(());
         }
-        let position: Position = self.fields[..=TURN].join(" ").parse()?;
-        let rights = &self.fields[CASTLING];
+        let position: Position = self.fen_up_to(TURN).parse()?;
+        if let Some(word) = self
+            .stray_rights
+            .iter()
+            .find(|word| is_usable(&position, word))
+        {
+            return Err(InputError::StrayRight(word.clone()));
+        }
         if mode == CastlingMode::Standard && rights.chars().all(char::is_alphabetic) {
             let (stale, kept): (String, String) = rights
                 .chars()
@@ -23,16 +31,25 @@ impl Fields {
                     "the castling right {letter} is dropped, as its king or rook is not at home"
                 )
             }));
-            self.fields[CASTLING] = if kept.is_empty() { "-".into() } else { kept };
+            self.set(CASTLING, kept);
         }
-        let square = &self.fields[EN_PASSANT];
-        if is_stale_en_passant(&position, square) {
+        if is_stale_en_passant(&position, &square) {
             self.notes.push(format!(
                 "the en passant square {square} is dropped, as no pawn can have passed it"
             ));
-            self.fields[EN_PASSANT] = "-".into();
+            self.set(EN_PASSANT, String::new());
         }
         Ok(())
+    }
+}
+
+/// Whether the position could have this en passant square, or one of these castling rights.
+fn is_usable(position: &Position, right: &str) -> bool {
+    match Square::from_name(right) {
+        Some(square) => position.clone().with_en_passant(square).is_ok(),
+        None => right
+            .chars()
+            .any(|letter| !is_stale_castling(position, letter)),
     }
 }
 

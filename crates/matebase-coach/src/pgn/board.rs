@@ -2,7 +2,7 @@
 //!
 //! It is shakmaty's, which is quicker than a `Position` that names every move, and castles in Chess960.
 
-use matebase::{Color, Man, Move, Position, Role, Square};
+use matebase::{Color, Man, Position, Role, Square};
 use shakmaty::fen::Fen;
 use shakmaty::san::San;
 use shakmaty::variant::{Variant, VariantPosition};
@@ -11,8 +11,7 @@ use shakmaty::{CastlingMode, EnPassantMode, Position as _, PositionError, Setup}
 use super::notation::read_move;
 use super::words::is_null_move;
 use super::{Game, Letters, MoveError, PgnError};
-use crate::input::{read_fields, read_variant};
-use crate::words::numbered;
+use crate::input::{read_fields, read_variant, shown};
 
 /// How PGN writes a null move.
 const NULL_MOVE: &str = "--";
@@ -25,9 +24,10 @@ impl Board {
     pub fn start(game: &Game) -> Result<(Board, Vec<String>), PgnError> {
         let variant = game.vital_tag("Variant")?.or(game.vital_tag("Rules")?);
         let mode = variant.map_or(Ok(CastlingMode::Standard), read_variant)?;
+        game.check_one_fen()?;
         match game.vital_tag("FEN")? {
             Some(text) => {
-                Board::read(text, mode).map_err(|error| PgnError::FenTag(error.to_string()))
+                Board::read(&shown(text), mode).map_err(|error| PgnError::FenTag(error.to_string()))
             }
             None => Ok((Board(VariantPosition::new(Variant::Chess)), Vec::new())),
         }
@@ -71,7 +71,7 @@ impl Board {
             return Ok(NULL_MOVE.into());
         }
         let legal = self.0.legal_moves();
-        let played = read_move(text, &legal, letters)?;
+        let played = read_move(&shown(text), &legal, letters)?;
         self.0.play_unchecked(played);
         let suffix = match self.0.is_check() {
             true if self.0.legal_moves().is_empty() => "#",
@@ -82,7 +82,7 @@ impl Board {
     }
 
     /// It counts as a ply for the clock, as any quiet move does.
-    fn after_null_move(&self) -> Option<Board> {
+    pub fn after_null_move(&self) -> Option<Board> {
         let mut setup = self.setup();
         setup.halfmoves = setup.halfmoves.saturating_add(1);
         setup.fullmoves = setup.fullmoves.saturating_add(setup.turn.fold_wb(0, 1));
@@ -94,19 +94,23 @@ impl Board {
         self.0.board().occupied().count()
     }
 
-    /// Of the next move, with its dots.
-    pub fn move_number(&self) -> String {
-        format!(
-            "{}{}",
-            self.0.fullmoves(),
-            self.0.turn().fold_wb(".", "...")
-        )
+    pub fn turn(&self) -> Color {
+        self.0.turn().fold_wb(Color::White, Color::Black)
     }
 
-    /// A line of play from here, as in PGN.
-    pub fn numbered(&self, line: &[Move]) -> String {
-        let turn = self.0.turn().fold_wb(Color::White, Color::Black);
-        numbered(turn, self.0.fullmoves().get(), line)
+    /// The number of the next move.
+    pub fn fullmoves(&self) -> u32 {
+        self.0.fullmoves().get()
+    }
+
+    /// The number of the next move, with its dots.
+    pub fn move_number(&self) -> String {
+        self.dotted(self.fullmoves())
+    }
+
+    /// A number, with the dots of the side to move.
+    pub fn dotted(&self, number: u32) -> String {
+        format!("{number}{}", self.0.turn().fold_wb(".", "..."))
     }
 
     pub fn fen(&self) -> String {

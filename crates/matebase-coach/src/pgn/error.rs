@@ -1,9 +1,9 @@
 //! Why a game cannot be replayed.
 
+use matebase::Color;
+
 use super::Letters;
-use super::game::{DEEPEST_VARIATION, MOST_TOKENS};
-use super::replay::MOST_PLIES;
-use super::tokens::LONGEST_TEXT;
+use super::limits::{DEEPEST_VARIATION, LONGEST_TEXT, MOST_PLIES, MOST_TOKENS};
 use crate::input::{InputError, LineError, quote};
 
 /// Why a game cannot be replayed. The message names the place, the cause and, where there is one, the cure.
@@ -36,6 +36,8 @@ pub enum PgnError {
     BadAside { line: usize },
     #[error("line {line}: its {name} tag must be written [{name} \"…\"]")]
     BadTag { line: usize, name: String },
+    #[error("line {line}: a second FEN tag gives another position")]
+    TwoFens { line: usize },
     #[error("its FEN tag: {0}")]
     FenTag(String),
     #[error("line {line}: it starts at move {number}, but has no FEN tag")]
@@ -57,7 +59,7 @@ pub enum PgnError {
 }
 
 /// Why some text is no legal move.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each case is told by its message")]
 pub enum MoveError {
@@ -65,6 +67,8 @@ pub enum MoveError {
     NoMove,
     #[error("illegal move")]
     Illegal,
+    #[error("illegal move; the side to move is the likely cause, as the FEN says {}, and {} could start so", .0, !*.0)]
+    WrongSide(Color),
     #[error("ambiguous move: it may be {0} or {1}")]
     Ambiguous(String, String),
     #[error("the promotion piece is missing")]

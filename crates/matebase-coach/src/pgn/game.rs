@@ -3,12 +3,10 @@
 use std::ops::Range;
 
 use super::PgnError;
+use super::limits::{DEEPEST_VARIATION, LONGEST_TEXT};
 use super::tokens::{Kind, Token};
 use super::words::{split_tag, tag_name};
-
-/// A heavily annotated book chapter has some thousands.
-pub(super) const MOST_TOKENS: usize = 200_000;
-pub(super) const DEEPEST_VARIATION: usize = 1_000;
+use crate::input::shown;
 
 /// A game as it was written, not yet known to be legal.
 ///
@@ -32,27 +30,30 @@ pub(super) struct Line {
 /// A move, with all that is written about it.
 pub(super) struct Step {
     pub place: usize,
+    /// The move number that is written before it.
+    pub number: Option<u32>,
     /// The place of the last of the glyphs that follow it at once, or else its own.
     pub last_mark: usize,
     /// The place of the last token that belongs to it.
     pub end: usize,
+    pub glyphs: Vec<usize>,
     pub comments: Vec<usize>,
     /// The places within the brackets of each line that could be played instead, for [`Game::line`].
     pub variations: Vec<Range<usize>>,
 }
 
 impl Game {
-    /// The value of a tag, unless it is empty.
+    /// The value of a tag as it is written, unless it is empty.
     pub fn tag(&self, name: &str) -> Option<&str> {
-        let (_, value) = split_tag(&self.tag_token(name)?.text)?;
+        let (_, value) = split_tag(&self.tag_tokens(name).next()?.text)?;
         Some(value).filter(|value| !value.is_empty())
     }
 
-    /// The same as people read it: `\"` is a quote, and `\\` a backslash.
+    /// The value of a tag as it is [`shown`] to people: `\"` is a quote, and `\\` a backslash.
     pub fn tag_text(&self, name: &str) -> Option<String> {
         let parts = self.tag(name)?.split("\\\\");
         let parts: Vec<String> = parts.map(|part| part.replace("\\\"", "\"")).collect();
-        Some(parts.join("\\"))
+        Some(shown(&parts.join("\\")).into())
     }
 
     /// Whether it is a later part of a game that is too large to hold.
@@ -60,14 +61,24 @@ impl Game {
         self.is_sequel
     }
 
-    /// The game as it came, with a blank line after it.
+    /// Why the input is not read beyond this game, if it breaks off here.
+    pub fn end_of_input(&self) -> Option<PgnError> {
+        let last = self.tokens.last()?;
+        let fault = last.fault.clone().filter(|fault| fault.ends_input())?;
+        Some(PgnError::Line {
+            line: last.line,
+            fault,
+        })
+    }
+
+    /// The game as it came, with a blank line after it. [`to_bytes`](crate::input::to_bytes) gives its bytes.
     pub fn text(&self) -> String {
         let words = self
             .tokens
             .iter()
             .flat_map(|token| [&*token.gap, &token.text]);
         let text: String = words.skip(usize::from(!self.is_sequel)).collect();
-        if self.has_sequel {
+        if self.has_sequel || text.is_empty() {
             text
         } else {
             format!("{}\n\n", text.trim_end_matches('\n'))
@@ -76,7 +87,7 @@ impl Game {
 
     /// As [`Game::tag`], for one that must not be passed over if it is badly written.
     pub(super) fn vital_tag(&self, name: &str) -> Result<Option<&str>, PgnError> {
-        match self.tag_token(name) {
+        match self.tag_tokens(name).next() {
             Some(token) if split_tag(&token.text).is_none() => Err(PgnError::BadTag {
                 line: token.line,
                 name: name.into(),
@@ -85,14 +96,31 @@ impl Game {
         }
     }
 
-    fn tag_token(&self, name: &str) -> Option<&Token> {
-        let mut tags = self.tokens.iter().filter(|token| token.kind == Kind::Tag);
-        tags.find(|token| {
-            tag_name(&token.text).is_some_and(|other| other.eq_ignore_ascii_case(name))
+    /// Some sites repeat the tag, which does no harm while it says the same.
+    pub(super) fn check_one_fen(&self) -> Result<(), PgnError> {
+        let mut values = self
+            .tag_tokens("FEN")
+            .filter_map(|token| Some((token.line, split_tag(&token.text)?.1)));
+        let first = values.next().map(|(_, value)| value);
+        match values.find(|&(_, value)| Some(value) != first) {
+            Some((line, _)) => Err(PgnError::TwoFens { line }),
+            None => Ok(()),
+        }
+    }
+
+    fn tag_tokens(&self, name: &str) -> impl Iterator<Item = &Token> {
+        let header = self
+            .tokens
+            .iter()
+            .take_while(|token| token.kind != Kind::Move);
+        header.filter(move |token| {
+            token.kind == Kind::Tag
+                && tag_name(&token.text).is_some_and(|other| other.eq_ignore_ascii_case(name))
         })
     }
 
     pub(super) fn main_line(&self) -> Result<Line, PgnError> {
+        self.end_of_input().map_or(Ok(()), Err)?;
         for token in &self.tokens {
             check(token)?;
         }
@@ -110,6 +138,7 @@ impl Game {
     /// The line of play among these tokens.
     pub(super) fn line(&self, mut places: Range<usize>) -> Result<Line, PgnError> {
         let mut line = Line::default();
+        let mut number = None;
         while let Some(place) = places.next() {
             let token = &self.tokens[place];
             let variation = (token.kind == Kind::Open)
@@ -120,7 +149,8 @@ impl Game {
             }
             match (token.kind, line.steps.last_mut()) {
                 (Kind::Close, _) => return Err(PgnError::StrayBracket { line: token.line }),
-                (Kind::Tag | Kind::Number, _) => {}
+                (Kind::Tag, _) => {}
+                (Kind::Number, _) => number = token.number().or(number),
                 (Kind::Result, Some(step)) if self.is_mere_star(place) => {
                     step.add(Kind::Aside, place, None)
                 }
@@ -128,7 +158,7 @@ impl Game {
                 (Kind::Move, _) if line.result.is_some() => {
                     return Err(PgnError::AfterResult { line: token.line });
                 }
-                (Kind::Move, _) => line.steps.push(Step::new(place)),
+                (Kind::Move, _) => line.steps.push(Step::new(place, number.take())),
                 _ if line.result.is_some() => {}
                 (Kind::Comment | Kind::Aside, None) => line.comments.push(place),
                 (_, None) => {}
@@ -166,9 +196,11 @@ impl Game {
 }
 
 impl Step {
-    fn new(place: usize) -> Step {
+    fn new(place: usize, number: Option<u32>) -> Step {
         Step {
             place,
+            number,
+            glyphs: Vec::new(),
             last_mark: place,
             end: place,
             comments: Vec::new(),
@@ -182,6 +214,7 @@ impl Step {
             Kind::Comment | Kind::Aside => self.comments.push(place),
             _ => {}
         }
+        self.glyphs.extend((kind == Kind::Glyph).then_some(place));
         self.end = variation.as_ref().map_or(place, |variation| variation.end);
         self.variations.extend(variation);
     }
@@ -200,6 +233,7 @@ fn check(token: &Token) -> Result<(), PgnError> {
         (Kind::Move, _) if token.text.contains(|c: char| c.is_ascii_control()) => {
             Err(PgnError::NotText { line })
         }
+        (Kind::UnclosedComment, _) if token.text.len() >= LONGEST_TEXT => Err(PgnError::TooLarge),
         (Kind::UnclosedComment, _) => Err(PgnError::Unclosed {
             line,
             what: "comment",

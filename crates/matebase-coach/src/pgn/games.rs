@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 use std::io::BufRead;
 
-use super::game::{Game, MOST_TOKENS};
-use super::tokens::{Kind, LONGEST_TEXT, Token, Tokens};
+use super::game::Game;
+use super::lexer::Tokens;
+use super::limits::{LONGEST_TEXT, MOST_TOKENS};
+use super::tokens::{Kind, Token};
 use super::words::{split_tag, tag_name};
 use crate::input::Encoding;
 
@@ -23,7 +25,7 @@ pub struct Games<R> {
 }
 
 impl<R: BufRead> Games<R> {
-    /// Reads this encoding, unless a byte-order mark says otherwise. With `None`, it is detected.
+    /// Reads this encoding, unless a byte-order mark says otherwise. With `None`, bytes that are not UTF-8 are kept.
     pub fn new(reader: R, encoding: Option<Encoding>) -> Games<R> {
         Games {
             tokens: Tokens::new(reader, encoding),
@@ -33,9 +35,9 @@ impl<R: BufRead> Games<R> {
         }
     }
 
-    /// The code page of what is not UTF-8, if one has had to be guessed.
+    /// The encoding in which bytes that are not UTF-8 are [`shown`](crate::input::shown), once there have been any.
     pub fn guessed(&self) -> Option<Encoding> {
-        self.tokens.guessed()
+        (!self.tokens.is_utf8()).then_some(Encoding::PGN)
     }
 }
 
@@ -53,10 +55,16 @@ impl<R: BufRead> Iterator for Games<R> {
             if token.kind == Kind::Tag && !self.progress.takes_as_tag(&token) {
                 token.kind = Kind::Aside;
             }
+            if is_parted_letter(&token, game.tokens.last()) {
+                token.kind = Kind::Move;
+            }
             if self.progress.is_ended_by(&token) {
-                self.progress = Progress::default();
-                self.ahead.extend(take_heading(&mut game.tokens));
-                self.ahead.push_back(token);
+                let progress = std::mem::take(&mut self.progress);
+                let next = progress.next_header(&token).filter(|_| !game.is_sequel);
+                let next = next.unwrap_or_else(|| heading(&game.tokens));
+                for token in game.tokens.drain(next..).chain([token]).rev() {
+                    self.ahead.push_front(token);
+                }
                 break;
             }
             if game.tokens.len() == MOST_TOKENS || size > LONGEST_TEXT {
@@ -65,27 +73,51 @@ impl<R: BufRead> Iterator for Games<R> {
                 self.ahead.push_front(token);
                 break;
             }
-            self.progress.add(&token);
+            self.progress.add(&token, game.tokens.len());
             size += token.gap.len() + token.text.len();
             game.tokens.push(token);
         }
+        find_odd_result(&mut game);
         Some(game).filter(|game| !game.tokens.is_empty())
     }
 }
 
-/// Takes off the comments that a blank line parts from the game, as they head the next one.
-fn take_heading(tokens: &mut Vec<Token>) -> Vec<Token> {
+/// The place of the comments that a blank line parts from the game, as they head the next one.
+fn heading(tokens: &[Token]) -> usize {
     let last_word = tokens.iter().rposition(|token| token.kind != Kind::Comment);
     let mut comments = last_word.unwrap_or(0) + 1..tokens.len();
-    let heading = comments.find(|&place| tokens[place].gap.matches('\n').count() > 1);
-    tokens.split_off(heading.unwrap_or(tokens.len()))
+    let first = comments.find(|&place| tokens[place].follows_blank_line());
+    first.unwrap_or(tokens.len())
+}
+
+/// Whether it is the `N` of `1. N f3`. As a glyph, it would leave a pawn's move.
+fn is_parted_letter(token: &Token, previous: Option<&Token>) -> bool {
+    matches!(token.text.as_bytes(), [b'A'..=b'Z'])
+        && previous.is_some_and(|previous| previous.kind == Kind::Number)
+}
+
+/// A forfeit such as `0-0` or `+/-` looks like a move or a glyph. It is the last word, and the `Result` tag has it too.
+fn find_odd_result(game: &mut Game) {
+    let is_play = |token: &Token| matches!(token.kind, Kind::Move | Kind::Glyph | Kind::Result);
+    let Some(last) = game.tokens.iter().rposition(is_play) else {
+        return;
+    };
+    let text = &*game.tokens[last].text;
+    let is_alone = !game.tokens[..last].iter().any(is_play) && game.tag("FEN").is_none();
+    if game.tag("Result") == Some(text) && !text.contains(char::is_lowercase)
+        || is_alone && text == "0-0"
+    {
+        game.tokens[last].kind = Kind::Result;
+    }
 }
 
 /// How far the game at hand has come.
 #[derive(Default)]
 struct Progress {
-    /// Some sites repeat tags of their own, but a second `Event` or `FEN` starts another game.
-    unique_tags: Vec<String>,
+    event: Option<String>,
+    fen: Option<String>,
+    /// The place of a tag after the `FEN` that would start the next game, if another `FEN` followed.
+    restart: Option<usize>,
     has_moves: bool,
     has_result: bool,
     depth: usize,
@@ -108,22 +140,47 @@ impl Progress {
     /// Whether the token belongs to the next game.
     fn is_ended_by(&self, token: &Token) -> bool {
         match token.kind {
-            Kind::Tag => {
-                let is_repeated = |name| self.unique_tags.iter().any(|seen| seen == name);
-                self.has_moves || tag_name(&token.text).is_some_and(is_repeated)
-            }
+            Kind::Tag => self.has_moves || self.is_second_header(token),
             _ if !self.has_result || self.depth > 0 => false,
-            Kind::Number => token.number().is_none_or(|number| number == 1),
+            Kind::Number => token.number().is_none_or(|number| number <= 1),
             Kind::Move | Kind::Unread => true,
             _ => false,
         }
     }
 
-    fn add(&mut self, token: &Token) {
+    /// A diagram may have nothing but tags. But some sites repeat a tag within one game, with no blank line before it.
+    fn is_second_header(&self, tag: &Token) -> bool {
+        let differs = |first: &String| *first != value(tag);
+        match (tag_name(&tag.text), &self.event, &self.fen) {
+            (Some("Event"), Some(event), _) => tag.follows_blank_line() || differs(event),
+            (Some("FEN"), event, Some(fen)) => {
+                tag.follows_blank_line()
+                    || differs(fen) && (event.is_none() || self.restart.is_some())
+            }
+            _ => false,
+        }
+    }
+
+    /// Where the next game's tags started, if that shows only by its `FEN`.
+    fn next_header(&self, token: &Token) -> Option<usize> {
+        let is_late =
+            !self.has_moves && tag_name(&token.text) == Some("FEN") && !token.follows_blank_line();
+        self.restart.filter(|_| is_late)
+    }
+
+    fn add(&mut self, token: &Token, place: usize) {
         match token.kind {
             Kind::Tag => {
-                let name = tag_name(&token.text).filter(|name| ["Event", "FEN"].contains(name));
-                self.unique_tags.extend(name.map(String::from));
+                let name = tag_name(&token.text);
+                let is_second_event = name == Some("Event") && self.event.is_some();
+                if self.fen.is_some() && (is_second_event || token.follows_blank_line()) {
+                    self.restart = Some(place);
+                }
+                match name {
+                    Some("Event") => self.event = Some(value(token).into()),
+                    Some("FEN") => self.fen = Some(value(token).into()),
+                    _ => {}
+                }
             }
             Kind::Comment | Kind::Aside | Kind::Filler | Kind::Unread => {}
             Kind::Open => self.depth += 1,
@@ -140,4 +197,8 @@ impl Progress {
             }
         }
     }
+}
+
+fn value(tag: &Token) -> &str {
+    split_tag(&tag.text).map_or(&tag.text, |(_, value)| value)
 }

@@ -4,6 +4,7 @@ use matebase::Move;
 use serde::Serialize;
 
 use super::Replay;
+use super::signal::is_excused;
 use crate::{Remark, ValueJson, Verdict};
 
 /// An annotated game, as `annotate --json` prints it after the game's number.
@@ -14,6 +15,9 @@ pub struct GameJson<'a> {
     final_fen: String,
     final_value: Option<ValueJson>,
     moves: Vec<MoveJson<'a>>,
+    /// The move at which the game breaks off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -30,6 +34,8 @@ struct MoveJson<'a> {
     line: Vec<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     by_proof: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    may_be_signal: bool,
 }
 
 impl Replay<'_> {
@@ -51,6 +57,7 @@ impl Replay<'_> {
                         threefold_repetition: remark.threefold,
                         line: remark.line.iter().map(Move::san).collect(),
                         by_proof: judged.by_proof,
+                        may_be_signal: is_excused(remark),
                     })
                 });
         let mut moves: Vec<MoveJson> = judged.collect();
@@ -61,6 +68,7 @@ impl Replay<'_> {
             final_fen: self.boards[self.sans.len()].fen(),
             final_value: remarks.last().and_then(|last| last.value).map(Into::into),
             moves,
+            error: self.bad_move().map(|error| error.to_string()),
         }
     }
 }

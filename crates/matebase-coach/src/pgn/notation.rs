@@ -1,7 +1,7 @@
 //! Reads a move as people type it.
 
 use shakmaty::san::San;
-use shakmaty::{CastlingMode, CastlingSide, File, Move, MoveList, Rank, Role, Square};
+use shakmaty::{CastlingMode, CastlingSide, File, Move, MoveList, Rank, Role};
 
 use super::{Letters, MoveError};
 
@@ -77,6 +77,14 @@ fn bare(text: &str) -> String {
 
 /// The mover's letter, the squares, and the letter of the promotion.
 fn split(bare: &str) -> Option<(&str, &str, &str)> {
+    if let [from @ b'a'..=b'h', to @ b'a'..=b'h', rest @ ..] = bare.as_bytes()
+        && from.abs_diff(*to) == 1
+        && !rest
+            .iter()
+            .any(|byte| byte.is_ascii_digit() || byte.is_ascii_lowercase())
+    {
+        return Some(("", &bare[..2], &bare[2..]));
+    }
     let (rest, promotion) = bare.split_at(bare.rfind(|c: char| c.is_ascii_digit())? + 1);
     let (mover, squares) = rest.split_at(rest.find(|c| matches!(c, 'a'..='h' | '0'..='9'))?);
     Some((mover, squares, promotion))
@@ -86,7 +94,9 @@ struct Pattern {
     role: Option<Role>,
     file: Option<File>,
     rank: Option<Rank>,
-    to: Square,
+    to_file: File,
+    /// A pawn's capture may be written by its files alone, as in `ed`.
+    to_rank: Option<Rank>,
     promotion: Option<Role>,
 }
 
@@ -101,11 +111,10 @@ impl Pattern {
             role => Ok(role),
         };
         let (mover, squares, promotion) = split(bare).ok_or(MoveError::NoMove)?;
-        let (from, to) = squares
-            .as_bytes()
-            .split_last_chunk::<2>()
-            .ok_or(MoveError::NoMove)?;
-        let to = Square::from_ascii(to).map_err(|_| MoveError::NoMove)?;
+        let to_rank = squares.chars().next_back().and_then(Rank::from_char);
+        let before_rank = &squares.as_bytes()[..squares.len() - usize::from(to_rank.is_some())];
+        let (&to_file, from) = before_rank.split_last().ok_or(MoveError::NoMove)?;
+        let to_file = File::from_char(to_file.into()).ok_or(MoveError::NoMove)?;
         let file = from.first().and_then(|&byte| File::from_char(byte.into()));
         let rank = from.last().and_then(|&byte| Rank::from_char(byte.into()));
         if from.len() != usize::from(file.is_some()) + usize::from(rank.is_some()) {
@@ -115,7 +124,8 @@ impl Pattern {
             role: role(mover)?,
             file,
             rank,
-            to,
+            to_file,
+            to_rank,
             promotion: role(promotion)?,
         })
     }
@@ -138,8 +148,9 @@ impl Pattern {
         } else {
             from.file()
         });
-        (role, file, self.rank.unwrap_or(from.rank()), self.to)
-            == (legal.role(), from.file(), from.rank(), to)
+        (role, file, self.to_file) == (legal.role(), from.file(), to.file())
+            && self.rank.is_none_or(|rank| rank == from.rank())
+            && self.to_rank.is_none_or(|rank| rank == to.rank())
             && (whole_square || !legal.is_castle())
     }
 }

@@ -1,30 +1,40 @@
 //! Plays through a game's main line.
 
-use matebase::{Position, Prover};
+use matebase::{Color, Position, Prover};
 
 use super::board::Board;
 use super::game::Line;
+use super::limits::MOST_PLIES;
+use super::signal::{ends_in_signal, excuse};
 use super::tokens::Kind;
 use super::words::prose;
-use super::{Game, Letters, PgnError};
+use super::{Game, Letters, MoveError, PgnError};
+use crate::Remark;
+use crate::input::shown;
 
-/// The longest game that the rules allow has 17,697.
-pub(super) const MOST_PLIES: usize = 20_000;
-
-/// A game whose main line is known to be legal.
+/// A game's main line, as far as it is legal.
 pub struct Replay<'a> {
     pub(super) game: &'a Game,
     pub(super) letters: &'a Letters,
+    /// All that is written, also from a bad move on.
     pub(super) line: Line,
-    /// Each step of the line, in standard notation.
+    /// Each legal step of the line, in standard notation.
     pub(super) sans: Vec<String>,
-    /// The start, and the board after each step.
+    /// The start, and the board after each legal step.
     pub(super) boards: Vec<Board>,
+    /// The number of the move from each board. It goes by the game's own numbers, which need not fit its FEN.
+    pub(super) numbers: Vec<u32>,
+    /// Why the next step cannot be played.
+    fault: Option<MoveError>,
+    ends_in_signal: bool,
     notes: Vec<String>,
 }
 
 impl Game {
-    /// Plays through the main line. A null move passes the turn.
+    /// Plays through the main line, up to its first [bad move](Replay::bad_move). A null move passes the turn.
+    ///
+    /// It fails if no move can be played, or if the fault seems to lie in the piece letters or the side to move, as
+    /// the moves before it are then in doubt too.
     pub fn replay<'a>(&'a self, letters: &'a Letters) -> Result<Replay<'a>, PgnError> {
         let line = self.main_line()?;
         let (start, notes) = Board::start(self)?;
@@ -32,31 +42,25 @@ impl Game {
         if line.steps.len() > MOST_PLIES {
             return Err(PgnError::TooLong);
         }
-        let mut board = start.clone();
-        let mut sans = Vec::new();
-        let mut boards = vec![start];
-        for step in &line.steps {
-            let token = &self.tokens[step.place];
-            let san = board
-                .play(&token.text, letters)
-                .map_err(|fault| PgnError::Move {
-                    line: token.line,
-                    number: board.move_number(),
-                    text: token.text.clone(),
-                    fault,
-                    fitting: self.fitting_letters(&line, &boards[0]).map(Box::new),
-                })?;
-            sans.push(san);
-            boards.push(board.clone());
-        }
-        Ok(Replay {
+        let mut replay = Replay {
             game: self,
             letters,
             line,
-            sans,
-            boards,
+            sans: Vec::new(),
+            numbers: vec![start.fullmoves()],
+            boards: vec![start],
+            fault: None,
+            ends_in_signal: false,
             notes,
-        })
+        };
+        replay.play();
+        replay.check_cause()?;
+        replay.ends_in_signal = ends_in_signal(self, &replay.line, &replay.sans);
+        replay.notes.extend(replay.doubt_of_turn());
+        replay
+            .notes
+            .extend(replay.bad_move().map(|error| error.to_string()));
+        Ok(replay)
     }
 
     /// Moves that were cut off from their game may by chance be legal from the start too.
@@ -72,32 +76,123 @@ impl Game {
             _ => Ok(()),
         }
     }
-
-    /// The first language in which every move of the line is legal.
-    fn fitting_letters(&self, line: &Line, start: &Board) -> Option<Letters> {
-        Letters::of_every_language().find(|letters| {
-            let mut board = start.clone();
-            let mut moves = line.steps.iter().map(|step| &self.tokens[step.place].text);
-            moves.all(|text| board.play(text, letters).is_ok())
-        })
-    }
 }
 
 impl Replay<'_> {
+    fn play(&mut self) {
+        let mut board = self.boards[0].clone();
+        for (ply, step) in self.line.steps.iter().enumerate() {
+            self.numbers[ply] = step.number.unwrap_or(self.numbers[ply]);
+            match board.play(&self.game.tokens[step.place].text, self.letters) {
+                Ok(san) => self.sans.push(san),
+                Err(fault) => {
+                    self.fault = Some(fault);
+                    return;
+                }
+            }
+            let is_new_move = board.turn() == Color::White;
+            self.numbers
+                .push(self.numbers[ply].saturating_add(is_new_move.into()));
+            self.boards.push(board.clone());
+        }
+    }
+
+    /// Refuses a game whose bad move is its first, or shows that all its moves were misread.
+    fn check_cause(&self) -> Result<(), PgnError> {
+        let Some(fault) = self.fault.clone() else {
+            return Ok(());
+        };
+        let (start, plies) = (&self.boards[0], self.line.steps.len());
+        if let Some(fitting) =
+            Letters::of_every_language().find(|other| self.is_legal(start, other, plies))
+        {
+            return Err(self.error(fault, Some(fitting)));
+        }
+        let telling = if self.sans.is_empty() { 1 } else { plies };
+        if self.game.tag("FEN").is_some()
+            && let Some(passed) = start.after_null_move()
+            && self.is_legal(&passed, self.letters, telling)
+        {
+            return Err(self.error(MoveError::WrongSide(start.turn()), None));
+        }
+        if self.sans.is_empty() {
+            return Err(self.error(fault, None));
+        }
+        Ok(())
+    }
+
+    /// Whether so many of the first moves could be played from another start, or with other letters.
+    fn is_legal(&self, start: &Board, letters: &Letters, plies: usize) -> bool {
+        let mut board = start.clone();
+        let mut steps = self.line.steps.iter().take(plies);
+        steps.all(|step| {
+            board
+                .play(&self.game.tokens[step.place].text, letters)
+                .is_ok()
+        })
+    }
+
+    /// A note, if the first move is numbered as Black's but was played by White.
+    fn doubt_of_turn(&self) -> Option<String> {
+        let number = self.game.tokens[..self.line.steps.first()?.place].last()?;
+        let is_blacks = number.kind == Kind::Number && number.text.ends_with("...");
+        (is_blacks && self.boards[0].turn() == Color::White).then(|| {
+            "its first move is numbered as Black's, but White is to move and plays it".into()
+        })
+    }
+
+    fn error(&self, fault: MoveError, fitting: Option<Letters>) -> PgnError {
+        let ply = self.sans.len();
+        let token = &self.game.tokens[self.line.steps[ply].place];
+        PgnError::Move {
+            line: token.line,
+            number: self.boards[ply].dotted(self.numbers[ply]),
+            text: token.text.clone(),
+            fault,
+            fitting: fitting.map(Box::new),
+        }
+    }
+
+    /// The move at which the game breaks off, if one cannot be played.
+    pub fn bad_move(&self) -> Option<PgnError> {
+        Some(self.error(self.fault.clone()?, None))
+    }
+
     /// The game as it was written.
     pub fn game(&self) -> &Game {
         self.game
     }
 
-    /// One for each thing in the start position that had to be assumed or dropped.
+    /// One for each thing that had to be assumed or dropped. The last names the [bad move](Replay::bad_move), if any.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
-    /// The positions with at most so many men, which are the last ones.
+    /// The last positions that surely stood on the board, with at most so many men.
+    ///
+    /// A last move that may be an electronic board's signal of the result is left out. If the game breaks off before
+    /// it has so few men, the error is its bad move.
     pub fn ending(&self, men: usize) -> Result<Vec<Position>, PgnError> {
+        let mut ending = self.recorded_ending(men)?;
+        ending.truncate(ending.len().saturating_sub(self.ends_in_signal.into()));
+        match self.bad_move() {
+            Some(error) if ending.is_empty() => Err(error),
+            _ => Ok(ending),
+        }
+    }
+
+    /// The positions with at most so many men, up to the last legal move.
+    pub fn recorded_ending(&self, men: usize) -> Result<Vec<Position>, PgnError> {
         let boards = self.boards.iter().filter(|board| board.men() <= men);
         boards.map(Board::position).collect()
+    }
+
+    /// Given the remarks on the [recorded ending](Replay::recorded_ending), makes a mistake `open` if it may be an
+    /// electronic board's signal of the result, and says so.
+    pub fn excuse_signal(&self, remarks: &mut [Remark]) {
+        if let Some(last) = remarks.last_mut().filter(|_| self.ends_in_signal) {
+            excuse(last);
+        }
     }
 
     /// The positions from the first that a [`Prover`] accepts.
@@ -109,13 +204,14 @@ impl Replay<'_> {
             .collect()
     }
 
-    /// What the game's own comments say of the move after which so many plies are left, without `[%commands]`.
+    /// The game's own words on the move after which so many plies of its [ending](Replay::ending) are left.
     pub(crate) fn comment(&self, plies_left: usize) -> String {
-        let step = self.line.steps.iter().nth_back(plies_left);
+        let played = &self.line.steps[..self.sans.len() - usize::from(self.ends_in_signal)];
+        let step = played.iter().nth_back(plies_left);
         let places = step.into_iter().flat_map(|step| &step.comments);
         let tokens = places.map(|&place| &self.game.tokens[place]);
         let comments = tokens.filter(|token| token.kind == Kind::Comment);
         let words: Vec<&str> = comments.flat_map(|token| prose(&token.text)).collect();
-        words.join(" ")
+        shown(&words.join(" ")).into()
     }
 }

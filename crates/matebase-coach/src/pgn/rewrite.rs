@@ -5,15 +5,18 @@ use super::game::Step;
 use super::layout::{Entry, lay_out, moves_of};
 use super::notation::in_english;
 use super::tokens::{Kind, Token};
-use super::words::standard_result;
+use super::words::{assessment, standard_result};
+use crate::words::numbered;
 use crate::{Remark, Verdict};
 
-const EVAL: &str = "[%eval ";
+const EVAL: &str = "[%eval";
 /// What the game's own evaluation becomes beside ours, as some readers take the first of two, and some the last.
-const OLD_EVAL: &str = "[%oldeval ";
+const OLD_EVAL: &str = "[%oldeval";
 
 impl Replay<'_> {
     /// The game in PGN, with one remark for each of its last positions. Doing it again changes nothing.
+    ///
+    /// [`to_bytes`](crate::input::to_bytes) gives its bytes.
     pub fn to_pgn(&self, remarks: &[Remark]) -> String {
         let mut draft = Draft::new(self);
         let plies = (0..=self.sans.len()).rev();
@@ -56,13 +59,20 @@ impl<'a> Draft<'a> {
             tokens.push(Token {
                 kind: Kind::Result,
                 gap: " ".into(),
-                text: replay.game.tag("Result").unwrap_or_default().into(),
+                text: replay
+                    .game
+                    .tag("Result")
+                    .and_then(standard_result)
+                    .unwrap_or("*")
+                    .into(),
                 line: 0,
                 fault: None,
             });
         }
         let token = &mut tokens[result];
-        token.text = standard_result(&token.text).unwrap_or("*").into();
+        if let Some(standard) = standard_result(&token.text) {
+            token.text = standard.into();
+        }
         if token.gap.is_empty() {
             token.gap = " ".into();
         }
@@ -76,16 +86,15 @@ impl<'a> Draft<'a> {
     /// A diagram with no moves gets its value before the result.
     fn remark_on_diagram(&mut self, remark: &Remark) {
         let own = &self.replay.line.comments;
-        let comment = self.merge(remark, own, self.result);
+        let comment = self.merge(remark, None, own, self.result);
         self.entries[self.result].before.extend(comment);
     }
 
     fn remark_on_move(&mut self, ply: usize, remark: &Remark) {
         let steps = &self.replay.line.steps;
         let step = &steps[ply];
-        if remark.verdict() == Some(Verdict::Blunder) {
-            self.mark_blunder(step);
-        }
+        let is_blunder = remark.verdict() == Some(Verdict::Blunder);
+        let old_mark = is_blunder.then(|| self.mark_blunder(step)).flatten();
         let said = self.said(&step.comments);
         let is_new = remark
             .sentences
@@ -95,18 +104,22 @@ impl<'a> Draft<'a> {
             .variations
             .first()
             .map_or(usize::MAX, |first| first.start);
-        let Some(comment) = self.merge(remark, &step.comments, first_variation) else {
+        let Some(comment) = self.merge(remark, old_mark, &step.comments, first_variation) else {
             return;
         };
         self.entries[step.last_mark].after.push(comment);
         if is_new && !remark.line.is_empty() {
-            let line = self.replay.boards[ply].numbered(&remark.line);
+            let line = numbered(
+                self.replay.boards[ply].turn(),
+                self.replay.numbers[ply],
+                &remark.line,
+            );
             self.entries[step.end]
                 .after
                 .extend(moves_of(&format!("({line})")));
         }
         // After a comment, Black's move needs its number.
-        let number = self.replay.boards[ply + 1].move_number();
+        let number = self.replay.boards[ply + 1].dotted(self.replay.numbers[ply + 1]);
         if let Some(next) = steps.get(ply + 1)
             && number.ends_with("...")
             && self.entries[next.place - 1].token.kind != Kind::Number
@@ -115,17 +128,25 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn mark_blunder(&mut self, step: &Step) {
-        let marks = &self.entries[step.place + 1..=step.last_mark];
-        let has = |wanted: fn(&str) -> bool| marks.iter().any(|mark| wanted(&mark.token.text));
-        if has(|mark| ["??", "$4"].contains(&mark)) {
-            return;
+    /// Makes `??` the move's only assessment. If the game had another, it gives a sentence that keeps it.
+    fn mark_blunder(&mut self, step: &Step) -> Option<String> {
+        let mut is_marked = false;
+        let mut others = Vec::new();
+        for &place in &step.glyphs {
+            let glyph = &mut self.entries[place].token.text;
+            match assessment(glyph) {
+                Some("??") => is_marked = true,
+                Some(other) => {
+                    others.push(format!("\"{other}\""));
+                    glyph.clear();
+                }
+                None => {}
+            }
         }
-        if has(|mark| mark.starts_with(['!', '?'])) {
-            self.entries[step.last_mark].after.push("$4".into());
-        } else {
+        if !is_marked {
             self.entries[step.place].token.text += "??";
         }
+        (!others.is_empty()).then(|| format!("It was marked {}.", others.join(" and ")))
     }
 
     /// The words of these comments, with single spaces.
@@ -136,24 +157,36 @@ impl<'a> Draft<'a> {
         words.collect::<Vec<_>>().join(" ")
     }
 
-    /// One comment, as some readers keep only one: what the remark adds, and then the game's own up to the place
+    /// One comment, as some readers keep only one: what the remark adds, the old mark, and then the game's own up to the place
     /// `end`, which are taken out. `None` if the remark adds nothing.
-    fn merge(&mut self, remark: &Remark, own: &[usize], end: usize) -> Option<String> {
+    fn merge(
+        &mut self,
+        remark: &Remark,
+        old_mark: Option<String>,
+        own: &[usize],
+        end: usize,
+    ) -> Option<String> {
         let said = self.said(own);
-        let is_sole = |eval: &&String| said.contains(*eval) && said.matches(EVAL).count() == 1;
+        let is_sole =
+            |eval: &&String| said.contains(*eval) && said.matches(&format!("{EVAL} ")).count() == 1;
         let eval = remark.eval.as_ref().filter(|eval| !is_sole(eval));
         let sentences = remark
             .sentences
             .iter()
             .filter(|sentence| !said.contains(*sentence));
-        let mut parts: Vec<String> = eval.into_iter().chain(sentences).cloned().collect();
+        let mut parts: Vec<String> = eval
+            .into_iter()
+            .chain(sentences)
+            .cloned()
+            .chain(old_mark)
+            .collect();
         if parts.is_empty() {
             return None;
         }
         for &place in own {
             let text = &mut self.entries[place].token.text;
             if let Some(eval) = eval {
-                *text = text.replace(eval, "").replace(EVAL, OLD_EVAL);
+                *text = without_evals(text, eval);
             }
             if place < end && text.starts_with('{') {
                 parts.push(text[1..text.len() - 1].trim().into());
@@ -172,6 +205,20 @@ impl<'a> Draft<'a> {
             .sort_by_key(|entry| !is_tag(entry) && !entry.token.text.starts_with('%'));
         lay_out(&self.entries)
     }
+}
+
+/// The comment without our evaluation, and with any other renamed. A line may have been broken within one.
+fn without_evals(comment: &str, ours: &str) -> String {
+    let mut parts = comment.split(EVAL);
+    let mut text = parts.next().unwrap_or_default().to_string();
+    for part in parts {
+        match part.split_once(']') {
+            _ if !part.starts_with(char::is_whitespace) => text.extend([EVAL, part]),
+            Some((value, rest)) if format!("{EVAL} {}]", value.trim()) == ours => text += rest,
+            _ => text.extend([OLD_EVAL, part]),
+        }
+    }
+    text
 }
 
 /// The token as other readers know it.

@@ -1,13 +1,26 @@
 //! Tells what a piece of PGN starts with.
 
 use super::tokens::Kind;
+use crate::input::{is_invisible, shown, shown_char};
 
 /// Looking only so far keeps an endless word from costing its length for each piece of it.
-const LONGEST_WORD: usize = 32;
+const LONGEST_WORD: usize = 40;
 const DASHES: [char; 5] = ['-', '‑', '–', '—', '−'];
 const PUNCTUATION: [char; 2] = ['.', '…'];
 const CHECKS: [char; 4] = ['+', '#', '†', '‡'];
 pub const FIGURINES: &str = "♔♕♖♗♘♙♚♛♜♝♞♟";
+/// The glyphs that are written as words. Most are Scid's.
+const WORDY_GLYPHS: [&str; 11] = [
+    "N", "TN", "D", "R", "RR", "forced", "worst", "quiet", "zz", "etc", "only",
+];
+/// Results that PGN does not know, and that can be nothing else.
+const FORFEITS: [&str; 9] = [
+    "+:-", "-:+", "-:-", "0:0", "=:=", "½-0", "0-½", "1/2-0", "0-1/2",
+];
+
+pub fn is_blank(c: char) -> bool {
+    shown_char(c).is_whitespace() || is_invisible(c)
+}
 
 /// The kind and the length of the token that `text` starts with.
 pub fn first_token(text: &str) -> (Kind, usize) {
@@ -29,17 +42,22 @@ pub fn first_token(text: &str) -> (Kind, usize) {
         b'[' => (Kind::Tag, tag_len(text)),
         b'$' => (Kind::Glyph, span(1, |c| c.is_ascii_digit())),
         b'!' | b'?' => (Kind::Glyph, span(0, |c| "!?".contains(c))),
-        _ => first_word(text),
+        _ => {
+            let head = &text[..text.floor_char_boundary(LONGEST_WORD)];
+            let legible = shown(head);
+            let (kind, len) = first_word(&legible);
+            let own = head.chars().zip(legible[..len].chars());
+            (kind, own.map(|(c, _)| c.len_utf8()).sum())
+        }
     }
 }
 
 fn first_word(text: &str) -> (Kind, usize) {
-    let head = &text[..text.floor_char_boundary(LONGEST_WORD)];
-    let ends_word = |c: char| c.is_whitespace() || "{}();,[$!?".contains(c);
-    let word = head.split(ends_word).next().unwrap_or(head);
+    let ends_word = |c: char| is_blank(c) || "{}();,[$!?".contains(c);
+    let word = text.split(ends_word).next().unwrap_or(text);
     let after_digits = word.trim_start_matches(|c: char| c.is_ascii_digit());
     let after_dots = after_digits.trim_start_matches(PUNCTUATION);
-    if standard_result(word).is_some() {
+    if standard_result(word).is_some() || FORFEITS.contains(&word) {
         return (Kind::Result, word.len());
     }
     // A long dash alone may be a null move, or may only part two moves.
@@ -57,7 +75,7 @@ fn first_word(text: &str) -> (Kind, usize) {
     }
     let word = without_result(word);
     match word.trim_end_matches(|c| is_sign(c) || PUNCTUATION.contains(&c)) {
-        "" | "N" | "TN" => (Kind::Glyph, word.len()),
+        bare if bare.is_empty() || WORDY_GLYPHS.contains(&bare) => (Kind::Glyph, word.len()),
         bare if has_novelty(bare) => (Kind::Move, bare.len() - 1),
         bare => (
             Kind::Move,
@@ -67,6 +85,7 @@ fn first_word(text: &str) -> (Kind, usize) {
 }
 
 pub fn is_null_move(word: &str) -> bool {
+    let word = &*shown(word);
     let dashes = word.chars().count() == 2 && word.chars().all(|c| DASHES.contains(&c));
     dashes || ["Z0", "0000", "@@@@", "null", "pass"].contains(&word)
 }
@@ -74,7 +93,7 @@ pub fn is_null_move(word: &str) -> bool {
 /// Whether it may be part of a sign such as `+-` or `±`. Chess fonts keep some of theirs among the letters.
 fn is_sign(c: char) -> bool {
     let is_symbol = !c.is_ascii() && !c.is_alphanumeric() && !FIGURINES.contains(c);
-    is_symbol || "+-=/#~²³µ¹ƒΔ".contains(c)
+    is_symbol || "+-=/#~&<>^|@_²³µ¹ƒΔ".contains(c)
 }
 
 /// Those of the marks stuck to a move that are no sign of their own: a check, or a full stop.
@@ -131,15 +150,19 @@ fn tag_len(text: &str) -> usize {
 
 /// The name and the value of a whole tag.
 pub fn split_tag(text: &str) -> Option<(&str, &str)> {
+    let opens = |c| ['"', '“', '„'].contains(&shown_char(c));
+    let closes = |c| ['"', '”', '“'].contains(&shown_char(c));
     let (name, value) = text
         .strip_prefix('[')?
         .strip_suffix(']')?
-        .split_once(['"', '“', '„'])?;
-    let (name, value) = (name.trim(), value.trim_end().strip_suffix(['"', '”', '“'])?);
+        .split_once(opens)?;
+    let name = name.trim_matches(is_blank);
+    let value = value.trim_end().strip_suffix(closes)?;
     (!name.is_empty() && !name.contains([' ', '%'])).then_some((name, value.trim()))
 }
 
 pub fn standard_result(word: &str) -> Option<&'static str> {
+    let word = shown(word);
     let word = word.trim_end_matches(PUNCTUATION);
     match word
         .split_once(|c| c == ':' || DASHES.contains(&c))
@@ -153,10 +176,23 @@ pub fn standard_result(word: &str) -> Option<&'static str> {
     }
 }
 
+/// The `!` or `?` of any kind that a glyph stands for.
+pub fn assessment(glyph: &str) -> Option<&str> {
+    match glyph {
+        "$1" => Some("!"),
+        "$2" => Some("?"),
+        "$3" | "‼" => Some("!!"),
+        "$4" | "⁇" => Some("??"),
+        "$5" | "⁉" => Some("!?"),
+        "$6" | "⁈" => Some("?!"),
+        _ => glyph.starts_with(['!', '?']).then_some(glyph),
+    }
+}
+
 /// The name of a tag, even if its value is badly written.
 pub fn tag_name(text: &str) -> Option<&str> {
     let inside = text.strip_prefix('[')?.trim_start();
-    let (name, _) = inside.split_once(|c: char| c.is_whitespace() || "\"“„'=".contains(c))?;
+    let (name, _) = inside.split_once(|c| is_blank(c) || "\"“„'=".contains(shown_char(c)))?;
     Some(name).filter(|name| name.starts_with(char::is_alphabetic))
 }
 
