@@ -1,5 +1,8 @@
 //! The cells of a table's row, as the `csv` crate reads them.
 
+use std::cell::RefCell;
+use std::io::{Cursor, SeekFrom};
+
 /// What may part the columns of a table.
 pub(super) const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
 
@@ -10,24 +13,44 @@ pub(super) struct Cells {
     pub is_open: bool,
 }
 
-/// The separator is ASCII.
-pub(super) fn cells(row: &str, separator: char) -> Cells {
-    // CSV honours a quote only at the very start of a cell, but people put a space after each separator.
-    let row = row.replace(&format!("{separator} \""), &format!("{separator}\"")) + "\n";
-    let mut reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .delimiter(separator as u8)
-        .from_reader(row.as_bytes());
-    let record = reader.records().flatten().next().unwrap_or_default();
-    let mut texts: Vec<String> = record.iter().map(|cell| cell.trim().into()).collect();
-    while texts.pop_if(|last| last.is_empty()).is_some() {}
-    // An open cell takes in the line end that was added, and no closed one ends the text with it.
-    let is_open = record
-        .iter()
-        .next_back()
-        .is_some_and(|last| last.ends_with('\n'))
-        && !row.ends_with("\n\"\n");
-    Cells { texts, is_open }
+/// Reads rows one by one, so that a bad row cannot swallow the next.
+pub(super) struct RowReader {
+    pub separator: char,
+    /// It is kept, as it takes longer to make than a position does to answer.
+    reader: RefCell<csv::Reader<Cursor<String>>>,
+}
+
+impl RowReader {
+    /// The separator is ASCII.
+    pub fn new(separator: char) -> RowReader {
+        let reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(separator as u8)
+            .from_reader(Cursor::default());
+        RowReader {
+            separator,
+            reader: reader.into(),
+        }
+    }
+
+    pub fn cells(&self, row: &str) -> Cells {
+        // CSV honours a quote only at the very start of a cell, but people put a space after each separator.
+        let separator = self.separator;
+        let row = row.replace(&format!("{separator} \""), &format!("{separator}\""));
+        let mut reader = self.reader.borrow_mut();
+        *reader.get_mut().get_mut() = format!("{row}\n");
+        let mut record = csv::StringRecord::new();
+        // Neither can fail on a string, with any number of cells allowed.
+        let _ = reader.seek_raw(SeekFrom::Start(0), csv::Position::new());
+        let _ = reader.read_record(&mut record);
+        let mut texts: Vec<String> = record.iter().map(|cell| cell.trim().into()).collect();
+        while texts.pop_if(|last| last.is_empty()).is_some() {}
+        // An open cell takes in the line end that was added. A closed one ends in its own only before its quote.
+        let last = record.iter().next_back().unwrap_or_default();
+        let is_open = last.ends_with('\n') && !row.ends_with("\n\"");
+        Cells { texts, is_open }
+    }
 }
 
 /// The digits of a whole number, which pandas writes as `99.0` and some spreadsheets as `99,0`.

@@ -4,7 +4,7 @@ use matebase::Square;
 
 use super::InputError;
 use super::board::{boards, find_board, starts_with_board, words};
-use super::cells::{SEPARATORS, cells, whole_number};
+use super::cells::{RowReader, SEPARATORS, whole_number};
 use super::epd::{is_opcode, read_counters};
 
 const BOARD: usize = 0;
@@ -80,7 +80,7 @@ impl Fields {
         let unpadded = rest.trim_start_matches(|c| is_blank(c) || QUOTES.contains(&c));
         let (columns, separator) = match unpadded.chars().next() {
             Some(first) if SEPARATORS.contains(&first) => {
-                (cells(&unpadded[1..], first).texts, first)
+                (RowReader::new(first).cells(&unpadded[1..]).texts, first)
             }
             Some(_) if rest.starts_with(is_blank) => (vec![unpadded.into()], ' '),
             _ => return rest.into(),

@@ -2,12 +2,12 @@
 
 use super::InputError;
 use super::board::{is_position_like, starts_with_board};
-use super::cells::{Cells, SEPARATORS, cells};
+use super::cells::{Cells, RowReader, SEPARATORS};
 use super::column::{Column, Holds, side, words};
 use super::fields::{CLOCK, Fields, TURN};
 
 pub(super) struct Table {
-    separator: char,
+    reader: RowReader,
     columns: Vec<Column>,
 }
 
@@ -15,9 +15,10 @@ impl Table {
     /// The table that these lines head, if they name a column of positions. `declared` is the separator of `sep=`.
     pub fn headed_by(heading: &str, declared: Option<char>) -> Option<Table> {
         let tables = SEPARATORS.into_iter().chain(declared).map(|separator| {
-            let names = cells(heading, separator).texts;
+            let reader = RowReader::new(separator);
+            let names = reader.cells(heading).texts;
             let columns = names.into_iter().map(Column::new).collect();
-            Table { separator, columns }
+            Table { reader, columns }
         });
         let known = |table: &Table| table.columns.iter().flat_map(|one| one.holds).count();
         tables
@@ -52,7 +53,7 @@ impl Table {
     }
 
     pub fn cells(&self, row: &str) -> Cells {
-        cells(row, self.separator)
+        self.reader.cells(row)
     }
 
     /// Whether the line has a board in a column of positions, and so does not go on with an earlier row.
@@ -63,7 +64,7 @@ impl Table {
 
     /// Whether the line starts with an empty cell, though a semicolon may also start a comment.
     pub fn starts_with_separator(&self, line: &str) -> bool {
-        line.starts_with(self.separator)
+        line.starts_with(self.reader.separator)
     }
 
     /// Whether the cells lie under the heading's names. If not, the row is read as one with no heading, or refused.
