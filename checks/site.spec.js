@@ -107,7 +107,28 @@ test("five men show progress, can be stopped, and are refused where they do not 
   await expect(verdict(page)).toContainText("White mates in");
 
   await page.goto("./?mode=drill&ending=KPPvKP&goal=win&seed=1");
-  await expect(page.locator("#working")).toContainText(/needs \d+ MiB of memory.*`matebase serve`/);
+  await expect(page.locator("#trouble")).toContainText(/needs \d+ MiB of memory.*`matebase serve`/);
+  await expect(button(page, "Try again")).toHaveCount(0);
+});
+
+test("a table that cannot fit is not offered, and what was solved stays", async ({ page }) => {
+  test.setTimeout(180_000);
+  const fen = "1K1k4/1P6/8/8/8/8/r7/2R5 w - - 0 1";
+  await explore(page, fen);
+  await expect(page.locator("#histogram")).toContainText(/No histogram: this needs \d+ MiB/, { timeout: 150_000 });
+  await expect(page.getByRole("button", { name: /^(Build|Try again)/ })).toHaveCount(0);
+  await expect(page.locator("#trouble")).toBeEmpty();
+  const known = await page.evaluate(async (fen) => {
+    const { send } = await import("./board/transport.js");
+    return send("position", { method: "GET", query: { fen, solve: "0" } });
+  }, fen);
+  expect(known.solved.result).toBe("win");
+});
+
+test("a table that fits is offered", async ({ page }) => {
+  await explore(page, "8/8/8/3k4/8/8/8/KQQQ4 b");
+  await button(page, "Build KQQQvK").click();
+  await expect(page.locator(".bars")).toBeVisible({ timeout: 50_000 });
 });
 
 test("every small ending keeps its fingerprint", async ({ page }) => {

@@ -48,7 +48,8 @@ async function load(material, signal) {
     try {
       sides = await attend(task, (signal) => api.counts(material, signal));
     } catch (error) {
-      if (!(error instanceof api.Refusal && error.missing)) throw error;
+      if (!(error instanceof api.Refusal)) throw error;
+      if (!error.missing) return host.replaceChildren(paragraph(`No histogram: ${error.message}.`, "soft small"));
       const queue = await api.queue(signal);
       const cause = queue.failures[material];
       const text = cause ? `${material} was not stored: ${cause}.` : `The table ${material} is not stored.`;

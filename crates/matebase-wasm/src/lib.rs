@@ -5,9 +5,9 @@
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-use matebase::{Error, Options, Tablebase};
+use matebase::{Error, Material, Options, Tablebase};
 use matebase_coach::page::{Page, PageError, ProofRequest, Reply, Request, lack_of};
-use matebase_coach::sizes::SMALL;
+use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 use serde::Serialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
@@ -27,7 +27,10 @@ static PAGE: LazyLock<Page> = LazyLock::new(Page::default);
 
 /// Each method gives an `Outcome` of `web/messages.d.ts`, as JSON.
 #[wasm_bindgen]
-pub struct Solver(Tablebase);
+pub struct Solver {
+    tablebase: Tablebase,
+    options: Options,
+}
 
 #[derive(Serialize)]
 struct Outcome<T, E> {
@@ -45,16 +48,22 @@ impl Solver {
         let options = Options::default()
             .threads(1)
             .memory(memory.into())
-            .answer_first();
-        Solver(Tablebase::new(options.on_progress(|now| {
-            go_on(solving(&now.material().to_string(), now.fraction()))
-        })))
+            .answer_first()
+            .on_progress(|now| go_on(solving(&now.material().to_string(), now.fraction())));
+        Solver {
+            tablebase: Tablebase::new(options.clone()),
+            options,
+        }
     }
 
     /// Solves up to so many men.
     pub fn answer(&self, name: &str, fields: &str, men: usize) -> String {
-        let answer = |request: &Request, men| PAGE.answer(&self.0.solving_up_to(men), request);
+        let answer =
+            |request: &Request, men| PAGE.answer(&self.tablebase.solving_up_to(men), request);
         outcome(Request::parse(name, fields).and_then(|request| {
+            if let Some(material) = PAGE.ending_to_scan(&request) {
+                self.check_room(material)?;
+            }
             let small = answer(&request, men.min(SMALL));
             if men <= SMALL || lack_of(&small).is_none() {
                 return small;
@@ -67,14 +76,17 @@ impl Solver {
 
     /// Reads a file of PGN.
     pub fn games(&self, fields: &str, pgn: &[u8]) -> String {
-        outcome(Request::games(fields, pgn).and_then(|request| PAGE.answer(&self.0, &request)))
+        outcome(
+            Request::games(fields, pgn).and_then(|request| PAGE.answer(&self.tablebase, &request)),
+        )
     }
 
     /// Goes on until the position is settled, or the time or the memory is used up.
     pub fn prove(&self, fields: &str) -> String {
         let watcher = |so_far: &Reply| go_on(proving(&json!(so_far).to_string()));
         outcome(
-            ProofRequest::parse(fields).and_then(|request| PAGE.prove(&self.0, &request, watcher)),
+            ProofRequest::parse(fields)
+                .and_then(|request| PAGE.prove(&self.tablebase, &request, watcher)),
         )
     }
 
@@ -82,7 +94,7 @@ impl Solver {
     pub fn build(&self, material: &str) -> String {
         match material
             .parse()
-            .and_then(|material| self.0.build(&[material]))
+            .and_then(|material| self.tablebase.build(&[material]))
         {
             Ok(()) => json!({ "large": false }).to_string(),
             Err(error) => outcome(Err(error.into())),
@@ -91,8 +103,21 @@ impl Solver {
 
     /// A hash of every value of an ending, which `testdata/fingerprints.txt` pins.
     pub fn fingerprint(&self, material: &str) -> Option<String> {
-        let hash = matebase::inside::fingerprint(&self.0, material.parse().ok()?);
+        let hash = matebase::inside::fingerprint(&self.tablebase, material.parse().ok()?);
         Some(format!("{hash:016x}"))
+    }
+}
+
+impl Solver {
+    /// Refuses a table of five men that would not fit, so that the page never offers its build.
+    ///
+    /// A build starts in a new worker, so the tables of this one do not count.
+    fn check_room(&self, material: Material) -> Result<(), Error> {
+        if !(SMALL + 1..=ON_THE_SPOT).contains(&material.men()) {
+            return Ok(());
+        }
+        let empty = Tablebase::new(self.options.clone());
+        empty.check(&empty.plan(&[material])?)
     }
 }
 
