@@ -59,6 +59,18 @@ export async function paste(page, text) {
   await button(page, "Go").click();
 }
 
+export const train = (page) => page.getByRole("link", { name: /^Train/ }).click();
+
+/** One of the lists that the page keeps: "records", "sets" or "dropped". */
+export const stored = (page, list) =>
+  page.evaluate((key) => JSON.parse(localStorage.getItem(key)), `matebase.${list}.v1`);
+
+export async function makeDrills(page, pgn) {
+  await page.goto("/?mode=train");
+  await page.locator("#pgn").fill(pgn);
+  await button(page, "Make drills").click();
+}
+
 /** Keeps back the requests that match, until the function that it gives is called. */
 export async function holdBack(page, pattern) {
   let release;

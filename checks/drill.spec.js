@@ -1,13 +1,13 @@
 // Drills and Victor's challenge, in a real browser.
 
-import { button, current, expect, holdBack, link, move, play, square, test, type, verdict } from "./board.js";
+import { button, current, expect, holdBack, link, move, play, square, stored, test, type, verdict } from "./board.js";
 
 const HOLD = "/?mode=drill&ending=KPvK&goal=hold&depth=2&seed=1";
 const ROOK = "/?mode=drill&ending=KRvK&goal=win&depth=5&seed=7";
 const VICTOR = "/?mode=victor&seed=5";
 
 const feedback = (page) => page.locator("#feedback");
-const records = (page) => page.evaluate(() => JSON.parse(localStorage.getItem("matebase.records.v1")));
+const records = (page) => stored(page, "records");
 
 test("win a drill with a hint, and find it in the records", async ({ page }) => {
   await page.goto("/?mode=drill");

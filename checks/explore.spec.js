@@ -239,3 +239,69 @@ test("markup stays text", async ({ page }) => {
   await expect(page.locator("#trouble")).toContainText("'<'");
   await expect(page.locator("img, b")).toHaveCount(0);
 });
+
+test("another move leaves a pasted game whole, with a way back", async ({ page }) => {
+  const game = ["1. Rh2", "Kb8", "2. Rh7", "Ka8", "3. Kb6"];
+  const variations = page.locator(".variation");
+  const current = page.locator("#game [aria-current]");
+  await page.goto("/");
+  await paste(page, `[FEN "k7/8/2K5/8/8/8/8/7R w - - 0 1"]\n\n${game.join(" ")} *`);
+  await page.locator(".game button").nth(1).click();
+  for (const san of ["Kb6", "Kc8"]) {
+    await type(page, san);
+    await expect(current).toContainText(san);
+  }
+  await button(page, "Back one move").click();
+  await type(page, "Ka8");
+  await expect(variations).toHaveText(["2. Kb6Kc8", "2. Kb6Ka8"]);
+  await page.reload();
+  await expect(page.locator(".game button")).toHaveText(game);
+  await expect(current).toHaveText("Ka8");
+
+  await button(page, "Back to the game").click();
+  await expect(current).toHaveText("Kb8");
+  await expect(button(page, "Back to the game")).toBeHidden();
+  await page.keyboard.press("ArrowRight");
+  await expect(current).toHaveText("2. Rh7");
+
+  // ← leads back into the game too, and the best line is one more variation.
+  await variations.first().getByRole("button").first().click();
+  for (const key of ["ArrowLeft", "ArrowRight"]) await page.keyboard.press(key);
+  await expect(current).toHaveText("2. Rh7");
+  await page.locator(".game button").first().click();
+  await page.keyboard.press("ArrowLeft");
+  await expect(verdict(page)).toHaveText("White mates in 2");
+  await page.locator(".line button").last().click();
+  await expect(variations).toHaveCount(3);
+  await expect(page.locator(".game button")).toHaveText(game);
+});
+
+test("only the moves of the best line that are played join the game, and → need not wait", async ({ page }) => {
+  await page.goto("/");
+  await expect(verdict(page)).toHaveText("White mates in 23");
+  await page.keyboard.press("ArrowRight");
+  await expect(page.locator(".game button")).toHaveCount(1);
+  await page.locator(".line button").nth(1).click();
+  await expect(page.locator(".game button")).toHaveCount(3);
+  const release = await holdBack(page, "**/board/position?*");
+  for (let i = 0; i < 3; i++) await page.keyboard.press("ArrowRight");
+  release();
+  await expect(page.locator(".game button")).toHaveCount(6);
+  await expect(verdict(page)).toHaveText("White mates in 20");
+});
+
+test("a DTZ is the true number, or over 100 if it is not worked out", async ({ page }) => {
+  const facts = page.locator("#verdict .soft").first();
+  for (const fen of ["k7/8/1K6/8/8/8/8/8 w", "k6R/8/1K6/8/8/8/8/8 b"]) {
+    await explore(page, fen);
+    await expect(facts).toHaveText(/of 100\.$/);
+  }
+  for (const dtz of [100, 101, 164, null]) {
+    await page.route("**/board/position?*", async (route) => {
+      const json = await (await route.fetch()).json();
+      await route.fulfill({ json: { ...json, solved: json.solved && { ...json.solved, dtz } } });
+    });
+    await explore(page, "k7/8/2K5/8/8/8/8/7R w");
+    await expect(facts).toContainText(`DTZ ${dtz ?? "over 100"}.`);
+  }
+});

@@ -1,7 +1,7 @@
 // Playing a position out, sets of drills from PGN, reviews and the textbook, in a real browser.
 
 import { readFileSync } from "node:fs";
-import { button, current, expect, explore, link, move, play, test, verdict } from "./board.js";
+import { button, current, expect, explore, link, makeDrills, move, play, test, train, verdict } from "./board.js";
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
@@ -12,14 +12,7 @@ const EXERCISE = '[Event "Homework"]\n[FEN "k7/8/2K5/8/8/8/8/7R w - - 0 1"]\n\n1
 
 const feedback = (page) => page.locator("#feedback");
 const task = (page) => page.locator("#task");
-const train = (page) => page.getByRole("link", { name: /^Train/ }).click();
 const drills = (page) => page.locator("#sets .card").first().locator(".drills a");
-
-async function makeDrills(page, pgn) {
-  await page.goto("/?mode=train");
-  await page.locator("#pgn").fill(pgn);
-  await button(page, "Make drills").click();
-}
 
 const open = (page, buffer) =>
   page.locator("#pgn-file").setInputFiles({ name: "club.pgn", mimeType: "text/plain", buffer });

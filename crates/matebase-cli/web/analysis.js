@@ -3,11 +3,12 @@
 import * as board from "./board.js";
 import { byId, count, make, paragraph, rescueFocus, sentence } from "./dom.js";
 import { numbered, readFen, side } from "./fen.js";
+import { lineOf, linesOf, sharedPlies } from "./trail.js";
 import { faultOf, isFault, movesOf } from "./words.js";
 
 /** @import {Move, Position, Proof} from "./api.js" */
-/** @import {Trail} from "./explore.js" */
-/** @typedef {{play: (moves: Move[], length?: number) => void, goTo: (ply: number) => void}} Actions */
+/** @import {Trail} from "./trail.js" */
+/** @typedef {{play: (moves: Move[], length?: number) => void, goTo: (path: Move[]) => void}} Actions */
 
 const GROUPS = Object.entries({
   win: "Winning",
@@ -45,7 +46,7 @@ export function freezeAnalysis(signal) {
 export function showAnalysis(position, trail, actions) {
   clearTimeout(clearing);
   for (const part of PARTS) part.inert = false;
-  const next = position.moves.find((move) => move.uci === trail.moves[trail.ply]?.uci);
+  const next = position.moves.find((move) => move.uci === lineOf(trail)[trail.ply]?.uci);
   const mistake = next?.judged && isFault(next.judged) ? next : undefined;
   showVerdict(position, trail.notes, mistake);
   showMoves(position, mistake, actions);
@@ -90,7 +91,7 @@ function source(position) {
 function showVerdict(position, notes, mistake) {
   const { solved } = position;
   const { white, clock } = readFen(position.fen);
-  const dtz = solved?.dtz ? ` DTZ ${solved.dtz > 100 ? "over 100" : solved.dtz}.` : "";
+  const dtz = solved && solved.result !== "draw" && solved.dtz !== 0 ? ` DTZ ${solved.dtz ?? "over 100"}.` : "";
   const title = "Each side would do better if the other had to move";
   byId("verdict").replaceChildren(
     make("h2", {}, heading(position)),
@@ -163,14 +164,19 @@ function showLine({ fen, solved }, { play }) {
   byId("line").replaceChildren(make("h3", {}, "Best line"), make("div", { className: "line" }, ...buttons));
 }
 
-/** @type {(trail: Trail, actions: Actions) => void} */
-function showGame({ fen, moves, ply }, { goTo }) {
-  if (moves.length === 0) return byId("game").replaceChildren();
-  const buttons = lineButtons(fen, moves, goTo);
-  const list = make("div", { className: "game" }, ...buttons);
-  byId("game").replaceChildren(make("h3", {}, "Game"), list);
-  const current = buttons[ply - 1];
-  if (!current) return;
-  current.ariaCurrent = "true";
-  list.scrollTop = current.offsetTop - list.clientHeight / 2;
+/** Each variation is shown from where it leaves the game. @type {(trail: Trail, actions: Actions) => void} */
+function showGame(trail, { goTo }) {
+  if (trail.moves.length === 0) return byId("game").replaceChildren();
+  const [game = "", ...variations] = linesOf(trail).map((moves, line) => {
+    const fork = line === 0 ? 0 : sharedPlies(moves, trail.moves);
+    const fen = moves[fork - 1]?.fen ?? trail.fen;
+    const buttons = lineButtons(fen, moves.slice(fork), (ply) => goTo(moves.slice(0, fork + ply)));
+    if (moves === lineOf(trail)) buttons[trail.ply - fork - 1]?.setAttribute("aria-current", "true");
+    return make("div", { className: line === 0 ? "game" : "variation" }, ...buttons);
+  });
+  const tried = variations.length > 0 ? [make("h3", {}, "Variations"), ...variations] : [];
+  byId("game").replaceChildren(make("h3", {}, "Game"), game, ...tried);
+  const current = byId("game").querySelector("[aria-current]");
+  const list = current?.parentElement;
+  if (list && current instanceof HTMLElement) list.scrollTop = current.offsetTop - list.clientHeight / 2;
 }

@@ -10,7 +10,7 @@ export { Refusal } from "./refusal.js";
  * @typedef {object} Value For the side to move, or for a move's mover.
  * @property {"win" | "draw" | "loss"} result With the clock ignored, as are `dtm` and `dtz`.
  * @property {number | null} dtm
- * @property {number | null} dtz
+ * @property {number | null} dtz A draw has none. A win or a loss has none if it is over 100, and not worked out.
  * @property {string} category With the clock and repetition counted.
  * @property {number | null} dtm50 The plies to mate under the rules, if there is one and they are known.
  */

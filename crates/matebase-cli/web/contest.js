@@ -3,10 +3,11 @@
 
 import { address, navigate, randomSeed, seedOf } from "./address.js";
 import * as api from "./api.js";
+import { conclude, newGame, savedGame } from "./attempt.js";
 import * as board from "./board.js";
 import { byId, complain, control, count, make, onSubmit, paragraph, rescueFocus } from "./dom.js";
-import { keepRecord } from "./records.js";
-import { Sparring, linkToExplore, newGame, resetPanel, saveGame, savedGame, solve, tell } from "./sparring.js";
+import { keepRecord, soundRecords } from "./records.js";
+import { Sparring, linkToExplore, resetPanel, solve, tell } from "./sparring.js";
 import { movesOf } from "./words.js";
 import { attend } from "./work.js";
 
@@ -32,12 +33,16 @@ export async function victor(query, signal) {
   byId("next").onclick = () => navigate({ mode: "victor" });
   linkToExplore(game, 0);
 
-  showClaim(game.claim === undefined);
-  game.claim ??= await claim();
+  if (game.claim === undefined) {
+    showClaim(true);
+    game.claim = await claim();
+    // The end of a challenge tells its count, and so does its record.
+    if (soundRecords().some(({ goal, fen }) => goal === "victor" && fen === start.fen)) game.hints += 1;
+  }
   signal.throwIfAborted();
   showClaim(false);
   complain("");
-  /** @type {(result: import("./sparring.js").Result) => void} */
+  /** @type {(result: import("./records.js").Result) => void} */
   const onEnd = (result) => keepRecord({ ending, goal: "victor", seed, fen: start.fen, par, ...result });
   const passed = game.claim === par;
   if (passed && par > 0) {
@@ -49,9 +54,7 @@ export async function victor(query, signal) {
   tell(passed ? "good" : "bad", `${passed ? "✓ Passed." : "✗ Failed."} ${truth}`);
   board.show({ fen: start.fen, closed: "this challenge is over" });
   rescueFocus(byId("feedback"));
-  game.date ??= new Date().toISOString();
-  saveGame(game);
-  onEnd({ passed, moves: 0, hints: 0, takeBacks: 0, date: game.date });
+  onEnd(conclude(game, passed, 0));
 }
 
 /** While the claim is open, nothing leads to the answer. @type {(isOpen: boolean) => void} */

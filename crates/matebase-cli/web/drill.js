@@ -2,6 +2,7 @@
 
 import { navigate, randomSeed, seedOf, wholeNumber } from "./address.js";
 import * as api from "./api.js";
+import { newGame, savedGame } from "./attempt.js";
 import * as board from "./board.js";
 import { fillForm, lessonQuery, offerLessons, titleOf, wishQuery } from "./chooser.js";
 import { byId, count, make, paragraph } from "./dom.js";
@@ -9,7 +10,7 @@ import { readFen, side } from "./fen.js";
 import { keepRecord } from "./records.js";
 import { isDue, outlook, reviewQuery, reviews, showDue } from "./reviews.js";
 import { setQuery, sets } from "./sets.js";
-import { Sparring, newGame, resetPanel, savedGame, solve } from "./sparring.js";
+import { Sparring, resetPanel, solve } from "./sparring.js";
 import { movesOf } from "./words.js";
 import { attend, build } from "./work.js";
 
@@ -59,7 +60,7 @@ export async function drill(query, signal) {
   byId("next").hidden = !next;
   byId("next").onclick = () => next && navigate(next());
   const review = fen && image ? { review: { fen, image } } : {};
-  /** @type {(result: import("./sparring.js").Result) => void} */
+  /** @type {(result: import("./records.js").Result) => void} */
   const onEnd = (result) => finish({ ending, goal, seed, fen: start.fen, par, ...result, ...review });
   await new Sparring(game, start, { holdFor, exact: false, seed, signal, onEnd }).resume();
 }
@@ -124,7 +125,7 @@ function finish(record) {
   showDue();
 }
 
-/** @type {(order: Order, signal: AbortSignal) => Promise<import("./sparring.js").Saved>} */
+/** @type {(order: Order, signal: AbortSignal) => Promise<import("./attempt.js").Attempt>} */
 async function setUp(order, signal) {
   const { fen, goal, image, lesson, seed } = order;
   if (!fen) return newGame(await (lesson ? api.image(lesson.fen, seed % 2, signal) : pick(order, signal)));
@@ -156,6 +157,8 @@ async function solveStart(fen, wanted, signal) {
   const game = { fen, moves: [] };
   let start = await api.position(game, { solve: false, count: false }, signal);
   const { material } = start;
+  // To try again only helps where there is something to solve.
+  if (start.unsolved && !start.unsolved.missing) throw new api.Refusal(start.unsolved);
   if (start.unsolved) start = await solve(game, false, signal, material);
   const category = start.solved?.category;
   const goal = wanted || (category === "win" ? "win" : "hold");

@@ -8,18 +8,18 @@ import { byId, control, onSubmit } from "./dom.js";
 import { EMPTY, findFen } from "./fen.js";
 import { clearHistogram, showHistogram } from "./histogram.js";
 import { offerProof, stopFollowing } from "./proof.js";
+import { follow, lineOf, pathOf, sharedPlies } from "./trail.js";
 import { attend } from "./work.js";
 
-/** The game walked through, and how many of its moves are on the board. It is kept in the browser's history.
- * @typedef {api.Game & {ply: number, notes: string[]}} Trail */
+/** @import {Trail} from "./trail.js" */
 
 const FIRST = "8/8/1QK2kr1/8/8/8/8/8 w - - 0 1";
 /** A longer text, such as a whole game, would not fit in a request's address after a reload. */
 const LONGEST_IN_ADDRESS = 300;
 
-/** @type {Trail | null} */
+/** It is kept in the browser's history. @type {Trail | null} */
 let trail = null;
-/** What → plays once the trail has ended. @type {api.Move[]} */
+/** What → plays, a move at a time, once the trail has ended. @type {api.Move[]} */
 let bestLine = [];
 /** The position on the board, legal or not. */
 let fenShown = EMPTY;
@@ -27,11 +27,13 @@ let fenShown = EMPTY;
 /** @type {import("./address.js").Mode} */
 export async function explore(query, signal) {
   const host = byId("solving");
-  bestLine = [];
+  // The rest of a best line that is being followed lets → go on before the position is answered.
+  const rest = history.state?.rest ?? [];
+  bestLine = rest;
   trail = history.state?.trail ?? null;
   trail ??= await readTrail(query, signal);
   const here = trail;
-  const game = { fen: here.fen, moves: here.moves.slice(0, here.ply) };
+  const game = { fen: here.fen, moves: pathOf(here) };
   const last = game.moves.at(-1);
   const fen = last?.fen ?? here.fen;
   history.replaceState({ trail }, "", address({ fen }));
@@ -41,7 +43,7 @@ export async function explore(query, signal) {
   /** @type {(position: api.Position) => api.Position} */
   const show = (position) => {
     const { check, moves, solved } = position;
-    bestLine = solved?.line ?? provedLine(position);
+    bestLine = rest.length > 0 && solved?.counting !== false ? rest : (solved?.line ?? provedLine(position));
     control("play-out").hidden = position.provable;
     control("play-out").disabled = Boolean(position.end) || !(solved || position.unsolved?.missing);
     const closed = moves.length === 0 ? "the game is over" : "";
@@ -102,34 +104,29 @@ function showBare(text, fen, last) {
   control("fen").value = text;
   control("back").disabled = !trail?.ply;
   control("play-out").disabled = true;
+  control("to-game").hidden = !trail?.line;
   board.show({ fen, last, loading: true });
 }
 
-/** Plays the first `length` moves, and keeps the rest ahead. @type {(moves: api.Move[], length?: number) => void} */
+/** Plays the first `length` moves of a line. @type {(moves: api.Move[], length?: number) => void} */
 function play(moves, length = moves.length) {
   if (!trail) return;
-  const { ply } = trail;
-  const ahead = trail.moves.slice(ply);
-  const followsTrail = moves.every((move, i) => move.uci === ahead[i]?.uci);
-  const next = followsTrail ? ahead : moves.map(({ uci, san, fen }) => ({ uci, san, fen }));
-  walk({ ...trail, moves: [...trail.moves.slice(0, ply), ...next], ply: ply + length });
+  const played = moves.slice(0, length).map(({ uci, san, fen }) => ({ uci, san, fen }));
+  goTo([...pathOf(trail), ...played], moves.slice(length));
 }
 
-/** @type {(ply: number) => void} */
-function goTo(ply) {
-  if (trail) walk({ ...trail, ply });
+/** @type {(path: api.Move[], rest?: api.Move[]) => void} */
+function goTo(path, rest = []) {
+  if (trail) navigate({ fen: path.at(-1)?.fen ?? trail.fen }, { trail: follow(trail, path), rest });
 }
 
-/** @type {(next: Trail) => void} */
-function walk(next) {
-  navigate({ fen: next.moves[next.ply - 1]?.fen ?? next.fen }, { trail: { ...next, notes: [] } });
-}
-
-byId("back").onclick = () => trail && goTo(trail.ply - 1);
+byId("back").onclick = () => trail && goTo(pathOf(trail).slice(0, -1));
 byId("forward").onclick = () => {
-  if (trail && trail.ply < trail.moves.length) goTo(trail.ply + 1);
+  const next = trail && lineOf(trail)[trail.ply];
+  if (next && next.uci !== bestLine[0]?.uci) play([next]);
   else if (bestLine.length > 0) play(bestLine, 1);
 };
+byId("to-game").onclick = () => trail && goTo(trail.moves.slice(0, sharedPlies(trail.moves, lineOf(trail))));
 byId("play-out").onclick = () => navigate({ mode: "drill", fen: fenShown, seed: String(randomSeed()) });
 byId("edit").onclick = () => navigate({ mode: "editor", fen: fenShown }, { fromExplore: true });
 

@@ -1,6 +1,7 @@
 // Shows what the address asks for. Every change of mode or position goes through the address, so Back works.
 
 import { navigate } from "./address.js";
+import { hasWork } from "./backup.js";
 import * as board from "./board.js";
 import { victor } from "./contest.js";
 import { byId, complain, messageOf, rescueFocus, showMode } from "./dom.js";
@@ -8,7 +9,8 @@ import { drill } from "./drill.js";
 import { editor } from "./editor.js";
 import { explore } from "./explore.js";
 import { clearHistogram } from "./histogram.js";
-import { records } from "./records.js";
+import { askToPersist } from "./persistence.js";
+import { records } from "./results.js";
 import { showDue } from "./reviews.js";
 import { train } from "./train.js";
 
@@ -28,6 +30,7 @@ function route() {
   complain("");
   showMode(mode);
   showDue();
+  if ((mode === "train" || mode === "records") && hasWork()) askToPersist();
   document.body.dataset.mode = mode;
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.getAttribute("data-modes")?.split(" ").includes(mode) ? "page" : null;

@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 import { soundRecords } from "./records.js";
-import { loadList, storeList } from "./storage.js";
+import { StoredList } from "./storage.js";
 
 /** @import {DrillRecord} from "./records.js" */
 /**
@@ -20,8 +20,14 @@ const DAY = 24 * HOUR;
 const WAITS = [10 * MINUTE, DAY, 3 * DAY, 7 * DAY, 21 * DAY, 60 * DAY];
 /** A position has so many mirror images. */
 const IMAGES = 3;
+
 /** The drills that the user has dropped, each with the date. */
-const DROPPED = "matebase.dropped.v1";
+export const dropList = new StoredList("matebase.dropped.v1", {
+  /** @type {(entry: any) => entry is {key: string, date: string}} */
+  isSound: (entry) => typeof entry?.key === "string" && !Number.isNaN(Date.parse(entry.date)),
+  idOf: ({ key }) => key,
+  compare: (a, b) => Date.parse(a.date) - Date.parse(b.date),
+});
 
 /** What a drill and its reviews share. @type {(record: DrillRecord) => string} */
 const keyOf = ({ goal, fen, review }) => `${goal} ${review?.fen ?? fen}`;
@@ -41,12 +47,13 @@ function afterGame(old, record) {
 
 /** The soonest first. @returns {Review[]} */
 export function reviews() {
-  const dropped = new Map(loadList(DROPPED).map((entry) => [entry?.key, Date.parse(entry?.date)]));
+  const dropped = dropList.byId();
   /** @type {Map<string, Review | undefined>} */
   const byDrill = new Map();
   for (const record of soundRecords()) {
     const key = keyOf(record);
-    if (record.goal === "victor" || Date.parse(record.date) <= (dropped.get(key) ?? -Infinity)) continue;
+    const drop = dropped.get(key);
+    if (record.goal === "victor" || (drop && Date.parse(record.date) <= Date.parse(drop.date))) continue;
     byDrill.set(key, afterGame(byDrill.get(key), record));
   }
   return [...byDrill.values()].filter((review) => review !== undefined).sort((a, b) => a.due - b.due);
@@ -55,11 +62,10 @@ export function reviews() {
 /** @type {(review: Review) => boolean} */
 export const isDue = (review) => review.due <= Date.now();
 
-/** It comes back only if it is failed again. @type {(review: Review) => void} */
+/** The drill comes back only if it is failed again. Gives the way to undo that. @type {(review: Review) => () => void} */
 export function drop({ drill }) {
   const key = keyOf(drill);
-  const others = loadList(DROPPED).filter((entry) => entry?.key !== key);
-  storeList(DROPPED, [...others, { key, date: new Date().toISOString() }]);
+  return dropList.replace(key, { key, date: new Date().toISOString() });
 }
 
 /** Each try has the next image, and another defence. @type {(review: Review) => Record<string, string>} */

@@ -1,13 +1,14 @@
 // Sets of drills, made from PGN and kept in the browser.
 
+import { randomSeed } from "./address.js";
 import * as api from "./api.js";
 import { count, messageOf } from "./dom.js";
-import { loadList, storeList } from "./storage.js";
+import { StoredList } from "./storage.js";
 
 /**
  * @typedef {api.Exercise & {title: string}} SetDrill
  * @typedef {object} DrillSet
- * @property {string} id When it was made, in milliseconds.
+ * @property {string} id No other set has it, in any browser.
  * @property {string} name
  * @property {SetDrill[]} drills
  * @property {string[]} notes What was refused, assumed or left out.
@@ -15,25 +16,34 @@ import { loadList, storeList } from "./storage.js";
  * @property {number} unjudged The games with an ending that are still to be looked at.
  */
 
-const KEY = "matebase.sets.v1";
 /** A file that is no PGN may have a fault on every line. */
 const MOST_NOTES = 100;
 
+/** @type {(text: unknown) => boolean} */
+const isText = (text) => typeof text === "string";
+
+/** @type {(drill: any) => boolean} */
+const isDrill = (drill) => [drill?.fen, drill?.goal, drill?.material, drill?.title].every(isText);
+
 /** @type {(entry: any) => entry is DrillSet} */
 const isSet = (entry) =>
-  typeof entry?.id === "string" &&
-  Array.isArray(entry.notes) &&
-  Array.isArray(entry.drills) &&
-  entry.drills.every((/** @type {any} */ drill) => typeof drill?.fen === "string" && typeof drill.goal === "string");
+  [entry?.notes, entry?.drills].every(Array.isArray) &&
+  [entry.id, entry.name, ...entry.notes].every(isText) &&
+  [entry.games, entry.unjudged].every(Number.isInteger) &&
+  entry.drills.every(isDrill);
 
-/** The newest first. @type {() => DrillSet[]} */
-export const sets = () => loadList(KEY).filter(isSet);
+export const setList = new StoredList("matebase.sets.v1", {
+  isSound: isSet,
+  idOf: ({ id }) => id,
+  compare: (a, b) => b.unjudged - a.unjudged,
+  isNewestFirst: true,
+});
 
-/** @type {(id: string) => unknown[]} */
-const allBut = (id) => loadList(KEY).filter((entry) => entry?.id !== id);
+/** The last to be added comes first. @type {() => DrillSet[]} */
+export const sets = () => [...setList.byId().values()];
 
-/** @type {(set: DrillSet) => void} */
-export const removeSet = ({ id }) => storeList(KEY, allBut(id));
+/** Gives the way to undo it. @type {(set: DrillSet) => () => void} */
+export const removeSet = ({ id }) => setList.replace(id, null);
 
 /** The seed is fixed, so that a drill has one address. @type {(set: DrillSet, drill: SetDrill) => Record<string, string>} */
 export const setQuery = ({ id }, { fen, goal }) => ({ mode: "drill", fen, goal, seed: "0", set: id });
@@ -53,9 +63,10 @@ const shortened = (notes) =>
  * @returns {Promise<void>}
  */
 export async function makeSet(name, { games, endings, notes }, onGame, signal) {
+  const id = `${Date.now()}-${randomSeed()}`;
   /** @type {DrillSet} */
-  const set = { id: String(Date.now()), name, drills: [], notes: [...notes], games, unjudged: endings.length };
-  const keep = () => storeList(KEY, [{ ...set, notes: shortened(set.notes) }, ...allBut(set.id)]);
+  const set = { id, name, drills: [], notes: [...notes], games, unjudged: endings.length };
+  const keep = () => setList.replace(id, structuredClone({ ...set, notes: shortened(set.notes) }));
   const known = new Set();
   keep();
   for (const [done, ending] of endings.entries()) {

@@ -1,33 +1,22 @@
 // A game against the perfect defence, with a verdict on each of the player's moves.
-//
-// The game is kept in the browser's history after every change, so it survives a reload and a visit to Explore.
 
 import { address, restart } from "./address.js";
 import * as api from "./api.js";
+import { conclude, countHelp, saveGame } from "./attempt.js";
 import * as board from "./board.js";
 import { byId, complain, control, count, messageOf, paragraph, pause, rescueFocus } from "./dom.js";
 import { EMPTY, numbered, readFen, side } from "./fen.js";
 import { faultOf, isFault } from "./words.js";
 import { attend } from "./work.js";
 
+/** @import {Attempt} from "./attempt.js" */
 /**
- * @typedef {{passed: boolean, moves: number, hints: number, takeBacks: number, date: string}} Result
  * @typedef {object} Terms
  * @property {number | null} holdFor The moves to hold a draw for, or `null` if the player must mate.
  * @property {boolean} exact Any move but a quickest one fails.
  * @property {number} seed
  * @property {AbortSignal} signal
- * @property {(result: Result) => void} onEnd It may be called again for the same game, with the same date.
- */
-/**
- * @typedef {object} Saved
- * @property {string} fen
- * @property {api.Move[]} moves Of both sides. The player's hold their verdicts.
- * @property {number} hints
- * @property {number} takeBacks
- * @property {string} [date] When it first ended, which names its record.
- * @property {string} [opening] The move that led to `fen`, if the drill was asked for with the loser to move.
- * @property {number} [claim] The moves claimed in Victor's challenge.
+ * @property {(result: import("./records.js").Result) => void} onEnd It may be called again for the same game.
  */
 
 /** Long enough to see one's own move before the reply. */
@@ -54,15 +43,6 @@ export function resetPanel() {
   board.show({ fen: EMPTY, closed: "no game has begun" });
 }
 
-/** The game that this entry of the browser's history holds. @type {() => Saved | undefined} */
-export const savedGame = () => history.state?.game;
-
-/** @type {(game: Saved) => void} */
-export const saveGame = (game) => history.replaceState({ game }, "");
-
-/** @type {(fen: string) => Saved} */
-export const newGame = (fen) => ({ fen, moves: [], hints: 0, takeBacks: 0 });
-
 /**
  * The position that a game has reached, with its values.
  * @type {(game: api.Game, count: boolean, signal: AbortSignal, material?: string) => Promise<api.Position>}
@@ -75,13 +55,28 @@ export function solve(game, count, signal, material) {
   });
 }
 
-/** Points "Explore it" at the move that went wrong, or else at `ply`. @type {(game: api.Game, ply: number) => void} */
-export function linkToExplore({ fen, moves }, ply) {
+/**
+ * Points "Explore it" at the move that went wrong, or else at `ply`. To follow it is to take help.
+ * @type {(game: Attempt, ply: number) => void}
+ */
+export function linkToExplore(game, ply) {
+  const { fen, moves } = game;
   const spoiled = moves.findIndex((move) => move.judged && !move.judged.keeps);
   const slow = moves.findIndex((move) => move.judged?.verdict === "slower");
   const shown = [spoiled, slow, ply].find((index) => index >= 0);
   const played = { moves: moves.map((move) => move.uci).join(","), ply: String(shown) };
-  byId("look").setAttribute("href", address({ fen, ...(moves.length > 0 ? played : {}) }));
+  const link = byId("look");
+  link.setAttribute("href", address({ fen, ...(moves.length > 0 ? played : {}) }));
+  let hasLooked = false;
+  // The page is not told what is chosen from a link's menu, which may open it in another tab.
+  link.onclick =
+    link.onauxclick =
+    link.oncontextmenu =
+    link.ondragstart =
+      () => {
+        if (!hasLooked) countHelp(game);
+        hasLooked = true;
+      };
 }
 
 /**
@@ -103,7 +98,7 @@ function refutation({ fen, end, solved }) {
 }
 
 export class Sparring {
-  /** @param {Saved} game @param {api.Position} start @param {Terms} terms */
+  /** @param {Attempt} game @param {api.Position} start @param {Terms} terms */
   constructor(game, start, terms) {
     this.game = game;
     this.terms = terms;
@@ -228,11 +223,12 @@ export class Sparring {
 
   /** @type {(passed: boolean, first: string, ...more: string[]) => void} */
   end(passed, first, ...more) {
-    this.game.date ??= new Date().toISOString();
-    const { hints, takeBacks, date } = this.game;
+    const result = conclude(this.game, passed, this.movesMade);
+    const isReplay = result.passed && result.takeBacks < this.game.takeBacks;
     this.show("over");
     tell(passed ? "good" : "bad", `${passed ? "✓ Passed." : "✗ Failed."} ${first}`, ...more);
-    this.terms.onEnd({ passed, moves: this.movesMade, hints, takeBacks, date });
+    if (isReplay) byId("feedback").append(paragraph("Your first pass stays on record.", "soft"));
+    this.terms.onEnd(result);
   }
 
   /** First the man, then the move. */
@@ -240,9 +236,8 @@ export class Sparring {
     const now = this.positions[this.game.moves.length];
     const best = now?.solved?.line[0];
     if (!now || !best || this.hintStep === 2) return;
-    this.game.hints += 1;
+    countHelp(this.game);
     this.hintStep += 1;
-    saveGame(this.game);
     const from = best.uci.slice(0, 2);
     board.point(from);
     if (this.hintStep === 1) {

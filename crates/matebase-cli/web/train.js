@@ -8,6 +8,7 @@ import { readFen, side } from "./fen.js";
 import { soundRecords } from "./records.js";
 import { drop, isDue, reviewQuery, reviews, showDue, whenDue } from "./reviews.js";
 import { makeSet, removeSet, setQuery, sets } from "./sets.js";
+import { offerUndo } from "./undo.js";
 
 /** @import {DrillRecord} from "./records.js" */
 /** @import {DrillSet} from "./sets.js" */
@@ -56,18 +57,33 @@ const mark = (passed) =>
 /** @type {(query: Record<string, string>, label: string) => HTMLElement} */
 const startLink = (query, label) => make("a", { className: "button primary", href: address(query) }, label);
 
+/**
+ * A button's handler, for a deed that gives the way to undo it.
+ * @type {(text: string, deed: () => () => void, show: () => void) => () => Promise<void>}
+ */
+const undoable = (text, deed, show) =>
+  guarded(() => {
+    const undo = deed();
+    show();
+    offerUndo(text, () => {
+      undo();
+      show();
+    });
+  });
+
 /** @type {(lessons: api.Lesson[]) => void} */
 function showReviews(lessons) {
   const all = reviews();
   const due = all.filter(isDue);
   const entries = all.map((review) => {
     const { ending, fen, goal } = review.drill;
-    const onclick = guarded(() => {
-      drop(review);
-      showReviews(lessons);
-    });
     const detail = `${goal === "win" ? "Win" : "Hold"}. Due ${whenDue(review)}.`;
     const title = titleOf(ending, lessons);
+    const onclick = undoable(
+      `Dropped: ${title}.`,
+      () => drop(review),
+      () => showReviews(lessons),
+    );
     const button = make("button", { onclick, ariaLabel: `Drop ${title}, ${aimOf(fen, goal)}` }, "Drop");
     return entry(reviewQuery(review), title, detail, button);
   });
@@ -108,10 +124,7 @@ function setCard(set, results) {
     drills.length > 0
       ? `${count(drills.length, "drill")} from ${count(games, "game")}; ${drills.length - open.length} passed.`
       : `Nothing to drill in ${count(games, "game")}.`;
-  const onclick = guarded(() => {
-    removeSet(set);
-    showSets();
-  });
+  const onclick = undoable(`Removed: ${name}.`, () => removeSet(set), showSets);
   const entries = drills.map((drill, i) => {
     const title = `${i + 1}. ${drill.material}, ${aimOf(drill.fen, drill.goal)}`;
     return entry(setQuery(set, drill), title, drill.title, mark(results.get(drill.fen)));

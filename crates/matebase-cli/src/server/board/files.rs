@@ -14,10 +14,12 @@ macro_rules! embed {
     ($($name:literal),*) => { [$((concat!("/board/", $name), include_str!(concat!("../../../web/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 27] = embed!(
+const FILES: [(&str, &str); 33] = embed!(
     "address.js",
     "analysis.js",
     "api.js",
+    "attempt.js",
+    "backup.js",
     "board.js",
     "chooser.js",
     "contest.js",
@@ -29,17 +31,21 @@ const FILES: [(&str, &str); 27] = embed!(
     "histogram.js",
     "icon.svg",
     "main.js",
+    "persistence.js",
     "pieces.svg",
     "proof.js",
     "records.js",
     "refusal.js",
+    "results.js",
     "reviews.js",
     "sets.js",
     "sparring.js",
     "storage.js",
     "style.css",
+    "trail.js",
     "train.js",
     "transport.js",
+    "undo.js",
     "words.js",
     "work.js"
 );
