@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use matebase::{Effort, Prover};
+use matebase::{Effort, Position, Tablebase};
 use matebase_coach::pgn::{Game, Replay};
-use matebase_coach::{Remark, Verdict, remarks, with_proofs};
+use matebase_coach::{Judge, Remark, Verdict, remarks};
 
-use crate::commands::prove::parse_time;
 use crate::games::{EndingArgs, GameArgs, Reader, Writer, json_line, refusal_line};
 use crate::status::{Status, note};
+use crate::tables::parse_time;
 use crate::words::count;
 
 /// Judge every endgame move of some games: PGN in, PGN out
@@ -28,6 +28,9 @@ pub struct Args {
     /// Show at most N moves of the right line [default: to mate, or 6 in a draw]
     #[arg(long, value_name = "N")]
     line_moves: Option<usize>,
+    /// Count every mate under the fifty-move rule, even where that takes solving five men again
+    #[arg(long)]
+    dtm50: bool,
     /// Print one JSON object for each game instead
     #[arg(long)]
     json: bool,
@@ -54,6 +57,22 @@ impl Kind {
     }
 }
 
+impl Args {
+    fn judge(&self, tablebase: &Tablebase) -> Judge {
+        let judge = if self.dtm50 {
+            Judge::new(tablebase)
+        } else {
+            self.ending.judge(tablebase)
+        };
+        match self.prove {
+            Some(time) => judge
+                .proving(Effort::default().time(time))
+                .proving_beyond(self.ending.men.into()),
+            None => judge,
+        }
+    }
+}
+
 struct Annotator<'a> {
     args: &'a Args,
     /// One for each judged move.
@@ -72,13 +91,15 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 
 impl Writer for Annotator<'_> {
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String> {
-        let ending = self.args.ending.of(replay)?;
-        let mut remarks = reader.ask(&ending, |tablebase| {
-            remarks(tablebase, &ending, self.args.line_moves)
+        let positions = self.positions(replay, reader.number())?;
+        let mut remarks = reader.ask(&positions, |tablebase| {
+            remarks(
+                &self.args.judge(tablebase),
+                &positions,
+                self.args.line_moves,
+            )
         })?;
-        if let Some(time) = self.args.prove {
-            remarks = self.prove(replay, remarks, time, reader)?;
-        }
+        replay.excuse_signal(&mut remarks);
         self.verdicts
             .extend(remarks.iter().filter_map(Remark::verdict));
         if let Some(kind) = self.args.only {
@@ -111,31 +132,22 @@ impl Writer for Annotator<'_> {
 }
 
 impl Annotator<'_> {
-    fn prove(
-        &self,
-        replay: &Replay,
-        remarks: Vec<Remark>,
-        time: Duration,
-        reader: &mut Reader,
-    ) -> anyhow::Result<Vec<Remark>> {
+    /// The game's positions that are judged.
+    fn positions(&self, replay: &Replay, number: u64) -> anyhow::Result<Vec<Position>> {
+        let ending = replay.recorded_ending(self.args.ending.men.into())?;
+        let Some(time) = self.args.prove else {
+            return Ok(ending);
+        };
         let positions = replay.provable()?;
-        if positions.len() > remarks.len() {
-            note(format_args!(
-                "game {} has {} to prove, in up to {} each",
-                reader.number(),
-                count(positions.len() - remarks.len(), "position"),
-                humantime::format_duration(time)
-            ));
+        if positions.len() <= ending.len() {
+            return Ok(ending);
         }
-        let mut prover = reader
-            .oracle()
-            .answer(|tablebase| Ok(Prover::new(tablebase)))?;
-        let effort = Effort::default().time(time);
-        let mut remarks = with_proofs(&mut prover, &effort, &positions, remarks)?;
-        if self.args.line_moves == Some(0) {
-            remarks.iter_mut().for_each(|remark| remark.line.clear());
-        }
-        Ok(remarks)
+        note(format_args!(
+            "game {number} has {} to prove, in up to {} each",
+            count(positions.len() - ending.len(), "position"),
+            humantime::format_duration(time)
+        ));
+        Ok(positions)
     }
 
     fn summary(&self) -> String {

@@ -1,23 +1,25 @@
-//! Reads games from files for the commands that judge them. A bad game is named, and the rest are done.
+//! Reads games from files for the commands that judge them. A bad game or move is named, and the rest is done.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use matebase::{Error, Material, Position, Tablebase};
+use matebase_coach::Judge;
+use matebase_coach::input::{shown, to_bytes};
 use matebase_coach::pgn::{Game, Games, Letters, PgnError, Replay};
-use matebase_coach::sizes::ON_THE_SPOT;
+use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 use serde::Serialize;
 
-use crate::input::{Source, TextArgs, note_guess, open};
+use crate::input::{Input, TextArgs, note_not_utf8, open};
 use crate::oracle::Oracle;
-use crate::status::{Status, note};
-use crate::tables::Tables;
+use crate::status::{Status, inert, note};
+use crate::tables::Sources;
 use crate::words::count;
 
 #[derive(clap::Args)]
 pub struct GameArgs {
-    /// PGN files; `-` is standard input [default: standard input]
+    /// PGN files, also as .gz or .zst; `-` is standard input [default: standard input]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Only judge, and do not store the missing tables afterwards
@@ -29,17 +31,22 @@ pub struct GameArgs {
     #[command(flatten)]
     text: TextArgs,
     #[command(flatten)]
-    tables: Tables,
+    sources: Sources,
 }
 
 #[derive(clap::Args)]
 pub struct EndingArgs {
     /// Judge from the first position with so few men; six need stored tables
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..=6))]
-    men: u8,
+    pub men: u8,
 }
 
 impl EndingArgs {
+    /// The judge of a game's ending. It never solves five men twice for the sake of a count.
+    pub fn judge(&self, tablebase: &Tablebase) -> Judge {
+        Judge::new(tablebase).counting_up_to(SMALL)
+    }
+
     /// The game's positions that the tables are asked about.
     pub fn of(&self, replay: &Replay) -> Result<Vec<Position>, PgnError> {
         replay.ending(self.men.into())
@@ -64,16 +71,19 @@ pub struct Reader<'a> {
     met: HashSet<Material>,
     games: u64,
     refused: u64,
+    /// The games that were judged only up to a bad move.
+    cut_short: u64,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(args: &'a GameArgs) -> anyhow::Result<Reader<'a>> {
         Ok(Reader {
             args,
-            oracle: Oracle::new(&args.tables, ON_THE_SPOT)?.storing(!args.no_store),
+            oracle: Oracle::new(&args.sources, ON_THE_SPOT)?.storing(!args.no_store),
             met: HashSet::new(),
             games: 0,
             refused: 0,
+            cut_short: 0,
         })
     }
 
@@ -93,7 +103,7 @@ impl<'a> Reader<'a> {
         &mut self.oracle
     }
 
-    /// That of the game at hand, from 1.
+    /// The number of the game at hand, from 1.
     pub fn number(&self) -> u64 {
         self.games
     }
@@ -104,17 +114,27 @@ impl<'a> Reader<'a> {
         ending: &[Position],
         question: impl Fn(&Tablebase) -> Result<Vec<T>, Error>,
     ) -> anyhow::Result<Vec<T>> {
-        let Some(material) = ending.first().map(Position::material) else {
+        if ending.is_empty() {
             return Ok(Vec::new());
-        };
-        self.announce(material);
-        self.oracle.answer_in(material, question)
+        }
+        let mut materials = ending.iter().map(Position::material);
+        if let Some(material) = materials.find(|material| material.men() <= ON_THE_SPOT) {
+            self.announce(material);
+        }
+        self.oracle.answer(question)
     }
 
     /// Sums up, and then stores the missing tables.
     pub fn finish(mut self, summary: &str) -> io::Result<()> {
         let games = count(self.games, "game");
-        note(format_args!("{games}, {} refused; {summary}", self.refused));
+        let cut_short = match self.cut_short {
+            0 => String::new(),
+            games => format!(", {games} judged only up to a bad move"),
+        };
+        note(format_args!(
+            "{games}, {} refused{cut_short}; {summary}",
+            self.refused
+        ));
         io::stdout().flush()?;
         self.oracle.store_all();
         Ok(())
@@ -122,7 +142,7 @@ impl<'a> Reader<'a> {
 
     fn read(
         &mut self,
-        source: Source,
+        source: Input,
         writer: &mut impl Writer,
         status: &mut Status,
     ) -> io::Result<()> {
@@ -131,18 +151,24 @@ impl<'a> Reader<'a> {
         for game in &mut games {
             self.games += u64::from(!game.is_sequel());
             let place = format!("{}game {}", source.prefix, self.games);
-            let text = self.write(&game, &place, writer).unwrap_or_else(|error| {
-                let error = format!("{error:#}");
-                if !game.is_sequel() {
-                    self.refused += 1;
-                    status.fail(format_args!("{place}: {error}"));
-                }
-                writer.refused(&game, self.games, &error)
-            });
-            io::stdout().write_all(text.as_bytes())?;
+            let text = self
+                .write(&game, &place, writer, status)
+                .unwrap_or_else(|error| {
+                    let error = format!("{error:#}");
+                    if !game.is_sequel() {
+                        self.refused += 1;
+                    }
+                    if !game.is_sequel() || game.end_of_input().is_some() {
+                        status.fail(format_args!("{place}: {error}"));
+                    }
+                    writer.refused(&game, self.games, &error)
+                });
+            print(&text)?;
             self.oracle.store_what_pays();
         }
-        note_guess(&source.name, games.guessed());
+        if games.guessed().is_some() {
+            note_not_utf8(&source.name);
+        }
         if self.games == earlier_games {
             status.fail(format_args!("{} holds no games", source.name));
         }
@@ -154,18 +180,26 @@ impl<'a> Reader<'a> {
         game: &Game,
         place: &str,
         writer: &mut impl Writer,
+        status: &mut Status,
     ) -> anyhow::Result<String> {
         let replay = game.replay(&self.args.letters)?;
-        for text in replay.notes() {
+        let bad_move = replay.bad_move();
+        let notes = replay.notes();
+        for text in &notes[..notes.len() - usize::from(bad_move.is_some())] {
             note(format_args!("{place}: {text}"));
         }
-        writer.game(&replay, self)
+        let text = writer.game(&replay, self)?;
+        if let Some(error) = bad_move {
+            self.cut_short += 1;
+            status.fail(format_args!("{place}: {error}"));
+        }
+        Ok(text)
     }
 
     /// Tables of five men take seconds each, and smaller ones no time worth a word.
     fn announce(&mut self, material: Material) {
         if material.men() == ON_THE_SPOT && self.met.insert(material) {
-            let missing = self.oracle.missing(&[material]);
+            let missing = self.oracle.missing(material);
             let names: Vec<String> = missing
                 .iter()
                 .filter(|table| table.men() == ON_THE_SPOT)
@@ -183,6 +217,16 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// A file or a pipe gets the game's own bytes. A terminal would obey those that are escape codes.
+fn print(text: &str) -> io::Result<()> {
+    let mut out = io::stdout();
+    if out.is_terminal() {
+        out.write_all(inert(&shown(text)).as_bytes())
+    } else {
+        out.write_all(&to_bytes(text))
+    }
+}
+
 /// An object as a line of JSON, after the game's number.
 pub fn json_line(game: u64, fields: &impl Serialize) -> String {
     #[derive(Serialize)]
@@ -191,7 +235,8 @@ pub fn json_line(game: u64, fields: &impl Serialize) -> String {
         #[serde(flatten)]
         fields: T,
     }
-    serde_json::to_string(&Numbered { game, fields }).expect("every key is a string") + "\n"
+    let json = serde_json::to_string(&Numbered { game, fields }).expect("every key is a string");
+    inert(&shown(&json)) + "\n"
 }
 
 pub fn refusal_line(game: u64, error: &str) -> String {

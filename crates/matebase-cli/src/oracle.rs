@@ -1,55 +1,32 @@
-//! The tablebase as the commands use it: it answers first, and even if the folder cannot be written.
+//! The tablebase as the commands use it: with a progress bar, with its notes passed on, and with its storing announced.
 
-use std::sync::OnceLock;
-use std::time::{Duration, Instant};
-
-use matebase::{Error, Material, Options, Tablebase};
+use bytesize::ByteSize;
+use matebase::{Error, Material, Tablebase};
 use matebase_coach::sizes::ON_THE_SPOT;
 
 use crate::progress::Bar;
 use crate::status::note;
-use crate::tables::Tables;
+use crate::tables::{Sources, shown};
 use crate::words::{count, estimate};
 
-/// Storing a table takes about so many times as long as a first answer in it.
-const STORING_OVER_ANSWERING: u32 = 6;
-/// A batch that has spent less than this on an ending is never held up to store it.
-const PATIENCE: Duration = Duration::from_secs(10);
-
 pub struct Oracle {
-    stored: Tablebase,
-    /// For the whole tables that the folder cannot take.
-    in_memory: OnceLock<Tablebase>,
-    without_folder: Options,
+    tablebase: Tablebase,
+    /// The table folder, as it is shown.
+    folder: String,
     bar: Bar,
-    /// The endings that were asked about, in order.
-    asked: Vec<Asked>,
     /// It ends with the first failure to write, as the next would fail too.
     is_storing: bool,
 }
 
-struct Asked {
-    material: Material,
-    longest: Duration,
-    total: Duration,
-    /// It was stored, or that was tried.
-    is_done: bool,
-}
-
 impl Oracle {
-    /// It solves what is missing, up to so many men, with a progress bar.
-    pub fn new(tables: &Tables, men: usize) -> anyhow::Result<Oracle> {
+    /// It solves what is missing, up to so many men.
+    pub fn new(sources: &Sources, men: usize) -> anyhow::Result<Oracle> {
         let bar = Bar::default();
-        let without_folder = bar
-            .watch(tables.limits.options())
-            .build_on_demand(men)
-            .answer_first();
+        let options = bar.watch(sources.options()?);
         Ok(Oracle {
-            stored: Tablebase::new(without_folder.clone().folder(tables.folder()?)),
-            in_memory: OnceLock::new(),
-            without_folder,
+            tablebase: Tablebase::new(options.build_on_demand(men).answer_first()),
+            folder: shown(&sources.tables.folder()?),
             bar,
-            asked: Vec::new(),
             is_storing: men > 0,
         })
     }
@@ -64,92 +41,54 @@ impl Oracle {
     /// The error for a missing table also says what building it would take.
     pub fn answer<T>(
         &self,
-        mut question: impl FnMut(&Tablebase) -> Result<T, Error>,
+        question: impl FnOnce(&Tablebase) -> Result<T, Error>,
     ) -> anyhow::Result<T> {
-        let mut ask = |tablebase: &Tablebase| question(tablebase).inspect_err(|_| self.bar.clear());
-        let answer = match ask(&self.stored) {
-            Err(error @ (Error::Write { .. } | Error::DiskSpace { .. })) => {
-                ask(self.in_memory.get_or_init(|| {
-                    note(format_args!("{error}; solving in memory instead"));
-                    Tablebase::new(self.without_folder.clone())
-                }))
-            }
-            answer => answer,
-        };
+        let answer = question(&self.tablebase);
+        self.bar.clear();
+        self.tablebase.take_notes().into_iter().for_each(note);
         answer.map_err(|error| self.explain(error))
     }
 
-    /// The same, for a question about positions of this material. Its tables are stored later.
-    pub fn answer_in<T>(
-        &mut self,
+    /// For a question about the whole of an ending, whose table is stored first.
+    pub fn answer_whole<T>(
+        &self,
         material: Material,
-        question: impl Fn(&Tablebase) -> Result<T, Error>,
+        question: impl FnOnce(&Tablebase) -> Result<T, Error>,
     ) -> anyhow::Result<T> {
-        let start = Instant::now();
-        let answer = self.answer(question)?;
-        let taken = start.elapsed();
-        match self
-            .asked
-            .iter_mut()
-            .find(|asked| asked.material == material)
-        {
-            Some(asked) => {
-                asked.longest = asked.longest.max(taken);
-                asked.total += taken;
-            }
-            None => self.asked.push(Asked {
-                material,
-                longest: taken,
-                total: taken,
-                is_done: material.men() > ON_THE_SPOT,
-            }),
+        if material.men() <= ON_THE_SPOT {
+            self.announce(&[material], "first");
         }
-        Ok(answer)
+        self.answer(question)
     }
 
     /// Between two answers: stores the endings in which a long batch has spent as much time as storing takes.
     pub fn store_what_pays(&mut self) {
-        self.store(|asked| asked.total > PATIENCE.max(asked.longest * STORING_OVER_ANSWERING));
+        self.store(&self.tablebase.worth_storing());
     }
 
     /// After the last answer.
     pub fn store_all(&mut self) {
-        self.store(|_| true);
+        self.store(&self.tablebase.unstored());
     }
 
     /// What storing this material would build.
-    pub fn missing(&self, materials: &[Material]) -> Vec<Material> {
-        self.stored
-            .plan(materials)
-            .map_or(Vec::new(), |plan| plan.missing().to_vec())
+    pub fn missing(&self, material: Material) -> Vec<Material> {
+        let plan = self.tablebase.plan(&[material]);
+        plan.map_or(Vec::new(), |plan| plan.missing().to_vec())
     }
 
-    fn store(&mut self, is_due: impl Fn(&Asked) -> bool) {
-        let mut due = Vec::new();
-        for asked in self
-            .asked
-            .iter_mut()
-            .filter(|asked| !asked.is_done && is_due(asked))
-        {
-            asked.is_done = true;
-            due.push(asked.material);
-        }
-        let missing = if self.is_storing && !due.is_empty() {
-            self.missing(&due).len()
-        } else {
-            0
-        };
-        if missing == 0 {
+    fn store(&mut self, endings: &[Material]) {
+        if !self.is_storing || endings.is_empty() {
             return;
         }
-        note(format_args!(
-            "storing {} for next time; Ctrl-C is safe, and --no-store skips this",
-            count(missing, "table")
-        ));
-        for material in due {
+        self.announce(
+            endings,
+            "for next time; Ctrl-C is safe, and --no-store skips this",
+        );
+        for &material in endings {
             match self
-                .stored
-                .build(&[material])
+                .tablebase
+                .store(material)
                 .inspect_err(|_| self.bar.clear())
             {
                 Ok(()) => {}
@@ -164,11 +103,24 @@ impl Oracle {
         }
     }
 
+    /// Says where tables are about to be stored unasked, and how much that is.
+    fn announce(&self, endings: &[Material], why: &str) {
+        if let Ok(plan) = self.tablebase.plan(endings)
+            && !plan.missing().is_empty()
+        {
+            let (tables, size) = (count(plan.missing().len(), "table"), ByteSize(plan.disk()));
+            note(format_args!(
+                "storing {tables} of about {size} in {} {why}",
+                self.folder
+            ));
+        }
+    }
+
     fn explain(&self, error: Error) -> anyhow::Error {
         let Error::Missing { material, .. } = error else {
             return error.into();
         };
-        match self.stored.plan(&[material]) {
+        match self.tablebase.plan(&[material]) {
             Ok(plan) => anyhow::anyhow!(
                 "{error} ({}, {})",
                 count(plan.missing().len(), "table"),

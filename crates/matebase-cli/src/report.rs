@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 use matebase::{Color, Move, Position};
 use matebase_coach::words::numbered;
-use matebase_coach::{JudgedMove, Judgement, only_move};
+use matebase_coach::{JudgedMove, Judgement};
 use serde::Serialize;
 
 pub const BOLD: Style = Style::new().bold();
@@ -15,30 +15,35 @@ pub fn write_json(out: &mut impl Write, object: &impl Serialize) -> io::Result<(
     writeln!(out)
 }
 
-pub fn write_text(
+/// The diagram and the FEN.
+pub fn write_heading(out: &mut impl Write, position: &Position) -> io::Result<()> {
+    write_diagram(out, position)?;
+    writeln!(out, "\n{position}")
+}
+
+pub fn write_judgement(
     out: &mut impl Write,
     judgement: &Judgement,
     line: &[Move],
     is_zugzwang: bool,
 ) -> io::Result<()> {
-    let position = judgement.game().now();
-    let turn = position.turn();
-    write_diagram(out, position)?;
-    writeln!(out, "\n{position}")?;
-    let Some(hint) = judgement.hint() else {
+    let turn = judgement.game().now().turn();
+    if judgement.moves().is_empty() {
         let end = match judgement.worth().winner() {
             Some(winner) => format!("Checkmate: {winner} has won"),
             None => "Draw by stalemate".into(),
         };
         return writeln!(out, "{turn} to move. {BOLD}{end}{BOLD:#}.");
-    };
+    }
     writeln!(out, "{turn} to move. {BOLD}{}{BOLD:#}.", judgement.worth())?;
     for sentence in judgement.advice() {
         writeln!(out, "{sentence}")?;
     }
-    match &judgement.best()[..] {
-        [] => writeln!(out, "Play: {BOLD}{}{BOLD:#}", hint.legal.san())?,
-        best => writeln!(out, "Best: {BOLD}{}{BOLD:#}", best.join(" "))?,
+    let best = judgement.best().join(" ");
+    if judgement.is_exact() && judgement.worth().is_counted() {
+        writeln!(out, "Best: {BOLD}{best}{BOLD:#}")?;
+    } else if !best.is_empty() {
+        writeln!(out, "Play: {BOLD}{best}{BOLD:#}")?;
     }
     write_marks(out, judgement, is_zugzwang)?;
     if !line.is_empty() {
@@ -58,8 +63,8 @@ fn write_marks(out: &mut impl Write, judgement: &Judgement, is_zugzwang: bool) -
     } else {
         ""
     };
-    if let Some(only) = only_move(judgement.analysis()) {
-        let outcome = worth.value().outcome();
+    if let Some(only) = judgement.only_move() {
+        let outcome = worth.bounds().at_least();
         writeln!(
             out,
             "Only move: {} alone keeps the {outcome}{proviso}.",
@@ -80,13 +85,15 @@ fn write_move(
     JudgedMove { legal, worth, .. }: &JudgedMove,
 ) -> io::Result<()> {
     let san = legal.san();
-    let dtz = match worth.value().dtz() {
-        None => return writeln!(out, "  {san:8} {worth}"),
-        Some(dtz @ ..=100) => format!("DTZ {dtz}"),
-        Some(_) => "DTZ over 100".into(),
+    let bounds = worth.bounds();
+    let dtz = match (bounds.dtz(), bounds.rounded_dtz()) {
+        (Some(dtz), _) => format!("DTZ {dtz}"),
+        (_, Some(dtz)) => format!("DTZ {dtz} or {}", dtz + 1),
+        _ if bounds.is_dtz_over_100() => "DTZ over 100".into(),
+        _ => return writeln!(out, "  {san:8} {worth}"),
     };
     if worth.is_spoiled() {
-        let outcome = worth.value().outcome();
+        let outcome = bounds.at_least();
         writeln!(out, "  {san:8} {worth}, else a {outcome}; {dtz}")
     } else {
         writeln!(out, "  {san:8} {worth:19} {dtz}")

@@ -1,40 +1,77 @@
 //! A position's answer, as programs read it.
 
+use std::cmp::Reverse;
 use std::ops::Not;
 
-use matebase::{Analysis, Error, Move, Outcome, Position, Tablebase, Value};
+use matebase::{Bounds, Category, Error, Move, Outcome, Source, Tablebase, Value};
 use serde::Serialize;
 
-use crate::{Game, Judgement, Worth};
+use crate::proof::ProofAnswer;
+use crate::sizes::SMALL;
+use crate::{Game, Judge, JudgedMove, Judgement, Mate, Worth};
 
-/// The fields `result`, `dtm`, `dtz` and `category`.
+/// The fields `result`, `dtm`, `dtz` and `category`. What is not known is `null`, or is left out.
 #[derive(Clone, Debug, Serialize)]
 pub struct ValueJson {
-    result: String,
-    dtm: Option<u32>,
+    result: Option<&'static str>,
+    /// Syzygy files have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dtm: Option<Option<u32>>,
     dtz: Option<u32>,
-    category: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rounded_dtz: Option<u32>,
+    category: Option<&'static str>,
+    /// The category is a draw by repetition.
+    #[serde(skip_serializing_if = "Not::not")]
+    repetition: bool,
+}
+
+impl ValueJson {
+    pub(crate) fn without_history(bounds: Bounds, source: Source) -> ValueJson {
+        ValueJson {
+            result: bounds.result().map(Outcome::name),
+            dtm: (source == Source::Table).then_some(bounds.dtm()),
+            dtz: bounds.dtz(),
+            rounded_dtz: bounds.rounded_dtz(),
+            category: bounds.category().map(Category::name),
+            repetition: false,
+        }
+    }
+
+    /// With the history counted in `category`.
+    fn in_game(worth: Worth, source: Source) -> ValueJson {
+        ValueJson {
+            category: worth.category().map(Category::name),
+            repetition: worth.mate() == Mate::Repetition,
+            ..ValueJson::without_history(worth.bounds(), source)
+        }
+    }
 }
 
 impl From<Value> for ValueJson {
     fn from(value: Value) -> ValueJson {
-        ValueJson {
-            result: value.outcome().to_string(),
-            dtm: value.dtm(),
-            dtz: value.dtz(),
-            category: value.category().to_string(),
-        }
+        ValueJson::without_history(value.into(), Source::Table)
     }
 }
 
 /// The object that `probe --json` prints.
 #[derive(Clone, Debug, Serialize)]
-pub struct Answer {
+#[serde(untagged)]
+pub enum Answer {
+    /// From our tables, or from Syzygy files.
+    Stored(StoredAnswer),
+    /// From a proof, as `prove --moves` gives it.
+    Proved(ProofAnswer),
+}
+
+/// See [`Answer`].
+#[derive(Clone, Debug, Serialize)]
+pub struct StoredAnswer {
     fen: String,
     #[serde(flatten)]
     value: ValueJson,
-    #[serde(flatten)]
-    count: Option<Count>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dtm50: Option<Option<u32>>,
     best: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     best50: Option<Vec<String>>,
@@ -45,6 +82,7 @@ pub struct Answer {
     moves: Vec<MoveJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<Vec<String>>,
+    source: &'static str,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -53,22 +91,8 @@ struct MoveJson {
     san: String,
     #[serde(flatten)]
     value: ValueJson,
-    #[serde(flatten)]
-    count: Option<Count>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Count {
-    dtm50: Option<u32>,
-}
-
-impl Count {
-    /// There is none for a mate that is not counted, as `null` would say that there is no mate.
-    fn of(worth: Worth) -> Option<Count> {
-        worth.is_counted().then(|| Count {
-            dtm50: worth.mate().plies(),
-        })
-    }
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dtm50: Option<Option<u32>>,
 }
 
 /// What an [`Answer`] has only on request.
@@ -76,85 +100,80 @@ impl Count {
 pub struct Extras {
     /// One best line to mate.
     pub line: bool,
-    /// `dtm50` and `best50`. The line then keeps to the fifty-move rule too.
+    /// `dtm50` and `best50`.
     pub dtm50: bool,
 }
 
+impl Extras {
+    /// The judge for an answer. Unless it is asked to count, or has a repetition to avoid, it solves no five men twice.
+    pub fn judge(self, tablebase: &Tablebase, game: &Game) -> Judge {
+        match Judge::new(tablebase) {
+            judge if self.dtm50 => judge.counting_every_move(),
+            judge if game.has_repeated() => judge,
+            judge => judge.counting_up_to(SMALL),
+        }
+    }
+}
+
 impl Answer {
-    /// Solves as much as the tablebase may.
-    pub fn probe(
-        tablebase: &Tablebase,
-        position: &Position,
-        extras: Extras,
-    ) -> Result<Answer, Error> {
-        let (answer, line) = if extras.dtm50 {
-            let judgement = Judgement::counting(tablebase, &Game::new(position.clone()), |_| true)?;
-            (
-                Answer::with_dtm50(&judgement),
-                extras.line.then(|| judgement.line()),
-            )
-        } else {
-            let answer = Answer::new(position, &tablebase.probe(position)?);
-            (answer, extras.line.then(|| tablebase.line(position)))
+    /// The judgement is by [`Judge::judge_with_dtz`], of a judge that [`Extras::judge`] gives.
+    pub fn new(judgement: &Judgement, extras: Extras) -> Result<Answer, Error> {
+        if judgement.proof().source() != Source::Proof {
+            return Ok(Answer::Stored(StoredAnswer::new(judgement, extras)?));
+        }
+        let line = extras.line.then(|| judgement.line()).transpose()?;
+        Ok(Answer::Proved(
+            ProofAnswer::new(judgement, true).with_line(line.as_deref()),
+        ))
+    }
+}
+
+impl StoredAnswer {
+    fn new(judgement: &Judgement, extras: Extras) -> Result<StoredAnswer, Error> {
+        let (position, source) = (judgement.game().now(), judgement.proof().source());
+        // `null` would say that there is no mate.
+        let dtm50 = |worth: Worth| {
+            (extras.dtm50 && worth.is_counted() && judgement.is_exact())
+                .then(|| worth.mate().plies())
         };
-        Ok(Answer {
-            line: line.transpose()?.map(|line| sans(&line)),
-            mutual_zugzwang: tablebase.is_mutual_zugzwang(position)?,
-            ..answer
+        // The judge holds all moves equal that keep a draw by the fifty-move rule, but the tables' order tells them apart.
+        let first_rate = match judgement.worth() {
+            worth if worth.is_spoiled() => judgement.proof().best_moves().count(),
+            _ => usize::MAX,
+        };
+        let is_best = |judged: &JudgedMove| judged.is_best && judged.place < first_rate;
+        let mut moves = Vec::from_iter(judgement.moves());
+        moves.sort_by_key(|judged| {
+            (
+                Reverse((is_best(judged), judged.worth.at_least())),
+                judged.place,
+            )
+        });
+        let line = match moves.first() {
+            _ if !extras.line => None,
+            Some(first) if is_best(first) && judgement.worth().winner().is_some() => {
+                Some(judgement.line_from(first)?)
+            }
+            _ => Some(Vec::new()),
+        };
+        let json = |judged: &&JudgedMove| MoveJson {
+            uci: judged.legal.uci(),
+            san: judged.legal.san().into(),
+            value: ValueJson::in_game(judged.worth, source),
+            dtm50: dtm50(judged.worth),
+        };
+        let owned = |sans: Vec<&str>| Vec::from_iter(sans.into_iter().map(String::from));
+        Ok(StoredAnswer {
+            fen: position.to_string(),
+            value: ValueJson::in_game(judgement.worth(), source),
+            dtm50: dtm50(judgement.worth()),
+            best: owned(judgement.sans(is_best)),
+            best50: dtm50(judgement.worth()).map(|_| owned(judgement.best())),
+            only_move: judgement.only_move().is_some(),
+            mutual_zugzwang: judgement.is_mutual_zugzwang()?,
+            moves: moves.iter().map(json).collect(),
+            line: line.map(|line| owned(line.iter().map(Move::san).collect())),
+            source: source.name(),
         })
     }
-
-    /// Whether the position and each move have their `dtm50`. With too little memory, some may not.
-    pub fn is_counted(&self) -> bool {
-        self.count.is_some() && self.moves.iter().all(|legal| legal.count.is_some())
-    }
-
-    fn new(position: &Position, analysis: &Analysis) -> Answer {
-        let moves = analysis.moves().iter().map(|(legal, value)| MoveJson {
-            uci: legal.uci(),
-            san: legal.san().into(),
-            value: (*value).into(),
-            count: None,
-        });
-        Answer {
-            fen: position.to_string(),
-            value: analysis.value().into(),
-            count: None,
-            best: sans(analysis.best()),
-            best50: None,
-            only_move: only_move(analysis).is_some(),
-            mutual_zugzwang: false,
-            moves: moves.collect(),
-            line: None,
-        }
-    }
-
-    /// The same, with `dtm50` and `best50` wherever the judgement has counted them.
-    fn with_dtm50(judgement: &Judgement) -> Answer {
-        let mut answer = Answer::new(judgement.game().now(), judgement.analysis());
-        answer.count = Count::of(judgement.worth());
-        if answer.count.is_some() {
-            answer.best50 = Some(judgement.best().into_iter().map(String::from).collect());
-        }
-        for json in &mut answer.moves {
-            let mut moves = judgement.moves().iter();
-            json.count = moves
-                .find(|judged| judged.legal.san() == json.san)
-                .and_then(|judged| Count::of(judged.worth));
-        }
-        answer
-    }
-}
-
-/// The move that keeps the win or the draw, if just one does. The clock is ignored.
-pub fn only_move(analysis: &Analysis) -> Option<&Move> {
-    let outcome = analysis.value().outcome();
-    let moves = analysis.moves().iter();
-    let mut keeping = moves.filter(|(_, value)| value.outcome() == outcome);
-    let (only, _) = keeping.next()?;
-    (outcome != Outcome::Loss && keeping.next().is_none()).then_some(only)
-}
-
-fn sans<'a>(moves: impl IntoIterator<Item = &'a Move>) -> Vec<String> {
-    moves.into_iter().map(|legal| legal.san().into()).collect()
 }

@@ -4,7 +4,7 @@ use matebase::{Category, Color, Error, Material, Move, Outcome, Position, Query,
 use serde::{Deserialize, Serialize};
 use shakmaty::fen::Fen;
 
-use crate::{Game, Judgement};
+use crate::{Game, Judge};
 
 /// So many positions are looked at in search of one that makes a good drill.
 const TRIES: u64 = 40;
@@ -93,8 +93,8 @@ pub fn opening(
     position: &Position,
     seed: u64,
 ) -> Result<Option<Move>, Error> {
-    let judgement = Judgement::quick(tablebase, &Game::new(position.clone()))?;
-    if judgement.worth().result() != Outcome::Loss {
+    let judgement = Judge::quick(tablebase).judge(&Game::new(position.clone()))?;
+    if judgement.worth().result() != Some(Outcome::Loss) {
         return Ok(None);
     }
     Ok(judgement.choose(seed)?.map(|chosen| chosen.legal.clone()))

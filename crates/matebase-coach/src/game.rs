@@ -1,16 +1,27 @@
 //! A position with as much of its history as the rules can still use.
 
-use matebase::{Man, Position, Role};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use matebase::{Man, Position, PositionKey, Role};
 
 /// The plies that the fifty-move rule allows.
-const FIFTY_MOVES: u32 = 100;
+pub(crate) const FIFTY_MOVES: u32 = 100;
 
 /// A position, and those that stood since the last capture or pawn move.
 #[derive(Clone, Debug)]
 pub struct Game {
     now: Position,
-    /// Each different position, `now` among them, with how often it has stood.
-    seen: Vec<(Position, usize)>,
+    /// Copies of a game share it until one of them goes on.
+    history: Arc<History>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct History {
+    /// How often each position has stood, the one on the board included.
+    times: HashMap<PositionKey, usize>,
+    /// The positions that have stood at least twice.
+    repeated: Vec<Position>,
 }
 
 /// Why a game is over, or may be claimed to be.
@@ -31,26 +42,60 @@ pub enum End {
 impl Game {
     /// A game that starts here.
     pub fn new(position: Position) -> Game {
+        let history = History {
+            times: HashMap::from([(position.key(), 1)]),
+            repeated: Vec::new(),
+        };
         Game {
-            seen: vec![(position.clone(), 1)],
             now: position,
+            history: Arc::new(history),
         }
+    }
+
+    /// The game at each of some positions, which are given in the order of play, as its moves are to be judged. With
+    /// each comes whether the position stands for the third time.
+    ///
+    /// Where play went on although the clock had run out, nobody claimed the draw. So the rules that give one are not
+    /// counted there: such a position is judged at clock 0, with no history.
+    pub fn as_played(positions: &[Position]) -> impl Iterator<Item = (Game, bool)> {
+        let mut game: Option<Game> = None;
+        positions.iter().enumerate().map(move |(ply, position)| {
+            let game = match &mut game {
+                Some(game) => {
+                    game.push(position.clone());
+                    game
+                }
+                none => none.insert(Game::new(position.clone())),
+            };
+            let is_unclaimed = match ply + 1 < positions.len() {
+                true => position.clock() >= FIFTY_MOVES,
+                false => position.clock() > FIFTY_MOVES && ply > 0,
+            };
+            let restarted = is_unclaimed
+                .then(|| position.clone().with_clock(0).ok())
+                .flatten();
+            (
+                restarted.map_or_else(|| game.clone(), Game::new),
+                game.occurrences(position) == 3,
+            )
+        })
     }
 
     /// Goes on to the position after the next move.
     pub fn push(&mut self, position: Position) {
         if position.clock() == 0 {
-            self.seen.clear();
+            self.history = Arc::default();
         }
-        let mut seen = self.seen.iter_mut();
-        match seen.find(|(other, _)| other.repeats(&position)) {
-            Some((_, times)) => *times += 1,
-            None => self.seen.push((position.clone(), 1)),
+        let history = Arc::make_mut(&mut self.history);
+        let times = history.times.entry(position.key()).or_default();
+        *times += 1;
+        if *times == 2 {
+            history.repeated.push(position.clone());
         }
         self.now = position;
     }
 
-    /// The same as [`Game::push`], on a copy.
+    /// As [`Game::push`], on a copy.
     #[must_use]
     pub fn then(&self, position: &Position) -> Game {
         let mut game = self.clone();
@@ -75,26 +120,31 @@ impl Game {
 
     /// How often a position has stood, counting the one on the board.
     pub fn occurrences(&self, position: &Position) -> usize {
-        let mut seen = self.seen.iter();
-        seen.find(|(other, _)| other.repeats(position))
-            .map_or(0, |(_, times)| *times)
+        self.history
+            .times
+            .get(&position.key())
+            .copied()
+            .unwrap_or(0)
+    }
+
+    /// Whether some position would stand for the third time, were it reached again.
+    pub fn has_repeated(&self) -> bool {
+        !self.history.repeated.is_empty()
     }
 
     /// The positions that would stand for the third time, were they reached again.
-    pub(crate) fn repeated(&self) -> impl Iterator<Item = &Position> {
-        self.seen
-            .iter()
-            .filter(|(_, times)| *times >= 2)
-            .map(|(position, _)| position)
-    }
-
-    pub(crate) fn has_repeated(&self) -> bool {
-        self.repeated().next().is_some()
+    pub(crate) fn repeated(&self) -> &[Position] {
+        &self.history.repeated
     }
 
     /// Whether reaching this position would allow a draw to be claimed.
     pub(crate) fn would_be_threefold(&self, position: &Position) -> bool {
-        self.repeated().any(|other| other.repeats(position))
+        self.has_repeated() && self.occurrences(position) >= 2
+    }
+
+    /// Whether, once this position is reached, the side to move can repeat for the third time.
+    pub(crate) fn can_repeat_after(&self, position: &Position) -> bool {
+        (self.repeated().iter()).any(|repeated| position.has_move_to(repeated))
     }
 }
 

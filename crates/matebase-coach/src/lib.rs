@@ -28,7 +28,7 @@ pub mod sizes;
 pub mod study;
 pub mod words;
 
-pub use answer::{Answer, Extras, ValueJson, only_move};
+pub use answer::{Answer, Extras, StoredAnswer, ValueJson};
 pub use game::{End, Game, is_dead};
-pub use judge::{JudgedMove, Judgement, Mate, Trap, Verdict, Worth};
-pub use remarks::{Judged, Remark, remarks, with_proofs};
+pub use judge::{Judge, JudgedMove, Judgement, Mate, Recall, Trap, Verdict, Worth};
+pub use remarks::{Judged, Remark, remarks};

@@ -1,18 +1,17 @@
 //! Judges the moves of an ending, and puts the verdicts into words.
 
-use matebase::{Category, Color, Effort, Error, Move, Outcome, Position, Prover, Tablebase, Value};
+use matebase::{Bounds, Category, Color, Error, Move, Outcome, Position, Source};
 
-use crate::judge::Proved;
-use crate::proof::sentence;
+use crate::proof::{sentence, verdict};
 use crate::words::{count, either, mates_in};
-use crate::{Game, JudgedMove, Judgement, Mate, Verdict, Worth};
+use crate::{Game, Judge, JudgedMove, Judgement, Mate, ValueJson, Verdict, Worth};
 
 const DRAWN: &str = "[%eval 0.00]";
 
 /// What there is to say of one position of the ending.
 pub struct Remark {
     /// For the side to move. A position beyond the tables has none.
-    pub value: Option<Value>,
+    pub value: Option<ValueJson>,
     /// The move that led here, unless that was from too many men, or a null move.
     pub judged: Option<Judged>,
     /// Whether it stands for the third time.
@@ -29,109 +28,58 @@ pub struct Remark {
 pub struct Judged {
     /// How good it was.
     pub verdict: Verdict,
-    /// The moves that would have been judged best, in SAN.
+    /// The moves to play, in SAN.
     pub best: Vec<String>,
-    /// Those that would have been no mistake.
+    /// The moves that are known to be no mistake.
     pub keeping: Vec<String>,
-    /// It was judged by proofs, which know no best move and may not know all that keep the result.
-    pub by_proof: bool,
+    /// Beyond our tables: the mover's bounds before the move, and after it.
+    pub bounds: Option<[Bounds; 2]>,
 }
 
-/// One remark for each position of an ending, which are given in the order of play.
+/// One remark for each of a game's last positions, which are given in the order of play.
 ///
 /// A mistake gets the [right line](Judgement::right_line), of at most `line_moves` moves.
 ///
 /// # Errors
 ///
-/// As for [`Tablebase::probe`].
+/// As for [`Judge::judge`], but a position that the prover refuses is only left open.
 pub fn remarks(
-    tablebase: &Tablebase,
-    ending: &[Position],
+    judge: &Judge,
+    positions: &[Position],
     line_moves: Option<usize>,
 ) -> Result<Vec<Remark>, Error> {
+    let recall = judge.prove_backwards(positions)?;
     let mut remarks = Vec::new();
     let mut before: Option<Judgement> = None;
-    for (ply, position) in ending.iter().enumerate() {
-        let game = match &before {
-            Some(before) => before.game().then(position),
-            None => Game::new(position.clone()),
-        };
-        let next = ending.get(ply + 1);
-        let is_played = |legal: &Move| next.is_some_and(|next| legal.after().repeats(next));
-        let judgement = Judgement::counting(tablebase, &game, is_played)?;
-        let worth = judgement.worth();
+    for (ply, (game, threefold)) in Game::as_played(positions).enumerate() {
+        let next = positions.get(ply + 1);
+        let judgement = recall.judge_played(&game, next)?;
         let mut remark = Remark {
-            value: Some(worth.value()),
+            value: None,
             judged: None,
-            threefold: game.occurrences(position) == 3,
-            eval: eval(worth),
+            threefold,
+            eval: judgement
+                .as_ref()
+                .and_then(|judgement| eval(judgement.worth())),
             sentences: Vec::new(),
             line: Vec::new(),
         };
-        if let Some(before) = &before {
-            remark.judge(before, position, line_moves)?;
+        match &before {
+            Some(before) => remark.judge(before, game.now(), line_moves)?,
+            None if ply > 0 => remark.leave_open(),
+            None => {}
         }
-        let state = state(position.turn(), worth);
-        let is_diagram = ending.len() == 1 && !position.is_checkmate();
-        if remark.threefold {
-            remark.sentences.push(format!(
-                "Threefold repetition: a draw can be claimed. Otherwise: {state}."
-            ));
-        } else if is_diagram || next.is_none() && worth.is_spoiled() {
-            remark.sentences.push(format!("{state}."));
+        if let Some(judgement) = &judgement {
+            remark.describe(judgement, positions.len() == 1, next.is_none());
         }
         remarks.push(remark);
-        before = Some(judgement);
+        before = judgement;
     }
     Ok(remarks)
 }
 
-/// One remark for each of these positions, given the [`remarks`] on the last of them. The others are proved.
-///
-/// # Errors
-///
-/// As for [`Prover::prove`], but a position beyond its limits is only left open.
-pub fn with_proofs(
-    prover: &mut Prover,
-    effort: &Effort,
-    positions: &[Position],
-    remarks: Vec<Remark>,
-) -> Result<Vec<Remark>, Error> {
-    let (larger, ending) = positions.split_at(positions.len().saturating_sub(remarks.len()));
-    let Some(first) = larger.first() else {
-        return Ok(remarks);
-    };
-    let value = remarks.first().and_then(|remark| remark.value);
-    let proofs = Proved::game(prover, effort, larger, ending.first().zip(value))?;
-    let mut game = Game::new(first.clone());
-    let mut all = Vec::new();
-    for (position, proved) in larger.iter().zip(&proofs) {
-        if !all.is_empty() {
-            game.push(position.clone());
-        }
-        let is_drawn = proved.known.result() == Some(Outcome::Draw);
-        let is_diagram = positions.len() == 1 && !position.is_checkmate();
-        let proof = proved.proof.iter().filter(|_| is_diagram);
-        all.push(Remark {
-            value: None,
-            judged: None,
-            threefold: game.occurrences(position) == 3,
-            eval: is_drawn.then(|| DRAWN.into()),
-            sentences: proof
-                .map(|proof| format!("{}.", sentence(position, proof)))
-                .collect(),
-            line: Vec::new(),
-        });
-    }
-    all.extend(remarks);
-    for (before, remark) in proofs.iter().zip(&mut all[1..]) {
-        remark.judge_by_proof(before);
-    }
-    Ok(all)
-}
-
 impl Remark {
-    /// That of the move which led here, if it was judged.
+    /// The verdict on the move that led here, if it was judged.
     pub fn verdict(&self) -> Option<Verdict> {
         self.judged.as_ref().map(|judged| judged.verdict)
     }
@@ -150,68 +98,84 @@ impl Remark {
         after: &Position,
         line_moves: Option<usize>,
     ) -> Result<(), Error> {
-        let Some((played, right)) = before.move_to(after).zip(before.hint()) else {
+        let Some(played) = before.move_to(after) else {
             return Ok(());
         };
-        if let Some(fault) = fault(before.worth(), played) {
-            self.sentences
-                .push(format!("{fault} {}", alternative(before, right)));
+        match fault(before.worth(), played) {
+            Some(fault) => {
+                self.sentences.push(fault);
+                self.sentences.extend(alternative(before));
+            }
+            None if !before.is_exact() => self.sentences.push(what_is_proved(played)),
+            None => {}
         }
         if played.verdict.is_mistake() {
+            if before.worth().may_be_spoiled() || played.worth.may_be_spoiled() {
+                self.sentences
+                    .push("That is not proved under the fifty-move rule.".into());
+            }
             self.line = before.right_line(line_moves)?;
         }
         self.judged = Some(Judged {
             verdict: played.verdict,
             best: before.best().into_iter().map(String::from).collect(),
             keeping: before.keeping().into_iter().map(String::from).collect(),
-            by_proof: false,
+            bounds: (!before.is_exact()).then(|| [before.worth().bounds(), played.worth.bounds()]),
         });
         Ok(())
     }
 
-    fn judge_by_proof(&mut self, before: &Proved) {
-        self.judged = before.verdict(self.threefold).map(|verdict| Judged {
-            verdict,
+    /// For a move from a position that the prover refuses.
+    fn leave_open(&mut self) {
+        self.sentences.push("Not settled.".into());
+        self.judged = Some(Judged {
+            verdict: Verdict::Open,
             best: Vec::new(),
-            keeping: before.keeping().into_iter().map(String::from).collect(),
-            by_proof: true,
+            keeping: Vec::new(),
+            bounds: Some([Bounds::default(); 2]),
         });
-        if self.verdict() == Some(Verdict::Blunder) {
-            self.sentences.insert(0, proved_fault(before));
-            self.line.extend(before.best().cloned());
+    }
+
+    /// Adds what there is to say of the position itself. A game of one position is a diagram.
+    fn describe(&mut self, judgement: &Judgement, is_diagram: bool, is_last: bool) {
+        let (position, worth) = (judgement.game().now(), judgement.worth());
+        let source = judgement.proof().source();
+        self.value =
+            (source != Source::Proof).then(|| ValueJson::without_history(worth.bounds(), source));
+        let state = match judgement.is_exact() {
+            true => state(position.turn(), worth),
+            false => sentence(judgement),
+        };
+        if self.threefold {
+            self.sentences.push(format!(
+                "Threefold repetition: a draw can be claimed. Otherwise: {state}."
+            ));
+        } else if is_diagram && !position.is_checkmate() || is_last && worth.is_spoiled() {
+            self.sentences.push(format!("{state}."));
         }
     }
 }
 
-/// What is proved of a blunder, and of a right move.
-fn proved_fault(before: &Proved) -> String {
-    let played = before.played.as_ref().map(|(_, worth)| *worth);
-    let mut text = match played.and_then(|worth| worth.result()) {
-        Some(Outcome::Loss) => "This loses.".to_string(),
-        _ => "This lets the win go.".to_string(),
-    };
-    if let Some(best) = before.best() {
-        let keeps = match before.known.result() {
-            Some(Outcome::Win) => "wins",
-            Some(_) => "holds the draw",
-            None => "does not lose",
-        };
-        text += &format!(" {} {keeps}.", best.san());
+/// For a move beyond the tables that is not proved to be a mistake.
+fn what_is_proved(played: &JudgedMove) -> String {
+    match (played.verdict, played.worth.bounds() == Bounds::default()) {
+        (Verdict::Good, _) => format!("Proved to keep the result: {}.", verdict(played.worth)),
+        (_, true) => "Not settled.".into(),
+        _ => format!(
+            "Not settled whether this keeps the result. After it: {}.",
+            verdict(played.worth)
+        ),
     }
-    if before.known.may_be_spoiled() || played.is_some_and(|worth| worth.may_be_spoiled()) {
-        text += " That is not proved under the fifty-move rule.";
-    }
-    text
 }
 
 /// What is wrong with a move, if anything.
 pub(crate) fn fault(position: Worth, played: &JudgedMove) -> Option<String> {
-    let was_won = position.value().outcome() == Outcome::Win;
+    let was_won = position.bounds().at_least() == Outcome::Win;
     let text = match (played.verdict, played.cost) {
         (Verdict::Best | Verdict::Good | Verdict::Open, _) => return None,
-        (Verdict::Blunder, _) => match (position.result(), played.worth.result()) {
-            (_, Outcome::Loss) => "This loses.",
-            (Outcome::Win, _) => "This lets the win go.",
+        (Verdict::Blunder, _) => match (position.at_most(), played.worth.at_least()) {
+            (_, Outcome::Loss) if played.worth.bounds().at_most() == Outcome::Loss => "This loses.",
+            (Outcome::Win, _) if was_won => "This lets the win go.",
             _ if played.worth.is_spoiled() => "This would lose, but for the fifty-move rule.",
             _ => "This is a draw even without the fifty-move rule.",
         },
@@ -232,26 +196,26 @@ pub(crate) fn fault(position: Worth, played: &JudgedMove) -> Option<String> {
 }
 
 /// What the right moves would have kept.
-fn alternative(before: &Judgement, right: &JudgedMove) -> String {
+fn alternative(before: &Judgement) -> Option<String> {
     let worth = before.worth();
-    let moves = match &before.best()[..] {
-        [] => right.legal.san().into(),
-        best => either(best),
-    };
-    match (worth.value().category(), worth.mate()) {
+    let moves = either(&before.hint().map(|_| before.best())?);
+    Some(match (worth.bounds().category(), worth.mate()) {
         (_, Mate::Repetition) => format!("{moves} draws by repetition."),
-        (Category::Win, Mate::Uncounted) => format!("{moves} wins."),
-        (Category::Win, _) => format!("{worth}, starting with {moves}."),
-        (Category::Loss, _) => format!("After {moves}, {worth}."),
-        (Category::CursedWin, _) => format!("{moves} would win, but for the fifty-move rule."),
-        (Category::Draw, _) => format!("{moves} holds the draw."),
-        (Category::BlessedLoss, _) => format!("{moves} draws by the fifty-move rule."),
-    }
+        (Some(Category::Win), Mate::In(_)) => format!("{worth}, starting with {moves}."),
+        (Some(Category::Loss), _) => format!("After {moves}, {worth}."),
+        (Some(Category::CursedWin), _) => {
+            format!("{moves} would win, but for the fifty-move rule.")
+        }
+        (Some(Category::Draw), _) => format!("{moves} holds the draw."),
+        (Some(Category::BlessedLoss), _) => format!("{moves} draws by the fifty-move rule."),
+        _ if worth.bounds().at_least() == Outcome::Win => format!("{moves} wins."),
+        _ => format!("{moves} does not lose."),
+    })
 }
 
 fn state(turn: Color, worth: Worth) -> String {
     if worth.is_spoiled() {
-        let mate = mates_in(turn, worth.value().dtm());
+        let mate = mates_in(turn, worth.bounds().dtm());
         format!("{mate}, but it is a draw by the fifty-move rule")
     } else {
         worth.to_string()
@@ -263,7 +227,7 @@ fn eval(worth: Worth) -> Option<String> {
     let sign = match worth.winner() {
         Some(Color::White) => "",
         Some(Color::Black) => "-",
-        None => return Some(DRAWN.into()),
+        None => return worth.result().map(|_| DRAWN.into()),
     };
     let plies = worth.mate().plies().filter(|&plies| plies > 0)?;
     Some(format!("[%eval #{sign}{}]", plies.div_ceil(2)))

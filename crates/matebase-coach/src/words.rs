@@ -1,6 +1,6 @@
 //! Phrases that several front ends use.
 
-use matebase::{Color, Move};
+use matebase::{Color, Move, Outcome};
 
 /// Why an answer lacks a count that was asked for.
 pub const UNCOUNTED: &str =
@@ -17,6 +17,18 @@ pub fn mates_in(turn: Color, plies: Option<u32>) -> String {
             )
         }
         None => "Draw".into(),
+    }
+}
+
+/// "White wins", "Draw", "Black wins or draws" or "Not settled", from the worst and the best result for `side`.
+pub fn results_in_words(at_least: Outcome, at_most: Outcome, side: Color) -> String {
+    match (at_least, at_most) {
+        (Outcome::Win, _) => format!("{side} wins"),
+        (_, Outcome::Loss) => format!("{} wins", !side),
+        (Outcome::Draw, Outcome::Draw) => "Draw".into(),
+        (Outcome::Draw, Outcome::Win) => format!("{side} wins or draws"),
+        (Outcome::Loss, Outcome::Draw) => format!("{} wins or draws", !side),
+        (Outcome::Loss, Outcome::Win) => "Not settled".into(),
     }
 }
 
@@ -51,4 +63,9 @@ pub fn either(moves: &[&str]) -> String {
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// With a blank for each control character, so that a user's text stays text, on one line.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }

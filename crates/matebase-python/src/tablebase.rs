@@ -298,7 +298,7 @@ impl PyTablebase {
         question: impl Fn(&Tablebase) -> Result<T, Error> + Send + Sync,
     ) -> PyResult<T> {
         match py.detach(|| without_panic(|| question(&self.known)))? {
-            Err(Error::Unsolved { .. }) => self.solve(py, progress, question),
+            Err(Error::Missing { .. }) => self.solve(py, progress, question),
             answer => answer.map_err(exception),
         }
     }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-use crate::answer::Prover;
 use crate::build::{Paging, build_one, solve_table};
 use crate::chess::{Error, Material, Position};
 use crate::cpu::levels;
@@ -75,13 +74,22 @@ pub fn alter(tablebase: &Tablebase, position: &Position, metric: Metric, plies: 
 }
 
 /// Alters the position's cell in what the prover has solved, and checks that again.
-pub fn check_altered_proof(prover: &mut Prover, position: &Position) -> Result<u64, Error> {
-    crate::prove::check_altered(&mut prover.store, position)
+pub fn check_altered_proof(
+    Tablebase(context): &Tablebase,
+    position: &Position,
+) -> Result<u64, Error> {
+    crate::prove::check_altered(&mut context.store.proofs.subgames.lock(), position)
 }
 
-/// As a prover that is short of memory may: it keeps only the subgames with the position's men.
-pub fn forget_children(prover: &mut Prover, position: &Position) {
-    prover.store.forget_all_but(position);
+/// As a prover that is short of memory may: it keeps only the subgames with the position's men, and no notes.
+pub fn forget_all_but_own_subgames(Tablebase(context): &Tablebase, position: &Position) {
+    context.store.proofs.notebook.clear();
+    context
+        .store
+        .proofs
+        .subgames
+        .lock()
+        .forget_all_but(position);
 }
 
 /// Builds one table through pages, so many slices at a time. `tick` hears the share that is done.

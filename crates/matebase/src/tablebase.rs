@@ -9,7 +9,7 @@ use fearless_simd::Level;
 use crate::build::{self, Limits, Plan};
 use crate::chess::analysis::Analysis;
 use crate::chess::{Color, Error, Material, Move, Position, Value};
-use crate::exact::{dtm50, probe, returns, xray, zugzwang};
+use crate::exact::{dtm50, line, probe, returns, xray, zugzwang};
 use crate::job::Context;
 use crate::runtime::options::{Options, Progress};
 use crate::scan::{self, Check, Found, Query, Stats};
@@ -43,13 +43,10 @@ impl Tablebase {
 
     /// A handle on the same tables, whose probes neither start nor wait for work on more than so many men.
     ///
-    /// They fail at once with [`Error::Unsolved`] instead. What is stored or already solved is answered.
+    /// They fail at once with [`Error::Missing`] instead. What is stored or already solved is answered.
     #[must_use]
     pub fn solving_up_to(&self, men: usize) -> Tablebase {
-        Tablebase(Context {
-            most_men: men.max(2),
-            ..self.0.clone()
-        })
+        Tablebase(self.0.solving_up_to(men))
     }
 
     /// The position's value for the side to move. This is the call for a search.
@@ -70,13 +67,27 @@ impl Tablebase {
         probe::analyse(&self.0, position)
     }
 
-    /// One line of best moves, by both sides, that ends in mate. It is empty in a draw. The clock is ignored.
+    /// One line of best moves, by both sides, that ends in mate and beats the fifty-move rule. It is empty in a draw,
+    /// also in one by that rule.
+    ///
+    /// It is as long as the [`dtm50`](Tablebase::dtm50). Where that is out of reach, it follows [`Analysis::best`].
     ///
     /// # Errors
     ///
     /// As for [`Tablebase::value`].
     pub fn line(&self, position: &Position) -> Result<Vec<Move>, Error> {
-        probe::line(&self.0, position)
+        line::line(&self.0, position)
+    }
+
+    /// As [`Value::dtz`], but a DTZ over 100 is worked out, by solving all that the position can reach once more.
+    ///
+    /// While the cache keeps that, [`value`](Tablebase::value) and [`probe`](Tablebase::probe) have those numbers too.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::dtm50`], and [`Error::TooManyMen`] for a DTZ over 100 with more than five men.
+    pub fn dtz(&self, position: &Position) -> Result<Option<u32>, Error> {
+        probe::dtz(&self.0, position)
     }
 
     /// The plies to mate when both sides also play for the fifty-move rule, from the position's own clock.
@@ -147,6 +158,54 @@ impl Tablebase {
             .map_or(Ok(Vec::new()), |folder| folder.list())
     }
 
+    /// The endings that were solved on the spot and have no table in the folder, in the order in which they were met.
+    ///
+    /// [`Tablebase::store`] them when there is time. One whose storing has failed lately is left out.
+    pub fn unstored(&self) -> Vec<Material> {
+        self.lacking(self.0.store.unstored.list(false))
+    }
+
+    /// The [unstored](Tablebase::unstored) endings whose answers have taken as long as storing would. A batch gains
+    /// by storing them at once.
+    pub fn worth_storing(&self) -> Vec<Material> {
+        self.lacking(self.0.store.unstored.list(true))
+    }
+
+    /// Whether the ending should have a table in the folder, and has none now.
+    pub fn lacks(&self, material: Material) -> bool {
+        let folder = self.0.store.folder_of(material.into());
+        folder.is_some_and(|folder| folder.has(material).is_ok_and(|has| !has))
+    }
+
+    /// As [`Tablebase::build`], for a table that nobody asked for: it leaves up to 2 GiB free on the disk.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tablebase::build`]. The ending is then among the [`store_failures`](Tablebase::store_failures).
+    pub fn store(&self, material: Material) -> Result<(), Error> {
+        build::store(&self.0, material)
+    }
+
+    /// The endings whose storing has failed in the last ten minutes, each with the cause, the latest last.
+    pub fn store_failures(&self) -> Vec<(Material, String)> {
+        self.0.store.unstored.failures()
+    }
+
+    /// Counts an ending among the [`store_failures`](Tablebase::store_failures), as when a user has stopped its storing.
+    pub fn put_off_storing(&self, material: Material, cause: String) {
+        self.0.store.unstored.fail(material, cause);
+    }
+
+    /// What went wrong since the last call without stopping an answer, such as a damaged Syzygy file. Each is said once.
+    pub fn take_notes(&self) -> Vec<String> {
+        self.0.store.notes.take()
+    }
+
+    fn lacking(&self, mut endings: Vec<Material>) -> Vec<Material> {
+        endings.retain(|&material| self.lacks(material));
+        endings
+    }
+
     /// What [`Tablebase::build`] would do.
     ///
     /// # Errors
@@ -207,7 +266,12 @@ impl Tablebase {
     ///
     /// As for [`Tablebase::stats`].
     pub fn find(&self, material: Material, query: Query, limit: usize) -> Result<Found, Error> {
-        scan::find(&self.0, material, query, limit)
+        let mut positions = Vec::new();
+        let total = self.find_each(material, query, limit as u64, |position| {
+            positions.push(position);
+            ControlFlow::Continue(())
+        })?;
+        Ok(Found { positions, total })
     }
 
     /// As [`Tablebase::find`], but it hands each position on as it is found, and gives only the count.
@@ -227,6 +291,7 @@ impl Tablebase {
 
     /// As [`Tablebase::find_each`], but it draws evenly from all matches, none twice, and gives each with its value.
     ///
+    /// It draws from the whole board, so each image of a position is a match of its own, also in the count.
     /// The same seed gives the same positions in the same order, whatever the limit.
     ///
     /// # Errors
@@ -244,6 +309,8 @@ impl Tablebase {
     }
 
     /// A random position that matches, if any does. The same seed picks the same one.
+    ///
+    /// It is [`Tablebase::sample_each`] on a small, random part of the table: far quicker, but only roughly even.
     ///
     /// # Errors
     ///

@@ -1,50 +1,52 @@
+use std::io::Write;
 use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::Duration;
 
 use anyhow::anyhow;
-use matebase::{Error, Move, Position, Prover, Tablebase};
-use matebase_coach::sizes::ON_THE_SPOT;
+use matebase::{Effort, Error, Position, Prover, Tablebase};
+use matebase_coach::proof::{sentence, shortfall_in_words};
+use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 use matebase_coach::words::UNCOUNTED;
-use matebase_coach::{Answer, Extras, Game, Judgement};
+use matebase_coach::{Answer, Extras, Game, Judge, Judgement};
 
 use crate::oracle::Oracle;
-use crate::positions::{Answerer, Asked, PositionArgs};
-use crate::report::write_text;
+use crate::positions::{Answerer, Asked, PositionArgs, Printer};
+use crate::report::{BOLD, write_heading, write_judgement};
 use crate::status::{Status, note};
-use crate::tables::Tables;
+use crate::tables::{Sources, parse_time};
 
-/// Say who mates in how many, and by which moves
+/// The time that a position beyond the tables gets, if it is given as an argument.
+const PROOF_UNASKED: Duration = Duration::from_secs(10);
+
+/// Say who wins, in how many moves, and by which
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   matebase probe '8/8/1QK2kr1/8/8/8/8/8 w - - 0 1'
+  matebase probe '8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w'
   matebase probe --line WKa1 BKa3 WRc2 BQd2 B
-  matebase probe --json --file studies.epd")]
+  matebase probe --json --prove 5s --file studies.epd")]
 pub struct Args {
     #[command(flatten)]
     positions: PositionArgs,
     /// Also give one best line to mate
     #[arg(long)]
     line: bool,
-    /// Add `dtm50` and `best50` to the JSON: the mate under the fifty-move rule, which the text always counts
+    /// Count the mate after every move under the fifty-move rule, whatever that takes; adds `dtm50` and `best50` to the JSON
     #[arg(long)]
     dtm50: bool,
-    /// Name a missing table instead of building it
+    /// The most time to prove each position beyond the tables [default: 10s for an argument, none for a file]
+    #[arg(long, value_name = "TIME", value_parser = parse_time, conflicts_with = "no_build")]
+    prove: Option<Duration>,
+    /// Name a missing table, instead of solving or proving anything in its place
     #[arg(long)]
     no_build: bool,
     /// Only answer, and do not store the missing tables afterwards
     #[arg(long)]
     no_store: bool,
     #[command(flatten)]
-    tables: Tables,
-}
-
-/// What is printed for one position.
-enum Reply {
-    Json(Answer),
-    Text {
-        judgement: Box<Judgement>,
-        line: Vec<Move>,
-        is_zugzwang: bool,
-    },
+    sources: Sources,
 }
 
 struct Prober<'a> {
@@ -53,7 +55,7 @@ struct Prober<'a> {
 }
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
-    let oracle = Oracle::new(&args.tables, if args.no_build { 0 } else { ON_THE_SPOT })?
+    let oracle = Oracle::new(&args.sources, if args.no_build { 0 } else { ON_THE_SPOT })?
         .storing(!args.no_store);
     let mut prober = Prober { args, oracle };
     args.positions.answer_all(status, &mut prober)?;
@@ -63,28 +65,11 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 
 impl Answerer for Prober<'_> {
     fn answer(&mut self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
-        let reply = |tablebase: &Tablebase| self.args.reply(tablebase, asked.game.now());
-        let reply = self.oracle.answer_in(asked.game.now().material(), reply);
-        let reply = reply.map_err(|error| naming_prove(error, asked.game.now()))?;
-        let is_counted = match &reply {
-            Reply::Json(answer) => !self.args.dtm50 || answer.is_counted(),
-            Reply::Text { judgement, .. } => judgement.is_counted(),
+        let text = match self.args.positions.json {
+            true => self.json(asked),
+            false => self.text(asked),
         };
-        if !is_counted {
-            note(format_args!("{}: {UNCOUNTED}", asked.place));
-        }
-        match reply {
-            Reply::Json(answer) => Ok(asked.json(&answer)?),
-            Reply::Text {
-                judgement,
-                line,
-                is_zugzwang,
-            } => {
-                let mut text = Vec::new();
-                write_text(&mut text, &judgement, &line, is_zugzwang)?;
-                Ok(text)
-            }
-        }
+        text.map_err(|error| naming_proofs(error, asked.game.now(), self.args.time(asked)))
     }
 
     fn between_answers(&mut self) -> ControlFlow<()> {
@@ -93,33 +78,165 @@ impl Answerer for Prober<'_> {
     }
 }
 
-/// A position that is too large to be solved on the spot may still be proved.
-fn naming_prove(error: anyhow::Error, position: &Position) -> anyhow::Error {
-    match Prover::accepts(position) {
-        _ if position.material().men() <= ON_THE_SPOT => error,
-        Ok(()) => anyhow!("{error:#}; `matebase prove` may settle it without tables"),
-        Err(cause) => anyhow!("{error:#}; `matebase prove` refuses it too ({cause})"),
+impl Prober<'_> {
+    fn json(&self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
+        let extras = Extras {
+            line: self.args.line,
+            dtm50: self.args.dtm50,
+        };
+        let (judgement, answer) = self.oracle.answer(|tablebase| {
+            let judge = self
+                .args
+                .proving(extras.judge(tablebase, &asked.game), asked);
+            let judgement = judge.judge_with_dtz(&asked.game)?;
+            let answer = Answer::new(&judgement, extras)?;
+            Ok((judgement, answer))
+        })?;
+        self.note_what_is_lacking(&judgement, asked);
+        Ok(asked.json(&answer)?)
+    }
+
+    fn text(&self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
+        let game = &asked.game;
+        let first = Arc::new(FirstVerdict {
+            game: game.clone(),
+            printer: asked.printer.clone(),
+            is_printed: AtomicBool::new(false),
+        });
+        let (judgement, line, is_zugzwang) = self.oracle.answer(|tablebase| {
+            let judgement = self.judge_with_first_verdict(tablebase, asked, &first)?;
+            let line = if self.args.line {
+                judgement.line()?
+            } else {
+                Vec::new()
+            };
+            let is_zugzwang = judgement.is_mutual_zugzwang()?;
+            Ok((judgement, line, is_zugzwang))
+        })?;
+        self.note_what_is_lacking(&judgement, asked);
+        let mut text = Vec::new();
+        if !first.is_printed.load(SeqCst) {
+            write_heading(&mut text, game.now())?;
+        }
+        write_judgement(&mut text, &judgement, &line, is_zugzwang)?;
+        Ok(text)
+    }
+
+    /// With five men, solving and counting take seconds. So who wins is printed as soon as it is known.
+    fn judge_with_first_verdict(
+        &self,
+        tablebase: &Tablebase,
+        asked: &Asked,
+        first: &Arc<FirstVerdict>,
+    ) -> Result<Judgement, Error> {
+        let (game, position) = (&asked.game, asked.game.now());
+        let mut judge = self.args.proving(Judge::new(tablebase), asked);
+        if self.args.dtm50 {
+            judge = judge.counting_every_move();
+        }
+        let men = position.material().men();
+        if men <= SMALL || game.has_repeated() {
+            return judge.judge(game);
+        }
+        let quick = Judge::quick(tablebase);
+        let mut effort = judge.effort_for(position);
+        if men == ON_THE_SPOT && !self.args.no_build {
+            let (first, quick) = (first.clone(), quick.clone());
+            effort = effort.on_progress(move |so_far| {
+                if let Ok(judgement) = quick.judge_proof(&first.game, so_far.clone()) {
+                    first.print(&judgement, "Solving the ending");
+                }
+                ControlFlow::Continue(())
+            });
+        }
+        let proof = Prover::new(tablebase).prove(position, &effort)?;
+        let uncounted = quick.judge_proof(game, proof.clone())?;
+        let lacks_counts =
+            !uncounted.worth().is_counted() || self.args.dtm50 && !uncounted.is_counted();
+        if uncounted.is_exact() && lacks_counts {
+            first.print(&uncounted, "Counting the mate under the fifty-move rule");
+        }
+        judge.judge_proof(game, proof)
+    }
+
+    fn note_what_is_lacking(&self, judgement: &Judgement, asked: &Asked) {
+        let place = asked.place;
+        let is_counted = match self.args.dtm50 {
+            true => judgement.is_counted(),
+            false => {
+                self.args.positions.json
+                    || judgement.worth().is_counted()
+                    || asked.game.has_repeated()
+            }
+        };
+        if judgement.is_exact() && !is_counted {
+            note(format_args!("{place}: {UNCOUNTED}"));
+        }
+        if let Some(shortfall) = judgement
+            .proof()
+            .shortfall()
+            .filter(|_| self.args.time(asked).is_some())
+        {
+            note(format_args!(
+                "{place}: {}",
+                shortfall_in_words(shortfall, "--prove", "--memory")
+            ));
+        }
     }
 }
 
 impl Args {
-    fn reply(&self, tablebase: &Tablebase, position: &Position) -> Result<Reply, Error> {
-        if self.positions.json {
-            let extras = Extras {
-                line: self.line,
-                dtm50: self.dtm50,
-            };
-            return Ok(Reply::Json(Answer::probe(tablebase, position, extras)?));
+    /// The time for proving a position, if it is to be proved.
+    fn time(&self, asked: &Asked) -> Option<Duration> {
+        let unasked = (asked.is_argument && !self.no_build).then_some(PROOF_UNASKED);
+        let is_accepted = |_: &Duration| Prover::accepts(asked.game.now()).is_ok();
+        self.prove.or(unasked).filter(is_accepted)
+    }
+
+    fn proving(&self, judge: Judge, asked: &Asked) -> Judge {
+        match self.time(asked) {
+            Some(time) => judge.proving(Effort::default().time(time)),
+            None => judge,
         }
-        let judgement = Judgement::counting(tablebase, &Game::new(position.clone()), |_| true)?;
-        Ok(Reply::Text {
-            line: if self.line {
-                judgement.line()?
-            } else {
-                Vec::new()
-            },
-            judgement: Box::new(judgement),
-            is_zugzwang: tablebase.is_mutual_zugzwang(position)?,
-        })
+    }
+}
+
+/// The start of an answer, for while the rest takes time.
+struct FirstVerdict {
+    game: Game,
+    printer: Printer,
+    is_printed: AtomicBool,
+}
+
+impl FirstVerdict {
+    /// Prints the judgement once, if it has a result.
+    fn print(&self, judgement: &Judgement, work_ahead: &str) {
+        if judgement.worth().result().is_some() && !self.is_printed.swap(true, SeqCst) {
+            let mut text = Vec::new();
+            let written = write_heading(&mut text, self.game.now()).and_then(|()| {
+                writeln!(
+                    text,
+                    "{BOLD}{}{BOLD:#}. {work_ahead}...",
+                    sentence(judgement)
+                )
+            });
+            // If nobody reads, printing the rest fails too.
+            let _ = written.and_then(|()| self.printer.print(&text));
+        }
+    }
+}
+
+/// Says what a proof can do for a position that is too large for the tables.
+fn naming_proofs(
+    error: anyhow::Error,
+    position: &Position,
+    time: Option<Duration>,
+) -> anyhow::Error {
+    match Prover::accepts(position) {
+        _ if position.material().men() <= ON_THE_SPOT || time.is_some() => error,
+        Ok(()) => {
+            anyhow!("{error:#}; `--prove TIME` or `matebase prove` may settle it without tables")
+        }
+        Err(cause) => anyhow!("{error:#}; `matebase prove` refuses it too ({cause})"),
     }
 }

@@ -3,19 +3,20 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use matebase::{Color, Effort, Outcome, Position, Proof, Prover, Tablebase};
-use matebase_coach::proof::{ProofAnswer, bounds_in_words, sentence};
+use matebase::{Bounds, Color, Effort, Error, Move, Outcome, Prover, Tablebase};
+use matebase_coach::proof::{ProofAnswer, proof_pgn, sentence, shortfall_in_words, verdict};
+use matebase_coach::words::{numbered, results_in_words};
+use matebase_coach::{Extras, Judgement};
 use parking_lot::Mutex;
 
 use crate::positions::{Answerer, Asked, PositionArgs};
-use crate::report::{BOLD, write_diagram};
+use crate::report::{BOLD, write_heading};
 use crate::status::{Status, note};
-use crate::tables::Tables;
+use crate::tables::{Sources, parse_time};
 use crate::words::count;
 
 /// Bounds are not shown while a quick answer may still come.
-const PATIENCE: Duration = Duration::from_millis(300);
+const SHOW_BOUNDS_AFTER: Duration = Duration::from_millis(300);
 /// What a shell reports for a program that Ctrl-C has ended.
 const INTERRUPTED: i32 = 130;
 
@@ -26,7 +27,8 @@ static IS_PROVING: AtomicBool = AtomicBool::new(false);
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   matebase prove '8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w'
-  matebase prove --moves '7k/ppp5/8/PPP5/8/8/8/7K w'
+  matebase prove --moves --line '7k/ppp5/8/PPP5/8/8/8/7K w'
+  matebase prove --pgn '7k/ppp5/8/PPP5/8/8/8/7K w' > breakthrough.pgn
   matebase prove --json --time 5m --file adjourned.epd")]
 pub struct Args {
     #[command(flatten)]
@@ -37,22 +39,30 @@ pub struct Args {
     /// Go on until every move is settled too
     #[arg(long)]
     moves: bool,
+    /// Also give one line that bears the result out
+    #[arg(long)]
+    line: bool,
+    /// Print that line as a game of PGN instead, with the natural tries refuted
+    #[arg(long, conflicts_with = "json")]
+    pgn: bool,
     /// Test a sample of the proof's positions against their moves
     #[arg(long)]
     check: bool,
     #[command(flatten)]
-    tables: Tables,
-}
-
-/// For clap.
-pub fn parse_time(text: &str) -> anyhow::Result<Duration> {
-    humantime::parse_duration(text).context("a time is written as in 30s or 5m")
+    sources: Sources,
 }
 
 struct Session<'a> {
     args: &'a Args,
-    prover: Prover,
+    tablebase: Tablebase,
     is_interrupted: bool,
+}
+
+/// What is printed of one position, beside its judgement.
+enum Play {
+    None,
+    Line(Vec<Move>),
+    Pgn(String),
 }
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
@@ -61,9 +71,13 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
             std::process::exit(INTERRUPTED);
         }
     })?;
+    let options = args.sources.options()?.answer_first();
     let mut session = Session {
         args,
-        prover: Prover::new(&Tablebase::new(args.tables.options()?)),
+        tablebase: Tablebase::new(options.on_progress(|_| match IS_PROVING.load(SeqCst) {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        })),
         is_interrupted: false,
     };
     let answered = args.positions.answer_all(status, &mut session);
@@ -74,29 +88,29 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 
 impl Answerer for Session<'_> {
     fn answer(&mut self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
-        let (position, place) = (asked.game.now(), asked.place);
-        let start = Instant::now();
         IS_PROVING.store(true, SeqCst);
-        let effort = self.args.effort(position.turn(), place);
-        let proof = self.prover.prove(position, &effort);
+        let proved = self.prove(asked);
         self.is_interrupted = !IS_PROVING.swap(false, SeqCst);
-        let proof = proof?;
-        if self.args.check {
-            let positions = count(proof.checked(), "position");
-            note(format_args!("{place}: the check passed, on {positions}"));
-        }
-        if proof.bounds().result().is_none() && !self.is_interrupted {
-            let lacking = match start.elapsed() < self.args.time {
-                true => "--memory",
-                false => "--time",
-            };
-            note(format_args!("{place}: more {lacking} may settle it"));
-        }
+        self.tablebase.take_notes().into_iter().for_each(note);
+        let (judgement, play) = proved?;
+        self.note_what_is_lacking(&judgement, &play, asked.place);
+        let line = match play {
+            Play::Pgn(pgn) => return Ok(pgn.into()),
+            Play::Line(line) => Some(line),
+            Play::None => None,
+        };
         if self.args.positions.json {
-            return Ok(asked.json(&ProofAnswer::new(position, &proof, self.args.moves))?);
+            return Ok(asked.json(
+                &ProofAnswer::new(&judgement, self.args.moves).with_line(line.as_deref()),
+            )?);
         }
         let mut text = Vec::new();
-        write_text(&mut text, position, &proof, self.args.moves)?;
+        write_text(
+            &mut text,
+            &judgement,
+            &line.unwrap_or_default(),
+            self.args.moves,
+        )?;
         Ok(text)
     }
 
@@ -104,6 +118,49 @@ impl Answerer for Session<'_> {
         match self.is_interrupted {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
+        }
+    }
+}
+
+impl Session<'_> {
+    fn prove(&self, asked: &Asked) -> Result<(Judgement, Play), Error> {
+        let (game, args) = (&asked.game, self.args);
+        let effort = args.effort(game.now().turn(), asked.place);
+        let proof = Prover::new(&self.tablebase).prove(game.now(), &effort)?;
+        let judge = Extras::default().judge(&self.tablebase, game);
+        let judgement = judge
+            .proving(Effort::default().time(args.time))
+            .judge_proof(game, proof)?;
+        let play = match (args.pgn, args.line) {
+            (true, _) => proof_pgn(&judgement).map(Play::Pgn),
+            (false, true) => judgement.right_line(None).map(Play::Line),
+            (false, false) => Ok(Play::None),
+        };
+        match play {
+            Err(Error::Cancelled) => Ok((judgement, Play::None)),
+            play => Ok((judgement, play?)),
+        }
+    }
+
+    fn note_what_is_lacking(&self, judgement: &Judgement, play: &Play, place: &str) {
+        let proof = judgement.proof();
+        if self.args.check {
+            let positions = count(proof.checked(), "position");
+            note(format_args!("{place}: the check passed, on {positions}"));
+        }
+        if let Some(shortfall) = proof.shortfall().filter(|_| !self.is_interrupted) {
+            note(format_args!(
+                "{place}: {}",
+                shortfall_in_words(shortfall, "--time", "--memory")
+            ));
+        }
+        if let Play::Line(line) = play
+            && judgement.worth().winner().is_some()
+            && line.last().is_some_and(|last| !last.after().is_checkmate())
+        {
+            note(format_args!(
+                "{place}: the line stops before mate, as the time or the memory ran out"
+            ));
         }
     }
 }
@@ -120,55 +177,58 @@ impl Args {
         let place = place.to_owned();
         let start = Instant::now();
         let goes_on = self.moves;
-        let shown = Mutex::new((Outcome::Loss, Outcome::Win));
+        let shown = Mutex::new(Bounds::default());
         effort.on_progress(move |so_far| {
             let bounds = so_far.bounds();
-            let news = (bounds.at_least(), bounds.at_most());
-            let is_due = start.elapsed() > PATIENCE && (goes_on || bounds.result().is_none());
-            if is_due && std::mem::replace(&mut *shown.lock(), news) != news {
-                let words = bounds_in_words(bounds, turn);
+            let is_due =
+                start.elapsed() > SHOW_BOUNDS_AFTER && (goes_on || bounds.result().is_none());
+            if is_due && std::mem::replace(&mut *shown.lock(), bounds) != bounds {
+                let words = results_in_words(bounds.at_least(), bounds.at_most(), turn);
                 note(format_args!("{place}: proved so far: {words}"));
             }
-            match IS_PROVING.load(SeqCst) {
-                true => ControlFlow::Continue(()),
-                false => ControlFlow::Break(()),
-            }
+            ControlFlow::Continue(())
         })
     }
 }
 
 fn write_text(
     out: &mut impl Write,
-    position: &Position,
-    proof: &Proof,
+    judgement: &Judgement,
+    line: &[Move],
     with_moves: bool,
 ) -> io::Result<()> {
-    let turn = position.turn();
-    write_diagram(out, position)?;
-    let verdict = sentence(position, proof);
+    let (turn, worth) = (judgement.game().now().turn(), judgement.worth());
+    write_heading(out, judgement.game().now())?;
     writeln!(
         out,
-        "\n{position}\n{turn} to move. {BOLD}{verdict}{BOLD:#}."
+        "{turn} to move. {BOLD}{}{BOLD:#}.",
+        sentence(judgement)
     )?;
-    match (proof.bounds().result(), proof.best()) {
-        (Some(Outcome::Win | Outcome::Loss), _) if proof.in_time() => {
-            writeln!(out, "That is also proved under the fifty-move rule.")?;
-        }
-        (Some(Outcome::Win | Outcome::Loss), _) => {
-            writeln!(out, "That is not proved under the fifty-move rule.")?;
-        }
-        (_, Some(best)) => writeln!(out, "{} does not lose.", best.san())?,
-        (_, None) => {}
+    if worth.winner().is_some() {
+        writeln!(out, "That is also proved under the fifty-move rule.")?;
+    } else if worth.may_be_spoiled() {
+        writeln!(out, "That is not proved under the fifty-move rule.")?;
     }
-    if with_moves && !proof.moves().is_empty() {
+    match (
+        judgement.hint().map(|hint| hint.legal.san()),
+        worth.at_least(),
+    ) {
+        (Some(best), Outcome::Loss) => writeln!(out, "{best} resists.")?,
+        (Some(best), Outcome::Draw) if !worth.may_be_spoiled() => {
+            writeln!(out, "{best} does not lose.")?
+        }
+        _ => {}
+    }
+    for sentence in judgement.advice() {
+        writeln!(out, "{sentence}")?;
+    }
+    if !line.is_empty() {
+        writeln!(out, "Line: {}", numbered(turn, 1, line))?;
+    }
+    if with_moves && !judgement.moves().is_empty() {
         writeln!(out)?;
-        for (legal, bounds) in proof.moves() {
-            writeln!(
-                out,
-                "  {:8} {}",
-                legal.san(),
-                bounds_in_words(*bounds, turn)
-            )?;
+        for judged in judgement.moves() {
+            writeln!(out, "  {:8} {}", judged.legal.san(), verdict(judged.worth))?;
         }
     }
     Ok(())

@@ -27,10 +27,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let material = read_material(&args.material)?;
-    let oracle = Oracle::new(&args.tables, ON_THE_SPOT)?;
-    let count = |turn: Color| oracle.answer(|tablebase| tablebase.stats(material, turn));
-    let white = count(Color::White)?;
-    let black = count(Color::Black)?;
+    let oracle = Oracle::new(&args.tables.clone().into(), ON_THE_SPOT)?;
+    let (white, black) = oracle.answer_whole(material, |tablebase| {
+        let count = |turn: Color| tablebase.stats(material, turn);
+        Ok((count(Color::White)?, count(Color::Black)?))
+    })?;
     let mut out = io::stdout();
     if args.json {
         return Ok(write_json(

@@ -1,7 +1,7 @@
 //! What the tables would play, and the lines that bear it out.
 
 use matebase::{Category, Error, Move, Outcome, Tablebase};
-use matebase_coach::{Game, JudgedMove, Judgement, Mate, Worth};
+use matebase_coach::{Game, Judge, JudgedMove, Judgement, Mate, Worth};
 
 use super::board::Board;
 use super::info::{Line, Score};
@@ -33,13 +33,13 @@ pub struct Choice {
 impl Question {
     /// Lines of one move each. It solves the ending if the handle may, and never waits for DTM50.
     pub fn first_moves(&self, tablebase: &Tablebase) -> Result<Choice, Error> {
-        let judgement = Judgement::quick(tablebase, &self.game)?;
+        let judgement = Judge::quick(tablebase).judge(&self.game)?;
         self.choose(&judgement, |first| Ok(vec![first.legal.clone()]))
     }
 
     /// Lines to mate, as far as the handle knows or may solve the endings on the way.
     pub fn whole_lines(&self, tablebase: &Tablebase) -> Result<Choice, Error> {
-        let judgement = Judgement::new(tablebase, &self.game)?;
+        let judgement = Judge::new(tablebase).judge(&self.game)?;
         self.choose(&judgement, |first| judgement.line_from(first))
     }
 
@@ -47,7 +47,11 @@ impl Question {
     pub fn counted_lines(&self, tablebase: &Tablebase) -> Result<Choice, Error> {
         let is_narrowed = self.allowed.len() < self.game.now().moves().len();
         let shows_others = is_narrowed || self.preferences.lines > 1;
-        let judgement = Judgement::counting(tablebase, &self.game, |_| shows_others)?;
+        let judgement = match Judge::new(tablebase) {
+            judge if shows_others => judge.counting_every_move(),
+            judge => judge,
+        }
+        .judge(&self.game)?;
         self.choose(&judgement, |first| judgement.line_from(first))
     }
 
@@ -56,7 +60,7 @@ impl Question {
         judgement: &Judgement,
         line_from: impl Fn(&JudgedMove) -> Result<Vec<Move>, Error>,
     ) -> Result<Choice, Error> {
-        let first = match judgement.worth().result() {
+        let first = match judgement.worth().at_least() {
             Outcome::Draw => judgement.choose(self.game.now().move_number().into())?,
             Outcome::Win | Outcome::Loss => judgement.hint(),
         };
@@ -73,7 +77,7 @@ impl Question {
         };
         for judged in shown {
             let line = line_from(judged)?;
-            let result = judged.worth.result();
+            let result = judged.worth.at_least();
             choice.is_counted &= judged.worth.is_counted();
             choice.is_cut_short |= result != Outcome::Draw && !ends_in_mate(&line);
             choice.lines.push(Line {
@@ -92,17 +96,17 @@ fn ends_in_mate(line: &[Move]) -> bool {
 
 /// A mate is claimed only if it is proved, no other move may still turn out better, and the line shows all of it.
 fn score(position: Worth, first: Worth, line: &[Move]) -> Score {
-    let sign = match first.value().outcome() {
+    let sign = match first.bounds().at_least() {
         Outcome::Loss => -1,
         Outcome::Win | Outcome::Draw => 1,
     };
     let is_shown = |plies| line.len() == plies as usize && ends_in_mate(line);
-    match (first.value().category(), first.mate()) {
+    match (*first.bounds().categories().start(), first.mate()) {
         (Category::Draw, _) | (_, Mate::Repetition) => Score::Centipawns(0),
         (Category::CursedWin | Category::BlessedLoss, _) => Score::Centipawns(sign),
         (_, Mate::In(plies)) if position.is_counted() && is_shown(plies) => {
             Score::Mate(sign * i64::from(plies.div_ceil(2)))
         }
-        _ => Score::Centipawns(sign * (WON - i64::from(first.value().dtm().unwrap_or(0)))),
+        _ => Score::Centipawns(sign * (WON - i64::from(first.bounds().dtm().unwrap_or(0)))),
     }
 }

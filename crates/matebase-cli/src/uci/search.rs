@@ -268,7 +268,11 @@ impl Search {
             self.stage = Stage::Decided;
         } else if let Some(game) = self.setup.game.clone() {
             match self.question(game).first_moves(&players.tables.known) {
-                Err(Error::Unsolved { .. }) => self.ask_background(Work::Solve, players),
+                Err(Error::Missing { material, .. })
+                    if material.men() <= matebase_coach::sizes::ON_THE_SPOT =>
+                {
+                    self.ask_background(Work::Solve, players)
+                }
                 choice => self.hear_tables(Work::Solve, choice, players),
             }
         } else if !self.ask_engine(players) {

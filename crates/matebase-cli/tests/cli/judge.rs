@@ -73,14 +73,14 @@ fn dtm50_and_its_best_moves_are_those_of_chesstb() {
 }
 
 #[test]
-fn the_fields_that_ignore_the_clock_still_do() {
+fn dtm_ignores_the_clock_but_best_and_line_do_not() {
     let fen = "k7/8/2K5/8/8/8/6P1/7R w - - 98 90";
     let answer = |more| serde_json::from_str::<Value>(&probe(&["--json", more, fen])).unwrap();
     let counted = answer("--dtm50");
     assert_eq!([&counted["dtm"], &counted["dtm50"]], [3, 5]);
-    assert_eq!(counted["best"], json!(["Kb6", "Kc7"]));
+    assert_eq!(counted["best"], json!(["g3", "g4"]));
     let plain = answer("--line");
-    assert_eq!(plain["line"].as_array().unwrap().len(), 3);
+    assert_eq!(plain["line"].as_array().unwrap().len(), 5);
     assert_eq!(plain.get("dtm50").or(plain.get("best50")), None);
 }
 

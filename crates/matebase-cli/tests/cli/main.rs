@@ -1,6 +1,7 @@
 //! The binary, run as users run it.
 
 mod annotate;
+mod best;
 mod contest;
 mod export;
 mod find;
@@ -10,6 +11,7 @@ mod probe;
 mod prove;
 mod puzzles;
 mod serve;
+mod sources;
 mod study;
 mod tables;
 mod uci;

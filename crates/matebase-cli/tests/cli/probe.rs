@@ -16,7 +16,7 @@ fn json_has_the_promised_fields() {
     let first = json!({"uci": "c6d5", "san": "Kd5+", "result": "win", "dtm": 45, "dtz": 35, "category": "win"});
     assert!(answer["moves"].take().as_array().unwrap()[..2].contains(&first));
     let rest = json!({"fen": "8/8/1QK2kr1/8/8/8/8/8 w - - 0 1", "result": "win", "dtm": 45, "dtz": 35, "category": "win",
-        "best": ["Kd5+", "Qe3"], "moves": null, "line": null});
+        "best": ["Kd5+", "Qe3"], "moves": null, "line": null, "source": "table"});
     assert_eq!(answer, rest);
     assert!(
         ran.status == 0 && ran.err.contains("solving in memory"),

@@ -10,12 +10,13 @@ const HARD: &str = "8/p4p2/6p1/6k1/r7/3R4/6PK/8 b - - 2 49";
 fn the_json_has_the_bounds_the_move_and_with_moves_those_of_each() {
     let plain = run(&["prove", "--json", NINE_MEN], "");
     let expected = json!({
-        "fen": NINE_MEN, "result": "win", "at_least": "win", "at_most": "win", "move": "Kb1", "in_time": true
+        "fen": NINE_MEN, "result": "win", "at_least": "win", "at_most": "win", "move": "Kb1", "in_time": true,
+        "category": "win", "source": "proof"
     });
     assert_eq!((plain.status, plain.json()), (0, vec![expected]));
 
     let ran = run(&["prove", "--json", "--moves", "--check"], NINE_MEN);
-    let draws = json!({"uci": "a1a2", "san": "Ka2", "at_least": "draw", "at_most": "draw"});
+    let draws = json!({"uci": "a1a2", "san": "Ka2", "at_least": "draw", "at_most": "draw", "category": "draw"});
     assert_eq!(ran.json()[0]["moves"][1], draws);
     assert!(ran.err.contains("the check passed"), "{ran:?}");
 }
@@ -43,8 +44,8 @@ fn a_refusal_costs_only_its_own_line() {
 
 #[test]
 fn probe_names_prove_for_what_is_too_large() {
-    run(&["probe", NINE_MEN], "").refused(&["too many men", "`matebase prove`"]);
-    run(&["probe", "8/8/8/4r2p/5p1k/8/3K4/6R1 w"], "").refused(&["`matebase prove`"]);
+    run(&["probe"], NINE_MEN).refused(&["too many men", "`matebase prove`"]);
+    run(&["probe"], "8/8/8/4r2p/5p1k/8/3K4/6R1 w").refused(&["`matebase prove`"]);
 }
 
 #[cfg(unix)]

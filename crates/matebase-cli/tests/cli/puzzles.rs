@@ -113,6 +113,26 @@ fn names_and_comments_stay_text() {
 }
 
 #[test]
+fn no_control_character_is_written() {
+    let game = format!("[White \"a\x1b[2J\u{9b}\"]\n{QUEEN}1. Qg3 {{b\x1b]0;c\x07}} *");
+    for format in ["pgn", "html"] {
+        let out = puzzles(&game, &["--format", format, "--title", "d\x1b\x0c"]).out;
+        let is_text = |c: char| c == '\n' || !c.is_control();
+        assert!(out.contains("a [2J") && out.chars().all(is_text), "{out}");
+    }
+}
+
+#[test]
+fn blacks_mate_has_no_result_so_that_lichess_shows_his_side() {
+    let ran = puzzles("[FEN \"6q1/8/8/8/8/1k6/8/K7 b\"] 1... Qg6 *", &[]);
+    assert!(
+        ran.out.contains("[Result \"*\"]") && ran.out.contains("Qg1#"),
+        "{ran:?}"
+    );
+    assert!(words(&ran).ends_with(" *"));
+}
+
+#[test]
 fn bad_games_get_the_messages_of_annotate_and_the_rest_are_done() {
     let errors = |ran: &Ran| {
         let errors = ran.err.lines().filter(|line| line.starts_with("error"));

@@ -2,8 +2,10 @@
 
 use matebase::{Category, Outcome};
 
-use super::{Judgement, Mate, Verdict};
-use crate::words::{either, mates_in};
+use super::judgement::Judgement;
+use super::verdict::Verdict;
+use super::worth::Mate;
+use crate::words::{either, mates_in, results_in_words};
 
 impl Judgement {
     /// Sentences to follow the position's worth. There are none where neither rule bears on it.
@@ -14,23 +16,24 @@ impl Judgement {
     }
 
     fn fifty_move_advice(&self) -> Vec<String> {
-        let value = self.worth.value;
+        let bounds = self.worth.bounds;
         let side = self.worth.side;
         let best = either(&self.best());
-        let is_delayed = self.dtm50 > value.dtm() && self.worth.mate.plies().is_some();
+        let is_delayed = self.worth.mate.plies() > bounds.dtm() && !self.game.has_repeated();
         let holds_out = |loser| {
-            format!(
-                "{loser} can hold out until the clock has run out. Without the rule, {}.",
-                mates_in(side, value.dtm())
-            )
+            let mate = match bounds.dtm() {
+                Some(dtm) => mates_in(side, Some(dtm)),
+                None => results_in_words(bounds.at_least(), bounds.at_most(), side),
+            };
+            format!("{loser} can hold out until the clock has run out. Without the rule, {mate}.")
         };
-        match value.category() {
-            Category::CursedWin => vec![holds_out(!side)],
-            Category::BlessedLoss if self.any_is(Verdict::FiftyMove) => {
+        match bounds.category() {
+            Some(Category::CursedWin) => vec![holds_out(!side)],
+            Some(Category::BlessedLoss) if self.any_is(Verdict::FiftyMove) => {
                 vec![holds_out(side), format!("To keep that draw, play {best}.")]
             }
-            Category::BlessedLoss => vec![holds_out(side)],
-            Category::Win if is_delayed => {
+            Some(Category::BlessedLoss) => vec![holds_out(side)],
+            Some(Category::Win) if is_delayed => {
                 let play = if self.any_is(Verdict::Slower) {
                     "Play"
                 } else {
@@ -41,7 +44,7 @@ impl Judgement {
                     self.worth
                 )]
             }
-            Category::Loss if is_delayed => vec![format!(
+            Some(Category::Loss) if is_delayed => vec![format!(
                 "The fifty-move clock delays the mate. To hold out longest, play {best}."
             )],
             _ => Vec::new(),
@@ -49,9 +52,9 @@ impl Judgement {
     }
 
     fn repetition_advice(&self) -> Option<String> {
-        let outcome = self.worth.value.outcome();
+        let outcome = self.worth.bounds.result()?;
         let repeating = self.sans(|judged| {
-            judged.worth.mate == Mate::Repetition && judged.worth.value.outcome() == outcome
+            judged.worth.mate == Mate::Repetition && judged.worth.bounds.result() == Some(outcome)
         });
         if repeating.is_empty() {
             return None;

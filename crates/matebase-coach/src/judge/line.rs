@@ -1,10 +1,11 @@
-//! Lines of play: the one walker to mate, and the most testing line of a draw.
+//! Lines of play in a game: to mate, or the most testing line of a draw.
 
-use matebase::{Category, Error, Move, Outcome, Position, Tablebase};
+use matebase::{Error, Move, Outcome, Prover};
 
-use super::count::unless_unknown;
-use super::{JudgedMove, Judgement, Mate};
+use super::judgement::{JudgedMove, Judgement};
+use super::worth::{Mate, Worth};
 use crate::Game;
+use crate::sizes::SMALL;
 
 /// A draw has no end to play to, so its line shows this many moves.
 const MOVES_OF_A_DRAW: usize = 6;
@@ -15,46 +16,53 @@ impl Judgement {
     /// It has at most so many moves of the side to move. A line that is cut short ends with one of them.
     pub fn right_line(&self, most_moves: Option<usize>) -> Result<Vec<Move>, Error> {
         let plies = |moves: usize| moves.saturating_mul(2).saturating_sub(1);
-        match most_moves {
-            Some(0) => Ok(Vec::new()),
-            _ if self.worth.result() == Outcome::Draw => {
-                self.testing_line(plies(most_moves.unwrap_or(MOVES_OF_A_DRAW)))
+        match (most_moves, self.hint()) {
+            (Some(0), _) | (_, None) => Ok(Vec::new()),
+            (_, Some(first)) if ends_in_mate(self.worth) => {
+                self.line_within(first, most_moves.map_or(usize::MAX, plies))
             }
-            _ => {
-                let mut line = self.line()?;
-                line.truncate(most_moves.map_or(usize::MAX, plies));
-                Ok(line)
-            }
+            _ => self.testing_line(plies(most_moves.unwrap_or(MOVES_OF_A_DRAW))),
         }
     }
 
-    /// Best play by both sides, to mate. It is empty in a draw.
+    /// Best play by both sides, to mate. It is empty in a draw, and while the result is not known.
     pub fn line(&self) -> Result<Vec<Move>, Error> {
         match self.hint() {
-            Some(first) if self.worth.result() != Outcome::Draw => self.line_from(first),
+            Some(first) if ends_in_mate(self.worth) => self.line_from(first),
             _ => Ok(Vec::new()),
         }
     }
 
     /// One of the moves, and best play from there to mate. After a move that draws, nothing follows.
     ///
-    /// It stops early where going on takes work that the judgement may not start.
+    /// It stops early where going on takes work that the judge may not do.
     pub fn line_from(&self, first: &JudgedMove) -> Result<Vec<Move>, Error> {
+        self.line_within(first, usize::MAX)
+    }
+
+    fn line_within(&self, first: &JudgedMove, plies: usize) -> Result<Vec<Move>, Error> {
         let mut game = self.game.clone();
         let mut line = Vec::new();
         let mut next = Some(first.clone());
-        while let Some(JudgedMove { legal, worth, .. }) = next {
+        let mut may_walk = true;
+        while let Some(JudgedMove { legal, worth, .. }) = next.take() {
             let is_clear = legal.is_zeroing() || !game.has_repeated();
             game.push(legal.after().clone());
             line.push(legal);
-            next = match worth.mate {
-                Mate::None | Mate::Repetition => None,
-                Mate::In(plies) if is_clear => {
-                    line.extend(mate_in(&self.counter, game.now(), plies - 1)?);
-                    None
+            if !ends_in_mate(worth) || line.len() == plies {
+                break;
+            }
+            // With its count known and no history in the way, the rest is the library's.
+            if may_walk && is_clear && matches!(worth.mate, Mate::In(_)) {
+                if let Some(rest) =
+                    Error::unless_out_of_reach(self.judge.tablebase.line(game.now()))?
+                {
+                    line.extend(rest.into_iter().take(plies - line.len()));
+                    break;
                 }
-                _ => self.best_move_in(&game)?,
-            };
+                may_walk = false;
+            }
+            next = self.later(&game)?.and_then(|later| later.hint().cloned());
         }
         Ok(line)
     }
@@ -71,57 +79,41 @@ impl Judgement {
                 _ if is_own_move || judgement.has_more_than_a_king() => judgement.choose(0)?,
                 _ => None,
             };
-            let Some(JudgedMove { legal, .. }) = chosen else {
+            let Some(JudgedMove { legal, worth, .. }) = chosen else {
                 break;
             };
             let game = judgement.game.then(legal.after());
             line.push(legal.clone());
-            if line.len() == plies || game.end().is_some() {
+            if line.len() == plies || game.end().is_some() || worth.result().is_none() {
                 break;
             }
-            next = self.judgement_of(&game)?;
+            next = self.later(&game)?;
         }
         Ok(line)
     }
 
-    fn best_move_in(&self, game: &Game) -> Result<Option<JudgedMove>, Error> {
-        let judgement = self.judgement_of(game)?;
-        Ok(judgement.and_then(|judgement| judgement.moves.into_iter().next()))
+    /// The judgement of the position after a move. `None` if that takes work which the judge may not do.
+    pub fn after(&self, legal: &Move) -> Result<Option<Judgement>, Error> {
+        self.later(&self.game.then(legal.after()))
     }
 
-    /// `None` if it takes work that this judgement may not start.
-    fn judgement_of(&self, game: &Game) -> Result<Option<Judgement>, Error> {
-        let judgement = Judgement::with(&self.tablebase, &self.counter, game, |_| false);
-        unless_unknown(judgement)
-    }
-}
-
-/// The line from a position whose DTM50 is `plies`. This is far less work than counting each move.
-fn mate_in(tablebase: &Tablebase, start: &Position, plies: u32) -> Result<Vec<Move>, Error> {
-    let mut line: Vec<Move> = Vec::new();
-    for left in (1..=plies).rev() {
-        let position = line.last().map_or(start, Move::after);
-        match unless_unknown(step(tablebase, position, left))?.flatten() {
-            Some(legal) => line.push(legal),
-            None => break,
-        }
-    }
-    Ok(line)
-}
-
-/// A move that leaves a DTM50 of `plies - 1`.
-fn step(tablebase: &Tablebase, position: &Position, plies: u32) -> Result<Option<Move>, Error> {
-    for (legal, value) in tablebase.probe(position)?.moves() {
-        let is_best = match value.category() {
-            Category::Win => tablebase.mates_within(legal.after(), plies - 1)?,
-            Category::Loss if plies.is_multiple_of(2) => {
-                plies == 2 || !tablebase.mates_within(legal.after(), plies - 3)?
-            }
-            _ => false,
+    /// A later position's judgement.
+    ///
+    /// A proof goes on through five men unless they are solved already: it needs milliseconds there, and solving seconds.
+    fn later(&self, game: &Game) -> Result<Option<Judgement>, Error> {
+        let judgement = match self.is_exact() {
+            true => self.judge.judge_best(game),
+            false => (self.judge.clone().proving_beyond(SMALL)).judge_best(game),
         };
-        if is_best {
-            return Ok(Some(legal.clone()));
+        match judgement {
+            Err(_) if Prover::accepts(game.now()).is_err() => Ok(None),
+            judgement => Error::unless_out_of_reach(judgement),
         }
     }
-    Ok(None)
+}
+
+/// A proof's win goes on to mate even where it is not known to beat the clock.
+fn ends_in_mate(worth: Worth) -> bool {
+    matches!(worth.bounds.result(), Some(Outcome::Win | Outcome::Loss))
+        && worth.result() != Some(Outcome::Draw)
 }

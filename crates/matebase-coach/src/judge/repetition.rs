@@ -1,13 +1,13 @@
 //! What it costs the winner to keep clear of the positions that have stood twice.
 //!
 //! Those count as drawn, and a search finds the mate around them. No other position matters: on the
-//! quickest way to mate none comes twice, so one that has stood once does not reach three.
+//! quickest way to mate none comes twice, so one that has stood once does not reach three. Where the search is cut
+//! short, the solver can still tell whether there is a way around at all.
 
 use std::collections::HashMap;
 
-use matebase::{Category, Error, Position, Tablebase};
+use matebase::{Bounds, Category, Error, Move, Position, PositionKey, Proof, Source, Tablebase};
 
-use super::count::unless_unknown;
 use super::worth::Mate;
 use crate::Game;
 
@@ -18,31 +18,112 @@ const BUDGET: usize = 1_000;
 /// The positions that any move gets.
 const GLANCE: usize = 8;
 
-/// How hard to look at a move.
-#[derive(Clone, Copy)]
-pub enum Effort {
-    Glance,
-    /// Half of the budget that is left.
-    Full,
+/// The work that may be done on the moves that cannot be best.
+pub(super) struct Checked<'a> {
+    /// It may solve an ending once more, with the repeated positions drawn.
+    pub counter: &'a Tablebase,
+    /// These moves get their share of the search.
+    pub is_counted: &'a dyn Fn(&Move) -> bool,
+    /// If the search is cut short, these are worth that solving.
+    pub is_checked: &'a dyn Fn(&Move) -> bool,
+}
+
+/// Turns each move's mate with no history into its mate in this game.
+///
+/// Beyond our tables there are no distances to search by, so only the move and the reply are looked at, by `Worth`.
+pub(super) fn mates_in_game(
+    game: &Game,
+    proof: &Proof,
+    checked: &Checked,
+    mates: &mut [Mate],
+) -> Result<(), Error> {
+    if proof.source() != Source::Table || mates.iter().all(|&mate| mate == Mate::None) {
+        return Ok(());
+    }
+    let own = proof.bounds().category();
+    let mut search = DetourSearch::new(checked.counter, game);
+    let mut quickest_win = NEVER;
+    for ((legal, bounds), mate) in proof.moves().iter().zip(&mut *mates) {
+        let wins = bounds.category() == Some(Category::Win);
+        *mate = match *mate {
+            Mate::None => Mate::None,
+            _ if game.would_be_threefold(legal.after()) => Mate::Repetition,
+            _ if wins && game.can_repeat_after(legal.after()) => Mate::Repetition,
+            Mate::In(plies) => {
+                let may_be_best = bounds.category() == own && plies <= quickest_win;
+                search.mate(
+                    legal.after(),
+                    plies - 1,
+                    may_be_best || (checked.is_counted)(legal),
+                )?
+            }
+            uncounted => uncounted,
+        };
+        if let (true, Mate::In(plies)) = (wins, *mate) {
+            quickest_win = quickest_win.min(plies);
+        }
+    }
+    // A mate that the search has followed to its end settles the position, whatever the other moves do.
+    let is_settled = quickest_win != NEVER;
+    for category in [Category::Win, Category::Loss] {
+        let is_in_doubt = |((legal, bounds), mate): &(&(Move, Bounds), &mut Mate)| {
+            let matters = !is_settled && own == Some(category) || (checked.is_checked)(legal);
+            matters
+                && bounds.category() == Some(category)
+                && !legal.is_zeroing()
+                && matches!(mate, Mate::AtLeast(_) | Mate::Uncounted)
+        };
+        let in_doubt = proof.moves().iter().zip(&mut *mates).filter(is_in_doubt);
+        let in_doubt = in_doubt.map(|((legal, _), mate)| (legal.after(), mate));
+        mark_forced_repetitions(checked.counter, game, category, in_doubt.collect())?;
+    }
+    Ok(())
+}
+
+/// Asks the solver after which of some moves, all of this category, the winner cannot avoid the repeated positions.
+fn mark_forced_repetitions(
+    counter: &Tablebase,
+    game: &Game,
+    category: Category,
+    moves: Vec<(&Position, &mut Mate)>,
+) -> Result<(), Error> {
+    if moves.is_empty() {
+        return Ok(());
+    }
+    let mover = game.now().turn();
+    let winner = if category == Category::Win {
+        mover
+    } else {
+        !mover
+    };
+    let afters = Vec::from_iter(moves.iter().map(|(after, _)| *after));
+    let returns =
+        Error::unless_out_of_reach(counter.forced_returns(winner, game.repeated(), &afters))?;
+    for ((_, mate), forced) in moves.into_iter().zip(returns.unwrap_or_default()) {
+        if forced.is_some() {
+            *mate = Mate::Repetition;
+        }
+    }
+    Ok(())
 }
 
 /// A search for one side's mates, which keeps what it learns from move to move.
-pub struct Search<'a> {
+struct DetourSearch<'a> {
     /// It starts no work.
     tablebase: Tablebase,
     game: &'a Game,
     /// The DTM of the repeated position nearest to mate. A mate as quick as that has passed them all.
     nearest: u32,
-    /// By FEN. The search ends at a zeroing move, so the clock fixes the move number.
-    known: HashMap<String, Bounds>,
+    /// By position and clock.
+    known: HashMap<(PositionKey, u32), Plies>,
     /// The positions that may still be expanded: for later moves, and for the one at hand.
     budget: usize,
     allowance: usize,
 }
 
-/// On the plies to mate.
+/// Bounds on the plies to mate.
 #[derive(Clone, Copy)]
-struct Bounds {
+struct Plies {
     at_least: u32,
     at_most: u32,
 }
@@ -56,22 +137,27 @@ enum Stop {
 impl From<Error> for Stop {
     fn from(error: Error) -> Stop {
         match error {
-            Error::Unsolved { .. } => Stop::CutShort,
+            error if error.is_out_of_reach() => Stop::CutShort,
             error => Stop::Failed(error),
         }
     }
 }
 
-impl<'a> Search<'a> {
-    pub fn new(tablebase: &Tablebase, game: &'a Game) -> Search<'a> {
+impl<'a> DetourSearch<'a> {
+    fn new(tablebase: &Tablebase, game: &'a Game) -> DetourSearch<'a> {
         let tablebase = tablebase.solving_up_to(0);
         // One with other castling rights may not be solved, and is not worth solving.
         let dtm = |position| match tablebase.value(position) {
             Ok(value) => value.dtm(),
             Err(_) => Some(0),
         };
-        Search {
-            nearest: game.repeated().filter_map(dtm).min().unwrap_or(NEVER),
+        DetourSearch {
+            nearest: game
+                .repeated()
+                .iter()
+                .filter_map(dtm)
+                .min()
+                .unwrap_or(NEVER),
             tablebase,
             game,
             known: HashMap::new(),
@@ -80,15 +166,12 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The mate by a move that leads to `after`, whose DTM50 is `dtm50`.
-    pub fn mate(&mut self, after: &Position, dtm50: u32, effort: Effort) -> Result<Mate, Error> {
+    /// The mate by a move that leads to `after`, whose DTM50 is `dtm50`. One that `matters` gets half of the budget that is left.
+    fn mate(&mut self, after: &Position, dtm50: u32, matters: bool) -> Result<Mate, Error> {
         if self.is_clear(after, dtm50) {
             return Ok(Mate::In(dtm50 + 1));
         }
-        let share = match effort {
-            Effort::Glance => 0,
-            Effort::Full => self.budget / 2,
-        };
+        let share = if matters { self.budget / 2 } else { 0 };
         self.allowance = share + GLANCE;
         let mate = self.deepen(after, dtm50);
         self.budget -= share.saturating_sub(self.allowance);
@@ -117,14 +200,14 @@ impl<'a> Search<'a> {
         if self.game.would_be_threefold(position) {
             return Ok(NEVER);
         }
-        let fewest = match unless_unknown(self.tablebase.dtm50(position))?.flatten() {
+        let fewest = match Error::unless_out_of_reach(self.tablebase.dtm50(position))?.flatten() {
             Some(dtm50) if self.is_clear(position, dtm50) => return Ok(dtm50),
             Some(dtm50) => dtm50,
             None if position.clock() == 0 => return Err(Stop::CutShort),
             None => self.tablebase.value(position)?.dtm().unwrap_or(NEVER),
         };
-        let fen = position.to_string();
-        let mut bounds = self.known.get(&fen).copied().unwrap_or(Bounds {
+        let key = (position.key(), position.clock());
+        let mut bounds = self.known.get(&key).copied().unwrap_or(Plies {
             at_least: fewest,
             at_most: NEVER,
         });
@@ -145,7 +228,7 @@ impl<'a> Search<'a> {
         } else {
             bounds.at_least = plies;
         }
-        self.known.insert(fen, bounds);
+        self.known.insert(key, bounds);
         Ok(plies)
     }
 
@@ -166,7 +249,7 @@ impl<'a> Search<'a> {
     }
 
     fn longest_defence(&mut self, position: &Position, limit: u32) -> Result<u32, Stop> {
-        if can_repeat(self.game, position) {
+        if self.game.can_repeat_after(position) {
             return Ok(NEVER);
         }
         let mut longest = 0;
@@ -179,13 +262,4 @@ impl<'a> Search<'a> {
         }
         Ok(longest)
     }
-}
-
-/// Whether the side to move in `position` has a move that repeats for the third time.
-pub fn can_repeat(game: &Game, position: &Position) -> bool {
-    game.has_repeated()
-        && position
-            .moves()
-            .iter()
-            .any(|legal| game.would_be_threefold(legal.after()))
 }

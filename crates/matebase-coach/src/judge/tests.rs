@@ -1,9 +1,10 @@
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use fastrand::Rng;
-use matebase::{Category, Color, Move, Outcome, Position, Tablebase};
+use matebase::{Category, Color, Effort, Move, Outcome, Position, Tablebase};
 
-use super::{JudgedMove, Judgement, Mate, Verdict};
+use super::{Judge, JudgedMove, Judgement, Mate, Verdict};
 use crate::input::read_position;
 use crate::{End, Game};
 
@@ -27,7 +28,10 @@ fn game(fen: &str, sans: &str) -> Game {
 }
 
 fn judge(game: &Game) -> Judgement {
-    Judgement::counting(&TABLEBASE, game, |_| true).unwrap()
+    Judge::new(&TABLEBASE)
+        .counting_every_move()
+        .judge(game)
+        .unwrap()
 }
 
 fn verdict(judgement: &Judgement, san: &str) -> Verdict {
@@ -98,7 +102,7 @@ fn moves_are_ranked_by_result_and_then_by_the_mate_that_holds() {
         let judgement = judge(&Game::new(position));
         let key = |judged: &JudgedMove| {
             let plies = i64::from(judged.worth.mate().plies().unwrap_or(0));
-            let category = judged.worth.value().category();
+            let category = judged.worth.bounds().category().unwrap();
             (
                 category,
                 if category == Category::Win {
@@ -120,7 +124,7 @@ fn the_count_follows_from_the_moves_and_its_line_beats_the_clock() {
     let mut delayed = 0;
     for position in near_the_limit(60) {
         let judgement = judge(&Game::new(position.clone()));
-        let value = judgement.worth().value();
+        let value = TABLEBASE.value(&position).unwrap();
         // The judge takes it from the moves, and the library from the position.
         let plies = judgement.worth().mate().plies();
         assert_eq!(plies, TABLEBASE.dtm50(&position).unwrap(), "{position}");
@@ -148,7 +152,7 @@ fn the_count_follows_from_the_moves_and_its_line_beats_the_clock() {
 fn the_hints_win_what_is_won_even_with_no_count() {
     // The shared one may hold counts from other tests.
     let fresh = Tablebase::default();
-    let quick = |game: &Game| Judgement::quick(&fresh, game).unwrap();
+    let quick = |game: &Game| Judge::quick(&fresh).judge(game).unwrap();
     let mut uncounted = 0;
     for position in near_the_limit(40) {
         if TABLEBASE.value(&position).unwrap().category() != Category::Win {
@@ -162,7 +166,7 @@ fn the_hints_win_what_is_won_even_with_no_count() {
                 first.worth().to_string(),
                 format!("{} wins", position.turn())
             );
-            assert!(first.best().is_empty());
+            assert!(!first.best().is_empty());
         }
         let (end, _) = follow_hints(start.clone(), quick);
         assert!(
@@ -246,7 +250,7 @@ fn the_count_around_repetitions_is_that_of_the_rules_and_the_hints_keep_it() {
     for _ in 0..150 {
         let game = dithering(&mut rng);
         let judgement = judge(&game);
-        if judgement.worth().result() != Outcome::Win {
+        if judgement.worth().result() != Some(Outcome::Win) {
             continue;
         }
         let Mate::In(plies) = judgement.worth().mate() else {
@@ -255,11 +259,70 @@ fn the_count_around_repetitions_is_that_of_the_rules_and_the_hints_keep_it() {
         assert!(mates_within(&game, plies), "{game:?}");
         assert!(plies == 1 || !mates_within(&game, plies - 2), "{game:?}");
         assert_eq!(judgement.line().unwrap().len(), plies as usize);
-        detours += usize::from(Some(plies) > judgement.worth().value().dtm());
+        detours += usize::from(Some(plies) > judgement.worth().bounds().dtm());
         let (end, played) = follow_hints(game, judge);
         assert_eq!((end.end(), played), (Some(End::Checkmate), plies as usize));
     }
     assert!(detours >= 3, "{detours}");
+}
+
+#[test]
+fn a_repetition_that_the_winner_cannot_avoid_is_a_draw_however_far_off() {
+    // After Kd6, only Kf5 or Kd4 keeps the win. Going back to e4 now repeats, and no other move keeps the opposition.
+    let barred = judge(&game(
+        "8/8/4k3/8/4K3/4P3/8/8 b",
+        "Kd6 Kd4 Ke6 Ke4 Kd6 Kd4 Ke6",
+    ));
+    assert_eq!(barred.worth().to_string(), "Draw by repetition");
+}
+
+#[test]
+fn where_play_went_on_after_the_clock_ran_out_nobody_has_claimed_the_draw() {
+    let mut game = game("8/8/8/3k4/8/2r5/8/R3K3 w - - 100 90", "");
+    let mut positions = vec![game.now().clone()];
+    for san in ["Ra5+", "Kd4", "Ra3", "Rxa3"] {
+        game = self::game(&game.now().to_string(), san);
+        positions.push(game.now().clone());
+    }
+    let judge = Judge::new(&TABLEBASE);
+    let remarks = crate::remarks(&judge, &positions, None).unwrap();
+    assert_eq!(remarks[3].sentences[0], "This loses.");
+    let exercises = crate::puzzles::exercises(&judge, &positions, &[Color::White]).unwrap();
+    assert_eq!(
+        Vec::from_iter(exercises.iter().map(|found| found.played().san())),
+        ["Ra3"]
+    );
+}
+
+#[test]
+fn a_proof_is_judged_by_its_bounds_and_with_its_history() {
+    let tablebase = Tablebase::default();
+    let judge = Judge::new(&tablebase).proving(Effort::default().every_move());
+    let fine = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
+    let won = judge.judge(&game(fine, "")).unwrap();
+    assert_eq!(
+        (won.worth().to_string(), won.best()),
+        ("White wins".into(), vec!["Kb1"])
+    );
+    assert_eq!(
+        [verdict(&won, "Kb1"), verdict(&won, "Kb2")],
+        [Verdict::Good, Verdict::Blunder]
+    );
+    assert!(won.line().unwrap().last().unwrap().after().is_checkmate());
+
+    let repeating = judge
+        .judge(&game(fine, "Kb1 Kb7 Ka1 Ka7 Kb1 Kb7 Ka1 Ka7"))
+        .unwrap();
+    assert_eq!(repeating.worth().to_string(), "Draw by repetition");
+
+    let knows_nothing =
+        Judge::new(&Tablebase::default()).proving(Effort::default().time(Duration::ZERO));
+    let open = knows_nothing.judge(&game(fine, "")).unwrap();
+    assert_eq!(
+        (open.worth().to_string(), verdict(&open, "Kb1")),
+        ("Not settled".into(), Verdict::Open)
+    );
+    assert!(open.hint().is_none() && open.keeping().is_empty());
 }
 
 #[test]
@@ -300,7 +363,7 @@ fn in_a_draw_the_opponent_neither_hangs_a_man_nor_repeats() {
             let material = game.now().material();
             for ply in 0..least_plies {
                 let judgement = judge(&game);
-                assert_eq!(judgement.worth().result(), Outcome::Draw);
+                assert_eq!(judgement.worth().result(), Some(Outcome::Draw));
                 // The defender takes whatever he safely can.
                 let next = match game.now().turn() {
                     Color::White => judgement.choose(seed + ply).unwrap(),

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use matebase::{Category, Error, Move, Outcome, Role, Tablebase};
 
-use super::count::unless_unknown;
-use super::{JudgedMove, Judgement, Mate, Verdict};
+use super::judgement::{JudgedMove, Judgement};
+use super::worth::Mate;
 use crate::Game;
 
 /// So many of the hardest tries are looked into, which keeps a move to some tens of milliseconds.
@@ -45,16 +45,20 @@ impl Judgement {
         let mut rng = Rng::with_seed(seed);
         let times_seen = |judged: &&JudgedMove| self.game.occurrences(judged.legal.after());
         let mut best = self.best_moves();
-        Ok(match self.worth.value.category() {
-            Category::CursedWin => best.min_by_key(times_seen),
-            Category::Draw if self.has_more_than_a_king() => {
+        Ok(match self.worth.bounds.category() {
+            _ if self.worth.is_repetition() => self.hint(),
+            Some(Category::Draw) if !self.is_exact() => best.min_by_key(times_seen),
+            // Without a distance to mate, only the hint is sure to make progress.
+            _ if !self.is_exact() => self.hint(),
+            Some(Category::CursedWin) => best.min_by_key(times_seen),
+            Some(Category::Draw) if self.has_more_than_a_king() => {
                 // The replies may lead to an ending that is not solved yet.
-                unless_unknown(self.hardest_try(&mut rng))?.unwrap_or(self.hint())
+                Error::unless_out_of_reach(self.hardest_try(&mut rng))?.unwrap_or(self.hint())
             }
-            Category::Draw | Category::BlessedLoss => {
+            Some(Category::Draw | Category::BlessedLoss) => {
                 best.find(|judged| times_seen(judged) >= 2).or(self.hint())
             }
-            Category::Win | Category::Loss => match self.worth.mate {
+            _ => match self.worth.mate {
                 Mate::In(_) => {
                     let ties = best.filter(|judged| judged.worth.mate == self.worth.mate);
                     rng.choice(ties.collect::<Vec<_>>())
@@ -74,7 +78,7 @@ impl Judgement {
 
     fn best_moves(&self) -> impl Iterator<Item = &JudgedMove> {
         let moves = self.moves.iter();
-        moves.filter(|judged| judged.verdict == Verdict::Best)
+        moves.filter(|judged| judged.is_best)
     }
 
     pub(super) fn has_more_than_a_king(&self) -> bool {
@@ -85,10 +89,10 @@ impl Judgement {
 
     fn tries(&self) -> Result<Vec<Trap<'_>>, Error> {
         self.best_moves()
-            .filter(|_| self.worth.result() == Outcome::Draw)
+            .filter(|_| self.is_exact() && self.worth.result() == Some(Outcome::Draw))
             .map(|judged| {
                 let game = self.game.then(judged.legal.after());
-                let (right, wrong) = drawing_moves(&self.tablebase, &game)?;
+                let (right, wrong) = drawing_moves(&self.judge.tablebase, &game)?;
                 Ok(Trap {
                     judged,
                     concession: concession(&game, &right),
@@ -122,7 +126,7 @@ impl Judgement {
     fn lasts(&self, trap: &Trap) -> Result<bool, Error> {
         let game = self.game.then(trap.judged.legal.after());
         for reply in &trap.right {
-            if !can_try_on(&self.tablebase, &game.then(reply.after()))? {
+            if !can_try_on(&self.judge.tablebase, &game.then(reply.after()))? {
                 return Ok(false);
             }
         }

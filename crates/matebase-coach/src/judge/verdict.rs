@@ -21,7 +21,7 @@ pub enum Verdict {
     Faster,
     /// It keeps the result, and the distance to mate if there is one.
     Best,
-    /// It keeps the result. How well is not known until the mate is counted.
+    /// It keeps the result. How well is not known unless the mate is counted.
     Good,
     /// It is beyond the tables, and was proved neither to keep the result nor to make it worse.
     Open,
@@ -36,21 +36,30 @@ impl Verdict {
         )
     }
 
-    pub(super) fn of(position: Worth, played: Worth) -> Verdict {
-        let by_tables = if played.value.outcome() < position.value.outcome() {
+    /// Only the tables, which are exact, can tell that a move is best.
+    pub(super) fn of(position: Worth, played: Worth, is_exact: bool) -> Verdict {
+        let without_history = if played.bounds.at_most() < position.bounds.at_least() {
             Some(Verdict::Blunder)
-        } else if played.value.category() < position.value.category() {
+        } else if played.bounds.categories().end() < position.bounds.categories().start() {
             Some(Verdict::FiftyMove)
         } else {
             None
         };
-        if played.result() < position.result() {
-            return by_tables.unwrap_or(Verdict::Repetition);
+        let is_repetition = position.is_repetition() || played.is_repetition();
+        // A win that is not proved in time is kept by any move that is proved to win.
+        let keeps = played.at_least() >= position.at_most()
+            || played.at_least() >= position.at_least()
+                && played.bounds.at_least() >= position.bounds.at_most();
+        match without_history {
+            _ if played.at_most() < position.at_least() => {
+                without_history.unwrap_or(Verdict::Repetition)
+            }
+            Some(verdict) if !is_repetition => verdict,
+            _ if is_exact && is_repetition => Verdict::Best,
+            _ if is_exact => Verdict::by_speed(position, played),
+            _ if keeps => Verdict::Good,
+            _ => Verdict::Open,
         }
-        if position.is_repetition() || played.is_repetition() {
-            return Verdict::Best;
-        }
-        by_tables.unwrap_or_else(|| Verdict::by_speed(position, played))
     }
 
     fn by_speed(position: Worth, played: Worth) -> Verdict {
@@ -59,9 +68,9 @@ impl Verdict {
             position.mate.plies(),
             played.mate.plies(),
         ) {
-            (Outcome::Draw, ..) => Verdict::Best,
-            (Outcome::Win, Some(best), _) if played.fewest_plies() > best => Verdict::Slower,
-            (Outcome::Loss, Some(best), Some(plies)) if plies < best => Verdict::Faster,
+            (Some(Outcome::Draw), ..) => Verdict::Best,
+            (Some(Outcome::Win), Some(best), _) if played.fewest_plies() > best => Verdict::Slower,
+            (Some(Outcome::Loss), Some(best), Some(plies)) if plies < best => Verdict::Faster,
             (_, Some(_), Some(_)) => Verdict::Best,
             _ => Verdict::Good,
         }

@@ -9,6 +9,7 @@ use crate::End;
 use crate::input::{InputError, quote};
 use crate::pgn::PgnError;
 use crate::puzzles::NoName;
+use crate::sizes::ON_THE_SPOT;
 use crate::words::count;
 
 /// Why a request has no answer. In JSON it is `error`, the message, and `missing`, as [`PageError::lacks`] gives.
@@ -52,7 +53,9 @@ impl PageError {
     /// The ending that a handle which may solve it would answer from.
     pub fn lacks(&self) -> Option<Material> {
         match self {
-            PageError::Tables(Error::Unsolved { material, .. }) => Some(*material),
+            PageError::Tables(Error::Missing { material, .. }) if material.men() <= ON_THE_SPOT => {
+                Some(*material)
+            }
             _ => None,
         }
     }

@@ -34,21 +34,20 @@ use serde::Serialize;
 use self::counts::Counts;
 pub use self::error::PageError;
 use self::position::{MoveJson, PositionJson};
+use self::proofs::ProofJson;
 pub use self::proofs::ProofRequest;
-use self::proofs::{ProofJson, Proofs};
 use self::request::Question;
 pub use self::request::Request;
 pub use self::set::Reading;
 use self::set::{ExerciseJson, GamesJson};
 use self::textbook::{Chapter, TEXTBOOK};
-use crate::Judgement;
+use crate::Judge;
 use crate::drill::{Goal, Wish, opening};
 
 /// Answers requests, and keeps the counts of endings and what is proved from one to the next.
 #[derive(Debug, Default)]
 pub struct Page {
     counts: Mutex<HashMap<Material, [Counts; 2]>>,
-    proofs: Proofs,
 }
 
 /// An answer, to be sent as JSON.
@@ -94,10 +93,10 @@ impl Page {
             },
             Question::Position { game, notes, count } => {
                 let json = PositionJson::new(tablebase, game, notes, *count);
-                Body::Position(Box::new(json.with_proof(game.now(), &self.proofs)))
+                Body::Position(Box::new(json.with_proof(tablebase, game)))
             }
             Question::Defence { game, seed } => {
-                let judgement = Judgement::quick(tablebase, game)?;
+                let judgement = Judge::quick(tablebase).judge(game)?;
                 let chosen = judgement.choose(*seed)?.ok_or(PageError::NoMove)?;
                 Body::Move(Some(MoveJson::from(&chosen.legal)))
             }
@@ -129,13 +128,8 @@ impl Page {
         watcher: impl Fn(&Reply) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Result<Reply, PageError> {
         let watcher = move |so_far| watcher(&Reply(Body::Proof(so_far)));
-        let proof = self.proofs.prove(tablebase, request, watcher)?;
+        let proof = request.prove(tablebase, watcher)?;
         Ok(Reply(Body::Proof(proof)))
-    }
-
-    /// Frees the memory of what is proved, unless a proof is running.
-    pub fn forget_proofs(&self) {
-        self.proofs.forget();
     }
 
     fn pick(&self, tablebase: &Tablebase, wish: &Wish) -> Result<Position, PageError> {

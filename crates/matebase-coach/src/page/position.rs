@@ -1,11 +1,11 @@
 //! All that the page shows of a position. The page itself knows no rule of chess.
 
-use matebase::{Category, Error, Material, Move, Position, Prover, Tablebase};
+use matebase::{Category, Error, Material, Move, Outcome, Prover, Tablebase};
 use serde::Serialize;
 
 use super::PageError;
-use super::proofs::{ProofJson, Proofs};
-use crate::{End, Game, JudgedMove, Judgement, Mate, Verdict, Worth};
+use super::proofs::ProofJson;
+use crate::{End, Game, Judge, JudgedMove, Verdict, Worth};
 
 #[derive(Debug, Serialize)]
 pub struct PositionJson {
@@ -64,10 +64,10 @@ struct Judged {
 /// `result`, `dtm` and `dtz` ignore the clock and the history. The others count both.
 #[derive(Debug, Serialize)]
 struct WorthJson {
-    result: String,
+    result: Option<&'static str>,
     dtm: Option<u32>,
     dtz: Option<u32>,
-    category: String,
+    category: Option<&'static str>,
     dtm50: Option<u32>,
 }
 
@@ -106,16 +106,18 @@ impl PositionJson {
     }
 
     /// Adds what is proved of the position, if it is beyond the tables.
-    pub(super) fn with_proof(mut self, position: &Position, proofs: &Proofs) -> PositionJson {
+    pub(super) fn with_proof(mut self, tablebase: &Tablebase, game: &Game) -> PositionJson {
+        let position = game.now();
         if let Some(PageError::Tables(
             Error::TooManyMen { .. } | Error::Missing { .. } | Error::Castling { .. },
         )) = self.unsolved
+            && self.lacks.is_none()
         {
             self.unprovable = Prover::accepts(position)
                 .err()
                 .map(|cause| cause.to_string());
             self.provable = self.unprovable.is_none();
-            self.proof = proofs.known(position);
+            self.proof = ProofJson::known(tablebase, game);
         }
         self
     }
@@ -127,10 +129,14 @@ fn solve(
     count: bool,
 ) -> Result<(Vec<MoveJson>, Solved), Error> {
     let judgement = if count {
-        Judgement::counting(tablebase, game, |_| true)?
+        Judge::new(tablebase).counting_every_move().judge(game)?
     } else {
-        Judgement::quick(tablebase, game)?
+        Judge::quick(tablebase).judge(game)?
     };
+    // Only the tables' error says what is lacking.
+    if !judgement.is_exact() {
+        tablebase.value(game.now())?;
+    }
     let worth = judgement.worth();
     let mut line = judgement.line()?;
     let is_cut_short = line.last().is_some_and(|last| !last.after().is_checkmate());
@@ -167,7 +173,7 @@ impl MoveJson {
                 worth: judged.worth.into(),
                 verdict: judged.verdict,
                 cost: judged.cost.unwrap_or(0),
-                keeps: judged.worth.result() >= position.result(),
+                keeps: judged.worth.at_least() >= position.at_most(),
             }),
             ..MoveJson::from(&judged.legal)
         }
@@ -187,16 +193,12 @@ impl From<&Move> for MoveJson {
 
 impl From<Worth> for WorthJson {
     fn from(worth: Worth) -> WorthJson {
-        let value = worth.value();
-        let category = match worth.mate() {
-            Mate::Repetition => Category::Draw,
-            _ => value.category(),
-        };
+        let bounds = worth.bounds();
         WorthJson {
-            result: value.outcome().to_string(),
-            dtm: value.dtm(),
-            dtz: value.dtz(),
-            category: category.to_string(),
+            result: bounds.result().map(Outcome::name),
+            dtm: bounds.dtm(),
+            dtz: bounds.dtz(),
+            category: worth.category().map(Category::name),
             dtm50: worth.mate().plies(),
         }
     }

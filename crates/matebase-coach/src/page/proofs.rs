@@ -1,17 +1,16 @@
-//! Proofs of positions that are too large for the tables. One prover is kept, so a proof can be played through.
+//! Proofs of positions that are too large for the tables.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::time::Duration;
 
-use matebase::{Effort, Error, Material, Position, Proof, Prover, Tablebase};
-use parking_lot::Mutex;
+use matebase::{Effort, Error, Material, Position, Prover, Tablebase};
 use serde::{Deserialize, Serialize};
 
 use super::PageError;
 use super::request::decode;
 use crate::input::read_position;
-use crate::proof::{ProofAnswer, bounds_in_words};
+use crate::proof::{ProofAnswer, verdict};
+use crate::{Game, Judge, Judgement};
 
 /// A proof holds up other large work, and its client's connection.
 const LONGEST: Duration = Duration::from_secs(240);
@@ -40,19 +39,6 @@ pub struct ProofJson {
     answer: ProofAnswer,
 }
 
-#[derive(Default)]
-pub(super) struct Proofs(Arc<Mutex<State>>);
-
-/// A running proof takes the prover out, so that nobody waits for the lock.
-#[derive(Default)]
-enum State {
-    #[default]
-    Empty,
-    Resting(Box<Prover>),
-    /// With what is proved so far.
-    Running(Box<(Position, Proof)>),
-}
-
 impl ProofRequest {
     /// Reads the fields `fen`, `seconds` (at most 240) and `every_move`.
     pub fn parse(fields: &str) -> Result<ProofRequest, PageError> {
@@ -75,71 +61,43 @@ impl ProofRequest {
     pub fn time(&self) -> Duration {
         self.time
     }
-}
 
-impl Proofs {
-    pub fn prove(
+    pub(super) fn prove(
         &self,
         tablebase: &Tablebase,
-        request: &ProofRequest,
         watcher: impl Fn(ProofJson) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Result<ProofJson, Error> {
-        let mut prover = match std::mem::take(&mut *self.0.lock()) {
-            State::Resting(prover) => prover,
-            State::Empty | State::Running(_) => Box::new(Prover::new(tablebase)),
+        let (judge, game) = (Judge::quick(tablebase), Game::new(self.position.clone()));
+        let json = move |proof| {
+            judge
+                .judge_proof(&game, proof)
+                .map(|judgement| ProofJson::new(&judgement))
         };
-        let state = self.0.clone();
-        let position = request.position.clone();
-        let mut effort = Effort::default()
-            .time(request.time)
-            .on_progress(move |so_far| {
-                *state.lock() = State::Running(Box::new((position.clone(), so_far.clone())));
-                watcher(ProofJson::new(&position, so_far))
-            });
-        if request.every_move {
+        let so_far = json.clone();
+        let mut effort = Effort::default().time(self.time).on_progress(move |proof| {
+            so_far(proof.clone()).map_or(ControlFlow::Continue(()), &watcher)
+        });
+        if self.every_move {
             effort = effort.every_move();
         }
-        let proof = prover.prove(&request.position, &effort);
-        *self.0.lock() = State::Resting(prover);
-        Ok(ProofJson::new(&request.position, &proof?))
-    }
-
-    /// What is proved already, which takes no work.
-    pub fn known(&self, position: &Position) -> Option<ProofJson> {
-        let proof = match &mut *self.0.lock() {
-            State::Empty => None,
-            State::Resting(prover) => {
-                let at_once = Effort::default().time(Duration::ZERO);
-                prover.prove(position, &at_once).ok()
-            }
-            State::Running(running) => {
-                let (asked, so_far) = &**running;
-                let is_same = asked.repeats(position) && asked.clock() == position.clock();
-                is_same.then(|| so_far.clone())
-            }
-        };
-        proof.map(|proof| ProofJson::new(position, &proof))
-    }
-
-    pub fn forget(&self) {
-        let mut state = self.0.lock();
-        if let State::Resting(_) = *state {
-            *state = State::Empty;
-        }
-    }
-}
-
-impl std::fmt::Debug for Proofs {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Proofs").finish_non_exhaustive()
+        json(Prover::new(tablebase).prove(&self.position, &effort)?)
     }
 }
 
 impl ProofJson {
-    fn new(position: &Position, proof: &Proof) -> ProofJson {
+    /// What is proved already, which takes no work.
+    pub(super) fn known(tablebase: &Tablebase, game: &Game) -> Option<ProofJson> {
+        let judge = Judge::quick(tablebase)
+            .proving(Effort::default().time(Duration::ZERO))
+            .proving_beyond(0);
+        let judgement = judge.judge(game).ok()?;
+        (judgement.worth().bounds() != Default::default()).then(|| ProofJson::new(&judgement))
+    }
+
+    fn new(judgement: &Judgement) -> ProofJson {
         ProofJson {
-            verdict: bounds_in_words(proof.bounds(), position.turn()),
-            answer: ProofAnswer::new(position, proof, true),
+            verdict: verdict(judgement.worth()),
+            answer: ProofAnswer::new(judgement, true),
         }
     }
 }

@@ -10,9 +10,9 @@ use crate::drill::{Goal, opening};
 use crate::input::{Encoding, read_position};
 use crate::pgn::{self, Games, Letters, PgnError};
 use crate::puzzles::{Player, exercises};
-use crate::sizes::ON_THE_SPOT;
+use crate::sizes::{ON_THE_SPOT, SMALL};
 use crate::words::{count, numbered};
-use crate::{Game, Judgement};
+use crate::{Game, Judge};
 
 /// In characters, for each tag in a title.
 const LONGEST_TAG: usize = 60;
@@ -242,15 +242,19 @@ impl TryFrom<EndingFields> for Ending {
 impl Ending {
     /// The position before each mistake. A set-up game that has none is an exercise, and gives its start.
     pub fn exercises(&self, tablebase: &Tablebase) -> Result<Vec<ExerciseJson>, PageError> {
-        let mistakes = exercises(tablebase, &self.positions, &self.sides)?;
+        let mistakes = exercises(
+            &Judge::new(tablebase).counting_up_to(SMALL),
+            &self.positions,
+            &self.sides,
+        )?;
         if let (true, [], [start, ..]) = (self.is_set_up, &mistakes[..], &self.positions[..]) {
             if let Some(end) = Game::new(start.clone()).end() {
                 return Err(PageError::Over(end));
             }
             let opening = opening(tablebase, start, 0)?;
             let start = opening.as_ref().map_or(start, |legal| legal.after());
-            let judgement = Judgement::quick(tablebase, &Game::new(start.clone()))?;
-            let exercise = ExerciseJson::new(start, judgement.worth().result(), None);
+            let judgement = Judge::quick(tablebase).judge(&Game::new(start.clone()))?;
+            let exercise = ExerciseJson::new(start, judgement.worth().at_least(), None);
             return Ok(Vec::from_iter(
                 self.sides.contains(&start.turn()).then_some(exercise),
             ));

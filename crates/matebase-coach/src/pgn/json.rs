@@ -4,6 +4,8 @@ use matebase::Move;
 use serde::Serialize;
 
 use super::Replay;
+use super::signal::is_excused;
+use crate::proof::BoundsJson;
 use crate::{Remark, ValueJson, Verdict};
 
 /// An annotated game, as `annotate --json` prints it after the game's number.
@@ -14,6 +16,9 @@ pub struct GameJson<'a> {
     final_fen: String,
     final_value: Option<ValueJson>,
     moves: Vec<MoveJson<'a>>,
+    /// The move at which the game breaks off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -30,6 +35,12 @@ struct MoveJson<'a> {
     line: Vec<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     by_proof: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<BoundsJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after: Option<BoundsJson>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    may_be_signal: bool,
 }
 
 impl Replay<'_> {
@@ -50,7 +61,10 @@ impl Replay<'_> {
                         verdict: judged.verdict,
                         threefold_repetition: remark.threefold,
                         line: remark.line.iter().map(Move::san).collect(),
-                        by_proof: judged.by_proof,
+                        by_proof: judged.bounds.is_some(),
+                        before: judged.bounds.map(|[before, _]| before.into()),
+                        after: judged.bounds.map(|[_, after]| after.into()),
+                        may_be_signal: is_excused(remark),
                     })
                 });
         let mut moves: Vec<MoveJson> = judged.collect();
@@ -59,8 +73,9 @@ impl Replay<'_> {
             white: self.game.tag_text("White"),
             black: self.game.tag_text("Black"),
             final_fen: self.boards[self.sans.len()].fen(),
-            final_value: remarks.last().and_then(|last| last.value).map(Into::into),
+            final_value: remarks.last().and_then(|last| last.value.clone()),
             moves,
+            error: self.bad_move().map(|error| error.to_string()),
         }
     }
 }

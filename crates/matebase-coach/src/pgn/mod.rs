@@ -5,13 +5,14 @@
 //!
 //! ```
 //! use matebase::Tablebase;
+//! use matebase_coach::Judge;
 //! use matebase_coach::pgn::{Games, Letters};
 //!
 //! let text = "[FEN \"k7/8/1K6/8/8/8/8/6Q1 w - - 0 1\"] 1. Qg3 *";
 //! let letters = Letters::default();
 //! for game in Games::new(text.as_bytes(), None) {
 //!     let replay = game.replay(&letters)?;
-//!     let remarks = matebase_coach::remarks(&Tablebase::default(), &replay.ending(4)?, None)?;
+//!     let remarks = matebase_coach::remarks(&Judge::new(&Tablebase::default()), &replay.ending(4)?, None)?;
 //!     assert!(replay.to_pgn(&remarks).contains("Qg3??"));
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -24,10 +25,13 @@ mod games;
 mod json;
 mod layout;
 mod letters;
+mod lexer;
+mod limits;
 mod notation;
 mod pasted;
 mod replay;
 mod rewrite;
+mod signal;
 mod tokens;
 mod tree;
 mod words;
@@ -40,4 +44,4 @@ pub(crate) use layout::{fill, moves_of};
 pub use letters::Letters;
 pub use pasted::{Pasted, read_pasted};
 pub use replay::Replay;
-pub(crate) use tree::{Ply, Variation};
+pub(crate) use tree::{Ply, Tree, Variation};

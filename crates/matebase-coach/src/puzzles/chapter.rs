@@ -32,12 +32,14 @@ impl Puzzle {
         .collect()
     }
 
-    /// That of the answer, not of the game that it comes from.
+    /// The answer's result, not that of the game that it comes from.
+    ///
+    /// Black's has none: with any, Lichess shows White's side, and so plays the solution itself.
     fn result(&self) -> &'static str {
         match self.line.last().map(Move::after) {
+            _ if self.exercise.position().turn() == Color::Black => "*",
             Some(end) if end.is_stalemate() => "1/2-1/2",
-            Some(end) if end.is_checkmate() && end.turn() == Color::Black => "1-0",
-            Some(end) if end.is_checkmate() => "0-1",
+            Some(end) if end.is_checkmate() => "1-0",
             _ => "*",
         }
     }

@@ -2,7 +2,7 @@
 
 use matebase::{Category, Color, Error, Move, Outcome, Position, Tablebase};
 
-use crate::{Game, JudgedMove, Judgement};
+use crate::{Game, Judge, JudgedMove, Judgement};
 
 /// The position before a move that changed the result of the game, under the fifty-move rule.
 ///
@@ -19,25 +19,37 @@ pub struct Exercise {
 ///
 /// # Errors
 ///
-/// As for [`Tablebase::probe`].
+/// As for [`Judge::judge`].
 pub fn exercises(
-    tablebase: &Tablebase,
+    judge: &Judge,
     ending: &[Position],
     sides: &[Color],
 ) -> Result<Vec<Exercise>, Error> {
+    let recall = judge.prove_backwards(ending)?;
     let mut found = Vec::new();
-    let Some((first, later)) = ending.split_first() else {
-        return Ok(found);
-    };
-    let mut game = Game::new(first.clone());
-    for (after, plies_left) in later.iter().zip((0..later.len()).rev()) {
-        if sides.contains(&game.now().turn())
-            && may_be_mistake(tablebase, game.now(), after)?
-            && mistake(&Judgement::quick(tablebase, &game)?, after).is_some()
+    for (ply, ((game, _), after)) in Game::as_played(ending)
+        .zip(ending.iter().skip(1))
+        .enumerate()
+    {
+        if !sides.contains(&game.now().turn())
+            || !may_be_mistake(judge.tablebase(), game.now(), after)?
         {
-            found.extend(Exercise::new(tablebase, game.now(), after, plies_left)?);
+            continue;
         }
-        game.push(after.clone());
+        let judge_in = |game: &Game| recall.judge_played(game, Some(after));
+        let alone = Game::new(game.now().clone());
+        if alone.end().is_none()
+            && judge_in(&game)?.is_some_and(|in_game| mistake(&in_game, after).is_some())
+            && let Some(judgement) = judge_in(&alone)?
+            && let Some(played) = mistake(&judgement, after).cloned()
+        {
+            let plies_left = ending.len() - ply - 2;
+            found.push(Exercise {
+                judgement,
+                played,
+                plies_left,
+            });
+        }
     }
     Ok(found)
 }
@@ -48,40 +60,26 @@ fn may_be_mistake(
     before: &Position,
     after: &Position,
 ) -> Result<bool, Error> {
-    let category = |position| tablebase.value(position).map(|value| value.category());
-    Ok(match category(before)? {
-        Category::Win => category(after)? != Category::Loss,
+    let known = tablebase.solving_up_to(0);
+    let value = |position| Error::unless_out_of_reach(known.value(position));
+    let Some((before, after)) = value(before)?.zip(value(after)?) else {
+        return Ok(true);
+    };
+    Ok(match before.category() {
+        Category::Win => after.category() != Category::Loss,
         Category::Loss => false,
-        _ => category(after)? == Category::Win,
+        // The clock after the move may be one that nobody has claimed a draw by.
+        _ => after.outcome() == Outcome::Win,
     })
 }
 
 /// The move to this position, if it makes the result of the game worse.
 fn mistake<'a>(judgement: &'a Judgement, after: &Position) -> Option<&'a JudgedMove> {
     let played = judgement.move_to(after)?;
-    (played.worth.result() < judgement.worth().result()).then_some(played)
+    (played.worth.at_most() < judgement.worth().at_least()).then_some(played)
 }
 
 impl Exercise {
-    fn new(
-        tablebase: &Tablebase,
-        before: &Position,
-        after: &Position,
-        plies_left: usize,
-    ) -> Result<Option<Exercise>, Error> {
-        let game = Game::new(before.clone());
-        if game.end().is_some() {
-            return Ok(None);
-        }
-        let judgement = Judgement::new(tablebase, &game)?;
-        let played = mistake(&judgement, after).cloned();
-        Ok(played.map(|played| Exercise {
-            judgement,
-            played,
-            plies_left,
-        }))
-    }
-
     /// With its clock and move number.
     pub fn position(&self) -> &Position {
         self.judgement.game().now()
@@ -89,7 +87,7 @@ impl Exercise {
 
     /// A win or a draw, for the side to move.
     pub fn goal(&self) -> Outcome {
-        self.judgement.worth().result()
+        self.judgement.worth().at_least()
     }
 
     /// The mistake.
@@ -100,7 +98,7 @@ impl Exercise {
     /// Every move that reaches the goal, as SAN in ASCII order.
     pub fn right(&self) -> Vec<&str> {
         self.judgement
-            .sans(|judged| judged.worth.result() == self.goal())
+            .sans(|judged| judged.worth.at_least() >= self.goal())
     }
 
     /// "White to play and win".

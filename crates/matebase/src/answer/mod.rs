@@ -1,5 +1,9 @@
 //! The one question: what is known of any position, from whichever source can tell.
 
+mod effort;
 mod prover;
+mod proving;
+mod watch;
 
-pub use self::prover::{Effort, Prover};
+pub use self::effort::Effort;
+pub use self::prover::Prover;

@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use super::meter::Meter;
 use super::paged::PagedTable;
-use super::pages::Pages;
-use super::plan::{Destination, Limits, Plan, Step};
+use super::plan::{Destination, Limits, Plan, PlannedTable};
 use super::tables::solve_table;
 use crate::chess::{Error, Material};
 use crate::formats::mtb::has_file;
 use crate::job::Context;
 use crate::job::Goal;
+use crate::runtime::options::Options;
 use crate::slice::Metric;
 use crate::store::Store;
 
@@ -25,11 +25,11 @@ pub(crate) fn bench(
     };
     let plan = Plan::new(&[wanted], |_| Ok(true), destination, &Limits::here(context))?;
     plan.check(folder)?;
-    let store = Store::new(None, context.level, 0);
+    let store = Store::new(&Options::default(), context.level);
     let meter = Meter::new(context, &plan);
     context.on_pool(|cpu| {
         let mut times = Vec::new();
-        for &Step {
+        for &PlannedTable {
             material, method, ..
         } in &plan.steps
         {
@@ -45,11 +45,8 @@ pub(crate) fn bench(
                     )?);
                     return Ok(());
                 };
-                let scratch = folder.path().join(format!("bench-{}", std::process::id()));
-                let table = PagedTable::open(cpu, &scratch, material);
-                let solved = table.and_then(|table| table.solve(&store, metric, paging, tick));
-                Pages::remove(&scratch);
-                solved
+                let scratch = folder.scratch()?;
+                PagedTable::open(cpu, scratch.path(), material)?.solve(&store, metric, paging, tick)
             })?;
             if material == wanted || has_file(material) {
                 times.push((material, start.elapsed()));

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use crate::chess::{Color, Material, Role};
 use crate::slice::{Layout, Slice};
 use crate::solve::spooling_bytes;
-use crate::store::QUICK;
+use crate::store::ON_THE_SPOT;
 
 /// Fewer cells than this at once would keep the threads waiting for the disk.
 const BATCH: u64 = 128 << 20;
@@ -102,7 +102,7 @@ impl Estimator {
         let size = self.size(material);
         let at_once = paging.slices as u64;
         let pawns = material.pawns() as u64;
-        let is_long = material.men() > QUICK;
+        let is_long = material.men() > ON_THE_SPOT;
 
         let working = if paging.spooled {
             // Seven planes of a bit a cell.
@@ -131,7 +131,7 @@ impl Estimator {
     /// promotions that take a man.
     fn large_children(&mut self, material: Material) -> u64 {
         let mut children = BTreeSet::from_iter(material.children());
-        children.retain(|child| (QUICK..material.men()).contains(&child.men()));
+        children.retain(|child| (ON_THE_SPOT..material.men()).contains(&child.men()));
         let sizes: Vec<u64> = children.into_iter().map(|child| self.size(child)).collect();
         sizes.iter().sum::<u64>() + sizes.iter().max().unwrap_or(&0)
     }

@@ -17,6 +17,6 @@ pub(crate) use self::estimate::Paging;
 pub(crate) use self::plan::Limits;
 pub use self::plan::Plan;
 pub(crate) use self::spool::Spool;
-pub(crate) use self::tables::{build, plan};
+pub(crate) use self::tables::{build, plan, store};
 #[cfg(feature = "__inside")]
 pub(crate) use self::tables::{build_one, solve_table};

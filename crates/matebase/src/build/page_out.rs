@@ -11,7 +11,7 @@ use crate::chess::{Error, Lineup, Symmetry};
 use crate::cpu::Cpu;
 use crate::slice::{BlockMut, Layout, Scores, View};
 use crate::solve::{Entries, Journal, Output, Twins};
-use crate::store::QUICK;
+use crate::store::ON_THE_SPOT;
 
 /// A journal lies in small pieces all over the scratch file, and a disk is only quick if asked for many at once.
 const JOURNAL_READERS: usize = 16;
@@ -21,7 +21,7 @@ pub(super) struct PageOut<'a> {
     /// The solver's, and its twins.
     pub solved: &'a Layout,
     pub twins: &'a Twins,
-    /// That of the pages, and the slice's men in it.
+    /// The layout of the pages, and the slice's men in it.
     pub layout: &'a Layout,
     pub lineup: Lineup,
     /// Takes each block, in no set order.
@@ -54,7 +54,7 @@ impl PageOut<'_> {
             })
         };
         // Five men take seconds, and are spooled only where memory is too short for more threads.
-        if self.cpu.threads == 1 || self.layout.ending.material.men() <= QUICK {
+        if self.cpu.threads == 1 || self.layout.ending.material.men() <= ON_THE_SPOT {
             return read().try_for_each(replay);
         }
         thread::scope(|scope| {

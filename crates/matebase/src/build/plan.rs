@@ -8,21 +8,21 @@ use crate::chess::{Error, Material};
 use crate::job::{Context, OVERHEAD};
 use crate::runtime::disk::free_disk;
 use crate::runtime::system::cores;
-use crate::store::{Folder, QUICK, SMALL};
+use crate::store::{Folder, ON_THE_SPOT, SMALL};
 
 /// The endings that a build would solve, and estimates of what it would take.
 #[derive(Clone, Debug)]
 pub struct Plan {
     missing: Vec<Material>,
     /// One for each of them.
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<PlannedTable>,
     memory: u64,
     pub(super) allowed: u64,
     disk: u64,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Step {
+pub(super) struct PlannedTable {
     pub material: Material,
     pub method: Method,
     /// A measure of the work.
@@ -173,6 +173,11 @@ impl Plan {
                 allowed: self.allowed,
             });
         }
+        self.check_disk(folder, 0)
+    }
+
+    /// Refuses a build that would not leave so many bytes free.
+    pub(super) fn check_disk(&self, folder: Option<&Folder>, room: u64) -> Result<(), Error> {
         let Some(folder) = folder.filter(|_| self.disk > 0) else {
             return Ok(());
         };
@@ -182,16 +187,16 @@ impl Plan {
             .map(|&material| folder.work_size(material))
             .sum();
         match free_disk(folder.path()) {
-            Some(free) if self.disk > free + begun => Err(Error::DiskSpace {
+            Some(free) if self.disk + room > free + begun => Err(Error::DiskSpace {
                 path: folder.path().into(),
-                needed: self.disk - begun,
+                needed: self.disk + room - begun,
                 free,
             }),
             _ => Ok(()),
         }
     }
 
-    fn step(&self, material: Material) -> Option<&Step> {
+    fn step(&self, material: Material) -> Option<&PlannedTable> {
         self.steps.iter().find(|step| step.material == material)
     }
 }
@@ -205,9 +210,9 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     /// By the quickest method that fits, or else the thriftiest. Also gives the memory that the build then needs.
-    fn step(&mut self, material: Material, all_held: u64, limits: &Limits) -> (Step, u64) {
+    fn step(&mut self, material: Material, all_held: u64, limits: &Limits) -> (PlannedTable, u64) {
         // Six men need checkpoints, and start with nothing held.
-        let is_long = self.destination == Destination::Files && material.men() > QUICK;
+        let is_long = self.destination == Destination::Files && material.men() > ON_THE_SPOT;
         let mut methods = Vec::new();
         if !is_long {
             let metrics = if self.may_page(material) {
@@ -229,7 +234,7 @@ impl Planner<'_> {
         let method = *fitting.or(thriftiest).unwrap_or(&methods[0]);
         let size = self.estimator.size(material);
         (
-            Step {
+            PlannedTable {
                 material,
                 method,
                 size,
@@ -244,7 +249,7 @@ impl Planner<'_> {
             Destination::Files => material.men() > SMALL,
             // Promotions need their tables whole, or stored.
             Destination::Timings { scratch } => {
-                scratch && material.men() > QUICK && !self.has_pawns
+                scratch && material.men() > ON_THE_SPOT && !self.has_pawns
             }
             Destination::Memory => false,
         }

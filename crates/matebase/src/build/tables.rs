@@ -8,7 +8,7 @@ use super::estimate::Paging;
 use super::meter::Meter;
 use super::paged::PagedTable;
 use super::pages::Pages;
-use super::plan::{Destination, Limits, Plan, Step};
+use super::plan::{Destination, Limits, Plan, PlannedTable};
 use crate::chess::{Error, Material};
 use crate::cpu::Cpu;
 use crate::formats::mtb::has_file;
@@ -17,10 +17,14 @@ use crate::job::{Goal, Job, Keep, Need, Schedule, Sources};
 use crate::runtime::lanes::Lane;
 use crate::runtime::pool::on_pools;
 use crate::slice::{Layout, Metric, Slice, Table};
-use crate::store::{QUICK, SMALL, Store};
+use crate::store::{ON_THE_SPOT, SMALL, Store};
 
 /// Of the time to build a table, solving takes about so much, and writing the rest.
 const SOLVING_SHARE: f64 = 0.5;
+/// Storing unasked leaves so many times its own size free on the disk, within these bytes.
+const ROOM_OVER_SIZE: u64 = 16;
+const LEAST_ROOM: u64 = 64 << 20;
+const MOST_ROOM: u64 = 2 << 30;
 
 pub(crate) fn plan(
     context: &Context,
@@ -41,6 +45,9 @@ pub(crate) fn build(context: &Context, materials: &[Material]) -> Result<(), Err
     let Some(&largest) = materials.iter().max_by_key(|material| material.men()) else {
         return Ok(());
     };
+    materials
+        .iter()
+        .for_each(|&material| context.store.unstored.forgive(material));
     let waiting = || context.report(largest, 0.0);
     let lane = if largest.men() <= SMALL {
         Lane::SmallBuilds
@@ -51,7 +58,7 @@ pub(crate) fn build(context: &Context, materials: &[Material]) -> Result<(), Err
     let plan = plan(context, materials, &Limits::here(context))?;
     plan.check(context.store.folder())?;
     let allowed = turn.reserve(plan.memory(), &|| plan.allowed, &waiting)?;
-    context.store.memory.make_room(0, allowed - plan.memory());
+    context.store.make_room(allowed - plan.memory());
     let Some(folder) = context.store.folder() else {
         return follow(context, &context.store, &plan);
     };
@@ -63,14 +70,29 @@ pub(crate) fn build(context: &Context, materials: &[Material]) -> Result<(), Err
     follow(context, &context.store.private(), &plan)
 }
 
+/// A build that nobody asked for. It leaves the disk room, and its failure is remembered.
+pub(crate) fn store(context: &Context, material: Material) -> Result<(), Error> {
+    let stored = plan(context, &[material], &Limits::here(context)).and_then(|plan| {
+        let room = LEAST_ROOM + MOST_ROOM.min(ROOM_OVER_SIZE * plan.disk());
+        plan.check_disk(context.store.folder(), room)?;
+        build(context, &[material])
+    });
+    match &stored {
+        Ok(()) => context.store.unstored.remove(material),
+        Err(Error::Cancelled) => {}
+        Err(error) => context.store.unstored.fail(material, error.to_string()),
+    }
+    stored
+}
+
 fn follow(context: &Context, store: &Store, plan: &Plan) -> Result<(), Error> {
     let meter = Meter::new(context, plan);
     let threads = context.threads();
     // Materials with as many men and as many pawns do not need each other.
-    let size = |step: &Step| (step.material.men(), step.material.pawns());
+    let size = |step: &PlannedTable| (step.material.men(), step.material.pawns());
     for steps in plan.steps.chunk_by(|a, b| size(a) == size(b)) {
         let men = steps[0].material.men();
-        if men > QUICK {
+        if men > ON_THE_SPOT {
             store.memory.clear();
         }
         // A small table cannot keep many cores busy, but several can.
@@ -81,7 +103,7 @@ fn follow(context: &Context, store: &Store, plan: &Plan) -> Result<(), Error> {
         };
         let queue = Mutex::new(steps.iter());
         on_pools(context.level, threads, pools, |cpu| {
-            while let Some(&Step {
+            while let Some(&PlannedTable {
                 material, method, ..
             }) = { queue.lock().next() }
             {
@@ -90,6 +112,7 @@ fn follow(context: &Context, store: &Store, plan: &Plan) -> Result<(), Error> {
                 });
                 built.inspect_err(|_| *queue.lock() = [].iter())?;
                 context.store.memory.forget(material);
+                context.store.unstored.remove(material);
             }
             Ok(())
         })?;

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::bounds::Bounds;
 use super::position::Move;
 use super::value::Value;
 
@@ -10,14 +11,33 @@ use super::value::Value;
 pub struct Analysis {
     value: Value,
     moves: Vec<(Move, Value)>,
+    /// So many of the first moves are best.
+    best_count: usize,
 }
 
 impl Analysis {
-    pub(crate) fn new(value: Value, mut moves: Vec<(Move, Value)>) -> Analysis {
-        moves.sort_by(|(a, of_a), (b, of_b)| {
-            (Reverse(of_a.rank()), a.san()).cmp(&(Reverse(of_b.rank()), b.san()))
-        });
-        Analysis { value, moves }
+    pub(crate) fn new(value: Value, moves: Vec<(Move, Value)>) -> Analysis {
+        let rank = |of_move: Value| Bounds::from(of_move).rank(value.into());
+        // The moves are large, so their places are sorted instead.
+        let mut order = Vec::from_iter(
+            (moves.iter().zip(0..))
+                .map(|((legal, value), place)| (Reverse(rank(*value)), legal.san(), place)),
+        );
+        order.sort_unstable();
+        let ties = order
+            .iter()
+            .take_while(|next| next.0.0.ties_with(order[0].0.0));
+        let best_count = ties.count();
+        let places: Vec<usize> = order.into_iter().map(|(.., place)| place).collect();
+        let mut moves = Vec::from_iter(moves.into_iter().map(Some));
+        Analysis {
+            value,
+            moves: places
+                .into_iter()
+                .filter_map(|place| moves[place].take())
+                .collect(),
+            best_count,
+        }
     }
 
     /// The position's value, for the side to move.
@@ -25,32 +45,25 @@ impl Analysis {
         self.value
     }
 
-    /// Every legal move with its value for the mover, best first: by outcome, then DTM, then DTZ.
+    /// Every legal move with its value for the mover: the [best](Analysis::best) first, and the others by category and
+    /// then by distance.
     pub fn moves(&self) -> &[(Move, Value)] {
         &self.moves
     }
 
-    /// Every move that keeps the outcome and the DTM, in ASCII order of SAN. The clock is ignored.
-    pub fn best(&self) -> Vec<&Move> {
-        self.best_among(|_| true)
-    }
-
-    /// Of the moves that keep the category, those with the best DTM, in ASCII order of SAN.
+    /// The best moves, in ASCII order of SAN. Playing any of them keeps the category, and a win ends in mate.
     ///
-    /// These are the moves to play under the fifty-move rule, which the quickest mate may fall foul of.
-    pub fn best_in_time(&self) -> Vec<&Move> {
-        self.best_among(|value| value.category() == self.value.category())
-    }
-
-    fn best_among(&self, allowed: impl Fn(Value) -> bool) -> Vec<&Move> {
-        let allowed = || self.moves.iter().filter(|(_, value)| allowed(*value));
-        // The parity of a DTM tells a win from a loss.
-        let dtm = allowed().next().map(|(_, first)| first.dtm());
-        let mut best: Vec<&Move> = allowed()
-            .filter(|(_, value)| Some(value.dtm()) == dtm)
-            .map(|(best, _)| best)
-            .collect();
+    /// They are the moves that keep the category with the best DTM. But where a win's clock and DTM add up to more than
+    /// 100, the quickest mate may be too slow for the fifty-move rule: there they have the least DTZ, and then the least DTM.
+    pub fn best(&self) -> Vec<&Move> {
+        let best = self.moves[..self.best_count].iter();
+        let mut best: Vec<&Move> = best.map(|(best, _)| best).collect();
         best.sort_by_key(|best| best.san());
         best
+    }
+
+    /// The moves, and how many of the first are best.
+    pub(crate) fn into_moves(self) -> (Vec<(Move, Value)>, usize) {
+        (self.moves, self.best_count)
     }
 }

@@ -47,15 +47,11 @@ pub enum Error {
     #[non_exhaustive]
     Castling { limit: usize },
 
-    /// A table is not there, and is too large to be built on demand.
+    /// The answer takes solving this ending, and [`Options::build_on_demand`](crate::Options::build_on_demand) or
+    /// [`Tablebase::solving_up_to`](crate::Tablebase::solving_up_to) rules that out.
     #[error("the table {material} is missing; `matebase build {material}` makes it")]
     #[non_exhaustive]
     Missing { material: Material },
-
-    /// The answer takes work that [`Tablebase::solving_up_to`](crate::Tablebase::solving_up_to) rules out.
-    #[error("{material} is not solved yet")]
-    #[non_exhaustive]
-    Unsolved { material: Material },
 
     /// A table file is not what was written. No value is ever taken from the damaged part.
     #[error("{} is damaged ({cause}); delete it, and it will be built again", path.display())]
@@ -120,4 +116,25 @@ pub enum Error {
     /// The progress callback asked to stop.
     #[error("cancelled")]
     Cancelled,
+}
+
+impl Error {
+    /// Whether it only says that an answer takes work which is ruled out, is too large, or does not fit in memory.
+    pub fn is_out_of_reach(&self) -> bool {
+        matches!(
+            self,
+            Error::TooManyMen { .. }
+                | Error::Castling { .. }
+                | Error::Missing { .. }
+                | Error::MemoryLimit { .. }
+        )
+    }
+
+    /// `None` for an answer that is [out of reach](Error::is_out_of_reach).
+    pub fn unless_out_of_reach<T>(answer: Result<T, Error>) -> Result<Option<T>, Error> {
+        match answer {
+            Err(error) if error.is_out_of_reach() => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
 }

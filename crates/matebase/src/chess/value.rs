@@ -5,6 +5,17 @@ use std::ops::Not;
 
 /// The plies that the fifty-move rule allows.
 pub(crate) const FIFTY_MOVES: u32 = 100;
+/// In place of a DTZ that is not known. A [`Value`] has it only for one over 100.
+pub(crate) const UNCOUNTED: u32 = u32::MAX;
+
+/// A move's DTZ, from that of the position after it. A zeroing move into a DTZ over 100 counts 101.
+pub(crate) fn dtz_of_move(dtz: u32, is_zeroing: bool) -> u32 {
+    match is_zeroing {
+        true if dtz <= FIFTY_MOVES => 1,
+        true => FIFTY_MOVES + 1,
+        false => dtz.saturating_add(1),
+    }
+}
 
 /// The result of perfect play, with the fifty-move rule ignored. The worst is the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,10 +77,10 @@ impl Value {
 
     /// The plies until a capture, a pawn move or mate has been played: 0 when mated, `None` in a draw.
     ///
-    /// It is exact if the win stands under the fifty-move rule from clock 0. Otherwise it is some
-    /// number above 100.
+    /// Over 100, the fifty-move rule draws even from clock 0, and a zeroing move into such a result counts 101. Tables
+    /// do not hold those numbers, so they are `None` too until [`Tablebase::dtz`](crate::Tablebase::dtz) works them out.
     pub fn dtz(self) -> Option<u32> {
-        (self.outcome != Outcome::Draw).then_some(self.dtz)
+        (self.outcome != Outcome::Draw && self.dtz != UNCOUNTED).then_some(self.dtz)
     }
 
     /// Who wins, with the clock counted. Mate on the hundredth ply wins.
@@ -98,7 +109,7 @@ impl Value {
         Value {
             outcome,
             dtm,
-            dtz: dtz.unwrap_or(FIFTY_MOVES + 1),
+            dtz: dtz.unwrap_or(UNCOUNTED),
             clock,
         }
     }
@@ -109,15 +120,10 @@ impl Value {
         if outcome == Outcome::Draw {
             return Value { clock, ..self };
         }
-        let dtz = if zeroing && self.dtz <= FIFTY_MOVES {
-            1
-        } else {
-            self.dtz.min(FIFTY_MOVES) + 1
-        };
         Value {
             outcome,
             dtm: self.dtm + 1,
-            dtz,
+            dtz: dtz_of_move(self.dtz, zeroing),
             clock,
         }
     }
@@ -150,27 +156,48 @@ impl Value {
         }
     }
 
-    /// The one ranking of moves: greater is better. The winner hurries and the loser delays.
-    pub(crate) fn rank(self) -> impl Ord {
-        let sign = if self.outcome == Outcome::Win { -1 } else { 1 };
-        (
-            self.outcome,
-            sign * i64::from(self.dtm),
-            sign * i64::from(self.dtz),
-        )
+    pub(crate) fn clock(self) -> u32 {
+        self.clock
+    }
+
+    pub(crate) fn is_dtz_over_100(self) -> bool {
+        self.dtz > FIFTY_MOVES
+    }
+
+    /// With a DTZ over 100 replaced: by the true one, or by `None` as in a table.
+    pub(crate) fn with_long_dtz(self, dtz: Option<u32>) -> Value {
+        match self.is_dtz_over_100() {
+            true => Value {
+                dtz: dtz.unwrap_or(UNCOUNTED),
+                ..self
+            },
+            false => self,
+        }
     }
 }
 
-/// `win`, `draw` or `loss`.
+impl Outcome {
+    /// `win`, `draw` or `loss`, as it is also displayed.
+    pub fn name(self) -> &'static str {
+        ["loss", "draw", "win"][self as usize]
+    }
+}
+
+impl Category {
+    /// `win`, `cursed-win`, `draw`, `blessed-loss` or `loss`, as it is also displayed.
+    pub fn name(self) -> &'static str {
+        ["loss", "blessed-loss", "draw", "cursed-win", "win"][self as usize]
+    }
+}
+
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["loss", "draw", "win"][*self as usize])
+        f.pad(self.name())
     }
 }
 
-/// `win`, `cursed-win`, `draw`, `blessed-loss` or `loss`.
 impl fmt::Display for Category {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["loss", "blessed-loss", "draw", "cursed-win", "win"][*self as usize])
+        f.pad(self.name())
     }
 }

@@ -13,19 +13,22 @@ use crate::chess::{ByColor, Error, FIFTY_MOVES, Position};
 use crate::job::{Context, Tick};
 use crate::job::{Goal, Need, Sources, working_bytes};
 use crate::slice::{Location, Measure, Metric, Slice, SolvedSlice};
-use crate::store::{Game, scores_in};
+use crate::store::{Scoring, scores_in};
 
 pub(crate) fn each(context: &Context, positions: &[&Position]) -> Result<Vec<Option<u32>>, Error> {
-    let mut search = Search {
+    let mut search = SlackSearch {
         context,
         mates: Vec::new(),
     };
-    let forms: Vec<Form> = positions
+    let derivations: Vec<Derivation> = positions
         .iter()
         .map(|position| search.add(position))
         .collect::<Result<_, _>>()?;
     search.settle(|mate| mate.next_try())?;
-    Ok(forms.iter().map(|form| search.plies(form)).collect())
+    Ok(derivations
+        .iter()
+        .map(|derivation| search.plies(derivation))
+        .collect())
 }
 
 pub(crate) fn mates_within(
@@ -33,12 +36,12 @@ pub(crate) fn mates_within(
     position: &Position,
     plies: u32,
 ) -> Result<bool, Error> {
-    let mut search = Search {
+    let mut search = SlackSearch {
         context,
         mates: Vec::new(),
     };
-    let form = search.add(position)?;
-    if matches!(form, Form::Mate(_)) {
+    let derivation = search.add(position)?;
+    if matches!(derivation, Derivation::Mate(_)) {
         search.settle(|mate| {
             (mate.at_least..mate.at_most)
                 .contains(&plies)
@@ -47,23 +50,25 @@ pub(crate) fn mates_within(
     } else {
         search.settle(|mate| mate.next_try())?;
     }
-    Ok(search.plies(&form).is_some_and(|at_most| at_most <= plies))
+    Ok(search
+        .plies(&derivation)
+        .is_some_and(|at_most| at_most <= plies))
 }
 
 /// How a position's distance follows from those that are searched for.
-enum Form {
+enum Derivation {
     NoMate,
     /// By its number in the search.
     Mate(usize),
     /// En passant is possible, of which slices know nothing.
     ByMoves {
         wins: bool,
-        children: Vec<Form>,
+        children: Vec<Derivation>,
     },
 }
 
 /// A position that is won or lost in time, and bounds on its plies to mate. Both have the mate's parity.
-struct Mate {
+struct OpenMate {
     position: Position,
     slice: Slice,
     dtm: u32,
@@ -74,7 +79,7 @@ struct Mate {
 
 const UNBOUNDED: u32 = u32::MAX;
 
-impl Mate {
+impl OpenMate {
     /// The plies that are left on the clock.
     fn clock_left(&self) -> u32 {
         FIFTY_MOVES.saturating_sub(self.position.clock())
@@ -116,26 +121,26 @@ impl Mate {
     }
 }
 
-struct Search<'a> {
+struct SlackSearch<'a> {
     context: &'a Context,
-    mates: Vec<Mate>,
+    mates: Vec<OpenMate>,
 }
 
-impl Search<'_> {
-    fn add(&mut self, position: &Position) -> Result<Form, Error> {
+impl SlackSearch<'_> {
+    fn add(&mut self, position: &Position) -> Result<Derivation, Error> {
         let value = probe::value(self.context, position)?;
         let (Category::Win | Category::Loss, Some(dtm)) = (value.category(), value.dtm()) else {
-            return Ok(Form::NoMate);
+            return Ok(Derivation::NoMate);
         };
         let is_in_time = dtm == 0 || position.clock().saturating_add(dtm) <= FIFTY_MOVES;
         if position.may_take_en_passant() && !is_in_time {
             let children = position.children().map(|(child, _)| self.add(&child));
-            return Ok(Form::ByMoves {
+            return Ok(Derivation::ByMoves {
                 wins: dtm % 2 == 1,
                 children: children.collect::<Result<_, _>>()?,
             });
         }
-        let mut mate = Mate {
+        let mut mate = OpenMate {
             position: position.clone(),
             slice: Location::of(&position.lineup(), position.turn()).slice,
             dtm,
@@ -152,17 +157,17 @@ impl Search<'_> {
             (mate.at_least, mate.at_most) = (at_least, at_most);
         }
         self.mates.push(mate);
-        Ok(Form::Mate(self.mates.len() - 1))
+        Ok(Derivation::Mate(self.mates.len() - 1))
     }
 
     /// The upper bound, which is the distance once the bounds have met.
-    fn plies(&self, form: &Form) -> Option<u32> {
-        match form {
-            Form::NoMate => None,
-            Form::Mate(number) => {
+    fn plies(&self, derivation: &Derivation) -> Option<u32> {
+        match derivation {
+            Derivation::NoMate => None,
+            Derivation::Mate(number) => {
                 Some(self.mates[*number].at_most).filter(|&plies| plies != UNBOUNDED)
             }
-            Form::ByMoves { wins, children } => {
+            Derivation::ByMoves { wins, children } => {
                 let mates = children
                     .iter()
                     .filter_map(|child| Some(self.plies(child)? + 1));
@@ -176,9 +181,10 @@ impl Search<'_> {
     }
 
     /// Solves with one slack after another, until `next_try` has no length to test for any mate.
-    fn settle(&mut self, next_try: impl Fn(&Mate) -> Option<u32>) -> Result<(), Error> {
+    fn settle(&mut self, next_try: impl Fn(&OpenMate) -> Option<u32>) -> Result<(), Error> {
         let context = self.context;
-        let open = |mates: &[Mate]| mates.iter().filter(|mate| next_try(mate).is_some()).count();
+        let open =
+            |mates: &[OpenMate]| mates.iter().filter(|mate| next_try(mate).is_some()).count();
         let all = open(&self.mates);
         let mut reported = None;
         while let Some((mate, plies)) = self
@@ -188,7 +194,7 @@ impl Search<'_> {
         {
             let slice = mate.slice;
             let slack = (plies - mate.clock_left()) as u16;
-            let known = context.store.memory.get(Game::Slack(slack), slice);
+            let known = context.store.memory.get(Scoring::Slack(slack), slice);
             let solved = match known.filter(|known| horizon(known) >= mate.clock_left()) {
                 Some(known) => known,
                 None => {
@@ -231,7 +237,7 @@ fn solve(
     tick: &Tick,
 ) -> Result<Arc<SolvedSlice>, Error> {
     let material = slice.material();
-    probe::may_solve(context, material)?;
+    context.may_solve(material)?;
     // Within a hundred plies in all, no mate behind an exit can fall foul of the rule.
     let is_short = clock_left + u32::from(slack) <= FIFTY_MOVES;
     let goal = if is_short {
@@ -267,7 +273,7 @@ fn solve(
         context
             .store
             .memory
-            .put(Game::Slack(slack), slice, solved.clone());
+            .put(Scoring::Slack(slack), slice, solved.clone());
         Ok(solved)
     })
 }

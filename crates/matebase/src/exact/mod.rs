@@ -1,6 +1,7 @@
 //! Exact values of positions, from tables and from slices that are solved on the spot.
 
 pub(crate) mod dtm50;
+pub(crate) mod line;
 pub(crate) mod probe;
 mod reach;
 pub(crate) mod returns;

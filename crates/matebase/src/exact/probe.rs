@@ -1,15 +1,17 @@
 //! From a position to its value, and those of its moves.
 
+use web_time::Instant;
+
 use super::reach;
 use crate::build;
 use crate::chess::analysis::Analysis;
 use crate::chess::materials::within_limit;
-use crate::chess::{Error, Material, Move, Position, Value};
+use crate::chess::{Error, Material, Position, Value};
 use crate::formats::mtb::has_file;
 use crate::job::Context;
-use crate::job::{DtzNeed, Goal, Need};
-use crate::slice::{ByMetric, Location, Measure, Score};
-use crate::store::{Known, QUICK, scores_in};
+use crate::job::{DtzNeed, Goal, Need, Schedule, Sources};
+use crate::slice::{ByMetric, Location, Measure, Metric, Score};
+use crate::store::{Known, ON_THE_SPOT, Scoring, scores_in};
 
 /// How much of a position's value is wanted.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,13 +35,31 @@ pub(crate) fn analyse(context: &Context, position: &Position) -> Result<Analysis
     Ok(Analysis::new(own, moves))
 }
 
-pub(crate) fn line(context: &Context, position: &Position) -> Result<Vec<Move>, Error> {
-    let mut line: Vec<Move> = Vec::new();
-    for _ in 0..value(context, position)?.dtm().unwrap_or(0) {
-        let analysis = analyse(context, line.last().map_or(position, Move::after))?;
-        line.extend(analysis.moves().first().map(|(best, _)| best.clone()));
+/// Works out a DTZ over 100, which then serves the position's moves too for as long as the cache keeps it.
+pub(crate) fn dtz(context: &Context, position: &Position) -> Result<Option<u32>, Error> {
+    let known = value(context, position)?;
+    if !known.is_dtz_over_100() || known.dtz().is_some() && !position.may_take_en_passant() {
+        return Ok(known.dtz());
     }
-    Ok(line)
+    if position.men_count() > ON_THE_SPOT {
+        return Err(Error::TooManyMen {
+            men: position.men_count(),
+            limit: ON_THE_SPOT,
+        });
+    }
+    let slice = Location::of(&position.lineup(), position.turn()).slice;
+    if context.store.memory.get(Scoring::FullDtz, slice).is_none() {
+        context.may_solve(position.material())?;
+        reach::solve(context, Goal::FullDtz, slice, Need::EVERYTHING)?;
+    }
+    Ok(value(context, position)?.dtz())
+}
+
+/// A measure of the work of solving a position on the spot: the bytes of the slices that are not solved yet.
+pub(crate) fn bytes_to_solve(context: &Context, position: &Position) -> Result<u64, Error> {
+    let slice = Location::of(&position.lineup(), position.turn()).slice;
+    let sources = Sources::new(&context.store, Goal::Both);
+    Ok(Schedule::new(&sources, &[(slice, Need::EVERYTHING)], context.threads())?.work)
 }
 
 /// The value that the position's moves give it.
@@ -52,29 +72,29 @@ pub(crate) fn search(context: &Context, position: &Position) -> Result<Value, Er
     Ok(best.unwrap_or_else(|| Value::at_the_end(position.is_check(), position.clock())))
 }
 
-/// Builds a table that is missing, if the options allow.
+/// Makes a whole table that is missing, if the options allow: in the folder, or with `answer_first` else in memory.
 pub(crate) fn require_table(context: &Context, material: Material) -> Result<(), Error> {
-    if context.store.has_table(material)? {
+    let store = &context.store;
+    if store.has_table(material)? {
         return Ok(());
     }
-    may_make_table(context, material)?;
-    may_solve(context, material)?;
-    build::build(context, &[material])
-}
-
-pub(crate) fn may_solve(context: &Context, material: Material) -> Result<(), Error> {
-    if material.men() > context.most_men {
-        Err(Error::Unsolved { material })
-    } else {
-        Ok(())
+    let may_be_stored = store.folder().is_none() || !store.unstored.has_failed(material);
+    if !may_be_stored && store.memory.table(material).is_some() {
+        return Ok(());
     }
-}
-
-fn may_make_table(context: &Context, material: Material) -> Result<(), Error> {
-    if material.men() > context.options.on_demand {
-        Err(Error::Missing { material })
-    } else {
-        Ok(())
+    context.may_solve(material)?;
+    if !context.options.answer_first {
+        return build::store(context, material);
+    }
+    match may_be_stored.then(|| build::store(context, material)) {
+        Some(Err(error @ (Error::Write { .. } | Error::DiskSpace { .. }))) => {
+            store
+                .notes
+                .add(format!("{error}; solving in memory instead"));
+            reach::solve_table(context, material)
+        }
+        Some(stored) => stored,
+        None => reach::solve_table(context, material),
     }
 }
 
@@ -90,8 +110,8 @@ fn value_of_move(
 
 fn look_up(context: &Context, position: &Position, wanted: Wanted) -> Result<Value, Error> {
     within_limit(position.men_count())?;
-    if position.may_castle() && position.men_count() > QUICK {
-        return Err(Error::Castling { limit: QUICK });
+    if position.may_castle() && position.men_count() > ON_THE_SPOT {
+        return Err(Error::Castling { limit: ON_THE_SPOT });
     }
     // Slices know nothing of en passant, which may even be the only move.
     if position.may_take_en_passant() {
@@ -102,11 +122,31 @@ fn look_up(context: &Context, position: &Position, wanted: Wanted) -> Result<Val
         None => enough(solve(context, position, wanted)?, wanted),
     };
     let value = scores.and_then(|scores| scores.dtm.value(scores.dtz, position.clock()));
-    value.ok_or_else(|| Error::Inconsistent {
-        material: position.material(),
-        fen: position.to_string(),
-        cause: "it holds no value for this legal position".into(),
-    })
+    match value {
+        Some(value) if value.is_dtz_over_100() => {
+            Ok(value.with_long_dtz(long_dtz(context, position)))
+        }
+        Some(value) => Ok(value),
+        None => Err(Error::Inconsistent {
+            material: position.material(),
+            fen: position.to_string(),
+            cause: "it holds no value for this legal position".into(),
+        }),
+    }
+}
+
+/// A DTZ over 100, if it has been worked out.
+#[cold]
+fn long_dtz(context: &Context, position: &Position) -> Option<u32> {
+    let location = Location::of(&position.lineup(), position.turn());
+    let solved = context.store.memory.get(Scoring::FullDtz, location.slice)?;
+    Some(
+        scores_in(&solved, position)
+            .dtz?
+            .decided(Metric::Dtz)?
+            .plies
+            .into(),
+    )
 }
 
 /// Both scores, if what is known gives all that is wanted.
@@ -122,22 +162,20 @@ fn enough(known: Known, wanted: Wanted) -> Option<ByMetric<Score>> {
 /// Solves what the options allow, for a position that the store cannot answer.
 fn solve(context: &Context, position: &Position, wanted: Wanted) -> Result<Known, Error> {
     let material = position.material();
-    if has_file(material) && context.options.answer_first && !context.store.has_table(material)? {
-        may_make_table(context, material)?;
-    } else if has_file(material) {
+    context.may_solve(material)?;
+    if has_file(material) && !context.options.answer_first {
         require_table(context, material)?;
-        if !position.may_castle() {
-            return context.store.scores(position);
-        }
     }
-    may_solve(context, material)?;
+    if !position.may_castle() && context.store.has_table(material)? {
+        return context.store.scores(position);
+    }
     let location = Location::of(&position.lineup(), position.turn());
     let need = match wanted {
         Wanted::All => Need::EVERYTHING,
         Wanted::InTime => Need::side(location.turn, DtzNeed::IfDeep),
     };
-    Ok(scores_in(
-        &*reach::solve(context, Goal::Both, location.slice, need)?,
-        position,
-    ))
+    let start = Instant::now();
+    let solved = reach::solve(context, Goal::Both, location.slice, need)?;
+    context.store.unstored.add(material, start.elapsed());
+    Ok(scores_in(&solved, position))
 }

@@ -8,7 +8,7 @@ use crate::job::{Context, OVERHEAD, Tick};
 use crate::job::{Goal, Job, Keep, Need, Schedule, Sources};
 use crate::runtime::lanes::Lane;
 use crate::runtime::pool::on_pool;
-use crate::slice::{Slice, SolvedSlice};
+use crate::slice::{Slice, SolvedSlice, Table};
 use crate::store::SMALL;
 
 /// Less work than this takes less time than starting threads.
@@ -43,8 +43,33 @@ pub(crate) fn solve(
     Ok(solved)
 }
 
+/// Solves every slice of an ending, and keeps them in memory as its table.
+pub(crate) fn solve_table(context: &Context, material: Material) -> Result<(), Error> {
+    let roots = Vec::from_iter(
+        Slice::all(material)
+            .into_iter()
+            .map(|slice| (slice, Need::EVERYTHING)),
+    );
+    let request = Request {
+        material,
+        roots: &roots,
+        extra_memory: 0,
+    };
+    let tick = |share: f64| context.report(material, share);
+    let sources = Sources::new(&context.store, Goal::Both);
+    let slices = with_slices(context, &sources, &request, &tick, |job| {
+        Ok(job.slices.clone())
+    })?;
+    context
+        .store
+        .memory
+        .put_table(Arc::new(Table { material, slices }));
+    context.store.memory.forget(material);
+    tick(1.0)
+}
+
 pub(crate) struct Request<'a> {
-    /// That of the position which is asked about.
+    /// The material of the position that is asked about.
     pub material: Material,
     pub roots: &'a [(Slice, Need)],
     /// The bytes that the caller's own work takes.
@@ -71,7 +96,10 @@ pub(crate) fn with_slices<T: Send>(
     let schedule = Schedule::new(sources, request.roots, context.threads())?;
     let needed = OVERHEAD + schedule.memory + request.extra_memory;
     let allowed = match &turn {
-        Some(turn) => turn.reserve(needed, &|| context.allowed(needed), &waiting)? - OVERHEAD,
+        Some(turn) => {
+            let allowed = turn.reserve(needed, &|| context.allowed(needed), &waiting)?;
+            needed - OVERHEAD + context.store.make_room(allowed - needed)
+        }
         None => u64::MAX,
     };
     let keep = Keep::Recent { allowed };

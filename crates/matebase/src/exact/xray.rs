@@ -6,7 +6,7 @@ use crate::chess::{Color, Error, Position, Role};
 use crate::job::Context;
 use crate::job::{Goal, Need};
 use crate::slice::{Location, Metric, Score};
-use crate::store::{Game, scores_in};
+use crate::store::{Scoring, scores_in};
 
 pub(crate) fn dtm(context: &Context, position: &Position) -> Result<Option<u32>, Error> {
     within_limit(position.men_count())?;
@@ -20,7 +20,7 @@ pub(crate) fn dtm(context: &Context, position: &Position) -> Result<Option<u32>,
         });
     }
     let slice = Location::of(&position.lineup(), position.turn()).slice;
-    let solved = match context.store.memory.get(Game::Xray, slice) {
+    let solved = match context.store.memory.get(Scoring::Xray, slice) {
         Some(solved) => solved,
         None => reach::solve(context, Goal::Xray, slice, Need::EVERYTHING)?,
     };

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use super::folder::SyzygyFolder;
-use super::step::Step;
+use super::one_ending::EndingExport;
 use crate::chess::materials::with_descendants;
 use crate::chess::{Error, Material};
 use crate::formats::syzygy::check_material;
 use crate::job::OVERHEAD;
 use crate::runtime::disk::free_disk;
 use crate::runtime::lanes::Lane;
+use crate::runtime::options::Options;
 use crate::slice::{Layout, Slice};
-use crate::store::{QUICK, SMALL, Store};
+use crate::store::{ON_THE_SPOT, SMALL, Store};
 use crate::tablebase::Tablebase;
 
 /// The writing of Syzygy's `.rtbw` and `.rtbz` files for some endings, and for all that they can lead to.
@@ -32,7 +33,7 @@ use crate::tablebase::Tablebase;
 pub struct SyzygyExport {
     tablebase: Tablebase,
     folder: SyzygyFolder,
-    steps: Vec<Step>,
+    steps: Vec<EndingExport>,
     /// The bytes that stay in use from step to step.
     held: u64,
 }
@@ -47,11 +48,12 @@ impl SyzygyExport {
         check_material(material)
     }
 
-    /// Finds which files the folder lacks. Nothing is solved or written yet.
+    /// Finds which files the folder lacks. Those that it has are read and checked; nothing is solved or written yet.
     ///
     /// # Errors
     ///
-    /// As for [`SyzygyExport::supports`], and [`Error::Damaged`] if a file that is there is not whole.
+    /// As for [`SyzygyExport::supports`], and [`Error::Damaged`] if a file that is there fails its checksum, or
+    /// holds another ending.
     pub fn plan(
         tablebase: &Tablebase,
         folder: impl Into<PathBuf>,
@@ -71,10 +73,10 @@ impl SyzygyExport {
             .filter(|material| material.men() <= SMALL);
         let held = OVERHEAD + small.map(table_bytes).sum::<u64>();
         let step = |material: Material| {
-            let step = |spooled: bool| Step::new(material, spooled, context.threads());
-            let quickest = step(material.men() > QUICK)?;
+            let step = |spooled: bool| EndingExport::new(material, spooled, context.threads());
+            let quickest = step(material.men() > ON_THE_SPOT)?;
             let needed = held + quickest.memory;
-            let may_spool = material.men() == QUICK && material.pawns() == 0;
+            let may_spool = material.men() == ON_THE_SPOT && material.pawns() == 0;
             if may_spool && needed > context.allowed(needed) {
                 step(true)
             } else {
@@ -104,12 +106,12 @@ impl SyzygyExport {
 
     /// The new files, and the most scratch beside them, in bytes. This is rough unless there are many.
     pub fn disk(&self) -> u64 {
-        let files: u64 = self.steps.iter().map(Step::file_bytes).sum();
+        let files: u64 = self.steps.iter().map(EndingExport::file_bytes).sum();
         files
             + self
                 .steps
                 .iter()
-                .map(Step::scratch_bytes)
+                .map(EndingExport::scratch_bytes)
                 .max()
                 .unwrap_or(0)
     }
@@ -131,9 +133,9 @@ impl SyzygyExport {
         let waiting = || context.report(last.material, 0.0);
         let turn = context.lanes.enter(Lane::LargeBuilds, &waiting)?;
         let allowed = turn.reserve(self.memory(), &|| context.allowed(self.memory()), &waiting)?;
-        context.store.memory.make_room(0, allowed - self.memory());
+        context.store.make_room(allowed - self.memory());
 
-        let store = Store::new(None, context.level, 0);
+        let store = Store::new(&Options::default(), context.level);
         let total: u64 = self.steps.iter().map(|step| step.cells).sum();
         context.on_pool(|cpu| {
             let mut done = 0.0;

@@ -2,6 +2,6 @@
 
 mod api;
 mod folder;
-mod step;
+mod one_ending;
 
 pub use self::api::SyzygyExport;

@@ -6,6 +6,7 @@ use fearless_simd::Level;
 
 use crate::chess::{Error, Material};
 use crate::cpu::Cpu;
+use crate::formats::mtb::has_file;
 use crate::runtime::lanes::Lanes;
 use crate::runtime::options::{Options, Progress};
 use crate::runtime::pool::on_pool;
@@ -32,7 +33,7 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(options: Options, level: Level) -> Context {
-        let store = Store::new(options.folder.clone(), level, options.cache);
+        let store = Store::new(&options, level);
         Context {
             options,
             most_men: usize::MAX,
@@ -52,6 +53,24 @@ impl Context {
         }
     }
 
+    /// A handle that starts work on no more men than this one does, nor than `men`.
+    pub fn solving_up_to(&self, men: usize) -> Context {
+        Context {
+            most_men: self.most_men.min(men.max(2)),
+            ..self.clone()
+        }
+    }
+
+    /// The one gate before any solving. Work on top of a stored table, as for castling, makes no table.
+    pub fn may_solve(&self, material: Material) -> Result<(), Error> {
+        let men = material.men();
+        let is_allowed = men <= self.most_men
+            && (men <= self.options.on_demand
+                || !has_file(material)
+                || self.store.has_table(material)?);
+        is_allowed.then_some(()).ok_or(Error::Missing { material })
+    }
+
     pub fn threads(&self) -> usize {
         let most = self.most_threads.unwrap_or_else(cores);
         if self.options.threads == 0 {
@@ -68,9 +87,9 @@ impl Context {
         on_pool(self.level, self.threads(), job)
     }
 
-    /// The bytes that a job which needs so many may take, those of the cached slices included.
+    /// The bytes that a job which needs so many may take, those of the caches included.
     pub fn allowed(&self, needed: u64) -> u64 {
-        let cached = self.store.memory.cached_bytes();
+        let cached = self.store.cached_bytes();
         // Asking the system takes longer than a small job.
         if needed + cached <= 2 * OVERHEAD {
             return self.options.memory.unwrap_or(u64::MAX);

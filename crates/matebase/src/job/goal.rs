@@ -3,7 +3,7 @@
 use crate::chess::legality::Attacks;
 use crate::chess::{ByColor, Color};
 use crate::slice::{Measure, Metric, SolvedSlice};
-use crate::store::Game;
+use crate::store::Scoring;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Goal {
@@ -19,16 +19,16 @@ pub(crate) enum Goal {
 }
 
 impl Goal {
-    pub fn game(self) -> Game {
+    pub fn scoring(self) -> Scoring {
         match self {
-            Goal::Both | Goal::Only(_) => Game::Chess,
-            Goal::UnderRule => Game::UnderRule,
-            Goal::Xray => Game::Xray,
-            Goal::FullDtz => Game::FullDtz,
+            Goal::Both | Goal::Only(_) => Scoring::Chess,
+            Goal::UnderRule => Scoring::UnderRule,
+            Goal::Xray => Scoring::Xray,
+            Goal::FullDtz => Scoring::FullDtz,
         }
     }
 
-    /// The one in which every slice is solved.
+    /// The metric in which every slice is solved.
     pub fn metric(self) -> Metric {
         match self {
             Goal::Only(metric) => metric,
@@ -72,7 +72,7 @@ pub(crate) enum DtzNeed {
     /// If a deep mate here could be the best of four promotions.
     IfChosen,
     IfDeep,
-    /// If that of a slice is needed which leads here with the clock running.
+    /// If a slice that leads here with the clock running needs its own DTZ.
     WithParent,
     Always,
 }

@@ -22,7 +22,7 @@ use crate::store::{Folder, Reading, RowCache, SMALL, StoredRows};
 /// Which slices go to the store's cache, once the job is done with them.
 #[derive(Clone, Copy)]
 pub(crate) enum Keep {
-    /// Those that other tables are likely to need.
+    /// The slices that other tables are likely to need.
     Small,
     /// All, as far as they fit beside the job within so many bytes.
     Recent { allowed: u64 },
@@ -38,7 +38,7 @@ pub(crate) struct Job<'a> {
     /// The share of the work that is done.
     done: f64,
     solvers: Mutex<FxHashMap<Ending, Arc<Solver>>>,
-    /// Those that some choices have been offered to.
+    /// The promotions that some choices have been offered to.
     promotions: Mutex<FxHashMap<Slice, Promotion>>,
     rows: OnceLock<RowCache>,
 }
@@ -211,7 +211,7 @@ impl<'a> Job<'a> {
         let is_in_table =
             slice.ending.castling.is_empty() && store.memory.table(slice.material()).is_some();
         if (is_small || matches!(keep, Keep::Recent { .. })) && !is_in_table && solved.bytes() > 0 {
-            store.memory.put(goal.game(), slice, solved.clone());
+            store.memory.put(goal.scoring(), slice, solved.clone());
         }
     }
 
@@ -280,7 +280,7 @@ impl<'a> Job<'a> {
         Ok(solved.set(scores))
     }
 
-    /// Makes ready what giving up a castling right leads to. Gives those of the children that are read from a file.
+    /// Makes ready what giving up a castling right leads to. Gives the children that are read from a file.
     fn without_castling_rights(
         &self,
         slice: Slice,

@@ -132,7 +132,7 @@ impl Graph<'_> {
                 .sources
                 .store
                 .memory
-                .get(self.sources.goal.game(), slice),
+                .get(self.sources.goal.scoring(), slice),
             side_bytes: layout.side_bytes(),
             is_task: false,
             children: Vec::new(),

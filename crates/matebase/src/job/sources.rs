@@ -23,7 +23,7 @@ pub(crate) struct Sources<'a> {
 /// The children of one slice.
 #[derive(Default)]
 pub(crate) struct Needs {
-    /// Those that must be in memory.
+    /// The children that must be in memory.
     pub slices: Vec<(Slice, Need)>,
     /// How many exits lead into a file.
     pub read: usize,

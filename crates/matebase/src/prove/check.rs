@@ -64,13 +64,17 @@ fn check_position(store: &ProofStore, proved: &Proved, position: &Position) -> R
         tables: &|_| Ok(None),
     };
     let claim = proved.subgame.rules.claim;
-    let bounds = lookup.by_moves(position)?.bounds;
-    if bounds.implies(claim, position.turn()) {
+    let bounds = lookup.by_moves(position)?;
+    if claim.follows_from(bounds, position.turn()) {
         return Ok(());
     }
     Err(Error::Disproved {
         fen: position.to_string(),
-        cause: format!("it holds {claim:?}, but the moves give {bounds:?}"),
+        cause: format!(
+            "it holds {claim:?}, but the moves give {} to {}",
+            bounds.at_least(),
+            bounds.at_most()
+        ),
     })
 }
 
@@ -91,9 +95,15 @@ pub(crate) fn check_altered(store: &mut ProofStore, position: &Position) -> Resu
         store,
         tables: &|_| Ok(None),
     };
-    let bounds = lookup.position(position)?.bounds;
+    let bounds = lookup.position(position)?;
     let subgame = (store.sound_for(position).map(|proved| proved.subgame))
-        .find(|subgame| bounds.implies(subgame.rules.claim.denial(), position.turn()))
+        .find(|subgame| {
+            subgame
+                .rules
+                .claim
+                .denial()
+                .follows_from(bounds, position.turn())
+        })
         .expect("a false claim was tried");
     let sample = |store: &ProofStore| {
         let proved = store.get(&subgame).expect("it is there");
@@ -101,7 +111,9 @@ pub(crate) fn check_altered(store: &mut ProofStore, position: &Position) -> Resu
     };
     sample(store).expect("the unaltered subgame passes");
     let proved = store.get_mut(&subgame).expect("it is there");
-    let cell = proved.cells_of(position).next().expect("it has a cell");
+    let cell = super::proved::cells_of(&subgame, position)
+        .next()
+        .expect("it has a cell");
     let half = proved.bits.len() / 2 * cell.turn as usize;
     let mut bits = crate::slice::Buffer::zeroed(proved.bits.len())?;
     bits.copy_from_slice(&proved.bits);

@@ -106,7 +106,7 @@ fn without(subgame: Subgame, victim: Option<Victim>) -> Subgame {
     }
 }
 
-/// Those that are possible for some placement of the pieces.
+/// The pawn moves that are possible for some placement of the pieces.
 fn pawn_moves(subgame: &Subgame, side: Color) -> Vec<PawnMove> {
     let mut moves = Vec::new();
     for from in subgame.pawns[side] {

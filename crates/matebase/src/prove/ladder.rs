@@ -1,6 +1,6 @@
 //! The restrictions under which one claim is tried, from the narrowest to all of chess, and which to try next.
 
-use super::rules::{Aim, Claim, Leash, Patience, Promotions, Rules};
+use super::rules::{Aim, Claim, Horizon, Leash, Promotions, Rules};
 use super::subgame::{MAX_PIECES, Subgame, pawns_of, pieces_of};
 use crate::chess::{FIFTY_MOVES, Piece, Position, Role};
 
@@ -16,10 +16,17 @@ pub(super) struct Rung {
     movers: u8,
     promotions: Promotions,
     followed: u8,
-    patience: Patience,
+    horizon: Horizon,
 }
 
 impl Rung {
+    const NARROWEST: Rung = Rung {
+        movers: 0,
+        promotions: Promotions::Never,
+        followed: 0,
+        horizon: Horizon::Quick,
+    };
+
     fn is_guess(self) -> bool {
         self.promotions == Promotions::Guessed
     }
@@ -28,7 +35,7 @@ impl Rung {
         self.movers <= other.movers
             && self.promotions <= other.promotions
             && self.followed <= other.followed
-            && self.patience <= other.patience
+            && self.horizon <= other.horizon
     }
 }
 
@@ -50,12 +57,7 @@ pub(super) struct Ladder {
 
 impl Ladder {
     pub fn new(position: &Position, claim: Claim) -> Ladder {
-        let rung = Rung {
-            movers: 0,
-            promotions: Promotions::Never,
-            followed: 0,
-            patience: Patience::Quick,
-        };
+        let rung = Rung::NARROWEST;
         Ladder {
             claim,
             position: position.clone(),
@@ -63,6 +65,11 @@ impl Ladder {
             seen: vec![rung],
             good_guesses: Vec::new(),
         }
+    }
+
+    /// The subgame of the first rung, in which the prover's pawns only capture.
+    pub fn narrowest(position: &Position, claim: Claim) -> Subgame {
+        Ladder::new(position, claim).subgame(position, Rung::NARROWEST)
     }
 
     /// The subgame in which a position starts: the ladder's own, or one after it.
@@ -77,7 +84,7 @@ impl Ladder {
             promotions: rung.promotions,
             most_pieces: self.most_pieces(rung),
             followed: rung.followed,
-            patience: rung.patience,
+            horizon: rung.horizon,
         };
         Subgame::new(position, rules)
     }
@@ -139,9 +146,9 @@ impl Ladder {
             _ if is_promising => UNGUESSED,
             _ => DOUBTED,
         };
-        match rung.patience {
-            Patience::Endless => weight * 16,
-            Patience::Quick | Patience::Timely => weight,
+        match rung.horizon {
+            Horizon::Endless => weight * 16,
+            Horizon::Quick | Horizon::Timely => weight,
         }
     }
 
@@ -186,11 +193,11 @@ impl Ladder {
             wider.push(Rung { followed, ..rung });
         }
         if let Some(ply) = cut_at.filter(|_| !rung.is_guess()) {
-            let patience = match ply < FIFTY_MOVES {
-                true => Patience::Timely,
-                false => Patience::Endless,
+            let horizon = match ply < FIFTY_MOVES {
+                true => Horizon::Timely,
+                false => Horizon::Endless,
             };
-            wider.push(Rung { patience, ..rung });
+            wider.push(Rung { horizon, ..rung });
         }
         wider
     }

@@ -1,89 +1,84 @@
 //! What the solved subgames, and the tables, say of one position. The moves are shakmaty's.
 
-use super::bounds::{UNTIMED, Verdict};
 use super::proved::Proved;
-use super::rules::Patience;
 use super::store::ProofStore;
-use crate::chess::position::Step;
-use crate::chess::{Error, Position, Value};
+use crate::chess::position::BareMove;
+use crate::chess::value::UNCOUNTED;
+use crate::chess::{Bounds, Error, Outcome, Position, Value};
 
-/// The value of a position without en passant, if a table has it.
-pub(crate) type Tables<'a> = dyn Fn(&Position) -> Result<Option<Value>, Error> + Sync + 'a;
+/// What our tables or the user's Syzygy files say of a position, if they have it.
+pub(crate) type Tables<'a> = dyn Fn(&Position) -> Result<Option<Bounds>, Error> + Sync + 'a;
 
 #[derive(Clone, Copy)]
-pub(super) struct Lookup<'a> {
+pub(crate) struct Lookup<'a> {
     pub store: &'a ProofStore,
     pub tables: &'a Tables<'a>,
 }
 
 impl Lookup<'_> {
-    pub fn position(self, position: &Position) -> Result<Verdict, Error> {
-        if position.may_take_en_passant() {
-            return self.with_en_passant(position);
-        }
-        if position.steps().next().is_none() {
+    pub(super) fn position(self, position: &Position) -> Result<Bounds, Error> {
+        if position.bare_moves().next().is_none() {
             return Ok(at_the_end(position));
         }
-        match (self.tables)(position)? {
-            Some(value) => Ok(Verdict::exact(value)),
-            None => Ok(self.cells(position)),
-        }
+        let by_subgames = match position.may_take_en_passant() {
+            true => self.with_en_passant(position)?,
+            false => self.cells(position),
+        };
+        let by_tables = (self.tables)(position)?;
+        Ok(by_tables.into_iter().fold(by_subgames, Bounds::and))
     }
 
     /// For the mover.
-    pub fn step(self, position: &Position, step: Step) -> Result<Verdict, Error> {
-        let after = position.after_step(step);
-        let mut verdict = self.position(&after)?;
+    pub(super) fn after_move(self, position: &Position, bare: BareMove) -> Result<Bounds, Error> {
+        let after = position.after_bare(bare);
+        let mut bounds = self.position(&after)?;
         // A promotion that was not followed is known only by the captures that answer it.
-        if step.is_promotion() {
-            for reply in after.steps().filter(|reply| reply.is_capture()) {
-                let taken = self.position(&after.after_step(reply))?;
-                verdict = verdict.and(taken.for_mover(true).or_better());
+        if bare.is_promotion() {
+            for reply in after.bare_moves().filter(|reply| reply.capture().is_some()) {
+                let taken = self.position(&after.after_bare(reply))?;
+                bounds = bounds.and(taken.for_mover(true, 0).or_better());
             }
         }
-        Ok(verdict.for_mover(step.is_zeroing()))
+        Ok(bounds.for_mover(bare.is_zeroing(), position.clock()))
     }
 
     /// What the position's moves say of it.
-    pub fn by_moves(self, position: &Position) -> Result<Verdict, Error> {
-        let mut best: Option<Verdict> = None;
-        for step in position.steps() {
-            let verdict = self.step(position, step)?;
-            best = Some(best.map_or(verdict, |best| best.best_of(verdict)));
-        }
-        Ok(best.unwrap_or_else(|| at_the_end(position)))
+    pub(super) fn by_moves(self, position: &Position) -> Result<Bounds, Error> {
+        let moves = position
+            .bare_moves()
+            .map(|bare| self.after_move(position, bare));
+        let moves: Vec<Bounds> = moves.collect::<Result<_, _>>()?;
+        Ok(Bounds::best_of(moves.into_iter()).unwrap_or_else(|| at_the_end(position)))
     }
 
     /// Cells know nothing of en passant, which may even be the only move.
-    fn with_en_passant(self, position: &Position) -> Result<Verdict, Error> {
-        let mut best = match position.steps().all(Step::is_en_passant) {
-            true => Verdict::WORST,
-            false => self.position(&position.without_en_passant()?)?,
-        };
-        for step in position.steps().filter(|step| step.is_en_passant()) {
-            best = best.best_of(self.step(position, step)?);
+    fn with_en_passant(self, position: &Position) -> Result<Bounds, Error> {
+        let mut choices = Vec::new();
+        if !position.bare_moves().all(BareMove::is_en_passant) {
+            choices.push(self.position(&position.without_en_passant()?)?);
         }
-        Ok(best)
+        for bare in position.bare_moves().filter(|bare| bare.is_en_passant()) {
+            choices.push(self.after_move(position, bare)?);
+        }
+        Ok(Bounds::best_of(choices.into_iter()).unwrap_or_default())
     }
 
-    fn cells(self, position: &Position) -> Verdict {
-        (self.store.sound_for(position))
-            .filter(|proved| proved.proving_cell(position).is_some())
+    /// The position has a move, so its DTZ is at least 1.
+    fn cells(self, position: &Position) -> Bounds {
+        let unknown = Bounds::between(Outcome::Loss, Outcome::Win, position.clock());
+        (self.store.proving(position))
             .map(|proved| claimed(proved, position))
-            .fold(Verdict::UNKNOWN, Verdict::and)
+            .fold(unknown.with_dtz(1..=UNCOUNTED), Bounds::and)
     }
 }
 
 /// What a subgame says of a position for which it proves its claim.
-pub(super) fn claimed(proved: &Proved, position: &Position) -> Verdict {
+pub(super) fn claimed(proved: &Proved, position: &Position) -> Bounds {
     let rules = &proved.subgame.rules;
-    let plies = match rules.patience {
-        Patience::Endless => UNTIMED,
-        Patience::Quick | Patience::Timely => proved.plies,
-    };
-    Verdict::claimed(rules.claim, position.turn(), plies)
+    let bounds = rules.claim.bounds(position.turn(), position.clock());
+    bounds.with_dtz(0..=rules.horizon.depth(proved.plies))
 }
 
-fn at_the_end(position: &Position) -> Verdict {
-    Verdict::exact(Value::at_the_end(position.is_check(), 0))
+fn at_the_end(position: &Position) -> Bounds {
+    Value::at_the_end(position.is_check(), position.clock()).into()
 }

@@ -82,7 +82,7 @@ impl Placement {
         cells
     }
 
-    /// Those of some legal cells in which `side` has no move at all, whatever the rules of a proof forbid.
+    /// Of some legal cells, the ones in which `side` has no move at all, whatever the rules of a proof forbid.
     #[inline(never)]
     pub fn without_move<S: Simd>(&self, simd: S, side: Color, cells: Cells<S>) -> Cells<S> {
         simd.vectorize(

@@ -4,17 +4,19 @@ use rustc_hash::FxHashMap;
 
 use super::exits::for_each_child;
 use super::rows::Rows;
-use super::solver::{Solver, Tick};
+use super::solver::{SubgameSolver, Tick};
 use super::store::ProofStore;
 use super::subgame::Subgame;
 use crate::chess::Error;
 
 /// What a plan takes for each subgame, with its room to grow.
 const BYTES_PER_VISIT: u64 = 320;
+/// What listing one subgame costs, as [`cost`] counts.
+const COST_PER_VISIT: u64 = 2_000;
 
 /// Roughly the nanoseconds that a subgame takes on one core.
-fn cost(subgame: &Subgame, rows: usize) -> u64 {
-    let plies = subgame.rules.patience.horizon(rows).min(60);
+pub(super) fn cost(subgame: &Subgame, rows: usize) -> u64 {
+    let plies = subgame.rules.horizon.last_ply(rows).min(60);
     let per_row = match subgame.is_harmless() {
         true => 400,
         false => 1000 + 50 * u64::from(plies),
@@ -24,7 +26,7 @@ fn cost(subgame: &Subgame, rows: usize) -> u64 {
 
 /// What a subgame of so many rows takes while it is solved.
 pub(super) fn bytes_to_solve(rows: usize) -> u64 {
-    ProofStore::bytes_for(rows) + Solver::bytes(rows).1
+    ProofStore::bytes_for(rows) + SubgameSolver::bytes(rows).1
 }
 
 /// The subgames of one tier need only those of lower ones. Those at tier 0 are solved already.
@@ -37,7 +39,7 @@ struct Visit {
 }
 
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct SubgamePlan {
     /// Places in `visits`.
     places: FxHashMap<Subgame, u32>,
     visits: Vec<Visit>,
@@ -49,25 +51,34 @@ pub(super) struct Plan {
 pub(super) struct Planner<'a> {
     pub store: &'a ProofStore,
     pub most_cost: u64,
+    /// The bytes for the plan and the store together.
     pub memory: u64,
     pub tick: &'a Tick<'a>,
 }
 
+/// How far a plan got.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Planned {
+    Whole,
+    TooCostly,
+    /// The store leaves it no room.
+    Crowded,
+}
+
 impl Planner<'_> {
-    /// `None` if it would cost too much.
-    pub fn plan(&self, roots: &[Subgame]) -> Result<Option<Plan>, Error> {
-        let mut plan = Plan::default();
+    pub fn plan(&self, plan: &mut SubgamePlan, roots: &[Subgame]) -> Result<Planned, Error> {
         for root in roots {
-            let Some(place) = self.visit(&mut plan, root)? else {
-                return Ok(None);
-            };
-            plan.visits[place].last_read = Tier::MAX;
+            match self.visit(plan, root)? {
+                Some(place) => plan.visits[place].last_read = Tier::MAX,
+                None if plan.cost > self.most_cost => return Ok(Planned::TooCostly),
+                None => return Ok(Planned::Crowded),
+            }
         }
-        Ok(Some(plan))
+        Ok(Planned::Whole)
     }
 
     /// Gives the subgame's place. It recurses no deeper than the men have captures and pawn moves left.
-    fn visit(&self, plan: &mut Plan, subgame: &Subgame) -> Result<Option<usize>, Error> {
+    fn visit(&self, plan: &mut SubgamePlan, subgame: &Subgame) -> Result<Option<usize>, Error> {
         if let Some(&place) = plan.places.get(subgame) {
             return Ok(Some(place as usize));
         }
@@ -77,7 +88,7 @@ impl Planner<'_> {
             fits(2 * plan.bytes() + bytes_to_solve(rows), self.memory)?;
             (self.tick)()?;
             plan.cost += cost(subgame, rows);
-            if plan.cost > self.most_cost {
+            if plan.cost > self.most_cost || plan.bytes() + self.store.bytes() > self.memory {
                 return Ok(None);
             }
             let mut children = Vec::with_capacity(16);
@@ -99,7 +110,7 @@ impl Planner<'_> {
     }
 }
 
-impl Plan {
+impl SubgamePlan {
     /// The subgames to solve, tier by tier. Within one, those that share children stay together.
     pub fn unsolved(&self) -> Vec<(Tier, &Subgame)> {
         let mut unsolved: Vec<(Tier, u32, &Subgame)> = (self.places.iter())
@@ -114,6 +125,10 @@ impl Plan {
     /// The highest tier that needs a subgame, if any does.
     pub fn last_read(&self, subgame: &Subgame) -> Option<Tier> {
         Some(self.visits[*self.places.get(subgame)? as usize].last_read)
+    }
+
+    pub fn cost_of_planning(&self) -> u64 {
+        self.visits.len() as u64 * COST_PER_VISIT
     }
 
     pub fn bytes(&self) -> u64 {

@@ -1,82 +1,83 @@
-//! The answer of a prover.
+//! The answer to the one question.
 
-use std::cmp::Reverse;
+use std::time::Duration;
 
-use super::bounds::{Bounds, Verdict};
 use crate::chess::analysis::Analysis;
-use crate::chess::{Move, Outcome, Position};
+use crate::chess::{Bounds, Move, Outcome};
 
-/// What [`Prover::prove`](crate::Prover::prove) has proved of a position. Nothing in it is a guess.
+/// What [`Prover::prove`](crate::Prover::prove) knows of a position and of its moves. Nothing in it is a guess.
 #[derive(Clone, Debug)]
 pub struct Proof {
-    bounds: Bounds,
-    in_time: bool,
-    moves: Vec<(Move, Bounds)>,
+    pub(crate) bounds: Bounds,
+    pub(crate) moves: Vec<(Move, Bounds)>,
+    /// So many of the first moves are best.
+    pub(crate) best_count: usize,
+    pub(crate) source: Source,
+    pub(crate) shortfall: Option<Shortfall>,
     pub(crate) checked: u64,
 }
 
-/// What is known of a move.
-#[derive(Clone)]
-pub(super) struct MoveVerdict {
-    pub legal: Move,
-    pub verdict: Verdict,
-    /// It is known to bring mate or a zeroing move nearer.
-    pub makes_progress: bool,
+/// Where a [`Proof`] has its result from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Source {
+    /// One of our tables, or slices that were solved on the spot. The position and every move have their DTM.
+    Table,
+    /// The user's Syzygy files, which have no DTM.
+    Syzygy,
+    /// Restricted games, which give bounds.
+    Proof,
+}
+
+impl Source {
+    /// `table`, `syzygy` or `proof`.
+    pub fn name(self) -> &'static str {
+        ["table", "syzygy", "proof"][self as usize]
+    }
+}
+
+/// What a proof ran out of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shortfall {
+    /// Time or work, or else it was stopped.
+    #[non_exhaustive]
+    Time {
+        /// An estimate of the least that the next try would take. It may fail too.
+        next_try: Duration,
+    },
+    /// Every try that is left needs more memory.
+    #[non_exhaustive]
+    Memory {
+        /// The bytes that the process could use.
+        allowed: u64,
+        /// The system allows no more, whatever the options say.
+        is_system_limit: bool,
+    },
 }
 
 impl Proof {
-    pub(super) fn new(position: &Position, own: Verdict, moves: &[MoveVerdict]) -> Proof {
-        let mut moves: Vec<&MoveVerdict> = moves.iter().collect();
-        moves.sort_by_key(|known| {
-            let bounds = known.verdict.bounds;
-            let wins = bounds.at_least() == Outcome::Win;
-            let speed = wins.then_some((known.verdict.plies, !known.makes_progress));
-            let worth = Reverse((bounds.at_least(), bounds.at_most()));
-            (worth, speed, known.legal.san())
-        });
-        let with_bounds = |known: &MoveVerdict| (known.legal.clone(), known.verdict.bounds);
-        Proof {
-            bounds: own.bounds,
-            in_time: own.is_in_time(position.clock()),
-            moves: moves.into_iter().map(with_bounds).collect(),
-            checked: 0,
-        }
-    }
-
-    /// With nothing known.
-    pub(crate) fn open(position: &Position) -> Proof {
-        Proof::new(position, Verdict::UNKNOWN, &MoveVerdict::unknown(position))
-    }
-
-    /// From the tables. Of the moves that win in time, the quickest mate comes first.
-    pub(crate) fn exact(position: &Position, analysis: &Analysis) -> Proof {
-        let own = Verdict::exact(analysis.value());
-        let mut moves = analysis.moves().to_vec();
-        moves.sort_by_key(|(_, value)| Reverse((value.outcome(), value.category())));
-        let with_bounds = |(legal, value)| (legal, Verdict::exact(value).bounds);
-        Proof {
-            bounds: own.bounds,
-            in_time: own.is_in_time(position.clock()),
-            moves: moves.into_iter().map(with_bounds).collect(),
-            checked: 0,
-        }
-    }
-
     /// For the side to move.
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
 
-    /// A move that is proved to achieve the lower bound, if that is a draw or a win. Such moves, in turn, lead to mate.
+    /// A move that achieves the lower bound, if that is a draw or a win. A win's moves, in turn, lead to mate.
+    ///
+    /// There is none if the effort ended before a move was known to make progress. Ask again, with more time.
     pub fn best(&self) -> Option<&Move> {
-        let (legal, bounds) = self.moves.first()?;
-        let at_least = self.bounds.at_least();
-        (at_least > Outcome::Loss && bounds.at_least() == at_least).then_some(legal)
+        let is_worth_playing_for = self.bounds.at_least() > Outcome::Loss;
+        self.best_moves().next().filter(|_| is_worth_playing_for)
+    }
+
+    /// [`Proof::best`] and the moves that are known to be as good; in a lost position, those that resist longest.
+    pub fn best_moves(&self) -> impl Iterator<Item = &Move> {
+        self.moves[..self.best_count].iter().map(|(best, _)| best)
     }
 
     /// Whether it is a win or a loss that is also proved under the fifty-move rule, from the position's own clock.
     pub fn in_time(&self) -> bool {
-        self.in_time
+        self.bounds.is_in_time()
     }
 
     /// Every legal move with its bounds for the mover, best first.
@@ -84,19 +85,47 @@ impl Proof {
         &self.moves
     }
 
+    /// Where the result is from.
+    pub fn source(&self) -> Source {
+        self.source
+    }
+
+    /// What ran out before all that was asked for was proved, if anything did.
+    pub fn shortfall(&self) -> Option<Shortfall> {
+        self.shortfall
+    }
+
     /// How many cells [`Effort::check`](crate::Effort::check) has tested against their moves.
     pub fn checked(&self) -> u64 {
         self.checked
     }
+
+    /// Whether two proofs of one position differ at most in their distances.
+    pub(crate) fn says_the_same_as(&self, other: &Proof) -> bool {
+        let summary = |proof: &Proof| {
+            let moves = proof.moves.iter().map(|(_, bounds)| bounds.categories());
+            let mut moves = Vec::from_iter(moves.map(|range| range.into_inner()));
+            moves.sort_unstable();
+            (proof.bounds.categories(), proof.best_count, moves)
+        };
+        summary(self) == summary(other)
+    }
 }
 
-impl MoveVerdict {
-    pub fn unknown(position: &Position) -> Vec<MoveVerdict> {
-        let unknown = |legal: Move| MoveVerdict {
-            makes_progress: legal.is_zeroing(),
-            legal,
-            verdict: Verdict::UNKNOWN,
-        };
-        position.moves().into_iter().map(unknown).collect()
+impl From<Analysis> for Proof {
+    fn from(analysis: Analysis) -> Proof {
+        let bounds = analysis.value().into();
+        let (moves, best_count) = analysis.into_moves();
+        let with_bounds = moves
+            .into_iter()
+            .map(|(legal, value)| (legal, value.into()));
+        Proof {
+            bounds,
+            moves: with_bounds.collect(),
+            best_count,
+            source: Source::Table,
+            shortfall: None,
+            checked: 0,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::rows::Rows;
-use super::slab::Share;
+use super::slab::SlabRows;
 use super::subgame::{MAX_PIECES, Subgame, pieces_of};
 use crate::chess::{ByColor, Color, Man, Piece, Position, Role, RowBits, Square};
 
@@ -25,7 +25,7 @@ impl Cell {
 pub(super) struct Proved {
     pub subgame: Subgame,
     /// The rows with White to move, and then with Black: the legal cells that suit the side who has just moved.
-    pub bits: Share,
+    pub bits: SlabRows,
     /// Each of the attacker's wins reaches mate or an exit in at most so many plies.
     pub plies: u32,
     /// The least ply at which it, or a subgame after it, was stopped with more to find.
@@ -43,26 +43,29 @@ impl Proved {
         cell.is_in(self.rows(cell.turn)) == (cell.turn != self.subgame.rules.claim.prover)
     }
 
-    /// A cell that proves the claim for a position with this subgame's men. En passant is ignored.
-    pub fn proving_cell(&self, position: &Position) -> Option<Cell> {
-        self.cells_of(position).find(|&cell| self.proves(cell))
+    /// Whether the claim stands in a position with this subgame's men. En passant is ignored.
+    pub fn proves_position(&self, position: &Position) -> bool {
+        cells_of(&self.subgame, position).any(|cell| self.proves(cell))
     }
+}
 
-    /// A position may have several, as any of the prover's queens can be the one on the leash.
-    pub fn cells_of(&self, position: &Position) -> impl Iterator<Item = Cell> + use<> {
-        let king = |color| position.squares_of(Piece::new(color, Role::King)).first();
-        let kings = king(Color::White).zip(king(Color::Black));
-        let turn = position.turn();
-        let rows = Rows::new(&self.subgame, turn);
-        let mut pieces: ArrayVec<Man, MAX_PIECES> = pieces_of(position).collect();
-        (0..pieces.len().max(1)).filter_map(move |rotation| {
-            pieces.rotate_left(rotation.min(1));
-            let (white, black) = kings?;
-            Some(Cell {
-                turn,
-                row: rows.row(&pieces)?,
-                kings: ByColor::new(white, black),
-            })
+/// A position may have several cells in a subgame, as any of the prover's queens can be the one on the leash.
+pub(super) fn cells_of(
+    subgame: &Subgame,
+    position: &Position,
+) -> impl Iterator<Item = Cell> + use<> {
+    let king = |color| position.squares_of(Piece::new(color, Role::King)).first();
+    let kings = king(Color::White).zip(king(Color::Black));
+    let turn = position.turn();
+    let rows = Rows::new(subgame, turn);
+    let mut pieces: ArrayVec<Man, MAX_PIECES> = pieces_of(position).collect();
+    (0..pieces.len().max(1)).filter_map(move |rotation| {
+        pieces.rotate_left(rotation.min(1));
+        let (white, black) = kings?;
+        Some(Cell {
+            turn,
+            row: rows.row(&pieces)?,
+            kings: ByColor::new(white, black),
         })
-    }
+    })
 }

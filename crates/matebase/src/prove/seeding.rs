@@ -19,7 +19,7 @@ struct Child<'a> {
 impl Child<'_> {
     /// The cells that suit `mover`, who has just made this placement. Off his leash, none does.
     #[inline(always)]
-    fn suiting(&self, mover: Color, placement: &Placement) -> &RowBits {
+    fn good_for(&self, mover: Color, placement: &Placement) -> &RowBits {
         match self.rows[!mover].row(&placement.pieces) {
             Some(row) => &self.bits[!mover][row],
             None => &RowBits::EMPTY,
@@ -35,11 +35,11 @@ impl Child<'_> {
         placement: &Placement,
         square: Square,
     ) -> Cells<S> {
-        let after_king = self.suiting(side, &placement.without(square));
+        let after_king = self.good_for(side, &placement.without(square));
         let mut cells = king_takes(simd, side, square, after_king);
         for man in placement.pieces.iter().filter(|man| man.color() == side) {
             if attacks(man.role(), man.square, placement.occupied()).contains(square) {
-                let after = self.suiting(side, &placement.after(man.square, square));
+                let after = self.good_for(side, &placement.after(man.square, square));
                 let unblocked = Cells::avoiding(simd, between(man.square, square));
                 cells = cells | (after.cells(simd) & unblocked);
             }
@@ -113,7 +113,7 @@ impl<'a> Seeder<'a> {
                 en_passant,
             } => {
                 let after = placement.after(step.from, step.to);
-                let mut cells = Cells::load(simd, &into.suiting(side, &after).0);
+                let mut cells = Cells::load(simd, &into.good_for(side, &after).0);
                 if !en_passant.is_empty() {
                     cells = self.despite_en_passant(simd, side, (&after, *step), en_passant, cells);
                 }
@@ -121,7 +121,7 @@ impl<'a> Seeder<'a> {
             }
             Exit::Promotion { step, role, into } => {
                 let after = promoted(placement, *step, Man::new(side, *role, step.to));
-                Cells::load(simd, &into.suiting(side, &after).0)
+                Cells::load(simd, &into.good_for(side, &after).0)
             }
             Exit::Unfollowed { step, taken } => {
                 // Neither the move's legality nor the capture depends on what the pawn becomes.
@@ -147,7 +147,7 @@ impl<'a> Seeder<'a> {
             let passed = step.from.halfway(step.to);
             let taken = after.without(step.to).after(*taker, passed);
             possible = possible | taken.legal(simd, side);
-            foiled = foiled | Cells::load(simd, &into.suiting(!side, &taken).0);
+            foiled = foiled | Cells::load(simd, &into.good_for(!side, &taken).0);
         }
         if side == self.attacker {
             // What the subgame holds for stalemate is none: the capture is forced.

@@ -10,40 +10,40 @@ use crate::chess::{Error, RowBits};
 use crate::slice::Buffer;
 
 /// One subgame's part of a slab.
-pub(super) struct Share {
+pub(super) struct SlabRows {
     slab: Arc<Buffer<RowBits>>,
     rows: Range<usize>,
 }
 
-impl From<Buffer<RowBits>> for Share {
-    fn from(rows: Buffer<RowBits>) -> Share {
-        Share {
+impl From<Buffer<RowBits>> for SlabRows {
+    fn from(rows: Buffer<RowBits>) -> SlabRows {
+        SlabRows {
             rows: 0..rows.len(),
             slab: Arc::new(rows),
         }
     }
 }
 
-impl Share {
+impl SlabRows {
     /// Moves the small ones into one slab. Gives the bytes that all take.
-    pub fn pack<'a>(shares: impl Iterator<Item = &'a mut Share>) -> Result<u64, Error> {
-        let (small, large): (Vec<_>, Vec<_>) = shares.partition(|share| share.slab.is_small());
-        let mut slab = Buffer::mapped(small.iter().map(|share| share.len()).sum())?;
+    pub fn pack<'a>(parts: impl Iterator<Item = &'a mut SlabRows>) -> Result<u64, Error> {
+        let (small, large): (Vec<_>, Vec<_>) = parts.partition(|part| part.slab.is_small());
+        let mut slab = Buffer::mapped(small.iter().map(|part| part.len()).sum())?;
         let mut end = 0;
-        for share in &small {
-            slab[end..][..share.len()].copy_from_slice(share);
-            end += share.len();
+        for part in &small {
+            slab[end..][..part.len()].copy_from_slice(part);
+            end += part.len();
         }
         let slab = Arc::new(slab);
-        for share in small.into_iter().rev() {
-            let rows = end - share.len()..end;
+        for part in small.into_iter().rev() {
+            let rows = end - part.len()..end;
             end = rows.start;
-            *share = Share {
+            *part = SlabRows {
                 slab: slab.clone(),
                 rows,
             };
         }
-        let large_bytes: u64 = large.iter().map(|share| share.bytes_freed()).sum();
+        let large_bytes: u64 = large.iter().map(|part| part.bytes_freed()).sum();
         Ok(large_bytes + Buffer::<RowBits>::bytes(slab.len()))
     }
 
@@ -56,7 +56,7 @@ impl Share {
     }
 }
 
-impl Deref for Share {
+impl Deref for SlabRows {
     type Target = [RowBits];
 
     #[inline(always)]

@@ -15,13 +15,14 @@ const GROUPS: usize = 16;
 /// May stop the work.
 pub(crate) type Tick<'a> = dyn Fn() -> Result<(), Error> + Sync + 'a;
 
-pub(super) struct Solver<'a> {
+pub(super) struct SubgameSolver<'a> {
     pub cpu: Cpu,
     pub tick: &'a Tick<'a>,
     pub subgame: Subgame,
-    /// It stops once the attacker has won this cell.
-    pub until: Option<Cell>,
 }
+
+/// Hears, after each ply, which cells the attacker has won so far. The solving stops if it says `true`.
+pub(super) type AfterPly<'a> = dyn FnMut(u32, &dyn Fn(Cell) -> bool) -> bool + 'a;
 
 /// The rows with one side to move. `open` and `changed` are as in a [`Chunk`].
 struct Side<'a> {
@@ -31,14 +32,18 @@ struct Side<'a> {
     changed: Vec<u8>,
 }
 
-impl Solver<'_> {
+impl SubgameSolver<'_> {
     /// The bytes that a subgame of so many rows keeps, and those that it takes beside them while it is solved.
     pub fn bytes(rows: usize) -> (u64, u64) {
         let bytes = Buffer::<RowBits>::bytes;
         (bytes(2 * rows), bytes(rows) + 2 * rows as u64)
     }
 
-    pub fn solve<'a>(&self, solved: impl Fn(&Subgame) -> &'a Proved) -> Result<Proved, Error> {
+    pub fn solve<'a>(
+        &self,
+        solved: &dyn Fn(&Subgame) -> &'a Proved,
+        after_ply: &mut AfterPly,
+    ) -> Result<Proved, Error> {
         let rows = Rows::count(&self.subgame);
         let seeder = Seeder::new(&self.subgame, solved);
         let attacker = self.subgame.rules.claim.attacker();
@@ -52,7 +57,7 @@ impl Solver<'_> {
         if !self.subgame.is_harmless() {
             let mut open = Buffer::zeroed(rows)?;
             let defence = self.seed(&seeder, !attacker, &mut open)?;
-            (plies, is_finished) = self.iterate(attack, defence, lost)?;
+            (plies, is_finished) = self.iterate(attack, defence, lost, after_ply)?;
         }
         let cut_at = (!is_finished).then_some(plies);
         Ok(Proved {
@@ -98,16 +103,17 @@ impl Solver<'_> {
         mut attack: Side,
         mut defence: Side,
         lost: &mut [RowBits],
+        after_ply: &mut AfterPly,
     ) -> Result<(u32, bool), Error> {
-        let horizon = self.subgame.rules.patience.horizon(lost.len());
+        let horizon = self.subgame.rules.horizon.last_ply(lost.len());
         let mut ply = 1;
-        while ply < horizon {
+        loop {
             let is_won = |cell: Cell| match cell.turn == attack.color {
                 true => !cell.is_in(attack.open),
                 false => cell.is_in(lost),
             };
-            if self.until.is_some_and(is_won) {
-                break;
+            if after_ply(ply, &is_won) || ply >= horizon {
+                return Ok((ply, false));
             }
             let has_found = match ply % 2 {
                 1 => self.sweep(&mut defence, (&attack, attack.open), Some(lost))?,
@@ -118,7 +124,6 @@ impl Solver<'_> {
             }
             ply += 1;
         }
-        Ok((ply, false))
     }
 
     /// Finds the mover's losses if there is a place for them, and else his wins. Says whether there were any.

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::proved::Proved;
-use super::slab::Share;
-use super::solver::Solver;
+use super::slab::SlabRows;
+use super::solver::SubgameSolver;
 use super::subgame::{Men, Subgame};
 use crate::chess::{Error, Position};
 
@@ -14,7 +14,7 @@ const BOOKKEEPING: u64 = 768;
 #[derive(Default)]
 pub(crate) struct ProofStore {
     solved: FxHashMap<Subgame, Proved>,
-    /// Those whose claims are true in chess, in the order in which they were solved. No guess gets in.
+    /// The subgames whose claims are true in chess, in the order in which they were solved. No guess gets in.
     sound: FxHashMap<Men, Vec<Subgame>>,
     bytes: u64,
 }
@@ -22,7 +22,7 @@ pub(crate) struct ProofStore {
 impl ProofStore {
     /// The bytes that a subgame of so many rows takes in it.
     pub(super) fn bytes_for(rows: usize) -> u64 {
-        Solver::bytes(rows).0 + BOOKKEEPING
+        SubgameSolver::bytes(rows).0 + BOOKKEEPING
     }
 
     pub fn bytes(&self) -> u64 {
@@ -38,9 +38,15 @@ impl ProofStore {
         self.solved.get_mut(subgame)
     }
 
-    /// Those with the position's men whose claims are true in chess.
+    /// The subgames that prove their claims for a position. En passant is ignored.
+    pub(super) fn proving(&self, position: &Position) -> impl Iterator<Item = &Proved> {
+        (self.sound_for(position)).filter(|proved| proved.proves_position(position))
+    }
+
+    /// The subgames with the position's men whose claims are true in chess. They know nothing of castling.
     pub(super) fn sound_for(&self, position: &Position) -> impl Iterator<Item = &Proved> {
-        let alike = Men::of(position).and_then(|men| self.sound.get(&men));
+        let alike = Men::of(position).filter(|_| !position.may_castle());
+        let alike = alike.and_then(|men| self.sound.get(&men));
         (alike.into_iter().flatten()).filter_map(|subgame| self.get(subgame))
     }
 
@@ -50,7 +56,7 @@ impl ProofStore {
     }
 
     pub(super) fn insert(&mut self, mut batch: Vec<Proved>) -> Result<(), Error> {
-        self.bytes += Share::pack(batch.iter_mut().map(|proved| &mut proved.bits))?;
+        self.bytes += SlabRows::pack(batch.iter_mut().map(|proved| &mut proved.bits))?;
         self.bytes += BOOKKEEPING * batch.len() as u64;
         for proved in batch {
             let subgame = proved.subgame;

@@ -1,6 +1,6 @@
 //! A slice under the rules of one proof.
 
-use super::rules::{Aim, Leash, Patience, Promotions, Rules};
+use super::rules::{Aim, Horizon, Leash, Promotions, Rules};
 use crate::chess::{Bitboard, ByColor, Color, Man, Piece, Position, Role, Square};
 
 /// Beside kings and pawns: the three of a position, and one that is promoted.
@@ -127,7 +127,7 @@ impl Subgame {
         self
     }
 
-    /// That also lets a queen off her leash.
+    /// Losing a piece also lets a queen off her leash.
     pub fn without_piece(mut self, slot: usize) -> Subgame {
         self.slots[slot] = None;
         self.slots[slot..].rotate_left(1);
@@ -172,9 +172,9 @@ impl Subgame {
             rules.followed = 0;
         }
         if claim.aim == Aim::Hold || is_harmless {
-            rules.patience = Patience::Endless;
+            rules.horizon = Horizon::Endless;
         } else if !may_grow_large {
-            rules.patience = rules.patience.max(Patience::Timely);
+            rules.horizon = rules.horizon.max(Horizon::Timely);
         }
         self
     }

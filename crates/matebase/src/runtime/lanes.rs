@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::chess::Error;
 
 /// How often a job that waits looks again, and can be cancelled.
-const PATIENCE: Duration = Duration::from_millis(5);
+const LOOK_EVERY: Duration = Duration::from_millis(5);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Lane {
@@ -19,6 +19,8 @@ pub(crate) enum Lane {
     LargeAnswers,
     SmallBuilds,
     LargeBuilds,
+    /// Proofs wait for nobody, so each has a lane to itself.
+    Proof(u64),
 }
 
 /// For each lane that has a job, the bytes that are set aside for it.
@@ -38,9 +40,20 @@ impl Lanes {
     pub fn enter(&self, lane: Lane, waiting: &Waiting) -> Result<Turn<'_>, Error> {
         while !self.try_enter(lane) {
             waiting()?;
-            std::thread::sleep(PATIENCE);
+            std::thread::sleep(LOOK_EVERY);
         }
         Ok(Turn { lanes: self, lane })
+    }
+
+    pub fn enter_for_proof(&self) -> Turn<'_> {
+        let mut number = 0;
+        while !self.try_enter(Lane::Proof(number)) {
+            number += 1;
+        }
+        Turn {
+            lanes: self,
+            lane: Lane::Proof(number),
+        }
     }
 
     fn try_enter(&self, lane: Lane) -> bool {
@@ -59,11 +72,7 @@ impl Turn<'_> {
     ) -> Result<u64, Error> {
         loop {
             let mut jobs = self.lanes.0.lock();
-            let others: u64 = jobs
-                .iter()
-                .filter(|(lane, _)| **lane != self.lane)
-                .map(|(_, bytes)| bytes)
-                .sum();
+            let others = self.of_others(&jobs);
             let allowed = allowed();
             if needed + others <= allowed {
                 jobs.insert(self.lane, needed);
@@ -74,8 +83,21 @@ impl Turn<'_> {
             }
             drop(jobs);
             waiting()?;
-            std::thread::sleep(10 * PATIENCE);
+            std::thread::sleep(10 * LOOK_EVERY);
         }
+    }
+
+    /// Sets aside as many of the wanted bytes as fit now. Gives all that other jobs leave of what is `allowed`.
+    pub fn reserve_at_once(&self, wanted: u64, allowed: u64) -> u64 {
+        let mut jobs = self.lanes.0.lock();
+        let left = allowed.saturating_sub(self.of_others(&jobs));
+        jobs.insert(self.lane, wanted.min(left));
+        left
+    }
+
+    fn of_others(&self, jobs: &FxHashMap<Lane, u64>) -> u64 {
+        let others = jobs.iter().filter(|(lane, _)| **lane != self.lane);
+        others.map(|(_, bytes)| bytes).sum()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::chess::Material;
@@ -13,9 +13,10 @@ pub(crate) type Watcher = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync;
 #[derive(Clone)]
 #[must_use]
 pub struct Options {
-    pub(crate) folder: Option<PathBuf>,
+    pub(crate) folder: Option<Arc<Path>>,
+    pub(crate) syzygy: Arc<[PathBuf]>,
     pub(crate) threads: usize,
-    pub(crate) cache: u64,
+    pub(crate) cache: Option<u64>,
     pub(crate) memory: Option<u64>,
     pub(crate) on_demand: usize,
     pub(crate) answer_first: bool,
@@ -26,8 +27,9 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             folder: None,
+            syzygy: Arc::default(),
             threads: 0,
-            cache: 64 << 20,
+            cache: None,
             memory: None,
             on_demand: 5,
             answer_first: false,
@@ -40,7 +42,16 @@ impl Options {
     /// Keeps solved endings as files in this folder, which is made when first needed. Programs may share it.
     pub fn folder(self, path: impl Into<PathBuf>) -> Options {
         Options {
-            folder: Some(path.into()),
+            folder: Some(path.into().into()),
+            ..self
+        }
+    }
+
+    /// Lets a [`Prover`](crate::Prover) answer from the Syzygy files in this folder, beside those named before.
+    pub fn syzygy(self, folder: impl Into<PathBuf>) -> Options {
+        let folders = self.syzygy.iter().cloned().chain([folder.into()]);
+        Options {
+            syzygy: folders.collect(),
             ..self
         }
     }
@@ -52,15 +63,17 @@ impl Options {
         Options { threads, ..self }
     }
 
-    /// Keeps up to so many bytes of decoded table rows. The default is 64 MiB.
+    /// Keeps up to so many bytes of decoded table rows. The default is 64 MiB, or an eighth of
+    /// [`Options::memory`] if that is less.
     pub fn cache(self, bytes: u64) -> Options {
         Options {
-            cache: bytes,
+            cache: Some(bytes),
             ..self
         }
     }
 
-    /// Keeps a job within so many bytes, by way of the folder, or refuses it. The default is most of what is free.
+    /// Keeps all jobs, proofs and caches together within so many bytes. A job that cannot fit, even by way of the
+    /// folder, is refused. The default is most of what is free.
     ///
     /// No job takes more than the process's cgroup and its limit on address space leave.
     pub fn memory(self, bytes: u64) -> Options {
@@ -83,7 +96,7 @@ impl Options {
     /// Makes a probe of a missing ending solve only what its position can reach, and store nothing.
     ///
     /// With pawns that is many times quicker. The slices stay in a bounded cache, so the rest of a game or a batch
-    /// reuses them. [`Tablebase::build`](crate::Tablebase::build) stores the tables whenever there is time.
+    /// reuses them. [`Tablebase::unstored`](crate::Tablebase::unstored) names the tables to store when there is time.
     pub fn answer_first(self) -> Options {
         Options {
             answer_first: true,
@@ -91,10 +104,10 @@ impl Options {
         }
     }
 
-    /// Calls `watcher` from time to time during solving and verifying, on any thread.
+    /// Calls `watcher` from time to time during solving, proving and verifying, on any thread.
     ///
     /// If it breaks, the work ends with [`Error::Cancelled`](crate::Error::Cancelled); finished tables
-    /// are kept. It must not use the tablebase.
+    /// are kept, and a proof gives its bounds so far. It must not use the tablebase.
     pub fn on_progress(
         self,
         watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,

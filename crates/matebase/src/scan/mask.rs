@@ -3,7 +3,7 @@
 use crate::chess::{Bitboard, Outcome, RowBits, Square};
 use crate::slice::{Metric, Score, Sheet};
 
-/// Those of some cells in which the side to move loses, and those in which it draws.
+/// Of some cells, the ones in which the side to move loses, and those in which it draws.
 #[derive(Clone, Copy)]
 pub(super) struct Outcomes<T> {
     pub lost: T,

@@ -8,7 +8,7 @@ use crate::job::Context;
 use crate::slice::{Line, Score};
 
 /// A move of any other man, for all the king's squares at once.
-pub(super) struct Step {
+pub(super) struct ManMove {
     pub child: PieceList,
     /// The squares on which the king is in its way.
     pub blocked: Bitboard,
@@ -17,7 +17,7 @@ pub(super) struct Step {
     pub promotion: Option<Role>,
 }
 
-pub(super) fn moves_of(men: &PieceList, slot: usize, man: Piece) -> impl Iterator<Item = Step> {
+pub(super) fn moves_of(men: &PieceList, slot: usize, man: Piece) -> impl Iterator<Item = ManMove> {
     let from = men.squares[slot];
     let is_pawn = man.role == Role::Pawn;
     targets(men, from, man).into_iter().flat_map(move |to| {
@@ -37,7 +37,7 @@ pub(super) fn moves_of(men: &PieceList, slot: usize, man: Piece) -> impl Iterato
         let count = if promotes { choices.len() } else { 1 };
         choices.into_iter().take(count).map(move |promotion| {
             child.men[slot] = Some(Piece::new(man.color, promotion.unwrap_or(man.role)));
-            Step {
+            ManMove {
                 child,
                 blocked: between(from, to).with(to),
                 passed,

@@ -53,7 +53,7 @@ impl<'a> OnlyMoves<'a> {
         }
     }
 
-    /// Those of a row's `cells` in which exactly one move keeps the win or the draw.
+    /// The cells, among a row's `cells`, in which exactly one move keeps the win or the draw.
     pub fn among(
         &self,
         mut men: PieceList,
@@ -156,7 +156,7 @@ impl<'a> OnlyMoves<'a> {
         }))
     }
 
-    /// The same, for positions that no file holds.
+    /// Probes each move, for positions that no file holds.
     fn one_by_one(
         &self,
         men: PieceList,

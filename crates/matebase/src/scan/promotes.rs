@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use quick_cache::sync::Cache;
 
-use super::moves::{Step, moves_of, probe_each};
+use super::moves::{ManMove, moves_of, probe_each};
 use crate::chess::geometry::reach;
 use crate::chess::{Bitboard, Color, Error, Material, PieceList, Role, RowBits, Square};
 use crate::exact::probe;
@@ -41,7 +41,7 @@ impl<'a> Promotes<'a> {
         })
     }
 
-    /// Those of a row's `cells` that match.
+    /// The cells, among a row's `cells`, that match.
     pub fn among(
         &self,
         mut men: PieceList,
@@ -74,11 +74,11 @@ impl<'a> Promotes<'a> {
                 .filter(|(_, man)| man.color == turn)
         };
         let steps = |(slot, man)| moves_of(men, slot, man);
-        let is_wanted = |step: &Step| {
+        let is_wanted = |step: &ManMove| {
             step.promotion
                 .is_some_and(|role| self.wanted[role as usize])
         };
-        let best_among = |step: Step, squares: Bitboard| {
+        let best_among = |step: ManMove, squares: Bitboard| {
             let squares = squares - step.blocked;
             let after = self.scores(step.child, !turn, squares, step.passed)?;
             let is_best = |king: &Square| keeps(own[king.to_usize()], after[king.to_usize()]);

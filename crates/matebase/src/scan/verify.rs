@@ -101,8 +101,8 @@ fn verify_cells(scan: &Scan, row: u64, cells: impl Iterator<Item = u64>) -> Resu
         let Ok(position) = scan.position(row, cell) else {
             continue;
         };
-        let stored = probe::value(scan.context, &position)?;
-        let searched = probe::search(scan.context, &position)?;
+        let stored = probe::value(scan.context, &position)?.with_long_dtz(None);
+        let searched = probe::search(scan.context, &position)?.with_long_dtz(None);
         if stored != searched {
             return Err(Error::Inconsistent {
                 material: scan.material,

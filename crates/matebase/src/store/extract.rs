@@ -28,7 +28,7 @@ pub(crate) enum Reading {
 pub(crate) struct RowCache(Cache<(Material, u64, Reading), Arc<Sheet>>);
 
 impl RowCache {
-    /// Those of five men with a rook on an edge, and one side to move.
+    /// Room for the rows of five men with a rook on an edge, and one side to move.
     const ROWS: usize = 16_000;
     pub const BYTES: u64 = (RowCache::ROWS * size_of::<Sheet>()) as u64;
 

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 use quick_cache::sync::Cache;
+use tempfile::TempDir;
 
-use super::claim::{Claim, unwritable};
+use super::write_lock::{WriteLock, unwritable};
 use crate::chess::{Color, Error, Material, PieceList};
 use crate::cpu::{Cpu, dispatch};
 use crate::formats::mtb::{self, Decoded, Extent, Index, Solution, TableFile, has_file};
@@ -22,7 +23,8 @@ const WORK: &str = "work";
 /// Far below any system's limit. Opening a file again takes microseconds.
 const OPEN_FILES: usize = 16;
 /// A header takes up to 250 kB, and a millisecond to read; with six men, 4 MB and five.
-const HEADERS: usize = 256;
+const HEADERS: u64 = 256;
+const HEADER_BYTES: u64 = 250_000;
 
 pub(crate) struct Folder {
     path: PathBuf,
@@ -34,18 +36,18 @@ pub(crate) struct Folder {
 
 /// A table's file while it is being written. Dropping it removes the file.
 pub(crate) struct Unfinished {
-    claim: Claim,
+    lock: WriteLock,
     name: PathBuf,
 }
 
 impl Folder {
-    /// Touches nothing yet. `cache` is in bytes.
-    pub fn new(path: PathBuf, level: Level, cache: u64) -> Folder {
+    /// Touches nothing yet. `cache` is the bytes for rows, and `for_headers` the most for headers.
+    pub fn new(path: PathBuf, level: Level, cache: u64, for_headers: u64) -> Folder {
         let rows = (cache / size_of::<Decoded>() as u64).clamp(1, 1 << 24);
         Folder {
             path,
             level,
-            headers: Cache::new(HEADERS),
+            headers: Cache::new((for_headers / HEADER_BYTES).clamp(4, HEADERS) as usize),
             files: Cache::new(OPEN_FILES),
             rows: Cache::new(rows as usize),
         }
@@ -53,6 +55,16 @@ impl Folder {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Drops the decoded rows if they take more than so many bytes. Gives the bytes that they then take.
+    pub fn keep_rows_within(&self, bytes: u64) -> u64 {
+        let taken = (self.rows.len() * size_of::<Decoded>()) as u64;
+        if taken <= bytes {
+            return taken;
+        }
+        self.rows.clear();
+        0
     }
 
     /// Whether the table is there now. One with a bad header is an error, so that it is never overwritten.
@@ -114,7 +126,7 @@ impl Folder {
     /// Removes the unfinished files of killed builds, and names the work folders of tables that are there.
     pub fn clear_leftovers(&self) -> Vec<PathBuf> {
         for (_, path) in self.named(UNFINISHED).unwrap_or_default() {
-            drop(Claim::try_take(&path));
+            drop(WriteLock::try_take(&path));
         }
         let work = self.named(WORK).unwrap_or_default().into_iter();
         let done = work.filter(|(material, _)| self.has(*material).is_ok_and(|has| has));
@@ -126,7 +138,14 @@ impl Folder {
         self.name(material, WORK)
     }
 
-    /// The bytes that its pages take already.
+    /// A new folder within this one, which is removed when it is dropped.
+    pub fn scratch(&self) -> Result<TempDir, Error> {
+        let made = fs::create_dir_all(&self.path)
+            .and_then(|()| TempDir::with_prefix_in("bench-", &self.path));
+        made.map_err(|cause| unwritable(&self.path, cause))
+    }
+
+    /// The bytes that a table's pages take already.
     pub fn work_size(&self, material: Material) -> u64 {
         let files = fs::read_dir(self.work(material)).into_iter().flatten();
         files
@@ -142,8 +161,8 @@ impl Folder {
     ) -> Result<Option<Unfinished>, Error> {
         let name = self.name(material, TABLE);
         fs::create_dir_all(&self.path).map_err(|cause| unwritable(&name, cause))?;
-        let claim = Claim::take(&self.name(material, UNFINISHED), &name, waiting)?;
-        Ok((!self.has(material)?).then_some(Unfinished { claim, name }))
+        let lock = WriteLock::take(&self.name(material, UNFINISHED), &name, waiting)?;
+        Ok((!self.has(material)?).then_some(Unfinished { lock, name }))
     }
 
     fn row(&self, material: Material, row: u64, extent: Extent) -> Result<Arc<Decoded>, Error> {
@@ -228,8 +247,8 @@ impl Unfinished {
         tick: &dyn Fn(f64) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let unwritable = |cause: io::Error| unwritable(&self.name, cause);
-        mtb::write(&mut self.claim.file, &unwritable, cpu, solution, tick)?;
-        self.claim.publish(&self.name).map_err(unwritable)
+        mtb::write(&mut self.lock.file, &unwritable, cpu, solution, tick)?;
+        self.lock.publish(&self.name).map_err(unwritable)
     }
 }
 

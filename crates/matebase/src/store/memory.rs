@@ -21,9 +21,9 @@ const MATE_BOUNDS: usize = 1 << 16;
 /// What an entry takes beside its scores.
 const ENTRY_BYTES: u64 = 512;
 
-/// The game that a slice's scores are of.
+/// The rules by which a slice is scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Game {
+pub(crate) enum Scoring {
     Chess,
     /// Attacks pass through men.
     Xray,
@@ -49,9 +49,9 @@ pub(crate) struct Memory {
 #[derive(Default)]
 struct Contents {
     tables: FxHashMap<Material, Arc<Table>>,
-    cache: FxHashMap<(Game, Slice), Entry>,
+    cache: FxHashMap<(Scoring, Slice), Entry>,
     cached_bytes: u64,
-    dropped: FxHashSet<(Game, Slice)>,
+    dropped: FxHashSet<(Scoring, Slice)>,
     solved_again: u64,
 }
 
@@ -70,25 +70,25 @@ impl Memory {
         self.write().tables.insert(table.material, table);
     }
 
-    pub fn get(&self, game: Game, slice: Slice) -> Option<Arc<SolvedSlice>> {
+    pub fn get(&self, scoring: Scoring, slice: Slice) -> Option<Arc<SolvedSlice>> {
         let contents = self.read();
         let table = contents
             .tables
             .get(&slice.material())
-            .filter(|_| game == Game::Chess);
+            .filter(|_| scoring == Scoring::Chess);
         if let Some(solved) = table.and_then(|table| table.slices.get(&slice)) {
             return Some(solved.clone());
         }
-        let entry = contents.cache.get(&(game, slice))?;
+        let entry = contents.cache.get(&(scoring, slice))?;
         entry.last_used.store(self.now(), Ordering::Relaxed);
         Some(entry.solved.clone())
     }
 
-    pub fn put(&self, game: Game, slice: Slice, solved: Arc<SolvedSlice>) {
+    pub fn put(&self, scoring: Scoring, slice: Slice, solved: Arc<SolvedSlice>) {
         let bytes = solved.bytes() + ENTRY_BYTES;
         let mut contents = self.write();
         let replaced = contents.cache.insert(
-            (game, slice),
+            (scoring, slice),
             Entry {
                 solved,
                 bytes,
@@ -97,7 +97,7 @@ impl Memory {
         );
         contents.cached_bytes += bytes;
         contents.cached_bytes -= replaced.map_or(0, |entry| entry.bytes);
-        if contents.dropped.remove(&(game, slice)) {
+        if contents.dropped.remove(&(scoring, slice)) {
             contents.solved_again += bytes;
         }
     }
@@ -140,7 +140,7 @@ impl Memory {
             return;
         }
         // A promotion is small, and stands for four slices that are large.
-        let order = |(key, entry): (&(Game, Slice), &Entry)| {
+        let order = |(key, entry): (&(Scoring, Slice), &Entry)| {
             let precious = entry.bytes < WORTH_DROPPING || key.1.promoter().is_some();
             ((precious, entry.last_used.load(Ordering::Relaxed)), *key)
         };
@@ -156,8 +156,9 @@ impl Memory {
     /// Drops the cached slices that a new table holds too.
     pub fn forget(&self, material: Material) {
         let mut contents = self.write();
-        let is_held =
-            |&(game, slice): &(Game, Slice)| game == Game::Chess && slice.ending == material.into();
+        let is_held = |&(scoring, slice): &(Scoring, Slice)| {
+            scoring == Scoring::Chess && slice.ending == material.into()
+        };
         for key in contents
             .cache
             .keys()
@@ -189,7 +190,7 @@ impl Memory {
 
 impl Contents {
     /// Gives the bytes that it frees.
-    fn remove(&mut self, key: (Game, Slice)) -> u64 {
+    fn remove(&mut self, key: (Scoring, Slice)) -> u64 {
         let bytes = self.cache.remove(&key).map_or(0, |entry| entry.bytes);
         self.cached_bytes -= bytes;
         bytes

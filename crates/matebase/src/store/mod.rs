@@ -1,35 +1,51 @@
-//! The one place that knows where a slice lives: in a file, in memory, or nowhere yet.
+//! All that is solved or proved, and where it lives: in our files, in the user's Syzygy files, or in memory.
 
-mod claim;
 mod extract;
 mod folder;
 mod memory;
+mod notes;
+mod proofs;
+mod syzygy;
+mod unstored;
+mod write_lock;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use fearless_simd::Level;
 
-pub(crate) use self::claim::{Claim, sync, unwritable};
 pub(crate) use self::extract::{Reading, RowCache, RowSet, StoredRows};
 pub(crate) use self::folder::{Folder, is_absence};
-pub(crate) use self::memory::{Game, Memory};
+pub(crate) use self::memory::{Memory, Scoring};
+use self::notes::Notes;
+use self::proofs::Proofs;
+use self::syzygy::SyzygyFiles;
+use self::unstored::Unstored;
+pub(crate) use self::write_lock::{WriteLock, create_anew, sync, unwritable};
 use crate::chess::{Error, Material, Position};
 use crate::cpu::dispatch;
 use crate::formats::mtb::{Index, has_file, stored_sheet};
+use crate::runtime::options::Options;
 use crate::slice::{ByMetric, Ending, Location, Metric, Score, Sheet, SolvedSlice, Spares};
 
 /// Up to so many men, an ending is solved in milliseconds, which is quicker than reading it.
 pub(crate) const SMALL: usize = 4;
-/// Up to so many, in seconds.
-pub(crate) const QUICK: usize = 5;
+/// Up to so many men, an ending is solved in seconds, and so whenever it is asked for.
+pub(crate) const ON_THE_SPOT: usize = 5;
+
+/// The bytes for decoded rows, unless the options say otherwise.
+const ROW_CACHE: u64 = 64 << 20;
 
 pub(crate) struct Store {
     level: Level,
     folder: Option<Arc<Folder>>,
     pub memory: Memory,
     pub spares: Spares,
+    pub proofs: Proofs,
+    pub syzygy: SyzygyFiles,
+    pub unstored: Unstored,
+    pub notes: Notes,
     /// The solver reads files even where that is slower, which lets small endings test the reading.
+    #[cfg(feature = "__inside")]
     pub always_reads: bool,
 }
 
@@ -37,14 +53,20 @@ pub(crate) struct Store {
 pub(crate) type Known = ByMetric<Option<Score>>;
 
 impl Store {
-    /// `cache` is the bytes for the folder's decoded rows.
-    pub fn new(folder: Option<PathBuf>, level: Level, cache: u64) -> Store {
-        let folder = folder.map(|path| Arc::new(Folder::new(path, level, cache)));
+    pub fn new(options: &Options, level: Level) -> Store {
+        let memory = options.memory.unwrap_or(u64::MAX);
+        let cache = options.cache.unwrap_or(ROW_CACHE.min(memory / 8));
+        let folder = options.folder.as_deref();
         Store {
             level,
-            folder,
+            folder: folder.map(|path| Arc::new(Folder::new(path.into(), level, cache, memory / 8))),
             memory: Memory::default(),
             spares: Spares::default(),
+            proofs: Proofs::default(),
+            syzygy: SyzygyFiles::new(options.syzygy.clone()),
+            unstored: Unstored::default(),
+            notes: Notes::default(),
+            #[cfg(feature = "__inside")]
             always_reads: false,
         }
     }
@@ -53,10 +75,25 @@ impl Store {
     pub fn private(&self) -> Store {
         Store {
             folder: self.folder.clone(),
-            memory: Memory::default(),
-            spares: Spares::default(),
-            ..*self
+            #[cfg(feature = "__inside")]
+            always_reads: self.always_reads,
+            ..Store::new(&Options::default(), self.level)
         }
+    }
+
+    /// The bytes of the caches that give way to a job.
+    pub fn cached_bytes(&self) -> u64 {
+        self.memory.cached_bytes() + self.proofs.resting_bytes()
+    }
+
+    /// Makes the caches fit in the bytes that a job leaves. Gives what is left for the cached slices alone.
+    pub fn make_room(&self, spare: u64) -> u64 {
+        let rows = self
+            .folder()
+            .map_or(0, |folder| folder.keep_rows_within(spare));
+        let spare = spare - rows - self.proofs.keep_within(spare - rows);
+        self.memory.make_room(0, spare);
+        spare
     }
 
     pub fn folder(&self) -> Option<&Folder> {
@@ -81,10 +118,10 @@ impl Store {
         let material = ending.material;
         // Without a second king, the man who has just moved may vary within each row, and then all rows are needed.
         let few_rows = !material.is_kingless() || material.pawns() > 0;
-        let is_quicker = material.men() > QUICK || material.men() > SMALL && few_rows;
-        let folder = self
-            .folder_of(ending)
-            .filter(|_| is_quicker || self.always_reads);
+        let is_quicker = material.men() > ON_THE_SPOT || material.men() > SMALL && few_rows;
+        #[cfg(feature = "__inside")]
+        let is_quicker = is_quicker || self.always_reads;
+        let folder = self.folder_of(ending).filter(|_| is_quicker);
         folder.map_or(Ok(false), |folder| folder.has(material))
     }
 
@@ -104,19 +141,18 @@ impl Store {
             }
         }
         let location = Location::of(&position.lineup(), position.turn());
-        let solved = self.memory.get(Game::Chess, location.slice);
+        let solved = self.memory.get(Scoring::Chess, location.slice);
         Ok(solved.map_or(Known::default(), |solved| scores_in(&solved, position)))
     }
 
     /// The DTM of one of a file's rows, wherever the table is kept.
     pub fn sheet(&self, material: Material, row: u64) -> Result<Sheet, Error> {
-        if let Some(folder) = self.folder_of(material.into()) {
+        let Some(table) = self.memory.table(material) else {
+            let folder = self
+                .folder_of(material.into())
+                .ok_or(Error::Missing { material })?;
             return folder.sheet(material, row, Metric::Dtm);
-        }
-        let table = self
-            .memory
-            .table(material)
-            .ok_or(Error::Missing { material })?;
+        };
         let index = Index::new(material);
         Ok(
             dispatch!(self.level, simd => stored_sheet(simd, &table, Metric::Dtm, index.men(row), index.turn(row))),

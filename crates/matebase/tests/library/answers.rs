@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use matebase::{Color, Man, Options, Outcome, Position, Role, Square, Tablebase};
+use matebase::{Category, Color, Man, Options, Outcome, Position, Role, Square, Tablebase};
 
 use crate::{IN_MEMORY, material, testdata, with_folder};
 
@@ -44,6 +44,14 @@ fn check_row(tablebase: &Tablebase, position: &Position, row: &HashMap<&str, &st
     let value = analysis.value();
     let number = |plies: Option<u32>| plies.map_or("-".into(), |plies| plies.to_string());
     let best: Vec<&str> = analysis.best().iter().map(|best| best.san()).collect();
+    // The files' best moves ignore the clock.
+    let may_be_late =
+        value.category() != Category::Draw && position.clock() + value.dtm().unwrap_or(0) > 100;
+    for best in analysis.best() {
+        let mut moves = analysis.moves().iter();
+        let (_, of_best) = moves.find(|(legal, _)| legal.san() == best.san()).unwrap();
+        assert_eq!(of_best.category(), value.category(), "{position}");
+    }
     for (column, ours) in [
         ("result", value.outcome().to_string()),
         ("dtm", number(value.dtm())),
@@ -58,6 +66,9 @@ fn check_row(tablebase: &Tablebase, position: &Position, row: &HashMap<&str, &st
             },
         ),
     ] {
+        if column == "best" && may_be_late {
+            continue;
+        }
         if let Some(&theirs) = row.get(column).filter(|&&theirs| theirs != "?") {
             assert_eq!(ours, theirs, "{column} of {position}");
         }
@@ -108,9 +119,9 @@ fn with_tables(test: impl FnOnce(&Tablebase)) {
 }
 
 #[test]
-#[ignore = "builds two five-man tables"]
-fn answers_of_two_endings_and_of_four_men_from_files() {
-    let endings = ["KRBvKR", "KBBvKN"].map(material);
+#[ignore = "builds five-man tables"]
+fn answers_of_four_endings_and_of_four_men_from_files() {
+    let endings = ["KRBvKR", "KBBvKN", "KRPvKR", "KNNvKP"].map(material);
     let wanted = |position: &Position| men(position) <= 4 || endings.contains(&position.material());
     with_tables(|tablebase| assert_eq!(check(tablebase, wanted), 757));
 }

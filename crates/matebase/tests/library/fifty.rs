@@ -1,6 +1,8 @@
 //! The distance to mate under the fifty-move rule.
 
-use matebase::{Category, Error, Options, Position, Tablebase};
+use std::collections::HashSet;
+
+use matebase::{Category, Error, Move, Options, Position, Tablebase};
 
 use crate::positions::{castling_position, en_passant_position, position, seeded};
 use crate::{IN_MEMORY, testdata, with_folder};
@@ -87,9 +89,95 @@ fn it_takes_no_work_where_the_clock_cannot_matter() {
         [66, 99].map(|clock| known.dtm50(&at(clock)).unwrap()),
         [Some(34), None]
     );
-    assert!(matches!(known.dtm50(&at(78)), Err(Error::Unsolved { .. })));
+    assert!(matches!(known.dtm50(&at(78)), Err(Error::Missing { .. })));
     assert_eq!(tablebase.dtm50(&at(78)).unwrap(), Some(36));
     assert_eq!(known.dtm50(&at(78)).unwrap(), Some(36));
+}
+
+/// Each side plays any of its best moves.
+fn assert_best_keeps_the_category(
+    tablebase: &Tablebase,
+    start: &Position,
+    rng: &mut fastrand::Rng,
+) {
+    let category = tablebase.value(start).unwrap().category();
+    let mut seen = HashSet::new();
+    let mut position = start.clone();
+    while matches!(category, Category::Win | Category::Loss) && !position.is_checkmate() {
+        assert!(
+            seen.insert(position.key()) && position.clock() < 100,
+            "{start}"
+        );
+        let analysis = tablebase.probe(&position).unwrap();
+        assert!(
+            analysis
+                .best()
+                .iter()
+                .any(|best| best.san() == analysis.moves()[0].0.san())
+        );
+        position = rng.choice(analysis.best()).unwrap().after().clone();
+    }
+    let is_won = position.is_checkmate() && position.turn() != start.turn();
+    assert_eq!(is_won, category == Category::Win, "{start}");
+    let analysis = tablebase.probe(start).unwrap();
+    let best = &analysis.moves()[..analysis.best().len()];
+    assert!(
+        best.iter().all(|(_, value)| value.category() == category),
+        "{start}"
+    );
+}
+
+#[test]
+fn at_every_clock_the_best_moves_and_the_line_keep_the_category_and_a_win_ends_in_mate() {
+    let mut rng = fastrand::Rng::with_seed(24);
+    let mut racing = 0;
+    for (number, position) in seeded(position()).take(600).enumerate() {
+        let value = IN_MEMORY.value(&position).unwrap();
+        // Every other clock is one on which the win only just stands.
+        let late = value
+            .dtz()
+            .filter(|_| number % 2 == 1)
+            .map(|dtz| (99 - dtz).min(99));
+        let position = position
+            .with_clock(late.unwrap_or(number as u32 / 2 % 100))
+            .unwrap();
+        racing += usize::from(late.is_some() && position.clock() + value.dtm().unwrap() > 100);
+        assert_best_keeps_the_category(&IN_MEMORY, &position, &mut rng);
+
+        // Counting a line takes solving, so most are walked without.
+        let counts = number % 20 == 1;
+        let line = IN_MEMORY
+            .solving_up_to(if counts { 4 } else { 0 })
+            .line(&position)
+            .unwrap();
+        let category = IN_MEMORY.value(&position).unwrap().category();
+        let end = line.last().map_or(&position, Move::after);
+        assert_eq!(
+            end.is_checkmate(),
+            matches!(category, Category::Win | Category::Loss),
+            "{position}"
+        );
+        assert_eq!(line.len() % 2 == 1, category == Category::Win, "{position}");
+        assert!(
+            line.iter()
+                .rev()
+                .skip(1)
+                .all(|legal| legal.after().clock() < 100),
+            "{position}"
+        );
+        if counts {
+            assert_eq!(
+                line.len() as u32,
+                IN_MEMORY.dtm50(&position).unwrap().unwrap_or(0)
+            );
+        }
+    }
+    assert!(racing > 50, "{racing}");
+
+    let pawn = IN_MEMORY
+        .probe(&"k7/8/8/8/8/8/4P3/4K3 w - - 99 1".parse().unwrap())
+        .unwrap();
+    assert!(pawn.best().iter().all(|best| best.is_zeroing()));
 }
 
 fn with_tables(test: impl FnOnce(&Tablebase)) {

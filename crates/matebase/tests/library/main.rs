@@ -12,6 +12,8 @@ mod reference;
 mod returns;
 mod search;
 mod slices;
+mod sources;
+mod strategies;
 mod syzygy;
 
 use std::path::{Path, PathBuf};

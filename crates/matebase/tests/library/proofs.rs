@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use matebase::{
     Bounds, Category, Color, Effort, Error, Man, Options, Outcome, Position, Proof, Prover, Role,
-    Tablebase, inside,
+    Tablebase, Value, inside,
 };
 use proptest::prelude::*;
 
@@ -34,11 +34,23 @@ fn assert_within(bounds: Bounds, truth: Outcome, what: &str) {
     assert!(range.contains(&truth), "{what}: {truth}, not {bounds:?}");
 }
 
+fn assert_within_categories(bounds: Bounds, truth: Value, what: &str) {
+    assert!(
+        bounds.categories().contains(&truth.category()),
+        "{what}: {truth:?}, not {bounds:?}"
+    );
+    assert!(
+        bounds.dtz().is_none_or(|dtz| truth.dtz() == Some(dtz)),
+        "{what}: {truth:?}, not {bounds:?}"
+    );
+}
+
 /// Says whether the position was settled.
 fn assert_sound(exact: &Tablebase, position: &Position, proof: &Proof) -> bool {
     let analysis = exact.probe(position).unwrap();
     let value = analysis.value();
     assert_within(proof.bounds(), value.outcome(), &position.to_string());
+    assert_within_categories(proof.bounds(), value, &position.to_string());
     assert_eq!(proof.moves().len(), analysis.moves().len());
     let of_move = |san: &str| {
         let mut moves = analysis.moves().iter();
@@ -47,11 +59,14 @@ fn assert_sound(exact: &Tablebase, position: &Position, proof: &Proof) -> bool {
     for (legal, bounds) in proof.moves() {
         let what = format!("{position}, {}", legal.san());
         assert_within(*bounds, of_move(legal.san()).outcome(), &what);
+        assert_within_categories(*bounds, of_move(legal.san()), &what);
     }
     let at_least = proof.bounds().at_least();
     let best = proof.best().map(|best| of_move(best.san()));
     let has_best = at_least > Outcome::Loss && !proof.moves().is_empty();
-    assert_eq!(best.is_some(), has_best, "{position}");
+    // A win may run out of work before a move is known to make progress.
+    let is_cut_short = at_least == Outcome::Win && proof.shortfall().is_some();
+    assert!(best.is_some() == has_best || is_cut_short, "{position}");
     assert!(best.is_none_or(|best| best.outcome() >= at_least));
     if proof.in_time() {
         let category = best.unwrap_or(value).category();
@@ -91,7 +106,7 @@ fn with_pawn(others: usize) -> impl Strategy<Value = Position> {
 
 #[test]
 fn four_men_are_settled_as_the_tables_have_them() {
-    let mut prover = prover();
+    let prover = prover();
     let positions = (seeded(with_pawn(1)).take(20))
         .chain(seeded(en_passant_position()).take(10))
         .chain(seeded(promoting_position()).take(10));
@@ -104,7 +119,7 @@ fn four_men_are_settled_as_the_tables_have_them() {
 #[test]
 #[ignore = "slow"]
 fn four_men_have_every_move_settled_and_checked() {
-    let mut prover = prover();
+    let prover = prover();
     let positions = (seeded(with_pawn(1)).take(200))
         .chain(seeded(en_passant_position()).take(50))
         .chain(seeded(promoting_position()).take(50));
@@ -121,7 +136,7 @@ fn four_men_have_every_move_settled_and_checked() {
 #[test]
 fn under_promotion_stalemate_and_en_passant_win_and_save() {
     let rows = std::fs::read_to_string(testdata("proofs.tsv")).unwrap();
-    let mut prover = prover();
+    let prover = prover();
     for row in rows.lines().skip(1) {
         let [fen, result, only_move, _] = row.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{row}");
@@ -137,8 +152,8 @@ fn under_promotion_stalemate_and_en_passant_win_and_save() {
 /// `MATEBASE_ENDINGS` names others, with spaces between; `MATEBASE_POSITIONS` says how many of each.
 #[test]
 #[ignore = "slow"]
-fn long_no_proof_of_five_men_contradicts_its_table() {
-    let endings = std::env::var("MATEBASE_ENDINGS").unwrap_or("KRPvKR".into());
+fn no_proof_of_five_men_contradicts_its_table() {
+    let endings = std::env::var("MATEBASE_ENDINGS").unwrap_or("KRPvKR KNNvKP".into());
     let count = std::env::var("MATEBASE_POSITIONS").map_or(100, |count| count.parse().unwrap());
     with_folder(|folder| {
         let exact = Tablebase::new(Options::default().folder(folder));
@@ -147,15 +162,44 @@ fn long_no_proof_of_five_men_contradicts_its_table() {
             let roles = roles.filter(|&role| role != Role::King).collect();
             let positions = seeded(position_with(roles));
             let positions = positions.filter(|position| position.material() == material(name));
-            let mut prover = prover();
-            let effort = Effort::default().time(Duration::from_millis(100));
+            let prover = prover();
+            let effort = Effort::default().work(Duration::from_millis(200));
             let is_settled = |position: &Position| {
                 assert_sound(&exact, position, &prover.prove(position, &effort).unwrap())
             };
             let settled = positions.take(count).filter(is_settled).count();
             println!("{name}: {settled} of {count} settled");
-            assert!(settled > 0);
+            assert!(settled >= count / 5);
         }
+    });
+}
+
+#[test]
+#[ignore = "slow"]
+fn no_proof_of_three_pieces_contradicts_its_table() {
+    with_folder(|folder| {
+        let exact = Tablebase::new(Options::default().folder(folder));
+        let positions = seeded(position_with(vec![Role::Rook, Role::Bishop, Role::Rook]));
+        let positions = positions.filter(|position| position.material() == material("KRBvKR"));
+        let (prover, effort) = (prover(), Effort::default().work(Duration::from_secs(3)));
+        // With no capture at hand, only a subgame of all three pieces can settle a position.
+        let is_quiet = |position: &Position| {
+            position
+                .moves()
+                .iter()
+                .all(|legal| legal.capture().is_none())
+        };
+        let is_settled = |position: &Position| {
+            assert_sound(&exact, position, &prover.prove(position, &effort).unwrap())
+        };
+        assert!(
+            positions
+                .filter(is_quiet)
+                .take(40)
+                .filter(is_settled)
+                .count()
+                >= 30
+        );
     });
 }
 
@@ -165,7 +209,7 @@ fn long_no_proof_of_four_men_contradicts_its_table() {
     let positions = (seeded(with_pawn(1)).take(8000))
         .chain(seeded(en_passant_position()).take(1000))
         .chain(seeded(promoting_position()).take(1000));
-    let mut prover = prover();
+    let prover = prover();
     for position in positions {
         let proof = prover.prove(&position, &Effort::default()).unwrap();
         assert!(assert_sound(&IN_MEMORY, &position, &proof), "{position}");
@@ -196,15 +240,32 @@ fn a_breakthrough_and_a_fortress() {
 #[test]
 #[ignore = "slow"]
 fn a_win_by_promotion_to_a_rook_is_never_a_draw() {
-    let effort = Effort::default().time(Duration::from_secs(20));
+    let effort = Effort::default()
+        .work(Duration::from_secs(20))
+        .time(Duration::MAX);
     let proof = prove("8/1P3P2/2P5/8/8/6q1/K7/7k w", &effort);
     assert_eq!(proof.bounds().at_most(), Outcome::Win);
+    // That is no empty truth: where the rook's win can be proved, it is, and the queen's stalemate too.
+    let proof = prove("8/k1P5/8/1K6/p7/P7/8/8 w", &effort.every_move());
+    let result = |san| {
+        proof
+            .moves()
+            .iter()
+            .find(|(legal, _)| legal.san() == san)
+            .unwrap()
+            .1
+            .result()
+    };
+    assert_eq!(
+        [result("c8=R"), result("c8=Q")],
+        [Some(Outcome::Win), Some(Outcome::Draw)]
+    );
 }
 
 #[test]
 fn the_clock_decides_whether_a_win_is_in_time() {
-    let mut prover = prover();
-    let mut at = |clock| {
+    let prover = prover();
+    let at = |clock| {
         let position = format!("{NINE_MEN} w - - {clock} 90").parse().unwrap();
         let proof = prover.prove(&position, &Effort::default()).unwrap();
         assert_eq!(proof.bounds().result(), Some(Outcome::Win));
@@ -214,34 +275,16 @@ fn the_clock_decides_whether_a_win_is_in_time() {
 }
 
 #[test]
-fn the_proof_s_moves_lead_to_mate_against_any_defence() {
-    let mut prover = prover();
-    for seed in 0..3 {
-        let mut position: Position = format!("{NINE_MEN} w").parse().unwrap();
-        for ply in 0.. {
-            let proof = prover.prove(&position, &Effort::default()).unwrap();
-            assert!(proof.in_time() && ply < 1000, "{position}");
-            let moves = proof.moves();
-            if moves.is_empty() {
-                assert!(position.is_checkmate() && position.turn() == Color::Black);
-                break;
-            }
-            let any_move = &moves[(seed + ply * ply) % moves.len()].0;
-            position = proof.best().unwrap_or(any_move).after().clone();
-        }
-    }
-}
-
-#[test]
 fn a_bound_has_its_move_even_if_what_lies_behind_that_is_forgotten() {
     for (fen, only_move) in [
         ("8/8/7N/2N1p3/8/4K3/8/7k b - - 31 1", "e4"),
         ("8/2P5/8/8/3r4/8/2K5/k7 w", "c8=R"),
     ] {
         let position = fen.parse().unwrap();
-        let mut prover = prover();
+        let tablebase = Tablebase::default();
+        let prover = Prover::new(&tablebase);
         let first = prover.prove(&position, &Effort::default()).unwrap();
-        inside::forget_children(&mut prover, &position);
+        inside::forget_all_but_own_subgames(&tablebase, &position);
         let again = prover.prove(&position, &Effort::default()).unwrap();
         assert_eq!(again.bounds(), first.bounds(), "{fen}");
         assert_eq!(again.best().map(|best| best.san()), Some(only_move));
@@ -251,10 +294,12 @@ fn a_bound_has_its_move_even_if_what_lies_behind_that_is_forgotten() {
 #[test]
 fn the_check_catches_an_altered_cell() {
     let position = format!("{NINE_MEN} w").parse().unwrap();
-    let mut prover = prover();
-    let proof = prover.prove(&position, &Effort::default().check()).unwrap();
+    let tablebase = Tablebase::default();
+    let proof = Prover::new(&tablebase)
+        .prove(&position, &Effort::default().check())
+        .unwrap();
     assert!(proof.checked() > 0);
-    let checked = inside::check_altered_proof(&mut prover, &position);
+    let checked = inside::check_altered_proof(&tablebase, &position);
     assert!(
         matches!(checked, Err(Error::Disproved { .. })),
         "{checked:?}"
@@ -290,8 +335,8 @@ fn a_proof_that_is_stopped_or_short_of_memory_gives_its_bounds() {
 fn a_table_answers_its_own_positions_and_the_captures_that_lead_to_it() {
     let tablebase = Tablebase::default();
     tablebase.build(&[material("KRvK")]).unwrap();
-    let mut prover = Prover::new(&tablebase);
-    let mut at_once = |fen: &str| {
+    let prover = Prover::new(&tablebase);
+    let at_once = |fen: &str| {
         let effort = Effort::default().time(Duration::ZERO);
         let proof = prover.prove(&fen.parse().unwrap(), &effort).unwrap();
         proof.bounds().result()

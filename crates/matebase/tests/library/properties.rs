@@ -1,6 +1,6 @@
 //! What must hold of any position.
 
-use matebase::{Color, Man, Outcome, Position, Role};
+use matebase::{Color, Man, Outcome, Position, Role, Value};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -28,19 +28,19 @@ fn follows_from_its_moves(position: &Position) {
     let Some((_, first)) = analysis.moves().first() else {
         return assert_eq!(value.dtm(), position.is_check().then_some(0), "{position}");
     };
-    let distances = analysis
-        .moves()
-        .iter()
-        .filter(|(_, other)| other.outcome() == first.outcome())
-        .map(|(_, other)| other.dtz());
-    let dtz = if first.outcome() == Outcome::Win {
-        distances.min()
+    let keeping = || {
+        let values = analysis.moves().iter().map(|(_, other)| *other);
+        values.filter(|other| other.outcome() == first.outcome())
+    };
+    let (dtms, dtzs) = (keeping().map(Value::dtm), keeping().map(Value::dtz));
+    let (dtm, dtz) = if first.outcome() == Outcome::Win {
+        (dtms.min(), dtzs.min())
     } else {
-        distances.max()
+        (dtms.max(), dtzs.max())
     };
     assert_eq!(
         (value.outcome(), value.dtm(), value.dtz()),
-        (first.outcome(), first.dtm(), dtz.unwrap()),
+        (first.outcome(), dtm.unwrap(), dtz.unwrap()),
         "{position}"
     );
     assert_eq!(

@@ -66,10 +66,7 @@ fn a_first_answer_writes_nothing_and_is_reused() {
     let tablebase = Tablebase::new(answering_first().folder(folder.path()));
     let known = tablebase.solving_up_to(0);
     let position: Position = "8/8/3k4/8/1p6/8/4P3/4K3 w".parse().unwrap();
-    assert!(matches!(
-        known.value(&position),
-        Err(Error::Unsolved { .. })
-    ));
+    assert!(matches!(known.value(&position), Err(Error::Missing { .. })));
 
     assert_same_answer(&tablebase, &IN_MEMORY, &position);
     assert_same_answer(&known, &IN_MEMORY, &position);
@@ -81,7 +78,7 @@ fn a_first_answer_writes_nothing_and_is_reused() {
     assert!(tablebase.stored().unwrap().is_empty());
     // Pawns never go back.
     let behind = known.value(&"8/8/3k4/1p6/8/8/4P3/4K3 w".parse().unwrap());
-    assert!(matches!(behind, Err(Error::Unsolved { .. })));
+    assert!(matches!(behind, Err(Error::Missing { .. })));
 
     tablebase.build(&[position.material()]).unwrap();
     assert_same_answer(
@@ -119,7 +116,7 @@ fn a_cache_that_must_drop_its_slices_still_answers() {
     }
     assert!(matches!(
         tablebase.solving_up_to(0).value(&first),
-        Err(Error::Unsolved { .. })
+        Err(Error::Missing { .. })
     ));
 }
 
@@ -281,7 +278,9 @@ fn long_promotions_into_cursed_results_are_the_same_whichever_have_files() {
         )
     };
     let solved = values(answering_first());
-    let cursed = solved.iter().filter(|value| value.dtz() > Some(100));
+    let cursed = solved
+        .iter()
+        .filter(|value| value.dtm().is_some() && value.dtz().is_none());
     assert!(cursed.count() > 100);
     for stored in ["KBBvKN", "KBBvKQ", "KBBvKN KBBvKB KBBvKR KBBvKQ"] {
         let folder = tempfile::tempdir().unwrap();

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use axum::extract::{RawQuery, State};
 use axum::response::Response;
+use matebase::Prover;
 use matebase_coach::page::{ProofRequest, Reply};
 
 use super::reply::{Refusal, respond};
@@ -44,5 +45,7 @@ pub async fn prove(
 
 async fn forget_later(server: Arc<Server>) {
     tokio::time::sleep(KEPT_FOR).await;
-    server.read(|server| server.page.forget_proofs()).await;
+    server
+        .read(|server| Prover::new(&server.store.tablebase).forget())
+        .await;
 }

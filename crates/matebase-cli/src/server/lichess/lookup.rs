@@ -33,7 +33,7 @@ impl Inquiry {
             let reading =
                 server.read(move |server| inquiry.ask(server, &server.store.known(), answerer));
             let material = match reading.await {
-                Err(Error::Unsolved { material, .. }) => material,
+                Err(Error::Missing { material, .. }) => material,
                 answer => return Ok(answer),
             };
             let may_build = material.men() <= SMALL && !built.contains(&material);
@@ -65,7 +65,7 @@ impl Inquiry {
         })
     }
 
-    /// It fails with [`Error::Unsolved`] only for work that the request may start.
+    /// It fails with [`Error::Missing`] only for work that the request may start.
     fn value(
         &self,
         server: &Arc<Server>,
@@ -86,14 +86,12 @@ impl Inquiry {
             return Ok(None);
         }
         match tablebase.value(position) {
-            Err(Error::Unsolved { material, .. })
+            Err(Error::Missing { material, .. })
                 if material.men() > SMALL && !is_large_castling =>
             {
                 Ok(None)
             }
-            Err(Error::Missing { .. } | Error::TooManyMen { .. } | Error::Castling { .. }) => {
-                Ok(None)
-            }
+            Err(Error::TooManyMen { .. } | Error::Castling { .. }) => Ok(None),
             value => value.map(Some),
         }
     }

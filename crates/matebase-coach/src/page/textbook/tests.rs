@@ -2,7 +2,7 @@ use matebase::{Options, Outcome, Position, Tablebase};
 
 use super::*;
 use crate::drill::image;
-use crate::{Game, Judgement};
+use crate::{Game, Judge};
 
 /// The lines that bear out each lesson's idea. `!` marks the only move that keeps the result, `?` one that spoils
 /// it, and any other move keeps it. `=` says that the game is drawn on the board.
@@ -90,7 +90,7 @@ fn fault(tablebase: &Tablebase, start: &Position, line: &str) -> Option<String> 
         if word == "=" {
             return game.end().is_none().then(|| "play goes on".into());
         }
-        let judgement = Judgement::quick(tablebase, &game).unwrap();
+        let judgement = Judge::quick(tablebase).judge(&game).unwrap();
         let moves = judgement.moves().iter();
         let keeping = moves.filter(|judged| judged.worth.result() == judgement.worth().result());
         let keeping: Vec<&str> = keeping.map(|judged| judged.legal.san()).collect();
@@ -119,8 +119,8 @@ fn check(is_wanted: impl Fn(usize) -> bool) {
         };
         for number in 0..2 {
             let game = Game::new(image(&start, number).unwrap());
-            let worth = Judgement::quick(&tablebase, &game).unwrap().worth();
-            assert_eq!(worth.result(), result, "{}", lesson.name);
+            let worth = Judge::quick(&tablebase).judge(&game).unwrap().worth();
+            assert_eq!(worth.result(), Some(result), "{}", lesson.name);
         }
         let (_, lines) = CLAIMS.iter().find(|claim| claim.0 == lesson.name).unwrap();
         let untrue = lines

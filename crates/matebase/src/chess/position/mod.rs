@@ -43,6 +43,15 @@ use super::square::Square;
 #[derive(Clone)]
 pub struct Position(Rules);
 
+/// See [`Position::key`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct PositionKey(
+    shakmaty::Board,
+    shakmaty::Color,
+    shakmaty::Bitboard,
+    Option<shakmaty::Square>,
+);
+
 impl Position {
     /// The position with these men, the clock at 0 and no right to castle or take en passant.
     ///
@@ -138,13 +147,26 @@ impl Position {
 
     /// Whether it is the same position by the rule of repetition, which ignores the clock and the move number.
     pub fn repeats(&self, other: &Position) -> bool {
-        let rights = |Setup {
-                          turn,
-                          castling_rights,
-                          ep_square,
-                          ..
-                      }: Setup| (turn, castling_rights, ep_square);
-        self.0.board() == other.0.board() && rights(self.0.setup()) == rights(other.0.setup())
+        self.0.board() == other.0.board() && self.key() == other.key()
+    }
+
+    /// Whether some legal move leads to a position that [repeats](Position::repeats) `other`.
+    pub fn has_move_to(&self, other: &Position) -> bool {
+        // No move changes more than the four squares of castling.
+        let changed = self.0.board().occupied() ^ other.0.board().occupied();
+        let leads_there = |bare| self.after_bare(bare).repeats(other);
+        self.turn() != other.turn() && changed.count() <= 4 && self.bare_moves().any(leads_there)
+    }
+
+    /// A key for maps, which is equal for two positions just if one [repeats](Position::repeats) the other.
+    pub fn key(&self) -> PositionKey {
+        let setup = self.0.setup();
+        PositionKey(
+            setup.board,
+            setup.turn,
+            setup.castling_rights,
+            setup.ep_square,
+        )
     }
 
     /// Which men are on the board.
@@ -200,12 +222,20 @@ impl Position {
     }
 
     /// The legal moves, with none of the work of naming and playing them.
-    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> + use<> {
-        self.0.moves().into_iter().map(Step)
+    pub(crate) fn bare_moves(&self) -> impl Iterator<Item = BareMove> + use<> {
+        self.0.moves().into_iter().map(BareMove)
     }
 
-    pub(crate) fn after_step(&self, Step(legal): Step) -> Position {
+    pub(crate) fn after_bare(&self, BareMove(legal): BareMove) -> Position {
         self.after(legal)
+    }
+
+    /// `None` if a side has no king.
+    pub(crate) fn chess(&self) -> Option<&shakmaty::Chess> {
+        match &self.0 {
+            Rules::Chess(chess) => Some(chess),
+            Rules::Kingless(_) => None,
+        }
     }
 
     pub(crate) fn without_en_passant(&self) -> Result<Position, Error> {
@@ -313,7 +343,7 @@ impl Move {
 
     /// The kind of man that it takes.
     pub fn capture(&self) -> Option<Role> {
-        self.legal.capture().map(our_role)
+        self.bare().capture()
     }
 
     /// What a pawn becomes by it.
@@ -326,22 +356,30 @@ impl Move {
         &self.after
     }
 
-    pub(crate) fn step(&self) -> Step {
-        Step(self.legal)
+    pub(crate) fn bare(&self) -> BareMove {
+        BareMove(self.legal)
     }
 }
 
 /// A legal move, without its name and the position after it.
 #[derive(Clone, Copy)]
-pub(crate) struct Step(shakmaty::Move);
+pub(crate) struct BareMove(shakmaty::Move);
 
-impl Step {
+impl BareMove {
     pub fn is_zeroing(self) -> bool {
         self.0.is_zeroing()
     }
 
-    pub fn is_capture(self) -> bool {
-        self.0.is_capture()
+    pub fn role(self) -> Role {
+        our_role(self.0.role())
+    }
+
+    pub fn to(self) -> Square {
+        Square(self.0.to() as u8)
+    }
+
+    pub fn capture(self) -> Option<Role> {
+        self.0.capture().map(our_role)
     }
 
     pub fn is_promotion(self) -> bool {

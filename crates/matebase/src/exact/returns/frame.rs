@@ -75,7 +75,7 @@ impl Frame {
         Frame { slice, mirror }
     }
 
-    /// That of a lineup which is given in this frame's terms.
+    /// The frame of a lineup which is given in this frame's terms.
     pub fn child(self, lineup: &Lineup) -> Frame {
         Frame::of(&mirrored(lineup, self.mirror))
     }

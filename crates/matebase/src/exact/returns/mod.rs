@@ -18,7 +18,7 @@ use crate::job::Context;
 use crate::job::{Goal, Sources};
 use crate::slice::Metric;
 use crate::solve::{Stages, edges};
-use crate::store::QUICK;
+use crate::store::ON_THE_SPOT;
 
 pub(crate) fn forced_returns(
     context: &Context,
@@ -27,15 +27,18 @@ pub(crate) fn forced_returns(
     positions: &[&Position],
 ) -> Result<Vec<Option<usize>>, Error> {
     let mut men = positions.iter().map(|position| position.men_count());
-    if let Some(men) = men.find(|&men| men > QUICK) {
-        return Err(Error::TooManyMen { men, limit: QUICK });
+    if let Some(men) = men.find(|&men| men > ON_THE_SPOT) {
+        return Err(Error::TooManyMen {
+            men,
+            limit: ON_THE_SPOT,
+        });
     }
     if line.len() > Stages::LAST.into() {
         return Err(Error::Illegal {
             cause: format!("a line may have at most {} positions", Stages::LAST),
         });
     }
-    let mut search = Search {
+    let mut search = ReturnSearch {
         context,
         sources: Sources::new(&context.store, Goal::Only(Metric::Dtm)),
         winner,
@@ -44,7 +47,7 @@ pub(crate) fn forced_returns(
         late: BTreeMap::new(),
     };
     for (position, stage) in line.iter().rev().zip(1..) {
-        if position.men_count() <= QUICK && !position.may_take_en_passant() {
+        if position.men_count() <= ON_THE_SPOT && !position.may_take_en_passant() {
             let held = search.held.entry(Frame::of(&position.lineup()));
             held.or_default().insert(Diagram::of(position), stage);
         }
@@ -56,7 +59,7 @@ pub(crate) fn forced_returns(
         .collect()
 }
 
-struct Search<'a> {
+struct ReturnSearch<'a> {
     context: &'a Context,
     sources: Sources<'a>,
     winner: Color,
@@ -65,7 +68,7 @@ struct Search<'a> {
     late: BTreeMap<Frame, Rc<Late>>,
 }
 
-impl Search<'_> {
+impl ReturnSearch<'_> {
     /// `None` if the winner does not win it at all.
     fn stage(&mut self, position: &Position) -> Result<Option<u16>, Error> {
         let wins = if position.turn() == self.winner {
@@ -129,7 +132,7 @@ impl Search<'_> {
         if held.is_none() && children.iter().all(|late| late.is_empty()) {
             return Ok(Late::default());
         }
-        probe::may_solve(self.context, frame.slice.material())?;
+        self.context.may_solve(frame.slice.material())?;
         let none = Late::default();
         let staged = Staged {
             winner: self.winner,

@@ -9,7 +9,7 @@ use super::grammar::{Effort, Grammar, MOST_SYMBOLS};
 use super::index::Index;
 use super::leads::Lead;
 use super::order::Order;
-use super::sheets::{Content, SheetReader, Source};
+use super::sheets::{Content, SheetReader, SheetSource};
 use crate::chess::{Bitboard, Error, Lineup, Piece, PieceList, Square};
 use crate::cpu::{Cpu, dispatch};
 use crate::slice::Buffer;
@@ -21,7 +21,7 @@ const STRETCH: usize = 1 << 17;
 
 /// The positions of a part, in one order.
 pub(super) struct Part<'a> {
-    pub source: Source<'a>,
+    pub source: SheetSource<'a>,
     pub order: Order,
     /// Of the leading pawn.
     file: u8,
@@ -31,7 +31,12 @@ pub(super) struct Part<'a> {
 
 impl<'a> Part<'a> {
     /// In the order in which a sample is smallest.
-    pub fn in_best_order(cpu: Cpu, source: Source<'a>, orders: &[Order], file: u8) -> Part<'a> {
+    pub fn in_best_order(
+        cpu: Cpu,
+        source: SheetSource<'a>,
+        orders: &[Order],
+        file: u8,
+    ) -> Part<'a> {
         let try_order = |order: &Order| {
             let mut part = Part {
                 source,

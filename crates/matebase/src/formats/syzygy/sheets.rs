@@ -34,7 +34,7 @@ impl Content<'_> {
 
 /// The solved positions with one side to move, and one content.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(super) struct SheetSource<'a> {
     pub slices: &'a SliceMap,
     pub turn: Color,
     pub content: Content<'a>,
@@ -42,7 +42,7 @@ pub(super) struct Source<'a> {
 
 /// Reads the sheets of any lineup.
 pub(super) struct SheetReader<'a> {
-    source: Source<'a>,
+    source: SheetSource<'a>,
     /// That of the last sheet, which the next is likely to share.
     moves: Option<Moves<'a>>,
     scores: Sheet,
@@ -76,7 +76,7 @@ enum Condition {
 }
 
 impl<'a> SheetReader<'a> {
-    pub fn new(source: Source<'a>) -> Box<SheetReader<'a>> {
+    pub fn new(source: SheetSource<'a>) -> Box<SheetReader<'a>> {
         Box::new(SheetReader {
             source,
             moves: None,
@@ -138,7 +138,7 @@ impl<'a> SheetReader<'a> {
 }
 
 impl<'a> Moves<'a> {
-    fn new(source: Source<'a>, lineup: &Lineup) -> Moves<'a> {
+    fn new(source: SheetSource<'a>, lineup: &Lineup) -> Moves<'a> {
         let view = |lineup: &Lineup, turn: Color| {
             let location = Location::of(lineup, turn);
             let scores = source.slices.get(&location.slice)?.get(Metric::Dtz)?;

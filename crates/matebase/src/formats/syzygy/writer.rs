@@ -6,7 +6,7 @@ use super::cell::DtzMap;
 use super::file::{self, Kind, Stored};
 use super::order::Order;
 use super::part::Part;
-use super::sheets::{Content, Source};
+use super::sheets::{Content, SheetSource};
 use crate::chess::{Color, Error, Material};
 use crate::cpu::Cpu;
 use crate::slice::{Layout, Metric, Scores, SliceMap};
@@ -83,7 +83,7 @@ impl<'a> Writer<'a> {
     fn add_wdl(&mut self, slices: &SliceMap, sides: &[Color], tick: &Tick) -> Result<(), Error> {
         let files = self.wdl.len();
         for done in 0..sides.len() * files {
-            let source = Source {
+            let source = SheetSource {
                 slices,
                 turn: sides[done / files],
                 content: Content::Wdl,
@@ -107,7 +107,7 @@ impl<'a> Writer<'a> {
         for file in 0..files {
             let mut best = None;
             for (&turn, map) in sides.iter().zip(&maps) {
-                let source = Source {
+                let source = SheetSource {
                     slices,
                     turn,
                     content: Content::Dtz(map),

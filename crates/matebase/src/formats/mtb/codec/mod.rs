@@ -15,7 +15,7 @@ pub(super) use self::describe::{Symbols, describe};
 pub(super) use self::model::{Counts, Model};
 pub(super) use self::predict::CONTEXTS;
 use self::predict::{ESCAPE_CONTEXTS, GUESS_CONTEXTS};
-pub(super) use self::rans::{Encoder, SYMBOLS, Step};
+pub(super) use self::rans::{CodeStep, Encoder, SYMBOLS};
 use crate::chess::{Bitboard, Square};
 
 /// Symbols 0 to 2 name a guess. Those after `ESCAPE` name a depth from 5 below the first guess to 6 above.

@@ -2,7 +2,7 @@
 
 use super::describe::{Symbols, context_of};
 use super::predict::CONTEXTS;
-use super::rans::{SYMBOLS, Shares, Step};
+use super::rans::{CodeStep, SYMBOLS, Shares};
 
 /// A context seen less often than this costs more to describe than it saves.
 const WORTH_KEEPING: u64 = 24;
@@ -86,8 +86,8 @@ impl Model {
     }
 
     /// For each entry that [`Symbols`] can have.
-    pub fn steps(&self) -> Vec<Step> {
-        let steps = Vec::from_iter(self.shares.iter().map(Step::all));
+    pub fn steps(&self) -> Vec<CodeStep> {
+        let steps = Vec::from_iter(self.shares.iter().map(CodeStep::all));
         let by_slot = (0..CONTEXTS).map(|slot| steps[usize::from(self.places[context_of(slot)])]);
         Vec::from_iter(by_slot).into_flattened()
     }

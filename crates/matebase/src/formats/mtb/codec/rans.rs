@@ -43,7 +43,7 @@ impl Shares {
 
 /// A symbol's share, in the form that encodes it without a division.
 #[derive(Clone, Copy)]
-pub(crate) struct Step {
+pub(crate) struct CodeStep {
     /// 2⁶⁴ over the share's size, rounded up. A state has 32 bits and the error 15, so the quotient is exact.
     inverse: u64,
     /// A state this large must first give up a word.
@@ -53,20 +53,20 @@ pub(crate) struct Step {
     rest: u16,
 }
 
-impl Step {
-    pub fn all(shares: &Shares) -> [Step; SYMBOLS] {
+impl CodeStep {
+    pub fn all(shares: &Shares) -> [CodeStep; SYMBOLS] {
         std::array::from_fn(|symbol| {
             let (start, size) = shares.share(symbol);
             let (limit, rest) = (size << (32 - SCALE_BITS), (SCALE - size) as u16);
             match (u64::MAX / u64::from(size)).checked_add(1) {
-                Some(inverse) => Step {
+                Some(inverse) => CodeStep {
                     inverse,
                     limit,
                     start: start as u16,
                     rest,
                 },
                 // For a size of 1 the quotient comes out one short, which the start makes up for.
-                None => Step {
+                None => CodeStep {
                     inverse: u64::MAX,
                     limit,
                     start: start as u16 + rest,
@@ -94,7 +94,7 @@ impl Encoder {
     }
 
     /// Puts symbols, each as its place in `steps`, before all that were given so far.
-    pub fn prepend(&mut self, symbols: &[u32], steps: &[Step]) {
+    pub fn prepend(&mut self, symbols: &[u32], steps: &[CodeStep]) {
         let Encoder {
             mut next,
             mut other,

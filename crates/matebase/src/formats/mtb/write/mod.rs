@@ -13,7 +13,7 @@ pub(crate) use self::rows::stored_sheet;
 use parking_lot::Mutex;
 
 use self::rows::{Group, GroupReader, stored_groups};
-use super::codec::{Counts, Encoder, Step};
+use super::codec::{CodeStep, Counts, Encoder};
 use super::file::{GROUP, HEADER_LEN, Key, LENGTHS_LEN, header_checksum, title};
 use super::index::Index;
 use crate::chess::{Bitboard, ByColor, Error, Material, Square};
@@ -249,7 +249,7 @@ fn count_models(
 
 struct GroupEncoder {
     key: Key,
-    steps: ByColor<ByMetric<Vec<Step>>>,
+    steps: ByColor<ByMetric<Vec<CodeStep>>>,
 }
 
 impl GroupEncoder {

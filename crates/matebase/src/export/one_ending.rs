@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::folder::SyzygyFolder;
+use crate::build::Spool;
 use crate::chess::legality::Attacks;
 use crate::chess::{ByColor, Error, Material};
 use crate::cpu::Cpu;
 use crate::formats::syzygy::{BATCH, Kind, Writer, stored_sides};
 use crate::job::Tick;
 use crate::job::{Goal, Job, Keep, Need, Schedule, Sources};
+use crate::runtime::options::Options;
 use crate::slice::{Layout, Measure, Scores, Slice, SliceScores, SolvedSlice};
 use crate::solve::{Journal, Output, Problem, Scratch, Solver, Twins, Workspaces, spooling_bytes};
 use crate::store::Store;
@@ -21,7 +23,7 @@ const CELLS_PER_FILE_BYTE: u64 = 32;
 
 /// The export of one ending.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Step {
+pub(super) struct EndingExport {
     pub material: Material,
     /// Its scores go to the disk as they are found, and come back a side at a time. It must have no pawns.
     spooled: bool,
@@ -31,13 +33,13 @@ pub(super) struct Step {
     pub memory: u64,
 }
 
-impl Step {
-    pub fn new(material: Material, spooled: bool, threads: usize) -> Result<Step, Error> {
-        let store = Store::new(None, fearless_simd::Level::new(), 0);
+impl EndingExport {
+    pub fn new(material: Material, spooled: bool, threads: usize) -> Result<EndingExport, Error> {
+        let store = Store::new(&Options::default(), fearless_simd::Level::new());
         let sources = Sources::new(&store, Goal::FullDtz);
         let layout = sources.layout(material.into());
         let side = layout.side_bytes() * Slice::all(material).len() as u64;
-        let mut step = Step {
+        let mut step = EndingExport {
             material,
             spooled,
             cells: 2 * side,
@@ -133,7 +135,7 @@ impl Step {
         pulse: &(dyn Fn() -> Result<(), Error> + Sync),
     ) -> Result<ByColor<Output>, Error> {
         let slice = Slice::all(self.material)[0];
-        let scratch: Arc<dyn Scratch> = Arc::new(folder.scratch(self.material)?);
+        let scratch: Arc<dyn Scratch> = Arc::new(Spool::scratch(&folder.0)?);
         let problem = Problem {
             slice,
             measure: Measure::FULL_DTZ,

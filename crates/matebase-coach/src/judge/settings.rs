@@ -1,0 +1,148 @@
+//! How much work a judgement may take.
+
+use std::time::Duration;
+
+use matebase::{Effort, Error, Position, Proof, Prover, Tablebase};
+
+use crate::sizes::ON_THE_SPOT;
+
+/// Judges positions, with the work that it is allowed.
+///
+/// By default it solves up to five men as far as its tablebase may, and counts the mate of the position and of the moves
+/// that may be best. It proves nothing, so a larger position is an error unless a table or a Syzygy file has it.
+///
+/// ```
+/// use matebase::Tablebase;
+/// use matebase_coach::{Game, Judge};
+///
+/// // Kb6 would mate a move sooner, but one ply too late.
+/// let game = Game::new("k7/8/2K5/8/8/8/6P1/7R w - - 98 90".parse()?);
+/// let judgement = Judge::new(&Tablebase::default()).judge(&game)?;
+/// assert_eq!(judgement.worth().to_string(), "White mates in 3");
+/// assert_eq!(judgement.best(), ["g3", "g4"]);
+/// # Ok::<(), matebase::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Judge {
+    pub(super) tablebase: Tablebase,
+    /// The handle that is asked for DTM50, and for the way around repetitions.
+    pub(super) counter: Tablebase,
+    pub(super) counts_every_move: bool,
+    /// For each position that is proved, if any may be.
+    proving: Option<Effort>,
+    /// A judge that may prove solves positions of up to so many men instead.
+    men: usize,
+}
+
+impl Judge {
+    /// With the defaults.
+    pub fn new(tablebase: &Tablebase) -> Judge {
+        Judge {
+            tablebase: tablebase.clone(),
+            counter: tablebase.clone(),
+            counts_every_move: false,
+            proving: None,
+            men: ON_THE_SPOT,
+        }
+    }
+
+    /// It solves the ending if the tablebase may, but takes only the counts that need no work.
+    pub fn quick(tablebase: &Tablebase) -> Judge {
+        Judge::new(tablebase).counting_up_to(0)
+    }
+
+    /// Solves no more men than this for the sake of a count.
+    pub fn counting_up_to(self, men: usize) -> Judge {
+        Judge {
+            counter: self.tablebase.solving_up_to(men),
+            ..self
+        }
+    }
+
+    /// Also counts the mates after the moves that cannot be best.
+    pub fn counting_every_move(self) -> Judge {
+        Judge {
+            counts_every_move: true,
+            ..self
+        }
+    }
+
+    /// Proves what it does not solve, with this effort for each position. With no time, it says what is proved already.
+    pub fn proving(self, effort: Effort) -> Judge {
+        Judge {
+            proving: Some(effort),
+            ..self
+        }
+    }
+
+    /// If it is [`proving`](Judge::proving), proves instead of solving with more than so many men.
+    pub fn proving_beyond(self, men: usize) -> Judge {
+        Judge {
+            men: men.min(ON_THE_SPOT),
+            ..self
+        }
+    }
+
+    /// The tablebase that it asks.
+    pub fn tablebase(&self) -> &Tablebase {
+        &self.tablebase
+    }
+
+    /// The effort that it would give a position. A caller may add a watcher, and hand the proof to [`Judge::judge_proof`].
+    pub fn effort_for(&self, position: &Position) -> Effort {
+        match &self.proving {
+            Some(effort) if self.proves(position) => effort.clone(),
+            Some(effort) => effort.clone().distances(),
+            None => Effort::default().time(Duration::ZERO).distances(),
+        }
+    }
+
+    /// Proves a game's positions, which are given in the order of play, and gives a judge that only recalls those proofs.
+    ///
+    /// It goes backwards, as what follows a move is known of the position before it too, and may settle that for free.
+    pub fn prove_backwards(&self, positions: &[Position]) -> Result<Recall, Error> {
+        let recall = Recall(self.clone());
+        let proved = positions.partition_point(|position| self.proves(position));
+        if let Some(solved) = positions.get(proved).filter(|_| proved > 0) {
+            self.ask(solved)?;
+        }
+        for position in positions[..proved].iter().rev() {
+            let is_open = |known: Proof| known.bounds().result().is_none();
+            if recall.ask(position)?.is_some_and(is_open) {
+                self.ask(position)?;
+            }
+        }
+        Ok(recall)
+    }
+
+    pub(super) fn ask(&self, position: &Position) -> Result<Proof, Error> {
+        Prover::new(&self.tablebase).prove(position, &self.effort_for(position))
+    }
+
+    fn proves(&self, position: &Position) -> bool {
+        self.proving.is_some() && position.material().men() > self.men
+    }
+}
+
+/// A [`Judge`] that takes no more time over the positions that it has proved. Their lines still get that time.
+#[derive(Clone, Debug)]
+pub struct Recall(pub(super) Judge);
+
+impl Recall {
+    /// `None` for a position that the prover refuses, as after a promotion to a fourth piece.
+    pub(super) fn ask(&self, position: &Position) -> Result<Option<Proof>, Error> {
+        let Recall(judge) = self;
+        let effort = judge.effort_for(position);
+        let is_proved = judge.proves(position);
+        let effort = if is_proved {
+            effort.time(Duration::ZERO)
+        } else {
+            effort
+        };
+        match Prover::new(&judge.tablebase).prove(position, &effort) {
+            Err(_) if is_proved && Prover::accepts(position).is_err() => Ok(None),
+            proof => proof.map(Some),
+        }
+    }
+}

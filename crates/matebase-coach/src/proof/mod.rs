@@ -1,0 +1,148 @@
+//! A judgement by its bounds alone, as programs read it and in words.
+
+mod pgn;
+
+use matebase::{Bounds, Category, Move, Outcome, Shortfall};
+use serde::Serialize;
+
+pub use self::pgn::proof_pgn;
+use crate::words::results_in_words;
+use crate::{JudgedMove, Judgement, Worth};
+
+/// The object that `prove --json` prints.
+#[derive(Clone, Debug, Serialize)]
+pub struct ProofAnswer {
+    fen: String,
+    result: Option<&'static str>,
+    #[serde(flatten)]
+    bounds: BoundsJson,
+    #[serde(rename = "move")]
+    best: Option<String>,
+    /// In a lost position, a move that resists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    defence: Option<String>,
+    in_time: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    category: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves: Option<Vec<MoveJson>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<Vec<String>>,
+    source: &'static str,
+}
+
+/// The fields `at_least` and `at_most`.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct BoundsJson {
+    at_least: &'static str,
+    at_most: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct MoveJson {
+    uci: String,
+    san: String,
+    #[serde(flatten)]
+    bounds: BoundsJson,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    category: Option<&'static str>,
+}
+
+impl From<Bounds> for BoundsJson {
+    fn from(bounds: Bounds) -> BoundsJson {
+        BoundsJson {
+            at_least: bounds.at_least().name(),
+            at_most: bounds.at_most().name(),
+        }
+    }
+}
+
+impl ProofAnswer {
+    /// With `moves`, if they are wanted.
+    pub fn new(judgement: &Judgement, with_moves: bool) -> ProofAnswer {
+        let json = |judged: &JudgedMove| MoveJson {
+            uci: judged.legal.uci(),
+            san: judged.legal.san().into(),
+            bounds: judged.worth.bounds().into(),
+            category: judged.worth.category().map(Category::name),
+        };
+        let (worth, bounds) = (judgement.worth(), judgement.worth().bounds());
+        let hint = judgement.hint().map(|hint| hint.legal.san().to_owned());
+        let is_worth_playing_for = bounds.at_least() > Outcome::Loss;
+        ProofAnswer {
+            fen: judgement.game().now().to_string(),
+            result: bounds.result().map(Outcome::name),
+            bounds: bounds.into(),
+            best: hint.clone().filter(|_| is_worth_playing_for),
+            defence: hint.filter(|_| !is_worth_playing_for),
+            in_time: worth.winner().is_some(),
+            category: worth.category().map(Category::name),
+            moves: with_moves.then(|| judgement.moves().iter().map(json).collect()),
+            line: None,
+            source: judgement.proof().source().name(),
+        }
+    }
+
+    /// With `line`, if there is one.
+    #[must_use]
+    pub fn with_line(self, line: Option<&[Move]>) -> ProofAnswer {
+        ProofAnswer {
+            line: line.map(|line| line.iter().map(|legal| legal.san().into()).collect()),
+            ..self
+        }
+    }
+}
+
+/// A worth in words, with no distance: "White wins", "Draw by the fifty-move rule", "Black wins or draws".
+pub fn verdict(worth: Worth) -> String {
+    match worth.winner() {
+        Some(winner) => results_in_words(Outcome::Win, Outcome::Win, winner),
+        None => worth.to_string(),
+    }
+}
+
+/// The position's verdict, with the move that wins: "White wins, by Kb1".
+pub fn sentence(judgement: &Judgement) -> String {
+    let worth = judgement.worth();
+    let side = judgement.game().now().turn();
+    match judgement.hint().map(|hint| hint.legal.san()) {
+        Some(best) if worth.at_least() == Outcome::Win => format!("{side} wins, by {best}"),
+        Some(best) if worth.may_be_spoiled() && worth.at_most() == Outcome::Win => {
+            format!("{side} wins, by {best}, unless the fifty-move rule draws")
+        }
+        _ => verdict(worth),
+    }
+}
+
+/// What a proof ran out of, and what would help. `time` and `memory` are the front end's names for more of each.
+pub fn shortfall_in_words(shortfall: Shortfall, time: &str, memory: &str) -> String {
+    match shortfall {
+        Shortfall::Time { next_try, .. } => {
+            let cost = match next_try.as_secs_f64().ceil().max(1.0) as u64 {
+                seconds @ ..=90 => format!("{seconds} s"),
+                seconds @ ..=5400 => format!("{} min", seconds.div_ceil(60)),
+                seconds => format!("{} h", seconds.div_ceil(3600)),
+            };
+            format!(
+                "the time ran out; the next try needs about {cost} more {time}, or longer, and may not settle it"
+            )
+        }
+        Shortfall::Memory {
+            allowed,
+            is_system_limit: true,
+            ..
+        } => {
+            format!(
+                "the memory ran out: the system leaves this program only {} MiB",
+                allowed >> 20
+            )
+        }
+        Shortfall::Memory { allowed, .. } => {
+            format!(
+                "the memory ran out at {} MiB; more {memory} may settle it",
+                allowed >> 20
+            )
+        }
+        _ => "it is out of reach".into(),
+    }
+}

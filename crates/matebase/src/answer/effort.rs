@@ -1,0 +1,103 @@
+//! How hard to work for one answer.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::prove::Proof;
+
+type Watcher = dyn Fn(&Proof) -> ControlFlow<()> + Send + Sync;
+
+/// How far [`Prover::prove`](crate::Prover::prove) goes for one position.
+#[derive(Clone)]
+#[must_use]
+pub struct Effort {
+    pub(super) time: Duration,
+    /// In the costs of subgames, which are nanoseconds.
+    pub(super) work: u64,
+    pub(super) distances: bool,
+    pub(super) every_move: bool,
+    pub(super) check: bool,
+    pub(super) watcher: Option<Arc<Watcher>>,
+}
+
+impl Default for Effort {
+    fn default() -> Effort {
+        Effort {
+            time: Duration::from_secs(60),
+            work: u64::MAX,
+            distances: false,
+            every_move: false,
+            check: false,
+            watcher: None,
+        }
+    }
+}
+
+impl Effort {
+    /// Stops proving after this time. The default is a minute, and zero gives what is known already.
+    pub fn time(self, time: Duration) -> Effort {
+        Effort { time, ..self }
+    }
+
+    /// Proves with no more work than one core does in about this time. Unlike [`Effort::time`], which still holds, it is
+    /// counted and not measured: it gives the same answer on every machine.
+    pub fn work(self, work: Duration) -> Effort {
+        Effort {
+            work: work.as_nanos().try_into().unwrap_or(u64::MAX),
+            ..self
+        }
+    }
+
+    /// Goes on to the distances to mate where they can be had, which is with up to five men. That solving takes as long
+    /// as it needs, whatever the time. A watcher hears who wins first, if a short proof can tell.
+    pub fn distances(self) -> Effort {
+        Effort {
+            distances: true,
+            ..self
+        }
+    }
+
+    /// Goes on, once the position is settled, until each of its moves is.
+    pub fn every_move(self) -> Effort {
+        Effort {
+            every_move: true,
+            ..self
+        }
+    }
+
+    /// Tests a seeded sample of all that is solved against its moves, which are not the solver's.
+    pub fn check(self) -> Effort {
+        Effort {
+            check: true,
+            ..self
+        }
+    }
+
+    /// Calls `watcher` with what is known so far: at each new bound, and about ten times a second, on any thread.
+    ///
+    /// If it breaks, the work ends as it does when the time is up.
+    pub fn on_progress(
+        self,
+        watcher: impl Fn(&Proof) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Effort {
+        Effort {
+            watcher: Some(Arc::new(watcher)),
+            ..self
+        }
+    }
+
+    pub(super) fn may_prove(&self) -> bool {
+        !self.time.is_zero() && self.work > 0
+    }
+}
+
+impl fmt::Debug for Effort {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Effort")
+            .field("time", &self.time)
+            .field("distances", &self.distances)
+            .finish_non_exhaustive()
+    }
+}

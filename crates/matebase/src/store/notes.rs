@@ -1,0 +1,31 @@
+//! What went wrong without stopping an answer, for the caller to pass on.
+
+use parking_lot::Mutex;
+
+#[derive(Default)]
+pub(crate) struct Notes(Mutex<Said>);
+
+#[derive(Default)]
+struct Said {
+    /// Each names a file or a folder, so there are only so many.
+    notes: Vec<String>,
+    taken: usize,
+}
+
+impl Notes {
+    /// A note that was made before is dropped.
+    pub fn add(&self, note: String) {
+        let mut said = self.0.lock();
+        if !said.notes.contains(&note) {
+            said.notes.push(note);
+        }
+    }
+
+    /// The notes since the last call.
+    pub fn take(&self) -> Vec<String> {
+        let mut said = self.0.lock();
+        let new = said.notes[said.taken..].to_vec();
+        said.taken = said.notes.len();
+        new
+    }
+}

@@ -1,0 +1,32 @@
+//! What is proved: the subgames, which give way to other work, and the notebook, which stays.
+
+use parking_lot::Mutex;
+
+use crate::prove::{Notebook, ProofStore};
+
+#[derive(Default)]
+pub(crate) struct Proofs {
+    /// A running proof holds the lock, and its lane then counts these bytes.
+    pub subgames: Mutex<ProofStore>,
+    pub notebook: Notebook,
+}
+
+impl Proofs {
+    /// The bytes of the subgames, unless a proof is running.
+    pub fn resting_bytes(&self) -> u64 {
+        self.subgames
+            .try_lock()
+            .map_or(0, |subgames| subgames.bytes())
+    }
+
+    /// Drops the resting subgames if they take more than so many bytes. Gives the bytes that they then take.
+    pub fn keep_within(&self, bytes: u64) -> u64 {
+        let Some(mut subgames) = self.subgames.try_lock() else {
+            return 0;
+        };
+        if subgames.bytes() > bytes {
+            *subgames = ProofStore::default();
+        }
+        subgames.bytes()
+    }
+}

@@ -1,0 +1,216 @@
+//! The user's own Syzygy files, read by shakmaty-syzygy.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use positioned_io::ReadAt;
+use quick_cache::sync::Cache;
+use shakmaty::Chess;
+use shakmaty_syzygy::filesystem::{self, Filesystem, ReadHint};
+use shakmaty_syzygy::{MaybeRounded, Metric, SyzygyError, Tablebase, Wdl};
+
+use super::notes::Notes;
+use crate::chess::value::UNCOUNTED;
+use crate::chess::{Bounds, FIFTY_MOVES, Outcome, Position};
+use crate::formats::syzygy::{Kind, find_damage};
+use crate::runtime::disk::RandomAccessFile;
+
+/// shakmaty-syzygy closes no file, and a set of six men has a thousand.
+const OPEN_FILES: usize = 32;
+/// More than the sets of up to seven men have.
+const MOST_FILES: usize = 4096;
+/// A file is read whole for its checksum when it is first used, unless it is larger. All files of five men are smaller.
+const LARGEST_CHECKED: u64 = 64 << 20;
+
+pub(crate) struct SyzygyFiles {
+    folders: Arc<[PathBuf]>,
+    /// The folders are listed when they are first needed.
+    listed: OnceLock<Listed>,
+}
+
+struct Listed {
+    tablebase: Tablebase<Chess>,
+    paths: Vec<PathBuf>,
+}
+
+impl SyzygyFiles {
+    pub fn new(folders: Arc<[PathBuf]>) -> SyzygyFiles {
+        SyzygyFiles {
+            folders,
+            listed: OnceLock::new(),
+        }
+    }
+
+    /// What the files say of a position that has a move. A file that is missing or damaged is named in the notes.
+    pub fn bounds(&self, position: &Position, notes: &Notes) -> Option<Bounds> {
+        let chess = position
+            .chess()
+            .filter(|_| !self.folders.is_empty() && !position.may_castle())?;
+        let listed = self
+            .listed
+            .get_or_init(|| Listed::new(&self.folders, notes));
+        if position.men_count() > listed.tablebase.max_pieces() {
+            return None;
+        }
+        let note = |error: SyzygyError| notes.add(listed.describe(&error));
+        let wdl = listed
+            .tablebase
+            .probe_wdl_after_zeroing(chess)
+            .map_err(note)
+            .ok()?;
+        let (outcome, dtz) = match wdl {
+            Wdl::Loss => (Outcome::Loss, 1..=FIFTY_MOVES),
+            Wdl::BlessedLoss => (Outcome::Loss, FIFTY_MOVES + 1..=UNCOUNTED),
+            Wdl::Draw => (Outcome::Draw, 1..=UNCOUNTED),
+            Wdl::CursedWin => (Outcome::Win, FIFTY_MOVES + 1..=UNCOUNTED),
+            Wdl::Win => (Outcome::Win, 1..=FIFTY_MOVES),
+        };
+        let bounds = Bounds::between(outcome, outcome, position.clock()).with_dtz(dtz);
+        if outcome == Outcome::Draw {
+            return Some(bounds);
+        }
+        Some(match listed.tablebase.probe_dtz(chess).map_err(note) {
+            Ok(MaybeRounded::Precise(dtz)) => {
+                bounds.with_dtz(dtz.0.unsigned_abs()..=dtz.0.unsigned_abs())
+            }
+            Ok(MaybeRounded::Rounded(dtz)) => {
+                bounds.with_dtz(dtz.0.unsigned_abs()..=dtz.0.unsigned_abs() + 1)
+            }
+            Err(()) => bounds,
+        })
+    }
+}
+
+impl Listed {
+    /// The files are added singly, as `add_directory` stops at the first one of a wrong size.
+    fn new(folders: &[PathBuf], notes: &Notes) -> Listed {
+        let disk = Arc::new(Disk {
+            open: Arc::new(Cache::new(OPEN_FILES)),
+            damage: Cache::new(MOST_FILES),
+        });
+        let mut tablebase = Tablebase::with_filesystem(disk.clone());
+        let mut paths = Vec::new();
+        for folder in folders {
+            let found = disk.read_dir(folder).unwrap_or_else(|cause| {
+                notes.add(format!(
+                    "cannot read the Syzygy folder {}: {cause}",
+                    folder.display()
+                ));
+                Vec::new()
+            });
+            for path in found {
+                match tablebase.add_file(&path) {
+                    Ok(()) => paths.push(path),
+                    // It is not named as a table is.
+                    Err(cause) if cause.kind() == io::ErrorKind::InvalidInput => {}
+                    Err(cause) => notes.add(not_used(&path, &cause)),
+                }
+            }
+        }
+        if paths.is_empty() {
+            let folders = Vec::from_iter(folders.iter().map(|folder| folder.display().to_string()));
+            notes.add(format!(
+                "there are no Syzygy files in {}",
+                folders.join(", ")
+            ));
+        }
+        Listed { tablebase, paths }
+    }
+
+    fn describe(&self, error: &SyzygyError) -> String {
+        let name = |material, metric: &Metric| match metric {
+            Metric::Wdl => format!("{material}.rtbw"),
+            Metric::Dtz => format!("{material}.rtbz"),
+        };
+        match error {
+            SyzygyError::MissingTable { metric, material } => {
+                format!("the Syzygy file {} is missing", name(material, metric))
+            }
+            SyzygyError::ProbeFailed {
+                metric,
+                material,
+                error,
+            } => {
+                let name = PathBuf::from(name(material, metric));
+                // Of two files with one name, the later is used.
+                not_used(
+                    self.paths
+                        .iter()
+                        .rfind(|path| path.ends_with(&name))
+                        .unwrap_or(&name),
+                    error,
+                )
+            }
+            other => format!("the Syzygy files are not used: {other}"),
+        }
+    }
+}
+
+fn not_used(path: &Path, cause: &dyn std::fmt::Display) -> String {
+    format!(
+        "the Syzygy file {} is damaged, and is not used: {cause}",
+        path.display()
+    )
+}
+
+type OpenFiles = Arc<Cache<PathBuf, Arc<RandomAccessFile>>>;
+
+/// The file system, with only so many files open at a time, and with their checksums tested.
+struct Disk {
+    open: OpenFiles,
+    /// shakmaty-syzygy tries a file that has failed again at each probe.
+    damage: Cache<PathBuf, Option<&'static str>>,
+}
+
+struct SyzygyFile {
+    path: PathBuf,
+    open: OpenFiles,
+}
+
+impl Filesystem for Disk {
+    fn regular_file_size(&self, path: &Path) -> io::Result<u64> {
+        Ok(fs::metadata(path)?.len())
+    }
+
+    fn read_dir(&self, path: &Path) -> io::Result<Vec<PathBuf>> {
+        fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect()
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn filesystem::RandomAccessFile>> {
+        let damage = self.damage.get_or_insert_with(path, || damage_of(path))?;
+        if let Some(cause) = damage {
+            return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
+        }
+        Ok(Box::new(SyzygyFile {
+            path: path.into(),
+            open: self.open.clone(),
+        }))
+    }
+}
+
+/// What is wrong with a file, if it is small enough to tell. shakmaty-syzygy itself tests no checksum.
+fn damage_of(path: &Path) -> io::Result<Option<&'static str>> {
+    let mut file = File::open(path)?;
+    let len = file.metadata()?.len();
+    let kind = Kind::BOTH
+        .into_iter()
+        .find(|kind| path.extension() == Some(kind.extension().as_ref()));
+    let material = path
+        .file_stem()
+        .and_then(|name| name.to_str()?.parse().ok());
+    match kind.zip(material).filter(|_| len <= LARGEST_CHECKED) {
+        Some((kind, material)) => find_damage(&mut file, len, kind, material),
+        None => Ok(None),
+    }
+}
+
+impl filesystem::RandomAccessFile for SyzygyFile {
+    fn read_at(&self, bytes: &mut [u8], offset: u64, _: ReadHint) -> io::Result<usize> {
+        let open = || RandomAccessFile::try_new(File::open(&self.path)?).map(Arc::new);
+        self.open
+            .get_or_insert_with(&self.path, open)?
+            .read_at(offset, bytes)
+    }
+}
