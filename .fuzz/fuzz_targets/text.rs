@@ -61,7 +61,7 @@ fn made_up_remark() -> Remark {
             verdict: Verdict::Blunder,
             best: Vec::new(),
             keeping: Vec::new(),
-            by_proof: false,
+            bounds: None,
         }),
         threefold: false,
         eval: Some("[%eval 0.00]".into()),

@@ -113,7 +113,7 @@ fn assert_agrees(reader: &Reader, ours: &Tablebase, chess: &Chess) {
     }
 }
 
-/// Our own tables hold no DTZ above 100, so that is checked by this rule. The format may round it down by one.
+/// The format may round a DTZ above 100 down by one.
 fn assert_follows_from_its_moves(reader: &Reader, chess: &Chess) {
     let dtz = |chess: &Chess| reader.probe_dtz(chess).unwrap().ignore_rounding().0;
     let worth = |step| {
@@ -135,6 +135,57 @@ fn assert_follows_from_its_moves(reader: &Reader, chess: &Chess) {
         "{}: {stored}, not {best}",
         fen(chess)
     );
+}
+
+#[test]
+#[ignore = "solves five-man endings"]
+fn a_dtz_over_100_is_that_of_the_exported_files() {
+    with_folder(|tables| {
+        let endings = ["KBBvKN", "KNNvKP"].map(material);
+        let folder = export(&Tablebase::default(), &endings);
+        let reader = reader(folder.path());
+        let ours = Tablebase::new(Options::default().folder(tables));
+        for ending in endings {
+            // Each file of a pawn takes solving of its own.
+            let on_one_file = |chess: &Chess| {
+                chess
+                    .board()
+                    .pawns()
+                    .into_iter()
+                    .all(|pawn| pawn.file().char() == 'c')
+            };
+            let positions = sample(ending, 20_000).into_iter().filter(on_one_file);
+            let with_ours =
+                positions.map(|chess| (fen(&chess).parse::<Position>().unwrap(), chess));
+            let is_long = |position: &Position| {
+                let value = ours.value(position).unwrap();
+                value.dtm().is_some() && value.dtz().is_none()
+            };
+            let long = Vec::from_iter(with_ours.filter(|(position, _)| is_long(position)));
+            assert!(long.len() > 100, "{ending}");
+            for (position, chess) in long {
+                let theirs = reader
+                    .probe_dtz(&chess)
+                    .unwrap()
+                    .ignore_rounding()
+                    .0
+                    .unsigned_abs();
+                let plies = ours.dtz(&position).unwrap().unwrap();
+                assert!(
+                    plies > 100 && (theirs..=theirs + 1).contains(&plies),
+                    "{position}: {plies}, not {theirs}"
+                );
+                let analysis = ours.probe(&position).unwrap();
+                assert!(
+                    analysis
+                        .moves()
+                        .iter()
+                        .any(|(_, value)| value.dtz() == Some(plies)),
+                    "{position}"
+                );
+            }
+        }
+    });
 }
 
 fn assert_sample_agrees(reader: &Reader, ours: &Tablebase, ending: Material, count: usize) {
