@@ -10,7 +10,7 @@ use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
 
 use crate::probes::random_positions;
-use crate::process::{Run, best_of, matebase, on_two_threads, ours, run, store};
+use crate::process::{Run, best_of, on_two_threads, ours, run, store};
 use crate::solving::{self, METRICS, PAWNLESS, WITH_PAWNS};
 
 /// With the pawns in mid-board.

@@ -139,17 +139,27 @@ fn with_restarts(start: &Position, defence: Defence) -> usize {
     })
 }
 
+/// It has little more memory than the first proof needs, and so has to drop subgames and solve them again.
+fn with_a_small_store(start: &Position, defence: Defence) -> usize {
+    let wins_in = |&bytes: &u64| {
+        let proof = prover().memory(bytes).prove(start, &work(200)).unwrap();
+        proof.in_time() && proof.best().is_some()
+    };
+    let mut sizes = std::iter::successors(Some(1 << 20), |bytes| Some(bytes * 5 / 4));
+    let prover = prover().memory(sizes.find(wins_in).unwrap() * 5 / 4);
+    play(start, defence, |position| {
+        prover.prove(position, &work(2000)).unwrap()
+    })
+}
+
 #[test]
-fn the_moves_of_a_few_proofs_lead_to_mate() {
-    let known = [FINE, "4k3/8/8/1p3p2/1P3P2/8/7P/4K3 w"].map(|fen| fen.parse().unwrap());
-    for (number, start) in known.into_iter().chain(won_positions().take(6)).enumerate() {
-        with_one_prover(&start, Defence::Random);
-        with_one_prover(&start, Defence::Stubborn);
-        if number % 4 == 0 {
-            with_evictions(&start, Defence::Stubborn);
-            with_restarts(&start, Defence::Stubborn);
-        }
-    }
+fn the_moves_of_two_proofs_lead_to_mate() {
+    let [fine, outside_pawn] =
+        [FINE, "4k3/8/8/1p3p2/1P3P2/8/7P/4K3 w"].map(|fen| fen.parse().unwrap());
+    with_one_prover(&fine, Defence::Random);
+    with_one_prover(&fine, Defence::Stubborn);
+    with_evictions(&outside_pawn, Defence::Stubborn);
+    with_a_small_store(&outside_pawn, Defence::Stubborn);
 }
 
 #[test]
@@ -162,9 +172,10 @@ fn the_moves_of_200_proofs_lead_to_mate() {
             .zip(&mut plies)
         {
             *plies += with_one_prover(&start, defence);
-            match number % 8 {
+            match number % 6 {
                 0 => drop(with_evictions(&start, defence)),
                 4 => drop(with_restarts(&start, defence)),
+                2 => drop(with_a_small_store(&start, defence)),
                 _ => {}
             }
         }
@@ -173,15 +184,6 @@ fn the_moves_of_200_proofs_lead_to_mate() {
         plies[1] > plies[0] * 11 / 10,
         "the stubborn defence resists no longer: {plies:?}"
     );
-}
-
-#[test]
-fn a_store_that_is_too_small_for_the_whole_proof_still_plays_it() {
-    let start = "4k3/8/8/1p3p2/1P3P2/8/7P/4K3 w".parse().unwrap();
-    let prover = prover().memory(48 << 20);
-    play(&start, Defence::Stubborn, |position| {
-        prover.prove(position, &work(20_000)).unwrap()
-    });
 }
 
 /// Whatever the budget, a move is only offered if it makes progress. So asking again until there is one ends in mate.
