@@ -17,6 +17,8 @@
 //! # Ok::<(), matebase::Error>(())
 //! ```
 //!
+//! A [`Prover`] answers any position, also with more men: from the tables, the user's Syzygy files, or a proof.
+//!
 //! With a folder, an ending is solved once and then read from its file. An engine builds what it wants
 //! before the game, and lets no probe start a build:
 //!

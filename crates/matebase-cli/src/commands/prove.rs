@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use matebase::{Bounds, Color, Effort, Error, Move, Outcome, Prover, Tablebase};
-use matebase_coach::proof::{ProofAnswer, proof_pgn, sentence, shortfall_in_words, verdict};
+use matebase_coach::pgn::proof_pgn;
+use matebase_coach::proof::{ProofAnswer, sentence, shortfall_in_words, verdict};
 use matebase_coach::words::{numbered, results_in_words};
 use matebase_coach::{Extras, Judgement};
 use parking_lot::Mutex;

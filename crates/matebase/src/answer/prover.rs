@@ -113,7 +113,8 @@ impl Prover {
         let is_proved = has_subgames && !is_complete && effort.may_prove() && !watch.is_stopped();
         let is_settled = |proof: &Proof| proof.bounds().result().is_some();
         let mut proof = watch.so_far();
-        if is_proved && accepted.is_ok() {
+        // A proof's own promotion may make more pieces than are accepted, and its strategy must still go on.
+        if is_proved && (accepted.is_ok() || is_settled(&proof)) {
             watch.report_start();
             proof = proving.prove(effort, &watch)?;
         }

@@ -32,8 +32,7 @@ pub(super) struct Proving<'a> {
 impl<'a> Proving<'a> {
     pub fn new(context: &'a Context, position: &'a Position) -> Proving<'a> {
         let store = &context.store;
-        let is_in_files = position.bare_moves().next().is_some()
-            && store.syzygy.bounds(position, &store.notes).is_some();
+        let is_in_files = store.syzygy.bounds(position, &store.notes).is_some();
         Proving {
             context,
             known: context.solving_up_to(0),

@@ -2,12 +2,13 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use positioned_io::ReadAt;
 use quick_cache::sync::Cache;
-use shakmaty::Chess;
+use shakmaty::{Chess, Position as _};
 use shakmaty_syzygy::filesystem::{self, Filesystem, ReadHint};
 use shakmaty_syzygy::{MaybeRounded, Metric, SyzygyError, Tablebase, Wdl};
 
@@ -43,7 +44,7 @@ impl SyzygyFiles {
         }
     }
 
-    /// What the files say of a position that has a move. A file that is missing or damaged is named in the notes.
+    /// What the files say of a position, whose DTZ only holds if it has a move. A file that is missing or damaged is named in the notes.
     pub fn bounds(&self, position: &Position, notes: &Notes) -> Option<Bounds> {
         let chess = position
             .chess()
@@ -71,15 +72,8 @@ impl SyzygyFiles {
         if outcome == Outcome::Draw {
             return Some(bounds);
         }
-        Some(match listed.tablebase.probe_dtz(chess).map_err(note) {
-            Ok(MaybeRounded::Precise(dtz)) => {
-                bounds.with_dtz(dtz.0.unsigned_abs()..=dtz.0.unsigned_abs())
-            }
-            Ok(MaybeRounded::Rounded(dtz)) => {
-                bounds.with_dtz(dtz.0.unsigned_abs()..=dtz.0.unsigned_abs() + 1)
-            }
-            Err(()) => bounds,
-        })
+        let dtz = listed.dtz(chess).map_err(note);
+        Some(dtz.map_or(bounds, |dtz| bounds.with_dtz(dtz)))
     }
 }
 
@@ -117,6 +111,26 @@ impl Listed {
             ));
         }
         Listed { tablebase, paths }
+    }
+
+    /// The plies that a win's or a loss's DTZ may be.
+    fn dtz(&self, chess: &Chess) -> Result<RangeInclusive<u32>, SyzygyError> {
+        let dtz = self.tablebase.probe_dtz(chess)?;
+        let plies = dtz.ignore_rounding().0.unsigned_abs();
+        let mut is_rounded = matches!(dtz, MaybeRounded::Rounded(_)) || plies > FIFTY_MOVES + 1;
+        // A loser's DTZ may be the longest of his moves'. If an exact 1 ties with a rounded one, it is called precise.
+        if !is_rounded && dtz.ignore_rounding().0 == -2 {
+            for quiet in chess
+                .legal_moves()
+                .into_iter()
+                .filter(|legal| !legal.is_zeroing())
+            {
+                let mut after = chess.clone();
+                after.play_unchecked(quiet);
+                is_rounded |= matches!(self.tablebase.probe_dtz(&after)?, MaybeRounded::Rounded(_));
+            }
+        }
+        Ok(plies..=plies + u32::from(is_rounded))
     }
 
     fn describe(&self, error: &SyzygyError) -> String {

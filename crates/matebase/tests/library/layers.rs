@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// The layers that only compute, each with those that it may import.
 const PURE_LAYERS: [(&str, &[&str]); 6] = [
@@ -31,18 +31,17 @@ const UPPER_LAYERS: [&str; 10] = [
 /// A module, by its path from the crate's root.
 type Module = Vec<String>;
 
-fn source() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
-}
-
 /// Each module's code, without its comments and its unit tests.
-fn modules(path: &Path, found: &mut BTreeMap<Module, String>) {
+fn modules(source: &Path, path: &Path, found: &mut BTreeMap<Module, String>) {
+    if path.extension().is_some_and(|extension| extension != "rs") {
+        return;
+    }
     if path.is_dir() {
         return fs::read_dir(path)
             .unwrap()
-            .for_each(|entry| modules(&entry.unwrap().path(), found));
+            .for_each(|entry| modules(source, &entry.unwrap().path(), found));
     }
-    let name = path.strip_prefix(source()).unwrap().with_extension("");
+    let name = path.strip_prefix(source).unwrap().with_extension("");
     let module = name
         .iter()
         .map(|part| part.to_str().unwrap().to_string())
@@ -59,10 +58,16 @@ fn modules(path: &Path, found: &mut BTreeMap<Module, String>) {
     );
 }
 
-fn all_modules() -> BTreeMap<Module, String> {
+fn all_modules(package: &str) -> BTreeMap<Module, String> {
     let mut found = BTreeMap::new();
-    modules(&source(), &mut found);
-    found.retain(|module, _| module != &["lib"]);
+    let source = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("..")
+        .join(package)
+        .join("src");
+    modules(&source, &source, &mut found);
+    found.retain(|module, _| {
+        module != &["lib"] && module.last().is_some_and(|name| name != "tests")
+    });
     found
 }
 
@@ -100,7 +105,7 @@ fn imports(module: &Module, code: &str) -> Vec<Module> {
 
 #[test]
 fn each_layer_imports_only_those_below_it() {
-    for (module, code) in all_modules() {
+    for (module, code) in all_modules("matebase") {
         let layer = &*module[0];
         let pure = PURE_LAYERS.iter().find(|(name, _)| *name == layer);
         let below = pure.map_or_else(
@@ -129,7 +134,11 @@ fn each_layer_imports_only_those_below_it() {
 
 #[test]
 fn no_modules_import_each_other_in_a_circle() {
-    let modules = all_modules();
+    assert_no_circle(all_modules("matebase"));
+    assert_no_circle(all_modules("matebase-coach"));
+}
+
+fn assert_no_circle(modules: BTreeMap<Module, String>) {
     // Between the two children of their last common parent.
     let mut arrows = BTreeSet::new();
     for (module, code) in &modules {

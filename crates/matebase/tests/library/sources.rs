@@ -3,25 +3,16 @@
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use matebase::{
     Effort, Error, Options, Outcome, Position, Proof, Prover, Shortfall, Source, SyzygyExport,
     Tablebase,
 };
-use tempfile::TempDir;
 
 use crate::positions::{en_passant_position, position, seeded};
 use crate::{IN_MEMORY, material};
-
-static EXPORTED: LazyLock<TempDir> = LazyLock::new(|| {
-    let folder = tempfile::tempdir().unwrap();
-    let endings = ["KRvKP", "KPvKP"].map(material);
-    let export = SyzygyExport::plan(&IN_MEMORY, folder.path(), &endings);
-    export.unwrap().run().unwrap();
-    folder
-});
 
 fn only_syzygy(folder: &Path) -> Tablebase {
     Tablebase::new(Options::default().syzygy(folder).build_on_demand(0))
@@ -34,25 +25,24 @@ fn at_once(tablebase: &Tablebase, position: &Position) -> Result<Proof, Error> {
     )
 }
 
-#[test]
-#[ignore = "exports most endings of four men"]
-fn syzygy_files_give_the_results_and_categories_of_our_tables_at_every_clock() {
-    let files = only_syzygy(EXPORTED.path());
-    let is_exported = |position: &Position| {
-        EXPORTED
-            .path()
+/// At every clock. Gives the number of DTZs that were rounded, and of categories that were in doubt.
+fn assert_files_agree_with_our_tables(folder: &Path, count: usize) -> (usize, usize) {
+    let files = only_syzygy(folder);
+    let is_there = |position: &Position| {
+        folder
             .join(format!("{}.rtbw", position.material()))
             .exists()
     };
-    let positions = seeded(position()).filter(is_exported).take(150);
-    for position in positions.chain(seeded(en_passant_position()).take(50)) {
+    let positions = seeded(position()).filter(is_there).take(count);
+    let (mut rounded, mut in_doubt) = (0, 0);
+    for position in positions.chain(seeded(en_passant_position()).take(count / 3)) {
         for clock in 0..=101 {
             let position = position.clone().with_clock(clock).unwrap();
             let (proof, analysis) = (
                 at_once(&files, &position).unwrap(),
                 IN_MEMORY.probe(&position).unwrap(),
             );
-            assert!(proof.source() == Source::Syzygy || proof.moves().is_empty());
+            assert_eq!(proof.source(), Source::Syzygy);
             let of_move = |san: &str| {
                 analysis
                     .moves()
@@ -66,28 +56,55 @@ fn syzygy_files_give_the_results_and_categories_of_our_tables_at_every_clock() {
                 .iter()
                 .map(|(legal, bounds)| (*bounds, of_move(legal.san())));
             for (bounds, value) in moves.chain([(proof.bounds(), analysis.value())]) {
-                let theirs = (bounds.result(), bounds.category(), bounds.dtz());
-                assert_eq!(
-                    theirs,
-                    (Some(value.outcome()), Some(value.category()), value.dtz()),
+                assert_eq!(bounds.result(), Some(value.outcome()), "{position}");
+                assert!(
+                    bounds.categories().contains(&value.category()),
                     "{position}"
                 );
+                match bounds.rounded_dtz() {
+                    Some(dtz) => assert!(
+                        [Some(dtz), Some(dtz + 1)].contains(&value.dtz()),
+                        "{position}"
+                    ),
+                    None => assert_eq!(bounds.dtz(), value.dtz(), "{position}"),
+                }
+                rounded += usize::from(bounds.rounded_dtz().is_some());
+                in_doubt += usize::from(bounds.category().is_none());
             }
             assert_eq!(
                 proof.best_moves().next().is_some(),
                 !proof.moves().is_empty(),
                 "{position}"
             );
-            for best in proof.best_moves() {
-                assert_eq!(
-                    of_move(best.san()).category(),
-                    analysis.value().category(),
-                    "{position}"
-                );
+            for (best, bounds) in &proof.moves()[..proof.best_moves().count()] {
+                let keeps = of_move(best.san()).category() == analysis.value().category();
+                assert!(keeps || bounds.category().is_none(), "{position}");
             }
         }
     }
     assert_eq!(files.take_notes(), [""; 0]);
+    (rounded, in_doubt)
+}
+
+#[test]
+#[ignore = "exports most endings of four men"]
+fn exported_files_give_the_results_and_categories_of_our_tables_at_every_clock() {
+    let folder = tempfile::tempdir().unwrap();
+    let export = SyzygyExport::plan(&IN_MEMORY, folder.path(), &["KRvKP", "KPvKP"].map(material));
+    export.unwrap().run().unwrap();
+    assert_eq!(
+        assert_files_agree_with_our_tables(folder.path(), 150),
+        (0, 0)
+    );
+}
+
+/// `MATEBASE_SYZYGY` names a folder with the generator's files of up to four men.
+#[test]
+#[ignore = "needs files that are not ours to ship"]
+fn long_the_generator_s_rounded_dtz_is_never_given_as_exact() {
+    let folder = std::env::var_os("MATEBASE_SYZYGY").expect("MATEBASE_SYZYGY names the folder");
+    let (rounded, in_doubt) = assert_files_agree_with_our_tables(folder.as_ref(), 200);
+    assert!(rounded > in_doubt && in_doubt > 0);
 }
 
 #[test]

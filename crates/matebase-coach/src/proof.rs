@@ -1,11 +1,8 @@
 //! A judgement by its bounds alone, as programs read it and in words.
 
-mod pgn;
-
 use matebase::{Bounds, Category, Move, Outcome, Shortfall};
 use serde::Serialize;
 
-pub use self::pgn::proof_pgn;
 use crate::words::results_in_words;
 use crate::{JudgedMove, Judgement, Worth};
 

@@ -2,8 +2,8 @@
 
 use matebase::{Color, Error, Move, Outcome};
 
-use super::{sentence, verdict};
-use crate::pgn::{fill, moves_of};
+use super::layout::{fill, moves_of};
+use crate::proof::{sentence, verdict};
 use crate::words::numbered;
 use crate::{JudgedMove, Judgement};
 
