@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use matebase_coach::words::printable;
 
 #[derive(Default)]
 pub struct Status {
@@ -43,15 +44,7 @@ fn tell(style: Style, kind: &str, text: impl Display) {
     let _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {text}");
 }
 
-/// The text with each control character that a terminal would obey spelled out, as JSON spells it.
+/// A text of several lines, each made [`printable`].
 pub fn inert(text: &str) -> String {
-    let mut inert = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() && !matches!(c, '\n' | '\t') {
-            inert += &format!("\\u{:04x}", u32::from(c));
-        } else {
-            inert.push(c);
-        }
-    }
-    inert
+    Vec::from_iter(text.split('\n').map(printable)).join("\n")
 }

@@ -32,7 +32,7 @@ pub fn results_in_words(at_least: Outcome, at_most: Outcome, side: Color) -> Str
     }
 }
 
-/// As in PGN, from the move with this number.
+/// A line as PGN writes it, from the move with the number `first`.
 pub fn numbered(turn: Color, first: u32, line: &[Move]) -> String {
     let words = (u64::from(turn == Color::Black)..)
         .zip(line)
@@ -65,7 +65,15 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// With a blank for each control character, so that a user's text stays text, on one line.
+/// A user's text on one line, with each control character but the tab spelled out as JSON spells it. So it stays text.
 pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    let mut printable = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() && c != '\t' {
+            printable += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            printable.push(c);
+        }
+    }
+    printable
 }

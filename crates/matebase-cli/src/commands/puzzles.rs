@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use matebase::{Color, PositionKey};
 use matebase_coach::input::quote;
 use matebase_coach::pgn::{Game, Replay};
-use matebase_coach::puzzles::{Player, Puzzle, Source, exercises, sheet};
+use matebase_coach::puzzles::{Player, Puzzle, SourceGame, exercises, sheet};
 
 use crate::games::{EndingArgs, GameArgs, Reader, Writer};
 use crate::status::{Status, note};
@@ -102,7 +102,7 @@ impl Writer for Collector<'_> {
         let on_sheet = (self.args.format == Format::Html).then_some(MOVES_ON_A_SHEET);
         let line_moves = self.args.line_moves.map(usize::from).or(on_sheet);
         let ending = self.args.ending.of(replay)?;
-        let source = Source::new(replay);
+        let source = SourceGame::new(replay);
         let unique = self.args.unique;
         let puzzles = reader.ask(&ending, |tablebase| {
             let found = exercises(&self.args.ending.judge(tablebase), &ending, &sides)?.into_iter();

@@ -98,7 +98,7 @@ fn names_and_comments_stay_text() {
     assert!(
         pgn.out
             .contains("[White \"<script>a & \\\"b\\\"</script>\"]\n[Black \"C:\\\\\"]\n")
-            && words(&pgn).ends_with("This lets the win go. ) 2. Kc6 <img src=x> a b [c] }) 1-0"),
+            && words(&pgn).ends_with("This lets the win go. ) 2. Kc6 <img src=x> a\\u0000b [c] }) 1-0"),
         "{}",
         pgn.out
     );
@@ -106,7 +106,7 @@ fn names_and_comments_stay_text() {
     for text in [
         "<title>&lt;/title&gt;</title>",
         "<cite>&lt;script&gt;a &amp; \"b\"&lt;/script&gt; – C:\\</cite>",
-        "<q>} 2. Kc6 &lt;img src=x&gt; a b [c]</q>",
+        "<q>} 2. Kc6 &lt;img src=x&gt; a\\u0000b [c]</q>",
     ] {
         assert!(html.contains(text), "{text} in {html}");
     }
@@ -118,7 +118,7 @@ fn no_control_character_is_written() {
     for format in ["pgn", "html"] {
         let out = puzzles(&game, &["--format", format, "--title", "d\x1b\x0c"]).out;
         let is_text = |c: char| c == '\n' || !c.is_control();
-        assert!(out.contains("a [2J") && out.chars().all(is_text), "{out}");
+        assert!(out.contains("u001b[2J") && out.chars().all(is_text), "{out}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! The board that games are replayed on.
 //!
-//! It is shakmaty's, which is quicker than a `Position` that names every move, and castles in Chess960.
+//! The board is shakmaty's, which is quicker than a `Position` that names every move, and castles in Chess960.
 
 use matebase::{Color, Man, Position, Role, Square};
 use shakmaty::fen::Fen;
@@ -42,7 +42,7 @@ impl Board {
             return Err("it holds moves".into());
         }
         if mode == CastlingMode::Standard {
-            // Its errors name their causes, and shakmaty's do not.
+            // A `Position`'s errors name their causes, and shakmaty's do not.
             fields.fen().parse::<Position>()?;
         }
         let setup = fields.fen().parse::<Fen>()?.into_setup();
@@ -81,7 +81,7 @@ impl Board {
         Ok(format!("{}{suffix}", San::disambiguate(played, &legal)))
     }
 
-    /// It counts as a ply for the clock, as any quiet move does.
+    /// A null move counts as a ply for the clock, as any quiet move does.
     pub fn after_null_move(&self) -> Option<Board> {
         let mut setup = self.setup();
         setup.halfmoves = setup.halfmoves.saturating_add(1);
@@ -117,7 +117,7 @@ impl Board {
         Fen::from_position(&self.0, EnPassantMode::Legal).to_string()
     }
 
-    /// It fails while a right to castle as only Chess960 does is left.
+    /// The board is no `Position` while a right to castle as only Chess960 does is left.
     pub fn position(&self) -> Result<Position, PgnError> {
         to_position(&self.setup()).map_err(|cause| PgnError::Unsolvable {
             fen: self.fen(),

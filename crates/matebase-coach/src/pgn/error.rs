@@ -11,7 +11,7 @@ use crate::input::{InputError, LineError, quote};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each case is told by its message")]
 pub enum PgnError {
-    /// It is a variant, or what was pasted is a bad position.
+    /// The game is of a variant, or what was pasted is a bad position.
     #[error(transparent)]
     Input(#[from] InputError),
     #[error("line {line}: {fault}")]
@@ -47,7 +47,7 @@ pub enum PgnError {
     #[error("line {line}, move {number} {}: {fault}{}", quote(.text), advice(.fitting))]
     Move {
         line: usize,
-        /// With its dots.
+        /// The move's number, with its dots.
         number: String,
         text: String,
         fault: MoveError,

@@ -10,7 +10,7 @@ use crate::input::shown;
 
 /// A game as it was written, not yet known to be legal.
 ///
-/// One that is too large to hold comes in several parts, none of which can be replayed.
+/// A game that is too large to hold comes in several parts, none of which can be replayed.
 pub struct Game {
     pub(super) tokens: Vec<Token>,
     pub(super) is_sequel: bool,
@@ -19,16 +19,16 @@ pub struct Game {
 
 /// The main line, or a variation. A *place* is an index into the game's tokens.
 #[derive(Default)]
-pub(super) struct Line {
+pub(super) struct WrittenLine {
     /// The places of the comments before its first move.
     pub comments: Vec<usize>,
-    pub steps: Vec<Step>,
+    pub moves: Vec<WrittenMove>,
     /// The place of its result.
     pub result: Option<usize>,
 }
 
 /// A move, with all that is written about it.
-pub(super) struct Step {
+pub(super) struct WrittenMove {
     pub place: usize,
     /// The move number that is written before it.
     pub number: Option<u32>,
@@ -85,7 +85,7 @@ impl Game {
         }
     }
 
-    /// As [`Game::tag`], for one that must not be passed over if it is badly written.
+    /// As [`Game::tag`], for a tag that must not be passed over if it is badly written.
     pub(super) fn vital_tag(&self, name: &str) -> Result<Option<&str>, PgnError> {
         match self.tag_tokens(name).next() {
             Some(token) if split_tag(&token.text).is_none() => Err(PgnError::BadTag {
@@ -119,7 +119,7 @@ impl Game {
         })
     }
 
-    pub(super) fn main_line(&self) -> Result<Line, PgnError> {
+    pub(super) fn main_line(&self) -> Result<WrittenLine, PgnError> {
         self.end_of_input().map_or(Ok(()), Err)?;
         for token in &self.tokens {
             check(token)?;
@@ -136,8 +136,8 @@ impl Game {
     }
 
     /// The line of play among these tokens.
-    pub(super) fn line(&self, mut places: Range<usize>) -> Result<Line, PgnError> {
-        let mut line = Line::default();
+    pub(super) fn line(&self, mut places: Range<usize>) -> Result<WrittenLine, PgnError> {
+        let mut line = WrittenLine::default();
         let mut number = None;
         while let Some(place) = places.next() {
             let token = &self.tokens[place];
@@ -147,22 +147,22 @@ impl Game {
             if let Some(variation) = &variation {
                 places.start = variation.end + 1;
             }
-            match (token.kind, line.steps.last_mut()) {
+            match (token.kind, line.moves.last_mut()) {
                 (Kind::Close, _) => return Err(PgnError::StrayBracket { line: token.line }),
                 (Kind::Tag, _) => {}
                 (Kind::Number, _) => number = token.number().or(number),
-                (Kind::Result, Some(step)) if self.is_mere_star(place) => {
-                    step.add(Kind::Aside, place, None)
+                (Kind::Result, Some(written)) if self.is_mere_star(place) => {
+                    written.add(Kind::Aside, place, None)
                 }
                 (Kind::Result, _) => line.result = line.result.or(Some(place)),
                 (Kind::Move, _) if line.result.is_some() => {
                     return Err(PgnError::AfterResult { line: token.line });
                 }
-                (Kind::Move, _) => line.steps.push(Step::new(place, number.take())),
+                (Kind::Move, _) => line.moves.push(WrittenMove::new(place, number.take())),
                 _ if line.result.is_some() => {}
                 (Kind::Comment | Kind::Aside, None) => line.comments.push(place),
                 (_, None) => {}
-                (kind, Some(step)) => step.add(kind, place, variation),
+                (kind, Some(written)) => written.add(kind, place, variation),
             }
         }
         Ok(line)
@@ -195,9 +195,9 @@ impl Game {
     }
 }
 
-impl Step {
-    fn new(place: usize, number: Option<u32>) -> Step {
-        Step {
+impl WrittenMove {
+    fn new(place: usize, number: Option<u32>) -> WrittenMove {
+        WrittenMove {
             place,
             number,
             glyphs: Vec::new(),

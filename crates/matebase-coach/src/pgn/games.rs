@@ -18,7 +18,7 @@ const WELL_KNOWN_TAGS: [&str; 10] = [
 /// The games of a PGN file, one at a time. Nothing is lost: every word of the file is in one of them.
 pub struct Games<R> {
     tokens: Tokens<R>,
-    /// Read already, but no part of the game before it.
+    /// Tokens that are read already, but no part of the game before it.
     ahead: VecDeque<Token>,
     progress: Progress,
     is_overlong: bool,
@@ -90,7 +90,7 @@ fn heading(tokens: &[Token]) -> usize {
     first.unwrap_or(tokens.len())
 }
 
-/// Whether it is the `N` of `1. N f3`. As a glyph, it would leave a pawn's move.
+/// Whether a token is the `N` of `1. N f3`. As a glyph, it would leave a pawn's move.
 fn is_parted_letter(token: &Token, previous: Option<&Token>) -> bool {
     matches!(token.text.as_bytes(), [b'A'..=b'Z'])
         && previous.is_some_and(|previous| previous.kind == Kind::Number)

@@ -23,7 +23,7 @@ pub struct GameJson<'a> {
 
 #[derive(Serialize)]
 struct MoveJson<'a> {
-    /// From 1.
+    /// The move's place in the game, from 1.
     ply: usize,
     fen: String,
     san: &'a str,

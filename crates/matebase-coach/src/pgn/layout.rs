@@ -6,15 +6,15 @@ use super::tokens::{Kind, Token};
 const WIDTH: usize = 79;
 
 /// A token, with the words that we put around it. With no text, it is left out.
-pub struct Entry {
+pub struct Slot {
     pub token: Token,
     pub before: Vec<String>,
     pub after: Vec<String>,
 }
 
-impl From<Token> for Entry {
-    fn from(token: Token) -> Entry {
-        Entry {
+impl From<Token> for Slot {
+    fn from(token: Token) -> Slot {
+        Slot {
             token,
             before: Vec::new(),
             after: Vec::new(),
@@ -22,18 +22,18 @@ impl From<Token> for Entry {
     }
 }
 
-pub fn lay_out(entries: &[Entry]) -> String {
+pub fn lay_out(slots: &[Slot]) -> String {
     let mut page = Page::default();
-    let last_tag = entries
+    let last_tag = slots
         .iter()
-        .rposition(|entry| entry.token.kind == Kind::Tag);
-    let (header, movetext) = entries.split_at(last_tag.map_or(0, |last| last + 1));
-    for entry in header {
-        page.text.extend([&entry.token.text, "\n"]);
+        .rposition(|slot| slot.token.kind == Kind::Tag);
+    let (header, movetext) = slots.split_at(last_tag.map_or(0, |last| last + 1));
+    for slot in header {
+        page.text.extend([&slot.token.text, "\n"]);
     }
     page.text.extend(last_tag.map(|_| '\n'));
     let mut follows_ours = false;
-    for Entry {
+    for Slot {
         token,
         before,
         after,

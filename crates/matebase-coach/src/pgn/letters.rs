@@ -8,7 +8,7 @@ use shakmaty::Role;
 use super::PgnError;
 use super::words::FIGURINES;
 
-/// In the order of the letters below, and of the figurines.
+/// The roles, in the order of the letters below, and of the figurines.
 const ROLES: [Role; 6] = [
     Role::King,
     Role::Queen,
@@ -18,7 +18,7 @@ const ROLES: [Role; 6] = [
     Role::Pawn,
 ];
 
-/// All but Russian are from the PGN standard. The commonest come first, as they are suggested first.
+/// All languages but Russian are from the PGN standard. The commonest come first, as they are suggested first.
 const LANGUAGES: [(&str, &str); 18] = [
     ("en", "KQRBNP"),
     ("de", "KDTLSB"),
@@ -42,12 +42,12 @@ const LANGUAGES: [(&str, &str); 18] = [
 
 /// The piece letters of a game. Figurines are read with any.
 ///
-/// They are parsed from a language, as in `de`, or from the letters of king, queen, rook, bishop and knight, as in
+/// The letters are parsed from a language, as in `de`, or from the letters of king, queen, rook, bishop and knight, as in
 /// `KDTLS` or `Кр,Ф,Л,С,К`. The default is English.
 #[derive(Clone, Debug)]
 pub struct Letters {
     name: String,
-    /// In upper case.
+    /// The letters, in upper case.
     letters: Vec<String>,
 }
 

@@ -13,7 +13,7 @@ pub struct Tokens<R> {
     /// Lines that were read in search of a comment's end, but are no part of it.
     ahead: VecDeque<Piece>,
     piece: Piece,
-    /// How much of its text is taken.
+    /// How much of the current piece's text is taken.
     taken: usize,
 }
 

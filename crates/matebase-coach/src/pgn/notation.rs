@@ -33,7 +33,7 @@ pub fn read_move(text: &str, legal: &MoveList, letters: &Letters) -> Result<Move
     }
 }
 
-/// Whether it has the shape of a move, other than castling.
+/// Whether a word has the shape of a move, other than castling.
 pub fn is_move(text: &str, letters: &Letters) -> bool {
     Pattern::read(&bare(text), letters).is_ok()
 }
@@ -56,7 +56,7 @@ pub fn in_english(text: &str, letters: &Letters) -> String {
     text
 }
 
-/// Only the letters and the squares. Cyrillic letters that look like files are taken as files.
+/// Only a move's letters and the squares. Cyrillic letters that look like files are taken as files.
 fn bare(text: &str) -> String {
     let text = text.trim_end_matches(['+', '#', '†', '‡', '.', '…']);
     let text = ["e.p", "ep"]
@@ -130,7 +130,7 @@ impl Pattern {
         })
     }
 
-    /// But for the promotion.
+    /// Whether a legal move fits what is written, but for the promotion.
     fn fits(&self, legal: Move) -> bool {
         let uci = legal.to_uci(CastlingMode::Standard);
         let (Some(from), Some(to)) = (uci.from(), uci.to()) else {

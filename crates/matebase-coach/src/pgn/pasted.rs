@@ -15,7 +15,7 @@ pub struct Pasted {
     pub start: Position,
     /// The main line.
     pub moves: Vec<Move>,
-    /// One for each thing that had to be assumed or dropped.
+    /// A note for each thing that had to be assumed or dropped.
     pub notes: Vec<String>,
 }
 

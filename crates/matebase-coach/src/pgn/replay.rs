@@ -3,7 +3,7 @@
 use matebase::{Color, Position, Prover};
 
 use super::board::Board;
-use super::game::Line;
+use super::game::WrittenLine;
 use super::limits::MOST_PLIES;
 use super::signal::{ends_in_signal, excuse};
 use super::tokens::Kind;
@@ -17,14 +17,14 @@ pub struct Replay<'a> {
     pub(super) game: &'a Game,
     pub(super) letters: &'a Letters,
     /// All that is written, also from a bad move on.
-    pub(super) line: Line,
-    /// Each legal step of the line, in standard notation.
+    pub(super) line: WrittenLine,
+    /// Each legal move of the line, in standard notation.
     pub(super) sans: Vec<String>,
-    /// The start, and the board after each legal step.
+    /// The start, and the board after each legal move.
     pub(super) boards: Vec<Board>,
     /// The number of the move from each board. It goes by the game's own numbers, which need not fit its FEN.
     pub(super) numbers: Vec<u32>,
-    /// Why the next step cannot be played.
+    /// Why the next move cannot be played.
     fault: Option<MoveError>,
     ends_in_signal: bool,
     notes: Vec<String>,
@@ -33,13 +33,13 @@ pub struct Replay<'a> {
 impl Game {
     /// Plays through the main line, up to its first [bad move](Replay::bad_move). A null move passes the turn.
     ///
-    /// It fails if no move can be played, or if the fault seems to lie in the piece letters or the side to move, as
+    /// The game is refused if no move can be played, or if the fault seems to lie in the piece letters or the side to move, as
     /// the moves before it are then in doubt too.
     pub fn replay<'a>(&'a self, letters: &'a Letters) -> Result<Replay<'a>, PgnError> {
         let line = self.main_line()?;
         let (start, notes) = Board::start(self)?;
         self.check_first_number(&line)?;
-        if line.steps.len() > MOST_PLIES {
+        if line.moves.len() > MOST_PLIES {
             return Err(PgnError::TooLong);
         }
         let mut replay = Replay {
@@ -64,11 +64,11 @@ impl Game {
     }
 
     /// Moves that were cut off from their game may by chance be legal from the start too.
-    fn check_first_number(&self, line: &Line) -> Result<(), PgnError> {
+    fn check_first_number(&self, line: &WrittenLine) -> Result<(), PgnError> {
         let before_first = line
-            .steps
+            .moves
             .first()
-            .and_then(|step| self.tokens[..step.place].last());
+            .and_then(|written| self.tokens[..written.place].last());
         match before_first.and_then(|token| Some((token.line, token.number()?))) {
             Some((line, number @ 2..)) if self.tag("FEN").is_none() => {
                 Err(PgnError::NoStart { line, number })
@@ -81,9 +81,9 @@ impl Game {
 impl Replay<'_> {
     fn play(&mut self) {
         let mut board = self.boards[0].clone();
-        for (ply, step) in self.line.steps.iter().enumerate() {
-            self.numbers[ply] = step.number.unwrap_or(self.numbers[ply]);
-            match board.play(&self.game.tokens[step.place].text, self.letters) {
+        for (ply, written) in self.line.moves.iter().enumerate() {
+            self.numbers[ply] = written.number.unwrap_or(self.numbers[ply]);
+            match board.play(&self.game.tokens[written.place].text, self.letters) {
                 Ok(san) => self.sans.push(san),
                 Err(fault) => {
                     self.fault = Some(fault);
@@ -102,7 +102,7 @@ impl Replay<'_> {
         let Some(fault) = self.fault.clone() else {
             return Ok(());
         };
-        let (start, plies) = (&self.boards[0], self.line.steps.len());
+        let (start, plies) = (&self.boards[0], self.line.moves.len());
         if let Some(fitting) =
             Letters::of_every_language().find(|other| self.is_legal(start, other, plies))
         {
@@ -124,17 +124,17 @@ impl Replay<'_> {
     /// Whether so many of the first moves could be played from another start, or with other letters.
     fn is_legal(&self, start: &Board, letters: &Letters, plies: usize) -> bool {
         let mut board = start.clone();
-        let mut steps = self.line.steps.iter().take(plies);
-        steps.all(|step| {
+        let mut moves = self.line.moves.iter().take(plies);
+        moves.all(|written| {
             board
-                .play(&self.game.tokens[step.place].text, letters)
+                .play(&self.game.tokens[written.place].text, letters)
                 .is_ok()
         })
     }
 
     /// A note, if the first move is numbered as Black's but was played by White.
     fn doubt_of_turn(&self) -> Option<String> {
-        let number = self.game.tokens[..self.line.steps.first()?.place].last()?;
+        let number = self.game.tokens[..self.line.moves.first()?.place].last()?;
         let is_blacks = number.kind == Kind::Number && number.text.ends_with("...");
         (is_blacks && self.boards[0].turn() == Color::White).then(|| {
             "its first move is numbered as Black's, but White is to move and plays it".into()
@@ -143,7 +143,7 @@ impl Replay<'_> {
 
     fn error(&self, fault: MoveError, fitting: Option<Letters>) -> PgnError {
         let ply = self.sans.len();
-        let token = &self.game.tokens[self.line.steps[ply].place];
+        let token = &self.game.tokens[self.line.moves[ply].place];
         PgnError::Move {
             line: token.line,
             number: self.boards[ply].dotted(self.numbers[ply]),
@@ -163,7 +163,7 @@ impl Replay<'_> {
         self.game
     }
 
-    /// One for each thing that had to be assumed or dropped. The last names the [bad move](Replay::bad_move), if any.
+    /// A note for each thing that had to be assumed or dropped. The last names the [bad move](Replay::bad_move), if any.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -206,9 +206,9 @@ impl Replay<'_> {
 
     /// The game's own words on the move after which so many plies of its [ending](Replay::ending) are left.
     pub(crate) fn comment(&self, plies_left: usize) -> String {
-        let played = &self.line.steps[..self.sans.len() - usize::from(self.ends_in_signal)];
-        let step = played.iter().nth_back(plies_left);
-        let places = step.into_iter().flat_map(|step| &step.comments);
+        let played = &self.line.moves[..self.sans.len() - usize::from(self.ends_in_signal)];
+        let written = played.iter().nth_back(plies_left);
+        let places = written.into_iter().flat_map(|written| &written.comments);
         let tokens = places.map(|&place| &self.game.tokens[place]);
         let comments = tokens.filter(|token| token.kind == Kind::Comment);
         let words: Vec<&str> = comments.flat_map(|token| prose(&token.text)).collect();

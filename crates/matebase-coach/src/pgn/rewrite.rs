@@ -1,8 +1,8 @@
 //! Writes a game again, with its main line in standard notation and the remarks among its own.
 
 use super::Replay;
-use super::game::Step;
-use super::layout::{Entry, lay_out, moves_of};
+use super::game::WrittenMove;
+use super::layout::{Slot, lay_out, moves_of};
 use super::notation::in_english;
 use super::tokens::{Kind, Token};
 use super::words::{assessment, standard_result};
@@ -31,10 +31,10 @@ impl Replay<'_> {
     }
 }
 
-/// An entry for each token of the game, at the same place.
+/// A game that is being written again. It has a slot for each token, at the token's own place.
 struct Draft<'a> {
     replay: &'a Replay<'a>,
-    entries: Vec<Entry>,
+    slots: Vec<Slot>,
     /// The place of the result, which is added if the game has none.
     result: usize,
 }
@@ -43,15 +43,15 @@ impl<'a> Draft<'a> {
     fn new(replay: &'a Replay) -> Draft<'a> {
         let own = replay.game.tokens.iter();
         let mut tokens: Vec<Token> = own.map(|token| standard(token, replay)).collect();
-        for (step, san) in replay.line.steps.iter().zip(&replay.sans) {
-            tokens[step.place].text.clone_from(san);
-            for &place in &step.comments {
+        for (written, san) in replay.line.moves.iter().zip(&replay.sans) {
+            tokens[written.place].text.clone_from(san);
+            for &place in &written.comments {
                 if tokens[place].is_stuck_star() {
                     tokens[place].text = "{*}".into();
                 }
             }
-            if step.last_mark > step.place {
-                set_apart(&mut tokens[step.place + 1], san);
+            if written.last_mark > written.place {
+                set_apart(&mut tokens[written.place + 1], san);
             }
         }
         let result = replay.line.result.unwrap_or(tokens.len());
@@ -78,7 +78,7 @@ impl<'a> Draft<'a> {
         }
         Draft {
             replay,
-            entries: tokens.into_iter().map(Entry::from).collect(),
+            slots: tokens.into_iter().map(Slot::from).collect(),
             result,
         }
     }
@@ -87,53 +87,53 @@ impl<'a> Draft<'a> {
     fn remark_on_diagram(&mut self, remark: &Remark) {
         let own = &self.replay.line.comments;
         let comment = self.merge(remark, None, own, self.result);
-        self.entries[self.result].before.extend(comment);
+        self.slots[self.result].before.extend(comment);
     }
 
     fn remark_on_move(&mut self, ply: usize, remark: &Remark) {
-        let steps = &self.replay.line.steps;
-        let step = &steps[ply];
+        let moves = &self.replay.line.moves;
+        let written = &moves[ply];
         let is_blunder = remark.verdict() == Some(Verdict::Blunder);
-        let old_mark = is_blunder.then(|| self.mark_blunder(step)).flatten();
-        let said = self.said(&step.comments);
+        let old_mark = is_blunder.then(|| self.mark_blunder(written)).flatten();
+        let said = self.said(&written.comments);
         let is_new = remark
             .sentences
             .first()
             .is_some_and(|sentence| !said.contains(sentence));
-        let first_variation = step
+        let first_variation = written
             .variations
             .first()
             .map_or(usize::MAX, |first| first.start);
-        let Some(comment) = self.merge(remark, old_mark, &step.comments, first_variation) else {
+        let Some(comment) = self.merge(remark, old_mark, &written.comments, first_variation) else {
             return;
         };
-        self.entries[step.last_mark].after.push(comment);
+        self.slots[written.last_mark].after.push(comment);
         if is_new && !remark.line.is_empty() {
             let line = numbered(
                 self.replay.boards[ply].turn(),
                 self.replay.numbers[ply],
                 &remark.line,
             );
-            self.entries[step.end]
+            self.slots[written.end]
                 .after
                 .extend(moves_of(&format!("({line})")));
         }
         // After a comment, Black's move needs its number.
         let number = self.replay.boards[ply + 1].dotted(self.replay.numbers[ply + 1]);
-        if let Some(next) = steps.get(ply + 1)
+        if let Some(next) = moves.get(ply + 1)
             && number.ends_with("...")
-            && self.entries[next.place - 1].token.kind != Kind::Number
+            && self.slots[next.place - 1].token.kind != Kind::Number
         {
-            self.entries[next.place].before.push(number);
+            self.slots[next.place].before.push(number);
         }
     }
 
     /// Makes `??` the move's only assessment. If the game had another, it gives a sentence that keeps it.
-    fn mark_blunder(&mut self, step: &Step) -> Option<String> {
+    fn mark_blunder(&mut self, written: &WrittenMove) -> Option<String> {
         let mut is_marked = false;
         let mut others = Vec::new();
-        for &place in &step.glyphs {
-            let glyph = &mut self.entries[place].token.text;
+        for &place in &written.glyphs {
+            let glyph = &mut self.slots[place].token.text;
             match assessment(glyph) {
                 Some("??") => is_marked = true,
                 Some(other) => {
@@ -144,7 +144,7 @@ impl<'a> Draft<'a> {
             }
         }
         if !is_marked {
-            self.entries[step.place].token.text += "??";
+            self.slots[written.place].token.text += "??";
         }
         (!others.is_empty()).then(|| format!("It was marked {}.", others.join(" and ")))
     }
@@ -153,12 +153,12 @@ impl<'a> Draft<'a> {
     fn said(&self, comments: &[usize]) -> String {
         let words = comments
             .iter()
-            .flat_map(|&place| self.entries[place].token.text.split_whitespace());
+            .flat_map(|&place| self.slots[place].token.text.split_whitespace());
         words.collect::<Vec<_>>().join(" ")
     }
 
-    /// One comment, as some readers keep only one: what the remark adds, the old mark, and then the game's own up to the place
-    /// `end`, which are taken out. `None` if the remark adds nothing.
+    /// A move's one comment, as some readers keep only one: what the remark adds, the old mark, and then the game's own
+    /// comments up to the place `end`, which are taken out. `None` if the remark adds nothing.
     fn merge(
         &mut self,
         remark: &Remark,
@@ -184,7 +184,7 @@ impl<'a> Draft<'a> {
             return None;
         }
         for &place in own {
-            let text = &mut self.entries[place].token.text;
+            let text = &mut self.slots[place].token.text;
             if let Some(eval) = eval {
                 *text = without_evals(text, eval);
             }
@@ -199,11 +199,11 @@ impl<'a> Draft<'a> {
 
     /// To other readers, a comment in braces ends the tags, so those before the last tag go after it.
     fn finish(mut self) -> String {
-        let is_tag = |entry: &Entry| entry.token.kind == Kind::Tag;
-        let header = self.entries.iter().rposition(is_tag).unwrap_or(0);
-        self.entries[..=header]
-            .sort_by_key(|entry| !is_tag(entry) && !entry.token.text.starts_with('%'));
-        lay_out(&self.entries)
+        let is_tag = |slot: &Slot| slot.token.kind == Kind::Tag;
+        let header = self.slots.iter().rposition(is_tag).unwrap_or(0);
+        self.slots[..=header]
+            .sort_by_key(|slot| !is_tag(slot) && !slot.token.text.starts_with('%'));
+        lay_out(&self.slots)
     }
 }
 

@@ -2,7 +2,7 @@
 //! dark ones if Black has, and one of each for a draw. Where that is a legal move, the board records it as played.
 
 use super::Game;
-use super::game::Line;
+use super::game::WrittenLine;
 use super::words::standard_result;
 use crate::{Remark, Verdict};
 
@@ -11,7 +11,7 @@ const DARK: [&str; 2] = ["Kd4", "Ke5"];
 const SENTENCE: &str = "This may not have been played: an electronic board is told the result by putting the kings in the centre.";
 
 /// Whether the last of the legal moves, which are given in standard notation, may only signal the game's result.
-pub(super) fn ends_in_signal(game: &Game, line: &Line, sans: &[String]) -> bool {
+pub(super) fn ends_in_signal(game: &Game, line: &WrittenLine, sans: &[String]) -> bool {
     let after_moves = line.result.map(|place| &*game.tokens[place].text);
     let written = game.tag("Result").into_iter().chain(after_moves);
     let signals = match written
@@ -25,9 +25,9 @@ pub(super) fn ends_in_signal(game: &Game, line: &Line, sans: &[String]) -> bool 
     };
     let is_signal = |text: &str| signals.contains(&text.trim_end_matches('+'));
     // The second king's move is never legal, as the centre squares touch.
-    let mut illegal = line.steps[sans.len()..].iter();
+    let mut illegal = line.moves[sans.len()..].iter();
     sans.last().is_some_and(|last| is_signal(last))
-        && illegal.all(|step| is_signal(&game.tokens[step.place].text))
+        && illegal.all(|written| is_signal(&game.tokens[written.place].text))
         && !was_played_online(game)
 }
 

@@ -7,7 +7,7 @@ pub enum Kind {
     Tag,
     /// Something in square brackets that is no tag, such as `[#]`.
     Aside,
-    /// In braces, or to the end of the line.
+    /// A comment in braces, or to the end of the line.
     Comment,
     UnclosedComment,
     Number,
@@ -28,7 +28,7 @@ pub struct Token {
     pub kind: Kind,
     /// The blanks and line ends before it.
     pub gap: String,
-    /// With a stand-in for each byte that is not UTF-8.
+    /// The text, with a stand-in for each byte that is not UTF-8.
     pub text: String,
     pub line: usize,
     /// What is wrong with the line that it starts.
@@ -36,7 +36,7 @@ pub struct Token {
 }
 
 impl Token {
-    /// The number of the move, if it is one.
+    /// The number of the move, if the token is one.
     pub fn number(&self) -> Option<u32> {
         let digits = self.text.trim_end_matches(|c: char| !c.is_ascii_digit());
         digits.parse().ok().filter(|_| self.kind == Kind::Number)
@@ -46,7 +46,7 @@ impl Token {
         self.gap.matches('\n').count() > 1
     }
 
-    /// Whether it is the star of `Kb8*`, which is the result only if no move follows.
+    /// Whether the token is the star of `Kb8*`, which is the result only if no move follows.
     pub fn is_stuck_star(&self) -> bool {
         self.text == "*" && self.gap.is_empty()
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use matebase::Position;
 
 use super::board::Board;
-use super::game::{Line, Step};
+use super::game::{WrittenLine, WrittenMove};
 use super::tokens::Kind;
 use super::words::{is_null_move, standard_result};
 use super::{PgnError, Replay};
@@ -23,15 +23,15 @@ pub(crate) struct Variation {
     /// The plies from the game's start to its first.
     pub depth: usize,
     pub plies: Vec<Ply>,
-    /// Why it goes no further, if more is written.
+    /// Why the line goes no further, if more is written.
     pub error: Option<PgnError>,
 }
 
 /// A move, with all that is written about it.
 pub(crate) struct Ply {
-    /// Its line in the file.
+    /// The line of the file that the move is on.
     pub line: usize,
-    /// With its dots.
+    /// The move's number, with its dots.
     pub number: String,
     pub san: String,
     pub is_null: bool,
@@ -105,12 +105,12 @@ impl Replay<'_> {
 }
 
 impl Builder<'_> {
-    fn variation(&mut self, mut board: Board, depth: usize, line: &Line) -> Variation {
+    fn variation(&mut self, mut board: Board, depth: usize, line: &WrittenLine) -> Variation {
         let mut plies = Vec::new();
         let mut heading = &line.comments[..];
-        let played = line.steps.iter().try_for_each(|step| {
+        let played = line.moves.iter().try_for_each(|written| {
             let heading = std::mem::take(&mut heading);
-            plies.push(self.ply(&mut board, depth + plies.len(), step, heading)?);
+            plies.push(self.ply(&mut board, depth + plies.len(), written, heading)?);
             Ok(())
         });
         Variation {
@@ -124,11 +124,11 @@ impl Builder<'_> {
         &mut self,
         board: &mut Board,
         depth: usize,
-        step: &Step,
+        written: &WrittenMove,
         heading: &[usize],
     ) -> Result<Ply, PgnError> {
         let tokens = &self.replay.game.tokens;
-        let token = &tokens[step.place];
+        let token = &tokens[written.place];
         let before = board.clone();
         let number = before.move_number();
         let san = board
@@ -140,10 +140,10 @@ impl Builder<'_> {
                 fault,
                 fitting: None,
             })?;
-        let own = tokens[step.place..=step.end].iter();
+        let own = tokens[written.place..=written.end].iter();
         let own = own.take_while(|token| token.kind != Kind::Open);
         let glyphs = own.filter(|token| token.kind == Kind::Glyph);
-        let comments = heading.iter().chain(&step.comments);
+        let comments = heading.iter().chain(&written.comments);
         let mut ply = Ply {
             line: token.line,
             number,
@@ -155,7 +155,7 @@ impl Builder<'_> {
             alternatives: Vec::new(),
             continuations: Vec::new(),
         };
-        for places in &step.variations {
+        for places in &written.variations {
             let (list, board, depth) = if self.goes_on(places.clone(), &before, board) {
                 (&mut ply.continuations, board.clone(), depth + 1)
             } else {

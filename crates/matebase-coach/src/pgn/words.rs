@@ -90,13 +90,13 @@ pub fn is_null_move(word: &str) -> bool {
     dashes || ["Z0", "0000", "@@@@", "null", "pass"].contains(&word)
 }
 
-/// Whether it may be part of a sign such as `+-` or `±`. Chess fonts keep some of theirs among the letters.
+/// Whether a character may be part of a sign such as `+-` or `±`. Chess fonts keep some of theirs among the letters.
 fn is_sign(c: char) -> bool {
     let is_symbol = !c.is_ascii() && !c.is_alphanumeric() && !FIGURINES.contains(c);
     is_symbol || "+-=/#~&<>^|@_²³µ¹ƒΔ".contains(c)
 }
 
-/// Those of the marks stuck to a move that are no sign of their own: a check, or a full stop.
+/// The marks that belong to the move they are stuck to, and are no sign of their own: a check, or a full stop.
 fn own_marks(marks: &str) -> &str {
     let sign = marks.trim_start_matches(CHECKS);
     if sign.chars().all(|c| PUNCTUATION.contains(&c)) {
@@ -135,7 +135,7 @@ fn without_result(word: &str) -> &str {
     &word[..result.unwrap_or(word.len())]
 }
 
-/// To the first bracket outside the quotes, or to the end of the line if a quote was not escaped.
+/// A tag goes to the first bracket outside the quotes, or to the end of the line if a quote was not escaped.
 fn tag_len(text: &str) -> usize {
     let (mut quoted, mut escaped) = (false, false);
     for (at, c) in text.char_indices() {

@@ -34,7 +34,7 @@ impl Puzzle {
 
     /// The answer's result, not that of the game that it comes from.
     ///
-    /// Black's has none: with any, Lichess shows White's side, and so plays the solution itself.
+    /// Black's answer has none: with any, Lichess shows White's side, and so plays the solution itself.
     fn result(&self) -> &'static str {
         match self.line.last().map(Move::after) {
             _ if self.exercise.position().turn() == Color::Black => "*",

@@ -6,7 +6,7 @@ use crate::{Game, Judge, JudgedMove, Judgement};
 
 /// The position before a move that changed the result of the game, under the fifty-move rule.
 ///
-/// It needs no history: the move is as wrong in a game that starts from its FEN.
+/// An exercise needs no history: the move is as wrong in a game that starts from its FEN.
 #[derive(Clone, Debug)]
 pub struct Exercise {
     pub(super) judgement: Judgement,
@@ -80,7 +80,7 @@ fn mistake<'a>(judgement: &'a Judgement, after: &Position) -> Option<&'a JudgedM
 }
 
 impl Exercise {
-    /// With its clock and move number.
+    /// The position to solve, with its clock and move number.
     pub fn position(&self) -> &Position {
         self.judgement.game().now()
     }

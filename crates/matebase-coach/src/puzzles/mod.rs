@@ -6,14 +6,14 @@
 //! use matebase::{Color, Tablebase};
 //! use matebase_coach::Judge;
 //! use matebase_coach::pgn::{Games, Letters};
-//! use matebase_coach::puzzles::{Puzzle, Source, exercises};
+//! use matebase_coach::puzzles::{Puzzle, SourceGame, exercises};
 //!
 //! let text = "[FEN \"k7/8/1K6/8/8/8/8/6Q1 w - - 0 1\"] 1. Qg3 *";
 //! let letters = Letters::default();
 //! for game in Games::new(text.as_bytes(), None) {
 //!     let replay = game.replay(&letters)?;
 //!     let mut found = exercises(&Judge::new(&Tablebase::default()), &replay.ending(4)?, &[Color::White])?;
-//!     let puzzle = Puzzle::new(found.remove(0), &Source::new(&replay), None)?;
+//!     let puzzle = Puzzle::new(found.remove(0), &SourceGame::new(&replay), None)?;
 //!     assert!(puzzle.to_pgn(1).contains("{ White to play and win. } 1. Qg8#"));
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -28,5 +28,5 @@ mod sheet;
 
 pub use exercise::{Exercise, exercises};
 pub use player::{NoName, Player};
-pub use puzzle::{Puzzle, Source};
+pub use puzzle::{Puzzle, SourceGame};
 pub use sheet::sheet;

@@ -11,9 +11,9 @@ use crate::words::{count, numbered, printable};
 pub(super) const TAGS: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
 
 /// A game that puzzles are made from.
-pub struct Source<'a> {
+pub struct SourceGame<'a> {
     replay: &'a Replay<'a>,
-    /// Read once for all its puzzles, as a missing tag is looked for in the whole game.
+    /// The values of [`TAGS`], read once for all the game's puzzles, as a missing tag is looked for in the whole game.
     tags: [Option<String>; 6],
 }
 
@@ -21,31 +21,31 @@ pub struct Source<'a> {
 #[derive(Clone, Debug)]
 pub struct Puzzle {
     pub(super) exercise: Exercise,
-    /// It has at least one move.
+    /// The answer, which has at least one move.
     pub(super) line: Vec<Move>,
     /// The values of [`TAGS`], on one line each.
     pub(super) tags: [Option<String>; 6],
-    /// The game's own on the mistake, on one line.
+    /// The game's own comment on the mistake, on one line.
     pub(super) comment: String,
 }
 
-impl<'a> Source<'a> {
+impl<'a> SourceGame<'a> {
     /// Reads the tags that a puzzle keeps.
-    pub fn new(replay: &'a Replay<'a>) -> Source<'a> {
+    pub fn new(replay: &'a Replay<'a>) -> SourceGame<'a> {
         let tags = TAGS.map(|name| replay.game().tag_text(name).as_deref().map(printable));
-        Source { replay, tags }
+        SourceGame { replay, tags }
     }
 }
 
 impl Puzzle {
-    /// For an exercise from this game, with a line of at most so many moves, but at least one.
+    /// The puzzle of an exercise from this game, with a line of at most so many moves, but at least one.
     ///
     /// # Errors
     ///
     /// As for [`Tablebase::probe`](matebase::Tablebase::probe).
     pub fn new(
         exercise: Exercise,
-        source: &Source,
+        source: &SourceGame,
         line_moves: Option<usize>,
     ) -> Result<Puzzle, Error> {
         let line_moves = line_moves.map(|moves| moves.max(1));
@@ -57,7 +57,7 @@ impl Puzzle {
         })
     }
 
-    /// Its position and goal.
+    /// The puzzle's position and goal.
     pub fn exercise(&self) -> &Exercise {
         &self.exercise
     }
@@ -86,7 +86,7 @@ impl Puzzle {
         conditions
     }
 
-    /// The right moves but that of the line.
+    /// The right moves, but for the line's first.
     pub(super) fn alternatives(&self) -> Vec<&str> {
         let mut right = self.exercise.right();
         right.retain(|&san| san != self.line[0].san());
@@ -140,7 +140,7 @@ fn castling(position: &Position) -> Vec<String> {
     held.map(|(_, sentence)| sentence.to_string()).collect()
 }
 
-/// It takes a pawn, and lands on a square that was empty.
+/// A capture en passant takes a pawn, and lands on a square that was empty.
 fn is_en_passant(position: &Position, legal: &Move) -> bool {
     let target = &legal.uci()[2..4];
     legal.capture() == Some(Role::Pawn)

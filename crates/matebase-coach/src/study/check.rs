@@ -3,7 +3,7 @@
 use matebase::{Error, Outcome, Position};
 
 use super::duals::check_line;
-use super::marks::Claim;
+use super::marks::Mark;
 use super::report::{Findings, MainLine, Report};
 use super::results::{Results, Span};
 use super::stipulation::Stipulation;
@@ -19,14 +19,14 @@ pub(super) fn check(
         stipulation,
         tree,
         path: Vec::new(),
-        tasks: vec![Task::Enter(tree.main(), Rank::Game)],
+        visits: vec![Visit::Enter(tree.main(), LineKind::Game)],
         findings: Findings::default(),
     };
-    while let Some(task) = checker.tasks.pop() {
-        match task {
-            Task::Enter(line, rank) => checker.enter(line, rank)?,
-            Task::Play(cursor) => checker.play(cursor)?,
-            Task::Leave(line) => {
+    while let Some(visit) = checker.visits.pop() {
+        match visit {
+            Visit::Enter(line, kind) => checker.enter(line, kind)?,
+            Visit::Play(cursor) => checker.play(cursor)?,
+            Visit::Leave(line) => {
                 let error = line.error.as_ref().map(ToString::to_string);
                 checker.findings.faults.extend(error);
             }
@@ -43,19 +43,19 @@ struct Checker<'a> {
     tree: &'a Tree,
     /// The moves that lead to the position at hand.
     path: Vec<&'a Ply>,
-    /// The next comes last. Variations nest too deep for the call stack.
-    tasks: Vec<Task<'a>>,
+    /// What is yet to be visited, with the next last. Variations nest too deep for the call stack.
+    visits: Vec<Visit<'a>>,
     findings: Findings,
 }
 
-enum Task<'a> {
-    Enter(&'a Variation, Rank),
+enum Visit<'a> {
+    Enter(&'a Variation, LineKind),
     Play(Cursor<'a>),
     Leave(&'a Variation),
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Rank {
+enum LineKind {
     /// The game's own main line.
     Game,
     /// A variation that is marked as another main line.
@@ -67,21 +67,21 @@ enum Rank {
 #[derive(Clone, Copy)]
 struct Cursor<'a> {
     line: &'a Variation,
-    rank: Rank,
+    kind: LineKind,
     /// So many of the line's first plies are a solution.
     solution: usize,
     place: usize,
 }
 
 impl<'a> Checker<'a> {
-    fn enter(&mut self, line: &'a Variation, rank: Rank) -> Result<(), Error> {
+    fn enter(&mut self, line: &'a Variation, kind: LineKind) -> Result<(), Error> {
         self.path.truncate(line.depth);
-        let solution = if rank == Rank::Side {
+        let solution = if kind == LineKind::Side {
             &[]
         } else {
             line.solution()
         };
-        if rank != Rank::Side {
+        if kind != LineKind::Side {
             let plies: Vec<&Ply> = self.path.iter().copied().chain(solution).collect();
             let moves = check_line(
                 &mut self.results,
@@ -97,7 +97,7 @@ impl<'a> Checker<'a> {
         }
         self.approach(Cursor {
             line,
-            rank,
+            kind,
             solution: solution.len(),
             place: 0,
         });
@@ -108,10 +108,10 @@ impl<'a> Checker<'a> {
     fn approach(&mut self, cursor: Cursor<'a>) {
         match cursor.line.plies.get(cursor.place) {
             Some(ply) => {
-                self.tasks.push(Task::Play(cursor));
+                self.visits.push(Visit::Play(cursor));
                 self.branch(&ply.alternatives, cursor);
             }
-            None => self.tasks.push(Task::Leave(cursor.line)),
+            None => self.visits.push(Visit::Leave(cursor.line)),
         }
     }
 
@@ -119,8 +119,8 @@ impl<'a> Checker<'a> {
         for &place in lines.iter().rev() {
             let line = &self.tree.lines[place];
             let is_main = from.place < from.solution && line.is_main();
-            let rank = if is_main { Rank::Main } else { Rank::Side };
-            self.tasks.push(Task::Enter(line, rank));
+            let kind = if is_main { LineKind::Main } else { LineKind::Side };
+            self.visits.push(Visit::Enter(line, kind));
         }
     }
 
@@ -130,11 +130,11 @@ impl<'a> Checker<'a> {
         let ply = &line.plies[place];
         self.path.truncate(line.depth + place);
         if place < cursor.solution {
-            self.check_solution(ply, cursor.rank)?;
-        } else if let Some(claim) = ply.claim(place == 0)
-            && self.check_claim(ply, claim)? == Some(false)
+            self.check_solution(ply, cursor.kind)?;
+        } else if let Some(mark) = ply.mark(place == 0)
+            && self.check_mark(ply, mark)? == Some(false)
         {
-            self.tasks.push(Task::Leave(line));
+            self.visits.push(Visit::Leave(line));
             return Ok(());
         }
         self.path.push(ply);
@@ -147,25 +147,25 @@ impl<'a> Checker<'a> {
     }
 
     /// The solver's own moves in a solution have been checked with their duals.
-    fn check_solution(&mut self, ply: &Ply, rank: Rank) -> Result<(), Error> {
+    fn check_solution(&mut self, ply: &Ply, kind: LineKind) -> Result<(), Error> {
         let before = self.position();
         let is_defence = before.turn() != self.stipulation.side;
-        let claim = ply.claim(false);
-        if is_defence && !ply.is_null && !matches!(claim, Some(Claim::Mistake | Claim::Cook)) {
+        let mark = ply.mark(false);
+        if is_defence && !ply.is_null && !matches!(mark, Some(Mark::Mistake | Mark::Cook)) {
             // A defender who is to lose has nothing to keep, until the solution has failed.
             let has_failed = self.stipulation.is_met(self.results.span(before)?) == Some(false);
             if self.stipulation.goal == Outcome::Draw || has_failed {
-                let holds = self.check_claim(ply, Claim::Good)?;
+                let holds = self.check_mark(ply, Mark::Good)?;
                 self.findings.defences.push(holds);
             }
-        } else if let Some(claim) = claim.filter(|_| is_defence || rank == Rank::Main) {
-            self.check_claim(ply, claim)?;
+        } else if let Some(mark) = mark.filter(|_| is_defence || kind == LineKind::Main) {
+            self.check_mark(ply, mark)?;
         }
         Ok(())
     }
 
-    /// Whether a claim is true. It is noted if it is false, or not settled.
-    fn check_claim(&mut self, ply: &Ply, claim: Claim) -> Result<Option<bool>, Error> {
+    /// Whether a move is what its mark says. A mark that is false, or not settled, is noted.
+    fn check_mark(&mut self, ply: &Ply, mark: Mark) -> Result<Option<bool>, Error> {
         let before = self.position();
         let mover = before.turn();
         let aim = self.stipulation.aim_of(mover);
@@ -180,13 +180,13 @@ impl<'a> Checker<'a> {
                 None => None,
             }),
         };
-        let (is_true, given) = match claim {
-            Claim::Cook => (succeeds, "a cook"),
-            Claim::Good => match keeps(aim)? {
+        let (is_true, given) = match mark {
+            Mark::Cook => (succeeds, "a cook"),
+            Mark::Good => match keeps(aim)? {
                 Some(false) if mover != self.stipulation.side => (Some(false), "a refutation"),
                 keeps_aim => (both(keeps_aim, keeps(Outcome::Draw)?), "good"),
             },
-            Claim::Mistake => {
+            Mark::Mistake => {
                 let is_harmless = match succeeds {
                     Some(true) => keeps(Outcome::Win)?,
                     fails_or_open => fails_or_open,
@@ -202,7 +202,7 @@ impl<'a> Checker<'a> {
         Ok(is_true)
     }
 
-    /// With the `truth` it is a fault, and without it is open.
+    /// Notes a mark as a fault if the `truth` is known, and else as open.
     fn note(&mut self, ply: &Ply, given: &str, truth: Option<Span>) {
         let earlier = self
             .path

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use matebase::{Color, Error, Move, Outcome, Position};
 
-use super::line::Line;
-use super::report::Checked;
+use super::line::LinePositions;
+use super::report::MoveReport;
 use super::results::{Results, is_solved};
 use super::stipulation::Stipulation;
 use crate::pgn::{Ply, Tree};
@@ -33,8 +33,8 @@ pub(super) fn check_line(
     tree: &Tree,
     plies: &[&Ply],
     skipped: usize,
-) -> Result<Vec<Checked>, Error> {
-    let line = Line::new(&tree.start, plies);
+) -> Result<Vec<MoveReport>, Error> {
+    let line = LinePositions::new(&tree.start, plies);
     let side = stipulation.side;
     let own: Vec<usize> = (skipped..plies.len())
         .filter(|&ply| line[ply].turn() == side)
@@ -44,7 +44,7 @@ pub(super) fn check_line(
     for (replaces, &before) in own.iter().enumerate() {
         let ply = plies[before];
         let span = results.span(&ply.after)?;
-        let mut checked = Checked::new(before + 1, ply, tree, stipulation, span);
+        let mut checked = MoveReport::new(before + 1, ply, tree, stipulation, span);
         let mut alternatives =
             results.moves(&line[before], |span| stipulation.is_met(span).is_some())?;
         alternatives.sort_by(|(a, _), (b, _)| a.san().cmp(b.san()));
@@ -74,13 +74,13 @@ pub(super) fn check_line(
     Ok(moves)
 }
 
-/// One solve for each material. It does not look past a capture or a promotion, which would take in every ending
-/// that could lead there.
+/// Finds the returns with one solve for each material. That does not look past a capture or a promotion, which would
+/// take in every ending that could lead there.
 fn solve_returns(
     results: &Results,
     side: Color,
     line: &[Position],
-    moves: &[Checked],
+    moves: &[MoveReport],
     others: &mut [Other],
 ) -> Result<(), Error> {
     let ply = |other: &Other| moves[other.replaces].ply;
@@ -106,10 +106,10 @@ fn solve_returns(
 fn sort_out(
     results: &mut Results,
     stipulation: Stipulation,
-    line: &Line,
+    line: &LinePositions,
     plies: &[&Ply],
     other: Other,
-    checked: &mut Checked,
+    checked: &mut MoveReport,
 ) -> Result<(), Error> {
     let after = other.legal.after();
     let san = other.legal.san().to_owned();
@@ -140,7 +140,7 @@ fn sort_out(
 /// A search for a short way into a line, from the place `first` on.
 struct ShortWay<'a> {
     stipulation: Stipulation,
-    line: &'a Line,
+    line: &'a LinePositions,
     first: usize,
 }
 

@@ -8,16 +8,16 @@ use matebase::{Color, Man, Position, PositionKey, Role};
 use crate::pgn::Ply;
 
 /// The start, and the position after each ply.
-pub(super) struct Line {
+pub(super) struct LinePositions {
     positions: Vec<Position>,
-    /// By position, the places where it stands, in ascending order.
+    /// The places where each position stands, in ascending order.
     places: HashMap<PositionKey, Vec<usize>>,
     /// The places that a capture or a pawn's move leads to.
     zeroings: Vec<usize>,
 }
 
-impl Line {
-    pub fn new(start: &Position, plies: &[&Ply]) -> Line {
+impl LinePositions {
+    pub fn new(start: &Position, plies: &[&Ply]) -> LinePositions {
         let later = plies.iter().map(|ply| &ply.after);
         let positions: Vec<Position> = [start].into_iter().chain(later).cloned().collect();
         let mut places: HashMap<PositionKey, Vec<usize>> = HashMap::new();
@@ -25,7 +25,7 @@ impl Line {
             places.entry(position.key()).or_default().push(place);
         }
         let zeroings = (1..positions.len()).filter(|&place| positions[place].clock() == 0);
-        Line {
+        LinePositions {
             zeroings: zeroings.collect(),
             positions,
             places,
@@ -40,7 +40,7 @@ impl Line {
             .copied()
     }
 
-    /// It is `false` only where no moves lead from a position to any of these places.
+    /// Whether moves may lead from a position to any of these places. Only `false` is certain.
     pub fn may_be_reached(&self, from: &Position, places: Range<usize>) -> bool {
         // Between two zeroing moves, all positions have the same men and pawns.
         let kinds = [&places.start].into_iter().chain(&self.zeroings);
@@ -50,7 +50,7 @@ impl Line {
     }
 }
 
-impl Deref for Line {
+impl Deref for LinePositions {
     type Target = [Position];
 
     fn deref(&self) -> &[Position] {

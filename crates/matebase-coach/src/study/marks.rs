@@ -4,42 +4,42 @@ use crate::pgn::{Ply, Variation};
 
 /// What is said of a move, for its mover.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Claim {
-    /// It keeps his aim, and short of that a draw, if he has it.
+pub(super) enum Mark {
+    /// The move keeps his aim, and short of that a draw, if he has it.
     Good,
-    /// It succeeds, whatever the study says.
+    /// The move succeeds, whatever the study says.
     Cook,
-    /// It falls short of his aim, or throws a win away.
+    /// The move falls short of his aim, or throws a win away.
     Mistake,
 }
 
 impl Ply {
     /// With no sign, a move is given as good, unless it only opens a variation to be looked at.
-    pub(super) fn claim(&self, is_first: bool) -> Option<Claim> {
+    pub(super) fn mark(&self, is_first: bool) -> Option<Mark> {
         match self.sign() {
             _ if self.is_null => None,
-            _ if self.says("cook") => Some(Claim::Cook),
-            _ if self.is_known_dual() || self.says("main") => Some(Claim::Good),
-            "?" | "??" => Some(Claim::Mistake),
-            "!" | "!!" => Some(Claim::Good),
-            "" if !is_first => Some(Claim::Good),
+            _ if self.says("cook") => Some(Mark::Cook),
+            _ if self.is_known_dual() || self.says("main") => Some(Mark::Good),
+            "?" | "??" => Some(Mark::Mistake),
+            "!" | "!!" => Some(Mark::Good),
+            "" if !is_first => Some(Mark::Good),
             _ => None,
         }
     }
 
-    /// Whether the composer or an editor has seen that it does as well as the main line.
+    /// Whether the composer or an editor has seen that the move does as well as the main line.
     pub(super) fn is_known_dual(&self) -> bool {
         ["or", "minor_dual", "cook"]
             .into_iter()
             .any(|word| self.says(word))
     }
 
-    /// As in `4... Rd4`.
+    /// The move with its number, as in `4... Rd4`.
     pub(super) fn name(&self) -> String {
         format!("{} {}", self.number, self.san)
     }
 
-    /// Its first `!` or `?` of any kind, or nothing.
+    /// The move's first `!` or `?` of any kind, or nothing.
     pub(super) fn sign(&self) -> &'static str {
         // In the order of their numbers in PGN.
         let signs = ["!", "?", "!!", "??", "!?", "?!"];

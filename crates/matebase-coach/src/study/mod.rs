@@ -37,7 +37,7 @@ use self::results::{Results, is_solved};
 use self::stipulation::Stipulation;
 use crate::pgn::{PgnError, Replay, Tree};
 
-/// From the start, in any line. The longest studies have some hundreds.
+/// The most plies from the start, in any line. The longest studies have some hundreds.
 const MOST_PLIES: usize = 2_000;
 
 /// A study whose main line is known to be legal.

@@ -7,7 +7,7 @@ use matebase::Outcome;
 use serde::Serialize;
 
 use super::results::Span;
-use super::stipulation::{Source, Stipulation};
+use super::stipulation::{StipulatedBy, Stipulation};
 use crate::pgn::{Ply, Tree};
 use crate::words::count;
 
@@ -16,9 +16,9 @@ use crate::words::count;
 pub struct Report {
     stipulation: String,
     side: String,
-    stipulated_by: Source,
+    stipulated_by: StipulatedBy,
     sound: Option<bool>,
-    moves: Vec<Checked>,
+    moves: Vec<MoveReport>,
     faults: Vec<String>,
     main_lines: Vec<MainLine>,
     open: Vec<String>,
@@ -45,27 +45,27 @@ pub(super) struct Findings {
 pub(super) struct MainLine {
     /// The move with which it branches off.
     pub first: String,
-    pub moves: Vec<Checked>,
+    pub moves: Vec<MoveReport>,
 }
 
 /// A move of a main line. The lists are of SAN, in ASCII order.
 #[derive(Serialize)]
-pub(super) struct Checked {
-    /// From 1.
+pub(super) struct MoveReport {
+    /// The move's place in the line, from 1.
     pub ply: usize,
     san: String,
     pub duals: Vec<String>,
     pub wastes: Vec<String>,
     keeps: Option<bool>,
-    /// By dual, the ply after which it is back in the line.
+    /// The ply after which each dual is back in the line.
     rejoins: BTreeMap<String, usize>,
-    /// The moves that its variations mark as duals or cooks.
+    /// The moves that the study's variations mark as duals or cooks.
     known: Vec<String>,
     pub duals_or_wastes: Vec<String>,
     pub open: Vec<String>,
     #[serde(skip)]
     name: String,
-    /// What the position after it is worth.
+    /// What the position after the move is worth.
     #[serde(skip)]
     truth: String,
     /// The names of the plies in `rejoins`.
@@ -73,14 +73,14 @@ pub(super) struct Checked {
     names: BTreeMap<usize, String>,
 }
 
-impl Checked {
+impl MoveReport {
     pub fn new(
         number: usize,
         ply: &Ply,
         tree: &Tree,
         stipulation: Stipulation,
         after: Span,
-    ) -> Checked {
+    ) -> MoveReport {
         let others = ply
             .alternatives
             .iter()
@@ -88,7 +88,7 @@ impl Checked {
         let known = others.filter(|other| other.is_known_dual());
         let mut known: Vec<String> = known.map(|other| other.san.clone()).collect();
         known.sort_unstable();
-        Checked {
+        MoveReport {
             ply: number,
             san: ply.san.clone(),
             duals: Vec::new(),
@@ -129,7 +129,7 @@ impl Checked {
     }
 }
 
-impl fmt::Display for Checked {
+impl fmt::Display for MoveReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = match self.keeps {
             Some(true) => Vec::new(),
@@ -157,7 +157,7 @@ impl fmt::Display for Checked {
 
 impl Report {
     pub(super) fn new(stipulation: Stipulation, start: Span, findings: Findings) -> Report {
-        let Stipulation { side, goal, source } = stipulation;
+        let Stipulation { side, goal, by } = stipulation;
         let Findings {
             mut lines,
             defences,
@@ -188,7 +188,7 @@ impl Report {
         Report {
             stipulation: goal.to_string(),
             side: side.to_string().to_lowercase(),
-            stipulated_by: source,
+            stipulated_by: by,
             sound: (is_unsound || !claims.contains(&None)).then_some(!is_unsound),
             moves: lines.remove(0).moves,
             faults,
@@ -212,12 +212,12 @@ impl Report {
         &self.faults
     }
 
-    fn all_moves(&self) -> impl Iterator<Item = &Checked> {
+    fn all_moves(&self) -> impl Iterator<Item = &MoveReport> {
         let others = self.main_lines.iter().flat_map(|line| &line.moves);
         self.moves.iter().chain(others)
     }
 
-    /// Those of a move that fails are no duals to a reader, but what should be played.
+    /// The number of duals. The alternatives to a move that fails are none to a reader, but what should be played.
     fn duals(&self) -> usize {
         let keeping = self
             .all_moves()
@@ -226,7 +226,7 @@ impl Report {
     }
 
     fn is_open(&self) -> bool {
-        self.sound.is_none() || !self.open.is_empty() || self.all_moves().any(Checked::is_open)
+        self.sound.is_none() || !self.open.is_empty() || self.all_moves().any(MoveReport::is_open)
     }
 }
 
@@ -246,7 +246,7 @@ impl fmt::Display for Report {
         if let Some(truth) = &self.truth {
             write!(f, ". At the start, {truth}")?;
         }
-        if self.stipulated_by == Source::Start {
+        if self.stipulated_by == StipulatedBy::Start {
             write!(
                 f,
                 ". It has no stipulation, so the start's true result is taken"

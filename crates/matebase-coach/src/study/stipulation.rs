@@ -11,12 +11,12 @@ pub(super) struct Stipulation {
     pub side: Color,
     /// A win or a draw.
     pub goal: Outcome,
-    pub source: Source,
+    pub by: StipulatedBy,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Source {
+pub(super) enum StipulatedBy {
     /// The game's result.
     Result,
     /// The user, who overrules that.
@@ -26,23 +26,23 @@ pub(super) enum Source {
 }
 
 impl Stipulation {
-    /// From a game's results, unless `goal` overrules them. It is White's, except where they give Black the win.
+    /// The stipulation by a game's results, unless `goal` overrules them. It is White's, unless they give Black the win.
     pub fn given(
         results: &[&'static str],
         goal: Option<Outcome>,
     ) -> Result<Option<Stipulation>, StudyError> {
-        let (goal, source) = match (goal, results) {
-            (Some(goal), _) => (goal, Source::Option),
+        let (goal, by) = match (goal, results) {
+            (Some(goal), _) => (goal, StipulatedBy::Option),
             (None, []) => return Ok(None),
             (None, &[tag, end]) if tag != end => return Err(StudyError::TwoResults(tag, end)),
-            (None, ["1-0" | "0-1", ..]) => (Outcome::Win, Source::Result),
-            (None, _) => (Outcome::Draw, Source::Result),
+            (None, ["1-0" | "0-1", ..]) => (Outcome::Win, StipulatedBy::Result),
+            (None, _) => (Outcome::Draw, StipulatedBy::Result),
         };
         let side = match results {
             ["0-1"] | ["0-1", "0-1"] => Color::Black,
             _ => Color::White,
         };
-        Ok(Some(Stipulation { side, goal, source }))
+        Ok(Some(Stipulation { side, goal, by }))
     }
 
     /// The winner is to win, or the side to move to draw. `None` if the start is not settled.
@@ -54,7 +54,7 @@ impl Stipulation {
         Some(Stipulation {
             side,
             goal,
-            source: Source::Start,
+            by: StipulatedBy::Start,
         })
     }
 
