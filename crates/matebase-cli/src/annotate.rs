@@ -1,14 +1,12 @@
 //! `annotate`: writes each game with its remarks.
 
-use std::time::Duration;
-
-use matebase::{Effort, Position, Tablebase};
+use matebase::Tablebase;
 use matebase_coach::pgn::{Game, Replay};
+use matebase_coach::sizes::ON_THE_SPOT;
 use matebase_coach::{Judge, Remark, Verdict, remarks};
 
 use crate::games::{EndingArgs, GameArgs, Reader, Writer, json_line, refusal_line};
-use crate::status::{Status, note};
-use crate::tables::parse_time;
+use crate::status::Status;
 use crate::words::count;
 
 /// Judge every endgame move of some games: PGN in, PGN out
@@ -19,12 +17,9 @@ use crate::words::count;
   matebase annotate --prove 10s games.pgn
   matebase annotate --men 4 --json < games.pgn")]
 pub struct Args {
-    /// Also judge larger endings where that can be proved, in so much time for each position, such as 10s
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    prove: Option<Duration>,
     /// Say nothing of the other moves
     #[arg(long, value_name = "KIND")]
-    only: Option<Kind>,
+    only: Option<Severity>,
     /// Show at most N moves of the right line [default: to mate, or 6 in a draw]
     #[arg(long, value_name = "N")]
     line_moves: Option<usize>,
@@ -41,41 +36,34 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
+enum Severity {
     /// The moves that turn a win into a draw or a loss, or a draw into a loss
     Blunders,
     /// Also those that do so by the fifty-move rule, or by repetition
     Mistakes,
 }
 
-impl Kind {
+impl Severity {
     fn includes(self, verdict: Verdict) -> bool {
         match self {
-            Kind::Blunders => verdict == Verdict::Blunder,
-            Kind::Mistakes => verdict.is_mistake(),
+            Severity::Blunders => verdict == Verdict::Blunder,
+            Severity::Mistakes => verdict.is_mistake(),
         }
     }
 }
 
 impl Args {
     fn judge(&self, tablebase: &Tablebase) -> Judge {
-        let judge = if self.dtm50 {
-            Judge::new(tablebase)
-        } else {
-            self.ending.judge(tablebase)
-        };
-        match self.prove {
-            Some(time) => judge
-                .proving(Effort::default().time(time))
-                .proving_beyond(self.ending.men.into()),
-            None => judge,
+        match self.ending.judge(tablebase) {
+            judge if self.dtm50 => judge.counting_up_to(ON_THE_SPOT),
+            judge => judge,
         }
     }
 }
 
 struct Annotator<'a> {
     args: &'a Args,
-    /// One for each judged move.
+    /// The verdict on each judged move.
     verdicts: Vec<Verdict>,
 }
 
@@ -91,7 +79,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 
 impl Writer for Annotator<'_> {
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String> {
-        let positions = self.positions(replay, reader.number())?;
+        let positions = self.args.ending.positions(replay, reader.number())?;
         let mut remarks = reader.ask(&positions, |tablebase| {
             remarks(
                 &self.args.judge(tablebase),
@@ -102,11 +90,11 @@ impl Writer for Annotator<'_> {
         replay.excuse_signal(&mut remarks);
         self.verdicts
             .extend(remarks.iter().filter_map(Remark::verdict));
-        if let Some(kind) = self.args.only {
+        if let Some(severity) = self.args.only {
             for remark in &mut remarks {
                 if !remark
                     .verdict()
-                    .is_some_and(|verdict| kind.includes(verdict))
+                    .is_some_and(|verdict| severity.includes(verdict))
                 {
                     remark.clear();
                 }
@@ -121,7 +109,7 @@ impl Writer for Annotator<'_> {
         })
     }
 
-    /// It is written as it came.
+    /// A refused game is written as it came.
     fn refused(&self, game: &Game, number: u64, error: &str) -> String {
         match self.args.json {
             false => game.text(),
@@ -132,24 +120,6 @@ impl Writer for Annotator<'_> {
 }
 
 impl Annotator<'_> {
-    /// The game's positions that are judged.
-    fn positions(&self, replay: &Replay, number: u64) -> anyhow::Result<Vec<Position>> {
-        let ending = replay.recorded_ending(self.args.ending.men.into())?;
-        let Some(time) = self.args.prove else {
-            return Ok(ending);
-        };
-        let positions = replay.provable()?;
-        if positions.len() <= ending.len() {
-            return Ok(ending);
-        }
-        note(format_args!(
-            "game {number} has {} to prove, in up to {} each",
-            count(positions.len() - ending.len(), "position"),
-            humantime::format_duration(time)
-        ));
-        Ok(positions)
-    }
-
     fn summary(&self) -> String {
         let judged = |verdict: Verdict| {
             self.verdicts
@@ -157,7 +127,7 @@ impl Annotator<'_> {
                 .filter(|&&other| other == verdict)
                 .count()
         };
-        let open = match self.args.prove {
+        let open = match self.args.ending.prove {
             Some(_) => format!("; {} stayed open", count(judged(Verdict::Open), "move")),
             None => String::new(),
         };

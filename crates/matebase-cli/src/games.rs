@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
-use matebase::{Error, Material, Position, Tablebase};
+use matebase::{Effort, Error, Material, Position, Tablebase};
 use matebase_coach::Judge;
 use matebase_coach::input::{shown, to_bytes};
 use matebase_coach::pgn::{Game, Games, Letters, PgnError, Replay};
@@ -12,9 +13,10 @@ use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 use serde::Serialize;
 
 use crate::input::{Input, TextArgs, note_not_utf8, open};
+use crate::interrupt;
 use crate::oracle::Oracle;
 use crate::status::{Status, inert, note};
-use crate::tables::Sources;
+use crate::tables::{Sources, parse_time};
 use crate::words::count;
 
 #[derive(clap::Args)]
@@ -36,29 +38,59 @@ pub struct GameArgs {
 
 #[derive(clap::Args)]
 pub struct EndingArgs {
-    /// Judge from the first position with so few men; six need stored tables
+    /// Judge from the first position with so few men; six need stored tables or Syzygy files
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..=6))]
-    pub men: u8,
+    men: u8,
+    /// Also judge larger endings where that can be proved, in so much time for each position, such as 10s
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    pub prove: Option<Duration>,
 }
 
 impl EndingArgs {
     /// The judge of a game's ending. It never solves five men twice for the sake of a count.
     pub fn judge(&self, tablebase: &Tablebase) -> Judge {
-        Judge::new(tablebase).counting_up_to(SMALL)
+        let judge = Judge::new(tablebase).counting_up_to(SMALL);
+        match self.prove {
+            Some(time) => judge
+                .proving(Effort::default().time(time))
+                .proving_beyond(self.men.into()),
+            None => judge,
+        }
     }
 
-    /// The game's positions that the tables are asked about.
-    pub fn of(&self, replay: &Replay) -> Result<Vec<Position>, PgnError> {
-        replay.ending(self.men.into())
+    /// The recorded positions that are judged, of the game with this number. A note says how many will be proved.
+    pub fn positions(&self, replay: &Replay, number: u64) -> Result<Vec<Position>, PgnError> {
+        let ending = replay.recorded_ending(self.men.into())?;
+        let Some(time) = self.prove else {
+            return Ok(ending);
+        };
+        let positions = replay.provable()?;
+        if positions.len() <= ending.len() {
+            return Ok(ending);
+        }
+        note(format_args!(
+            "game {number} has {} to prove, in up to {} each",
+            count(positions.len() - ending.len(), "position"),
+            humantime::format_duration(time)
+        ));
+        Ok(positions)
+    }
+
+    /// Whether the game has a move that is not judged, and that `--prove` would try.
+    pub fn leaves_out_provable(&self, replay: &Replay) -> bool {
+        let has_larger_move = |positions: Vec<Position>| {
+            positions.len() > 1 && positions[0].material().men() > self.men.into()
+        };
+        self.prove.is_none() && replay.provable().is_ok_and(has_larger_move)
     }
 }
 
 /// What a command prints of each game.
 pub trait Writer {
-    /// An error refuses the game.
+    /// What is printed of a game. An error refuses it.
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String>;
 
-    /// For the game with this number. One that is too large to hold comes in several parts.
+    /// What is printed of the refused game with this number. A game that is too large to hold comes in several parts.
     fn refused(&self, _game: &Game, _number: u64, _error: &str) -> String {
         String::new()
     }
@@ -95,6 +127,13 @@ impl<'a> Reader<'a> {
                 Ok(source) => self.read(source, writer, status)?,
                 Err(error) => status.fail(error),
             }
+            if interrupt::is_stopped() {
+                status.fail(format_args!(
+                    "stopped in game {}, and no more is read",
+                    self.games
+                ));
+                break;
+            }
         }
         Ok(())
     }
@@ -124,7 +163,7 @@ impl<'a> Reader<'a> {
         self.oracle.answer(question)
     }
 
-    /// Sums up, and then stores the missing tables.
+    /// Sums up, and then stores the missing tables, unless Ctrl-C has stopped the work.
     pub fn finish(mut self, summary: &str) -> io::Result<()> {
         let games = count(self.games, "game");
         let cut_short = match self.cut_short {
@@ -136,7 +175,9 @@ impl<'a> Reader<'a> {
             self.refused
         ));
         io::stdout().flush()?;
-        self.oracle.store_all();
+        if !interrupt::is_stopped() {
+            self.oracle.store_all();
+        }
         Ok(())
     }
 
@@ -164,6 +205,9 @@ impl<'a> Reader<'a> {
                     writer.refused(&game, self.games, &error)
                 });
             print(&text)?;
+            if interrupt::is_stopped() {
+                break;
+            }
             self.oracle.store_what_pays();
         }
         if games.guessed().is_some() {

@@ -9,6 +9,7 @@ mod commands;
 mod contest;
 mod games;
 mod input;
+mod interrupt;
 mod oracle;
 mod positions;
 mod progress;

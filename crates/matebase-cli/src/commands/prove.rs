@@ -1,6 +1,5 @@
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use matebase::{Bounds, Color, Effort, Error, Move, Outcome, Prover, Tablebase};
@@ -9,6 +8,7 @@ use matebase_coach::words::{numbered, results_in_words};
 use matebase_coach::{Extras, Judgement};
 use parking_lot::Mutex;
 
+use crate::interrupt;
 use crate::positions::{Answerer, Asked, PositionArgs};
 use crate::report::{BOLD, write_heading};
 use crate::status::{Status, note};
@@ -17,11 +17,6 @@ use crate::words::count;
 
 /// Bounds are not shown while a quick answer may still come.
 const SHOW_BOUNDS_AFTER: Duration = Duration::from_millis(300);
-/// What a shell reports for a program that Ctrl-C has ended.
-const INTERRUPTED: i32 = 130;
-
-/// While it is set, Ctrl-C clears it, which stops the proof. Otherwise Ctrl-C ends the program.
-static IS_PROVING: AtomicBool = AtomicBool::new(false);
 
 /// Prove who wins, with any number of pawns and up to three other pieces
 #[derive(clap::Args)]
@@ -55,7 +50,6 @@ pub struct Args {
 struct Session<'a> {
     args: &'a Args,
     tablebase: Tablebase,
-    is_interrupted: bool,
 }
 
 /// What is printed of one position, beside its judgement.
@@ -66,19 +60,11 @@ enum Play {
 }
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
-    ctrlc::set_handler(|| {
-        if !IS_PROVING.swap(false, SeqCst) {
-            std::process::exit(INTERRUPTED);
-        }
-    })?;
+    interrupt::catch()?;
     let options = args.sources.options()?.answer_first();
     let mut session = Session {
         args,
-        tablebase: Tablebase::new(options.on_progress(|_| match IS_PROVING.load(SeqCst) {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
-        })),
-        is_interrupted: false,
+        tablebase: Tablebase::new(options.on_progress(|_| interrupt::flow())),
     };
     let answered = args.positions.answer_all(status, &mut session);
     // The system frees gigabytes quicker than we could.
@@ -88,9 +74,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 
 impl Answerer for Session<'_> {
     fn answer(&mut self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
-        IS_PROVING.store(true, SeqCst);
-        let proved = self.prove(asked);
-        self.is_interrupted = !IS_PROVING.swap(false, SeqCst);
+        let proved = interrupt::stoppable(|| self.prove(asked));
         self.tablebase.take_notes().into_iter().for_each(note);
         let (judgement, play) = proved?;
         self.note_what_is_lacking(&judgement, &play, asked.place);
@@ -115,10 +99,7 @@ impl Answerer for Session<'_> {
     }
 
     fn between_answers(&mut self) -> ControlFlow<()> {
-        match self.is_interrupted {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        }
+        interrupt::flow()
     }
 }
 
@@ -148,7 +129,7 @@ impl Session<'_> {
             let positions = count(proof.checked(), "position");
             note(format_args!("{place}: the check passed, on {positions}"));
         }
-        if let Some(shortfall) = proof.shortfall().filter(|_| !self.is_interrupted) {
+        if let Some(shortfall) = proof.shortfall().filter(|_| !interrupt::is_stopped()) {
             note(format_args!(
                 "{place}: {}",
                 shortfall_in_words(shortfall, "--time", "--memory")

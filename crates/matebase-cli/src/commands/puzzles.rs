@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use matebase::{Color, PositionKey};
 use matebase_coach::input::quote;
 use matebase_coach::pgn::{Game, Replay};
-use matebase_coach::puzzles::{Player, Puzzle, SourceGame, exercises, sheet};
+use matebase_coach::puzzles::{Player, Puzzle, SourceGame, mistakes, sheet};
 
 use crate::games::{EndingArgs, GameArgs, Reader, Writer};
 use crate::status::{Status, note};
@@ -21,6 +21,7 @@ const MOST_NAMES: usize = 6;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   matebase puzzles games.pgn > exercises.pgn
+  matebase puzzles --prove 10s games.pgn > exercises.pgn
   matebase puzzles --player smith --unique --format html games.pgn > sheet.html")]
 pub struct Args {
     /// Only the mistakes of this player: the name, or some of its words
@@ -56,7 +57,9 @@ struct Collector<'a> {
     args: &'a Args,
     /// The exercises so far.
     total: usize,
-    /// With `--unique`, their positions.
+    /// The games that have moves beyond the tables which `--prove` would try.
+    unproved: u64,
+    /// With `--unique`, the positions of the exercises.
     keys: HashSet<PositionKey>,
     /// The puzzles that wait for the sheet.
     puzzles: Vec<Puzzle>,
@@ -70,6 +73,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let mut collector = Collector {
         args,
         total: 0,
+        unproved: 0,
         keys: HashSet::new(),
         puzzles: Vec::new(),
         fitting: BTreeSet::new(),
@@ -87,6 +91,12 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         )),
         Format::Pgn => {}
     }
+    if collector.unproved > 0 {
+        note(format_args!(
+            "{} had moves beyond the tables, in which `--prove TIME` may find more exercises",
+            count(collector.unproved, "game")
+        ));
+    }
     if args.player.is_some() {
         collector.tell_of_players(status);
     }
@@ -101,15 +111,25 @@ impl Writer for Collector<'_> {
         }
         let on_sheet = (self.args.format == Format::Html).then_some(MOVES_ON_A_SHEET);
         let line_moves = self.args.line_moves.map(usize::from).or(on_sheet);
-        let ending = self.args.ending.of(replay)?;
+        self.unproved += u64::from(self.args.ending.leaves_out_provable(replay));
+        let game = reader.number();
+        let ending = replay.surely_played(self.args.ending.positions(replay, game)?)?;
         let source = SourceGame::new(replay);
         let unique = self.args.unique;
         let puzzles = reader.ask(&ending, |tablebase| {
-            let found = exercises(&self.args.ending.judge(tablebase), &ending, &sides)?.into_iter();
-            found
-                .filter(|exercise| !unique || exercise.right().len() == 1)
-                .map(|exercise| Puzzle::new(exercise, &source, line_moves))
-                .collect()
+            let mut puzzles = Vec::new();
+            for found in mistakes(&self.args.ending.judge(tablebase), &ending, &sides)? {
+                let found = match found {
+                    Ok(exercise) if unique => exercise.if_unique(),
+                    found => Some(found),
+                };
+                match found {
+                    Some(Ok(exercise)) => puzzles.push(Puzzle::new(exercise, &source, line_moves)?),
+                    Some(Err(why)) => note(format_args!("game {game}: {why}")),
+                    None => {}
+                }
+            }
+            Ok(puzzles)
         })?;
         let mut text = String::new();
         for puzzle in puzzles {

@@ -1,13 +1,14 @@
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use matebase::Outcome;
+use matebase::{Effort, Outcome, Tablebase};
 use matebase_coach::ending::read_result;
 use matebase_coach::pgn::{Game, Replay};
 use matebase_coach::study::{Study, Summary};
 use matebase_coach::words::printable;
 
 use crate::games::{GameArgs, Reader, Writer, json_line, refusal_line};
+use crate::interrupt;
 use crate::status::Status;
 use crate::tables::parse_time;
 
@@ -38,6 +39,7 @@ struct Studies<'a> {
 }
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
+    interrupt::catch()?;
     let mut reader = Reader::new(&args.games)?;
     let mut studies = Studies {
         args,
@@ -51,8 +53,12 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 impl Writer for Studies<'_> {
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String> {
         let study = Study::read(replay, self.args.stipulation)?;
-        let check = |tablebase: &_| study.check(tablebase, self.args.time);
-        let report = reader.oracle().answer(check)??;
+        let effort = Effort::default().time(self.args.time);
+        let check = |tablebase: &Tablebase| {
+            let tablebase = tablebase.watched(|_| interrupt::flow());
+            study.check(&tablebase, &effort, &interrupt::is_stopped)
+        };
+        let report = interrupt::stoppable(|| reader.oracle().answer(check))??;
         self.summary.add(&report);
         let game = reader.number();
         if self.args.json {

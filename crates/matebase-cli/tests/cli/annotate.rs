@@ -3,7 +3,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::{Ran, command, run_in, tables, testdata};
+use crate::{Ran, command, run, run_in, tables, testdata};
 
 const ENDS: [&str; 3] = [
     "8/8/4k3/8/5K2/8/5PP1/8 w - - 4 27",
@@ -598,4 +598,58 @@ fn beyond_the_tables_only_a_proved_blunder_is_marked() {
     // The line gives no queen away.
     assert!(!text.split("=Q").nth(1).unwrap().contains("+ Kx"), "{text}");
     assert_eq!(annotate(&once.out, &["--prove", "5m"]).out, once.out);
+}
+
+#[test]
+fn beyond_the_tables_each_move_says_what_is_proved() {
+    let game = from("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w", "1. Kb1 Kb7 2. Kb2");
+    let bounds = |time| {
+        let game = annotate(&game, &["--json", "--prove", time])
+            .json()
+            .remove(0);
+        let moves = game["moves"].as_array().unwrap().iter();
+        json!(Vec::from_iter(
+            moves.map(|judged| [&judged["before"], &judged["after"]])
+        ))
+    };
+    let [win, draw, loss] =
+        ["win", "draw", "loss"].map(|result| json!({"at_least": result, "at_most": result}));
+    assert_eq!(bounds("5m"), json!([[win, win], [loss, loss], [win, draw]]));
+    let open = json!({"at_least": "loss", "at_most": "win"});
+    assert_eq!(bounds("0s"), json!(vec![[&open, &open]; 3]));
+
+    let unchecked = annotate(&game, &["--prove", "0s"]);
+    assert!(words(&unchecked).contains("1. Kb1 { Not settled. }"));
+    assert_eq!(
+        annotate(&unchecked.out, &["--prove", "0s"]).out,
+        unchecked.out
+    );
+}
+
+#[test]
+fn syzygy_files_judge_what_there_is_no_memory_to_solve() {
+    let files = tempfile::tempdir().unwrap();
+    let folder = files.path().to_str().unwrap();
+    assert_eq!(run(&["export", "--syzygy", folder, "KRvK"], "").status, 0);
+    let game = from("8/8/8/4k3/8/8/8/3RK3 w", "1. Rd2 Ke4 2. Rd4+ Kxd4");
+    run(&["annotate", "--memory", "1KiB"], &game).refused(&["memory"]);
+    let by_files = |command| run(&[command, "--memory", "1KiB", "--syzygy", folder], &game);
+    let ran = by_files("annotate");
+    assert!(ran.err.contains("4 moves judged: 1 blunder"), "{ran:?}");
+    assert!(words(&ran).contains("2. Rd4+?? { [%eval 0.00] This lets the win go."));
+    assert!(
+        ran.out.contains("#)") && !ran.out.contains("mates in"),
+        "{ran:?}"
+    );
+    assert!(by_files("puzzles").err.contains("1 exercise"));
+}
+
+#[test]
+fn a_rook_that_is_hung_after_an_unclaimed_draw_loses() {
+    let text = words(&annotate(file("unclaimed-fifty"), &[]));
+    let (_, comment) = text.split_once("91. Ra3?? {").unwrap();
+    assert!(
+        comment.contains("This loses.") && !text.contains("but for"),
+        "{text}"
+    );
 }

@@ -7,6 +7,7 @@ mod export;
 mod find;
 mod input;
 mod judge;
+mod paths;
 mod probe;
 mod prove;
 mod puzzles;

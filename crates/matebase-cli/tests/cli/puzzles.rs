@@ -98,7 +98,8 @@ fn names_and_comments_stay_text() {
     assert!(
         pgn.out
             .contains("[White \"<script>a & \\\"b\\\"</script>\"]\n[Black \"C:\\\\\"]\n")
-            && words(&pgn).ends_with("This lets the win go. ) 2. Kc6 <img src=x> a\\u0000b [c] }) 1-0"),
+            && words(&pgn)
+                .ends_with("This lets the win go. ) 2. Kc6 <img src=x> a\\u0000b [c] }) 1-0"),
         "{}",
         pgn.out
     );
@@ -118,7 +119,10 @@ fn no_control_character_is_written() {
     for format in ["pgn", "html"] {
         let out = puzzles(&game, &["--format", format, "--title", "d\x1b\x0c"]).out;
         let is_text = |c: char| c == '\n' || !c.is_control();
-        assert!(out.contains("u001b[2J") && out.chars().all(is_text), "{out}");
+        assert!(
+            out.contains("u001b[2J") && out.chars().all(is_text),
+            "{out}"
+        );
     }
 }
 
@@ -146,4 +150,57 @@ fn bad_games_get_the_messages_of_annotate_and_the_rest_are_done() {
         assert_eq!(mistakes(&ran).last(), Some(&"72. Rc2+"));
     }
     puzzles("", &[]).refused(&["holds no games"]);
+}
+
+const FINE: &str =
+    "[FEN \"8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1\"]\n\n1. Kb1 Kb7 2. Kb2 Kc8 *\n\n";
+
+#[test]
+fn a_proved_blunder_is_an_exercise_with_its_line() {
+    let ran = puzzles(FINE, &["--prove", "5m", "--unique"]);
+    assert_eq!(mistakes(&ran), ["2. Kb2"]);
+    let answer = "{ White to play and win. } 2. Kc1 { The only move that wins. White wins. }";
+    assert!(
+        words(&ran).contains(answer) && words(&ran).ends_with("# 1-0"),
+        "{ran:?}"
+    );
+    assert!(!ran.err.contains("--prove"), "{ran:?}");
+    let sheet = puzzles(FINE, &["--prove", "5m", "--format", "html"]).out;
+    assert!(sheet.contains("<b>2.&nbsp;Kc1</b> K") && sheet.contains("No other move wins."));
+}
+
+#[test]
+fn without_prove_one_note_names_it() {
+    let ran = puzzles(FINE.repeat(2), &[]);
+    assert_eq!(ran.err.matches("--prove").count(), 1, "{ran:?}");
+    assert!(ran.err.contains("2 games had moves beyond the tables"));
+    for game in [&format!("{QUEEN}1. Qg3 *"), "1. e4 e5 *"] {
+        assert!(!puzzles(game, &[]).err.contains("--prove"));
+    }
+}
+
+#[test]
+fn a_blunder_that_gives_no_exercise_gets_a_note() {
+    for (game, note) in [
+        (
+            FINE.replace("0 1", "90 1"),
+            "game 1: 2. Kb2?? gives no exercise, as",
+        ),
+        (
+            "[FEN \"8/8/8/8/8/2k5/1R6/7K b - - 90 60\"] Kd4 *".into(),
+            "60... Kd4?? gives no exercise, as the fifty-move rule draws all the same",
+        ),
+    ] {
+        let annotated = run_in(tables(), &["annotate", "--prove", "5m"], game.as_bytes());
+        assert!(annotated.err.contains("1 blunder"), "{annotated:?}");
+        let ran = puzzles(&game, &["--prove", "5m"]);
+        assert!(ran.out.is_empty() && ran.err.contains(note), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_rook_that_is_hung_after_an_unclaimed_draw_is_an_exercise() {
+    let ran = puzzles(file("unclaimed-fifty.pgn"), &[]);
+    assert_eq!(mistakes(&ran), ["91. Ra3"]);
+    assert!(words(&ran).contains("Played in the game. This loses."));
 }

@@ -398,32 +398,79 @@ fn a_bad_study_costs_only_itself() {
 }
 
 #[test]
-#[ignore = "gives its proofs seconds"]
-fn more_men_are_proved_or_left_open() {
-    let [breakthrough, slip] = studies(
-        "7k/ppp5/8/PPP5/8/8/8/7K w",
-        [
-            "1. b6 axb6 (1... cxb6 2. c6!) 2. c6 bxc6 3. a6 1-0",
-            "1. a6 1-0",
-        ],
+fn a_line_that_breaks_off_at_a_bad_move_is_never_sound() {
+    let second_line = "1. c7 Rd6+ (1... Rb5+ {<main>} 2. Kxb5 Kh8) 2. Kb5 1-0";
+    let [report] = studies(SAAVEDRA, [second_line]);
+    assert!(report["sound"].is_null(), "{report}");
+    assert!(faults(&report)[0].contains("illegal move"));
+    for moves in ["1. c7 Rd6+ 2. Kh8 1-0", "1. c7 {<eg>} Rd6+ 2. Kh8 1-0"] {
+        let ran = study(&pgn(SAAVEDRA, moves));
+        ran.refused(&["illegal move", "0 sound"]);
+        assert!(ran.json()[0].get("sound").is_none());
+    }
+}
+
+#[test]
+fn with_too_many_pieces_the_cause_comes_first_and_no_move_is_listed() {
+    let game = "1. e4 e5 (1... c5 2. Nf3!) 1-0";
+    let report = &study(game).json()[0];
+    assert!(report["sound"].is_null());
+    assert!(report["open"][0].to_string().contains("too many pieces"));
+    let text = run(&["study"], game).out;
+    let lines = Vec::from_iter(text.lines());
+    assert!(lines[2].starts_with("Open: too many pieces: 14"), "{text}");
+    assert!(lines[3].ends_with("not settled; other moves not checked"));
+}
+
+#[test]
+fn syzygy_files_answer_what_there_is_no_memory_to_solve() {
+    let files = tempfile::tempdir().unwrap();
+    let folder = files.path().to_str().unwrap();
+    assert_eq!(run(&["export", "--syzygy", folder, "KPvK"], "").status, 0);
+    let text = pgn(PAWN, "1. Kd3 Ke6 2. Ke4 1/2-1/2");
+    let starved = ["study", "--json", "--memory", "1KiB", "--time", "0s"];
+    run(&starved, &text).refused(&["memory"]);
+    let by_files = run(&[&starved[..], &["--syzygy", folder]].concat(), &text);
+    assert_eq!(by_files.json(), study(&text).json());
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_prints_what_is_known_and_reads_no_more() {
+    use std::io::{BufRead, BufReader, Read};
+
+    let hard = pgn(
+        "8/p4p2/6p1/6k1/r7/3R4/6PK/8 w",
+        "1. Rd7 Ra2 2. Rxf7 1/2-1/2",
     );
-    assert!(
-        breakthrough["sound"] == true && slip["sound"] == false,
-        "{breakthrough} {slip}"
-    );
-    assert!(
-        breakthrough["faults"][0]
-            .as_str()
-            .unwrap()
-            .contains("2. c6!")
-    );
-    let game = &study("1. e4 e5 (1... c5 2. Nf3!) 1-0").json()[0];
-    assert!(game["sound"].is_null() && game["moves"][0]["open"].as_array().unwrap().len() == 19);
-    assert!(
-        game["open"][1]
-            .as_str()
-            .unwrap()
-            .contains("too many pieces"),
-        "{game}"
-    );
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("studies.pgn");
+    // With no side to move, a note tells that the work on the hard study is about to start.
+    let easy = pgn(PAWN, "1. Kd3 1/2-1/2");
+    fs::write(&file, hard.replacen(" w", "", 1) + &easy).unwrap();
+    let arguments = ["study", "--time", "10m", file.to_str().unwrap()];
+    // A Ctrl-C that comes before that work ends the program, so it comes later each time.
+    for delay in [1, 4, 16] {
+        let mut child = crate::command(folder.path(), &arguments).spawn().unwrap();
+        let (mut notes, mut said) = (BufReader::new(child.stderr.take().unwrap()), String::new());
+        notes.read_line(&mut said).unwrap();
+        let interrupt = format!("sleep {delay}; kill -INT {}", child.id());
+        let sent = std::process::Command::new("sh")
+            .args(["-c", &interrupt])
+            .status();
+        assert!(sent.unwrap().success());
+        notes.read_to_string(&mut said).unwrap();
+        let output = child.wait_with_output().unwrap();
+        if output.status.code() == Some(130) {
+            continue;
+        }
+        let text = String::from_utf8(output.stdout).unwrap();
+        assert!(
+            text.contains("Open: the check was stopped\n  1. Rd7"),
+            "{text}"
+        );
+        assert!(!text.contains("Study 2") && said.contains("stopped in game 1"));
+        return;
+    }
+    panic!("the work never started");
 }

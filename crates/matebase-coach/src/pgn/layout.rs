@@ -24,9 +24,7 @@ impl From<Token> for Slot {
 
 pub fn lay_out(slots: &[Slot]) -> String {
     let mut page = Page::default();
-    let last_tag = slots
-        .iter()
-        .rposition(|slot| slot.token.kind == Kind::Tag);
+    let last_tag = slots.iter().rposition(|slot| slot.token.kind == Kind::Tag);
     let (header, movetext) = slots.split_at(last_tag.map_or(0, |last| last + 1));
     for slot in header {
         page.text.extend([&slot.token.text, "\n"]);

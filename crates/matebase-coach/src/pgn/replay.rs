@@ -169,11 +169,14 @@ impl Replay<'_> {
     }
 
     /// The last positions that surely stood on the board, with at most so many men.
-    ///
-    /// A last move that may be an electronic board's signal of the result is left out. If the game breaks off before
-    /// it has so few men, the error is its bad move.
     pub fn ending(&self, men: usize) -> Result<Vec<Position>, PgnError> {
-        let mut ending = self.recorded_ending(men)?;
+        self.surely_played(self.recorded_ending(men)?)
+    }
+
+    /// The game's last recorded positions, without a last move that may be an electronic board's signal of the result.
+    ///
+    /// If the game breaks off before it reaches any, the error is its bad move.
+    pub fn surely_played(&self, mut ending: Vec<Position>) -> Result<Vec<Position>, PgnError> {
         ending.truncate(ending.len().saturating_sub(self.ends_in_signal.into()));
         match self.bad_move() {
             Some(error) if ending.is_empty() => Err(error),

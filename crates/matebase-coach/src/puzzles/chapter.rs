@@ -49,14 +49,15 @@ impl Puzzle {
         let (first, rest) = self.line.split_at(1);
         let alternatives = self.alternatives();
         let verb = self.verb();
-        let praise = match alternatives.len() {
-            0 => format!("The only move that {verb}."),
+        let doubt = self.doubt();
+        let praise = match (alternatives.len(), &doubt) {
+            (0, None) => format!("The only move that {verb}."),
             _ => format!("This {verb}."),
         };
         let mut words = vec![
             comment([task].into_iter().chain(self.conditions())),
             self.numbered(first),
-            comment([praise].into_iter().chain(self.worth())),
+            comment([praise].into_iter().chain(self.worth()).chain(doubt)),
         ];
         let number = self.numbered(first).replace(first[0].san(), "");
         for san in alternatives {

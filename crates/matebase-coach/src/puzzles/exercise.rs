@@ -1,8 +1,9 @@
 //! Finds the positions in which a move changed the result of a game.
 
-use matebase::{Category, Color, Error, Move, Outcome, Position, Tablebase};
+use matebase::{Category, Color, Error, Move, Outcome, Position, Prover, Tablebase};
 
-use crate::{Game, Judge, JudgedMove, Judgement};
+use crate::words::numbered;
+use crate::{Game, Judge, JudgedMove, Judgement, Verdict};
 
 /// The position before a move that changed the result of the game, under the fifty-move rule.
 ///
@@ -15,6 +16,15 @@ pub struct Exercise {
     pub(super) plies_left: usize,
 }
 
+/// A blunder that gives no exercise. It is displayed as a sentence with the cause.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{played} gives no exercise, as {cause}")]
+pub struct NoExercise {
+    /// The move, with its number and its mark.
+    played: String,
+    cause: &'static str,
+}
+
 /// The exercises for these sides in a game's last positions, which are given in the order of play.
 ///
 /// # Errors
@@ -25,30 +35,51 @@ pub fn exercises(
     ending: &[Position],
     sides: &[Color],
 ) -> Result<Vec<Exercise>, Error> {
+    let found = mistakes(judge, ending, sides)?;
+    Ok(found.into_iter().flatten().collect())
+}
+
+/// As [`exercises`], with the blunders that give none in their places.
+///
+/// Beyond the tables, the position of a mistake gets the judge's effort once more, for all of its moves.
+///
+/// # Errors
+///
+/// As for [`Judge::judge`].
+pub fn mistakes(
+    judge: &Judge,
+    ending: &[Position],
+    sides: &[Color],
+) -> Result<Vec<Result<Exercise, NoExercise>>, Error> {
     let recall = judge.prove_backwards(ending)?;
     let mut found = Vec::new();
     for (ply, ((game, _), after)) in Game::as_played(ending)
         .zip(ending.iter().skip(1))
         .enumerate()
     {
-        if !sides.contains(&game.now().turn())
-            || !may_be_mistake(judge.tablebase(), game.now(), after)?
+        let (position, alone) = (game.now(), Game::new(game.now().clone()));
+        if !sides.contains(&position.turn())
+            || alone.end().is_some()
+            || !may_be_mistake(judge.tablebase(), position, after)?
         {
             continue;
         }
         let judge_in = |game: &Game| recall.judge_played(game, Some(after));
-        let alone = Game::new(game.now().clone());
-        if alone.end().is_none()
-            && judge_in(&game)?.is_some_and(|in_game| mistake(&in_game, after).is_some())
-            && let Some(judgement) = judge_in(&alone)?
-            && let Some(played) = mistake(&judgement, after).cloned()
-        {
-            let plies_left = ending.len() - ply - 2;
-            found.push(Exercise {
-                judgement,
-                played,
-                plies_left,
-            });
+        let is_faulty = |judgement: &Judgement| {
+            (judgement.move_to(after)).is_some_and(|played| played.verdict.is_mistake())
+        };
+        let Some(first_look) = judge_in(&game)?.filter(is_faulty) else {
+            continue;
+        };
+        let in_game = if first_look.is_exact() {
+            Some(first_look)
+        } else {
+            let effort = judge.effort_for(position).every_move();
+            Prover::new(judge.tablebase()).prove(position, &effort)?;
+            judge_in(&game)?
+        };
+        if let Some((in_game, alone)) = in_game.zip(judge_in(&alone)?) {
+            found.extend(Exercise::of(&in_game, alone, after, ending.len() - ply - 2));
         }
     }
     Ok(found)
@@ -66,6 +97,7 @@ fn may_be_mistake(
         return Ok(true);
     };
     Ok(match before.category() {
+        _ if !after.outcome() < before.outcome() => true,
         Category::Win => after.category() != Category::Loss,
         Category::Loss => false,
         // The clock after the move may be one that nobody has claimed a draw by.
@@ -79,13 +111,54 @@ fn mistake<'a>(judgement: &'a Judgement, after: &Position) -> Option<&'a JudgedM
     (played.worth.at_most() < judgement.worth().at_least()).then_some(played)
 }
 
+/// A blunder with its number and its mark, as in `2. Kb2??`.
+pub(super) fn as_blunder(position: &Position, played: &Move) -> String {
+    let played = std::slice::from_ref(played);
+    numbered(position.turn(), position.move_number(), played) + "??"
+}
+
 impl Exercise {
+    /// What the move to `after` gives, by its position's judgements with the game's history and without.
+    ///
+    /// `None` for a move that is no blunder and leaves the result, such as a slip by repetition.
+    fn of(
+        in_game: &Judgement,
+        alone: Judgement,
+        after: &Position,
+        plies_left: usize,
+    ) -> Option<Result<Exercise, NoExercise>> {
+        let played = in_game.move_to(after)?;
+        let is_right = |hint: &JudgedMove| hint.worth.at_least() >= alone.worth().at_least();
+        let cause = match mistake(in_game, after).and(mistake(&alone, after)) {
+            Some(played) if alone.hint().is_some_and(is_right) => {
+                return Some(Ok(Exercise {
+                    played: played.clone(),
+                    judgement: alone,
+                    plies_left,
+                }));
+            }
+            Some(_) => "no right move is proved",
+            None if played.verdict != Verdict::Blunder => return None,
+            None if in_game
+                .worth()
+                .result()
+                .and(played.worth.result())
+                .is_some() =>
+            {
+                "the fifty-move rule draws all the same"
+            }
+            None => "it is not proved to change the result under the fifty-move rule",
+        };
+        let played = as_blunder(in_game.game().now(), &played.legal);
+        Some(Err(NoExercise { played, cause }))
+    }
+
     /// The position to solve, with its clock and move number.
     pub fn position(&self) -> &Position {
         self.judgement.game().now()
     }
 
-    /// A win or a draw, for the side to move.
+    /// A win or a draw, for the side to move. Beyond the tables, it is the least that he is proved to have.
     pub fn goal(&self) -> Outcome {
         self.judgement.worth().at_least()
     }
@@ -95,14 +168,41 @@ impl Exercise {
         &self.played.legal
     }
 
-    /// Every move that reaches the goal, as SAN in ASCII order.
+    /// Every move that is known to reach the goal, as SAN in ASCII order.
     pub fn right(&self) -> Vec<&str> {
         self.judgement
             .sans(|judged| judged.worth.at_least() >= self.goal())
     }
 
+    /// The moves that are proved neither to reach the goal nor to miss it, as SAN in ASCII order.
+    pub fn open(&self) -> Vec<&str> {
+        let goal = self.goal();
+        self.judgement
+            .sans(|judged| judged.worth.at_least() < goal && goal <= judged.worth.at_most())
+    }
+
+    /// The exercise if it has exactly one right move, and `None` if it has more. It is an error if that is not settled.
+    pub fn if_unique(self) -> Option<Result<Exercise, NoExercise>> {
+        match (self.right().len(), self.open().len()) {
+            (1, 0) => Some(Ok(self)),
+            (1, _) => Some(Err(NoExercise {
+                played: as_blunder(self.position(), self.played()),
+                cause: "its right move is not proved to be the only one",
+            })),
+            _ => None,
+        }
+    }
+
     /// "White to play and win".
     pub fn task(&self) -> String {
-        format!("{} to play and {}", self.position().turn(), self.goal())
+        format!("{} to play and {}", self.position().turn(), self.verb())
+    }
+
+    /// "win", "draw", or "hold" where a draw is proved and a win is not ruled out.
+    pub(super) fn verb(&self) -> &'static str {
+        self.judgement
+            .worth()
+            .result()
+            .map_or("hold", Outcome::name)
     }
 }

@@ -26,7 +26,7 @@ mod player;
 mod puzzle;
 mod sheet;
 
-pub use exercise::{Exercise, exercises};
+pub use exercise::{Exercise, NoExercise, exercises, mistakes};
 pub use player::{NoName, Player};
 pub use puzzle::{Puzzle, SourceGame};
 pub use sheet::sheet;

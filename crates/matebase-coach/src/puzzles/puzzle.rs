@@ -2,10 +2,10 @@
 
 use matebase::{Error, Move, Outcome, Position, PositionKey, Role};
 
-use super::Exercise;
+use super::exercise::{Exercise, as_blunder};
 use crate::pgn::Replay;
 use crate::remarks::fault;
-use crate::words::{count, numbered, printable};
+use crate::words::{count, either, numbered, printable};
 
 /// The game's tags that a puzzle keeps, in PGN's order.
 pub(super) const TAGS: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
@@ -93,12 +93,15 @@ impl Puzzle {
         right
     }
 
-    /// "wins" or "draws".
-    pub(super) fn verb(&self) -> &'static str {
-        match self.exercise.goal() {
-            Outcome::Win => "wins",
-            _ => "draws",
-        }
+    /// "wins", "draws" or "holds".
+    pub(super) fn verb(&self) -> String {
+        format!("{}s", self.exercise.verb())
+    }
+
+    /// A sentence on the moves that may be right too, if any are not settled.
+    pub(super) fn doubt(&self) -> Option<String> {
+        let open = either(&self.exercise.open());
+        (!open.is_empty()).then(|| format!("It is not settled whether {open} {} too.", self.verb()))
     }
 
     /// "White mates in 12." A plain draw has nothing to add to its task.
@@ -109,8 +112,7 @@ impl Puzzle {
 
     /// The mistake, with its number and its mark.
     pub(super) fn played(&self) -> String {
-        let played = std::slice::from_ref(self.exercise.played());
-        format!("{}??", self.numbered(played))
+        as_blunder(self.exercise.position(), self.exercise.played())
     }
 
     /// What is wrong with the mistake.

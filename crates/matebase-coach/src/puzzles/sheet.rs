@@ -78,11 +78,13 @@ fn answer((puzzle, number): (&Puzzle, usize)) -> String {
         None => "&nbsp;…",
     };
     let verb = puzzle.verb();
-    let others = match &puzzle.alternatives()[..] {
-        [] => format!("No other move {verb}."),
-        [other] => format!("{other} {verb} too."),
-        [others @ .., last] => format!("{} or {last} {verb} too.", others.join(", ")),
+    let doubt = puzzle.doubt();
+    let right = match &puzzle.alternatives()[..] {
+        [] => doubt.is_none().then(|| format!("No other move {verb}.")),
+        [other] => Some(format!("{other} {verb} too.")),
+        [others @ .., last] => Some(format!("{} or {last} {verb} too.", others.join(", "))),
     };
+    let others = Vec::from_iter(right.into_iter().chain(doubt)).join(" ");
     let comment = match &*puzzle.comment {
         "" => String::new(),
         comment => format!(" <q>{}</q>", encode_text(comment)),

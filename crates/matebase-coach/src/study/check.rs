@@ -5,7 +5,7 @@ use matebase::{Error, Outcome, Position};
 use super::duals::check_line;
 use super::marks::Mark;
 use super::report::{Findings, MainLine, Report};
-use super::results::{Results, Span};
+use super::results::{Results, clause, reaches};
 use super::stipulation::Stipulation;
 use crate::pgn::{Ply, Tree, Variation};
 
@@ -32,8 +32,8 @@ pub(super) fn check(
             }
         }
     }
-    let start = checker.results.span(&tree.start)?;
-    checker.findings.open.extend(checker.results.refusal.take());
+    let start = checker.results.bounds(&tree.start, stipulation.side)?;
+    checker.findings.obstacles = checker.results.obstacles();
     Ok(Report::new(stipulation, start, checker.findings))
 }
 
@@ -90,6 +90,7 @@ impl<'a> Checker<'a> {
                 &plies,
                 line.depth,
             )?;
+            self.findings.breaks_off |= line.error.is_some();
             self.findings.lines.push(MainLine {
                 first: solution.first().map(Ply::name).unwrap_or_default(),
                 moves,
@@ -119,7 +120,11 @@ impl<'a> Checker<'a> {
         for &place in lines.iter().rev() {
             let line = &self.tree.lines[place];
             let is_main = from.place < from.solution && line.is_main();
-            let kind = if is_main { LineKind::Main } else { LineKind::Side };
+            let kind = if is_main {
+                LineKind::Main
+            } else {
+                LineKind::Side
+            };
             self.visits.push(Visit::Enter(line, kind));
         }
     }
@@ -153,7 +158,8 @@ impl<'a> Checker<'a> {
         let mark = ply.mark(false);
         if is_defence && !ply.is_null && !matches!(mark, Some(Mark::Mistake | Mark::Cook)) {
             // A defender who is to lose has nothing to keep, until the solution has failed.
-            let has_failed = self.stipulation.is_met(self.results.span(before)?) == Some(false);
+            let bounds = self.results.bounds(before, self.stipulation.side)?;
+            let has_failed = self.stipulation.is_met(bounds) == Some(false);
             if self.stipulation.goal == Outcome::Draw || has_failed {
                 let holds = self.check_mark(ply, Mark::Good)?;
                 self.findings.defences.push(holds);
@@ -169,16 +175,18 @@ impl<'a> Checker<'a> {
         let before = self.position();
         let mover = before.turn();
         let aim = self.stipulation.aim_of(mover);
-        let after = self.results.span(&ply.after)?;
-        let succeeds = after.reaches(mover, aim);
+        let after = self.results.bounds(&ply.after, mover)?;
+        let succeeds = reaches(after, aim);
         // The mover's aim, and short of that a draw, must each be kept if he has it.
-        let mut keeps = |outcome| match after.reaches(mover, outcome) {
+        let mut keeps = |outcome| match reaches(after, outcome) {
             Some(true) => Ok(Some(true)),
-            has => Ok::<_, Error>(match self.results.span(before)?.reaches(mover, outcome) {
-                Some(true) => has,
-                Some(false) => Some(true),
-                None => None,
-            }),
+            has => Ok::<_, Error>(
+                match reaches(self.results.bounds(before, mover)?, outcome) {
+                    Some(true) => has,
+                    Some(false) => Some(true),
+                    None => None,
+                },
+            ),
         };
         let (is_true, given) = match mark {
             Mark::Cook => (succeeds, "a cook"),
@@ -197,13 +205,13 @@ impl<'a> Checker<'a> {
             }
         };
         if is_true != Some(true) {
-            self.note(ply, given, is_true.map(|_| after));
+            self.note(ply, given, is_true.map(|_| clause(after, mover)));
         }
         Ok(is_true)
     }
 
     /// Notes a mark as a fault if the `truth` is known, and else as open.
-    fn note(&mut self, ply: &Ply, given: &str, truth: Option<Span>) {
+    fn note(&mut self, ply: &Ply, given: &str, truth: Option<String>) {
         let earlier = self
             .path
             .last()

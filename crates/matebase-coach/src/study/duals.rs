@@ -4,15 +4,14 @@
 //! *dual*. One that does not is a *waste of time*, as the defender can force the play back. In a study to draw, a
 //! repetition helps, so every other drawing move is a dual.
 
-use std::time::Duration;
-
-use matebase::{Color, Error, Move, Outcome, Position};
+use matebase::{Color, Error, Move, Outcome, Position, Prover};
 
 use super::line::LinePositions;
 use super::report::MoveReport;
-use super::results::{Results, is_solved};
+use super::results::Results;
 use super::stipulation::Stipulation;
 use crate::pgn::{Ply, Tree};
+use crate::sizes::ON_THE_SPOT;
 
 /// How far a way into the line is looked for where no solve tells: two replies, and the move between them.
 const SHORT_WAY: usize = 3;
@@ -24,6 +23,8 @@ struct Other {
     replaces: usize,
     /// The ply of the line into which the defender can force the play.
     returns: Option<usize>,
+    /// A solve has found `returns`, so that `None` is certain too.
+    is_solved: bool,
 }
 
 /// The moves of the stipulation's side, after the first `skipped` plies.
@@ -43,20 +44,22 @@ pub(super) fn check_line(
     let mut others = Vec::new();
     for (replaces, &before) in own.iter().enumerate() {
         let ply = plies[before];
-        let span = results.span(&ply.after)?;
-        let mut checked = MoveReport::new(before + 1, ply, tree, stipulation, span);
+        let after = results.bounds(&ply.after, side)?;
+        let mut checked = MoveReport::new(before + 1, ply, tree, stipulation, after);
+        checked.is_refused = Prover::accepts(&line[before]).is_err();
         let mut alternatives =
-            results.moves(&line[before], |span| stipulation.is_met(span).is_some())?;
+            results.moves(&line[before], |bounds| stipulation.is_met(bounds).is_some())?;
         alternatives.sort_by(|(a, _), (b, _)| a.san().cmp(b.san()));
-        for (legal, span) in alternatives
+        for (legal, bounds) in alternatives
             .into_iter()
             .filter(|(legal, _)| legal.san() != ply.san)
         {
-            match stipulation.is_met(span) {
+            match stipulation.is_met(bounds) {
                 Some(true) => others.push(Other {
                     legal,
                     replaces,
                     returns: None,
+                    is_solved: false,
                 }),
                 Some(false) => {}
                 None => checked.open.push(legal.san().into()),
@@ -89,14 +92,13 @@ fn solve_returns(
         let alike = |position: &Position| position.material() == material(&others[0]);
         let last = line.iter().rposition(alike).unwrap_or(0);
         let last = others.iter().map(ply).fold(last, usize::max);
-        let solved = |other: &&mut Other| is_solved(other.legal.after());
-        let others: Vec<&mut Other> = others.iter_mut().filter(solved).collect();
+        // The solver of returns takes no more men than are solved on the spot.
+        let fits = |other: &&mut Other| other.legal.after().material().men() <= ON_THE_SPOT;
+        let others: Vec<&mut Other> = others.iter_mut().filter(fits).collect();
         let positions: Vec<&Position> = others.iter().map(|other| other.legal.after()).collect();
-        let returns = results
-            .tablebase
-            .forced_returns(side, &line[..=last], &positions)?;
-        for (other, returns) in others.into_iter().zip(returns) {
-            other.returns = returns;
+        let returns = results.forced_returns(side, &line[..=last], &positions)?;
+        for (other, returns) in others.into_iter().zip(returns.unwrap_or_default()) {
+            (other.returns, other.is_solved) = (returns, true);
         }
     }
     Ok(())
@@ -126,7 +128,7 @@ fn sort_out(
     let may_return = || line.may_be_reached(after, 0..checked.ply + 1);
     if !is_draw && returns.is_some_and(|ply| ply <= checked.ply) {
         checked.wastes.push(san);
-    } else if !is_draw && !is_solved(after) && may_return() {
+    } else if !is_draw && !other.is_solved && may_return() {
         checked.duals_or_wastes.push(san);
     } else {
         if let Some(ply) = returns {
@@ -164,8 +166,9 @@ impl ShortWay<'_> {
             }
             return Ok(found.into_iter().min());
         }
-        for (legal, span) in results.moves_within(position, Duration::ZERO)? {
-            if self.stipulation.is_met(span) != Some(false) {
+        let is_enough = |bounds| self.stipulation.is_met(bounds).is_some();
+        for (legal, bounds) in results.moves_without_proof(position, is_enough)? {
+            if self.stipulation.is_met(bounds) != Some(false) {
                 match self.find(results, legal.after(), plies - 1)? {
                     Some(place) => found.push(place),
                     None => return Ok(None),

@@ -3,16 +3,14 @@
 //! As in composition, the fifty-move rule is ignored.
 //!
 //! ```
-//! use std::time::Duration;
-//!
-//! use matebase::Tablebase;
+//! use matebase::{Effort, Tablebase};
 //! use matebase_coach::pgn::{Games, Letters};
 //! use matebase_coach::study::Study;
 //!
 //! let text = "[FEN \"8/k1P5/2K5/8/8/8/8/8 w - - 0 1\"] 1. c8=R (1. c8=Q!) Ka6 2. Ra8# 1-0";
 //! for game in Games::new(text.as_bytes(), None) {
 //!     let study = Study::read(&game.replay(&Letters::default())?, None)?;
-//!     let report = study.check(&Tablebase::default(), Duration::ZERO)??;
+//!     let report = study.check(&Tablebase::default(), &Effort::default(), &|| false)??;
 //!     assert_eq!(report.sound(), Some(true));
 //!     assert_eq!(report.faults(), ["line 1: 1. c8=Q! is given as good, but it is a draw"]);
 //! }
@@ -27,13 +25,11 @@ mod report;
 mod results;
 mod stipulation;
 
-use std::time::Duration;
-
-use matebase::{Error, Material, Outcome, Tablebase};
+use matebase::{Effort, Error, Outcome, Tablebase};
 
 use self::check::check;
 pub use self::report::{Report, Summary};
-use self::results::{Results, is_solved};
+use self::results::Results;
 use self::stipulation::Stipulation;
 use crate::pgn::{PgnError, Replay, Tree};
 
@@ -76,18 +72,10 @@ impl Study {
         Ok(Study { stipulation, tree })
     }
 
-    /// The material of the main line's first position that is small enough for a table, or else of its start.
-    pub fn material(&self) -> Material {
-        let start = &self.tree.start;
-        let later = self.tree.main().plies.iter().map(|ply| &ply.after);
-        let mut positions = [start].into_iter().chain(later);
-        positions
-            .find(|position| is_solved(position))
-            .unwrap_or(start)
-            .material()
-    }
-
-    /// A position that no table holds goes to the prover, for at most `time`.
+    /// Up to five men are solved. Each larger position that no table or Syzygy file holds is proved, with this effort.
+    ///
+    /// Once `is_stopped` holds, no more work is started, and the report has what is known. To end the work that is running
+    /// too, the tablebase's watcher must break.
     ///
     /// With no stipulation, the start's true result is taken. If that is not settled, the study is refused.
     ///
@@ -97,12 +85,13 @@ impl Study {
     pub fn check(
         &self,
         tablebase: &Tablebase,
-        time: Duration,
+        effort: &Effort,
+        is_stopped: &dyn Fn() -> bool,
     ) -> Result<Result<Report, StudyError>, Error> {
-        let mut results = Results::new(tablebase, time);
+        let mut results = Results::new(tablebase, effort, is_stopped);
         let start = &self.tree.start;
         let stipulation = match self.stipulation {
-            None => Stipulation::of_start(results.span(start)?, start.turn()),
+            None => Stipulation::of_start(results.bounds(start, start.turn())?, start.turn()),
             given => given,
         };
         match stipulation {

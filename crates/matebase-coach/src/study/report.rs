@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use matebase::Outcome;
+use matebase::{Bounds, Outcome};
 use serde::Serialize;
 
-use super::results::Span;
+use super::results::clause;
 use super::stipulation::{StipulatedBy, Stipulation};
 use crate::pgn::{Ply, Tree};
 use crate::words::count;
@@ -28,6 +28,9 @@ pub struct Report {
     truth: Option<String>,
     #[serde(skip)]
     task: String,
+    /// So many of the first of `open` are no claims, but why work was left undone.
+    #[serde(skip)]
+    obstacles: usize,
 }
 
 /// What a walk through a study's lines has found.
@@ -35,10 +38,14 @@ pub struct Report {
 pub(super) struct Findings {
     /// The game's own main line comes first.
     pub lines: Vec<MainLine>,
-    /// Whether each of the defender's moves in them holds, if he has something to hold.
+    /// Whether each of the defender's moves in the main lines holds, if he has something to hold.
     pub defences: Vec<Option<bool>>,
+    /// A main line has a move that cannot be played.
+    pub breaks_off: bool,
     pub faults: Vec<String>,
     pub open: Vec<String>,
+    /// Why work was left undone.
+    pub obstacles: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -63,6 +70,9 @@ pub(super) struct MoveReport {
     known: Vec<String>,
     pub duals_or_wastes: Vec<String>,
     pub open: Vec<String>,
+    /// The prover refuses the position before the move, so that the open moves were never tried.
+    #[serde(skip)]
+    pub is_refused: bool,
     #[serde(skip)]
     name: String,
     /// What the position after the move is worth.
@@ -79,7 +89,7 @@ impl MoveReport {
         ply: &Ply,
         tree: &Tree,
         stipulation: Stipulation,
-        after: Span,
+        after: Bounds,
     ) -> MoveReport {
         let others = ply
             .alternatives
@@ -98,8 +108,9 @@ impl MoveReport {
             known,
             duals_or_wastes: Vec::new(),
             open: Vec::new(),
+            is_refused: false,
             name: ply.name(),
-            truth: after.to_string(),
+            truth: clause(after, stipulation.side),
             names: BTreeMap::new(),
         }
     }
@@ -144,9 +155,13 @@ impl fmt::Display for MoveReport {
         for (kind, moves) in [
             ("waste of time", &self.wastes),
             ("dual or waste of time", &self.duals_or_wastes),
-            ("open", &self.open),
         ] {
             parts.extend((!moves.is_empty()).then(|| format!("{kind}: {}", moves.join(" "))));
+        }
+        match (self.open.is_empty(), self.is_refused) {
+            (true, _) => {}
+            (false, true) => parts.push("other moves not checked".into()),
+            (false, false) => parts.push(format!("open: {}", self.open.join(" "))),
         }
         if parts.is_empty() {
             parts.push("only move".into());
@@ -156,17 +171,19 @@ impl fmt::Display for MoveReport {
 }
 
 impl Report {
-    pub(super) fn new(stipulation: Stipulation, start: Span, findings: Findings) -> Report {
+    pub(super) fn new(stipulation: Stipulation, start: Bounds, findings: Findings) -> Report {
         let Stipulation { side, goal, by } = stipulation;
         let Findings {
             mut lines,
             defences,
+            breaks_off,
             faults,
             mut open,
+            obstacles,
         } = findings;
-        let result = start.outcome(side);
+        let result = start.result();
         // A study to draw in which White wins is unsound too.
-        let holds = match start.range(side).contains(&goal) {
+        let holds = match (start.at_least()..=start.at_most()).contains(&goal) {
             true => result.map(|_| true),
             false => Some(false),
         };
@@ -182,7 +199,7 @@ impl Report {
             .map(|checked| checked.keeps);
         let claims: Vec<Option<bool>> = keeps
             .chain(defences)
-            .chain([holds, has_solution.then_some(true)])
+            .chain([holds, (has_solution && !breaks_off).then_some(true)])
             .collect();
         let is_unsound = claims.contains(&Some(false));
         Report {
@@ -193,16 +210,17 @@ impl Report {
             moves: lines.remove(0).moves,
             faults,
             main_lines: lines,
-            open,
+            obstacles: obstacles.len(),
+            open: [obstacles, open].concat(),
             result: result.as_ref().map(Outcome::to_string),
-            truth: (holds != Some(true) || !has_solution).then(|| start.to_string()),
+            truth: (holds != Some(true) || !has_solution).then(|| clause(start, side)),
             task: format!("{side} to {goal}"),
         }
     }
 
     /// Whether the stipulation holds, and both sides' moves in the main lines keep that result.
     ///
-    /// `None` if that is not settled, or there are no moves.
+    /// `None` if that is not settled, if there are no moves, or if a main line breaks off at a bad move.
     pub fn sound(&self) -> Option<bool> {
         self.sound
     }
@@ -253,6 +271,10 @@ impl fmt::Display for Report {
             )?;
         }
         writeln!(f, ".")?;
+        let (obstacles, open) = self.open.split_at(self.obstacles);
+        obstacles
+            .iter()
+            .try_for_each(|cause| writeln!(f, "Open: {cause}"))?;
         self.moves
             .iter()
             .try_for_each(|checked| writeln!(f, "{checked}"))?;
@@ -265,8 +287,7 @@ impl fmt::Display for Report {
         self.faults
             .iter()
             .try_for_each(|fault| writeln!(f, "Fault: {fault}"))?;
-        self.open
-            .iter()
+        open.iter()
             .try_for_each(|claim| writeln!(f, "Open: {claim}"))
     }
 }

@@ -1,172 +1,168 @@
-//! What a position is worth: by the tables, or else as far as it can be proved.
+//! Asks what a study's positions and moves are worth, and gives no position its time twice.
 
-use std::collections::HashMap;
-use std::fmt;
-use std::ops::RangeInclusive;
+use std::collections::HashSet;
 use std::time::Duration;
 
-use matebase::{Bounds, Color, Effort, Error, Move, Outcome, Position, Proof, Prover, Tablebase};
+use matebase::{
+    Bounds, Color, Effort, Error, Move, Outcome, Position, PositionKey, Proof, Prover, Tablebase,
+};
 
-use crate::sizes::ON_THE_SPOT;
+use crate::Judge;
+use crate::words::results_in_words;
 
-/// The least and the most that one side gets. It is displayed as in "White wins or draws".
-#[derive(Clone, Copy)]
-pub(super) struct Span {
-    side: Color,
-    least: Outcome,
-    most: Outcome,
+/// Whether bounds give at least so much. `None` if that is not settled.
+pub(super) fn reaches(bounds: Bounds, outcome: Outcome) -> Option<bool> {
+    let is_reached = bounds.at_least() >= outcome;
+    (is_reached || bounds.at_most() < outcome).then_some(is_reached)
 }
 
-impl Span {
-    const OPEN: Span = Span {
-        side: Color::White,
-        least: Outcome::Loss,
-        most: Outcome::Win,
-    };
-
-    fn exact(side: Color, outcome: Outcome) -> Span {
-        Span {
-            side,
-            least: outcome,
-            most: outcome,
-        }
-    }
-
-    fn proved(side: Color, bounds: Bounds) -> Span {
-        Span {
-            side,
-            least: bounds.at_least(),
-            most: bounds.at_most(),
-        }
-    }
-
-    pub fn range(self, side: Color) -> RangeInclusive<Outcome> {
-        if side == self.side {
-            self.least..=self.most
-        } else {
-            !self.most..=!self.least
-        }
-    }
-
-    /// `None` if it is not settled.
-    pub fn outcome(self, side: Color) -> Option<Outcome> {
-        let (least, most) = self.range(side).into_inner();
-        (least == most).then_some(least)
-    }
-
-    /// Whether a side gets at least so much. `None` if that is not settled.
-    pub fn reaches(self, side: Color, outcome: Outcome) -> Option<bool> {
-        let (least, most) = self.range(side).into_inner();
-        (least >= outcome || most < outcome).then_some(least >= outcome)
-    }
-}
-
-impl fmt::Display for Span {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.least, self.most) {
-            (Outcome::Win, _) => write!(f, "{} wins", self.side),
-            (_, Outcome::Loss) => write!(f, "{} wins", !self.side),
-            (Outcome::Draw, Outcome::Draw) => write!(f, "it is a draw"),
-            (Outcome::Draw, _) => write!(f, "{} wins or draws", self.side),
-            (_, Outcome::Draw) => write!(f, "{} wins or draws", !self.side),
-            _ => write!(f, "nothing is proved"),
-        }
+/// A side's bounds as a clause: "White wins or draws", "it is a draw".
+pub(super) fn clause(bounds: Bounds, side: Color) -> String {
+    match (bounds.at_least(), bounds.at_most()) {
+        (Outcome::Draw, Outcome::Draw) => "it is a draw".into(),
+        (Outcome::Loss, Outcome::Win) => "nothing is proved".into(),
+        (at_least, at_most) => results_in_words(at_least, at_most, side),
     }
 }
 
 pub(super) struct Results<'a> {
-    pub tablebase: &'a Tablebase,
+    judge: Judge,
+    is_stopped: &'a dyn Fn() -> bool,
+    /// The positions that have had their time. The tablebase remembers their bounds.
+    tried: HashSet<PositionKey>,
     /// Why the prover first refused a position.
-    pub refusal: Option<String>,
-    prover: Prover,
-    time: Duration,
-    /// By FEN, those that have had their time.
-    tried: HashMap<String, Span>,
-}
-
-pub(super) fn is_solved(position: &Position) -> bool {
-    position.material().men() <= ON_THE_SPOT
+    refusal: Option<String>,
 }
 
 impl<'a> Results<'a> {
-    pub fn new(tablebase: &'a Tablebase, time: Duration) -> Results<'a> {
+    pub fn new(
+        tablebase: &Tablebase,
+        effort: &Effort,
+        is_stopped: &'a dyn Fn() -> bool,
+    ) -> Results<'a> {
         Results {
-            tablebase,
+            judge: Judge::new(tablebase).proving(effort.clone()),
+            is_stopped,
+            tried: HashSet::new(),
             refusal: None,
-            prover: Prover::new(tablebase),
-            time,
-            tried: HashMap::new(),
         }
     }
 
-    pub fn span(&mut self, position: &Position) -> Result<Span, Error> {
-        if is_solved(position) {
-            let outcome = self.tablebase.value(position)?.outcome();
-            return Ok(Span::exact(position.turn(), outcome));
-        }
-        let fen = position.to_string();
-        if let Some(&span) = self.tried.get(&fen) {
-            return Ok(span);
-        }
-        let proof = self.prove(position, &Effort::default().time(self.time))?;
-        let span = proof.map_or(Span::OPEN, |proof| {
-            Span::proved(position.turn(), proof.bounds())
-        });
-        self.tried.insert(fen, span);
-        Ok(span)
+    /// What a position is worth to `side`.
+    pub fn bounds(&mut self, position: &Position, side: Color) -> Result<Bounds, Error> {
+        let effort = match self.tried.insert(position.key()) {
+            true => self.judge.effort_for(position),
+            false => self.effort_without_proof(position),
+        };
+        let bounds = self.bounds_with(position, &effort)?;
+        Ok(if side == position.turn() {
+            bounds
+        } else {
+            !bounds
+        })
     }
 
-    /// Every legal move, with what it is worth. `is_enough` says whether that needs no more work.
+    /// Every legal move, with what it is worth to its mover. `is_enough` says whether that needs no more work.
     pub fn moves(
         &mut self,
         position: &Position,
-        is_enough: impl Fn(Span) -> bool,
-    ) -> Result<Vec<(Move, Span)>, Error> {
-        let mut moves = self.moves_within(position, self.time)?;
+        is_enough: impl Fn(Bounds) -> bool,
+    ) -> Result<Vec<(Move, Bounds)>, Error> {
+        let mut moves = self.moves_with(position, self.judge.effort_for(position), &is_enough)?;
         // A capture may lead into a table that the prover did without.
-        for (legal, span) in &mut moves {
-            if !is_enough(*span) && is_solved(legal.after()) {
-                *span = self.span(legal.after())?;
+        for (legal, bounds) in &mut moves {
+            let after = legal.after();
+            if !is_enough(*bounds) && legal.capture().is_some() {
+                let solved = !self.bounds_with(after, &self.effort_without_proof(after))?;
+                if is_enough(solved) {
+                    *bounds = solved;
+                }
             }
         }
         Ok(moves)
     }
 
-    /// Every legal move, with what it is worth after so much time for a proof.
-    pub fn moves_within(
+    /// As [`Results::moves`], but with no time for a new proof.
+    pub fn moves_without_proof(
         &mut self,
         position: &Position,
-        time: Duration,
-    ) -> Result<Vec<(Move, Span)>, Error> {
-        let mover = position.turn();
-        if is_solved(position) {
-            let analysis = self.tablebase.probe(position)?;
-            let moves = analysis.moves().iter();
-            return Ok(moves
-                .map(|(legal, value)| (legal.clone(), Span::exact(mover, value.outcome())))
-                .collect());
-        }
-        let Some(proof) = self.prove(position, &Effort::default().time(time).every_move())? else {
-            let moves = position.moves().into_iter();
-            return Ok(moves.map(|legal| (legal, Span::OPEN)).collect());
-        };
-        let moves = proof.moves().iter();
-        Ok(moves
-            .map(|(legal, bounds)| (legal.clone(), Span::proved(mover, *bounds)))
-            .collect())
+        is_enough: impl Fn(Bounds) -> bool,
+    ) -> Result<Vec<(Move, Bounds)>, Error> {
+        self.moves_with(position, self.effort_without_proof(position), &is_enough)
     }
 
-    /// `None` if the position is beyond the prover.
-    fn prove(&mut self, position: &Position, effort: &Effort) -> Result<Option<Proof>, Error> {
-        match self.prover.prove(position, effort) {
-            Err(
-                error @ (Error::TooManyPieces { .. }
-                | Error::Castling { .. }
-                | Error::Kingless { .. }),
-            ) => {
-                self.refusal.get_or_insert_with(|| error.to_string());
-                Ok(None)
-            }
+    /// As [`Tablebase::forced_returns`], but `None` once the check is stopped.
+    pub fn forced_returns(
+        &self,
+        winner: Color,
+        line: &[Position],
+        positions: &[&Position],
+    ) -> Result<Option<Vec<Option<usize>>>, Error> {
+        if (self.is_stopped)() {
+            return Ok(None);
+        }
+        match self
+            .judge
+            .tablebase()
+            .forced_returns(winner, line, positions)
+        {
+            Err(Error::Cancelled) if (self.is_stopped)() => Ok(None),
+            returns => returns.map(Some),
+        }
+    }
+
+    /// Why the check has left work undone.
+    pub fn obstacles(self) -> Vec<String> {
+        let stop = (self.is_stopped)().then(|| "the check was stopped".into());
+        stop.into_iter().chain(self.refusal).collect()
+    }
+
+    /// The effort that solves what the judge solves, and otherwise only recalls.
+    fn effort_without_proof(&self, position: &Position) -> Effort {
+        self.judge.effort_for(position).time(Duration::ZERO)
+    }
+
+    fn bounds_with(&mut self, position: &Position, effort: &Effort) -> Result<Bounds, Error> {
+        let proof = self.ask(position, effort, |proof| proof.bounds().result().is_some())?;
+        Ok(proof.map(|proof| proof.bounds()).unwrap_or_default())
+    }
+
+    fn moves_with(
+        &mut self,
+        position: &Position,
+        effort: Effort,
+        is_enough: &dyn Fn(Bounds) -> bool,
+    ) -> Result<Vec<(Move, Bounds)>, Error> {
+        let has_all = |proof: &Proof| proof.moves().iter().all(|(_, bounds)| is_enough(*bounds));
+        let open = |legal| (legal, Bounds::default());
+        Ok(match self.ask(position, &effort.every_move(), has_all)? {
+            Some(proof) => proof.moves().to_vec(),
+            None => position.moves().into_iter().map(open).collect(),
+        })
+    }
+
+    /// What is known at once if that is enough, as a study needs no distances, and else what the effort finds.
+    fn ask(
+        &mut self,
+        position: &Position,
+        effort: &Effort,
+        is_enough: impl Fn(&Proof) -> bool,
+    ) -> Result<Option<Proof>, Error> {
+        let prover = Prover::new(self.judge.tablebase());
+        let refusal = Prover::accepts(position).err();
+        let known = match prover.prove(position, &Effort::default().time(Duration::ZERO)) {
+            Err(_) if refusal.is_some() => None,
+            known => Some(known?),
+        };
+        if known.as_ref().is_some_and(is_enough) || (self.is_stopped)() {
+            return Ok(known);
+        }
+        if let Some(refusal) = refusal {
+            self.refusal.get_or_insert_with(|| refusal.to_string());
+            return Ok(known);
+        }
+        match prover.prove(position, effort) {
+            Err(Error::Cancelled) if (self.is_stopped)() => Ok(known),
             proof => proof.map(Some),
         }
     }

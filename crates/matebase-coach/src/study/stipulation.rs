@@ -1,10 +1,10 @@
 //! Who is to get what, and who says so.
 
-use matebase::{Color, Outcome};
+use matebase::{Bounds, Color, Outcome};
 use serde::Serialize;
 
 use super::StudyError;
-use super::results::Span;
+use super::results::reaches;
 
 #[derive(Clone, Copy)]
 pub(super) struct Stipulation {
@@ -45,9 +45,9 @@ impl Stipulation {
         Ok(Some(Stipulation { side, goal, by }))
     }
 
-    /// The winner is to win, or the side to move to draw. `None` if the start is not settled.
-    pub fn of_start(start: Span, turn: Color) -> Option<Stipulation> {
-        let (side, goal) = match start.outcome(turn)? {
+    /// By the start's bounds for the side to move: the winner is to win, or the side to move to draw. `None` if the start is not settled.
+    pub fn of_start(start: Bounds, turn: Color) -> Option<Stipulation> {
+        let (side, goal) = match start.result()? {
             Outcome::Loss => (!turn, Outcome::Win),
             goal => (turn, goal),
         };
@@ -58,9 +58,9 @@ impl Stipulation {
         })
     }
 
-    /// `None` if it is not settled.
-    pub fn is_met(self, span: Span) -> Option<bool> {
-        span.reaches(self.side, self.goal)
+    /// Whether these bounds, which are for the stipulation's side, meet it. `None` if that is not settled.
+    pub fn is_met(self, bounds: Bounds) -> Option<bool> {
+        reaches(bounds, self.goal)
     }
 
     /// The least with which a side meets the stipulation, or defeats it.

@@ -1,0 +1,123 @@
+//! Studies, remarks and exercises beyond the tables. Their proofs get a budget of work, so no clock decides anything.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use matebase::{Color, Effort, Outcome, Position, Tablebase};
+use matebase_coach::pgn::{Games, Letters, Replay};
+use matebase_coach::puzzles::{Puzzle, SourceGame, mistakes, sheet};
+use matebase_coach::study::{Report, Study};
+use matebase_coach::{Judge, Verdict, remarks};
+
+const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
+const BREAKTHROUGH: &str = "7k/ppp5/8/PPP5/8/8/8/7K w";
+
+fn work(micros: u64) -> Effort {
+    let effort = Effort::default().time(Duration::from_secs(3600));
+    effort.work(Duration::from_micros(micros))
+}
+
+/// From too little for any bound, to enough for all.
+fn budgets() -> impl Iterator<Item = Effort> {
+    (0..11).map(|step| work(1 << (2 * step)))
+}
+
+fn with_replay<T>(fen: &str, moves: &str, read: impl FnOnce(&Replay) -> T) -> T {
+    let text = format!("[FEN \"{fen}\"] {moves}");
+    let game = Games::new(text.as_bytes(), None).next().unwrap();
+    read(&game.replay(&Letters::default()).unwrap())
+}
+
+fn positions(fen: &str, moves: &str) -> Vec<Position> {
+    with_replay(fen, moves, |replay| replay.provable().unwrap())
+}
+
+fn check(fen: &str, moves: &str, effort: &Effort, is_stopped: &dyn Fn() -> bool) -> Report {
+    let study = with_replay(fen, moves, |replay| Study::read(replay, None).unwrap());
+    let report = study.check(&Tablebase::default(), effort, is_stopped);
+    report.unwrap().unwrap()
+}
+
+#[test]
+fn more_men_are_proved_or_left_open() {
+    let solution = "1. b6 axb6 (1... cxb6 2. c6!) 2. c6 bxc6 3. a6 1-0";
+    let proved = check(BREAKTHROUGH, solution, &work(1_000_000), &|| false);
+    assert_eq!(proved.sound(), Some(true), "{proved}");
+    assert!(proved.faults()[0].contains("2. c6!"), "{proved}");
+    let slip = check(FINE, "1. Kb2 1-0", &work(1_000_000), &|| false);
+    assert_eq!(slip.sound(), Some(false), "{slip}");
+    let hurried = check(FINE, "1. Kb1 1-0", &work(0), &|| false).to_string();
+    assert!(hurried.contains("not settled; open: Ka2 Kb2"), "{hurried}");
+}
+
+#[test]
+fn a_study_that_is_stopped_at_any_point_says_only_what_is_true() {
+    let (fen, moves) = (
+        "8/8/1KP5/3r4/8/8/8/k7 w",
+        "1. c7 Rd6+ 2. Kb5 Rd5+ 3. Kb4 1-0",
+    );
+    let mut has_told_a_win = false;
+    for questions in [0, 1, 2, 99] {
+        let asked = Cell::new(0);
+        let is_stopped = || asked.replace(asked.get() + 1) >= questions;
+        let report = check(fen, moves, &work(0), &is_stopped);
+        let text = report.to_string();
+        let was_stopped = text.lines().nth(1) == Some("Open: the check was stopped");
+        assert_eq!(was_stopped, asked.get() > questions, "{text}");
+        assert!(report.sound() != Some(false) && !text.contains("dual:"));
+        assert!(was_stopped || text.contains("waste of time: Kb6"));
+        has_told_a_win |= was_stopped && text.contains("dual or waste of time: Kb6");
+    }
+    assert!(has_told_a_win);
+}
+
+#[test]
+fn each_proof_settles_all_that_follows_from_it_in_a_game() {
+    let mut moves_from_a_loss = 0;
+    for (fen, moves) in [
+        (FINE, "1. Kb1 Kb7 2. Kc1 Kc7 3. Kd1 Kd7 *"),
+        (BREAKTHROUGH, "1. b6 axb6 2. c6 bxc6 3. a6 Kg7 *"),
+    ] {
+        for effort in budgets() {
+            let judge = Judge::new(&Tablebase::default()).proving(effort);
+            let remarks = remarks(&judge, &positions(fen, moves), Some(0)).unwrap();
+            let judged = Vec::from_iter(remarks.iter().filter_map(|one| one.judged.as_ref()));
+            for pair in judged.windows(2) {
+                let ([_, after], [before, _]) = (pair[0].bounds.unwrap(), pair[1].bounds.unwrap());
+                assert_eq!(!after, before, "{moves}");
+                if after.at_least() == Outcome::Win {
+                    assert_eq!(pair[1].verdict, Verdict::Good, "{moves}");
+                    moves_from_a_loss += 1;
+                }
+            }
+        }
+    }
+    assert!(moves_from_a_loss > 10);
+}
+
+#[test]
+fn an_exercise_calls_no_move_the_only_one_while_others_are_open() {
+    let (mut doubtful, mut unique) = (0, 0);
+    for (fen, moves) in [(FINE, "1. Kb2 *"), (BREAKTHROUGH, "1. b6 axb6 2. a6 *")] {
+        for effort in budgets() {
+            let judge = Judge::new(&Tablebase::default()).proving(effort);
+            let found = mistakes(&judge, &positions(fen, moves), &[Color::White]).unwrap();
+            for exercise in found.into_iter().flatten() {
+                let is_open = !exercise.open().is_empty();
+                let is_unique = matches!(exercise.clone().if_unique(), Some(Ok(_)));
+                let puzzle = with_replay(fen, moves, |replay| {
+                    Puzzle::new(exercise, &SourceGame::new(replay), Some(1)).unwrap()
+                });
+                let (pgn, page) = (puzzle.to_pgn(1), sheet("", &[puzzle], ""));
+                for (text, only) in [(pgn, "The only move"), (page, "No other move")] {
+                    assert_eq!(text.contains(only), is_unique, "{text}");
+                    assert_eq!(text.contains("not settled whether"), is_open, "{text}");
+                }
+                assert!(!(is_open && is_unique));
+                doubtful += u32::from(is_open);
+                unique += u32::from(is_unique);
+            }
+        }
+    }
+    assert!(doubtful > 0 && unique > 0, "{doubtful} {unique}");
+}
