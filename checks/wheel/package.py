@@ -4,6 +4,7 @@ import csv
 import dataclasses
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -22,6 +23,7 @@ COMMAND = str(Path(sys.executable).parent / "matebase")
 ROOK = "k7/8/2K5/8/8/8/8/7R w - - 0 1"
 NINE_MEN = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1"
 HARD = "r5k1/pp3ppp/8/8/8/8/PP3PPP/R5K1 w"
+CATEGORIES = ["loss", "blessed-loss", "draw", "cursed-win", "win"]
 SLOW = "8/8/3k4/1p6/4P2P/4K3/8/8 w"
 
 tablebase = matebase.Tablebase()
@@ -61,13 +63,165 @@ def test_answers_have_the_names_and_values_of_the_json():
     for answer, arguments in [
         (tablebase.probe(late, line=True, dtm50=True), ["probe", "--no-store", "--line", "--dtm50", late]),
         (tablebase.probe("8/3k4/8/3K4/3P4/8/8/8 w"), ["probe", "--no-store", "8/3k4/8/3K4/3P4/8/8/8 w"]),
-        (tablebase.prove(NINE_MEN, moves=True, check=True), ["prove", "--moves", NINE_MEN]),
+        (matebase.Tablebase().prove(NINE_MEN, moves=True, check=True), ["prove", "--moves", NINE_MEN]),
+        (matebase.Tablebase().probe(NINE_MEN, prove=600), ["probe", "--prove", "10m", NINE_MEN]),
         (tablebase.stats("KvKR"), ["stats", "KRvK"]),
         (tablebase.find("KvKP", turn="b", random=7, limit=1)[0], "find KvKP --turn b --random 7 --limit 1".split()),
     ]:
         assert fields(answer) == fields(json.loads(command(*arguments, "--json").stdout))
     found = tablebase.find("KPvKR", at="Pc7,ka1", promotes="R", limit=1000)
     assert len(found) == found.total and "8/2P5/8/8/3r4/8/2K5/k7 w - - 0 1" in [listed.fen for listed in found]
+
+
+def test_the_fields_of_the_first_release_keep_their_places() -> None:
+    value = "result dtm dtz category"
+    for kind, names in [
+        (matebase.Move, f"{value} uci san dtm50"),
+        (matebase.Answer, f"{value} fen best moves only_move mutual_zugzwang dtm50 best50 line"),
+        (matebase.Listed, f"{value} fen"),
+        (matebase.ProvedMove, "uci san at_least at_most"),
+        (matebase.Proof, "fen result at_least at_most move in_time moves"),
+    ]:
+        assert " ".join(field.name for field in dataclasses.fields(kind)).startswith(names)
+    assert dataclasses.astuple(tablebase.value(ROOK)) == ("win", 3, 3, "win")
+
+
+def is_drawn(board: chess.Board) -> bool:
+    return not board.is_checkmate() and (board.is_repetition(3) or board.halfmove_clock >= 100)
+
+
+def repeats_thrice(board: chess.Board, move: chess.Move) -> bool:
+    after = board.copy()
+    after.push(move)
+    return after.is_repetition(3)
+
+
+def random_game(men: str, clock: int, rng: random.Random) -> chess.Board:
+    """A game of quiet moves, in which both sides like to repeat, that ends with the clock at `clock`."""
+    while True:
+        board = chess.Board(None)
+        squares = rng.sample(chess.SQUARES, len(men))
+        board.set_piece_map({square: chess.Piece.from_symbol(man) for square, man in zip(squares, men, strict=True)})
+        board.turn = rng.choice(chess.COLORS)
+        board.halfmove_clock = clock - rng.randint(0, min(clock, 12))
+        while board.is_valid() and board.halfmove_clock < clock:
+            quiet = [move for move in board.legal_moves if not (board.is_zeroing(move) or repeats_thrice(board, move))]
+            if not quiet:
+                break
+            own = board.move_stack[-2:-1] if len(board.move_stack) > 1 and rng.random() < 0.8 else []
+            back = [move for move in quiet for last in own if move == chess.Move(last.to_square, last.from_square)]
+            board.push(rng.choice(back or quiet))
+        if board.is_valid() and board.halfmove_clock == clock:
+            return board
+
+
+def play_best(board: chess.Board, rng: random.Random) -> None:
+    """The winner plays any of `best`. The loser repeats if he can, and else does the same."""
+    while not is_drawn(board) and any(board.legal_moves):
+        answer = tablebase.probe(board)
+        assert answer.moves[0].san in answer.best
+        for move in answer.moves:
+            assert move.san not in answer.best or CATEGORIES.index(move.category) >= CATEGORIES.index(answer.category)
+        if answer.category not in ("win", "loss"):
+            return
+        escapes = [move for move in board.legal_moves if answer.category == "loss" and repeats_thrice(board, move)]
+        board.push(escapes[0] if escapes else board.parse_san(rng.choice(answer.best)))
+
+
+def test_at_any_clock_and_after_repetitions_best_and_line_keep_the_category() -> None:
+    rng = random.Random(24)
+    wins = with_repetitions = 0
+    for number in range(100):
+        board = random_game(["KRk", "KPk", "KQk"][number % 3], 99 - number * 37 % 100, rng)
+        answer = tablebase.probe(board, line=True)
+        winner = {"win": board.turn, "loss": not board.turn}.get(answer.category)
+        lined, played = board.copy(), board.copy()
+        for san in answer.line:
+            assert not is_drawn(lined), board
+            lined.push_san(san)
+        play_best(played, rng)
+        for end in (lined, played):
+            assert ((not end.turn) if end.is_checkmate() else None) == winner, (board.root(), end.move_stack)
+        wins += winner is not None
+        with_repetitions += winner is not None and board.is_repetition(2)
+    assert wins > 33 and with_repetitions > 10
+
+
+def test_on_the_last_ply_of_the_clock_only_a_pawn_move_is_best() -> None:
+    late = tablebase.probe("k7/8/8/8/8/8/4P3/4K3 w - - 99 1", line=True)
+    assert (late.category, late.best, late.moves[0].san, late.line[0]) == ("win", ["e3"], "e3", "e3")
+
+
+def test_the_history_of_a_board_or_of_a_text_counts() -> None:
+    moves = "c6b6 a8b8 b6c6 b8a8 c6b6 a8b8 b6c6 b8a8"
+    board = chess.Board(ROOK)
+    for move in moves.split():
+        board.push_uci(move)
+    for game in (board, f"position fen {ROOK} moves {moves}"):
+        answer = tablebase.probe(game)
+        [repeating] = [move for move in answer.moves if move.san == "Kb6"]
+        assert (answer.best, repeating.category, repeating.repetition) == (["Kc7"], "draw", True)
+        assert tablebase.prove(game).move == "Kc7"
+    assert len(board.move_stack) == 8 and tablebase.probe(board.fen()).best == ["Kb6", "Kc7"]
+
+
+def test_a_proof_is_played_to_mate() -> None:
+    board, rng = chess.Board(NINE_MEN), random.Random(25)
+    while not board.is_checkmate():
+        assert not is_drawn(board)
+        proof = tablebase.prove(board, time=600)
+        if board.turn == chess.WHITE:
+            assert (proof.category, proof.defence) == ("win", None)
+            board.push_san(proof.move)
+        else:
+            assert (proof.category, proof.move) == ("loss", None)
+            board.push(rng.choice([board.parse_san(proof.defence), rng.choice(list(board.legal_moves))]))
+    assert board.turn == chess.BLACK
+    for proof in (tablebase.prove(NINE_MEN, time=600, line=True), tablebase.probe(NINE_MEN, prove=600, line=True)):
+        board = chess.Board(NINE_MEN)
+        for san in proof.line:
+            board.push_san(san)
+        assert (proof.source, board.outcome().winner) == ("proof", chess.WHITE)
+
+
+def test_what_is_not_proved_is_given_as_bounds() -> None:
+    proof = matebase.Tablebase().probe(NINE_MEN, prove=0)
+    assert (proof.result, proof.at_least, proof.at_most, proof.category, proof.move) == (
+        None,
+        "loss",
+        "win",
+        None,
+        None,
+    )
+
+
+def test_syzygy_files_answer_what_may_not_be_solved_and_a_missing_one_warns(tmp_path: Path) -> None:
+    rook, pawn = tmp_path / "rook", tmp_path / "pawn"
+    assert command("export", "--syzygy", rook, "KRvK").returncode == 0
+    assert command("export", "--syzygy", pawn, "KPvK").returncode == 0
+    assert matebase.Tablebase(syzygy=rook).probe(ROOK).source == "table"
+    assert matebase.Tablebase(syzygy=rook).value(ROOK).dtm == 3
+
+    files = matebase.Tablebase(syzygy=[rook, str(pawn)], build=False)
+    rng = random.Random(6)
+    boards = [random_game(rng.choice(["KRk", "KPk"]), clock, rng) for clock in range(100)]
+    for board, value in zip(boards, files.values(boards), strict=True):
+        exact = tablebase.value(board)
+        assert value == files.value(board) == matebase.SyzygyValue(exact.result, None, exact.dtz, exact.category)
+    arguments = ["probe", "--json", "--no-build", "--tables", tmp_path, "--syzygy", rook, ROOK]
+    assert files.probe(ROOK).source == "syzygy"
+    assert fields(files.probe(ROOK)) == fields(json.loads(command(*arguments).stdout))
+
+    with pytest.warns(UserWarning, match="KQvK.rtbw is missing"):
+        assert matebase.Tablebase(syzygy=str(rook)).probe("k7/8/2K5/8/8/8/8/6Q1 w").source == "table"
+
+
+def test_a_dtz_over_100_is_worked_out() -> None:
+    fen = "8/8/8/4k3/2p5/K1N5/N7/8 b"
+    five_men = matebase.Tablebase()
+    value = five_men.value(fen)
+    assert value.category == "blessed-loss" and value.dtz > 101
+    assert five_men.values([fen]) == [value] and five_men.probe(fen).dtz == value.dtz
 
 
 def test_a_folder_is_filled_unless_told_not_to(tmp_path):
@@ -94,6 +248,10 @@ def test_a_folder_is_filled_unless_told_not_to(tmp_path):
         (lambda: tablebase.value("8/8/8/4r2p/5p1k/8/3K4/6R1 w"), matebase.MissingTableError, "matebase build"),
         (lambda: matebase.Tablebase(memory=1 << 20).value(SLOW), matebase.ResourceError, "MiB"),
         (lambda: tablebase.prove(NINE_MEN, time=-1), matebase.InputError, "time"),
+        (lambda: tablebase.probe(NINE_MEN), matebase.LimitError, "too many men"),
+        (lambda: tablebase.probe(NINE_MEN, prove=-1), matebase.InputError, "prove"),
+        (lambda: matebase.Tablebase(build=False).value(ROOK), matebase.MissingTableError, "KRvK"),
+        (lambda: matebase.Tablebase(syzygy=""), matebase.InputError, "syzygy"),
         (lambda: tablebase.build("KXvK"), matebase.InputError, "bad material"),
         (lambda: tablebase.find("KPvK", at="pc2"), matebase.InputError, "at: Black has no P"),
         (lambda: tablebase.values([ROOK, "x"]), matebase.InputError, r"positions\[1\]"),
@@ -119,6 +277,7 @@ def test_a_batch_can_answer_the_rest_and_a_mended_position_warns():
         lambda progress: tablebase.values([SLOW] * 200, progress=progress),
         lambda progress: tablebase.build("KRPvKR", progress=progress),
         lambda progress: tablebase.prove(HARD, time=60, progress=progress),
+        lambda progress: tablebase.probe(HARD, prove=60, progress=progress),
     ],
 )
 def test_long_calls_report_let_other_threads_run_and_hear_ctrl_c(call):

@@ -6,7 +6,7 @@
 """
 
 from ._native import Tablebase, __version__
-from .answers import Answer, Counts, Found, Listed, Move, Proof, ProvedMove, Stats, Value
+from .answers import Answer, Counts, Found, Listed, Move, Proof, ProvedMove, Stats, SyzygyValue, Value
 from .errors import Error, InputError, InternalError, LimitError, MissingTableError, ResourceError, TableError
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "ProvedMove",
     "ResourceError",
     "Stats",
+    "SyzygyValue",
     "TableError",
     "Tablebase",
     "Value",

@@ -14,17 +14,20 @@ class _Board(Protocol):
     def has_legal_en_passant(self) -> bool: ...
 
 _Position: TypeAlias = str | _Board
+_Folder: TypeAlias = str | PathLike[str]
 _Progress: TypeAlias = Callable[[str, float], object]
 
 @final
 class Tablebase:
     def __new__(
         cls,
-        folder: str | PathLike[str] | None = None,
+        folder: _Folder | None = None,
         threads: int | None = None,
         *,
         memory: int | None = None,
         store: bool = True,
+        syzygy: _Folder | Iterable[_Folder] | None = None,
+        build: bool = True,
     ) -> Tablebase: ...
     def value(self, position: _Position, *, progress: _Progress | None = None) -> Value: ...
     @overload
@@ -39,15 +42,33 @@ class Tablebase:
     def values(
         self, positions: Iterable[_Position], *, return_exceptions: bool, progress: _Progress | None = None
     ) -> Sequence[Value | Exception]: ...
+    @overload
     def probe(
-        self, position: _Position, *, line: bool = False, dtm50: bool = False, progress: _Progress | None = None
+        self,
+        position: _Position,
+        *,
+        line: bool = False,
+        dtm50: bool = False,
+        prove: None = None,
+        progress: _Progress | None = None,
     ) -> Answer: ...
+    @overload
+    def probe(
+        self,
+        position: _Position,
+        *,
+        line: bool = False,
+        dtm50: bool = False,
+        prove: float | None,
+        progress: _Progress | None = None,
+    ) -> Answer | Proof: ...
     def prove(
         self,
         position: _Position,
         *,
         time: float = 60.0,
         moves: bool = False,
+        line: bool = False,
         check: bool = False,
         progress: Callable[[Proof], object] | None = None,
     ) -> Proof: ...

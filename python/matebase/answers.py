@@ -5,23 +5,38 @@ from typing import Any, Literal
 
 Result = Literal["win", "draw", "loss"]
 Category = Literal["win", "cursed-win", "draw", "blessed-loss", "loss"]
+Source = Literal["table", "syzygy", "proof"]
 
 
 @dataclass(frozen=True)
 class Value:
-    """For the side to move, or for a move's mover. Only `category` counts the clock. A draw has no distances."""
+    """For the side to move, or for a move's mover. Only `category` counts the clock. A draw has no distances.
+
+    Syzygy files give no `dtm`. Where they round the DTZ, `dtz` is `None`, and near the clock's end `category` may be.
+    """
 
     result: Result
     dtm: int | None
     dtz: int | None
-    category: Category
+    category: Category | None
+
+
+@dataclass(frozen=True)
+class SyzygyValue(Value):
+    """A value from Syzygy files. `rounded_dtz` stands in for `dtz` where that may be one ply short."""
+
+    rounded_dtz: int | None = None
 
 
 @dataclass(frozen=True)
 class Move(Value):
+    """`repetition` says that `category` is a draw by the game's history."""
+
     uci: str
     san: str
     dtm50: int | None = None
+    rounded_dtz: int | None = None
+    repetition: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,6 +51,9 @@ class Answer(Value):
     dtm50: int | None = None
     best50: list[str] | None = None
     line: list[str] | None = None
+    rounded_dtz: int | None = None
+    repetition: bool = False
+    source: Source = "table"
 
 
 @dataclass(frozen=True)
@@ -44,11 +62,15 @@ class ProvedMove:
     san: str
     at_least: Result
     at_most: Result
+    category: Category | None = None
 
 
 @dataclass(frozen=True)
 class Proof:
-    """`result` is `None` unless the bounds meet. `move` achieves `at_least`. `moves` is `None` unless asked for."""
+    """`result` is `None` unless the bounds meet. `move` achieves `at_least`, and `defence` resists in a loss.
+
+    Only `category` and `in_time` count the clock and the history. `moves` and `line` are `None` unless asked for.
+    """
 
     fen: str
     result: Result | None
@@ -57,6 +79,10 @@ class Proof:
     move: str | None
     in_time: bool
     moves: list[ProvedMove] | None = None
+    category: Category | None = None
+    defence: str | None = None
+    line: list[str] | None = None
+    source: Source = "proof"
 
 
 @dataclass(frozen=True)
@@ -97,7 +123,16 @@ def _value(fields: dict[str, Any]) -> Value:
     return Value(**fields)
 
 
-def _answer(fields: dict[str, Any]) -> Answer:
+def _syzygy_value(fields: tuple[Result, int | None, Category | None, int | None]) -> SyzygyValue:
+    result, dtz, category, rounded_dtz = fields
+    return SyzygyValue(result, None, dtz, category, rounded_dtz)
+
+
+def _answer(fields: dict[str, Any]) -> Answer | Proof:
+    if fields["source"] == "proof":
+        return _proof(fields)
+    for value in [fields, *fields["moves"]]:
+        value.setdefault("dtm", None)
     fields["moves"] = [Move(**move) for move in fields["moves"]]
     return Answer(**fields)
 

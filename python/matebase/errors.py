@@ -14,7 +14,7 @@ class LimitError(Error):
 
 
 class MissingTableError(LimitError):
-    """The ending has six men, and has not been built."""
+    """The ending has not been built, and has six men or may not be solved."""
 
 
 class TableError(Error):

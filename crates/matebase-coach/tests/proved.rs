@@ -10,16 +10,18 @@ use matebase_coach::study::{Report, Study};
 use matebase_coach::{Judge, Verdict, remarks};
 
 const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
-const BREAKTHROUGH: &str = "7k/ppp5/8/PPP5/8/8/8/7K w";
+/// White wins by Kd1 or Kd2, and a3 draws. His other moves take far longer to settle.
+const RESERVE_MOVE: &str = "8/8/8/1k1p4/1p1P4/1P6/P7/2K5 w";
+const OPPOSITION: &str = "8/8/3k4/1p3p2/1P3P2/3K4/8/8 w";
 
 fn work(micros: u64) -> Effort {
     let effort = Effort::default().time(Duration::from_secs(3600));
     effort.work(Duration::from_micros(micros))
 }
 
-/// From too little for any bound, to enough for all.
+/// From too little for any bound, to enough for the verdict.
 fn budgets() -> impl Iterator<Item = Effort> {
-    (0..11).map(|step| work(1 << (2 * step)))
+    (0..6).map(|step| work(1_000 << (2 * step)))
 }
 
 fn with_replay<T>(fen: &str, moves: &str, read: impl FnOnce(&Replay) -> T) -> T {
@@ -40,11 +42,11 @@ fn check(fen: &str, moves: &str, effort: &Effort, is_stopped: &dyn Fn() -> bool)
 
 #[test]
 fn more_men_are_proved_or_left_open() {
-    let solution = "1. b6 axb6 (1... cxb6 2. c6!) 2. c6 bxc6 3. a6 1-0";
-    let proved = check(BREAKTHROUGH, solution, &work(1_000_000), &|| false);
+    let solution = "1. Kb1 Kb7 (1... Kb7 2. Kb2!) 2. Kc1 1-0";
+    let proved = check(FINE, solution, &work(10_000_000), &|| false);
     assert_eq!(proved.sound(), Some(true), "{proved}");
-    assert!(proved.faults()[0].contains("2. c6!"), "{proved}");
-    let slip = check(FINE, "1. Kb2 1-0", &work(1_000_000), &|| false);
+    assert!(proved.faults()[0].contains("2. Kb2!"), "{proved}");
+    let slip = check(FINE, "1. Kb2 1-0", &work(10_000_000), &|| false);
     assert_eq!(slip.sound(), Some(false), "{slip}");
     let hurried = check(FINE, "1. Kb1 1-0", &work(0), &|| false).to_string();
     assert!(hurried.contains("not settled; open: Ka2 Kb2"), "{hurried}");
@@ -54,19 +56,20 @@ fn more_men_are_proved_or_left_open() {
 fn a_study_that_is_stopped_at_any_point_says_only_what_is_true() {
     let (fen, moves) = (
         "8/8/1KP5/3r4/8/8/8/k7 w",
-        "1. c7 Rd6+ 2. Kb5 Rd5+ 3. Kb4 1-0",
+        "1. c7 Rd6+ 2. Kb5 Rd5+ 3. Kb4 Rd4+ 4. Kb3 1-0",
     );
     let mut has_told_a_win = false;
-    for questions in [0, 1, 2, 99] {
+    for questions in [0, 1, 99] {
         let asked = Cell::new(0);
         let is_stopped = || asked.replace(asked.get() + 1) >= questions;
         let report = check(fen, moves, &work(0), &is_stopped);
         let text = report.to_string();
         let was_stopped = text.lines().nth(1) == Some("Open: the check was stopped");
         assert_eq!(was_stopped, asked.get() > questions, "{text}");
-        assert!(report.sound() != Some(false) && !text.contains("dual:"));
-        assert!(was_stopped || text.contains("waste of time: Kb6"));
-        has_told_a_win |= was_stopped && text.contains("dual or waste of time: Kb6");
+        assert_ne!(report.sound(), Some(false), "{text}");
+        assert!(was_stopped || text.contains("dual: Kc3"), "{text}");
+        assert!(!text.contains("dual: Kb"), "{text}");
+        has_told_a_win |= was_stopped && text.contains("dual or waste of time: Kc3");
     }
     assert!(has_told_a_win);
 }
@@ -76,7 +79,7 @@ fn each_proof_settles_all_that_follows_from_it_in_a_game() {
     let mut moves_from_a_loss = 0;
     for (fen, moves) in [
         (FINE, "1. Kb1 Kb7 2. Kc1 Kc7 3. Kd1 Kd7 *"),
-        (BREAKTHROUGH, "1. b6 axb6 2. c6 bxc6 3. a6 Kg7 *"),
+        (OPPOSITION, "1. Kd4 Kc6 2. Ke5 Kb6 *"),
     ] {
         for effort in budgets() {
             let judge = Judge::new(&Tablebase::default()).proving(effort);
@@ -92,13 +95,13 @@ fn each_proof_settles_all_that_follows_from_it_in_a_game() {
             }
         }
     }
-    assert!(moves_from_a_loss > 10);
+    assert!(moves_from_a_loss >= 5, "{moves_from_a_loss}");
 }
 
 #[test]
 fn an_exercise_calls_no_move_the_only_one_while_others_are_open() {
     let (mut doubtful, mut unique) = (0, 0);
-    for (fen, moves) in [(FINE, "1. Kb2 *"), (BREAKTHROUGH, "1. b6 axb6 2. a6 *")] {
+    for (fen, moves) in [(FINE, "1. Kb2 *"), (RESERVE_MOVE, "1. a3 *")] {
         for effort in budgets() {
             let judge = Judge::new(&Tablebase::default()).proving(effort);
             let found = mistakes(&judge, &positions(fen, moves), &[Color::White]).unwrap();

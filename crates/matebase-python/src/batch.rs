@@ -1,13 +1,16 @@
 //! The values of many positions, on all cores.
 
+use std::io;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
 
-use matebase::{Error, Material, Position, Tablebase, Value};
+use matebase::{Error, Material, Position, Tablebase};
+use rayon::ThreadPoolBuilder;
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+use crate::value::{self, FoundValue};
 
 /// The positions that a thread takes at a time.
-const SHARE: usize = 64;
+const CHUNK: usize = 64;
 
 /// The positions come with their places in the batch, and so do the values, in any order.
 ///
@@ -17,43 +20,22 @@ pub fn values(
     threads: usize,
     mut positions: Vec<(usize, Position)>,
     tell: impl Fn(Material, f64) -> ControlFlow<()> + Send + Sync + Clone + 'static,
-) -> Vec<(usize, Result<Value, Error>)> {
-    // What is solved for one ending may not stay while others are.
+) -> io::Result<Vec<(usize, Result<FoundValue, Error>)>> {
+    // What is solved for one ending may not stay while others are. So the bridge hands the chunks out in order.
     positions.sort_by_cached_key(|(_, position)| position.material().to_string());
-    let shares: Vec<_> = positions.chunks(SHARE).collect();
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let mut values = Vec::new();
-        loop {
-            let number = next.fetch_add(1, Relaxed);
-            let done = number as f64 / shares.len() as f64;
-            let Some(share) = shares.get(number) else {
-                return values;
-            };
-            if tell(share[0].1.material(), done).is_break() {
-                return values;
-            }
-            let tell = tell.clone();
-            let tablebase = tablebase.watched(move |solving| tell(solving.material(), done));
-            values.extend(
-                share
-                    .iter()
-                    .map(|(place, position)| (*place, tablebase.value(position))),
-            );
-        }
+    let chunks = positions.chunks(CHUNK);
+    let total = chunks.len();
+    let pool = ThreadPoolBuilder::new().num_threads(total.clamp(1, threads));
+    let pool = pool.build().map_err(io::Error::other)?;
+    let work = |(number, chunk): (usize, &[(usize, Position)])| {
+        let (tell, done) = (tell.clone(), number as f64 / total as f64);
+        tell(chunk[0].1.material(), done).continue_value()?;
+        let tablebase = tablebase.watched(move |solving| tell(solving.material(), done));
+        let find = |(place, position): &(usize, _)| (*place, value::find(&tablebase, position));
+        Some(Vec::from_iter(chunk.iter().map(find)))
     };
-    thread::scope(|scope| {
-        let others: Vec<_> = (1..threads.min(shares.len()))
-            .map(|_| scope.spawn(work))
-            .collect();
-        let mut values = work();
-        for other in others {
-            values.extend(
-                other
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
-        }
-        values
-    })
+    Ok(pool.install(|| {
+        let found = chunks.enumerate().par_bridge().map(work);
+        found.while_some().flatten_iter().collect()
+    }))
 }

@@ -5,6 +5,7 @@ mod batch;
 mod errors;
 mod position;
 mod tablebase;
+mod value;
 mod waiting;
 
 use std::ffi::OsString;

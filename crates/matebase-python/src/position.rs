@@ -1,24 +1,46 @@
 //! Takes a position from Python: text in any form that the command reads, or a python-chess `Board`.
 
 use matebase::{Color, Man, Position, Role, Square};
-use matebase_coach::input::{InputError, check_variant, read_position};
+use matebase_coach::Game;
+use matebase_coach::input::{InputError, check_variant, read_game};
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{IntoPyDict, PyString};
 
 use crate::answers::warn;
-use crate::errors::{bad_input, exception, without_panic};
+use crate::errors::{self, bad_input, exception, without_panic};
 
+enum Given {
+    Text(Game),
+    Board,
+}
+
+/// The position alone, with no history.
 pub fn read(given: &Bound<'_, PyAny>) -> PyResult<Position> {
+    match recognise(given)? {
+        Given::Text(game) => Ok(game.now().clone()),
+        Given::Board => read_board(given),
+    }
+}
+
+/// The position with its history: a text's `moves`, or a board's move stack.
+pub fn read_with_history(given: &Bound<'_, PyAny>) -> PyResult<Game> {
+    match recognise(given)? {
+        Given::Text(game) => Ok(game),
+        Given::Board => read_move_stack(given),
+    }
+}
+
+fn recognise(given: &Bound<'_, PyAny>) -> PyResult<Given> {
     let py = given.py();
     if let Ok(text) = given.cast::<PyString>() {
-        return read_text(py, &text.to_string_lossy());
+        return read_text(py, &text.to_string_lossy()).map(Given::Text);
     }
     match given.getattr_opt(intern!(py, "uci_variant"))? {
         Some(variant) => {
             check_variant(variant.cast::<PyString>()?.to_str()?).map_err(bad_input)?;
-            read_board(given)
+            Ok(Given::Board)
         }
         None => Err(PyTypeError::new_err(format!(
             "a position is a str or a chess.Board, not {}",
@@ -27,18 +49,42 @@ pub fn read(given: &Bound<'_, PyAny>) -> PyResult<Position> {
     }
 }
 
-fn read_text(py: Python<'_>, text: &str) -> PyResult<Position> {
-    match without_panic(|| read_position(text))? {
-        Ok((position, notes)) => {
+fn read_text(py: Python<'_>, text: &str) -> PyResult<Game> {
+    match without_panic(|| read_game(text))? {
+        Ok((game, notes)) => {
             notes.iter().try_for_each(|note| warn(py, note))?;
-            Ok(position)
+            Ok(game)
         }
         Err(InputError::Position(error)) => Err(exception(error)),
         Err(error) => Err(bad_input(error)),
     }
 }
 
-/// From its bitboards, as `fen()` takes many times as long as a probe.
+/// Takes back the moves since the last capture or pawn move, on a copy of the board.
+fn read_move_stack(board: &Bound<'_, PyAny>) -> PyResult<Game> {
+    let py = board.py();
+    let now = read_board(board)?;
+    let stack = board.getattr(intern!(py, "move_stack"))?.len()?;
+    let plies = stack.min(now.clock() as usize);
+    let mut positions = vec![now];
+    if plies > 0 {
+        let keywords = [("stack", plies)].into_py_dict(py)?;
+        let copy = board.call_method("copy", (), Some(&keywords))?;
+        for _ in 0..plies {
+            copy.call_method0(intern!(py, "pop"))?;
+            match read_board(&copy) {
+                // A position that we refuse, as for a right to castle in Chess960, cannot stand again.
+                Err(error) if error.is_instance_of::<errors::InputError>(py) => {}
+                earlier => positions.push(earlier?),
+            }
+        }
+    }
+    let mut game = Game::new(positions.swap_remove(positions.len() - 1));
+    game.extend(positions.into_iter().rev());
+    Ok(game)
+}
+
+/// Reads the bitboards, as `fen()` takes many times as long as a probe.
 fn read_board(board: &Bound<'_, PyAny>) -> PyResult<Position> {
     let py = board.py();
     let [_, white]: [u64; 2] = board.getattr(intern!(py, "occupied_co"))?.extract()?;

@@ -8,15 +8,15 @@ use std::time::Duration;
 use matebase::{Color, Effort, Error, Material, Options, Prover, Tablebase};
 use matebase_coach::ending::{Search, StatsJson, read_man, read_pieces, read_result, read_turn};
 use matebase_coach::proof::ProofAnswer;
-use matebase_coach::words::UNCOUNTED;
-use matebase_coach::{Answer, Extras};
-use parking_lot::Mutex;
+use matebase_coach::words::{UNCOUNTED, printable};
+use matebase_coach::{Answer, Extras, Game, Judge, Judgement};
 use pyo3::exceptions::{PyException, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::answers::{Values, typed, warn};
 use crate::errors::{bad_argument, exception, without_panic};
+use crate::value::{self, FoundValue, lacks_dtz};
 use crate::waiting::wait_for;
 use crate::{batch, position};
 
@@ -25,27 +25,28 @@ type Callback<'py> = Option<Bound<'py, PyAny>>;
 /// Answers positions of up to five men exactly, solving what it lacks, and proves larger ones.
 ///
 /// Without a `folder` it touches no file, and solves only what a position can reach. With one it reads the tables
-/// there, and stores each that it lacks, unless `store` is false. `memory` is in bytes. Threads may share it.
+/// there, and stores each that it lacks, unless `store` is false. `syzygy` is a folder of Syzygy files, or several.
+/// If `build` is false, no answer solves a missing table. `memory` is in bytes. Threads may share it.
 #[pyclass(name = "Tablebase", module = "matebase", frozen)]
 pub struct PyTablebase {
     tablebase: Tablebase,
-    /// It refuses all that would take long.
+    /// A handle that refuses all that would take long.
     known: Tablebase,
     threads: usize,
     values: Values,
-    /// A running proof takes it out.
-    prover: Mutex<Option<Prover>>,
 }
 
 #[pymethods]
 impl PyTablebase {
     #[new]
-    #[pyo3(signature = (folder=None, threads=None, *, memory=None, store=true))]
+    #[pyo3(signature = (folder=None, threads=None, *, memory=None, store=true, syzygy=None, build=true))]
     fn new(
         folder: Option<PathBuf>,
         threads: Option<NonZeroUsize>,
         memory: Option<u64>,
         store: bool,
+        syzygy: Option<Bound<'_, PyAny>>,
+        build: bool,
     ) -> PyResult<PyTablebase> {
         let cores = std::thread::available_parallelism()?;
         let threads = threads.map_or(cores, |threads| threads.min(cores)).get();
@@ -57,6 +58,13 @@ impl PyTablebase {
             // The program may change its working folder.
             options = options.folder(std::path::absolute(folder)?);
         }
+        for folder in syzygy.as_ref().map_or(Ok(Vec::new()), read_folders)? {
+            let folder = std::path::absolute(folder).map_err(|cause| bad_argument("syzygy", cause));
+            options = options.syzygy(folder?);
+        }
+        if !build {
+            options = options.build_on_demand(0);
+        }
         if let Some(bytes) = memory {
             options = options.memory(bytes);
         }
@@ -66,16 +74,18 @@ impl PyTablebase {
             tablebase,
             threads,
             values: Values::default(),
-            prover: Mutex::default(),
         })
     }
 
-    /// The position's value for the side to move. This is the call for a search.
+    /// The position's value for the side to move, with no history. This is the call for a search.
     #[pyo3(signature = (position, *, progress=None))]
     fn value(&self, position: &Bound<'_, PyAny>, progress: Callback<'_>) -> PyResult<Py<PyAny>> {
         let py = position.py();
         let position = position::read(position)?;
-        let value = self.ask(py, &progress, |tablebase| tablebase.value(&position))?;
+        let value = match self.at_once(py, |known| known.value(&position))? {
+            Some(value) if !lacks_dtz(value) => FoundValue::Table(value),
+            _ => self.solve(py, &progress, |tablebase| value::find(tablebase, &position))?,
+        };
         self.values.get(py, value)
     }
 
@@ -116,11 +126,12 @@ impl PyTablebase {
         let mut values = wait_for(
             py,
             |news| report(&progress, news),
-            |line| {
-                let tell = move |material, fraction| line.tell((material, fraction));
+            |mailbox| {
+                let tell = move |material, fraction| mailbox.tell((material, fraction));
                 batch::values(&self.tablebase, self.threads, asked, tell)
             },
-        )?;
+        )??;
+        self.pass_on_notes(py)?;
         values.sort_unstable_by_key(|(place, _)| *place);
         for (place, value) in values {
             answers[place] = match value {
@@ -131,26 +142,34 @@ impl PyTablebase {
         Ok(answers)
     }
 
-    /// The values of the position and of every move, as `matebase probe --json` gives them.
-    #[pyo3(signature = (position, *, line=false, dtm50=false, progress=None))]
+    /// The values of the position and of every move, as `matebase probe --json` gives them. The history counts.
+    ///
+    /// With `prove`, a position beyond the tables is proved for up to so many seconds, and the answer is a `Proof`.
+    #[pyo3(signature = (position, *, line=false, dtm50=false, prove=None, progress=None))]
     fn probe(
         &self,
         position: &Bound<'_, PyAny>,
         line: bool,
         dtm50: bool,
+        prove: Option<f64>,
         progress: Callback<'_>,
     ) -> PyResult<Py<PyAny>> {
         let py = position.py();
-        let position = position::read(position)?;
-        let probe =
-            |tablebase: &Tablebase| Answer::probe(tablebase, &position, Extras { line, dtm50 });
-        // A handle that may not solve would leave a count out, and not fail.
-        let answer = if dtm50 {
-            self.solve(py, &progress, probe)?
-        } else {
-            self.ask(py, &progress, probe)?
-        };
-        if dtm50 && !answer.is_counted() {
+        let game = position::read_with_history(position)?;
+        let effort = prove.map(|time| effort_of("prove", time)).transpose()?;
+        let extras = Extras { line, dtm50 };
+        if let Some(Some(answer)) = self.at_once(py, |known| full_answer(known, &game, extras))? {
+            return typed(py, "_answer", &answer);
+        }
+        let (judgement, answer) = self.solve(py, &progress, |tablebase| {
+            let judge = extras.judge(tablebase, &game);
+            let judgement = effort
+                .into_iter()
+                .fold(judge, Judge::proving)
+                .judge_with_dtz(&game)?;
+            Answer::new(&judgement, extras).map(|answer| (judgement, answer))
+        })?;
+        if dtm50 && judgement.is_exact() && !judgement.is_counted() {
             warn(py, UNCOUNTED)?;
         }
         typed(py, "_answer", &answer)
@@ -159,47 +178,51 @@ impl PyTablebase {
     /// What can be proved, in `time` seconds, of a position with any number of pawns and up to three other pieces.
     ///
     /// `progress` is called with the proof so far. What is proved stays in memory for the next call.
-    #[pyo3(signature = (position, *, time=60.0, moves=false, check=false, progress=None))]
+    #[pyo3(signature = (position, *, time=60.0, moves=false, line=false, check=false, progress=None))]
     fn prove(
         &self,
         position: &Bound<'_, PyAny>,
         time: f64,
         moves: bool,
+        line: bool,
         check: bool,
         progress: Callback<'_>,
     ) -> PyResult<Py<PyAny>> {
         let py = position.py();
-        let position = position::read(position)?;
-        let time =
-            Duration::try_from_secs_f64(time).map_err(|cause| bad_argument("time", cause))?;
-        let mut effort = Effort::default().time(time);
+        let game = position::read_with_history(position)?;
+        let later = effort_of("time", time)?;
+        let mut effort = later.clone();
         if moves {
             effort = effort.every_move();
         }
         if check {
             effort = effort.check();
         }
-        let answer = |proof| typed(py, "_proof", &ProofAnswer::new(&position, &proof, moves));
-        let report = |so_far| match &progress {
-            Some(progress) => progress.call1((answer(so_far)?,)).map(drop),
-            None => Ok(()),
+        let report = |so_far| {
+            let Some(progress) = &progress else {
+                return Ok(());
+            };
+            let judged = Judge::quick(&self.known).judge_proof(&game, so_far);
+            let answer = ProofAnswer::new(&judged.map_err(exception)?, moves);
+            progress.call1((typed(py, "_proof", &answer)?,)).map(drop)
         };
-        let proof = wait_for(py, report, |line| {
-            let kept = || self.prover.lock();
-            let mut prover = kept()
-                .take()
-                .unwrap_or_else(|| Prover::new(&self.tablebase));
-            let effort = effort.on_progress(move |so_far| line.tell(so_far.clone()));
-            let proof = prover.prove(&position, &effort);
-            *kept() = Some(prover);
-            proof
+        let answer = wait_for(py, report, |mailbox| {
+            let stop = mailbox.clone();
+            let tablebase = self.tablebase.watched(move |_| stop.flow());
+            let effort = effort.on_progress(move |so_far| mailbox.tell(so_far.clone()));
+            let proof = Prover::new(&tablebase).prove(game.now(), &effort)?;
+            let judge = Extras::default().judge(&tablebase, &game).proving(later);
+            let judgement = judge.judge_proof(&game, proof)?;
+            let line = line.then(|| judgement.right_line(None)).transpose()?;
+            Ok(ProofAnswer::new(&judgement, moves).with_line(line.as_deref()))
         })?;
-        answer(proof.map_err(exception)?)
+        self.pass_on_notes(py)?;
+        typed(py, "_proof", &answer.map_err(exception)?)
     }
 
     /// Solves these endings whole, or all of up to so many `men`, with all that they need.
     ///
-    /// They are stored in the folder, or else kept in memory.
+    /// The tables are stored in the folder, or else kept in memory.
     #[pyo3(signature = (*materials, men=None, progress=None))]
     fn build(
         &self,
@@ -290,17 +313,14 @@ impl PyTablebase {
 }
 
 impl PyTablebase {
-    /// What is known is answered on the caller's thread, as starting another takes longer.
-    fn ask<T: Send>(
+    /// Asks on the caller's thread, as starting another takes longer than a look-up. `None` if the answer takes work.
+    fn at_once<T: Send>(
         &self,
         py: Python<'_>,
-        progress: &Callback<'_>,
-        question: impl Fn(&Tablebase) -> Result<T, Error> + Send + Sync,
-    ) -> PyResult<T> {
-        match py.detach(|| without_panic(|| question(&self.known)))? {
-            Err(Error::Missing { .. }) => self.solve(py, progress, question),
-            answer => answer.map_err(exception),
-        }
+        question: impl FnOnce(&Tablebase) -> Result<T, Error> + Send,
+    ) -> PyResult<Option<T>> {
+        let answer = py.detach(|| without_panic(|| question(&self.known)))?;
+        Error::unless_out_of_reach(answer).map_err(exception)
     }
 
     fn solve<T: Send>(
@@ -312,15 +332,51 @@ impl PyTablebase {
         let done = wait_for(
             py,
             |news| report(progress, news),
-            |line| {
+            |mailbox| {
                 work(
                     &self
                         .tablebase
-                        .watched(move |now| line.tell((now.material(), now.fraction()))),
+                        .watched(move |now| mailbox.tell((now.material(), now.fraction()))),
                 )
             },
         )?;
+        self.pass_on_notes(py)?;
         done.map_err(exception)
+    }
+
+    fn pass_on_notes(&self, py: Python<'_>) -> PyResult<()> {
+        let notes = self.tablebase.take_notes();
+        notes.iter().try_for_each(|note| warn(py, &printable(note)))
+    }
+}
+
+/// The answer of a handle that may not solve, unless one that may could say more.
+///
+/// Such a handle does not fail for want of a count, a DTZ or a way around a repetition, but does without.
+fn full_answer(known: &Tablebase, game: &Game, extras: Extras) -> Result<Option<Answer>, Error> {
+    if extras.line || game.has_repeated() {
+        return Ok(None);
+    }
+    let is_full = |judgement: &Judgement| {
+        let has_dtz = !judgement.proof().bounds().is_dtz_over_100();
+        judgement.is_exact() && judgement.is_counted() && has_dtz
+    };
+    let judgement = Some(extras.judge(known, game).judge(game)?).filter(is_full);
+    judgement
+        .map(|judgement| Answer::new(&judgement, extras))
+        .transpose()
+}
+
+fn effort_of(argument: &str, seconds: f64) -> PyResult<Effort> {
+    let time = Duration::try_from_secs_f64(seconds).map_err(|cause| bad_argument(argument, cause));
+    Ok(Effort::default().time(time?))
+}
+
+/// One folder, or an iterable of them.
+fn read_folders(given: &Bound<'_, PyAny>) -> PyResult<Vec<PathBuf>> {
+    match given.extract() {
+        Ok(folder) => Ok(vec![folder]),
+        Err(_) => given.try_iter()?.map(|folder| folder?.extract()).collect(),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Long work runs on a thread of its own. The caller's waits without the GIL, hears Ctrl-C, and reports progress.
+//! Long work runs on a thread of its own. The caller's thread waits without the GIL, hears Ctrl-C, and reports progress.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -14,16 +14,21 @@ use crate::errors::panicked;
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
-/// The work's end of the line to its caller.
-pub struct Line<News> {
+/// Where the work leaves its latest news for the caller, and learns that it is to stop.
+pub struct Mailbox<News> {
     latest: Mutex<Option<News>>,
     is_stopped: AtomicBool,
 }
 
-impl<News> Line<News> {
+impl<News> Mailbox<News> {
     /// Replaces what the caller has not yet heard, and says whether to go on.
     pub fn tell(&self, news: News) -> ControlFlow<()> {
         self.replace(Some(news));
+        self.flow()
+    }
+
+    /// Whether to go on.
+    pub fn flow(&self) -> ControlFlow<()> {
         if self.is_stopped.load(Relaxed) {
             ControlFlow::Break(())
         } else {
@@ -41,9 +46,9 @@ impl<News> Line<News> {
 pub fn wait_for<News: Send, T: Send>(
     py: Python<'_>,
     report: impl Fn(News) -> PyResult<()>,
-    work: impl FnOnce(Arc<Line<News>>) -> T + Send,
+    work: impl FnOnce(Arc<Mailbox<News>>) -> T + Send,
 ) -> PyResult<T> {
-    let line = Arc::new(Line {
+    let mailbox = Arc::new(Mailbox {
         latest: Mutex::new(None),
         is_stopped: AtomicBool::new(false),
     });
@@ -51,7 +56,7 @@ pub fn wait_for<News: Send, T: Send>(
     thread::scope(|scope| {
         let worker = thread::Builder::new().spawn_scoped(scope, || {
             let _running = running;
-            work(line.clone())
+            work(mailbox.clone())
         })?;
         let mut heard = Ok(());
         loop {
@@ -59,8 +64,8 @@ pub fn wait_for<News: Send, T: Send>(
             let waited = py.detach(move || ended.recv_timeout(LOOK_EVERY));
             heard = heard
                 .and_then(|()| py.check_signals())
-                .and_then(|()| line.replace(None).map_or(Ok(()), &report));
-            line.is_stopped.store(heard.is_err(), Relaxed);
+                .and_then(|()| mailbox.replace(None).map_or(Ok(()), &report));
+            mailbox.is_stopped.store(heard.is_err(), Relaxed);
             if waited != Err(RecvTimeoutError::Timeout) {
                 return heard.and(worker.join().map_err(panicked));
             }

@@ -44,11 +44,11 @@ pub(super) fn check_line(
     let mut others = Vec::new();
     for (replaces, &before) in own.iter().enumerate() {
         let ply = plies[before];
+        let mut alternatives =
+            results.moves(&line[before], |bounds| stipulation.is_met(bounds).is_some())?;
         let after = results.bounds(&ply.after, side)?;
         let mut checked = MoveReport::new(before + 1, ply, tree, stipulation, after);
         checked.is_refused = Prover::accepts(&line[before]).is_err();
-        let mut alternatives =
-            results.moves(&line[before], |bounds| stipulation.is_met(bounds).is_some())?;
         alternatives.sort_by(|(a, _), (b, _)| a.san().cmp(b.san()));
         for (legal, bounds) in alternatives
             .into_iter()
