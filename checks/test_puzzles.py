@@ -4,6 +4,7 @@ import json
 import random
 import re
 import subprocess
+from pathlib import Path
 
 import chess
 import chess.pgn
@@ -69,6 +70,19 @@ def test_a_win_goes_to_mate_and_a_draw_is_tested(written):
         end = game.end().board()
         assert end.is_checkmate() == ("and win" in game.comment)
         assert game.headers["Result"] == ("*" if game.turn() == chess.BLACK or any(end.legal_moves) else end.result())
+
+
+def test_proofs_give_the_exercises_of_the_tables(tmp_path: Path) -> None:
+    rng = random.Random(2)
+    games = "\n\n".join(str(random_game(rng, ["KPkp", "KPPk"])) for _ in range(12)).encode()
+    exact = {game.headers["FEN"]: game for game in read(matebase("puzzles", stdin=games).decode())}
+    options = ["--men", 3, "--prove", "1m", "--no-store", "--tables", tmp_path]
+    proved = read(matebase("puzzles", *options, stdin=games).decode())
+    assert len(proved) == len(exact) > 3
+    for game in proved:
+        twin = exact[game.headers["FEN"]]
+        assert {node.move for node in game.variations} <= {node.move for node in twin.variations}
+        assert game.end().board().is_checkmate() or "and win" not in game.comment
 
 
 def test_they_are_cut_apart_as_lichess_does_and_pgn_extract_reads_them(written):

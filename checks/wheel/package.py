@@ -55,7 +55,10 @@ def test_known_answers_from_text_and_from_boards(name):
         assert answer == tablebase.probe(chess.Board(row["fen"]))
         assert value == tablebase.value(row["fen"]) == matebase.Value(*dataclasses.astuple(answer)[:4])
         assert (answer.result, str(answer.dtm).replace("None", "-")) == (row["result"], row["dtm"])
-        assert (" ".join(answer.best) or "-") == row["best"]
+        # The known best moves ignore the clock.
+        quickest = sorted(move.san for move in answer.moves if (move.result, move.dtm) == (answer.result, answer.dtm))
+        assert (" ".join(quickest) or "-") == row["best"]
+        assert answer.best == quickest or chess.Board(row["fen"]).halfmove_clock + answer.dtm > 100
 
 
 def test_answers_have_the_names_and_values_of_the_json():

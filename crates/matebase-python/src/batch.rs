@@ -32,7 +32,10 @@ pub fn values(
         tell(chunk[0].1.material(), done).continue_value()?;
         let tablebase = tablebase.watched(move |solving| tell(solving.material(), done));
         let find = |(place, position): &(usize, _)| (*place, value::find(&tablebase, position));
-        Some(Vec::from_iter(chunk.iter().map(find)))
+        let values = chunk.iter().map(find);
+        Some(Vec::from_iter(values.take_while(|(_, value)| {
+            !matches!(value, Err(Error::Cancelled))
+        })))
     };
     Ok(pool.install(|| {
         let found = chunks.enumerate().par_bridge().map(work);
