@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use matebase::Outcome;
+use matebase::{Bounds, Outcome};
 use serde::Serialize;
 
-use super::results::Span;
-use super::stipulation::{Source, Stipulation};
+use super::results::clause;
+use super::stipulation::{StipulatedBy, Stipulation};
 use crate::pgn::{Ply, Tree};
 use crate::words::count;
 
@@ -16,9 +16,9 @@ use crate::words::count;
 pub struct Report {
     stipulation: String,
     side: String,
-    stipulated_by: Source,
+    stipulated_by: StipulatedBy,
     sound: Option<bool>,
-    moves: Vec<Checked>,
+    moves: Vec<MoveReport>,
     faults: Vec<String>,
     main_lines: Vec<MainLine>,
     open: Vec<String>,
@@ -28,6 +28,9 @@ pub struct Report {
     truth: Option<String>,
     #[serde(skip)]
     task: String,
+    /// So many of the first of `open` are no claims, but why work was left undone.
+    #[serde(skip)]
+    obstacles: usize,
 }
 
 /// What a walk through a study's lines has found.
@@ -35,37 +38,44 @@ pub struct Report {
 pub(super) struct Findings {
     /// The game's own main line comes first.
     pub lines: Vec<MainLine>,
-    /// Whether each of the defender's moves in them holds, if he has something to hold.
+    /// Whether each of the defender's moves in the main lines holds, if he has something to hold.
     pub defences: Vec<Option<bool>>,
+    /// A main line has a move that cannot be played.
+    pub breaks_off: bool,
     pub faults: Vec<String>,
     pub open: Vec<String>,
+    /// Why work was left undone.
+    pub obstacles: Vec<String>,
 }
 
 #[derive(Serialize)]
 pub(super) struct MainLine {
     /// The move with which it branches off.
     pub first: String,
-    pub moves: Vec<Checked>,
+    pub moves: Vec<MoveReport>,
 }
 
 /// A move of a main line. The lists are of SAN, in ASCII order.
 #[derive(Serialize)]
-pub(super) struct Checked {
-    /// From 1.
+pub(super) struct MoveReport {
+    /// The move's place in the line, from 1.
     pub ply: usize,
     san: String,
     pub duals: Vec<String>,
     pub wastes: Vec<String>,
     keeps: Option<bool>,
-    /// By dual, the ply after which it is back in the line.
+    /// The ply after which each dual is back in the line.
     rejoins: BTreeMap<String, usize>,
-    /// The moves that its variations mark as duals or cooks.
+    /// The moves that the study's variations mark as duals or cooks.
     known: Vec<String>,
     pub duals_or_wastes: Vec<String>,
     pub open: Vec<String>,
+    /// The prover refuses the position before the move, so that the open moves were never tried.
+    #[serde(skip)]
+    pub is_refused: bool,
     #[serde(skip)]
     name: String,
-    /// What the position after it is worth.
+    /// What the position after the move is worth.
     #[serde(skip)]
     truth: String,
     /// The names of the plies in `rejoins`.
@@ -73,14 +83,14 @@ pub(super) struct Checked {
     names: BTreeMap<usize, String>,
 }
 
-impl Checked {
+impl MoveReport {
     pub fn new(
         number: usize,
         ply: &Ply,
         tree: &Tree,
         stipulation: Stipulation,
-        after: Span,
-    ) -> Checked {
+        after: Bounds,
+    ) -> MoveReport {
         let others = ply
             .alternatives
             .iter()
@@ -88,7 +98,7 @@ impl Checked {
         let known = others.filter(|other| other.is_known_dual());
         let mut known: Vec<String> = known.map(|other| other.san.clone()).collect();
         known.sort_unstable();
-        Checked {
+        MoveReport {
             ply: number,
             san: ply.san.clone(),
             duals: Vec::new(),
@@ -98,8 +108,9 @@ impl Checked {
             known,
             duals_or_wastes: Vec::new(),
             open: Vec::new(),
+            is_refused: false,
             name: ply.name(),
-            truth: after.to_string(),
+            truth: clause(after, stipulation.side),
             names: BTreeMap::new(),
         }
     }
@@ -129,7 +140,7 @@ impl Checked {
     }
 }
 
-impl fmt::Display for Checked {
+impl fmt::Display for MoveReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = match self.keeps {
             Some(true) => Vec::new(),
@@ -144,9 +155,13 @@ impl fmt::Display for Checked {
         for (kind, moves) in [
             ("waste of time", &self.wastes),
             ("dual or waste of time", &self.duals_or_wastes),
-            ("open", &self.open),
         ] {
             parts.extend((!moves.is_empty()).then(|| format!("{kind}: {}", moves.join(" "))));
+        }
+        match (self.open.is_empty(), self.is_refused) {
+            (true, _) => {}
+            (false, true) => parts.push("other moves not checked".into()),
+            (false, false) => parts.push(format!("open: {}", self.open.join(" "))),
         }
         if parts.is_empty() {
             parts.push("only move".into());
@@ -156,17 +171,19 @@ impl fmt::Display for Checked {
 }
 
 impl Report {
-    pub(super) fn new(stipulation: Stipulation, start: Span, findings: Findings) -> Report {
-        let Stipulation { side, goal, source } = stipulation;
+    pub(super) fn new(stipulation: Stipulation, start: Bounds, findings: Findings) -> Report {
+        let Stipulation { side, goal, by } = stipulation;
         let Findings {
             mut lines,
             defences,
+            breaks_off,
             faults,
             mut open,
+            obstacles,
         } = findings;
-        let result = start.outcome(side);
+        let result = start.result();
         // A study to draw in which White wins is unsound too.
-        let holds = match start.range(side).contains(&goal) {
+        let holds = match (start.at_least()..=start.at_most()).contains(&goal) {
             true => result.map(|_| true),
             false => Some(false),
         };
@@ -182,27 +199,28 @@ impl Report {
             .map(|checked| checked.keeps);
         let claims: Vec<Option<bool>> = keeps
             .chain(defences)
-            .chain([holds, has_solution.then_some(true)])
+            .chain([holds, (has_solution && !breaks_off).then_some(true)])
             .collect();
         let is_unsound = claims.contains(&Some(false));
         Report {
             stipulation: goal.to_string(),
             side: side.to_string().to_lowercase(),
-            stipulated_by: source,
+            stipulated_by: by,
             sound: (is_unsound || !claims.contains(&None)).then_some(!is_unsound),
             moves: lines.remove(0).moves,
             faults,
             main_lines: lines,
-            open,
+            obstacles: obstacles.len(),
+            open: [obstacles, open].concat(),
             result: result.as_ref().map(Outcome::to_string),
-            truth: (holds != Some(true) || !has_solution).then(|| start.to_string()),
+            truth: (holds != Some(true) || !has_solution).then(|| clause(start, side)),
             task: format!("{side} to {goal}"),
         }
     }
 
     /// Whether the stipulation holds, and both sides' moves in the main lines keep that result.
     ///
-    /// `None` if that is not settled, or there are no moves.
+    /// `None` if that is not settled, if there are no moves, or if a main line breaks off at a bad move.
     pub fn sound(&self) -> Option<bool> {
         self.sound
     }
@@ -212,12 +230,12 @@ impl Report {
         &self.faults
     }
 
-    fn all_moves(&self) -> impl Iterator<Item = &Checked> {
+    fn all_moves(&self) -> impl Iterator<Item = &MoveReport> {
         let others = self.main_lines.iter().flat_map(|line| &line.moves);
         self.moves.iter().chain(others)
     }
 
-    /// Those of a move that fails are no duals to a reader, but what should be played.
+    /// The number of duals. The alternatives to a move that fails are none to a reader, but what should be played.
     fn duals(&self) -> usize {
         let keeping = self
             .all_moves()
@@ -226,7 +244,7 @@ impl Report {
     }
 
     fn is_open(&self) -> bool {
-        self.sound.is_none() || !self.open.is_empty() || self.all_moves().any(Checked::is_open)
+        self.sound.is_none() || !self.open.is_empty() || self.all_moves().any(MoveReport::is_open)
     }
 }
 
@@ -246,13 +264,17 @@ impl fmt::Display for Report {
         if let Some(truth) = &self.truth {
             write!(f, ". At the start, {truth}")?;
         }
-        if self.stipulated_by == Source::Start {
+        if self.stipulated_by == StipulatedBy::Start {
             write!(
                 f,
                 ". It has no stipulation, so the start's true result is taken"
             )?;
         }
         writeln!(f, ".")?;
+        let (obstacles, open) = self.open.split_at(self.obstacles);
+        obstacles
+            .iter()
+            .try_for_each(|cause| writeln!(f, "Open: {cause}"))?;
         self.moves
             .iter()
             .try_for_each(|checked| writeln!(f, "{checked}"))?;
@@ -265,8 +287,7 @@ impl fmt::Display for Report {
         self.faults
             .iter()
             .try_for_each(|fault| writeln!(f, "Fault: {fault}"))?;
-        self.open
-            .iter()
+        open.iter()
             .try_for_each(|claim| writeln!(f, "Open: {claim}"))
     }
 }
