@@ -38,8 +38,8 @@ pub struct GameArgs {
 
 #[derive(clap::Args)]
 pub struct EndingArgs {
-    /// Judge from the first position with so few men; six need stored tables or Syzygy files
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..=6))]
+    /// Judge from the first position with so few men; six need stored tables or Syzygy files, and seven the latter
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..=7))]
     men: u8,
     /// Also judge larger endings where that can be proved, in so much time for each position, such as 10s
     #[arg(long, value_name = "TIME", value_parser = parse_time)]

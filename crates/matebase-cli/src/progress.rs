@@ -1,6 +1,5 @@
 //! A progress bar for work that turns out to take over a second.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +7,9 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use matebase::{Options, Progress};
 use parking_lot::Mutex;
 
-const PATIENCE: Duration = Duration::from_secs(1);
+use crate::interrupt;
+
+const SHOW_AFTER: Duration = Duration::from_secs(1);
 const STEPS: u64 = 10_000;
 
 /// The bar of the job that is running, if any. indicatif draws only on a terminal.
@@ -16,11 +17,12 @@ const STEPS: u64 = 10_000;
 pub struct Bar(Arc<Mutex<Option<ProgressBar>>>);
 
 impl Bar {
+    /// The work also ends once a Ctrl-C that was caught has stopped it.
     pub fn watch(&self, options: Options) -> Options {
         let bar = self.clone();
         options.on_progress(move |progress| {
             bar.show(progress);
-            ControlFlow::Continue(())
+            interrupt::flow()
         })
     }
 
@@ -48,7 +50,7 @@ fn start() -> ProgressBar {
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let later = bar.downgrade();
     std::thread::spawn(move || {
-        std::thread::sleep(PATIENCE);
+        std::thread::sleep(SHOW_AFTER);
         if let Some(bar) = later.upgrade().filter(|bar| !bar.is_finished()) {
             bar.set_draw_target(ProgressDrawTarget::stderr());
             bar.tick();

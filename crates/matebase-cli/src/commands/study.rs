@@ -54,10 +54,7 @@ impl Writer for Studies<'_> {
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String> {
         let study = Study::read(replay, self.args.stipulation)?;
         let effort = Effort::default().time(self.args.time);
-        let check = |tablebase: &Tablebase| {
-            let tablebase = tablebase.watched(|_| interrupt::flow());
-            study.check(&tablebase, &effort, &interrupt::is_stopped)
-        };
+        let check = |tablebase: &Tablebase| study.check(tablebase, &effort, &interrupt::is_stopped);
         let report = interrupt::stoppable(|| reader.oracle().answer(check))??;
         self.summary.add(&report);
         let game = reader.number();
