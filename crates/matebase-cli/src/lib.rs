@@ -15,6 +15,7 @@ mod progress;
 mod report;
 mod server;
 mod status;
+mod storing;
 mod tables;
 mod uci;
 mod unpack;

@@ -1,18 +1,19 @@
 //! The tablebase as the commands use it: with a progress bar, with its notes passed on, and with its storing announced.
 
-use bytesize::ByteSize;
+use std::path::PathBuf;
+
 use matebase::{Error, Material, Tablebase};
 use matebase_coach::sizes::ON_THE_SPOT;
 
 use crate::progress::Bar;
 use crate::status::note;
-use crate::tables::{Sources, shown};
+use crate::storing::announce;
+use crate::tables::Sources;
 use crate::words::{count, estimate};
 
 pub struct Oracle {
     tablebase: Tablebase,
-    /// The table folder, as it is shown.
-    folder: String,
+    folder: PathBuf,
     bar: Bar,
     /// It ends with the first failure to write, as the next would fail too.
     is_storing: bool,
@@ -25,7 +26,7 @@ impl Oracle {
         let options = bar.watch(sources.options()?);
         Ok(Oracle {
             tablebase: Tablebase::new(options.build_on_demand(men).answer_first()),
-            folder: shown(&sources.tables.folder()?),
+            folder: sources.tables.folder()?,
             bar,
             is_storing: men > 0,
         })
@@ -56,7 +57,7 @@ impl Oracle {
         question: impl FnOnce(&Tablebase) -> Result<T, Error>,
     ) -> anyhow::Result<T> {
         if material.men() <= ON_THE_SPOT {
-            self.announce(&[material], "first");
+            announce(&self.tablebase, &self.folder, &[material], "first");
         }
         self.answer(question)
     }
@@ -81,7 +82,9 @@ impl Oracle {
         if !self.is_storing || endings.is_empty() {
             return;
         }
-        self.announce(
+        announce(
+            &self.tablebase,
+            &self.folder,
             endings,
             "for next time; Ctrl-C is safe, and --no-store skips this",
         );
@@ -100,19 +103,6 @@ impl Oracle {
                 }
                 Err(error) => note(format_args!("{material} is not stored: {error}")),
             }
-        }
-    }
-
-    /// Says where tables are about to be stored unasked, and how much that is.
-    fn announce(&self, endings: &[Material], why: &str) {
-        if let Ok(plan) = self.tablebase.plan(endings)
-            && !plan.missing().is_empty()
-        {
-            let (tables, size) = (count(plan.missing().len(), "table"), ByteSize(plan.disk()));
-            note(format_args!(
-                "storing {tables} of about {size} in {} {why}",
-                self.folder
-            ));
         }
     }
 

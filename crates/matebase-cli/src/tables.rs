@@ -52,12 +52,16 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn options(&self) -> anyhow::Result<Options> {
+    pub fn syzygy_folders(&self) -> Vec<PathBuf> {
         let from_environment =
             std::env::var_os("MATEBASE_SYZYGY").filter(|_| self.syzygy.is_empty());
         let lists = self.syzygy.iter().chain(&from_environment);
         let folders = lists.flat_map(std::env::split_paths);
-        let folders = folders.filter(|folder| !folder.as_os_str().is_empty());
+        Vec::from_iter(folders.filter(|folder| !folder.as_os_str().is_empty()))
+    }
+
+    pub fn options(&self) -> anyhow::Result<Options> {
+        let folders = self.syzygy_folders().into_iter();
         Ok(folders.fold(self.tables.options()?, Options::syzygy))
     }
 }

@@ -16,9 +16,10 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use anyhow::Context;
+use axum::extract::State;
 use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, RETRY_AFTER};
 use axum::http::{HeaderValue, StatusCode};
-use axum::middleware::map_response;
+use axum::middleware::{map_response, map_response_with_state};
 use axum::response::{IntoResponse, Response};
 use matebase::Material;
 use matebase_coach::page::Page;
@@ -28,16 +29,17 @@ use tokio::net::TcpListener;
 use tokio::task::AbortHandle;
 
 use self::bodies::Budget;
-use self::queue::{Kind, Queue, Refused, Watch};
+use self::queue::{Purpose, Queue, Refused, Supervisor};
 use self::readers::Readers;
-use self::store::Store;
-use crate::tables::Tables;
+use self::store::ServedTables;
+use crate::tables::Sources;
 
 /// Serve a board to explore and drill endings, and the Lichess tablebase API
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   matebase serve
-  matebase serve --listen 127.0.0.1:8080 --build")]
+  matebase serve --listen 127.0.0.1:8080 --build
+  matebase serve --syzygy /data/syzygy")]
 pub struct Args {
     /// The address and port; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:9000")]
@@ -46,11 +48,11 @@ pub struct Args {
     #[arg(long)]
     build: bool,
     #[command(flatten)]
-    tables: Tables,
+    sources: Sources,
 }
 
 struct Server {
-    store: Store,
+    store: ServedTables,
     queue: Queue,
     page: Page,
     /// Stored positions, pasted text and files of games each have their own threads, so none waits for a slower sort.
@@ -77,13 +79,13 @@ impl Server {
     /// Does work on an ending in the queue, for as long as the client waits.
     async fn solve<T: Send + 'static>(
         self: &Arc<Server>,
-        kind: Kind,
+        purpose: Purpose,
         material: Material,
-        work: impl FnOnce(&Arc<Server>, &Watch) -> T + Send + 'static,
+        work: impl FnOnce(&Arc<Server>, &Supervisor) -> T + Send + 'static,
     ) -> Result<T, Refused> {
         let server = self.clone();
-        let job = move |watch: &Watch| work(&server, watch);
-        self.queue.run(kind, material, job).await
+        let job = move |supervisor: &Supervisor| work(&server, supervisor);
+        self.queue.run(purpose, material, job).await
     }
 
     /// Has a table built in the background, if it is missing and may be built.
@@ -91,9 +93,14 @@ impl Server {
         if material.men() > ON_THE_SPOT || !self.store.should_build(material) {
             return Ok(());
         }
+        self.queue_build(material)
+    }
+
+    /// Has a table built in the background, even if that has failed lately.
+    fn queue_build(self: &Arc<Server>, material: Material) -> Result<(), Refused> {
         let server = self.clone();
-        // A failure is kept by the store, and a stop needs no answer.
-        let build = move |watch: &Watch| drop(server.store.build(watch, material));
+        // A failure is kept by the tablebase, and a stop needs no answer.
+        let build = move |supervisor: &Supervisor| drop(server.store.build(supervisor, material));
         self.queue.store(material, build)
     }
 }
@@ -119,6 +126,11 @@ async fn share_refusals(mut response: Response) -> Response {
     response
 }
 
+async fn log_notes(State(server): State<Arc<Server>>, response: Response) -> Response {
+    server.store.log_notes();
+    response
+}
+
 pub fn run(args: &Args) -> anyhow::Result<()> {
     // Each thread costs address space, of which a small machine may have little.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -133,8 +145,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             .await
             .with_context(|| format!("cannot listen on {}", args.listen))?;
         let address = listener.local_addr()?;
-        let server = Server {
-            store: Store::new(&args.tables)?,
+        let server = Arc::new(Server {
+            store: ServedTables::new(&args.sources)?,
             queue: Queue::default(),
             page: Page::default(),
             lookups: Readers::new(lookups),
@@ -144,11 +156,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             proof_expiry: Mutex::default(),
             api_builds: args.build,
             on_loopback: address.ip().is_loopback(),
-        };
+        });
         let routes = lichess::routes()
             .merge(board::routes(server.on_loopback))
             .layer(map_response(share_refusals))
-            .with_state(Arc::new(server));
+            .layer(map_response_with_state(server.clone(), log_notes))
+            .with_state(server);
         writeln!(io::stdout(), "Serving on http://{address}/")?;
         connections::serve(listener, routes).await
     })

@@ -1,6 +1,6 @@
 //! The one queue that all solving goes through.
 //!
-//! It has three lanes, each of which runs one job at a time, in order of arrival: small endings, large ones that a
+//! It has three tracks, each of which runs one job at a time, in order of arrival: small endings, large ones that a
 //! client waits for, and large tables to store. So no job waits behind one of a slower sort.
 
 use std::collections::VecDeque;
@@ -14,20 +14,20 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use tokio::sync::oneshot;
 
-/// The most jobs in a lane. Clients that wait thus hold at most half of the connections.
+/// The most jobs on a track. Clients that wait thus hold at most half of the connections.
 const LONGEST: usize = 128;
 
 #[derive(Default)]
 pub struct Queue {
-    small: Lane,
-    large: Lane,
-    storing: Lane,
+    small: Track,
+    large: Track,
+    storing: Track,
 }
 
 /// What a job is for.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum Purpose {
     /// The values or counts of one position.
     Answer,
     /// A pass over a whole ending.
@@ -38,11 +38,13 @@ pub enum Kind {
     Store,
 }
 
+pub use Purpose as Kind;
+
 /// What a job is doing, for those who watch.
 #[derive(Clone, Copy)]
-pub struct Status {
+pub struct JobStatus {
     pub material: Material,
-    pub kind: Kind,
+    pub purpose: Purpose,
     /// The share that is done, from 0 to 1, or `None` while it waits.
     pub progress: Option<f64>,
 }
@@ -55,53 +57,54 @@ pub enum Refused {
     Panicked,
 }
 
-/// A job's link to the queue.
+/// A job's link to the queue, which hears its progress and may stop it.
 #[derive(Clone)]
-pub struct Watch {
-    lane: Lane,
+pub struct Supervisor {
+    track: Track,
     id: u64,
     most_men: usize,
 }
 
-type Work = Box<dyn FnOnce(&Watch) + Send>;
+type BoxedWork = Box<dyn FnOnce(&Supervisor) + Send>;
 
-struct Job {
+struct QueuedJob {
     id: u64,
-    status: Status,
-    /// `None` once it runs.
-    work: Option<Work>,
+    status: JobStatus,
+    /// `None` once the job runs.
+    work: Option<BoxedWork>,
 }
 
 #[derive(Clone, Default)]
-struct Lane(Arc<Mutex<Line>>);
+struct Track(Arc<Mutex<Backlog>>);
 
 #[derive(Default)]
-struct Line {
-    /// With the running one. To take a job out is to cancel it.
-    jobs: VecDeque<Job>,
+struct Backlog {
+    /// The running job comes first. To take a job out is to cancel it.
+    jobs: VecDeque<QueuedJob>,
     last_id: u64,
-    /// A lane has a thread only while it has work, as even an idle one holds address space.
+    /// A track has a thread only while it has work, as even an idle one holds address space.
     has_thread: bool,
 }
 
 /// Withdraws a job when its client goes.
-struct Ticket(Watch);
+struct Ticket(Supervisor);
 
 impl Queue {
     /// Does work on an ending, in its turn. Dropping the future cancels the work.
     pub async fn run<T: Send + 'static>(
         &self,
-        kind: Kind,
+        purpose: Purpose,
         material: Material,
-        work: impl FnOnce(&Watch) -> T + Send + 'static,
+        work: impl FnOnce(&Supervisor) -> T + Send + 'static,
     ) -> Result<T, Refused> {
         let (sender, receiver) = oneshot::channel();
         // If the client has gone, nobody wants the answer.
-        let work = move |watch: &Watch| drop(sender.send(work(watch)));
-        let _ticket = Ticket(
-            self.lane(kind, material)
-                .add(kind, material, Box::new(work))?,
-        );
+        let work = move |supervisor: &Supervisor| drop(sender.send(work(supervisor)));
+        let _ticket = Ticket(self.track(purpose, material).add(
+            purpose,
+            material,
+            Box::new(work),
+        )?);
         receiver.await.map_err(|_| Refused::Panicked)
     }
 
@@ -109,49 +112,51 @@ impl Queue {
     pub fn store(
         &self,
         material: Material,
-        work: impl FnOnce(&Watch) + Send + 'static,
+        work: impl FnOnce(&Supervisor) + Send + 'static,
     ) -> Result<(), Refused> {
-        let lane = self.lane(Kind::Store, material);
-        lane.add(Kind::Store, material, Box::new(work)).map(drop)
+        let track = self.track(Purpose::Store, material);
+        track
+            .add(Purpose::Store, material, Box::new(work))
+            .map(drop)
     }
 
     pub fn stop_storing(&self, material: Material) {
-        let mut line = self.lane(Kind::Store, material).line();
-        line.jobs.retain(|job| !job.stores(material));
+        let mut backlog = self.track(Purpose::Store, material).backlog();
+        backlog.jobs.retain(|job| !job.status.stores(material));
     }
 
-    /// Every job, lane by lane.
-    pub fn jobs(&self) -> Vec<Status> {
+    /// Every job, track by track.
+    pub fn jobs(&self) -> Vec<JobStatus> {
         let mut jobs = Vec::new();
-        for lane in [&self.storing, &self.large, &self.small] {
-            jobs.extend(lane.line().jobs.iter().map(|job| job.status));
+        for track in [&self.storing, &self.large, &self.small] {
+            jobs.extend(track.backlog().jobs.iter().map(|job| job.status));
         }
         jobs
     }
 
-    fn lane(&self, kind: Kind, material: Material) -> &Lane {
-        match kind {
-            Kind::Proof => &self.large,
+    fn track(&self, purpose: Purpose, material: Material) -> &Track {
+        match purpose {
+            Purpose::Proof => &self.large,
             _ if material.men() <= SMALL => &self.small,
-            Kind::Answer | Kind::Scan => &self.large,
-            Kind::Store => &self.storing,
+            Purpose::Answer | Purpose::Scan => &self.large,
+            Purpose::Store => &self.storing,
         }
     }
 }
 
-impl Watch {
-    /// A handle that reports to the queue, stops when the job must, and keeps to the lane's size of ending.
+impl Supervisor {
+    /// A handle that reports to the queue, stops when the job must, and keeps to the track's size of ending.
     pub fn over(&self, tablebase: &Tablebase) -> Tablebase {
-        let watch = self.clone();
+        let supervisor = self.clone();
         tablebase
             .solving_up_to(self.most_men)
-            .watched(move |progress| watch.report(progress.fraction()))
+            .watched(move |progress| supervisor.report(progress.fraction()))
     }
 
     /// Takes the share that is done, and breaks if the job has been cancelled.
     pub fn report(&self, fraction: f64) -> ControlFlow<()> {
-        let mut line = self.lane.line();
-        let Some(job) = line.jobs.iter_mut().find(|job| job.id == self.id) else {
+        let mut backlog = self.track.backlog();
+        let Some(job) = backlog.jobs.iter_mut().find(|job| job.id == self.id) else {
             return ControlFlow::Break(());
         };
         job.status.progress = Some(fraction);
@@ -159,7 +164,7 @@ impl Watch {
     }
 
     fn withdraw(&self) {
-        self.lane.line().jobs.retain(|job| job.id != self.id);
+        self.track.backlog().jobs.retain(|job| job.id != self.id);
     }
 }
 
@@ -169,71 +174,76 @@ impl Drop for Ticket {
     }
 }
 
-impl Job {
-    fn stores(&self, material: Material) -> bool {
-        self.status.kind == Kind::Store && self.status.material == material
+impl JobStatus {
+    pub fn stores(&self, material: Material) -> bool {
+        self.purpose == Purpose::Store && self.material == material
     }
 }
 
-impl Lane {
-    fn add(&self, kind: Kind, material: Material, work: Work) -> Result<Watch, Refused> {
-        let mut line = self.line();
-        let same = line.jobs.iter().find(|job| job.stores(material));
-        if let Some(job) = same.filter(|_| kind == Kind::Store) {
-            return Ok(self.watch(job));
+impl Track {
+    fn add(
+        &self,
+        purpose: Purpose,
+        material: Material,
+        work: BoxedWork,
+    ) -> Result<Supervisor, Refused> {
+        let mut backlog = self.backlog();
+        let same = backlog.jobs.iter().find(|job| job.status.stores(material));
+        if let Some(job) = same.filter(|_| purpose == Purpose::Store) {
+            return Ok(self.supervisor(job));
         }
-        if line.jobs.len() >= LONGEST {
+        if backlog.jobs.len() >= LONGEST {
             return Err(Refused::Full);
         }
-        if !line.has_thread {
-            let lane = self.clone();
-            let started = std::thread::Builder::new().spawn(move || lane.run_jobs());
+        if !backlog.has_thread {
+            let track = self.clone();
+            let started = std::thread::Builder::new().spawn(move || track.run_jobs());
             started.map_err(|_| Refused::Full)?;
-            line.has_thread = true;
+            backlog.has_thread = true;
         }
-        line.last_id += 1;
-        let job = Job {
-            id: line.last_id,
-            status: Status {
+        backlog.last_id += 1;
+        let job = QueuedJob {
+            id: backlog.last_id,
+            status: JobStatus {
                 material,
-                kind,
+                purpose,
                 progress: None,
             },
             work: Some(work),
         };
-        let watch = self.watch(&job);
-        line.jobs.push_back(job);
-        Ok(watch)
+        let supervisor = self.supervisor(&job);
+        backlog.jobs.push_back(job);
+        Ok(supervisor)
     }
 
     fn run_jobs(&self) {
-        while let Some((watch, work)) = self.next_job() {
-            // A panic has told standard error, and must not take the lane with it.
-            let _ = catch_unwind(AssertUnwindSafe(|| work(&watch)));
-            watch.withdraw();
+        while let Some((supervisor, work)) = self.next_job() {
+            // A panic has told standard error, and must not take the track with it.
+            let _ = catch_unwind(AssertUnwindSafe(|| work(&supervisor)));
+            supervisor.withdraw();
         }
     }
 
-    /// If there is none, the thread must end.
-    fn next_job(&self) -> Option<(Watch, Work)> {
-        let mut line = self.line();
-        let next = line.jobs.front_mut().and_then(|job| {
+    /// With no job left, the thread must end.
+    fn next_job(&self) -> Option<(Supervisor, BoxedWork)> {
+        let mut backlog = self.backlog();
+        let next = backlog.jobs.front_mut().and_then(|job| {
             job.status.progress = Some(0.0);
-            Some((self.watch(job), job.work.take()?))
+            Some((self.supervisor(job), job.work.take()?))
         });
-        line.has_thread = next.is_some();
+        backlog.has_thread = next.is_some();
         next
     }
 
-    fn watch(&self, job: &Job) -> Watch {
-        Watch {
-            lane: self.clone(),
+    fn supervisor(&self, job: &QueuedJob) -> Supervisor {
+        Supervisor {
+            track: self.clone(),
             id: job.id,
             most_men: job.status.material.men().max(SMALL),
         }
     }
 
-    fn line(&self) -> MutexGuard<'_, Line> {
+    fn backlog(&self) -> MutexGuard<'_, Backlog> {
         self.0.lock()
     }
 }
@@ -259,12 +269,12 @@ mod tests {
         future
     }
 
-    /// Work that goes on until it is stopped, and tells of both ends.
-    fn endless() -> (impl FnOnce(&Watch), Receiver<&'static str>) {
+    /// BoxedWork that goes on until it is stopped, and tells of both ends.
+    fn endless() -> (impl FnOnce(&Supervisor), Receiver<&'static str>) {
         let (sender, events) = channel();
-        let work = move |watch: &Watch| {
+        let work = move |supervisor: &Supervisor| {
             let _ = sender.send("begun");
-            while watch.report(0.5).is_continue() {
+            while supervisor.report(0.5).is_continue() {
                 std::thread::yield_now();
             }
             let _ = sender.send("stopped");
@@ -280,12 +290,12 @@ mod tests {
     fn small_work_passes_large_and_abandoned_work_is_dropped() {
         let queue = Queue::default();
         let (work, events) = endless();
-        let running = begin(queue.run(Kind::Answer, material("KRPvKR"), work));
+        let running = begin(queue.run(Purpose::Answer, material("KRPvKR"), work));
         assert_eq!(events.recv(), Ok("begun"));
         let (work, never) = endless();
-        let waiting = begin(queue.run(Kind::Answer, material("KQPvKQ"), work));
+        let waiting = begin(queue.run(Purpose::Answer, material("KQPvKQ"), work));
         assert_eq!(
-            block_on(queue.run(Kind::Answer, material("KQvKR"), |_| 1)),
+            block_on(queue.run(Purpose::Answer, material("KQvKR"), |_| 1)),
             Ok(1)
         );
 
@@ -303,7 +313,7 @@ mod tests {
         queue.store(large, work).unwrap();
         queue.store(large, endless().0).unwrap();
         assert_eq!((events.recv(), queue.jobs().len()), (Ok("begun"), 1));
-        assert_eq!(block_on(queue.run(Kind::Answer, large, |_| 1)), Ok(1));
+        assert_eq!(block_on(queue.run(Purpose::Answer, large, |_| 1)), Ok(1));
 
         queue.stop_storing(large);
         assert_eq!(Vec::from_iter(events), ["stopped"]);
@@ -314,16 +324,16 @@ mod tests {
         let queue = Queue::default();
         let large = material("KRPvKR");
         let waiting = Vec::from_iter(
-            (0..LONGEST).map(|_| begin(queue.run(Kind::Answer, large, endless().0))),
+            (0..LONGEST).map(|_| begin(queue.run(Purpose::Answer, large, endless().0))),
         );
         assert_eq!(
-            block_on(queue.run(Kind::Answer, large, |_| 1)),
+            block_on(queue.run(Purpose::Answer, large, |_| 1)),
             Err(Refused::Full)
         );
         drop(waiting);
 
-        let panics = queue.run(Kind::Answer, large, |_| -> u8 { panic!("on purpose") });
+        let panics = queue.run(Purpose::Answer, large, |_| -> u8 { panic!("on purpose") });
         assert_eq!(block_on(panics), Err(Refused::Panicked));
-        assert_eq!(block_on(queue.run(Kind::Answer, large, |_| 1)), Ok(1));
+        assert_eq!(block_on(queue.run(Purpose::Answer, large, |_| 1)), Ok(1));
     }
 }

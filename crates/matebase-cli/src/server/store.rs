@@ -1,41 +1,28 @@
-//! The server's tables, and the storing of those that are missing.
+//! The server's tablebase, and what its clients may learn of the storing of tables.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::path::{PathBuf, is_separator};
 
 use matebase::{Error, Material, Tablebase};
-use parking_lot::{Mutex, MutexGuard};
 
 use super::privacy::without_folder;
-use super::queue::Watch;
+use super::queue::Supervisor;
 use crate::status::note;
-use crate::tables::Tables;
+use crate::storing::store_with_notes;
+use crate::tables::Sources;
 
-/// After a build has failed or been stopped, only the user starts it again within this time.
-const PAUSE: Duration = Duration::from_secs(600);
-
-pub struct Store {
+pub struct ServedTables {
     /// It answers from memory what the folder lacks, and so also if the folder cannot be written.
     pub tablebase: Tablebase,
-    /// For scans, which need whole tables, of the small endings that the folder cannot take.
-    in_memory: Tablebase,
+    pub has_syzygy: bool,
     folder: PathBuf,
-    failures: Mutex<HashMap<Material, Failure>>,
 }
 
-struct Failure {
-    cause: String,
-    since: Instant,
-}
-
-impl Store {
-    pub fn new(tables: &Tables) -> anyhow::Result<Store> {
-        Ok(Store {
-            tablebase: Tablebase::new(tables.options()?.answer_first()),
-            in_memory: Tablebase::new(tables.limits.options()),
-            folder: tables.folder()?,
-            failures: Mutex::default(),
+impl ServedTables {
+    pub fn new(sources: &Sources) -> anyhow::Result<ServedTables> {
+        Ok(ServedTables {
+            tablebase: Tablebase::new(sources.options()?.answer_first()),
+            has_syzygy: !sources.syzygy_folders().is_empty(),
+            folder: sources.tables.folder()?,
         })
     }
 
@@ -44,67 +31,52 @@ impl Store {
         self.tablebase.solving_up_to(0)
     }
 
-    /// Whether the ending should have a file, and has none now. A tablebase may still hold a deleted one open.
     pub fn lacks(&self, material: Material) -> bool {
-        material.men() > 2 && !self.folder.join(format!("{material}.mtb")).exists()
+        self.tablebase.lacks(material)
     }
 
-    /// Whether a table is missing, and its build has not failed lately.
+    /// Whether a table is missing, and its storing has not failed lately.
     pub fn should_build(&self, material: Material) -> bool {
-        self.lacks(material) && !self.failures().contains_key(&material)
+        let failures = self.tablebase.store_failures();
+        self.lacks(material) && failures.iter().all(|(failed, _)| *failed != material)
     }
 
-    /// Builds a table if it should. Its only error is that it was cancelled: any other is kept as a failure.
-    pub fn build(&self, watch: &Watch, material: Material) -> Result<(), Error> {
-        if !self.should_build(material) {
-            return Ok(());
-        }
-        let built = watch.over(&self.tablebase).build(&[material]);
-        match built {
-            Ok(()) | Err(Error::Cancelled) => built,
+    /// Stores a missing table. The only error is that it was cancelled: any other is kept as a failure.
+    pub fn build(&self, supervisor: &Supervisor, material: Material) -> Result<(), Error> {
+        match store_with_notes(&supervisor.over(&self.tablebase), &self.folder, material) {
+            stored @ (Ok(()) | Err(Error::Cancelled)) => stored,
             Err(error) => {
-                note(format_args!("{material} was not stored: {error}"));
-                self.fail(
-                    material,
-                    without_folder(&error).unwrap_or(error.to_string()),
-                );
+                if let Some(cause) = without_folder(&error) {
+                    self.tablebase.put_off_storing(material, cause);
+                }
                 Ok(())
             }
         }
     }
 
-    /// A handle that has the whole of an ending, or will solve it.
-    pub fn whole(&self, watch: &Watch, material: Material) -> Result<Tablebase, Error> {
-        self.build(watch, material)?;
-        if self.lacks(material) {
-            Ok(watch.over(&self.in_memory))
-        } else {
-            Ok(watch.over(&self.tablebase))
+    /// A handle that has the whole of an ending, or will solve it in memory.
+    pub fn whole(&self, supervisor: &Supervisor, material: Material) -> Result<Tablebase, Error> {
+        if self.should_build(material) {
+            self.build(supervisor, material)?;
         }
+        Ok(supervisor.over(&self.tablebase))
     }
 
-    pub fn fail(&self, material: Material, cause: String) {
-        let since = Instant::now();
-        self.failures().insert(material, Failure { cause, since });
-    }
-
-    pub fn forgive(&self, material: Material) {
-        self.failures().remove(&material);
-    }
-
-    /// Why builds have failed lately, the latest last.
-    pub fn causes(&self) -> Vec<(String, String)> {
-        let failures = self.failures();
-        let mut latest = Vec::from_iter(failures.iter());
-        latest.sort_by_key(|(_, failure)| failure.since);
-        (latest.into_iter())
-            .map(|(material, failure)| (material.to_string(), failure.cause.clone()))
-            .collect()
-    }
-
-    fn failures(&self) -> MutexGuard<'_, HashMap<Material, Failure>> {
-        let mut failures = self.failures.lock();
-        failures.retain(|_, failure| failure.since.elapsed() < PAUSE);
+    /// Why storing has failed lately, the latest last, in words that a client may read.
+    pub fn causes(&self) -> Vec<(Material, String)> {
+        let folder = self.folder.to_string_lossy();
+        let mut failures = self.tablebase.store_failures();
+        // A cause is in the library's own words, which name paths, until `build` has replaced it.
+        for (_, cause) in &mut failures {
+            if cause.contains(is_separator) || cause.contains(&*folder) {
+                *cause = "the server's log says why".into();
+            }
+        }
         failures
+    }
+
+    /// The library's notes name paths, so they are for the log alone.
+    pub fn log_notes(&self) {
+        self.tablebase.take_notes().into_iter().for_each(note);
     }
 }

@@ -10,30 +10,30 @@ use shakmaty::variant::{Variant, VariantPosition};
 use shakmaty::{Bitboard, CastlingMode, EnPassantMode, Move, Position as _, PositionError, Setup};
 
 #[derive(Clone)]
-pub struct Board(VariantPosition);
+pub struct GuiBoard(VariantPosition);
 
-impl Board {
+impl GuiBoard {
     /// From the words of `position` that come before its moves.
-    pub fn read(text: &str, mode: CastlingMode) -> anyhow::Result<Board> {
+    pub fn read(text: &str, mode: CastlingMode) -> anyhow::Result<GuiBoard> {
         if text == "startpos" {
-            return Board::new(Setup::initial(), mode);
+            return GuiBoard::new(Setup::initial(), mode);
         }
         // Our own reader would drop or refuse the rights of Chess960.
         if mode.is_chess960()
             && let Ok(fen) = text.trim_start_matches("fen").trim().parse::<Fen>()
             && fen.as_setup().castling_rights.any()
-            && let Ok(board) = Board::new(fen.into_setup(), mode)
+            && let Ok(board) = GuiBoard::new(fen.into_setup(), mode)
         {
             return Ok(board);
         }
-        Board::of(&read_position(text)?.0, mode)
+        GuiBoard::of(&read_position(text)?.0, mode)
     }
 
-    fn of(position: &Position, mode: CastlingMode) -> anyhow::Result<Board> {
-        Board::new(position.to_string().parse::<Fen>()?.into_setup(), mode)
+    fn of(position: &Position, mode: CastlingMode) -> anyhow::Result<GuiBoard> {
+        GuiBoard::new(position.to_string().parse::<Fen>()?.into_setup(), mode)
     }
 
-    fn new(setup: Setup, mode: CastlingMode) -> anyhow::Result<Board> {
+    fn new(setup: Setup, mode: CastlingMode) -> anyhow::Result<GuiBoard> {
         // Horde has the moves of a side with no king.
         let rules = match setup.board.kings().count() {
             1 => Variant::Horde,
@@ -43,7 +43,7 @@ impl Board {
             .or_else(PositionError::ignore_invalid_castling_rights)
             .or_else(PositionError::ignore_impossible_check)
             .or_else(PositionError::ignore_too_much_material)?;
-        Ok(Board(position))
+        Ok(GuiBoard(position))
     }
 
     pub fn rules(&self) -> &VariantPosition {
@@ -67,7 +67,7 @@ impl Board {
     pub fn without_castling(&self) -> Option<Position> {
         let mut setup = self.0.to_setup(EnPassantMode::Legal);
         let rights = std::mem::replace(&mut setup.castling_rights, Bitboard::EMPTY);
-        let plain = Board::new(setup, self.mode()).ok()?;
+        let plain = GuiBoard::new(setup, self.mode()).ok()?;
         plain.position().filter(|_| rights.any())
     }
 
@@ -91,14 +91,14 @@ impl Board {
         }
     }
 
-    pub fn after(&self, legal: Move) -> Board {
+    pub fn after(&self, legal: Move) -> GuiBoard {
         let mut after = self.clone();
         after.0.play_unchecked(legal);
         after
     }
 
     /// `None` in check, and while a side may castle as only Chess960 does.
-    pub fn after_null_move(&self) -> Option<Board> {
-        Board::of(&self.position()?.after_null_move().ok()?, self.mode()).ok()
+    pub fn after_null_move(&self) -> Option<GuiBoard> {
+        GuiBoard::of(&self.position()?.after_null_move().ok()?, self.mode()).ok()
     }
 }

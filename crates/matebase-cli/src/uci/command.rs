@@ -3,7 +3,7 @@
 use super::go::Go;
 use super::options::Setting;
 
-pub enum Command {
+pub enum GuiCommand {
     Uci,
     IsReady,
     SetOption(anyhow::Result<Setting>),
@@ -16,23 +16,23 @@ pub enum Command {
     Quit,
 }
 
-impl Command {
+impl GuiCommand {
     /// `None` if there is nothing to do. The protocol asks that unknown words before a command be passed over.
-    pub fn read(line: &str) -> Option<Command> {
+    pub fn read(line: &str) -> Option<GuiCommand> {
         let mut rest = line;
         while !rest.is_empty() {
             let (word, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
             rest = arguments.trim();
             return Some(match word {
-                "uci" => Command::Uci,
-                "isready" => Command::IsReady,
-                "setoption" => Command::SetOption(Setting::read(rest).transpose()?),
-                "ucinewgame" => Command::NewGame,
-                "position" => Command::Position(Ok(rest.into())),
-                "go" => Command::Go(Go::read(rest)),
-                "stop" => Command::Stop,
-                "ponderhit" => Command::PonderHit,
-                "quit" => Command::Quit,
+                "uci" => GuiCommand::Uci,
+                "isready" => GuiCommand::IsReady,
+                "setoption" => GuiCommand::SetOption(Setting::read(rest).transpose()?),
+                "ucinewgame" => GuiCommand::NewGame,
+                "position" => GuiCommand::Position(Ok(rest.into())),
+                "go" => GuiCommand::Go(Go::read(rest)),
+                "stop" => GuiCommand::Stop,
+                "ponderhit" => GuiCommand::PonderHit,
+                "quit" => GuiCommand::Quit,
                 "debug" | "register" => return None,
                 _ => continue,
             });

@@ -1,4 +1,4 @@
-//! Another UCI engine, for the positions that the tables do not answer. It is started again if it dies or hangs.
+//! Another UCI engine, for the positions that no table or proof answers. It is started again if it dies or hangs.
 
 use std::sync::mpsc::Sender;
 
@@ -8,7 +8,7 @@ use super::process::Process;
 use super::{Event, inform};
 
 pub struct Engine {
-    /// With its arguments.
+    /// The program, with its arguments.
     program: Option<String>,
     /// What each new process gets, in this order.
     options: Vec<EngineOption>,

@@ -4,12 +4,8 @@ use std::time::Duration;
 
 use shakmaty::{Color, Move, Position as _};
 
-use super::board::Board;
-
-/// The least that is worth waiting for anything.
-pub const MOMENT: Duration = Duration::from_millis(200);
-/// The most of a game's clock that the lines of one move get.
-const LONGEST_LINES: Duration = Duration::from_secs(1);
+use super::board::GuiBoard;
+use super::time::Time;
 
 /// The words that end the list of `searchmoves`.
 const KEYWORDS: [&str; 11] = [
@@ -61,7 +57,7 @@ impl Go {
     }
 
     /// The legal moves that `searchmoves` lists, or all if it lists nothing.
-    pub fn allowed_moves(&self, board: &Board) -> Vec<Move> {
+    pub fn allowed_moves(&self, board: &GuiBoard) -> Vec<Move> {
         let listed = Vec::from_iter(self.searchmoves.iter().filter_map(|name| board.find(name)));
         let legal = board.rules().legal_moves().into_iter();
         legal
@@ -80,7 +76,7 @@ impl Go {
     }
 
     /// The command for another engine, less the time that is spent.
-    pub fn command(&self, board: &Board, spent: Duration) -> String {
+    pub fn command(&self, board: &GuiBoard, spent: Duration) -> String {
         let mut words = self.words.clone();
         for name in [clock_names(board.rules().turn()).0, "movetime"] {
             if let Some((place, time)) = self.place_after(name).zip(self.millis(name)) {
@@ -118,40 +114,5 @@ fn clock_names(turn: Color) -> (&'static str, &'static str) {
     match turn {
         Color::White => ("wtime", "winc"),
         Color::Black => ("btime", "binc"),
-    }
-}
-
-/// What the side to move has. Each limit is `None` if there is none.
-#[derive(Clone, Copy)]
-pub struct Time {
-    for_move: Option<Duration>,
-    pub on_clock: Option<Duration>,
-    increment: Duration,
-}
-
-impl Time {
-    /// How long to wait for an ending to be solved, if it may take so many tenths of `movetime`.
-    pub fn for_tables(self, tenths: u32) -> Option<Duration> {
-        let for_move = self.for_move.map(|time| (time * tenths / 10).max(MOMENT));
-        let on_clock = self
-            .on_clock
-            .map(|left| (left / 10 + self.increment / 2).max(MOMENT).min(left / 4));
-        for_move.into_iter().chain(on_clock).min()
-    }
-
-    /// How long to wait for the lines to mate. They only show what is known already, so they get little of the clock.
-    pub fn for_lines(self) -> Option<Duration> {
-        let for_move = self.for_move.map(|time| time * 9 / 10);
-        let on_clock = self.on_clock.map(|left| (left / 10).min(LONGEST_LINES));
-        for_move.into_iter().chain(on_clock).min()
-    }
-
-    /// When another engine is told to stop. It minds its own time, so this is only for one that does not.
-    pub fn for_engine(self) -> Option<Duration> {
-        let for_move = self.for_move.map(|time| time + MOMENT);
-        let on_clock = self
-            .on_clock
-            .map(|left| (left / 4 + self.increment).min(left / 2).max(MOMENT));
-        for_move.into_iter().chain(on_clock).min()
     }
 }

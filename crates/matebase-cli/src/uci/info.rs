@@ -9,16 +9,18 @@ const DEEPEST: usize = 255;
 
 /// For the side to move, and negative if it stands worse.
 #[derive(Clone, Copy)]
-pub enum Score {
+pub enum UciScore {
     Centipawns(i64),
     /// In moves.
     Mate(i64),
+    AtLeastDraw,
+    AtMostDraw,
 }
 
-pub struct Line {
+pub struct Pv {
     /// By their names in UCI. There is at least one.
     pub moves: Vec<String>,
-    pub score: Score,
+    pub score: UciScore,
     /// The result, if it is known and the GUI asks for it.
     pub wdl: Option<Outcome>,
 }
@@ -35,7 +37,7 @@ impl Depth {
     }
 
     /// An `info` for each line, all with the plies of the longest as their depth.
-    pub fn infos(&mut self, lines: &[Line]) -> Vec<String> {
+    pub fn infos(&mut self, lines: &[Pv]) -> Vec<String> {
         let plies = lines.iter().map(|line| line.moves.len().min(DEEPEST));
         self.0 = plies.fold(self.0, usize::max);
         let info = |(line, number)| format!("info depth {} multipv {number} {line}", self.0);
@@ -49,11 +51,13 @@ pub fn field<'a>(info: &'a str, name: &str) -> Option<&'a str> {
     words.skip_while(|word| *word != name).nth(1)
 }
 
-impl fmt::Display for Line {
+impl fmt::Display for Pv {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.score {
-            Score::Centipawns(centipawns) => write!(f, "score cp {centipawns}")?,
-            Score::Mate(moves) => write!(f, "score mate {moves}")?,
+            UciScore::Centipawns(centipawns) => write!(f, "score cp {centipawns}")?,
+            UciScore::Mate(moves) => write!(f, "score mate {moves}")?,
+            UciScore::AtLeastDraw => f.write_str("score cp 0 lowerbound")?,
+            UciScore::AtMostDraw => f.write_str("score cp 0 upperbound")?,
         }
         f.write_str(match self.wdl {
             None => "",
@@ -74,9 +78,9 @@ mod tests {
         let mut depth = Depth::default();
         depth.hear("info depth 30 seldepth 40 score cp 900 pv a1a2");
         depth.hear("info string depth 99");
-        let mate = Line {
+        let mate = Pv {
             moves: vec!["a1a8".into()],
-            score: Score::Mate(1),
+            score: UciScore::Mate(1),
             wdl: None,
         };
         assert_eq!(

@@ -1,8 +1,9 @@
 //! `uci`: one loop hears the GUI, the background work and another engine, so it is never deaf to any.
 //!
-//! What is stored or already solved is answered on that loop, whatever the clock.
+//! What is stored, solved or proved already is answered on that loop, whatever the clock.
 
 mod background;
+mod backoff;
 mod board;
 mod choice;
 mod command;
@@ -13,22 +14,24 @@ mod info;
 mod options;
 mod process;
 mod program;
+mod proving;
 mod search;
 mod session;
 mod setup;
+mod time;
 
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::mpsc::{self, Sender};
 
-use matebase::Error;
+use matebase::{Error, Shortfall};
 use matebase_coach::input::Lines;
 
 use self::background::Work;
 use self::choice::Choice;
-use self::command::Command;
+use self::command::GuiCommand;
 use self::session::Session;
-use crate::tables::Tables;
+use crate::tables::Sources;
 
 /// Ten times the moves of the longest game.
 const LONGEST_COMMAND: usize = 1 << 20;
@@ -37,26 +40,31 @@ const LONGEST_COMMAND: usize = 1 << 20;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   matebase uci
-  matebase uci --engine stockfish
+  matebase uci --engine stockfish --syzygy /data/syzygy
   matebase uci --engine 'lc0 --backend=blas' --threads 1 --memory 1GiB
 
 With no command, as a GUI or a bot starts it, `matebase` is `matebase uci`.")]
 pub struct Args {
-    /// Another UCI engine and its arguments, for every position that the tables do not answer; also the option `Engine`
+    /// Another UCI engine and its arguments, for every position that no table or proof answers; also the option `Engine`
     #[arg(long, value_name = "PROGRAM")]
     engine: Option<String>,
     #[command(flatten)]
-    tables: Tables,
+    sources: Sources,
 }
 
 enum Event {
-    Gui(Command),
+    Gui(GuiCommand),
     InputEnded,
     /// Background work for the search with this number is done.
-    Tables {
+    Chosen {
         search: u64,
         work: Work,
         choice: Result<Choice, Error>,
+    },
+    /// The proof for the search with this number has ended, perhaps short of its goal.
+    ProofEnded {
+        search: u64,
+        shortfall: Result<Option<Shortfall>, Error>,
     },
     /// From the other engine's process with this number. `None` is the end of its output.
     Engine {
@@ -82,9 +90,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn listen(events: &Sender<Event>) -> Option<()> {
     for line in Lines::with_limit(io::stdin().lock(), LONGEST_COMMAND) {
         let command = match line.text {
-            Ok(text) => Command::read(&text),
+            Ok(text) => GuiCommand::read(&text),
             // It may have been a `position`, and no move must be given for the one before.
-            Err(error) => Some(Command::Position(Err(error.into()))),
+            Err(error) => Some(GuiCommand::Position(Err(error.into()))),
         };
         if let Some(command) = command {
             events.send(Event::Gui(command)).ok()?;

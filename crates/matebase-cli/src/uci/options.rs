@@ -1,5 +1,6 @@
 //! The options that the engine declares.
 
+use std::env::split_paths;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -19,10 +20,9 @@ const DEFAULT_OVERHEAD: Duration = Duration::from_millis(10);
 /// The options that only the other engine uses.
 ///
 /// A client sends nothing for a value that equals the default, so the defaults are the usual ones.
-const PASSED_ON: [(&str, &str); 3] = [
+const PASSED_ON: [(&str, &str); 2] = [
     ("Hash", "spin default 16 min 1 max 33554432"),
     ("Ponder", "check default false"),
-    ("SyzygyPath", "string default <empty>"),
 ];
 
 /// The lines that answer `uci`.
@@ -33,6 +33,7 @@ pub fn declarations() -> Vec<String> {
         format!("Engine type string default {EMPTY}"),
         format!("EngineOptions type string default {EMPTY}"),
         format!("Tables type string default {EMPTY}"),
+        format!("SyzygyPath type string default {EMPTY}"),
         format!("BuildMen type spin default {ON_THE_SPOT} min 0 max {ON_THE_SPOT}"),
         // With a default of 1, a client that wants one thread would not say so.
         format!("Threads type spin default 0 min 0 max {MOST_THREADS}"),
@@ -41,7 +42,7 @@ pub fn declarations() -> Vec<String> {
         "UCI_ShowWDL type check default false".into(),
         "UCI_Chess960 type check default false".into(),
     ];
-    let passed_on = PASSED_ON.map(|(name, kind)| format!("{name} type {kind}"));
+    let passed_on = PASSED_ON.map(|(name, rest)| format!("{name} type {rest}"));
     let all = own.iter().chain(&passed_on);
     all.map(|option| format!("option name {option}")).collect()
 }
@@ -78,6 +79,7 @@ pub enum Setting {
     EngineOptions(Vec<(String, String)>),
     PassedOn(&'static str, Option<String>),
     Tables(Option<PathBuf>),
+    SyzygyPath(Vec<PathBuf>),
     BuildMen(usize),
     Threads(Option<u16>),
     /// In MiB.
@@ -107,6 +109,7 @@ impl Setting {
             "engine" => Setting::Engine(text.map(String::from)),
             "engineoptions" => Setting::EngineOptions(pairs(text.unwrap_or_default())?),
             "tables" => Setting::Tables(text.map(PathBuf::from)),
+            "syzygypath" => Setting::SyzygyPath(text.iter().flat_map(split_paths).collect()),
             "buildmen" => Setting::BuildMen(number(ON_THE_SPOT)?),
             "threads" => Setting::Threads(limit(MOST_THREADS)?.map(|threads| threads as u16)),
             "memory" => Setting::Memory(limit(MOST_MEBIBYTES)?.map(|size| size as u64)),

@@ -26,7 +26,7 @@ const QUIET: Duration = Duration::from_secs(5);
 const LONGEST_QUIT: Duration = Duration::from_secs(1);
 
 /// What bears on the search at hand.
-pub enum Said {
+pub enum EngineOutput {
     Info(String),
     /// All that follows `bestmove`.
     BestMove(String),
@@ -142,7 +142,7 @@ impl Process {
         self.is_searching = false;
     }
 
-    pub fn hear(&mut self, line: &str) -> Option<Said> {
+    pub fn hear(&mut self, line: &str) -> Option<EngineOutput> {
         self.silent_since = Instant::now();
         let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         match word {
@@ -161,10 +161,10 @@ impl Process {
             "bestmove" if self.abandoned > 0 => self.abandoned -= 1,
             "bestmove" if self.is_searching => {
                 self.is_searching = false;
-                return Some(Said::BestMove(rest.into()));
+                return Some(EngineOutput::BestMove(rest.into()));
             }
             "info" if self.is_searching && self.abandoned == 0 => {
-                return Some(Said::Info(line.into()));
+                return Some(EngineOutput::Info(line.into()));
             }
             _ => {}
         }

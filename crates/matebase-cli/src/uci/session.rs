@@ -1,27 +1,30 @@
 //! The GUI's commands, in order.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
+use matebase::Prover;
 use shakmaty::CastlingMode;
 
 use super::background::{Background, SolverOptions};
-use super::command::Command;
+use super::backoff::Backoff;
+use super::command::GuiCommand;
 use super::engine::Engine;
 use super::go::Go;
 use super::options::{Preferences, Setting, declarations};
 use super::process::Process;
-use super::search::{Players, Search};
-use super::setup::Setup;
+use super::search::{GoSearch, Players};
+use super::setup::GuiGame;
 use super::{Args, Event, inform, say};
 
 /// How often the other engine is checked on.
 const TICK: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Input {
+enum InputState {
     Open,
     Ended,
     Quit,
@@ -31,7 +34,7 @@ enum Input {
 enum Busy {
     /// The other engine's `readyok`.
     GettingReady,
-    Searching(Box<Search>),
+    Searching(Box<GoSearch>),
 }
 
 pub struct Session<'a> {
@@ -41,11 +44,11 @@ pub struct Session<'a> {
     players: Players,
     events: Sender<Event>,
     /// `None` after a bad `position`, so that no move is given for another.
-    setup: Option<Setup>,
+    setup: Option<GuiGame>,
     busy: Option<Busy>,
     searches: u64,
-    waiting: VecDeque<Command>,
-    input: Input,
+    waiting: VecDeque<GuiCommand>,
+    input: InputState,
 }
 
 impl<'a> Session<'a> {
@@ -53,29 +56,35 @@ impl<'a> Session<'a> {
         let mut engine = Engine::new(events.clone());
         engine.set_program(command_line.engine.clone())?;
         let solver = SolverOptions::default();
-        let tables = Background::new(&command_line.tables, &solver, &events)?;
-        Ok(Session {
+        let background = Background::new(&command_line.sources, &solver, &events)?;
+        let mut session = Session {
             command_line,
             solver,
             preferences: Preferences::default(),
-            players: Players { tables, engine },
+            players: Players {
+                background,
+                engine,
+                backoff: Backoff::default(),
+            },
             events,
-            setup: Some(Setup::read("startpos", CastlingMode::Standard)?),
+            setup: Some(GuiGame::read("startpos", CastlingMode::Standard)?),
             busy: None,
             searches: 0,
             waiting: VecDeque::new(),
-            input: Input::Open,
-        })
+            input: InputState::Open,
+        };
+        session.pass_on_syzygy(&[])?;
+        Ok(session)
     }
 
     pub fn is_over(&self) -> bool {
-        self.input != Input::Open && self.busy.is_none()
+        self.input != InputState::Open && self.busy.is_none()
     }
 
     /// `quit` cancels all work. A script that just ends leaves its small tables behind for the next.
     pub fn finish(self) {
-        if self.input == Input::Ended {
-            self.players.tables.store_small_tables();
+        if self.input == InputState::Ended {
+            self.players.background.store_small_tables();
         }
     }
 
@@ -92,11 +101,11 @@ impl<'a> Session<'a> {
 
     pub fn hear(&mut self, event: Event) {
         match event {
-            Event::Gui(_) | Event::InputEnded if self.input == Input::Quit => {}
-            Event::Gui(Command::Quit) => self.input = Input::Quit,
+            Event::Gui(_) | Event::InputEnded if self.input == InputState::Quit => {}
+            Event::Gui(GuiCommand::Quit) => self.input = InputState::Quit,
             Event::Gui(command) => self.waiting.push_back(command),
-            Event::InputEnded => self.input = Input::Ended,
-            Event::Tables {
+            Event::InputEnded => self.input = InputState::Ended,
+            Event::Chosen {
                 search: number,
                 work,
                 choice,
@@ -104,7 +113,17 @@ impl<'a> Session<'a> {
                 if let Some(Busy::Searching(search)) = &mut self.busy
                     && search.number == number
                 {
-                    search.hear_tables(work, choice, &mut self.players);
+                    search.hear_choice(work, choice, &mut self.players);
+                }
+            }
+            Event::ProofEnded {
+                search: number,
+                shortfall,
+            } => {
+                if let Some(Busy::Searching(search)) = &mut self.busy
+                    && search.number == number
+                {
+                    search.hear_proof(shortfall, &mut self.players);
                 }
             }
             Event::Engine { process, line } => self.hear_engine(process, line),
@@ -158,47 +177,56 @@ impl<'a> Session<'a> {
             Some(Busy::GettingReady) => {
                 let process = self.players.engine.process.as_ref();
                 let must_wait = process.is_some_and(Process::is_getting_ready);
-                (!must_wait || self.input == Input::Quit).then(|| "readyok".into())
+                (!must_wait || self.input == InputState::Quit).then(|| "readyok".into())
             }
             Some(Busy::Searching(search)) => {
                 let engine = &mut self.players.engine;
                 interrupt(search, &mut self.waiting, engine);
-                if self.input == Input::Quit || self.input == Input::Ended && search.is_endless() {
+                if self.input == InputState::Quit
+                    || self.input == InputState::Ended && search.is_endless()
+                {
                     search.stop(engine);
                 }
                 search.check_time(&mut self.players);
                 search.bestmove()
             }
         };
+        let background = &self.players.background;
+        background.known.take_notes().into_iter().for_each(inform);
         if let Some(answer) = answer {
+            background.stop_proving();
             say(answer);
             self.busy = None;
         }
         self.busy.is_none()
     }
 
-    fn obey(&mut self, command: Command) -> anyhow::Result<()> {
+    fn obey(&mut self, command: GuiCommand) -> anyhow::Result<()> {
         match command {
-            Command::Uci => {
+            GuiCommand::Uci => {
                 say(concat!("id name Matebase ", env!("CARGO_PKG_VERSION")));
                 say("id author the Matebase project");
                 declarations().iter().for_each(say);
                 say("uciok");
             }
-            Command::IsReady => {
+            GuiCommand::IsReady => {
                 if let Some(process) = self.players.engine.revive() {
                     process.ping();
                 }
                 self.busy = Some(Busy::GettingReady);
             }
-            Command::SetOption(setting) => self.set(setting?)?,
-            Command::NewGame => self.players.engine.send("ucinewgame"),
-            Command::Position(arguments) => {
-                self.setup = None;
-                self.setup = Some(Setup::read(&arguments?, self.preferences.castling)?);
+            GuiCommand::SetOption(setting) => self.set(setting?)?,
+            GuiCommand::NewGame => {
+                self.players.engine.send("ucinewgame");
+                self.players.backoff.reset();
+                Prover::new(&self.players.background.known).forget();
             }
-            Command::Go(go) => self.search(go),
-            Command::Stop | Command::PonderHit | Command::Quit => {}
+            GuiCommand::Position(arguments) => {
+                self.setup = None;
+                self.setup = Some(GuiGame::read(&arguments?, self.preferences.castling)?);
+            }
+            GuiCommand::Go(go) => self.search(go),
+            GuiCommand::Stop | GuiCommand::PonderHit | GuiCommand::Quit => {}
         }
         Ok(())
     }
@@ -209,7 +237,7 @@ impl<'a> Session<'a> {
             return say("bestmove (none)");
         };
         self.searches += 1;
-        let search = Search::start(
+        let search = GoSearch::start(
             self.searches,
             setup,
             go,
@@ -247,6 +275,17 @@ impl<'a> Session<'a> {
             }
             Setting::PassedOn(name, value) => self.pass_on(name, value),
             Setting::Tables(folder) => solver.folder = folder,
+            Setting::SyzygyPath(folders) => {
+                self.pass_on_syzygy(&folders)?;
+                let (present, absent) = folders.into_iter().partition(|folder| folder.is_dir());
+                solver.syzygy = present;
+                for folder in absent {
+                    inform(format_args!(
+                        "SyzygyPath: there is no folder {}",
+                        folder.display()
+                    ));
+                }
+            }
             Setting::BuildMen(men) => solver.build_men = men,
             Setting::Threads(threads) => {
                 solver.threads = threads;
@@ -256,10 +295,18 @@ impl<'a> Session<'a> {
         }
         // GUIs repeat their options before each game, which must not cost what is solved.
         if solver != self.solver {
-            self.players.tables =
-                Background::new(&self.command_line.tables, &solver, &self.events)?;
+            self.players.background =
+                Background::new(&self.command_line.sources, &solver, &self.events)?;
             self.solver = solver;
         }
+        Ok(())
+    }
+
+    /// The other engine gets the command line's Syzygy folders, and then the GUI's.
+    fn pass_on_syzygy(&mut self, from_gui: &[PathBuf]) -> anyhow::Result<()> {
+        let own = self.command_line.sources.syzygy_folders();
+        let list = std::env::join_paths(own.iter().chain(from_gui))?;
+        self.pass_on("SyzygyPath", (!list.is_empty()).then(|| list.display()));
         Ok(())
     }
 
@@ -273,23 +320,23 @@ impl<'a> Session<'a> {
 }
 
 /// Takes from the waiting commands those that may not wait for the search to end.
-fn interrupt(search: &mut Search, waiting: &mut VecDeque<Command>, engine: &mut Engine) {
+fn interrupt(search: &mut GoSearch, waiting: &mut VecDeque<GuiCommand>, engine: &mut Engine) {
     let mut is_for_a_later_search = false;
     waiting.retain(|command| match command {
-        Command::IsReady if search.bestmove().is_none() => {
+        GuiCommand::IsReady if search.bestmove().is_none() => {
             say("readyok");
             false
         }
-        Command::Stop => {
+        GuiCommand::Stop => {
             search.stop(engine);
             is_for_a_later_search
         }
-        Command::PonderHit if !is_for_a_later_search => {
+        GuiCommand::PonderHit if !is_for_a_later_search => {
             search.ponderhit(engine);
             false
         }
         command => {
-            is_for_a_later_search |= matches!(command, Command::Go(_));
+            is_for_a_later_search |= matches!(command, GuiCommand::Go(_));
             true
         }
     });

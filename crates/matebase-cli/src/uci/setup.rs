@@ -5,7 +5,7 @@ use matebase_coach::Game;
 use matebase_coach::input::quote;
 use shakmaty::CastlingMode;
 
-use super::board::Board;
+use super::board::GuiBoard;
 
 const NULL_MOVE: &str = "0000";
 /// The longest game that the rules allow has 17,697.
@@ -13,23 +13,23 @@ const MOST_PLIES: usize = 20_000;
 
 /// A game, as the GUI, the tables and another engine each see it.
 #[derive(Clone)]
-pub struct Setup {
-    pub board: Board,
+pub struct GuiGame {
+    pub board: GuiBoard,
     /// `None` while a side may castle as only Chess960 does.
     pub game: Option<Game>,
     pub command: String,
 }
 
-impl Setup {
-    pub fn read(arguments: &str, mode: CastlingMode) -> anyhow::Result<Setup> {
+impl GuiGame {
+    pub fn read(arguments: &str, mode: CastlingMode) -> anyhow::Result<GuiGame> {
         let (start, moves) = arguments.split_once("moves").unwrap_or((arguments, ""));
         let plies = moves.split_whitespace().count();
         ensure!(
             plies <= MOST_PLIES,
             "the game has {plies} plies, and the limit is {MOST_PLIES}"
         );
-        let board = Board::read(start.trim(), mode)?;
-        let mut setup = Setup {
+        let board = GuiBoard::read(start.trim(), mode)?;
+        let mut setup = GuiGame {
             game: board.position().map(Game::new),
             command: command_from(&board),
             board,
@@ -68,6 +68,6 @@ impl Setup {
     }
 }
 
-fn command_from(start: &Board) -> String {
+fn command_from(start: &GuiBoard) -> String {
     format!("position fen {} moves", start.fen())
 }

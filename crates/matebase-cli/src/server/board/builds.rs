@@ -14,10 +14,10 @@ use serde::{Deserialize, Serialize};
 use super::reply::Refusal;
 use crate::server::Server;
 use crate::server::origin::Trust;
-use crate::server::queue::Kind;
+use crate::server::queue::Purpose;
 
 #[derive(Deserialize)]
-struct Ending {
+struct NamedEnding {
     material: String,
 }
 
@@ -26,7 +26,7 @@ struct QueueJson {
     jobs: Vec<JobJson>,
     /// By ending, why it was not stored.
     failures: BTreeMap<String, String>,
-    /// The same in short: the tables to be stored, how far the first has come, and the latest failure.
+    /// The jobs and failures in short: the tables to be stored, how far the first has come, and the latest failure.
     queue: Vec<String>,
     fraction: f64,
     failed: Option<(String, String)>,
@@ -35,7 +35,7 @@ struct QueueJson {
 #[derive(Serialize)]
 struct JobJson {
     material: String,
-    kind: Kind,
+    kind: Purpose,
     /// `None` while it waits.
     fraction: Option<f64>,
 }
@@ -49,26 +49,28 @@ pub fn route() -> MethodRouter<Arc<Server>> {
 async fn start(
     State(server): State<Arc<Server>>,
     trust: Trust,
-    Query(ending): Query<Ending>,
+    Query(ending): Query<NamedEnding>,
 ) -> Result<Json<QueueJson>, Refusal> {
     let material = ending.to_build(trust)?;
-    server.store.forgive(material);
-    server.build_later(material)?;
+    if server.store.lacks(material) {
+        server.queue_build(material)?;
+    }
     Ok(queue_of(&server))
 }
 
 async fn stop(
     State(server): State<Arc<Server>>,
     trust: Trust,
-    Query(ending): Query<Ending>,
+    Query(ending): Query<NamedEnding>,
 ) -> Result<Json<QueueJson>, Refusal> {
     let material = ending.to_build(trust)?;
-    server.store.fail(material, "its build was stopped".into());
+    let cause = "its build was stopped".into();
+    server.store.tablebase.put_off_storing(material, cause);
     server.queue.stop_storing(material);
     Ok(queue_of(&server))
 }
 
-impl Ending {
+impl NamedEnding {
     fn to_build(&self, trust: Trust) -> Result<Material, Refusal> {
         let material: Material = self.material.parse().map_err(PageError::Tables)?;
         match trust {
@@ -81,15 +83,20 @@ impl Ending {
 
 fn queue_of(server: &Server) -> Json<QueueJson> {
     // A build notes its failure before it leaves the queue, so in this order none is missed.
-    let jobs: Vec<JobJson> = (server.queue.jobs().iter())
+    let statuses = server.queue.jobs();
+    let jobs: Vec<JobJson> = (statuses.iter())
         .map(|job| JobJson {
             material: job.material.to_string(),
-            kind: job.kind,
+            kind: job.purpose,
             fraction: job.progress,
         })
         .collect();
-    let causes = server.store.causes();
-    let storing = || jobs.iter().filter(|job| job.kind == Kind::Store);
+    let mut causes = server.store.causes();
+    // A table that is queued again has not failed yet.
+    causes.retain(|&(material, _)| !statuses.iter().any(|job| job.stores(material)));
+    let named = |(material, cause): (Material, String)| (material.to_string(), cause);
+    let causes = Vec::from_iter(causes.into_iter().map(named));
+    let storing = || jobs.iter().filter(|job| job.kind == Purpose::Store);
     Json(QueueJson {
         queue: storing().map(|job| job.material.clone()).collect(),
         fraction: storing().next().and_then(|job| job.fraction).unwrap_or(0.0),

@@ -1,18 +1,17 @@
 //! Gets the values that an answer needs, within what the API may start.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use matebase::{Error, Position, Tablebase, Value};
+use matebase::{Bounds, Effort, Error, Move, Position, Proof, Prover, Source, Tablebase};
 use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 
 use crate::server::Server;
 use crate::server::origin::Trust;
-use crate::server::queue::{Kind, Refused};
+use crate::server::queue::{Purpose, Refused};
 
-/// `None` for a position that the tables do not cover.
-pub type Lookup<'a> = dyn Fn(&Position) -> Result<Option<Value>, Error> + 'a;
-/// `None` for "not found".
-pub type Answerer<T> = fn(&Position, &Lookup) -> Result<Option<T>, Error>;
+/// Makes the answer of one route. `None` is "not found".
+pub type Route<T> = fn(&Position, &ApiTables) -> Result<Option<T>, Error>;
 
 #[derive(Clone)]
 pub struct Inquiry {
@@ -20,18 +19,32 @@ pub struct Inquiry {
     pub trust: Trust,
 }
 
+/// The tables as one request sees them. They fail with [`Error::Missing`] only for work that it may start.
+pub struct ApiTables<'a> {
+    server: &'a Arc<Server>,
+    tablebase: &'a Tablebase,
+    trust: Trust,
+}
+
+/// What a table or a Syzygy file says of a position. Its result is known.
+#[derive(Clone, Copy)]
+pub struct Probed {
+    pub bounds: Bounds,
+    pub has_dtm: bool,
+}
+
 impl Inquiry {
-    /// Small endings are built on the spot, and a castling right is solved on top of its stored table.
+    /// Small endings are built on the spot. A castling right, or a DTZ over 100, is solved on top of its stored table.
     pub async fn answer<T: Send + 'static>(
         self,
         server: &Arc<Server>,
-        answerer: Answerer<T>,
+        route: Route<T>,
     ) -> Result<Result<Option<T>, Error>, Refused> {
         let mut built = Vec::new();
         let material = loop {
             let inquiry = self.clone();
             let reading =
-                server.read(move |server| inquiry.ask(server, &server.store.known(), answerer));
+                server.read(move |server| inquiry.ask(server, &server.store.known(), route));
             let material = match reading.await {
                 Err(Error::Missing { material, .. }) => material,
                 answer => return Ok(answer),
@@ -41,15 +54,15 @@ impl Inquiry {
                 break material;
             }
             built.push(material);
-            let building = server.solve(Kind::Answer, material, move |server, watch| {
-                server.store.build(watch, material)
+            let building = server.solve(Purpose::Answer, material, move |server, supervisor| {
+                server.store.whole(supervisor, material)
             });
             if let Err(error) = building.await? {
                 return Ok(Err(error));
             }
         };
-        let solving = server.solve(Kind::Answer, material, move |server, watch| {
-            self.ask(server, &watch.over(&server.store.tablebase), answerer)
+        let solving = server.solve(Purpose::Answer, material, move |server, supervisor| {
+            self.ask(server, &supervisor.over(&server.store.tablebase), route)
         });
         solving.await
     }
@@ -58,41 +71,92 @@ impl Inquiry {
         &self,
         server: &Arc<Server>,
         tablebase: &Tablebase,
-        answerer: Answerer<T>,
+        route: Route<T>,
     ) -> Result<Option<T>, Error> {
-        answerer(&self.position, &|position| {
-            self.value(server, tablebase, position)
-        })
+        let tables = ApiTables {
+            server,
+            tablebase,
+            trust: self.trust,
+        };
+        route(&self.position, &tables)
+    }
+}
+
+impl ApiTables<'_> {
+    /// `None` for a position that neither our tables nor the Syzygy files cover.
+    pub fn probe(&self, position: &Position) -> Result<Option<Probed>, Error> {
+        if let Some(probed) = self.in_own_tables(position)? {
+            return Ok(Some(probed));
+        }
+        Ok(self.in_syzygy_files(position)?.map(|proof| Probed {
+            bounds: proof.bounds(),
+            has_dtm: proof.source() == Source::Table,
+        }))
     }
 
-    /// It fails with [`Error::Missing`] only for work that the request may start.
-    fn value(
-        &self,
-        server: &Arc<Server>,
-        tablebase: &Tablebase,
-        position: &Position,
-    ) -> Result<Option<Value>, Error> {
+    /// As [`ApiTables::probe`], but a DTZ over 100 is worked out if the request may. That serves its moves too.
+    pub fn probe_with_dtz(&self, position: &Position) -> Result<Option<Probed>, Error> {
+        let is_long = |probed: Probed| probed.bounds.is_dtz_over_100();
+        if self.trust == Trust::Own && self.in_own_tables(position)?.is_some_and(is_long) {
+            match self.tablebase.dtz(position) {
+                Ok(_) | Err(Error::MemoryLimit { .. } | Error::TooManyMen { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        self.probe(position)
+    }
+
+    /// The moves that may be best by DTZ. Syzygy files are slow to probe, so they name their best at one go.
+    pub fn candidates(&self, position: &Position) -> Result<Vec<Move>, Error> {
+        if self.in_own_tables(position)?.is_none()
+            && let Some(proof) = self.in_syzygy_files(position)?
+            && proof.source() == Source::Syzygy
+        {
+            return Ok(proof.best_moves().cloned().collect());
+        }
+        Ok(position.moves())
+    }
+
+    fn in_own_tables(&self, position: &Position) -> Result<Option<Probed>, Error> {
         let material = position.material();
         let is_own = self.trust == Trust::Own;
         let is_large_castling = material.men() > SMALL && position.may_castle();
-        if material.men() == ON_THE_SPOT && server.store.lacks(material) {
-            if server.api_builds && is_own {
+        if material.men() == ON_THE_SPOT && self.server.store.lacks(material) {
+            if self.server.api_builds && is_own {
                 // If the queue is full, a later request will ask again.
-                let _ = server.build_later(material);
+                let _ = self.server.build_later(material);
             }
             return Ok(None);
         }
         if is_large_castling && !is_own {
             return Ok(None);
         }
-        match tablebase.value(position) {
+        match self.tablebase.value(position) {
             Err(Error::Missing { material, .. })
                 if material.men() > SMALL && !is_large_castling =>
             {
                 Ok(None)
             }
             Err(Error::TooManyMen { .. } | Error::Castling { .. }) => Ok(None),
-            value => value.map(Some),
+            value => Ok(Some(Probed {
+                bounds: value?.into(),
+                has_dtm: true,
+            })),
         }
+    }
+
+    /// With no time, the question starts no proof. What the page has proved is not the API's to say.
+    fn in_syzygy_files(&self, position: &Position) -> Result<Option<Proof>, Error> {
+        if !self.server.store.has_syzygy {
+            return Ok(None);
+        }
+        let at_once = Effort::default().time(Duration::ZERO);
+        let proof = match Prover::new(&self.server.store.known()).prove(position, &at_once) {
+            Err(_) if Prover::accepts(position).is_err() => return Ok(None),
+            proof => proof?,
+        };
+        // No file is asked about a mate or a stalemate.
+        let is_covered = proof.source() != Source::Proof || proof.moves().is_empty();
+        Ok(Some(proof).filter(|proof| is_covered && proof.bounds().result().is_some()))
     }
 }

@@ -1,76 +1,80 @@
 //! `/standard/mainline`: one line that is best by DTZ.
 
-use matebase::{Color, Error, Move, Position, Value};
+use matebase::{Color, Error, Move, Position};
 use serde::Serialize;
 
-use super::Lookup;
 use super::fields::Dtz;
+use super::lookup::{ApiTables, Probed};
 
 #[derive(Serialize)]
-pub struct Answer {
-    mainline: Vec<Step>,
+pub struct Mainline {
+    mainline: Vec<MainlineMove>,
     winner: Option<char>,
     #[serde(flatten)]
     root: Dtz,
 }
 
 #[derive(Serialize)]
-struct Step {
+struct MainlineMove {
     uci: String,
     san: String,
     #[serde(flatten)]
     after: Dtz,
 }
 
-pub fn answer(start: &Position, lookup: &Lookup) -> Result<Option<Answer>, Error> {
-    let (root, mut position, mut mainline) = (Dtz::of(lookup(start)?), start.clone(), Vec::new());
-    let Some(dtz) = root.dtz else { return Ok(None) };
-    while dtz != 0 && position.clock() < 100 {
-        let mut children = Vec::new();
-        for legal in position.moves() {
-            let Some(value) = lookup(legal.after())? else {
-                return Ok(None);
-            };
-            children.push((legal, value));
-        }
-        let Some((best, value)) = children
-            .into_iter()
-            .min_by_key(|(legal, value)| order(legal, *value))
-        else {
-            break;
+pub fn answer(start: &Position, tables: &ApiTables) -> Result<Option<Mainline>, Error> {
+    let root = Dtz::of(tables.probe_with_dtz(start)?);
+    let Some(dtz) = root.for_order else {
+        return Ok(None);
+    };
+    let (mut position, mut mainline) = (start.clone(), Vec::new());
+    while dtz != 0 && position.clock() < 100 && !position.is_checkmate() {
+        let Some(best) = best_move(&position, tables)? else {
+            return Ok(None);
         };
-        mainline.push(Step {
+        position = best.after().clone();
+        mainline.push(MainlineMove {
             uci: best.uci(),
             san: best.san().into(),
-            after: Dtz::of(Some(value)),
+            after: Dtz::of(tables.probe_with_dtz(&position)?),
         });
-        position = best.after().clone();
     }
-    let winner = position.is_checkmate().then(|| {
-        if position.turn() == Color::White {
-            'b'
-        } else {
-            'w'
-        }
+    let winner = position.is_checkmate().then(|| match position.turn() {
+        Color::White => 'b',
+        Color::Black => 'w',
     });
-    Ok(Some(Answer {
+    Ok(Some(Mainline {
         mainline,
         winner,
         root,
     }))
 }
 
-/// Least first. `after` is for the opponent.
-fn order(legal: &Move, after: Value) -> impl Ord + use<> {
-    let dtz = Dtz::of(Some(after)).dtz.unwrap_or(0);
-    let spoiled = dtz.abs() > 100;
-    // Our DTZ stops counting beyond 100, so there the depth to mate leads the way.
-    let dtm = after.dtm().filter(|_| spoiled).map_or(0, i64::from) * dtz.signum();
-    (
-        dtz.signum() * if spoiled { 1 } else { 2 },
-        after.dtm() != Some(0),
+/// `None` if the tables do not cover a move that may be best.
+fn best_move(position: &Position, tables: &ApiTables) -> Result<Option<Move>, Error> {
+    let mut ranked = Vec::new();
+    for legal in tables.candidates(position)? {
+        let after = tables.probe(legal.after())?;
+        let Some(place) = after.and_then(|after| order(&legal, after)) else {
+            return Ok(None);
+        };
+        ranked.push((place, legal));
+    }
+    let best = ranked.into_iter().min_by_key(|(place, _)| *place);
+    Ok(best.map(|(_, legal)| legal))
+}
+
+/// Least first; `None` with no DTZ to go by. `after` is for the opponent.
+fn order(legal: &Move, after: Probed) -> Option<impl Ord + Copy + use<>> {
+    let known = Dtz::of(Some(after));
+    let dtz = known.for_order?;
+    // Where a DTZ over 100 is not worked out, the depth to mate leads the way.
+    let dtm = after.bounds.dtm().filter(|_| known.dtz.is_none());
+    Some((
+        dtz.signum() * if after.bounds.is_dtz_over_100() { 1 } else { 2 },
+        !legal.after().is_checkmate(),
         legal.is_zeroing() != (dtz < 0),
         -dtz,
-        -dtm,
-    )
+        -dtm.map_or(0, i64::from) * dtz.signum(),
+    ))
 }

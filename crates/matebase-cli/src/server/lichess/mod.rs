@@ -21,17 +21,17 @@ use serde::{Deserialize, Serialize};
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, FromSetup, PositionError, Setup};
 
-use self::lookup::{Answerer, Inquiry, Lookup};
+use self::lookup::{Inquiry, Route};
 use super::Server;
 use super::origin::Trust;
 
 const JSON: &str = "application/json";
 const CBOR: &str = "application/cbor";
 
-type Refusal = (StatusCode, String);
+type Rejection = (StatusCode, String);
 
 #[derive(Deserialize)]
-struct Question {
+struct Parameters {
     fen: String,
     /// Checked, though we have no depth to conversion.
     #[serde(rename = "dtc")]
@@ -50,12 +50,12 @@ pub fn routes() -> Router<Arc<Server>> {
     Router::new()
         .route(
             "/{variant}",
-            route(|position, lookup| standard::answer(position, lookup).map(Some)),
+            handler(|position, tables| standard::answer(position, tables).map(Some)),
         )
-        .route("/{variant}/mainline", route(mainline::answer))
+        .route("/{variant}/mainline", handler(mainline::answer))
 }
 
-fn route<T: Serialize + Send + 'static>(answerer: Answerer<T>) -> MethodRouter<Arc<Server>> {
+fn handler<T: Serialize + Send + 'static>(route: Route<T>) -> MethodRouter<Arc<Server>> {
     let shared = [
         (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
         (VARY, "Accept"),
@@ -66,10 +66,10 @@ fn route<T: Serialize + Send + 'static>(answerer: Answerer<T>) -> MethodRouter<A
               Path(variant): Path<String>,
               trust: Trust,
               headers: HeaderMap,
-              question: Result<Query<Question>, QueryRejection>| async move {
-            let response = match read_request(&variant, &headers, question) {
+              parameters: Result<Query<Parameters>, QueryRejection>| async move {
+            let response = match read_request(&variant, &headers, parameters) {
                 Ok((position, encoding)) => {
-                    let answer = Inquiry { position, trust }.answer(&server, answerer).await;
+                    let answer = Inquiry { position, trust }.answer(&server, route).await;
                     answer
                         .map(|answer| encode(answer, encoding))
                         .into_response()
@@ -85,8 +85,8 @@ fn route<T: Serialize + Send + 'static>(answerer: Answerer<T>) -> MethodRouter<A
 fn read_request(
     variant: &str,
     headers: &HeaderMap,
-    question: Result<Query<Question>, QueryRejection>,
-) -> Result<(Position, &'static str), Refusal> {
+    parameters: Result<Query<Parameters>, QueryRejection>,
+) -> Result<(Position, &'static str), Rejection> {
     let unacceptable = || {
         (
             StatusCode::NOT_ACCEPTABLE,
@@ -97,14 +97,14 @@ fn read_request(
     if variant != "standard" {
         return Err(bad_request("the only variant here is `standard`"));
     }
-    let question = question.map_err(|refusal| bad_request(refusal.body_text()))?;
-    Ok((read_fen(&question.fen)?, encoding))
+    let parameters = parameters.map_err(|refusal| bad_request(refusal.body_text()))?;
+    Ok((read_fen(&parameters.fen)?, encoding))
 }
 
 fn encode(
     answer: Result<Option<impl Serialize>, Error>,
     encoding: &'static str,
-) -> Result<Response, Refusal> {
+) -> Result<Response, Rejection> {
     let Some(answer) = answer.map_err(failure)? else {
         let cause = "the tables do not cover this position";
         return Err((StatusCode::NOT_FOUND, cause.into()));
@@ -117,12 +117,12 @@ fn encode(
     Ok(([(CONTENT_TYPE, encoding)], body).into_response())
 }
 
-fn bad_request(cause: impl ToString) -> Refusal {
+fn bad_request(cause: impl ToString) -> Rejection {
     (StatusCode::BAD_REQUEST, cause.to_string())
 }
 
 /// The cause may name a path of this machine, which is not for other sites to read.
-fn failure(cause: impl std::fmt::Display) -> Refusal {
+fn failure(cause: impl std::fmt::Display) -> Rejection {
     crate::status::note(cause);
     (
         StatusCode::INTERNAL_SERVER_ERROR,
@@ -153,7 +153,7 @@ fn encoding(headers: &HeaderMap) -> Option<&'static str> {
 }
 
 /// Lichess mends and refuses other things than our own reader does, and its clients count on that.
-fn read_fen(text: &str) -> Result<Position, Refusal> {
+fn read_fen(text: &str) -> Result<Position, Rejection> {
     let setup = text.parse::<Fen>().map_err(bad_request)?.into_setup();
     let setup = Setup {
         pockets: None,

@@ -1,0 +1,37 @@
+//! What the user is told when tables are stored unasked, by a command, the engine or the server.
+
+use std::path::Path;
+
+use bytesize::ByteSize;
+use matebase::{Error, Material, Tablebase};
+
+use crate::status::note;
+use crate::tables::shown;
+use crate::words::count;
+
+/// Says where the tables of these endings are about to be stored, and how much that is.
+pub fn announce(tablebase: &Tablebase, folder: &Path, endings: &[Material], why: &str) {
+    if let Ok(plan) = tablebase.plan(endings)
+        && !plan.missing().is_empty()
+    {
+        let (tables, size) = (count(plan.missing().len(), "table"), ByteSize(plan.disk()));
+        let folder = shown(folder);
+        note(format_args!(
+            "storing {tables} of about {size} in {folder} {why}"
+        ));
+    }
+}
+
+/// Stores an ending's table, and tells the log of its start and of a failure.
+pub fn store_with_notes(
+    tablebase: &Tablebase,
+    folder: &Path,
+    material: Material,
+) -> Result<(), Error> {
+    announce(tablebase, folder, &[material], &format!("for {material}"));
+    tablebase.store(material).inspect_err(|error| {
+        if !matches!(error, Error::Cancelled) {
+            note(format_args!("{material} was not stored: {error}"));
+        }
+    })
+}

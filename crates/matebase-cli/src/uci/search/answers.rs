@@ -1,0 +1,250 @@
+//! A search's own answers: asking the tables, the solver and the prover, and taking what they say.
+
+use std::time::{Duration, Instant};
+
+use matebase::{Error, Prover, Shortfall};
+use matebase_coach::Judgement;
+use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
+
+use super::{GoSearch, Players, Stage};
+use crate::uci::background::Work;
+use crate::uci::choice::{Choice, MoveRequest};
+use crate::uci::inform;
+use crate::uci::proving::has_result;
+use crate::uci::time::{MOMENT, ProofTime, UNTIMED_PROOF};
+
+impl GoSearch {
+    /// Answers from a table, or else starts the work that may answer.
+    pub(super) fn look_up(&mut self, request: &MoveRequest, players: &mut Players) {
+        match request.first_moves(&players.background.known) {
+            Ok(choice) if choice.is_exact => return self.take(Work::Solve, choice, players),
+            Ok(_) => {}
+            Err(error) => self.obstacle = Some(error),
+        }
+        let is_table_missing = self.obstacle.as_ref().is_none_or(Error::is_out_of_reach);
+        if is_table_missing && self.men() <= ON_THE_SPOT {
+            (self.pending.solver, self.is_promising) = (true, true);
+            self.ask_background(Work::Solve, players);
+        }
+        // With no hurry, a proof would only slow the solver down.
+        let is_hurried = self.time.is_limited() || self.is_held() && self.men() > SMALL;
+        if !self.pending.solver || is_hurried {
+            self.start_proof(players);
+        }
+    }
+
+    pub fn hear_choice(
+        &mut self,
+        work: Work,
+        choice: Result<Choice, Error>,
+        players: &mut Players,
+    ) {
+        match work {
+            Work::Solve => self.pending.solver = false,
+            Work::FollowProof(_) => return self.hear_proved_lines(choice, players),
+            _ => {}
+        }
+        match (self.stage, choice) {
+            // The move is held back, and the tables now know more.
+            (Stage::Decided, Ok(choice)) if choice.is_exact => self.show(&choice.lines),
+            (_, Ok(choice)) if choice.is_exact => self.take(work, choice, players),
+            (Stage::Following(_), failed) => {
+                failed.err().into_iter().for_each(inform);
+                self.decide(players);
+            }
+            (Stage::Working, failed) => {
+                self.obstacle = failed.err();
+                if !self.pending.proof {
+                    self.start_proof(players);
+                }
+            }
+            (Stage::FollowingProof, _) if !self.pending.proved_lines => self.decide(players),
+            _ => {}
+        }
+    }
+
+    pub fn hear_proof(&mut self, ended: Result<Option<Shortfall>, Error>, players: &mut Players) {
+        self.pending.proof = false;
+        let is_open = matches!(
+            self.stage,
+            Stage::Working | Stage::Engine | Stage::EngineStopping
+        );
+        if !is_open || self.awaits_small_ending() || self.take_proof(players) {
+            return;
+        }
+        match ended {
+            Ok(shortfall) => players.backoff.hear_failure(shortfall),
+            Err(error) => self.obstacle = Some(error),
+        }
+        if self.stage == Stage::Working && !self.pending.solver {
+            self.do_without_answer(players);
+        }
+    }
+
+    /// The solver and the proof have had their time, or the proof its head start.
+    pub(super) fn stop_waiting(&mut self, players: &mut Players) {
+        let is_hopeful = |known: Judgement| has_result(&known);
+        if !self.is_promising && self.pending.proof && self.recall(players).is_some_and(is_hopeful)
+        {
+            self.is_promising = true;
+        } else if !self.take_proof(players) {
+            self.do_without_answer(players);
+        }
+    }
+
+    /// Ends the search with the latest answer.
+    pub(super) fn decide(&mut self, players: &Players) {
+        if let Some(choice) = self.unshown.take() {
+            self.show(&choice.lines);
+            if choice.is_exact && !choice.is_counted {
+                self.ask_background(Work::Count, players);
+            }
+        }
+        self.stage = Stage::Decided;
+    }
+
+    /// What is proved of the position by now.
+    pub(super) fn recall(&self, players: &Players) -> Option<Judgement> {
+        self.request()?.recall(&players.background.known)
+    }
+
+    /// Plays by what is proved, if that decides the move, and asks for its lines.
+    pub(super) fn take_proof(&mut self, players: &mut Players) -> bool {
+        let known = self.request().zip(self.recall(players));
+        let decided = known.filter(|(request, known)| request.is_decided_by(known));
+        let Some(Ok(choice)) = decided.map(|(request, known)| request.first_moves_of(&known))
+        else {
+            return false;
+        };
+        players.backoff.reset();
+        if choice.is_exact {
+            self.take(Work::Solve, choice, players);
+            return true;
+        }
+        self.dismiss_engine(players);
+        self.stage = Stage::FollowingProof;
+        self.pending.proved_lines = choice.is_cut_short || self.preferences.lines > 1;
+        if self.pending.proved_lines {
+            self.ask_background(Work::FollowProof(self.time_for_proved_lines()), players);
+        }
+        self.hold(choice, players);
+        true
+    }
+
+    /// Takes a proof that is complete already, or else starts one if that is worth its time.
+    fn start_proof(&mut self, players: &mut Players) {
+        let known = self.recall(players);
+        self.is_promising |= known.as_ref().is_some_and(has_result);
+        let is_complete = known.is_some_and(|known| known.proof().shortfall().is_none());
+        if is_complete && (self.awaits_small_ending() || self.take_proof(players)) {
+            return;
+        }
+        let Some(game) = &self.setup.game else { return };
+        let time = self.proof_time(players);
+        let may_prove = players.background.may_prove && Prover::accepts(game.now()).is_ok();
+        let costs_the_engine =
+            players.engine.is_set() && !self.is_promising && !self.go.has("infinite");
+        self.pending.proof =
+            may_prove && (!costs_the_engine || players.backoff.allows(game.now(), time.for_result));
+        if may_prove && self.men() > ON_THE_SPOT {
+            // Nobody is told to build a table for a position that more time may prove.
+            self.obstacle.take_if(|error| error.is_out_of_reach());
+        }
+        if self.pending.proof {
+            self.ask_background(Work::Prove(time), players);
+        } else if !self.pending.solver && !self.take_proof(players) {
+            self.do_without_answer(players);
+        }
+    }
+
+    fn proof_time(&self, players: &Players) -> ProofTime {
+        let has_engine = players.engine.is_set();
+        let in_all = match self.patience(players) {
+            _ if self.is_held() && !has_engine => Duration::MAX,
+            patience => patience.unwrap_or(UNTIMED_PROOF),
+        };
+        let beside_engine = self.time.for_proof_beside_engine();
+        let for_result = beside_engine.filter(|_| has_engine && !self.is_promising);
+        ProofTime {
+            for_result: for_result.unwrap_or(in_all),
+            in_all,
+        }
+    }
+
+    /// A proof hears only ten times a second that it must stop, so the lines end a little before they are due.
+    fn time_for_proved_lines(&self) -> Duration {
+        let due = self.time.for_proved_lines().filter(|_| !self.is_held());
+        due.map_or(UNTIMED_PROOF, |due| {
+            let left = due.saturating_sub(self.started.elapsed());
+            left - (left / 2).min(MOMENT)
+        })
+    }
+
+    /// Such an ending is solved in a moment, so a proof only stands in if the time runs out.
+    fn awaits_small_ending(&self) -> bool {
+        self.stage == Stage::Working && self.pending.solver && self.men() <= SMALL
+    }
+
+    fn hear_proved_lines(&mut self, choice: Result<Choice, Error>, players: &Players) {
+        self.pending.proved_lines = false;
+        match choice {
+            _ if self.stage != Stage::FollowingProof => {}
+            Ok(choice) => self.hold(choice, players),
+            Err(error) => {
+                inform(error);
+                self.decide(players);
+            }
+        }
+    }
+
+    /// Keeps a proof's answer while a fuller one may come. Whoever analyses sees it meanwhile.
+    fn hold(&mut self, choice: Choice, players: &Players) {
+        let is_final = !self.pending.solver && !self.pending.proved_lines;
+        if self.is_held() && !is_final {
+            self.show(&choice.lines);
+        }
+        self.unshown = Some(choice);
+        if is_final {
+            self.decide(players);
+        }
+    }
+
+    /// Takes the tables' answer to `work`, and asks for the rest of its lines. Only a small ending's count is waited for.
+    fn take(&mut self, work: Work, choice: Choice, players: &mut Players) {
+        players.background.stop_proving();
+        self.dismiss_engine(players);
+        let next = match work {
+            Work::Solve if !choice.is_counted && self.men() <= SMALL => Some(Work::Count),
+            Work::Solve if choice.is_cut_short => Some(Work::Follow),
+            Work::Follow if choice.is_cut_short && choice.is_counted => Some(Work::Extend),
+            _ => None,
+        };
+        // Whoever analyses sees the result while more is solved.
+        if self.is_held() && matches!(next, Some(Work::Count | Work::Extend)) {
+            self.show(&choice.lines);
+        }
+        if work == Work::Solve {
+            self.stage = Stage::Following(Instant::now());
+        }
+        match next {
+            Some(next) => {
+                self.unshown = Some(choice);
+                self.ask_background(next, players);
+            }
+            None if work == Work::Count => {
+                self.show(&choice.lines);
+                self.stage = Stage::Decided;
+            }
+            None => {
+                self.unshown = Some(choice);
+                self.decide(players);
+            }
+        }
+    }
+
+    fn ask_background(&self, work: Work, players: &Players) {
+        if let Some(request) = self.request() {
+            players.background.ask(work, self.number, request);
+        }
+    }
+}
