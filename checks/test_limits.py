@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import time
@@ -9,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from conftest import MATEBASE
+from conftest import MATEBASE, matebase
+from test_lichess import ask, wait_for
 
 LUCENA = "1K1k4/1P6/8/8/8/8/r7/2R5 w"
 ADDRESSES = "ulimit -v 1000000"
@@ -20,13 +22,18 @@ def after(limit, *arguments, wrapper=()):
     return subprocess.run([*wrapper, "sh", "-c", script], capture_output=True, text=True)
 
 
+def status_of(process, field):
+    """The number of a field of /proc/PID/status, in a list that is empty once the process has ended."""
+    status = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+    return [int(line.split()[1]) for line in status if line.startswith(field)]
+
+
 def peak(field, *arguments):
     """The most that a field of /proc/PID/status shows while the command runs."""
     values = []
     with subprocess.Popen([MATEBASE, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            status = Path(f"/proc/{process.pid}/status").read_text().splitlines()
-            values += [int(line.split()[1]) for line in status if line.startswith(field)]
+            values += status_of(process, field)
             time.sleep(0.002)
     assert process.returncode == 0
     return max(values)
@@ -75,3 +82,38 @@ def test_no_more_threads_solve_than_there_are_cores():
 @pytest.mark.parametrize("fen", ["4B3/p7/7p/bP6/8/1k6/3pK3/8 w", "8/1p6/p3k3/P5P1/4P3/1P5p/6p1/6K1 b"])
 def test_a_proof_keeps_within_its_memory(fen):
     assert peak("VmHWM", "prove", "--memory", "256MiB", "--time", "8s", fen) < 256 << 10
+
+
+def test_a_proof_and_a_build_share_one_budget(tmp_path):
+    command = [MATEBASE, "serve", "--listen", "127.0.0.1:0", "--memory", "1GiB", "--tables", tmp_path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().split()[-1]
+            ask(address, "board/prove?fen=8/8/3k1p2/1P1B1P1P/8/4bK2/8/8_b&seconds=60", "POST")
+            ask(address, "board/builds?material=KRBvKR", "POST")
+            wait_for(lambda: not ask(address, "board/builds")["jobs"])
+            [kilobytes] = status_of(server, "VmHWM")
+        finally:
+            server.terminate()
+    assert (tmp_path / "KRBvKR.mtb").exists() and kilobytes < 1 << 20
+
+
+def test_a_proof_of_large_subgames_keeps_within_its_memory():
+    rooks = "8/5pk1/6p1/8/7P/r5P1/5PK1/1R6 w"
+    assert peak("VmHWM", "prove", "--memory", "2GiB", "--time", "60s", rooks) < 2 << 20
+
+
+def test_a_proof_with_few_addresses_gives_its_bounds_and_names_that_limit():
+    ran = after("ulimit -v 307200", "prove", "--json", "--threads", 2, "7k/ppp5/8/PPP5/8/8/8/7K w")
+    assert ran.returncode == 0, ran.stderr
+    limit = re.search(r"the system leaves this program only (\d+) MiB", ran.stderr)
+    assert json.loads(ran.stdout)["result"] == "win" or int(limit[1]) < 300
+
+
+@pytest.mark.parametrize(("mebibytes", "options"), [(20, []), (100, ["--dtm50"])])
+def test_probes_of_stored_positions_keep_within_their_memory(tmp_path, mebibytes, options):
+    found = matebase("find", "KQvKR", "--random", 1, "--limit", 3000) + matebase("find", "KRvKP", "--random", 1, "--limit", 3000)
+    positions = tmp_path / "positions.fen"
+    positions.write_bytes(found)
+    arguments = ["probe", "--json", "--memory", f"{mebibytes}MiB", *options, "--file", positions]
+    assert peak("VmHWM", *arguments) < mebibytes << 10

@@ -16,6 +16,7 @@ from conftest import MATEBASE, matebase
 ENDINGS = ["KQvKR", "KBNvK", "KRvK", "KPvK", "KRvKP", "KRvKN", "KPvKP", "KQvKP", "KBBvK", "KNPvK"]
 BOT_OPTIONS = {"Move Overhead": 100, "Threads": 4, "Hash": 512, "SyzygyPath": "./syzygy/", "UCI_ShowWDL": True}
 RESULTS = {"loss": -1, "blessed-loss": 0, "draw": 0, "cursed-win": 0, "win": 1}
+ROOKS = "8/5pk1/4p1p1/7p/7P/r5P1/5PK1/1R6 w"
 MOCK_MOVE = chess.Move.from_uci("a2a3")
 
 
@@ -212,6 +213,32 @@ def test_the_other_engine_gets_arguments_then_options_and_at_last_quit(mock):
     ]
 
 
+def test_the_other_engine_keeps_its_time_beside_a_hopeless_proof(mock):
+    program = mock("none")
+    commands = f"position fen {ROOKS}\n" + "go movetime 2000\n" * 3
+    matebase("uci", "--engine", program, "--syzygy", program.parent, stdin=commands.encode())
+    times = [int(line.split()[-1]) for line in heard(program) if line.startswith("go")]
+    assert len(times) == 3 and min(times) > 1800
+    assert f"setoption name SyzygyPath value {program.parent}" in heard(program)
+
+
+def test_a_proof_overrules_an_engine_that_is_quicker(mock):
+    with with_engine(mock("none")) as ours:
+        blocked = chess.Board("8/8/3k4/pp3p2/1P3P2/3K4/P7/8 w")
+        played = ours.play(blocked, chess.engine.Limit(time=60), info=chess.engine.INFO_SCORE)
+        assert played.move.uci() == "b4a5" and played.info["score"].white() == chess.engine.Cp(20_000)
+
+
+def test_alone_at_a_second_a_move_it_wins_by_corresponding_squares(engines):
+    _, stockfish = engines
+    board = chess.Board("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w")
+    with chess.engine.SimpleEngine.popen_uci(MATEBASE) as ours:
+        while not (board.is_game_over() or board.is_repetition()):
+            player, limit = (ours, {"time": 1}) if board.turn == chess.WHITE else (stockfish, {"depth": 12})
+            board.push(player.play(board, chess.engine.Limit(**limit)).move)
+    assert board.move_stack[0].uci() == "a1b1" and board.result() == "1-0"
+
+
 def test_a_game_of_chess960_is_played_by_the_other_engine():
     board = chess.Board("1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R3KR1 w GBgb - 0 1", chess960=True)
     with chess.engine.SimpleEngine.popen_uci([MATEBASE, "--engine=env stockfish"]) as ours:
@@ -241,7 +268,8 @@ def test_a_large_solve_neither_blocks_a_small_one_nor_gathers_threads(tmp_path):
             ours.stdin.write(f"position fen {fen}\ngo {limit}\n")
             return list(itertools.takewhile(lambda line: not line.startswith("bestmove"), ours.stdout))
 
-        large = "8/5k2/5p2/8/8/2P5/2PK4/8 w"
+        # No proof knows castling.
+        large = "4k3/5p2/8/8/8/8/2P5/4K2R w K"
         for _ in range(200):
             assert "still being solved" in move(large, "wtime 1")[0]
         assert len(list(Path(f"/proc/{ours.pid}/task").iterdir())) < 20

@@ -157,7 +157,7 @@ impl<'a> Session<'a> {
         if let Some(said) = process.hear(&line)
             && let Some(Busy::Searching(search)) = &mut self.busy
         {
-            search.hear_engine(said, &self.players);
+            search.hear_engine(said, &mut self.players);
         }
     }
 

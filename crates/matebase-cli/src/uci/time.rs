@@ -6,6 +6,8 @@ use std::time::Duration;
 pub const MOMENT: Duration = Duration::from_millis(200);
 /// What a proof gets, and then its lines, in a search with no limit of time.
 pub const UNTIMED_PROOF: Duration = Duration::from_secs(10);
+/// An engine that searches to a depth may be done at once, and then waits for the proof.
+const UNTIMED_PROOF_BESIDE_ENGINE: Duration = Duration::from_secs(1);
 /// The most of a game's clock that the lines of one move get.
 const LONGEST_LINES: Duration = Duration::from_secs(1);
 
@@ -47,14 +49,13 @@ impl Time {
         )
     }
 
-    /// How long a proof that knows no result yet keeps the other engine waiting.
-    pub fn head_start(self) -> Duration {
-        (self.usual_move()).map_or(MOMENT, |time| (time / 10).min(MOMENT))
-    }
-
-    /// How long a proof that knows no result yet competes with the other engine for the cores.
-    pub fn for_proof_beside_engine(self) -> Option<Duration> {
-        Some(self.usual_move()? / 4)
+    /// How long a proof that knows no result yet runs beside the other engine: half of what that takes for a move.
+    pub fn for_proof_beside_engine(self) -> Duration {
+        let usual_move = self.least_of(
+            |time| time,
+            |left| (left / 30 + self.increment / 2).min(left / 4),
+        );
+        usual_move.map_or(UNTIMED_PROOF_BESIDE_ENGINE, |time| time / 2)
     }
 
     /// How long to wait for the lines to mate. They only show what is known already, so they get little of the clock.
@@ -72,14 +73,6 @@ impl Time {
         self.least_of(
             |time| time + MOMENT,
             |left| (left / 4 + self.increment).min(left / 2).max(MOMENT),
-        )
-    }
-
-    /// About what an engine takes for a move.
-    fn usual_move(self) -> Option<Duration> {
-        self.least_of(
-            |time| time,
-            |left| (left / 25 + self.increment / 2).min(left / 4),
         )
     }
 

@@ -6,7 +6,7 @@ use std::process::Child;
 
 use serde_json::{Value, json};
 
-use crate::{MATEBASE, command, tables};
+use crate::{MATEBASE, command, run_in, tables};
 
 const FIVE_MEN: &str = "/standard?fen=8/8/8/3k4/8/b7/8/KNN5_w";
 /// Each marks a request as another site's.
@@ -40,6 +40,12 @@ impl Server {
             .unwrap()
             .unwrap();
         Server(child, line.split('/').nth(2).unwrap().into())
+    }
+
+    /// Stops the server, and gives its standard error.
+    fn log(mut self) -> String {
+        self.0.kill().unwrap();
+        std::io::read_to_string(self.0.stderr.take().unwrap()).unwrap()
     }
 
     fn send(&self, request: &str, headers: &str) -> Reply {
@@ -181,6 +187,100 @@ fn the_api_orders_moves_and_knows_what_it_does_not_know() {
 }
 
 #[test]
+fn a_dtz_over_100_is_true_or_null() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(run_in(folder.path(), &["build", "KBBvKN"], b"").status, 0);
+    let server = Server::start(folder.path(), &[]);
+    let ask = |route: &str, headers| {
+        let request = format!("GET /standard{route}?fen=8/8/8/5B2/8/1kn5/1B6/3K4");
+        server.send(&request, headers).json()
+    };
+    let column = |moves: &Value, name: &str| {
+        Vec::from_iter(
+            moves
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|legal| legal[name].clone()),
+        )
+    };
+    // Another site's page starts no such work.
+    let (unknown, unknown_line) = (ask("", FOREIGN[0]), ask("/mainline", FOREIGN[0]));
+    assert!(unknown["dtz"].is_null() && unknown["category"] == "cursed-win");
+    assert!(unknown["moves"][0]["dtz"].is_null() && unknown_line["dtz"].is_null());
+
+    let (known, line) = (ask("", ""), ask("/mainline", ""));
+    assert!(
+        known["dtz"] == 131 && known["precise_dtz"] == 131,
+        "{known}"
+    );
+    for name in ["category", "dtm"] {
+        assert_eq!(
+            column(&unknown["moves"], name),
+            column(&known["moves"], name)
+        );
+    }
+    let falling = (1..=100).map(|ply| json!((131 - ply) * if ply % 2 == 1 { -1 } else { 1 }));
+    assert_eq!(column(&line["mainline"], "dtz"), Vec::from_iter(falling));
+    for line in [line, unknown_line] {
+        assert!(line["winner"].is_null() && column(&line["mainline"], "san").len() >= 100);
+    }
+}
+
+#[test]
+fn the_api_answers_from_syzygy_files_and_starts_no_proof() {
+    let (files, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let path = files.path().to_str().unwrap();
+    assert_eq!(
+        run_in(tables(), &["export", "--syzygy", path, "KQQQvK"], b"").status,
+        0
+    );
+    let mut server = Server::start(folder.path(), &["--syzygy", path]);
+    let queens = "fen=8/8/8/3k4/8/8/8/KQQQ4 b";
+    let lost = server.get(&format!("/standard?{queens}"));
+    let first = &lost["moves"][0];
+    assert!(
+        lost["category"] == "loss" && lost["dtm"].is_null(),
+        "{lost}"
+    );
+    let plies = first["dtz"].as_i64().unwrap() + 1;
+    assert!(first["category"] == "win" && lost["precise_dtz"] == -plies);
+    let late = server.get(&format!("/standard?{queens} - - {} 90", 101 - plies));
+    assert_eq!(late["category"], "blessed-loss");
+    assert_eq!(
+        server.get(&format!("/standard/mainline?{queens}"))["winner"],
+        "w"
+    );
+    let mate = &server.get("/standard?fen=k7/8/8/8/8/8/8/KQQQ4 w")["moves"][0];
+    assert!(mate["checkmate"] == true && mate["dtz"] == -1, "{mate}");
+
+    let fine = "fen=8/k7/3p4/p2P1p2/P2P1P2/8/8/K7+w";
+    for absent in [FIVE_MEN, &format!("/standard?{fine}")] {
+        assert_eq!(server.get(absent)["category"], "unknown");
+    }
+    assert!(!folder.path().join("KQQQvK.mtb").exists());
+
+    // With no DTZ, only the clock's start is beyond doubt.
+    std::fs::remove_file(files.path().join("KQQQvK.rtbz")).unwrap();
+    server = Server::start(folder.path(), &["--syzygy", path]);
+    let doubtful = server.get(&format!("/standard?{queens} - - 50 90"));
+    assert!(doubtful["category"] == "maybe-loss" && doubtful["dtz"].is_null());
+    assert!(server.log().contains("KQQQvK.rtbz is missing"));
+}
+
+#[test]
+fn storing_unasked_tells_the_log_where_and_how_much() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = Server::start(folder.path(), &[]);
+    assert_eq!(server.get("/standard?fen=k7/8/2K5/8/8/8/8/7R")["dtm"], 3);
+    let (log, place) = (server.log(), format!(" in {} ", folder.path().display()));
+    assert!(
+        log.contains("storing 1 table of about ") && log.contains(&place),
+        "{log}"
+    );
+}
+
+#[test]
 fn bad_requests_get_their_status() {
     let server = Server::start(tables(), &[]);
     let rook = "fen=k7/8/2K5/8/8/8/8/7R";
@@ -227,7 +327,7 @@ fn bad_requests_get_their_status() {
 
 #[test]
 fn a_folder_that_cannot_be_written_is_tried_once_and_costs_no_answer() {
-    let mut server = Server::start(&Path::new(MATEBASE).join("tables"), &[]);
+    let server = Server::start(&Path::new(MATEBASE).join("tables"), &[]);
     for (fen, dtm) in [("k7/8/2K5/8/8/8/8/7R", 3), ("k7/8/1K6/8/8/8/8/7R", 1)] {
         assert_eq!(server.get(&format!("/standard?fen={fen}"))["dtm"], dtm);
         let position = server.get(&format!("/board/position?fen={fen}"));
@@ -239,8 +339,7 @@ fn a_folder_that_cannot_be_written_is_tried_once_and_costs_no_answer() {
                 .is_string()
         );
     }
-    server.0.kill().unwrap();
-    let log = std::io::read_to_string(server.0.stderr.take().unwrap()).unwrap();
+    let log = server.log();
     assert_eq!(log.matches("KRvK was not stored").count(), 1, "{log}");
 }
 

@@ -1,3 +1,5 @@
+mod proofs;
+
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout};
@@ -227,10 +229,21 @@ fn it_claims_no_mate_until_that_is_counted_in_the_background() {
 }
 
 #[test]
+fn with_time_it_counts_a_small_ending_before_it_moves() {
+    let said = talk("position fen 8/8/1k6/8/1p6/2R5/1K6/8 w - - 95 60\ngo\n");
+    assert!(said[0].contains("score mate 17 "), "{said:?}");
+}
+
+#[test]
 fn it_answers_first_and_stores_the_table_afterwards() {
     let folder = tempfile::tempdir().unwrap();
     let ran = run_in(folder.path(), &["uci"], format!("{ROOK}\ngo\n").as_bytes());
     assert!(ran.out.ends_with("bestmove c6b6\n") && folder.path().join("KRvK.mtb").exists());
+    let place = format!(" in {} ", folder.path().display());
+    assert!(
+        ran.err.contains("storing 1 table of about ") && ran.err.contains(&place),
+        "{ran:?}"
+    );
 }
 
 #[test]
@@ -270,10 +283,11 @@ fn it_holds_an_infinite_search_and_moves_in_time_while_an_ending_is_solved() {
     assert_eq!(gui.until("isready", "readyok"), ["readyok"]);
     assert_eq!(gui.until("stop", "bestmove"), ["bestmove c6b6"]);
 
-    let go = "position fen 8/5k2/5p2/8/8/2P5/2PK4/8 w\ngo wtime 400 btime 400\nisready";
+    // No proof knows castling.
+    let go = "position fen 4k3/5p2/8/8/8/8/2P5/4K2R w K\ngo wtime 400 btime 400\nisready";
     let said = gui.until(go, "bestmove");
     assert!(
-        said[0] == "readyok" && said[1].contains("KPPvKP is still being solved"),
+        said[0] == "readyok" && said[1].contains("KRPvKP is still being solved"),
         "{said:?}"
     );
     gui.quit();

@@ -65,30 +65,23 @@ impl GoSearch {
 
     pub fn hear_proof(&mut self, ended: Result<Option<Shortfall>, Error>, players: &mut Players) {
         self.pending.proof = false;
-        let is_open = matches!(
-            self.stage,
-            Stage::Working | Stage::Engine | Stage::EngineStopping
-        );
-        if !is_open || self.awaits_small_ending() || self.take_proof(players) {
-            return;
-        }
         match ended {
-            Ok(shortfall) => players.backoff.hear_failure(shortfall),
+            Ok(shortfall) => {
+                self.shortfall = shortfall;
+                players.backoff.hear_failure(shortfall);
+            }
             Err(error) => self.obstacle = Some(error),
         }
-        if self.stage == Stage::Working && !self.pending.solver {
-            self.do_without_answer(players);
-        }
-    }
-
-    /// The solver and the proof have had their time, or the proof its head start.
-    pub(super) fn stop_waiting(&mut self, players: &mut Players) {
-        let is_hopeful = |known: Judgement| has_result(&known);
-        if !self.is_promising && self.pending.proof && self.recall(players).is_some_and(is_hopeful)
-        {
-            self.is_promising = true;
-        } else if !self.take_proof(players) {
-            self.do_without_answer(players);
+        match self.stage {
+            Stage::Working if self.awaits_small_ending() => {}
+            Stage::Working => {
+                if !self.take_proof(players) && !self.pending.solver {
+                    self.do_without_answer(players);
+                }
+            }
+            Stage::Engine | Stage::EngineStopping => drop(self.take_proof(players)),
+            Stage::EngineDone => self.weigh_engine_move(players),
+            Stage::Following(_) | Stage::FollowingProof | Stage::Decided => {}
         }
     }
 
@@ -142,16 +135,19 @@ impl GoSearch {
         let Some(game) = &self.setup.game else { return };
         let time = self.proof_time(players);
         let may_prove = players.background.may_prove && Prover::accepts(game.now()).is_ok();
-        let costs_the_engine =
-            players.engine.is_set() && !self.is_promising && !self.go.has("infinite");
+        let is_beside_engine = players.engine.is_set() && !self.is_promising;
+        let may_pause = is_beside_engine && !self.go.has("infinite");
         self.pending.proof =
-            may_prove && (!costs_the_engine || players.backoff.allows(game.now(), time.for_result));
+            may_prove && (!may_pause || players.backoff.allows(game.now(), time.for_result));
         if may_prove && self.men() > ON_THE_SPOT {
             // Nobody is told to build a table for a position that more time may prove.
             self.obstacle.take_if(|error| error.is_out_of_reach());
         }
         if self.pending.proof {
             self.ask_background(Work::Prove(time), players);
+            if is_beside_engine {
+                self.ask_engine(players);
+            }
         } else if !self.pending.solver && !self.take_proof(players) {
             self.do_without_answer(players);
         }
@@ -163,12 +159,11 @@ impl GoSearch {
             _ if self.is_held() && !has_engine => Duration::MAX,
             patience => patience.unwrap_or(UNTIMED_PROOF),
         };
-        let beside_engine = self.time.for_proof_beside_engine();
-        let for_result = beside_engine.filter(|_| has_engine && !self.is_promising);
-        ProofTime {
-            for_result: for_result.unwrap_or(in_all),
-            in_all,
-        }
+        let for_result = match has_engine && !self.is_promising && !self.go.has("infinite") {
+            true => self.time.for_proof_beside_engine(),
+            false => in_all,
+        };
+        ProofTime { for_result, in_all }
     }
 
     /// A proof hears only ten times a second that it must stop, so the lines end a little before they are due.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use matebase::{Error, Outcome};
+use matebase_coach::proof::shortfall_in_words;
 use matebase_coach::{Game, JudgedMove};
 use shakmaty::{Move, Position as _};
 
@@ -14,8 +15,10 @@ use crate::uci::info::{Pv, field};
 use crate::uci::process::EngineOutput;
 use crate::uci::{inform, say};
 
+const UNPROVED: &str = "no proof has settled the position";
+
 impl GoSearch {
-    pub fn hear_engine(&mut self, said: EngineOutput, players: &Players) {
+    pub fn hear_engine(&mut self, said: EngineOutput, players: &mut Players) {
         match said {
             EngineOutput::Info(line) => {
                 self.best = self.leading_move(&line).or(self.best.take());
@@ -25,14 +28,24 @@ impl GoSearch {
             EngineOutput::BestMove(words) => match self.legal_bestmove(&words) {
                 Some(best) => {
                     self.best = Some(best);
-                    self.stage = Stage::Decided;
-                    self.overrule_if_proved_worse(players);
+                    self.stage = Stage::EngineDone;
+                    if !self.pending.proof {
+                        self.weigh_engine_move(players);
+                    }
                 }
                 None => {
                     let cause = format!("the other engine's move {words:?} is not allowed");
                     self.make_do(&cause, players);
                 }
             },
+        }
+    }
+
+    /// Plays the other engine's move, unless what is proved by now knows better.
+    pub(super) fn weigh_engine_move(&mut self, players: &mut Players) {
+        if !self.take_proof(players) {
+            self.stage = Stage::Decided;
+            self.overrule_if_proved_worse(players);
         }
     }
 
@@ -53,7 +66,13 @@ impl GoSearch {
                 format!("{} is still being solved", game.now().material())
             }
             (Some(error), _) => error.to_string(),
-            (None, _) => "no proof has settled the position".into(),
+            (None, _) => match self.shortfall {
+                Some(shortfall) => format!(
+                    "{UNPROVED}: {}",
+                    shortfall_in_words(shortfall, "time", "Memory")
+                ),
+                None => UNPROVED.into(),
+            },
         };
         // Most of a game is beyond any table or proof, which is no news.
         let is_news =

@@ -5,6 +5,7 @@ mod fallback;
 
 use std::time::{Duration, Instant};
 
+use matebase::{Error, Shortfall};
 use matebase_coach::Game;
 use matebase_coach::sizes::SMALL;
 use shakmaty::{Move, Position as _};
@@ -44,6 +45,8 @@ enum Stage {
     Engine,
     /// The other engine has been told to stop.
     EngineStopping,
+    /// The other engine has its move, and the proof beside it has some time left.
+    EngineDone,
     Decided,
 }
 
@@ -64,10 +67,13 @@ pub struct GoSearch {
     time: Time,
     stage: Stage,
     pending: Pending,
-    /// A proof is likely to give the move, as the men are few or the result is known. So it gets the solver's time.
+    /// A proof is likely to give the move, as the men are few or the result is known. So it goes before the other
+    /// engine, and not beside it.
     is_promising: bool,
     /// Why no table or proof has answered, if that is worth telling.
-    obstacle: Option<matebase::Error>,
+    obstacle: Option<Error>,
+    /// What the proof ran out of, once it has ended.
+    shortfall: Option<Shortfall>,
     /// When the clock began to run.
     started: Instant,
     /// When the GUI said `stop`, or the other engine was told to.
@@ -100,6 +106,7 @@ impl GoSearch {
             pending: Pending::default(),
             is_promising: false,
             obstacle: None,
+            shortfall: None,
             started: Instant::now(),
             stopped: None,
             engine_has_failed: false,
@@ -134,12 +141,9 @@ impl GoSearch {
             deadline.into_iter().chain(after_stop).min()
         };
         match self.stage {
-            // The other engine may as well begin while a move is held back.
-            Stage::Working if !self.is_promising && players.engine.is_set() => {
-                Some(self.started + self.time.head_start())
-            }
             Stage::Working => or_after_stop(after(self.patience(players))),
-            Stage::FollowingProof => or_after_stop(after(self.time.for_proved_lines())),
+            Stage::FollowingProof => self.stopped.or(after(self.time.for_proved_lines())),
+            Stage::EngineDone => self.stopped.or(after(self.time.for_proof(9))),
             Stage::Following(since) => {
                 Some(or_after_stop(after(self.time.for_lines()))?.max(since + LINES_GRACE))
             }
@@ -167,7 +171,12 @@ impl GoSearch {
             return;
         }
         match self.stage {
-            Stage::Working => self.stop_waiting(players),
+            Stage::Working => {
+                if !self.take_proof(players) {
+                    self.do_without_answer(players);
+                }
+            }
+            Stage::EngineDone => self.weigh_engine_move(players),
             Stage::Following(_) | Stage::FollowingProof => self.decide(players),
             Stage::Engine => self.stop_engine(&mut players.engine),
             Stage::EngineStopping => {
@@ -241,7 +250,8 @@ impl GoSearch {
 
     /// How long to wait for the solver or a proof.
     fn patience(&self, players: &Players) -> Option<Duration> {
-        let tenths = if players.engine.is_set() { 5 } else { 9 };
+        let is_engine_waiting = players.engine.is_set() && self.is_promising;
+        let tenths = if is_engine_waiting { 5 } else { 9 };
         match self.men() {
             _ if !self.pending.solver => self.time.for_proof(tenths),
             // A small ending is all but solved by then, and a guess is no better than a loss on time.
