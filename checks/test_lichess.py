@@ -10,9 +10,11 @@ from contextlib import contextmanager
 from urllib.request import Request, urlopen
 
 import berserk
+import chess
+import chess.syzygy
 import pytest
 
-from conftest import MATEBASE
+from conftest import MATEBASE, matebase
 
 VECTORS = [
     ("3k4/8/3K4/8/8/8/8/R7 w - - 99 80", ("win", 1, 1), ("Ra8#", "loss", -1, None)),
@@ -114,3 +116,19 @@ def test_a_deleted_table_of_five_men_is_built_again(tables, tmp_path):
             ask(address, *request)
             wait_for(lambda: not ask(address, "board/builds")["jobs"])
             assert table.exists() and ask(address, position)["category"] == "loss"
+
+
+def test_a_long_dtz_is_that_of_the_syzygy_file_and_precise_only_from_our_table(tmp_path):
+    files, own = tmp_path / "syzygy", tmp_path / "own"
+    matebase("export", "--syzygy", files, "KBBvKN")
+    matebase("build", "--tables", own, "KBBvKN")
+    board = chess.Board("8/8/8/5B2/8/1kn5/1B6/3K4 w")
+    for options, precise_dtz in [(["--tables", own], 131), (["--syzygy", files], None)]:
+        with serving(*options) as address, chess.syzygy.open_tablebase(files) as syzygy:
+            answer = berserk.Client(tablebase_url=address).tablebase.standard(board.fen())
+            assert (answer["category"], answer["precise_dtz"]) == ("cursed-win", precise_dtz)
+            assert answer["dtz"] == syzygy.probe_dtz(board)
+            for move in answer["moves"]:
+                board.push_uci(move["uci"])
+                assert move["dtz"] == syzygy.probe_dtz(board)
+                board.pop()

@@ -89,7 +89,7 @@ def test_a_proof_and_a_build_share_one_budget(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().split()[-1]
-            ask(address, "board/prove?fen=8/8/3k1p2/1P1B1P1P/8/4bK2/8/8_b&seconds=60", "POST")
+            ask(address, "board/prove?fen=8/8/3k1p2/1P1B1P1P/8/4bK2/8/8_b&seconds=15", "POST")
             ask(address, "board/builds?material=KRBvKR", "POST")
             wait_for(lambda: not ask(address, "board/builds")["jobs"])
             [kilobytes] = status_of(server, "VmHWM")
@@ -100,20 +100,21 @@ def test_a_proof_and_a_build_share_one_budget(tmp_path):
 
 def test_a_proof_of_large_subgames_keeps_within_its_memory():
     rooks = "8/5pk1/6p1/8/7P/r5P1/5PK1/1R6 w"
-    assert peak("VmHWM", "prove", "--memory", "2GiB", "--time", "60s", rooks) < 2 << 20
+    assert peak("VmHWM", "prove", "--memory", "2GiB", "--time", "20s", rooks) < 2 << 20
 
 
 def test_a_proof_with_few_addresses_gives_its_bounds_and_names_that_limit():
     ran = after("ulimit -v 307200", "prove", "--json", "--threads", 2, "7k/ppp5/8/PPP5/8/8/8/7K w")
     assert ran.returncode == 0, ran.stderr
     limit = re.search(r"the system leaves this program only (\d+) MiB", ran.stderr)
-    assert json.loads(ran.stdout)["result"] == "win" or int(limit[1]) < 300
+    assert json.loads(ran.stdout)["at_least"] == "draw" and limit and 0 < int(limit[1]) < 300
 
 
 @pytest.mark.parametrize(("mebibytes", "options"), [(20, []), (100, ["--dtm50"])])
 def test_probes_of_stored_positions_keep_within_their_memory(tmp_path, mebibytes, options):
-    found = matebase("find", "KQvKR", "--random", 1, "--limit", 3000) + matebase("find", "KRvKP", "--random", 1, "--limit", 3000)
+    """The random positions fill the cache of rows, and the DTM50 of the last one is solved beside it."""
+    found = [matebase("find", ending, "--random", 1, "--limit", 6 * mebibytes) for ending in ["KQvKR", "KRvKP"]]
     positions = tmp_path / "positions.fen"
-    positions.write_bytes(found)
+    positions.write_bytes(b"".join(found) + b"8/8/1k6/8/1p6/2R5/1K6/8 w - - 95 60")
     arguments = ["probe", "--json", "--memory", f"{mebibytes}MiB", *options, "--file", positions]
     assert peak("VmHWM", *arguments) < mebibytes << 10

@@ -72,7 +72,20 @@ enum Command {
 pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     let mut status = Status::default();
     let cli = Cli::parse_from(arguments);
-    let ran = match cli.command.unwrap_or(Command::Uci(cli.engine)) {
+    let command = cli.command.unwrap_or(Command::Uci(cli.engine));
+    // A proof takes all the memory that it may, so idle arenas cost it bounds.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if let Command::Probe(_)
+    | Command::Prove(_)
+    | Command::Study(_)
+    | Command::Annotate(_)
+    | Command::Puzzles(_)
+    | Command::Uci(_)
+    | Command::Serve(_) = command
+    {
+        arenas::restart_with_one(program, &arguments[1..]);
+    }
+    let ran = match command {
         Command::Probe(args) => probe::run(&args, &mut status),
         Command::Prove(args) => prove::run(&args, &mut status),
         Command::Contest(command) => contest::run(&command, &mut status),
@@ -86,11 +99,7 @@ pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
         Command::Annotate(args) => annotate::run(&args, &mut status),
         Command::Puzzles(args) => puzzles::run(&args, &mut status),
         Command::Uci(args) => uci::run(&args),
-        Command::Serve(args) => {
-            #[cfg(all(target_os = "linux", target_env = "gnu"))]
-            arenas::restart_with_one(program, &arguments[1..]);
-            server::run(&args)
-        }
+        Command::Serve(args) => server::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Completions(args) => completions::run(&args, Cli::command()),
     };

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use matebase::{Effort, Error, Shortfall, Tablebase};
+use matebase::{Effort, Error, Prover, Shortfall, Source, Tablebase};
 use matebase_coach::{Judge, JudgedMove, Judgement, Mate};
 
 use super::choice::{Choice, MoveRequest};
@@ -63,7 +63,12 @@ impl MoveRequest {
         };
         let is_settled = |judged: &&JudgedMove| judged.worth.bounds().result().is_some();
         let is_best_barred = judgement.hint().is_some() && self.is_narrowed();
-        allowed.first().is_some_and(bears_out) || is_best_barred && allowed.iter().all(is_settled)
+        // A mate in one is known in any position, but a middlegame is the other engine's to analyse.
+        let is_ending =
+            judgement.proof().source() != Source::Proof || Prover::accepts(self.game.now()).is_ok();
+        is_ending
+            && (allowed.first().is_some_and(bears_out)
+                || is_best_barred && allowed.iter().all(is_settled))
     }
 
     /// An allowed move that is proved to be no worse than the named one, and may be better.

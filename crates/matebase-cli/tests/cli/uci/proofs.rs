@@ -8,7 +8,6 @@ use super::{Gui, ROOK, after, talk};
 use crate::{MATEBASE, run_in, tables};
 
 const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
-const BLOCKED: &str = "8/8/3k4/1p3p2/1P3P2/3K4/8/8 w";
 /// Far beyond a proof of some seconds.
 const ROOKS: &str = "8/5pk1/4p1p1/7p/7P/r5P1/5PK1/1R6 w";
 
@@ -114,6 +113,10 @@ fn a_proved_result_claims_no_count_and_its_line_ends_in_mate() {
     for (fen, score) in [
         (FINE, "cp 20000 wdl 1000 0 0 pv a1b1 "),
         (
+            "8/8/3k4/1p3p2/1P3P2/3K4/8/8 w",
+            "cp 20000 wdl 1000 0 0 pv d3d4 ",
+        ),
+        (
             "8/k7/3p4/p2P1p2/P2P1P2/8/8/1K6 b",
             "cp -20000 wdl 0 0 1000 pv ",
         ),
@@ -126,7 +129,7 @@ fn a_proved_result_claims_no_count_and_its_line_ends_in_mate() {
         });
         assert!(end.is_checkmate(), "{said:?}");
     }
-    let drawn = go(BLOCKED);
+    let drawn = go("8/8/3k4/1p3p2/1P3P2/8/8/3K4 w");
     assert!(drawn[0].contains("score cp 0 wdl 0 1000 0 pv"), "{drawn:?}");
     let too_late = go(&format!("{FINE} - - 100 90"));
     assert!(
