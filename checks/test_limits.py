@@ -14,6 +14,8 @@ from conftest import MATEBASE, matebase
 from test_lichess import ask, wait_for
 
 LUCENA = "1K1k4/1P6/8/8/8/8/r7/2R5 w"
+# The resident code of a release build. A debug build has twice as much, which no limit has to allow for.
+PROGRAM_MEBIBYTES = 9
 ADDRESSES = "ulimit -v 1000000"
 
 
@@ -117,4 +119,4 @@ def test_probes_of_stored_positions_keep_within_their_memory(tmp_path, mebibytes
     positions = tmp_path / "positions.fen"
     positions.write_bytes(b"".join(found) + b"8/8/1k6/8/1p6/2R5/1K6/8 w - - 95 60")
     arguments = ["probe", "--json", "--memory", f"{mebibytes}MiB", *options, "--file", positions]
-    assert peak("VmHWM", *arguments) < mebibytes << 10
+    assert peak("RssAnon", *arguments) < (mebibytes - PROGRAM_MEBIBYTES) << 10

@@ -24,7 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// A connection is then asked to close, and after as long again is closed, even if its client reads nothing.
 const LIFETIME: Duration = Duration::from_secs(300);
 
-/// It first asks for enough descriptors, since macOS allows only 256 unasked.
+/// Enough descriptors are asked for first, since macOS allows only 256 unasked.
 #[cfg(unix)]
 fn most_connections() -> u64 {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};

@@ -14,7 +14,7 @@ use super::Server;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trust {
     Own,
-    /// It is answered, but may start no long work.
+    /// The request is answered, but may start no long work.
     Foreign,
 }
 

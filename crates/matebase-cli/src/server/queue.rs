@@ -1,6 +1,6 @@
 //! The one queue that all solving goes through.
 //!
-//! It has three tracks, each of which runs one job at a time, in order of arrival: small endings, large ones that a
+//! The queue has three tracks, each of which runs one job at a time, in order of arrival: small endings, large ones that a
 //! client waits for, and large tables to store. So no job waits behind one of a slower sort.
 
 use std::collections::VecDeque;

@@ -11,7 +11,7 @@ use crate::storing::store_with_notes;
 use crate::tables::Sources;
 
 pub struct ServedTables {
-    /// It answers from memory what the folder lacks, and so also if the folder cannot be written.
+    /// What the folder lacks is solved in memory, so there are answers even if the folder cannot be written.
     pub tablebase: Tablebase,
     pub has_syzygy: bool,
     folder: PathBuf,

@@ -33,7 +33,7 @@ pub enum Work {
     /// Following the tables' lines to mate, and solving the endings on their way.
     Extend,
     Solve,
-    /// Following a proof's lines, for so long.
+    /// Following a proof's lines, for at most this time.
     FollowProof(Duration),
     Prove(ProofTime),
 }
@@ -42,7 +42,7 @@ pub enum Work {
 #[derive(Clone, PartialEq)]
 pub struct SolverOptions {
     pub folder: Option<PathBuf>,
-    /// Beside the command line's.
+    /// Folders of Syzygy files, beside the command line's.
     pub syzygy: Vec<PathBuf>,
     /// What is missing is solved and stored, up to so many men. With 0, nothing is proved either.
     pub build_men: usize,
@@ -92,7 +92,7 @@ pub struct Background {
 /// One thread, and its work.
 struct Worker {
     tablebase: Tablebase,
-    /// What it stores while nothing else is asked, if anything.
+    /// What the worker stores while nothing else is asked, if anything.
     storing: Option<StoringDuty>,
     agenda: Mutex<Agenda>,
     changed: Condvar,

@@ -1,6 +1,6 @@
 //! The GUI's board, and UCI's names for its moves.
 //!
-//! It is shakmaty's, because a `Position` cannot castle as Chess960 does, and the other engine still plays such games.
+//! The board is shakmaty's, because a `Position` cannot castle as Chess960 does, and the other engine still plays such games.
 
 use matebase::Position;
 use matebase_coach::input::read_position;

@@ -24,7 +24,7 @@ pub struct MoveRequest {
 pub struct Choice {
     /// The best comes first. A move of which nothing is known has none.
     pub lines: Vec<Pv>,
-    /// It is from our tables, and not from a proof or a Syzygy file.
+    /// The answer is from our tables, and not from a proof or a Syzygy file.
     pub is_exact: bool,
     /// False if a score waits for DTM50, or for the way around a repetition.
     pub is_counted: bool,
@@ -33,7 +33,7 @@ pub struct Choice {
 }
 
 impl MoveRequest {
-    /// Lines of one move each. It solves the ending if the handle may, and never waits for DTM50.
+    /// Lines of one move each. The ending is solved if the handle may, but DTM50 is never waited for.
     pub fn first_moves(&self, tablebase: &Tablebase) -> Result<Choice, Error> {
         self.first_moves_of(&Judge::quick(tablebase).judge(&self.game)?)
     }

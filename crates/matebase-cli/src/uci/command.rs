@@ -8,7 +8,7 @@ pub enum GuiCommand {
     IsReady,
     SetOption(anyhow::Result<Setting>),
     NewGame,
-    /// Its arguments, whose meaning depends on the options that come before.
+    /// The arguments of `position`, whose meaning depends on the options that come before.
     Position(anyhow::Result<String>),
     Go(Go),
     Stop,

@@ -91,7 +91,7 @@ fn listen(events: &Sender<Event>) -> Option<()> {
     for line in Lines::with_limit(io::stdin().lock(), LONGEST_COMMAND) {
         let command = match line.text {
             Ok(text) => GuiCommand::read(&text),
-            // It may have been a `position`, and no move must be given for the one before.
+            // The line may have been a `position`, and no move must be given for the one before.
             Err(error) => Some(GuiCommand::Position(Err(error.into()))),
         };
         if let Some(command) = command {

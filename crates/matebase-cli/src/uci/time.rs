@@ -22,9 +22,9 @@ pub struct Time {
 /// How long a proof may run.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ProofTime {
-    /// Until it knows the result.
+    /// The time until the proof knows the result.
     pub for_result: Duration,
-    /// With the search for the move, once the result is known.
+    /// The whole time, if the result is known by then and the move is still sought.
     pub in_all: Duration,
 }
 

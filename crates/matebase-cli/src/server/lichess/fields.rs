@@ -60,7 +60,7 @@ impl ApiCategory {
 /// In plies: positive if the side to move wins, 0 in a draw, -1 if it is mated, and `None` if it is not known.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Dtz {
-    /// It may be a ply short.
+    /// A ply short, perhaps, if a Syzygy file has rounded it.
     pub dtz: Option<i64>,
     precise_dtz: Option<i64>,
     /// Stands in for `dtz` in the order of moves, where an unknown one over 100 is the longest.

@@ -57,7 +57,8 @@ pub fn answer(position: &Position, tables: &ApiTables) -> Result<PositionAndMove
         .map(child)
         .collect::<Result<Vec<MoveFields>, Error>>()?;
     moves.sort_by_cached_key(MoveFields::order);
-    settle_rounding(root.category, &mut moves);
+    let categories = moves.iter_mut().map(|legal| &mut legal.after.category);
+    settle_rounding(root.category, categories);
     if let Some(first) = moves.first() {
         root.category = first.after.category.reversed();
     }
@@ -65,14 +66,13 @@ pub fn answer(position: &Position, tables: &ApiTables) -> Result<PositionAndMove
 }
 
 /// Where rounding leaves the best moves in doubt but not the position, they take its category.
-fn settle_rounding(root: ApiCategory, moves: &mut [MoveFields]) {
+fn settle_rounding<'a>(root: ApiCategory, moves: impl Iterator<Item = &'a mut ApiCategory>) {
     let in_doubt = match root {
         ApiCategory::Win | ApiCategory::CursedWin => ApiCategory::SyzygyLoss,
         ApiCategory::Loss | ApiCategory::BlessedLoss => ApiCategory::SyzygyWin,
         _ => return,
     };
-    let categories = moves.iter_mut().map(|legal| &mut legal.after.category);
-    for category in categories.take_while(|category| **category == in_doubt) {
+    for category in moves.take_while(|category| **category == in_doubt) {
         *category = root.reversed();
     }
 }
@@ -95,5 +95,24 @@ impl MoveFields {
             after.dtz.for_order.map(Reverse),
             [self.capture, self.promotion].map(largest_first),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ApiCategory::*;
+    use super::settle_rounding;
+
+    #[test]
+    fn only_the_leading_moves_in_doubt_take_the_category_of_the_position() {
+        for (root, mut moves, settled) in [
+            (Win, [SyzygyLoss, SyzygyLoss, Draw], [Loss, Loss, Draw]),
+            (Win, [Loss, SyzygyLoss, Draw], [Loss, SyzygyLoss, Draw]),
+            (BlessedLoss, [SyzygyWin, Win, Win], [CursedWin, Win, Win]),
+            (SyzygyWin, [SyzygyLoss; 3], [SyzygyLoss; 3]),
+        ] {
+            settle_rounding(root, moves.iter_mut());
+            assert_eq!(moves, settled);
+        }
     }
 }
