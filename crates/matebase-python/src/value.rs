@@ -1,8 +1,6 @@
 //! A position's value alone, from the sources that the command would use.
 
-use std::time::Duration;
-
-use matebase::{Bounds, Effort, Error, Position, Prover, Source, Tablebase, Value};
+use matebase::{Bounds, Error, Position, Tablebase, Value};
 
 /// A value, by its source.
 pub enum FoundValue {
@@ -22,15 +20,10 @@ pub fn find(tablebase: &Tablebase, position: &Position) -> Result<FoundValue, Er
             Error::unless_out_of_reach(tablebase.dtz(position))?;
             tablebase.value(position).map(FoundValue::Table)
         }
-        Err(error) if error.is_out_of_reach() => {
-            let at_once = Effort::default().time(Duration::ZERO);
-            match Prover::new(tablebase).prove(position, &at_once) {
-                Ok(proof) if proof.source() == Source::Syzygy => {
-                    Ok(FoundValue::Syzygy(proof.bounds()))
-                }
-                _ => Err(error),
-            }
-        }
+        Err(error) if error.is_out_of_reach() => tablebase
+            .syzygy_bounds(position)
+            .map(FoundValue::Syzygy)
+            .ok_or(error),
         value => value.map(FoundValue::Table),
     }
 }

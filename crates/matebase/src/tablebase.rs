@@ -8,7 +8,7 @@ use fearless_simd::Level;
 
 use crate::build::{self, Limits, Plan};
 use crate::chess::analysis::Analysis;
-use crate::chess::{Color, Error, Material, Move, Position, Value};
+use crate::chess::{Bounds, Color, Error, Material, Move, Position, Value};
 use crate::exact::{dtm50, line, probe, returns, xray, zugzwang};
 use crate::job::Context;
 use crate::runtime::options::{Options, Progress};
@@ -65,6 +65,11 @@ impl Tablebase {
     /// As for [`Tablebase::value`].
     pub fn probe(&self, position: &Position) -> Result<Analysis, Error> {
         probe::analyse(&self.0, position)
+    }
+
+    /// What the user's [Syzygy files](Options::syzygy) say of a position, if they have it. No move is looked at.
+    pub fn syzygy_bounds(&self, position: &Position) -> Option<Bounds> {
+        self.0.store.syzygy.bounds(position, &self.0.store.notes)
     }
 
     /// One line of best moves, by both sides, that ends in mate and beats the fifty-move rule. It is empty in a draw,

@@ -13,7 +13,6 @@ use crate::tables::Sources;
 pub struct ServedTables {
     /// What the folder lacks is solved in memory, so there are answers even if the folder cannot be written.
     pub tablebase: Tablebase,
-    pub has_syzygy: bool,
     folder: PathBuf,
 }
 
@@ -21,7 +20,6 @@ impl ServedTables {
     pub fn new(sources: &Sources) -> anyhow::Result<ServedTables> {
         Ok(ServedTables {
             tablebase: Tablebase::new(sources.options()?.answer_first()),
-            has_syzygy: !sources.syzygy_folders().is_empty(),
             folder: sources.tables.folder()?,
         })
     }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use matebase::{Effort, Error, Prover, Shortfall, Source, Tablebase};
+use matebase::{Effort, Error, Shortfall, Source, Tablebase};
 use matebase_coach::{Judge, JudgedMove, Judgement, Mate};
 
 use super::choice::{Choice, MoveRequest};
@@ -64,8 +64,7 @@ impl MoveRequest {
         let is_settled = |judged: &&JudgedMove| judged.worth.bounds().result().is_some();
         let is_best_barred = judgement.hint().is_some() && self.is_narrowed();
         // A mate in one is known in any position, but a middlegame is the other engine's to analyse.
-        let is_ending =
-            judgement.proof().source() != Source::Proof || Prover::accepts(self.game.now()).is_ok();
+        let is_ending = judgement.proof().source() != Source::Proof || judgement.is_provable();
         is_ending
             && (allowed.first().is_some_and(bears_out)
                 || is_best_barred && allowed.iter().all(is_settled))

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use matebase::{Error, Move, Outcome, Position, Proof, Source};
+use matebase::{Error, Move, Outcome, Position, Proof, Prover, Source};
 
 use super::count::count_moves;
 use super::repetition::{Checked, mates_in_game};
@@ -170,6 +170,13 @@ impl Judgement {
     /// Whether it is from our tables, so that the position and every move have their values.
     pub fn is_exact(&self) -> bool {
         self.proof.source() == Source::Table
+    }
+
+    /// Whether more time for a proof could be spent on the position: it does not have too many pieces for that.
+    pub fn is_provable(&self) -> bool {
+        Prover::new(&self.judge.tablebase)
+            .takes(self.game.now())
+            .is_ok()
     }
 
     /// For the side to move, if play goes on: a draw that could be claimed now is [`Game::end`]'s to tell.

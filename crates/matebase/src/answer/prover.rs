@@ -74,13 +74,22 @@ impl Prover {
         }
     }
 
+    /// As [`Prover::accepts`], but a position that an earlier proof leads to is taken too. A proof's own promotion may
+    /// make a fourth piece, and its moves must still go on.
+    pub fn takes(&self, position: &Position) -> Result<(), Error> {
+        match self.0.store.proofs.notebook.has_subgames(position) {
+            true => Ok(()),
+            false => Prover::accepts(position),
+        }
+    }
+
     /// What can be known of the position. When time or memory runs out, that is its bounds so far.
     ///
     /// A later answer for the same position is never less sharp, unless tens of thousands have come between.
     ///
     /// # Errors
     ///
-    /// As for [`Prover::accepts`], unless the result is known all the same. [`Error::Disproved`] if the check fails, or
+    /// As for [`Prover::takes`], unless the result is known all the same. [`Error::Disproved`] if the check fails, or
     /// why a table could not be read.
     ///
     /// With [`Effort::distances`], also as for [`Tablebase::value`]: if there is no time for a proof and no Syzygy file
@@ -109,11 +118,10 @@ impl Prover {
                 solved => return solved,
             }
         }
-        let accepted = Prover::accepts(position);
+        let accepted = self.takes(position);
         let is_proved = has_subgames && !is_complete && effort.may_prove() && !watch.is_stopped();
         let is_settled = |proof: &Proof| proof.bounds().result().is_some();
         let mut proof = watch.so_far();
-        // A proof's own promotion may make more pieces than are accepted, and its strategy must still go on.
         if is_proved && (accepted.is_ok() || is_settled(&proof)) {
             watch.report_start();
             proof = proving.prove(effort, &watch)?;

@@ -29,6 +29,10 @@ impl Notebook {
         self.0.get().inspect(|notes| notes.clear());
     }
 
+    pub fn has_subgames(&self, position: &Position) -> bool {
+        !self.get(position).subgames.is_empty()
+    }
+
     pub(super) fn get(&self, position: &Position) -> Note {
         let note = self.0.get().and_then(|notes| notes.get(&position.key()));
         let note = note.unwrap_or_default();

@@ -14,7 +14,7 @@ use shakmaty_syzygy::{MaybeRounded, Metric, SyzygyError, Tablebase, Wdl};
 
 use super::notes::Notes;
 use crate::chess::value::UNCOUNTED;
-use crate::chess::{Bounds, FIFTY_MOVES, Outcome, Position};
+use crate::chess::{Bounds, FIFTY_MOVES, Outcome, Position, Value};
 use crate::formats::syzygy::{Kind, find_damage};
 use crate::runtime::disk::RandomAccessFile;
 
@@ -44,7 +44,7 @@ impl SyzygyFiles {
         }
     }
 
-    /// What the files say of a position, whose DTZ only holds if it has a move. A file that is missing or damaged is named in the notes.
+    /// What the files say of a position. A file that is missing or damaged is named in the notes.
     pub fn bounds(&self, position: &Position, notes: &Notes) -> Option<Bounds> {
         let chess = position
             .chess()
@@ -68,6 +68,9 @@ impl SyzygyFiles {
             Wdl::CursedWin => (Outcome::Win, FIFTY_MOVES + 1..=UNCOUNTED),
             Wdl::Win => (Outcome::Win, 1..=FIFTY_MOVES),
         };
+        if position.is_checkmate() {
+            return Some(Value::at_the_end(true, position.clock()).into());
+        }
         let bounds = Bounds::between(outcome, outcome, position.clock()).with_dtz(dtz);
         if outcome == Outcome::Draw {
             return Some(bounds);

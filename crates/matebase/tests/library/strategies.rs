@@ -186,6 +186,19 @@ fn the_moves_of_200_proofs_lead_to_mate() {
     );
 }
 
+#[test]
+#[ignore = "solves subgames of four pieces"]
+fn a_proof_goes_on_after_its_own_promotion_makes_a_fourth_piece() {
+    let start: Position = "7k/1P6/6K1/8/8/b7/8/b4B2 w".parse().unwrap();
+    let (prover, mut has_been_beyond) = (prover(), false);
+    play(&start, Defence::Stubborn, |position| {
+        has_been_beyond |= Prover::accepts(position).is_err();
+        prover.takes(position).unwrap();
+        prover.prove(position, &work(60_000)).unwrap()
+    });
+    assert!(has_been_beyond);
+}
+
 /// Whatever the budget, a move is only offered if it makes progress. So asking again until there is one ends in mate.
 #[test]
 fn after_a_time_out_no_move_is_offered_that_may_circle() {

@@ -1,9 +1,8 @@
 //! Gets the values that an answer needs, within what the API may start.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use matebase::{Bounds, Effort, Error, Move, Position, Proof, Prover, Source, Tablebase};
+use matebase::{Bounds, Error, Position, Tablebase};
 use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 
 use crate::server::Server;
@@ -88,9 +87,10 @@ impl ApiTables<'_> {
         if let Some(probed) = self.in_own_tables(position)? {
             return Ok(Some(probed));
         }
-        Ok(self.in_syzygy_files(position)?.map(|proof| Probed {
-            bounds: proof.bounds(),
-            has_dtm: proof.source() == Source::Table,
+        let bounds = self.tablebase.syzygy_bounds(position);
+        Ok(bounds.map(|bounds| Probed {
+            bounds,
+            has_dtm: false,
         }))
     }
 
@@ -104,17 +104,6 @@ impl ApiTables<'_> {
             }
         }
         self.probe(position)
-    }
-
-    /// The moves that may be best by DTZ. Syzygy files are slow to probe, so they name their best at one go.
-    pub fn candidates(&self, position: &Position) -> Result<Vec<Move>, Error> {
-        if self.in_own_tables(position)?.is_none()
-            && let Some(proof) = self.in_syzygy_files(position)?
-            && proof.source() == Source::Syzygy
-        {
-            return Ok(proof.best_moves().cloned().collect());
-        }
-        Ok(position.moves())
     }
 
     fn in_own_tables(&self, position: &Position) -> Result<Option<Probed>, Error> {
@@ -143,20 +132,5 @@ impl ApiTables<'_> {
                 has_dtm: true,
             })),
         }
-    }
-
-    /// With no time, the question starts no proof. What the page has proved is not the API's to say.
-    fn in_syzygy_files(&self, position: &Position) -> Result<Option<Proof>, Error> {
-        if !self.server.store.has_syzygy {
-            return Ok(None);
-        }
-        let at_once = Effort::default().time(Duration::ZERO);
-        let proof = match Prover::new(&self.server.store.known()).prove(position, &at_once) {
-            Err(_) if Prover::accepts(position).is_err() => return Ok(None),
-            proof => proof?,
-        };
-        // No file is asked about a mate or a stalemate.
-        let is_covered = proof.source() != Source::Proof || proof.moves().is_empty();
-        Ok(Some(proof).filter(|proof| is_covered && proof.bounds().result().is_some()))
     }
 }

@@ -50,10 +50,10 @@ pub fn answer(start: &Position, tables: &ApiTables) -> Result<Option<Mainline>, 
     }))
 }
 
-/// `None` if the tables do not cover a move that may be best.
+/// `None` if the tables do not cover every move.
 fn best_move(position: &Position, tables: &ApiTables) -> Result<Option<Move>, Error> {
     let mut ranked = Vec::new();
-    for legal in tables.candidates(position)? {
+    for legal in position.moves() {
         let after = tables.probe(legal.after())?;
         let Some(place) = after.and_then(|after| order(&legal, after)) else {
             return Ok(None);

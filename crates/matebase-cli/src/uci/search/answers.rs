@@ -134,7 +134,10 @@ impl GoSearch {
         }
         let Some(game) = &self.setup.game else { return };
         let time = self.proof_time(players);
-        let may_prove = players.background.may_prove && Prover::accepts(game.now()).is_ok();
+        let may_prove = players.background.may_prove
+            && Prover::new(&players.background.known)
+                .takes(game.now())
+                .is_ok();
         let is_beside_engine = players.engine.is_set() && !self.is_promising;
         let may_pause = is_beside_engine && !self.go.has("infinite");
         self.pending.proof =
