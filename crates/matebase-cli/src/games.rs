@@ -166,7 +166,7 @@ impl<'a> Reader<'a> {
             print(&text)?;
             self.oracle.store_what_pays();
         }
-        if games.guessed().is_some() {
+        if !games.is_utf8() {
             note_not_utf8(&source.name);
         }
         if self.games == earlier_games {

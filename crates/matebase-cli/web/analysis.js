@@ -6,26 +6,29 @@ import { numbered, readFen, side } from "./fen.js";
 import { lineOf, linesOf, sharedPlies } from "./trail.js";
 import { faultOf, isFault, movesOf } from "./words.js";
 
-/** @import {Move, Position, Proof} from "./api.js" */
+/** @import {Move, Position, Solved} from "./api.js" */
 /** @import {Trail} from "./trail.js" */
 /** @typedef {{play: (moves: Move[], length?: number) => void, goTo: (path: Move[]) => void}} Actions */
 
+/** By a move's category; where that is not known, by its result without the clock, or else by its bounds. */
 const GROUPS = Object.entries({
   win: "Winning",
+  "perhaps win": "Winning, unless the fifty-move rule draws",
   "cursed-win": "Winning, but drawn by the fifty-move rule",
+  "draw to win": "Drawing or winning",
   draw: "Drawing",
+  "loss to win": "Not settled",
+  "loss to draw": "Drawing or losing",
   "blessed-loss": "Losing, but drawn by the fifty-move rule",
+  "perhaps loss": "Losing, unless the fifty-move rule draws",
   loss: "Losing",
+  "": "Legal moves",
 });
-/** By the least and the most that a move is proved to be worth. */
-const PROVED_GROUPS = Object.entries({
-  "win win": "Winning",
-  "draw win": "Drawing or winning",
-  "draw draw": "Drawing",
-  "loss win": "Not settled",
-  "loss draw": "Drawing or losing",
-  "loss loss": "Losing",
-});
+const SOURCES = {
+  table: "",
+  syzygy: "From your Syzygy files, which do not count the mate.",
+  proof: "Only what is proved is shown.",
+};
 const PARTS = ["verdict", "moves", "line", "game"].map(byId);
 /** An answer that comes within this time replaces the last one with no flicker. */
 const FLICKER_MS = 120;
@@ -56,61 +59,54 @@ export function showAnalysis(position, trail, actions) {
   rescueFocus(byId("verdict"));
 }
 
-/** A proof that has no bound yet says nothing. @type {(position: Position) => Proof | null} */
-function proofOf({ proof }) {
-  const all = proof ? [proof, ...proof.moves] : [];
-  return all.some((bounds) => bounds.at_least !== "loss" || bounds.at_most !== "win") ? proof : null;
-}
-
 /** @type {(position: Position) => string} */
-function heading(position) {
-  const { fen, end, moves, solved, unsolved, provable } = position;
+function heading({ fen, end, moves, solved, unsolved, provable }) {
   if (end === "checkmate") return `Checkmate: ${side(!readFen(fen).white)} has won`;
   if (end && (moves.length === 0 || end === "threefold repetition")) return `Draw by ${end}`;
-  const open = unsolved?.missing ? "Not solved yet" : provable ? "Beyond the tables" : "No verdict";
-  return solved?.verdict ?? proofOf(position)?.verdict ?? open;
+  if (solved && (solved.at_least !== "loss" || solved.at_most !== "win")) return solved.verdict;
+  return unsolved?.missing ? "Not solved yet" : provable ? "Not settled" : "No verdict";
 }
 
-/** Where a verdict that is not the tables' comes from, or why there is none. @type {(position: Position) => HTMLElement} */
-function source(position) {
-  const { unsolved, unprovable } = position;
-  const proof = proofOf(position);
-  if (proof) {
-    const isDecided = proof.at_least === "win" || proof.at_most === "loss";
-    const clock = proof.in_time ? "It holds under the fifty-move rule too." : "The fifty-move rule is ignored.";
-    return paragraph(`Only what is proved is shown. ${isDecided ? clock : ""}`, "soft");
-  }
+/** Why the tables give no verdict, unless they are about to. @type {(position: Position) => string} */
+function causeOf({ unsolved, unprovable }) {
   const causes = [
     unsolved && !unsolved.missing ? unsolved.error : "",
     unprovable ? `no proof either: ${unprovable}` : "",
   ];
-  return paragraph(causes.map(sentence).join(" ").trim(), "warn");
+  return causes.map(sentence).join(" ").trim();
+}
+
+/** @type {(solved: Solved) => string} */
+function dtzOf({ source, dtz, rounded_dtz: rounded, dtz_over_100: isOver }) {
+  if (source === "proof") return "";
+  if (dtz) return ` DTZ ${dtz}.`;
+  if (rounded) return ` DTZ ${rounded} or ${rounded + 1}.`;
+  return isOver ? " DTZ over 100." : "";
 }
 
 /** @type {(position: Position, notes: string[], mistake?: Move) => void} */
 function showVerdict(position, notes, mistake) {
   const { solved } = position;
   const { white, clock } = readFen(position.fen);
-  const dtz = solved && solved.result !== "draw" && solved.dtz !== 0 ? ` DTZ ${solved.dtz ?? "over 100"}.` : "";
   const title = "Each side would do better if the other had to move";
   byId("verdict").replaceChildren(
     make("h2", {}, heading(position)),
-    paragraph(`${side(white)} to move. Fifty-move clock: ${clock} of 100.${dtz}`, "soft"),
+    paragraph(`${side(white)} to move. Fifty-move clock: ${clock} of 100.${solved ? dtzOf(solved) : ""}`, "soft"),
     solved?.mutual_zugzwang ? make("span", { className: "badge", title }, "Mutual zugzwang") : "",
     ...[...(solved?.advice ?? []), ...notes.map(sentence)].map((text) => paragraph(text, "warn")),
-    source(position),
+    paragraph(causeOf(position), "warn"),
+    paragraph(solved ? SOURCES[solved.source] : "", "soft"),
     paragraph(mistake?.judged ? `Played next: ${mistake.san}, which ${faultOf(mistake.judged)}.` : "", "bad"),
   );
 }
 
-/** A button that shows its arrow. @type {(move: Move, proof: Proof | null, onclick: () => void) => HTMLElement} */
-function moveButton(move, proof, onclick) {
-  const { verdict, cost = 0, dtm50 } = move.judged ?? {};
-  const isBest = verdict === "best" || (move.san === proof?.move && proof.at_least !== "loss");
+/** A button that shows its arrow. @type {(move: Move, onclick: () => void) => HTMLElement} */
+function moveButton(move, onclick) {
+  const { verdict, cost = 0, dtm50, best: isBest } = move.judged ?? {};
   const detail = [dtm50 ? `#${movesOf(dtm50)}` : "", cost ? `${verdict === "slower" ? "+" : "−"}${cost}` : ""];
   const words = [
     move.san,
-    isBest ? (proof ? "the proof's move" : "best") : "",
+    isBest ? (verdict === "best" ? "best" : "the way to play") : "",
     dtm50 ? `mate in ${movesOf(dtm50)}` : "",
     cost ? `${verdict} by ${count(cost, "move")}` : "",
   ];
@@ -126,22 +122,24 @@ function moveButton(move, proof, onclick) {
   return button;
 }
 
+/** A key of `GROUPS`. @type {(move: Move) => string} */
+function groupOf({ judged }) {
+  if (!judged) return "";
+  const { category, result, at_least: least, at_most: most } = judged;
+  if (category || least === most) return category ?? least;
+  return result ? `perhaps ${result}` : `${least} to ${most}`;
+}
+
 /** @type {(position: Position, mistake: Move | undefined, actions: Actions) => void} */
 function showMoves(position, mistake, { play }) {
-  const proof = proofOf(position);
-  /** @type {(move: Move) => string | undefined} */
-  const groupOf = ({ uci, judged }) => {
-    const bounds = proof?.moves.find((move) => move.uci === uci);
-    return bounds ? `${bounds.at_least} ${bounds.at_most}` : judged?.category;
-  };
   /** @type {(move: Move) => HTMLElement} */
   const button = (move) => {
-    const element = moveButton(move, proof, () => play([move]));
+    const element = moveButton(move, () => play([move]));
     element.classList.toggle("mistake", move === mistake);
     return element;
   };
-  const groups = [...GROUPS, ...PROVED_GROUPS, [undefined, "Legal moves"]].flatMap(([category, title]) => {
-    const group = position.moves.filter((move) => groupOf(move) === category);
+  const groups = GROUPS.flatMap(([key, title]) => {
+    const group = position.moves.filter((move) => groupOf(move) === key);
     if (group.length === 0) return [];
     return [make("h3", {}, `${title} (${group.length})`), make("div", { className: "moves" }, ...group.map(button))];
   });

@@ -7,34 +7,36 @@ import { send } from "./transport.js";
 export { Refusal } from "./refusal.js";
 
 /**
- * @typedef {object} Value For the side to move, or for a move's mover.
- * @property {"win" | "draw" | "loss"} result With the clock ignored, as are `dtm` and `dtz`.
+ * @typedef {"win" | "draw" | "loss"} Result
+ * @typedef {object} Value For the side to move, or for a move's mover. What is not known is `null`.
+ * @property {Result} at_least With the clock and repetition counted, as are `at_most` and `category`.
+ * @property {Result} at_most
+ * @property {string | null} category
+ * @property {number | null} dtm50 The plies to mate under the rules.
+ * @property {Result | null} result With the clock ignored, as are the other distances. A draw has none.
  * @property {number | null} dtm
- * @property {number | null} dtz A draw has none. A win or a loss has none if it is over 100, and not worked out.
- * @property {string} category With the clock and repetition counted.
- * @property {number | null} dtm50 The plies to mate under the rules, if there is one and they are known.
+ * @property {number | null} dtz
+ * @property {number | null} rounded_dtz It may be one ply short.
+ * @property {boolean} dtz_over_100
  */
 /**
- * @typedef {"best" | "good" | "slower" | "faster" | "fifty-move" | "repetition" | "blunder"} Verdict
- * @typedef {Value & {verdict: Verdict, cost: number, keeps: boolean}} Judged
+ * @typedef {"best" | "good" | "open" | "slower" | "faster" | "fifty-move" | "repetition" | "blunder"} Verdict
+ * @typedef {Value & {verdict: Verdict, cost: number, best: boolean, spoils: boolean}} Judged
+ *   Only a `best` move is known to be the way to play.
  * @typedef {{uci: string, san: string, fen: string, judged?: Judged | null}} Move
  * @typedef {{fen: string, moves: Move[]}} Game A position, and the moves played from it.
- * @typedef {Value & {verdict: string, advice: string[], line: Move[], counting: boolean,
- *   mutual_zugzwang: boolean}} Solved
+ * @typedef {Value & {source: "table" | "syzygy" | "proof", verdict: string, advice: string[], line: Move[],
+ *   counting: boolean, mutual_zugzwang: boolean}} Solved Only a table's `line` has more than one move.
  * @typedef {{error: string, missing: string | null}} Cause
+ * @typedef {{time: boolean, words: string}} Shortfall What a proof ran out of: time, or else memory.
  * @typedef {{fen: string, material: string, check: boolean, end: string | null, moves: Move[],
  *   solved: Solved | null, unsolved: Cause | null, provable: boolean, unprovable: string | null,
- *   proof: Proof | null}} Position
+ *   shortfall: Shortfall | null}} Position It may be `solved` by another source while our tables leave it `unsolved`.
+ * @typedef {{seconds: number, everyMove: boolean}} Aim Of a proof.
  * @typedef {{wins: number, draws: number, losses: number, depths: number[]}} Counts
  * @typedef {{material: string, kind: "answer" | "scan" | "proof" | "store", fraction: number | null}} Job
  *   One that waits has no fraction.
  * @typedef {{jobs: Job[], failures: Record<string, string>}} Queue
- */
-/**
- * @typedef {{at_least: Value["result"], at_most: Value["result"]}} Bounds What is proved, with the clock ignored.
- * @typedef {Bounds & {verdict: string, in_time: boolean, move: string | null,
- *   moves: (Bounds & {uci: string})[]}} Proof Its `move` is in SAN, and achieves `at_least`.
- * @typedef {{seconds: number, everyMove: boolean}} Aim Of a proof.
  */
 /**
  * @typedef {{name: string, title: string, fen: string, goal: string, idea: string}} Lesson
@@ -83,19 +85,23 @@ export const game = (text, moves, signal) => send("game", { method: "POST", quer
 export const position = (game, { solve, count }, signal) =>
   ask("position", { ...fieldsOf(game), solve: solve ? "5" : "0", count: String(count) }, signal);
 
-/** @type {(game: Game, seed: number, signal: AbortSignal) => Promise<Move>} */
-export const defence = (game, seed, signal) =>
-  ask("defence", { ...fieldsOf(game), solve: "5", seed: String(seed) }, signal);
+/** What takes no work. @type {(game: Game, signal: AbortSignal) => Promise<Position>} */
+export const known = (game, signal) => position(game, { solve: false, count: false }, signal);
+
+/** @type {(game: Game, aim: Aim, signal: AbortSignal) => Promise<Position>} */
+export const prove = (game, { seconds, everyMove }, signal) =>
+  ask("prove", { ...fieldsOf(game), seconds: String(seconds), every_move: String(everyMove) }, signal, "POST");
 
 /**
- * The move that the defence makes before a position is played out, if the side to move is lost.
- * @type {(fen: string, seed: number, signal: AbortSignal) => Promise<Move | null>}
+ * The opponent's move in a game, from the source that has answered its position.
+ * @type {(game: Game, position: Position, seed: number, signal: AbortSignal) => Promise<Move>}
  */
-export const opening = (fen, seed, signal) => ask("opening", { fen, solve: "5", seed: String(seed) }, signal);
-
-/** @type {(position: Position, aim: Aim, signal: AbortSignal) => Promise<Proof>} */
-export const prove = ({ fen, material }, { seconds, everyMove }, signal) =>
-  ask("prove", { fen, material, seconds: String(seconds), every_move: String(everyMove) }, signal, "POST");
+export const defence = (game, { solved }, seed, signal) =>
+  ask(
+    "defence",
+    { ...fieldsOf(game), solve: "5", seed: String(seed), proved: `${solved?.source !== "table"}` },
+    signal,
+  );
 
 /** @type {Chapter[] | undefined} */
 let chapters;
@@ -104,12 +110,12 @@ let chapters;
 export const textbook = async () => (chapters ??= await ask("textbook", {}));
 
 /**
- * Reads PGN. It is sent as bytes, since its encoding is the solver's to tell.
+ * Reads PGN. It is sent as bytes, which the solver decodes.
  * @type {(pgn: Blob, options: Record<string, string>, signal: AbortSignal) => Promise<Games>}
  */
 export const games = (pgn, options, signal) => send("games", { method: "POST", query: options, body: pgn, signal });
 
-/** @type {(ending: Ending, signal: AbortSignal) => Promise<Exercise[]>} */
+/** @type {(ending: Ending, signal: AbortSignal) => Promise<{exercises: Exercise[], unsettled: number}>} */
 export const exercises = ({ fields }, signal) =>
   send("exercises", { method: "POST", query: { solve: "5" }, body: fields, signal });
 

@@ -21,12 +21,15 @@ export async function victor(query, signal) {
   resetPanel();
   byId("task").replaceChildren(make("h2", {}, "Victor's challenge"), paragraph(TASK, "soft"));
   const seed = seedOf(query) ?? randomSeed();
-  history.replaceState(history.state, "", address({ mode: "victor", seed: String(seed) }));
+  const fen = query.get("fen");
+  history.replaceState(history.state, "", address({ mode: "victor", seed: String(seed), ...(fen && { fen }) }));
   const ending = `${PAIRS[seed % PAIRS.length]}vK`;
   const task = { host: byId("working"), title: "Setting up", signal };
-  const game = savedGame() ?? newGame(await attend(task, (signal) => api.pick(ending, "white", null, seed, signal)));
+  const pick = () => attend(task, (signal) => api.pick(ending, "white", null, seed, signal));
+  const game = savedGame() ?? newGame(fen ?? (await pick()));
   const start = await solve({ fen: game.fen, moves: [] }, true, signal);
-  const par = movesOf(start.solved?.dtm50 ?? 0);
+  if (start.solved?.source !== "table") throw new Error("this position has no count to claim");
+  const par = movesOf(start.solved.dtm50 ?? 0);
   board.flip(false);
   board.show({ fen: start.fen, closed: "first say whether it is a win, and in how many moves" });
   byId("help").hidden = false;

@@ -10,7 +10,7 @@ import { readFen, side } from "./fen.js";
 import { keepRecord } from "./records.js";
 import { isDue, outlook, reviewQuery, reviews, showDue } from "./reviews.js";
 import { setQuery, sets } from "./sets.js";
-import { Sparring, resetPanel, solve } from "./sparring.js";
+import { Sparring, proveGoal, reaches, resetPanel, solve } from "./sparring.js";
 import { movesOf } from "./words.js";
 import { attend, build } from "./work.js";
 
@@ -30,7 +30,7 @@ const TRAIN = { mode: "train" };
 /** @type {import("./address.js").Mode} */
 export async function drill(query, signal) {
   resetPanel();
-  showTask("Drill an ending", "The defence is perfect, and each of your moves is judged.");
+  showTask("Drill an ending", "The solver defends, and each of your moves is judged.");
   const chapters = await api.textbook();
   signal.throwIfAborted();
   offerLessons(chapters);
@@ -49,7 +49,9 @@ export async function drill(query, signal) {
   const par = holdFor ?? movesOf(start.solved?.dtm50 ?? 0);
   const ending = order.name || start.material;
   const { seed, fen, image } = order;
-  const { title, about, next } = courseOf(order, titleOf(ending, lessons), lessons, query.get("set"));
+  // Only a table has random positions to go on with.
+  const course = start.solved?.source === "table" ? order : { ...order, name: "" };
+  const { title, about, next } = courseOf(course, titleOf(ending, lessons), lessons, query.get("set"));
 
   const aim = holdFor ? `hold the draw for ${count(holdFor, "move")}` : "win";
   const target = holdFor || order.hidesPar || !par ? "" : `Par: ${count(par, "move")}. `;
@@ -132,10 +134,13 @@ async function setUp(order, signal) {
   const given = await api.image(fen, image, signal);
   if (goal) return newGame(given);
   board.show({ fen: given, closed: "the position is not solved yet" });
-  const { material } = await api.position({ fen: given, moves: [] }, { solve: false, count: false }, signal);
-  const task = { host: byId("working"), title: "Solving", material, signal };
-  const opening = await attend(task, (signal) => api.opening(given, seed, signal));
-  return { ...newGame(opening?.fen ?? given), opening: opening?.san };
+  const game = { fen: given, moves: [] };
+  const position = await settle(game, goal, signal);
+  if (position.end) throw new Error(`the game is over already, by ${position.end}`);
+  if (position.solved?.category !== "loss") return newGame(given);
+  const task = { host: byId("working"), title: "Choosing a move", signal };
+  const opening = await attend(task, (signal) => api.defence(game, position, seed, signal));
+  return { ...newGame(opening.fen), opening: opening.san };
 }
 
 /** A random position, which takes the whole table. @type {(order: Order, signal: AbortSignal) => Promise<string>} */
@@ -152,18 +157,29 @@ async function pick({ name, goal, depth, seed }, signal) {
   }
 }
 
+/**
+ * Solves a position or else proves it, as far as a goal needs.
+ * @type {(game: api.Game, goal: string, signal: AbortSignal) => Promise<api.Position>}
+ */
+async function settle(game, goal, signal) {
+  let position = await api.known(game, signal);
+  if (position.unsolved?.missing) position = await solve(game, false, signal, position.material);
+  const { unsolved, unprovable, provable } = position;
+  // To try again only helps where there is something to solve.
+  if (unsolved && !provable) throw new api.Refusal({ ...unsolved, error: unprovable ?? unsolved.error });
+  return proveGoal(game, position, goal, signal);
+}
+
 /** @type {(fen: string, wanted: string, signal: AbortSignal) => Promise<{start: api.Position, goal: string}>} */
 async function solveStart(fen, wanted, signal) {
   const game = { fen, moves: [] };
-  let start = await api.position(game, { solve: false, count: false }, signal);
-  const { material } = start;
-  // To try again only helps where there is something to solve.
-  if (start.unsolved && !start.unsolved.missing) throw new api.Refusal(start.unsolved);
-  if (start.unsolved) start = await solve(game, false, signal, material);
-  const category = start.solved?.category;
-  const goal = wanted || (category === "win" ? "win" : "hold");
-  const isFit = !start.end && (goal === "win" ? category === "win" : category !== "loss");
-  if (!isFit) throw new Error(`this position has no ${goal === "win" ? "win to find" : "draw to hold"}`);
-  if (goal === "win" && !start.solved?.dtm50) start = await solve(game, true, signal, material);
-  return { start, goal };
+  const start = await settle(game, wanted, signal);
+  const { end, material, solved } = start;
+  const goal = wanted || (solved?.category === "win" ? "win" : "hold");
+  if (end || !solved || !reaches(solved, goal)) {
+    const proved = end || solved?.category ? "" : "proved ";
+    throw new Error(`this position has no ${proved}${goal === "win" ? "win to find" : "draw to hold"}`);
+  }
+  const lacksPar = goal === "win" && solved.source === "table" && !solved.dtm50;
+  return { start: lacksPar ? await solve(game, true, signal, material) : start, goal };
 }

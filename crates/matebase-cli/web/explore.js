@@ -1,4 +1,4 @@
-// Explore: walks through a game, and has each position solved.
+// Explore: walks through a game, and has each position solved or proved.
 
 import { address, navigate, randomSeed, wholeNumber } from "./address.js";
 import { clearAnalysis, freezeAnalysis, showAnalysis } from "./analysis.js";
@@ -7,7 +7,7 @@ import * as board from "./board.js";
 import { byId, control, onSubmit } from "./dom.js";
 import { EMPTY, findFen } from "./fen.js";
 import { clearHistogram, showHistogram } from "./histogram.js";
-import { offerProof, stopFollowing } from "./proof.js";
+import { proveAll, showBounds } from "./proof.js";
 import { follow, lineOf, pathOf, sharedPlies } from "./trail.js";
 import { attend } from "./work.js";
 
@@ -21,6 +21,8 @@ const LONGEST_IN_ADDRESS = 300;
 let trail = null;
 /** What → plays, a move at a time, once the trail has ended. @type {api.Move[]} */
 let bestLine = [];
+/** → was pressed before there was a move to play. */
+let isForwardDue = false;
 /** The position on the board, legal or not. */
 let fenShown = EMPTY;
 
@@ -30,6 +32,7 @@ export async function explore(query, signal) {
   // The rest of a best line that is being followed lets → go on before the position is answered.
   const rest = history.state?.rest ?? [];
   bestLine = rest;
+  isForwardDue = false;
   trail = history.state?.trail ?? null;
   trail ??= await readTrail(query, signal);
   const here = trail;
@@ -40,42 +43,39 @@ export async function explore(query, signal) {
   showBare(fen, fen, last?.uci);
   freezeAnalysis(signal);
 
-  /** @type {(position: api.Position) => api.Position} */
-  const show = (position) => {
+  /** @type {import("./proof.js").Stage["show"]} */
+  const show = (position, isWorking = false) => {
     const { check, moves, solved } = position;
-    bestLine = rest.length > 0 && solved?.counting !== false ? rest : (solved?.line ?? provedLine(position));
-    control("play-out").hidden = position.provable;
-    control("play-out").disabled = Boolean(position.end) || !(solved || position.unsolved?.missing);
+    const isCounted = solved?.source === "table" && !solved.counting;
+    // Which move resists longest is the last thing that a proof of a loss finds.
+    const isEarly = isWorking && solved?.result === "loss" && position.shortfall;
+    bestLine = rest.length > 0 && !isCounted ? rest : isEarly ? [] : (solved?.line ?? []);
+    control("play-out").disabled = Boolean(position.end) || !(solved || position.provable);
     const closed = moves.length === 0 ? "the game is over" : "";
     board.show({ fen, check, moves, closed, last: last?.uci, onMove: (move) => play([move]) });
     showAnalysis(position, here, { play, goTo });
-    showHistogram(position, solved?.counting === false);
+    showHistogram(position, isCounted);
+    if (isForwardDue && bestLine.length > 0) play(bestLine, 1);
     return position;
   };
   /** @type {(title: string, material: string, effort: api.Effort) => Promise<api.Position>} */
   const improve = (title, material, effort) =>
     attend({ host, title, material, signal }, async (signal) => {
+      if (!effort.count) showBounds(game, { host, signal, show });
       const position = await api.position(game, effort, signal);
-      if (position.unsolved) throw new Error(position.unsolved.error);
-      return show(position);
-    });
+      if (position.unsolved && !position.provable) throw new Error(position.unsolved.error);
+      return position;
+    }).then((position) => show(position, position.provable));
 
   // First what is known, so that moves can be made while the rest is worked out.
-  const known = { solve: false, count: false };
-  let position = show(await attend({ host, title: "Asking", signal }, (signal) => api.position(game, known, signal)));
+  let position = show(await attend({ host, title: "Asking", signal }, (signal) => api.known(game, signal)), true);
   const { material } = position;
-  if (position.provable && !position.end) return offerProof(game, position, { host, signal, show });
   if (position.unsolved?.missing) {
     position = await improve(`Solving ${material}`, material, { solve: true, count: false });
   }
+  if (position.provable) return proveAll(game, position, lineOf(here)[here.ply], { host, signal, show });
   if (!position.solved?.counting) return;
   showHistogram(await improve("Counting the mate", material, { solve: true, count: true }), true);
-}
-
-/** The proof's move; in a proved loss, any. @type {(position: api.Position) => api.Move[]} */
-function provedLine({ moves, proof }) {
-  const best = moves.filter((move) => move.san === proof?.move);
-  return best.length === 0 && proof?.at_most === "loss" ? moves.slice(0, 1) : best;
 }
 
 /** @type {(query: URLSearchParams, signal: AbortSignal) => Promise<Trail>} */
@@ -85,7 +85,6 @@ async function readTrail(query, signal) {
   showBare(text, findFen(text) || EMPTY);
   clearAnalysis();
   clearHistogram();
-  stopFollowing();
   const task = { host: byId("solving"), title: "Reading", signal };
   const game = await attend(task, (signal) => api.game(text, query.get("moves") ?? "", signal)).catch((error) => {
     if (!signal.aborted)
@@ -125,7 +124,10 @@ byId("forward").onclick = () => {
   const next = trail && lineOf(trail)[trail.ply];
   if (next && next.uci !== bestLine[0]?.uci) play([next]);
   else if (bestLine.length > 0) play(bestLine, 1);
+  else isForwardDue = true;
 };
+// Whoever stops the work, or asks for more, no longer waits for the move.
+byId("solving").onclick = () => (isForwardDue = false);
 byId("to-game").onclick = () => trail && goTo(trail.moves.slice(0, sharedPlies(trail.moves, lineOf(trail))));
 byId("play-out").onclick = () => navigate({ mode: "drill", fen: fenShown, seed: String(randomSeed()) });
 byId("edit").onclick = () => navigate({ mode: "editor", fen: fenShown }, { fromExplore: true });

@@ -65,7 +65,7 @@ async function load(material, signal) {
  * @type {(position: api.Position) => 0 | 1 | null}
  */
 function winnerOf({ fen, material, solved }) {
-  if (!solved || solved.result === "draw") return null;
+  if (!solved?.result || solved.result === "draw") return null;
   const { men, white } = readFen(fen);
   const whiteWins = white === (solved.result === "win");
   const winners = Object.values(men).filter((man) => isWhite(man) === whiteWins);

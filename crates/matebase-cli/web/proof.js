@@ -1,88 +1,136 @@
-// Explore beyond the tables: offers to prove a position, and shows the bounds as they are proved.
+// Proofs, for Explore and for drills: how long they get, and what is shown meanwhile.
 
 import * as api from "./api.js";
-import { count, pause } from "./dom.js";
+import { count, make, paragraph, pause, sentence } from "./dom.js";
 import { POLL_MS, attend, offer } from "./work.js";
 
-/** @typedef {{host: HTMLElement, signal: AbortSignal, show: (position: api.Position) => api.Position}} Stage */
+/** @import {Aim, Game, Move, Position} from "./api.js" */
+/** @typedef {{host: HTMLElement, signal: AbortSignal}} Place */
+/** @typedef {Place & {show: (position: Position, isWorking?: boolean) => Position}} Stage */
 
-/** The time for a first try, and for a longer one. */
-const SECONDS = 60;
+/** The time for a try that nobody asked for, for one that is wanted, and for a longer one. */
+const UNASKED_SECONDS = 3;
+export const SECONDS = 60;
 const MORE_SECONDS = 240;
-
-/** The user has asked for a proof in this game, and has not stopped one, so each position is proved as it comes. */
-let isFollowing = false;
-
-export function stopFollowing() {
-  isFollowing = false;
-}
-
-/** @type {(bounds?: api.Bounds | null) => boolean} */
-const isSettled = (bounds) => Boolean(bounds && bounds.at_least === bounds.at_most);
+/** Most proofs say who wins within this time. */
+const FIRST_POLL_MS = 100;
 
 /**
- * Goes on until the position and its moves are settled, or the user has moved on.
- * @type {(game: api.Game, position: api.Position, stage: Stage) => Promise<void>}
+ * Polls what is known of a position, and gives the first answer that `hear` accepts. Each is heard once.
+ * @type {(game: Game, signal: AbortSignal, hear: (position: Position) => boolean) => Promise<Position>}
  */
-export async function offerProof(game, position, stage) {
-  let seconds = SECONDS;
-  let outcome = "";
-  while (!position.proof?.moves.every(isSettled)) {
-    const everyMove = isSettled(position.proof);
-    if (everyMove || outcome || !isFollowing) await offer(stage, ...offerOf(everyMove, seconds, outcome));
-    isFollowing = true;
-    const proof = await prove(game, position, { seconds, everyMove }, stage);
-    isFollowing = Boolean(proof);
-    position = stage.show(proof ? { ...position, proof } : await known(game, stage.signal));
-    const isStep = !everyMove && isSettled(position.proof);
-    outcome = isStep ? "" : proof ? "The time or the memory ran out." : "The proof was stopped.";
-    seconds = isStep ? SECONDS : proof ? MORE_SECONDS : seconds;
+async function listen(game, signal, hear) {
+  let heard = "";
+  for (let wait = FIRST_POLL_MS; ; wait = Math.min(2 * wait, POLL_MS)) {
+    await pause(wait, signal);
+    const position = await api.known(game, signal);
+    const news = JSON.stringify(position);
+    if (position.solved && news !== heard && hear(position)) return position;
+    heard = news;
   }
 }
 
-/** A text, and a button's label. @type {(everyMove: boolean, seconds: number, outcome: string) => [string, string]} */
-function offerOf(everyMove, seconds, outcome) {
-  const aim = everyMove ? "Some moves are not settled." : "Its result may be proved without tables.";
-  const text = `${outcome || aim} A try takes up to ${count(seconds / 60, "minute")}.`;
-  return [text, everyMove ? "Prove every move" : "Prove it"];
+/** Shows the bounds as they are proved, until the signal is aborted. @type {(game: Game, stage: Stage) => void} */
+export function showBounds(game, { signal, show }) {
+  // The work that is watched tells of any failure.
+  listen(game, signal, (position) => {
+    show(position, true);
+    return false;
+  }).catch(() => {});
 }
 
-/** @type {(game: api.Game, signal: AbortSignal) => Promise<api.Position>} */
-const known = (game, signal) => api.position(game, { solve: false, count: false }, signal);
+/** @type {(place: Place, seconds: number) => import("./work.js").Task} */
+const proving = ({ host, signal }, seconds) => ({
+  host,
+  signal,
+  title: "Proving",
+  kind: "proof",
+  measure: (fraction) => `${Math.floor(fraction * seconds)} s of at most ${seconds}`,
+});
+
+/**
+ * Proves a position until that `isEnough`, or nothing is left to prove. If time or memory runs out first, a drill that
+ * `needsIt` fails and says which, and any other gets the bounds so far.
+ * @param {Game} game
+ * @param {Position} position What is known of it.
+ * @param {{seconds: number, isEnough: (position: Position) => boolean, needsIt: boolean}} aim
+ * @param {Place} place
+ * @returns {Promise<Position>}
+ */
+export async function proveUntil(game, position, { seconds, isEnough, needsIt }, place) {
+  if (!position.provable || !position.shortfall || position.end || isEnough(position)) return position;
+  return attend(proving(place, seconds), async (signal) => {
+    const proof = api.prove(game, { seconds, everyMove: false }, signal);
+    const proved = await Promise.race([proof, listen(game, signal, isEnough)]);
+    if (!needsIt || !proved.shortfall || isEnough(proved)) return proved;
+    const error = `this position is not proved: ${proved.shortfall.words}`;
+    throw proved.shortfall.time ? new Error(error) : new api.Refusal({ error, missing: null });
+  });
+}
+
+/** @type {(position: Position) => boolean} */
+const hasOpenMove = ({ moves }) => moves.some(({ judged }) => !judged?.result);
+
+/** A win or a loss is known, but not yet the way to play it. @type {(position: Position) => boolean} */
+const lacksWay = ({ solved }) => Boolean(solved?.result && solved.result !== "draw" && solved.line.length === 0);
+
+/**
+ * Makes short tries at the position, the move that is `played` next and the other moves. Then it offers longer ones,
+ * for as long as time may help.
+ * @type {(game: Game, position: Position, played: Move | undefined, stage: Stage) => Promise<void>}
+ */
+export async function proveAll(game, position, played, stage) {
+  let isStopped = false;
+  /** @type {(seconds: number, everyMove?: boolean, next?: Move) => Promise<void>} */
+  const attempt = async (seconds, everyMove = false, next) => {
+    const target = next ? { ...game, moves: [...game.moves, next] } : game;
+    const proved = await prove(target, { seconds, everyMove }, stage, !next);
+    isStopped = !proved;
+    if (proved && !next) position = proved;
+    else {
+      // Only the position's own try can say what ran out.
+      const known = await api.known(game, stage.signal);
+      position = { ...known, shortfall: known.shortfall && (position.shortfall ?? known.shortfall) };
+    }
+    stage.show(position);
+  };
+  const verdictOnPlayed = () => position.moves.find(({ uci }) => uci === played?.uci)?.judged?.verdict ?? "open";
+
+  if (position.shortfall) await attempt(UNASKED_SECONDS);
+  if (!isStopped && position.shortfall?.time && lacksWay(position)) await attempt(SECONDS);
+  if (!isStopped && played && verdictOnPlayed() === "open") await attempt(UNASKED_SECONDS, false, played);
+  if (!isStopped && !position.shortfall && hasOpenMove(position)) await attempt(UNASKED_SECONDS, true);
+
+  let seconds = SECONDS;
+  while (position.shortfall?.time || (isStopped && hasOpenMove(position))) {
+    const everyMove = Boolean(position.solved?.category) && !lacksWay(position) && hasOpenMove(position);
+    const cause = isStopped ? "The proof was stopped." : sentence(position.shortfall?.words ?? "");
+    const text = `${everyMove ? "Some moves are not settled. " : ""}${cause}`;
+    const label = everyMove ? "Prove every move" : "Prove it";
+    await offer(stage, `${text} A try takes up to ${count(seconds / 60, "minute")}.`, label);
+    await attempt(seconds, true);
+    if (!isStopped) seconds = MORE_SECONDS;
+  }
+  if (!position.shortfall) return;
+  const card = make("div", { className: "card", role: "alert" }, paragraph(sentence(position.shortfall.words)));
+  stage.host.replaceChildren(card);
+  stage.signal.addEventListener("abort", () => card.remove());
+}
 
 /**
  * `null` if the user stops it.
- * @type {(game: api.Game, position: api.Position, aim: api.Aim, stage: Stage) => Promise<api.Proof | null>}
+ * @type {(game: Game, aim: Aim, stage: Stage, isShown: boolean) => Promise<Position | null>}
  */
-async function prove(game, position, aim, stage) {
+async function prove(game, aim, stage, isShown) {
   const stopping = new AbortController();
-  /** @type {import("./work.js").Task} */
-  const task = {
-    host: stage.host,
-    signal: AbortSignal.any([stage.signal, stopping.signal]),
-    title: "Proving",
-    material: position.material,
-    kind: "proof",
-    measure: (fraction) => `${Math.floor(fraction * aim.seconds)} s of at most ${aim.seconds}`,
-    onStop: () => stopping.abort(),
-  };
+  const place = { host: stage.host, signal: AbortSignal.any([stage.signal, stopping.signal]) };
   try {
-    return await attend(task, (signal) => {
-      // It ends with the proof, which tells of any failure.
-      showBounds(game, position, { ...stage, signal }).catch(() => {});
-      return api.prove(position, aim, signal);
+    return await attend({ ...proving(place, aim.seconds), onStop: () => stopping.abort() }, (signal) => {
+      if (isShown) showBounds(game, { ...stage, signal });
+      return api.prove(game, aim, signal);
     });
   } catch (error) {
     if (stage.signal.aborted || !stopping.signal.aborted) throw error;
     return null;
-  }
-}
-
-/** @type {(game: api.Game, shown: api.Position, stage: Stage) => Promise<void>} */
-async function showBounds(game, shown, { signal, show }) {
-  for (;;) {
-    await pause(POLL_MS, signal);
-    const position = await known(game, signal);
-    if (position.proof && JSON.stringify(position.proof) !== JSON.stringify(shown.proof)) shown = show(position);
   }
 }

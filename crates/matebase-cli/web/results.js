@@ -22,7 +22,7 @@ const row = (tag, cells) => make("tr", {}, ...cells.map((cell) => make(tag, {}, 
 function recordRow({ date, ending, goal, seed, fen, par, passed, moves, hints, takeBacks, review }) {
   const image = review && { fen: review.fen, image: String(review.image) };
   const drill = { mode: "drill", ending, goal, depth: String(par), fen, ...image };
-  const retry = address({ ...(goal === "victor" ? { mode: "victor" } : drill), seed: String(seed) });
+  const retry = address({ ...(goal === "victor" ? { mode: "victor", fen } : drill), seed: String(seed) });
   return row("td", [
     new Date(date).toLocaleDateString(),
     make("a", { href: address({ fen }) }, ending),

@@ -13,6 +13,7 @@ import { StoredList } from "./storage.js";
  * @property {SetDrill[]} drills
  * @property {string[]} notes What was refused, assumed or left out.
  * @property {number} games In the PGN.
+ * @property {number} [unsettled] The positions that no proof settled in time.
  * @property {number} unjudged The games with an ending that are still to be looked at.
  */
 
@@ -72,7 +73,9 @@ export async function makeSet(name, { games, endings, notes }, onGame, signal) {
   for (const [done, ending] of endings.entries()) {
     onGame(ending, done);
     try {
-      for (const exercise of await api.exercises(ending, signal)) {
+      const { exercises, unsettled } = await api.exercises(ending, signal);
+      if (unsettled > 0) set.unsettled = (set.unsettled ?? 0) + unsettled;
+      for (const exercise of exercises) {
         if (!known.has(exercise.fen)) set.drills.push({ ...exercise, title: ending.title });
         known.add(exercise.fen);
       }

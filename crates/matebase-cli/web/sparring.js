@@ -1,11 +1,12 @@
-// A game against the perfect defence, with a verdict on each of the player's moves.
+// A game against the solver's defence, with a verdict on each of the player's moves.
 
 import { address, restart } from "./address.js";
 import * as api from "./api.js";
 import { conclude, countHelp, saveGame } from "./attempt.js";
 import * as board from "./board.js";
-import { byId, complain, control, count, messageOf, paragraph, pause, rescueFocus } from "./dom.js";
+import { byId, complain, control, count, messageOf, paragraph, pause, rescueFocus, sentence } from "./dom.js";
 import { EMPTY, numbered, readFen, side } from "./fen.js";
+import { SECONDS, proveUntil } from "./proof.js";
 import { faultOf, isFault } from "./words.js";
 import { attend } from "./work.js";
 
@@ -21,6 +22,8 @@ import { attend } from "./work.js";
 
 /** Long enough to see one's own move before the reply. */
 const PAUSE_MS = 250;
+/** For the proof of a move, when it is first played. */
+const SECONDS_FOR_A_MOVE = 10;
 const MOST_NAMED = 4;
 const REFUTATION_PLIES = 9;
 const CLOSED = {
@@ -44,15 +47,34 @@ export function resetPanel() {
 }
 
 /**
- * The position that a game has reached, with its values.
+ * The position that a game has reached, with its values. If they do not fit in memory, it may be provable instead.
  * @type {(game: api.Game, count: boolean, signal: AbortSignal, material?: string) => Promise<api.Position>}
  */
 export function solve(game, count, signal, material) {
   return attend({ host: byId("working"), title: "Solving", material, signal }, async (signal) => {
     const position = await api.position(game, { solve: true, count }, signal);
-    if (position.unsolved) throw new Error(position.unsolved.error);
+    if (position.unsolved && !position.provable) throw new Error(position.unsolved.error);
     return position;
   });
+}
+
+/** Whether it is known to reach a goal, "win" or "hold". @type {(value: api.Value, goal: string) => boolean} */
+export const reaches = ({ at_least: least }, goal) => (goal === "win" ? least === "win" : least !== "loss");
+
+/** Whether it is known to miss a goal. @type {(value: api.Value, goal: string) => boolean} */
+const misses = ({ at_most: most }, goal) => (goal === "win" ? most !== "win" : most === "loss");
+
+/**
+ * Goes on from what is known of a position until the side to move has a way to the goal; with no goal, to its result.
+ * @type {(game: api.Game, position: api.Position, goal: string, signal: AbortSignal) => Promise<api.Position>}
+ */
+export function proveGoal(game, position, goal, signal) {
+  /** @type {(position: api.Position) => boolean} */
+  const isEnough = ({ solved }) => {
+    if (!solved || !goal) return Boolean(solved?.category && solved.category !== "loss" && solved.line[0]);
+    return misses(solved, goal) || (reaches(solved, goal) && solved.line.length > 0);
+  };
+  return proveUntil(game, position, { seconds: SECONDS, isEnough, needsIt: true }, { host: byId("working"), signal });
 }
 
 /**
@@ -61,7 +83,7 @@ export function solve(game, count, signal, material) {
  */
 export function linkToExplore(game, ply) {
   const { fen, moves } = game;
-  const spoiled = moves.findIndex((move) => move.judged && !move.judged.keeps);
+  const spoiled = moves.findIndex((move) => move.judged?.spoils);
   const slow = moves.findIndex((move) => move.judged?.verdict === "slower");
   const shown = [spoiled, slow, ply].find((index) => index >= 0);
   const played = { moves: moves.map((move) => move.uci).join(","), ply: String(shown) };
@@ -92,7 +114,7 @@ function named({ moves }, fits) {
 /** @type {(position: api.Position) => string} */
 function refutation({ fen, end, solved }) {
   if (end) return `It is ${end === "checkmate" ? end : `a draw by ${end}`}.`;
-  if (solved?.category !== "win") return "";
+  if (solved?.category !== "win" || solved.line.length === 0) return "";
   const line = numbered(fen, solved.line.slice(0, REFUTATION_PLIES)).join(" ");
   return `Refutation: ${line}${solved.line.length > REFUTATION_PLIES ? " …" : ""} (${solved.verdict}).`;
 }
@@ -105,8 +127,14 @@ export class Sparring {
     /** The positions that are known, by ply. @type {(api.Position | undefined)[]} */
     this.positions = [start];
     this.hintStep = 0;
+    /** The positions after the moves that a first try has left open. @type {Set<string>} */
+    this.unproved = new Set();
     byId("hint").onclick = () => this.hint();
     byId("take-back").onclick = () => this.takeBack();
+  }
+
+  get goal() {
+    return this.terms.holdFor === null ? "win" : "hold";
   }
 
   get movesMade() {
@@ -138,15 +166,32 @@ export class Sparring {
 
   /** @type {(ply: number) => Promise<api.Position>} */
   async positionAt(ply) {
-    const { fen, moves } = this.game;
-    const material = this.positions[0]?.material ?? "";
-    // With five men, the count of every move may take too long to wait for. The verdicts then claim less.
-    const counts = this.terms.holdFor === null && Object.keys(readFen(fen).men).length <= 4;
     const position =
-      this.positions[ply] ?? (await solve({ fen, moves: moves.slice(0, ply) }, counts, this.terms.signal, material));
+      this.positions[ply] ?? (await this.ask({ fen: this.game.fen, moves: this.game.moves.slice(0, ply) }));
     this.terms.signal.throwIfAborted();
     this.positions[ply] = position;
     return position;
+  }
+
+  /** A game that began as a proof goes on as one through five men, which is far quicker. @param {api.Game} game */
+  async ask(game) {
+    const { signal } = this.terms;
+    const { material, solved } = this.positions[0] ?? {};
+    // With five men, the count of every move may take too long to wait for. The verdicts then claim less.
+    const counts = this.goal === "win" && Object.keys(readFen(game.fen).men).length <= 4;
+    const place = { host: byId("working"), signal };
+    const known = await (solved?.source === "table"
+      ? solve(game, counts, signal, material)
+      : attend({ ...place, title: "Asking" }, (signal) => api.known(game, signal)));
+    if (game.moves.length % 2 === 0) return proveGoal(game, known, this.goal, signal);
+    // The defence needs a move that wins or holds. A lost one is proved to the end, so that it resists.
+    const least = this.goal === "win" ? "hold" : "win";
+    /** @type {(position: api.Position) => boolean} */
+    const isEnough = ({ solved }) => Boolean(solved?.line[0] && (reaches(solved, least) || solved.category === "draw"));
+    const seconds = this.unproved.has(known.fen) ? SECONDS : SECONDS_FOR_A_MOVE;
+    const proved = await proveUntil(game, known, { seconds, isEnough, needsIt: false }, place);
+    const mustSolve = proved.unsolved?.missing && !proved.end && !proved.solved?.category;
+    return mustSolve ? solve(game, false, signal, proved.material) : proved;
   }
 
   /** @param {keyof typeof CLOSED} state */
@@ -180,12 +225,28 @@ export class Sparring {
    * @type {(ply: number) => Promise<boolean>}
    */
   async judge(ply) {
-    const before = await this.positionAt(ply);
-    const { san, judged } = this.game.moves[ply] ?? {};
-    if (!judged) return true;
-    const holds = this.terms.holdFor !== null;
-    const right = `Right was ${named(before, (other) => (holds ? other.keeps : !isFault(other)))}.`;
-    if (!judged.keeps || (this.terms.exact && isFault(judged))) {
+    const { goal } = this;
+    const played = this.game.moves[ply];
+    if (!played) return true;
+    const { san } = played;
+    let before = await this.positionAt(ply);
+    const settled = () => {
+      const { judged } = before.moves.find(({ uci }) => uci === played.uci) ?? {};
+      return judged && (reaches(judged, goal) || misses(judged, goal)) ? judged : null;
+    };
+    if (!settled()) {
+      await this.positionAt(ply + 1);
+      const game = { fen: this.game.fen, moves: this.game.moves.slice(0, ply) };
+      before = this.positions[ply] = await api.known(game, this.terms.signal);
+    }
+    const judged = (played.judged = settled());
+    if (!judged) {
+      this.withdraw(ply, san, await this.positionAt(ply + 1));
+      return false;
+    }
+    const holds = goal === "hold";
+    const right = `Right was ${named(before, (other) => reaches(other, goal) && (holds || !isFault(other)))}.`;
+    if (misses(judged, goal) || (this.terms.exact && isFault(judged))) {
       const after = await this.positionAt(ply + 1);
       this.end(false, `${san} ${faultOf(judged)}.`, refutation(after), right);
       if (judged.category === "loss") board.arrow(after.solved?.line[0]?.uci ?? "");
@@ -198,11 +259,27 @@ export class Sparring {
     return true;
   }
 
+  /**
+   * Takes back, at no cost, a move that is not proved either way.
+   * @type {(ply: number, san: string, after: api.Position) => void}
+   */
+  withdraw(ply, san, { fen, shortfall, unprovable }) {
+    const mayTryLonger = shortfall?.time && !unprovable && !this.unproved.has(fen);
+    this.unproved.add(fen);
+    this.game.moves.length = ply;
+    this.positions.length = ply + 1;
+    this.show("player");
+    const cause = unprovable ?? shortfall?.words ?? "the fifty-move rule may decide it";
+    const advice = mayTryLonger ? "Play it again for a longer try, or play another move." : "Play another move.";
+    tell("warn", `${san} is not proved either way, so it does not count.`, sentence(cause), advice);
+  }
+
   async reply() {
     const { seed, signal } = this.terms;
     const { moves } = this.game;
     const task = { host: byId("working"), title: "Choosing a reply", signal };
-    const choosing = attend(task, (signal) => api.defence(this.game, seed * 1000 + moves.length - 1, signal));
+    const now = await this.positionAt(moves.length);
+    const choosing = attend(task, (signal) => api.defence(this.game, now, seed * 1000 + moves.length - 1, signal));
     const [reply] = await Promise.all([choosing, pause(PAUSE_MS, signal)]);
     signal.throwIfAborted();
     moves.push(reply);

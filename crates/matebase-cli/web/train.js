@@ -117,7 +117,7 @@ function showSets() {
 
 /** @type {(set: DrillSet, results: Map<string, boolean>) => HTMLElement} */
 function setCard(set, results) {
-  const { name, drills, notes, games, unjudged } = set;
+  const { name, drills, notes, games, unjudged, unsettled } = set;
   const open = drills.filter((drill) => !results.get(drill.fen));
   const next = open.find((drill) => !results.has(drill.fen)) ?? open[0];
   const summary =
@@ -136,6 +136,10 @@ function setCard(set, results) {
     make("h4", {}, name),
     paragraph(summary),
     paragraph(unjudged > 0 ? `Not judged: ${count(unjudged, "more game")}.` : "", "warn"),
+    paragraph(
+      unsettled ? `Not settled, and so not checked for mistakes: ${count(unsettled, "position")}.` : "",
+      "warn",
+    ),
     list(noted, "note"),
     make(
       "div",

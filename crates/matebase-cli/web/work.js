@@ -12,7 +12,7 @@ export const POLL_MS = 400;
  * @property {HTMLElement} host Where its card goes.
  * @property {string} title As in "Solving KRPvKR".
  * @property {AbortSignal} signal
- * @property {string} [material] The ending whose job tells its progress.
+ * @property {string} [material] The ending whose job tells its progress. Proofs take turns, and need none.
  * @property {api.Job["kind"]} [kind] Of that job. One that stores goes on when the user leaves, unless they stop it.
  * @property {(fraction: number) => string} [measure] Tells its progress, if a percentage would not.
  * @property {() => void} [onStop]
@@ -101,7 +101,7 @@ async function showProgress({ host, title, material, kind = "answer", measure = 
   signal.addEventListener("abort", () => card.remove());
   for (;;) {
     const { jobs } = await api.queue(signal);
-    const ours = jobs.filter((job) => job.material === material && job.kind === kind);
+    const ours = jobs.filter((job) => job.kind === kind && (kind === "proof" || job.material === material));
     const fraction = ours.find((job) => job.fraction !== null)?.fraction;
     if (fraction) bar.value = fraction;
     else bar.removeAttribute("value");

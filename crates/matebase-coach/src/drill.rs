@@ -1,10 +1,14 @@
-//! Picks positions to drill, and mirrors them.
+//! Picks positions to drill, mirrors them, and chooses the defence.
 
-use matebase::{Category, Color, Error, Material, Move, Outcome, Position, Query, Tablebase};
+use std::time::Duration;
+
+use matebase::{
+    Category, Color, Effort, Error, Material, Move, Outcome, Position, Query, Tablebase,
+};
 use serde::{Deserialize, Serialize};
 use shakmaty::fen::Fen;
 
-use crate::{Game, Judge};
+use crate::{Game, Judge, Judgement};
 
 /// So many positions are looked at in search of one that makes a good drill.
 const TRIES: u64 = 40;
@@ -87,17 +91,18 @@ impl Wish {
     }
 }
 
-/// The player of a decided position takes the winner's side. If the loser is to move, this is that move.
-pub fn opening(
-    tablebase: &Tablebase,
-    position: &Position,
-    seed: u64,
-) -> Result<Option<Move>, Error> {
-    let judgement = Judge::quick(tablebase).judge(&Game::new(position.clone()))?;
-    if judgement.worth().result() != Some(Outcome::Loss) {
-        return Ok(None);
-    }
-    Ok(judgement.choose(seed)?.map(|chosen| chosen.legal.clone()))
+/// A judge that neither solves nor proves, and says what any source knows already.
+pub fn recalling(tablebase: &Tablebase) -> Judge {
+    let no_time = Effort::default().time(Duration::ZERO);
+    Judge::quick(tablebase).proving(no_time).proving_beyond(0)
+}
+
+/// The opponent's move. Where no move is proved to hold, it is one that is not proved to lose.
+pub fn defence(judgement: &Judgement, seed: u64) -> Result<Option<&Move>, Error> {
+    let mut moves = judgement.moves().iter();
+    let unrefuted = || moves.find(|judged| judged.worth.at_most() > Outcome::Loss);
+    let chosen = judgement.choose(seed)?.or_else(unrefuted);
+    Ok(chosen.map(|chosen| &chosen.legal))
 }
 
 /// A position of the same worth. Number 1 swaps the wings, 2 the colours, and 3 both.

@@ -3,12 +3,10 @@
 #![cfg(target_family = "wasm")]
 
 use std::ops::ControlFlow;
-use std::sync::LazyLock;
 
 use matebase::{Error, Material, Options, Tablebase};
-use matebase_coach::page::{Page, PageError, ProofRequest, Reply, Request, lack_of};
+use matebase_coach::page::{Page, PageError, Reply, Request, lack_of, read_games};
 use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
-use serde::Serialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -17,27 +15,18 @@ compile_error!("RUSTFLAGS has replaced the flags in .cargo/config.toml; unset it
 
 #[wasm_bindgen(raw_module = "./watch.js")]
 extern "C" {
-    /// Says whether to go on, as does the next.
-    fn solving(material: &str, fraction: f64) -> bool;
-    fn proving(proof: &str) -> bool;
+    /// Says whether to go on.
+    fn working(material: &str, fraction: f64) -> bool;
+    /// Hears a position as far as it is known, in JSON.
+    fn knowing(position: &str);
 }
-
-/// A proof's watcher cannot borrow it.
-static PAGE: LazyLock<Page> = LazyLock::new(Page::default);
 
 /// Each method gives an `Outcome` of `web/messages.d.ts`, as JSON.
 #[wasm_bindgen]
 pub struct Solver {
+    page: Page,
     tablebase: Tablebase,
     options: Options,
-}
-
-#[derive(Serialize)]
-struct Outcome<T, E> {
-    reply: Option<T>,
-    refusal: Option<E>,
-    /// The worker for large positions may know more.
-    large: bool,
 }
 
 #[wasm_bindgen]
@@ -49,37 +38,34 @@ impl Solver {
             .threads(1)
             .memory(memory.into())
             .answer_first()
-            .on_progress(|now| go_on(solving(&now.material().to_string(), now.fraction())));
+            .on_progress(|now| go_on(working(&now.material().to_string(), now.fraction())));
         Solver {
+            page: Page::default(),
             tablebase: Tablebase::new(options.clone()),
             options,
         }
     }
 
-    /// Solves up to so many men.
-    pub fn answer(&self, name: &str, fields: &str, men: usize) -> String {
-        outcome(Request::parse(name, fields).and_then(|request| {
-            if let Some(material) = PAGE.ending_to_scan(&request) {
+    /// Solves up to so many men, and leaves what takes a proof to the worker for large positions.
+    pub fn answer(&self, name: &str, fields: &str, men: usize, is_large: bool) -> String {
+        let request = match Request::parse(name, fields) {
+            Ok(request) if !is_large && request.ending_to_prove().is_some() => {
+                return json!({ "large": true }).to_string();
+            }
+            request => request,
+        };
+        outcome(request.and_then(|request| {
+            if let Some(material) = self.page.ending_to_scan(&request) {
                 self.check_room(material)?;
             }
-            PAGE.answer(&self.tablebase.solving_up_to(men), &request)
+            let watcher = |so_far| knowing(&json!(so_far).to_string());
+            (self.page).answer_watched(&self.tablebase.solving_up_to(men), &request, watcher)
         }))
     }
 
     /// Reads a file of PGN.
     pub fn games(&self, fields: &str, pgn: &[u8]) -> String {
-        outcome(
-            Request::games(fields, pgn).and_then(|request| PAGE.answer(&self.tablebase, &request)),
-        )
-    }
-
-    /// Goes on until the position is settled, or the time or the memory is used up.
-    pub fn prove(&self, fields: &str) -> String {
-        let watcher = |so_far: &Reply| go_on(proving(&json!(so_far).to_string()));
-        outcome(
-            ProofRequest::parse(fields)
-                .and_then(|request| PAGE.prove(&self.tablebase, &request, watcher)),
-        )
+        outcome(read_games(fields, pgn, || working("", 0.0)))
     }
 
     /// Keeps a whole table in memory.
@@ -91,12 +77,6 @@ impl Solver {
             Ok(()) => json!({ "large": false }).to_string(),
             Err(error) => outcome(Err(error.into())),
         }
-    }
-
-    /// A hash of every value of an ending, which `testdata/fingerprints.txt` pins.
-    pub fn fingerprint(&self, material: &str) -> Option<String> {
-        let hash = matebase::inside::fingerprint(&self.tablebase, material.parse().ok()?);
-        Some(format!("{hash:016x}"))
     }
 }
 
@@ -123,19 +103,29 @@ fn go_on(is_wanted: bool) -> ControlFlow<()> {
 
 fn outcome(answer: Result<Reply, PageError>) -> String {
     let failure = answer.as_ref().map_or_else(Some, Reply::failure);
-    if let Some(PageError::Tables(error @ (Error::MemoryLimit { .. } | Error::System { .. }))) =
-        failure
-    {
-        let error = format!(
+    let mut cause = json!(failure);
+    let is_memory = matches!(
+        failure,
+        Some(PageError::Tables(
+            Error::MemoryLimit { .. } | Error::System { .. }
+        ))
+    );
+    if let Some(error) = failure.filter(|_| is_memory) {
+        cause["error"] = json!(format!(
             "{error} in this browser; `matebase serve` gives this page all of a machine's memory"
-        );
-        return json!({ "refusal": { "error": error, "missing": null }, "large": false })
-            .to_string();
+        ));
     }
-    json!(Outcome {
-        large: matches!(failure, Some(PageError::Tables(_))) || lack_of(&answer).is_some(),
-        reply: answer.as_ref().ok(),
-        refusal: answer.as_ref().err(),
-    })
+    match &answer {
+        Ok(reply) => {
+            let mut json = json!(reply);
+            if failure.is_some() {
+                json["unsolved"] = cause;
+            }
+            json!({ "reply": json, "large": reply.is_inexact() || lack_of(&answer).is_some() })
+        }
+        Err(error) => {
+            json!({ "refusal": cause, "large": !is_memory && matches!(error, PageError::Tables(_)) })
+        }
+    }
     .to_string()
 }

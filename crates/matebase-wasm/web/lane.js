@@ -6,7 +6,7 @@
  * @property {Order} order
  * @property {AbortSignal} signal
  * @property {number | null} started When, by `performance.now()`.
- * @property {News} news The latest.
+ * @property {News} news The latest of each kind.
  */
 
 export class Lane {
@@ -65,7 +65,7 @@ export class Lane {
     /** @type {News} */
     const { outcome, crash } = await new Promise((resolve) => {
       worker.onerror = () => resolve({ crash: "it could not be loaded" });
-      worker.onmessage = ({ data }) => (data.outcome || data.crash ? resolve(data) : (job.news = data));
+      worker.onmessage = ({ data }) => (data.outcome || data.crash ? resolve(data) : Object.assign(job.news, data));
       worker.postMessage({ order: job.order, ticket });
     });
     job.signal.removeEventListener("abort", revoke);

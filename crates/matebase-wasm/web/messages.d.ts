@@ -8,6 +8,8 @@ export interface Order {
   material?: string;
   /** The most that it may solve. */
   men: number;
+  /** It is for the worker that keeps the proofs. */
+  isLarge?: boolean;
   pgn?: Uint8Array;
 }
 
@@ -15,7 +17,8 @@ export interface Order {
 export interface News {
   material?: string;
   fraction?: number;
-  proof?: string;
+  /** The order's position as far as it is known, in JSON. */
+  position?: string;
   outcome?: string;
   crash?: string;
 }

@@ -3,8 +3,7 @@ export default function load(): Promise<unknown>;
 
 export class Solver {
   constructor(memory: number);
-  answer(name: string, fields: string, men: number): string;
+  answer(name: string, fields: string, men: number, isLarge: boolean): string;
   games(fields: string, pgn: Uint8Array): string;
-  prove(fields: string): string;
   build(material: string): string;
 }

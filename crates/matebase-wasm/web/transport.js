@@ -12,11 +12,16 @@ const SMALL = 4;
 const SCANS = ["pick", "counts"];
 /** Of a file of PGN: some thousands of games. */
 const MOST_BYTES = 8 << 20;
+/** Of the positions in `said`. */
+const MOST_SAID = 1000;
 
 const answers = new Lane();
 const scans = new Lane();
 /** For five men and for proofs. */
 const large = new Lane();
+
+/** By `gameOf`, the latest that `large` has said of a position. It cannot be asked while it works. @type {Map<string, any>} */
+const said = new Map();
 
 /** By ending, the way to stop its build. @type {Map<string, AbortController>} */
 const builds = new Map();
@@ -33,7 +38,7 @@ export async function send(route, { method, query, body, signal = new AbortContr
   const fields = new URLSearchParams({ ...query, ...(body instanceof Blob ? {} : body) }).toString();
   const order = { route, fields, material: query.material, men: Number(query.solve ?? SMALL) };
   if (body instanceof Blob) return reply(await scans.run({ ...order, pgn: await bytesOf(body) }, signal));
-  if (route === "prove") return reply(await large.run(order, signal));
+  if (query.proved === "true") return reply(await askLarge(order, signal));
   return reply(await answer(order, signal));
 }
 
@@ -42,9 +47,34 @@ async function answer(order, signal) {
   const isScan = SCANS.includes(order.route);
   const outcome = await (isScan ? scans : answers).run({ ...order, men: Math.min(order.men, SMALL) }, signal);
   if (!outcome.large) return outcome;
-  if (isScan || order.men > SMALL || large.isResting) return large.run(order, signal);
-  const proof = JSON.parse(large.jobs[0]?.news.proof ?? "null");
-  return proof && proof.fen === outcome.reply?.fen ? { ...outcome, reply: { ...outcome.reply, proof } } : outcome;
+  if (order.route !== "position" || order.men > SMALL || large.isResting) return askLarge(order, signal);
+  const running = large.jobs[0];
+  const news = running && gameOf(running.order) === gameOf(order) && running.news.position;
+  if (!news) return { ...outcome, reply: said.get(gameOf(order)) ?? outcome.reply };
+  // News knows no table's cause, and a proof that is still running has not found all.
+  const { unsolved, shortfall } = outcome.reply;
+  const reply = { ...JSON.parse(news), unsolved, ...(running.order.route === "prove" && { shortfall }) };
+  remember(order, reply);
+  return { ...outcome, reply };
+}
+
+/** @type {(order: Order, signal: AbortSignal) => Promise<Outcome>} */
+async function askLarge(order, signal) {
+  const outcome = await large.run({ ...order, isLarge: true }, signal);
+  if (outcome.reply?.solved) remember(order, outcome.reply);
+  return outcome;
+}
+
+/** @type {(order: Order) => string} */
+function gameOf({ fields }) {
+  const query = new URLSearchParams(fields);
+  return `${query.get("fen")} ${query.get("moves")}`;
+}
+
+/** @type {(order: Order, position: unknown) => void} */
+function remember(order, position) {
+  said.set(gameOf(order), position);
+  if (said.size > MOST_SAID) said.delete(said.keys().next().value ?? "");
 }
 
 /** @type {(outcome: Outcome) => any} */
@@ -83,12 +113,7 @@ async function build(material) {
 
 /** @type {(job: Job) => Queue["jobs"][number]} */
 function describe({ order, started, news }) {
-  const { route, fields, material = news.material ?? "" } = order;
-  if (route === "prove") {
-    // Nobody can tell how much of a proof is left, so its progress is the share of its time.
-    const time = 1000 * Number(new URLSearchParams(fields).get("seconds"));
-    return { material, kind: "proof", fraction: started && Math.min(1, (performance.now() - started) / time) };
-  }
-  const kind = route === "builds" ? "store" : SCANS.includes(route) ? "scan" : "answer";
+  const { route, material = news.material ?? "" } = order;
+  const kind = route === "builds" ? "store" : route === "prove" ? "proof" : SCANS.includes(route) ? "scan" : "answer";
   return { material, kind, fraction: started && (news.fraction ?? 0) };
 }

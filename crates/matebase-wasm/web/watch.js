@@ -16,16 +16,13 @@ export function begin(next) {
   isWanted = true;
 }
 
+/** @type {(position: string) => void} */
+export const knowing = (position) => postMessage({ position });
+
 /** @type {(material: string, fraction: number) => boolean} */
-export const solving = (material, fraction) => tell({ material, fraction });
-
-/** @type {(proof: string) => boolean} */
-export const proving = (proof) => tell({ proof });
-
-/** @type {(news: import("./messages.js").News) => boolean} */
-function tell(news) {
+export function working(material, fraction) {
   if (isWanted && performance.now() - lastLook >= LOOK_EVERY_MS) {
-    postMessage(news);
+    postMessage({ material, fraction });
     isWanted = isValid(ticket);
     lastLook = performance.now();
   }

@@ -10,11 +10,10 @@ const gibibytes = Math.min(MOST_GIB, Number(Reflect.get(navigator, "deviceMemory
 const loading = load().then(() => new Solver(gibibytes * 2 ** 30));
 
 /** @type {(solver: Solver, order: import("./messages.js").Order) => string} */
-function carryOut(solver, { route, fields, material = "", men, pgn }) {
+function carryOut(solver, { route, fields, material = "", men, isLarge = false, pgn }) {
   if (pgn) return solver.games(fields, pgn);
-  if (route === "prove") return solver.prove(fields);
   if (route === "builds") return solver.build(material);
-  return solver.answer(route, fields, men);
+  return solver.answer(route, fields, men, isLarge);
 }
 
 onmessage = async ({ data: { order, ticket } }) => {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::Read;
 use std::str::FromStr;
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
+use encoding_rs::UTF_8;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::InputError;
@@ -12,11 +12,6 @@ use super::InputError;
 /// A character encoding, read from any name that browsers know: `utf-8`, `windows-1251`, `latin2`, `shift_jis`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding(&'static encoding_rs::Encoding);
-
-impl Encoding {
-    /// The Latin-1 of the PGN standard, as browsers extend it.
-    pub(crate) const PGN: Encoding = Encoding(WINDOWS_1252);
-}
 
 impl FromStr for Encoding {
     type Err = InputError;

@@ -4,7 +4,6 @@ use matebase::{Error, Material};
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
-use super::position::end_name;
 use crate::End;
 use crate::input::{InputError, quote};
 use crate::pgn::PgnError;
@@ -35,6 +34,8 @@ pub enum PageError {
     NoMove,
     #[error("the game is over already, by {}", end_name(*.0))]
     Over(End),
+    #[error("its first position is not proved: {0}")]
+    Unproved(String),
     #[error("this holds no games")]
     NoGames,
     #[error("{0} has no draw to hold that is not over already")]
@@ -58,6 +59,21 @@ impl PageError {
             }
             _ => None,
         }
+    }
+
+    /// Whether the work does not fit in the memory.
+    pub fn is_memory(&self) -> bool {
+        matches!(self, PageError::Tables(Error::MemoryLimit { .. }))
+    }
+}
+
+pub(super) fn end_name(end: End) -> &'static str {
+    match end {
+        End::Checkmate => "checkmate",
+        End::Stalemate => "stalemate",
+        End::Dead => "insufficient material",
+        End::FiftyMoves => "the fifty-move rule",
+        End::Threefold => "threefold repetition",
     }
 }
 

@@ -18,14 +18,13 @@
 
 mod counts;
 mod error;
+mod exercises;
 mod position;
-mod proofs;
 mod request;
 mod set;
 mod textbook;
 
 use std::collections::HashMap;
-use std::ops::ControlFlow;
 
 use matebase::{Error, Material, Position, Tablebase};
 use parking_lot::{Mutex, MutexGuard};
@@ -33,18 +32,16 @@ use serde::Serialize;
 
 use self::counts::Counts;
 pub use self::error::PageError;
+use self::exercises::ExercisesJson;
 use self::position::{MoveJson, PositionJson};
-use self::proofs::ProofJson;
-pub use self::proofs::ProofRequest;
-use self::request::Question;
 pub use self::request::Request;
-pub use self::set::Reading;
-use self::set::{ExerciseJson, GamesJson};
+use self::request::{Question, decode};
+use self::set::{GamesJson, Reading};
 use self::textbook::{Chapter, TEXTBOOK};
 use crate::Judge;
-use crate::drill::{Goal, Wish, opening};
+use crate::drill::{Goal, Wish, defence, recalling};
 
-/// Answers requests, and keeps the counts of endings and what is proved from one to the next.
+/// Answers requests, and keeps the counts of endings from one to the next.
 #[derive(Debug, Default)]
 pub struct Page {
     counts: Mutex<HashMap<Material, [Counts; 2]>>,
@@ -64,12 +61,11 @@ enum Body {
         notes: Vec<String>,
     },
     Position(Box<PositionJson>),
-    Proof(ProofJson),
-    Move(Option<MoveJson>),
+    Move(MoveJson),
     Counts([Counts; 2]),
     Textbook(&'static [Chapter]),
     Games(GamesJson),
-    Exercises(Vec<ExerciseJson>),
+    Exercises(ExercisesJson),
 }
 
 impl Page {
@@ -82,8 +78,20 @@ impl Page {
         }
     }
 
-    /// The answer. A position that the tables cannot value still has one, with its moves and the cause.
+    /// The answer. A position that no source can value still has one, with its moves and the cause.
+    ///
+    /// While a position is solved or proved, the request `position` tells what is known so far.
     pub fn answer(&self, tablebase: &Tablebase, request: &Request) -> Result<Reply, PageError> {
+        self.answer_watched(tablebase, request, drop)
+    }
+
+    /// As [`Page::answer`], for a caller that cannot ask meanwhile: `watcher` hears what is known of a position so far.
+    pub fn answer_watched(
+        &self,
+        tablebase: &Tablebase,
+        request: &Request,
+        watcher: impl Fn(Reply) + Send + Sync + 'static,
+    ) -> Result<Reply, PageError> {
         Ok(Reply(match &request.0 {
             Question::Check(position) => Body::Fen(position.to_string()),
             Question::Game(pasted) => Body::Game {
@@ -91,45 +99,24 @@ impl Page {
                 moves: pasted.moves.iter().map(MoveJson::from).collect(),
                 notes: pasted.notes.clone(),
             },
-            Question::Position { game, notes, count } => {
-                let json = PositionJson::new(tablebase, game, notes, *count);
-                Body::Position(Box::new(json.with_proof(tablebase, game)))
+            Question::Position(position) => {
+                let watcher = move |so_far| watcher(Reply(Body::Position(Box::new(so_far))));
+                Body::Position(Box::new(position.answer(tablebase, watcher)))
             }
-            Question::Defence { game, seed } => {
-                let judgement = Judge::quick(tablebase).judge(game)?;
-                let chosen = judgement.choose(*seed)?.ok_or(PageError::NoMove)?;
-                Body::Move(Some(MoveJson::from(&chosen.legal)))
-            }
-            Question::Opening { game, seed } => {
-                if let Some(end) = game.end() {
-                    return Err(PageError::Over(end));
-                }
-                Body::Move(
-                    opening(tablebase, game.now(), *seed)?
-                        .as_ref()
-                        .map(MoveJson::from),
-                )
+            Question::Defence {
+                game,
+                seed,
+                is_proved,
+            } => {
+                let judge = if *is_proved { recalling } else { Judge::quick };
+                let judgement = judge(tablebase).judge(game)?;
+                Body::Move(defence(&judgement, *seed)?.ok_or(PageError::NoMove)?.into())
             }
             Question::Pick(wish) => Body::Fen(self.pick(tablebase, wish)?.to_string()),
             Question::Counts(material) => Body::Counts(self.counts(tablebase, *material)?),
             Question::Textbook => Body::Textbook(TEXTBOOK),
-            Question::Games(games) => Body::Games(games.clone()),
             Question::Exercises(ending) => Body::Exercises(ending.exercises(tablebase)?),
         }))
-    }
-
-    /// Proves a position, until it is settled, the time is over or `watcher` breaks. Run one proof at a time.
-    ///
-    /// The watcher hears what is proved so far. Meanwhile and afterwards, so does the request `position`.
-    pub fn prove(
-        &self,
-        tablebase: &Tablebase,
-        request: &ProofRequest,
-        watcher: impl Fn(&Reply) -> ControlFlow<()> + Send + Sync + 'static,
-    ) -> Result<Reply, PageError> {
-        let watcher = move |so_far| watcher(&Reply(Body::Proof(so_far)));
-        let proof = request.prove(tablebase, watcher)?;
-        Ok(Reply(Body::Proof(proof)))
     }
 
     fn pick(&self, tablebase: &Tablebase, wish: &Wish) -> Result<Position, PageError> {
@@ -161,13 +148,31 @@ impl Page {
     }
 }
 
+/// Reads a file of PGN, with the fields `player`, `letters` and `encoding`. It asks `is_wanted` before each game, and is
+/// cancelled if that says no.
+///
+/// The answer has notes on what was left out, and for each game's ending the fields of the request `exercises`.
+pub fn read_games(
+    fields: &str,
+    pgn: &[u8],
+    is_wanted: impl Fn() -> bool,
+) -> Result<Reply, PageError> {
+    let reading: Reading = decode(fields)?;
+    Ok(Reply(Body::Games(reading.read(pgn, is_wanted)?)))
+}
+
 /// The ending that an answer or a refusal [lacks](Reply::lacks).
 pub fn lack_of(answer: &Result<Reply, PageError>) -> Option<Material> {
     answer.as_ref().map_or_else(PageError::lacks, Reply::lacks)
 }
 
 impl Reply {
-    /// Why a position has no values, if it has none.
+    /// Whether it is a position that our tables do not answer, so that a proof or another tablebase may know more.
+    pub fn is_inexact(&self) -> bool {
+        matches!(&self.0, Body::Position(position) if !position.is_exact)
+    }
+
+    /// Why our tables give a position no values, if that is worth telling.
     pub fn failure(&self) -> Option<&PageError> {
         match &self.0 {
             Body::Position(position) => position.unsolved.as_ref(),

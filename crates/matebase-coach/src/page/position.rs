@@ -1,44 +1,77 @@
-//! All that the page shows of a position. The page itself knows no rule of chess.
+//! All that the page shows of a position, in one shape for every source. The page itself knows no rule of chess.
 
-use matebase::{Category, Error, Material, Move, Outcome, Prover, Tablebase};
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use matebase::{
+    Bounds, Category, Effort, Error, Material, Move, Outcome, Proof, Prover, Shortfall, Tablebase,
+};
 use serde::Serialize;
 
 use super::PageError;
-use super::proofs::ProofJson;
-use crate::{End, Game, Judge, JudgedMove, Verdict, Worth};
+use super::error::end_name;
+use crate::drill::recalling;
+use crate::proof::shortfall_in_words;
+use crate::sizes::SMALL;
+use crate::{Game, Judge, JudgedMove, Judgement, Verdict, Worth};
+
+/// A request for the position that a game has reached.
+#[derive(Clone, Debug)]
+pub struct PositionRequest {
+    pub game: Game,
+    pub notes: Vec<String>,
+    pub work: Work,
+}
+
+/// What is worked for. How many men may be solved is up to the tablebase.
+#[derive(Clone, Copy, Debug)]
+pub enum Work {
+    Values,
+    /// Also the DTM50 of every move.
+    Counts,
+    /// A proof, unless the ending is small enough to solve.
+    Proof {
+        time: Duration,
+        every_move: bool,
+    },
+}
 
 #[derive(Debug, Serialize)]
 pub struct PositionJson {
     fen: String,
     material: String,
     check: bool,
-    /// No series of moves can mate.
-    dead: bool,
     /// "checkmate", or the cause of a draw.
     end: Option<&'static str>,
     notes: Vec<String>,
     moves: Vec<MoveJson>,
+    /// `None` while nothing is known of the position, nor of any move.
     solved: Option<Solved>,
+    /// Why our tables give no values, unless the ending is merely too large for them and another source takes over.
     pub unsolved: Option<PageError>,
-    /// It is beyond the tables, and the prover takes it.
+    /// Our tables give no values, and the prover takes it.
     provable: bool,
-    /// Why the prover does not take a position that is beyond the tables.
+    /// Why the prover does not take a position that no source answers.
     unprovable: Option<String>,
-    proof: Option<ProofJson>,
+    /// What ran out before the result and the way to play were proved, and the moves if they were asked for.
+    shortfall: Option<ShortfallJson>,
     /// The ending on which more work would give what was asked for.
     #[serde(skip)]
     pub lacks: Option<Material>,
+    #[serde(skip)]
+    pub is_exact: bool,
 }
 
 #[derive(Debug, Serialize)]
 struct Solved {
     #[serde(flatten)]
     worth: WorthJson,
+    source: &'static str,
     verdict: String,
     advice: Vec<String>,
-    /// To mate; or in a draw, one move that keeps it.
+    /// From the tables, best play to mate. In a draw and from other sources, only the judge's hint, if it has one.
     line: Vec<MoveJson>,
-    /// Some mate is not counted yet, or the line does not reach its own.
+    /// The tables could count a mate that is not counted yet, or the line does not reach its own.
     counting: bool,
     mutual_zugzwang: bool,
 }
@@ -57,112 +90,164 @@ struct Judged {
     worth: WorthJson,
     verdict: Verdict,
     cost: u32,
-    /// It keeps the result that the rules give.
-    keeps: bool,
+    /// The judge offers it as the way to play.
+    best: bool,
+    /// It is known to worsen the result that the rules give.
+    spoils: bool,
 }
 
-/// `result`, `dtm` and `dtz` ignore the clock and the history. The others count both.
+/// `result` and the distances but `dtm50` ignore the clock and the history. The others count both.
 #[derive(Debug, Serialize)]
 struct WorthJson {
+    at_least: &'static str,
+    at_most: &'static str,
+    category: Option<&'static str>,
+    dtm50: Option<u32>,
     result: Option<&'static str>,
     dtm: Option<u32>,
     dtz: Option<u32>,
-    category: Option<&'static str>,
-    dtm50: Option<u32>,
+    /// It may be one ply short.
+    rounded_dtz: Option<u32>,
+    dtz_over_100: bool,
 }
 
-impl PositionJson {
-    /// Without values it still has the legal moves. Only with `count` does it work for a DTM50.
-    pub fn new(tablebase: &Tablebase, game: &Game, notes: &[String], count: bool) -> PositionJson {
-        let position = game.now();
-        let mut json = PositionJson {
+#[derive(Debug, Serialize)]
+struct ShortfallJson {
+    /// More time may settle it.
+    time: bool,
+    words: String,
+}
+
+impl PositionRequest {
+    /// Without values the answer still has the legal moves. The watcher hears what is proved meanwhile.
+    pub fn answer(
+        &self,
+        tablebase: &Tablebase,
+        watcher: impl Fn(PositionJson) + Send + Sync + 'static,
+    ) -> PositionJson {
+        let position = self.game.now();
+        let (judgement, obstacle) = match self.judge(tablebase, watcher) {
+            Ok(judgement) if judgement.is_exact() => (Ok(judgement), None),
+            Ok(judgement) => (
+                Ok(judgement),
+                tablebase.solving_up_to(0).value(position).err(),
+            ),
+            Err(error) if error.is_out_of_reach() => {
+                (recalling(tablebase).judge(&self.game), Some(error))
+            }
+            Err(error) => (Err(error), None),
+        };
+        let obstacle = obstacle.map(PageError::from);
+        let mut json = match judgement.and_then(|judgement| self.judged(&judgement)) {
+            Ok(json) => PositionJson {
+                unsolved: obstacle.filter(|cause| cause.lacks().is_some() || cause.is_memory()),
+                ..json
+            },
+            Err(error) => PositionJson {
+                unprovable: (obstacle.as_ref())
+                    .and(Prover::accepts(position).err())
+                    .map(|cause| cause.to_string()),
+                unsolved: obstacle.or(Some(error.into())),
+                ..self.bare()
+            },
+        };
+        json.lacks = json.lacks.or_else(|| json.unsolved.as_ref()?.lacks());
+        json
+    }
+
+    fn judge(
+        &self,
+        tablebase: &Tablebase,
+        watcher: impl Fn(PositionJson) + Send + Sync + 'static,
+    ) -> Result<Judgement, Error> {
+        let quick = Judge::quick(tablebase);
+        let judge = match self.work {
+            Work::Values => quick.clone(),
+            Work::Counts => Judge::new(tablebase).counting_every_move(),
+            Work::Proof { time, every_move } => {
+                let effort = Effort::default().time(time);
+                let effort = if every_move {
+                    effort.every_move()
+                } else {
+                    effort
+                };
+                quick.clone().proving(effort).proving_beyond(SMALL)
+            }
+        };
+        let request = self.clone();
+        let tell = move |so_far: &Proof| {
+            let judgement = quick.judge_proof(&request.game, so_far.clone());
+            if let Ok(json) = judgement.and_then(|judgement| request.judged(&judgement)) {
+                watcher(json);
+            }
+            ControlFlow::Continue(())
+        };
+        let position = self.game.now();
+        let effort = judge.effort_for(position).on_progress(tell);
+        judge.judge_proof(&self.game, Prover::new(tablebase).prove(position, &effort)?)
+    }
+
+    fn bare(&self) -> PositionJson {
+        let position = self.game.now();
+        PositionJson {
             fen: position.to_string(),
             material: position.material().to_string(),
             check: position.is_check(),
-            dead: crate::is_dead(position),
-            end: game.end().map(end_name),
-            notes: notes.into(),
-            moves: Vec::new(),
+            end: self.game.end().map(end_name),
+            notes: self.notes.clone(),
+            moves: position.moves().iter().map(MoveJson::from).collect(),
             solved: None,
             unsolved: None,
             provable: false,
             unprovable: None,
-            proof: None,
+            shortfall: None,
             lacks: None,
+            is_exact: false,
+        }
+    }
+
+    fn judged(&self, judgement: &Judgement) -> Result<PositionJson, Error> {
+        let (position, worth) = (self.game.now(), judgement.worth());
+        let mut json = PositionJson {
+            provable: !judgement.is_exact() && Prover::accepts(position).is_ok(),
+            shortfall: judgement.proof().shortfall().map(ShortfallJson::from),
+            is_exact: judgement.is_exact(),
+            ..self.bare()
         };
-        match solve(tablebase, game, count).map_err(PageError::from) {
-            Ok((moves, solved)) => {
-                json.lacks = (count && solved.counting).then(|| position.material());
-                json.moves = moves;
-                json.solved = Some(solved);
-            }
-            Err(error) => {
-                json.lacks = error.lacks();
-                json.moves = position.moves().iter().map(MoveJson::from).collect();
-                json.unsolved = Some(error);
-            }
+        let is_known = |worth: Worth| worth.bounds() != Bounds::default();
+        let moves = judgement.moves().iter();
+        if is_known(worth) || moves.clone().any(|judged| is_known(judged.worth)) {
+            let solved = Solved::new(judgement)?;
+            let lacks_counts = solved.counting && matches!(self.work, Work::Counts);
+            json.lacks = lacks_counts.then(|| position.material());
+            json.moves = moves.map(|one| MoveJson::judged(one, worth)).collect();
+            json.solved = Some(solved);
         }
-        json
-    }
-
-    /// Adds what is proved of the position, if it is beyond the tables.
-    pub(super) fn with_proof(mut self, tablebase: &Tablebase, game: &Game) -> PositionJson {
-        let position = game.now();
-        if let Some(PageError::Tables(
-            Error::TooManyMen { .. } | Error::Missing { .. } | Error::Castling { .. },
-        )) = self.unsolved
-            && self.lacks.is_none()
-        {
-            self.unprovable = Prover::accepts(position)
-                .err()
-                .map(|cause| cause.to_string());
-            self.provable = self.unprovable.is_none();
-            self.proof = ProofJson::known(tablebase, game);
-        }
-        self
+        Ok(json)
     }
 }
 
-fn solve(
-    tablebase: &Tablebase,
-    game: &Game,
-    count: bool,
-) -> Result<(Vec<MoveJson>, Solved), Error> {
-    let judgement = if count {
-        Judge::new(tablebase).counting_every_move().judge(game)?
-    } else {
-        Judge::quick(tablebase).judge(game)?
-    };
-    // Only the tables' error says what is lacking.
-    if !judgement.is_exact() {
-        tablebase.value(game.now())?;
-    }
-    let worth = judgement.worth();
-    let mut line = judgement.line()?;
-    let is_cut_short = line.last().is_some_and(|last| !last.after().is_checkmate());
-    if line.is_empty() {
-        line.extend(judgement.hint().map(|hint| hint.legal.clone()));
-    }
-    let solved = Solved {
-        worth: worth.into(),
-        verdict: worth.to_string(),
-        advice: judgement.advice(),
-        line: line.iter().map(MoveJson::from).collect(),
-        counting: is_cut_short || !judgement.is_counted(),
-        mutual_zugzwang: tablebase.is_mutual_zugzwang(game.now())?,
-    };
-    let moves = judgement.moves().iter();
-    let moves = moves.map(|judged| MoveJson::judged(judged, worth));
-    Ok((moves.collect(), solved))
-}
-
-pub fn end_name(end: End) -> &'static str {
-    match end {
-        End::Checkmate => "checkmate",
-        End::Stalemate => "stalemate",
-        End::Dead => "insufficient material",
-        End::FiftyMoves => "the fifty-move rule",
-        End::Threefold => "threefold repetition",
+impl Solved {
+    fn new(judgement: &Judgement) -> Result<Solved, Error> {
+        let worth = judgement.worth();
+        // Each move of a proof's line takes time, which the page spends when it gets there.
+        let mut line = match judgement.is_exact() {
+            true => judgement.line()?,
+            false => Vec::new(),
+        };
+        let is_cut_short = line.last().is_some_and(|last| !last.after().is_checkmate());
+        if line.is_empty() {
+            line.extend(judgement.hint().map(|hint| hint.legal.clone()));
+        }
+        Ok(Solved {
+            worth: worth.into(),
+            source: judgement.proof().source().name(),
+            verdict: worth.to_string(),
+            advice: judgement.advice(),
+            line: line.iter().map(MoveJson::from).collect(),
+            counting: judgement.is_exact() && (is_cut_short || !judgement.is_counted()),
+            mutual_zugzwang: judgement.is_mutual_zugzwang()?,
+        })
     }
 }
 
@@ -173,7 +258,8 @@ impl MoveJson {
                 worth: judged.worth.into(),
                 verdict: judged.verdict,
                 cost: judged.cost.unwrap_or(0),
-                keeps: judged.worth.at_least() >= position.at_most(),
+                best: judged.is_best,
+                spoils: judged.worth.at_most() < position.at_least(),
             }),
             ..MoveJson::from(&judged.legal)
         }
@@ -195,11 +281,24 @@ impl From<Worth> for WorthJson {
     fn from(worth: Worth) -> WorthJson {
         let bounds = worth.bounds();
         WorthJson {
+            at_least: worth.at_least().name(),
+            at_most: worth.at_most().name(),
+            category: worth.category().map(Category::name),
+            dtm50: worth.mate().plies(),
             result: bounds.result().map(Outcome::name),
             dtm: bounds.dtm(),
             dtz: bounds.dtz(),
-            category: worth.category().map(Category::name),
-            dtm50: worth.mate().plies(),
+            rounded_dtz: bounds.rounded_dtz(),
+            dtz_over_100: bounds.is_dtz_over_100(),
+        }
+    }
+}
+
+impl From<Shortfall> for ShortfallJson {
+    fn from(shortfall: Shortfall) -> ShortfallJson {
+        ShortfallJson {
+            time: matches!(shortfall, Shortfall::Time { .. }),
+            words: shortfall_in_words(shortfall, "time", "memory"),
         }
     }
 }

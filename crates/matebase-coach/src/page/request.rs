@@ -1,15 +1,21 @@
 //! Reads what the page asks.
 
+use std::time::Duration;
+
 use matebase::{Material, Move, Position};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::PageError;
-use super::set::{Ending, EndingFields, GamesJson, Reading};
+use super::exercises::{Ending, EndingFields};
+use super::position::{PositionRequest, Work};
 use crate::Game;
 use crate::drill::{Goal, Wish, image};
 use crate::input::{read_position, read_uci};
 use crate::pgn::{Pasted, read_pasted};
+
+/// A proof holds up other large work, and its client's connection.
+const LONGEST_PROOF: Duration = Duration::from_secs(240);
 
 /// One question of the page, read and found well formed.
 ///
@@ -17,13 +23,13 @@ use crate::pgn::{Pasted, read_pasted};
 /// |---|---|---|
 /// | `check` | `fen`, `image` | The clean FEN, or that of mirror image 1, 2 or 3 |
 /// | `game` | `text`, `moves` | The start and moves of a position or PGN |
-/// | `position` | `fen`, `moves`, `count` | The verdict and every move; with `count`, every DTM50 too |
-/// | `defence` | `fen`, `moves`, `seed` | The opponent's move |
-/// | `opening` | `fen`, `seed` | The opponent's first move, if the side to move is lost |
+/// | `position` | `fen`, `moves`, `count` | The verdict and every move, or what is proved of them; with `count`, every DTM50 too |
+/// | `prove` | `fen`, `moves`, `seconds`, `every_move` | As `position`, after a proof of at most 240 seconds |
+/// | `defence` | `fen`, `moves`, `seed`, `proved` | The opponent's move; with `proved`, from what is known already |
 /// | `pick` | `material`, `goal`, `depth`, `seed` | A FEN to drill |
 /// | `counts` | `material` | The ending's positions by result and depth |
 /// | `textbook` | | The set positions, by chapter |
-/// | `exercises` | As [`Request::games`] gives them | The drills in one game's ending |
+/// | `exercises` | As [`read_games`](super::read_games) gives them | The drills in one game's ending |
 ///
 /// `moves` are played from `fen`, and are in UCI's notation, with commas between them.
 #[derive(Debug)]
@@ -33,23 +39,15 @@ pub struct Request(pub(super) Question);
 pub(super) enum Question {
     Check(Position),
     Game(Pasted),
-    Position {
-        game: Game,
-        notes: Vec<String>,
-        count: bool,
-    },
+    Position(PositionRequest),
     Defence {
         game: Game,
         seed: u64,
-    },
-    Opening {
-        game: Game,
-        seed: u64,
+        is_proved: bool,
     },
     Pick(Wish),
     Counts(Material),
     Textbook,
-    Games(GamesJson),
     Exercises(Ending),
 }
 
@@ -66,6 +64,15 @@ struct GameFields {
     seed: u64,
     #[serde(default)]
     image: u8,
+    #[serde(default)]
+    proved: bool,
+}
+
+#[derive(Deserialize)]
+struct ProofFields {
+    seconds: u64,
+    #[serde(default)]
+    every_move: bool,
 }
 
 #[derive(Deserialize)]
@@ -96,19 +103,22 @@ impl Request {
                 pasted.moves.extend(read_moves(last, &moves)?);
                 Question::Game(pasted)
             }
-            "position" => {
-                let fields: GameFields = decode(fields)?;
-                let (game, notes) = fields.game()?;
-                let count = fields.count;
-                Question::Position { game, notes, count }
+            "position" | "prove" => {
+                let asked: GameFields = decode(fields)?;
+                let (game, notes) = asked.game()?;
+                let work = match name {
+                    "prove" => decode::<ProofFields>(fields)?.work(),
+                    _ if asked.count => Work::Counts,
+                    _ => Work::Values,
+                };
+                Question::Position(PositionRequest { game, notes, work })
             }
-            "defence" | "opening" => {
+            "defence" => {
                 let fields: GameFields = decode(fields)?;
-                let game = fields.game()?.0;
-                let seed = fields.seed;
-                match name {
-                    "defence" => Question::Defence { game, seed },
-                    _ => Question::Opening { game, seed },
+                Question::Defence {
+                    game: fields.game()?.0,
+                    seed: fields.seed,
+                    is_proved: fields.proved,
                 }
             }
             "pick" => {
@@ -127,12 +137,26 @@ impl Request {
         }))
     }
 
-    /// Reads a file of PGN, with the fields `player`, `letters` and `encoding`.
-    ///
-    /// The answer has notes on what was left out, and for each game's ending the fields of `exercises`.
-    pub fn games(fields: &str, pgn: &[u8]) -> Result<Request, PageError> {
-        let reading: Reading = decode(fields)?;
-        Ok(Request(Question::Games(reading.read(pgn)?)))
+    /// The largest ending in which it may run a proof, if it may run any.
+    pub fn ending_to_prove(&self) -> Option<Material> {
+        match &self.0 {
+            Question::Position(PositionRequest {
+                game,
+                work: Work::Proof { .. },
+                ..
+            }) => Some(game.now().material()),
+            Question::Exercises(ending) => ending.to_prove(),
+            _ => None,
+        }
+    }
+}
+
+impl ProofFields {
+    fn work(&self) -> Work {
+        Work::Proof {
+            time: Duration::from_secs(self.seconds).min(LONGEST_PROOF),
+            every_move: self.every_move,
+        }
     }
 }
 

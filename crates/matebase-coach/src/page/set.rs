@@ -1,19 +1,19 @@
-//! Turns PGN into a set of drills, in two steps: the games are read, and then each one's ending is judged.
+//! The first step from PGN to a set of drills: finds the ending of each game, which the page then has judged.
 
 use std::fmt::Display;
 
-use matebase::{Color, Error, Outcome, Position, Tablebase};
+use matebase::{Color, Error, Position, Prover};
 use serde::{Deserialize, Serialize};
 
 use super::PageError;
-use crate::drill::{Goal, opening};
+use super::exercises::EndingFields;
 use crate::input::{Encoding, read_position};
 use crate::pgn::{self, Games, Letters, PgnError};
-use crate::puzzles::{Player, exercises};
-use crate::sizes::{ON_THE_SPOT, SMALL};
-use crate::words::{count, numbered};
-use crate::{Game, Judge};
+use crate::puzzles::Player;
+use crate::words::count;
 
+/// A table or a Syzygy file may have a position of so many men, whatever its pieces.
+const MOST_MEN_IN_FILES: usize = 7;
 /// In characters, for each tag in a title.
 const LONGEST_TAG: usize = 60;
 /// In characters.
@@ -34,7 +34,7 @@ pub struct Reading {
 }
 
 /// The endings in a file of games.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct GamesJson {
     games: usize,
     endings: Vec<EndingJson>,
@@ -51,7 +51,7 @@ pub struct GamesJson {
     positions: usize,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Debug, Serialize)]
 struct EndingJson {
     /// Its number, from 1.
     game: usize,
@@ -60,45 +60,9 @@ struct EndingJson {
     fields: EndingFields,
 }
 
-/// The fields of the request `exercises`.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct EndingFields {
-    /// FENs, with commas between them.
-    positions: String,
-    /// Whose mistakes count: `w`, `b` or both.
-    sides: String,
-    /// The game starts with its ending, so it may be an exercise.
-    set_up: bool,
-}
-
-#[derive(Debug)]
-pub struct Ending {
-    positions: Vec<Position>,
-    sides: Vec<Color>,
-    is_set_up: bool,
-}
-
-#[derive(Debug, Serialize)]
-pub struct ExerciseJson {
-    fen: String,
-    material: String,
-    goal: Goal,
-    /// The mistake, with its number.
-    played: Option<String>,
-}
-
 impl Reading {
     /// A game that cannot be read costs only itself.
-    pub fn read(&self, pgn: &[u8]) -> Result<GamesJson, PageError> {
-        self.read_while(pgn, || true)
-    }
-
-    /// As [`Reading::read`], but it asks `is_wanted` before each game, and is cancelled if that says no.
-    pub fn read_while(
-        &self,
-        pgn: &[u8],
-        is_wanted: impl Fn() -> bool,
-    ) -> Result<GamesJson, PageError> {
+    pub fn read(&self, pgn: &[u8], is_wanted: impl Fn() -> bool) -> Result<GamesJson, PageError> {
         let letters: Letters = unless_empty(&self.letters)?.unwrap_or_default();
         let encoding: Option<Encoding> = unless_empty(&self.encoding)?;
         let player: Option<Player> = unless_empty(&self.player)?;
@@ -138,7 +102,7 @@ impl Reading {
         }
         if json.too_large > 0 {
             let games = count(json.too_large, "game");
-            let note = format!("left out: {games} with more than {ON_THE_SPOT} men to the end");
+            let note = format!("left out: {games} with too many pieces to the end");
             json.notes.push(note);
         }
         if of_others > 0 {
@@ -146,9 +110,10 @@ impl Reading {
             let note = format!("left out: {games} that {} did not play", self.player);
             json.notes.push(note);
         }
-        if let Some(encoding) = games.guessed() {
-            let note = format!("the file is not UTF-8, and was read as {encoding}");
-            json.notes.push(note);
+        if !games.is_utf8() {
+            let note =
+                "the file is not UTF-8, so names may lose letters unless you give its encoding";
+            json.notes.push(note.into());
         }
         Ok(json)
     }
@@ -178,7 +143,13 @@ impl GamesJson {
     ) -> Result<(), PgnError> {
         let number = self.games;
         let replay = game.replay(letters)?;
-        let ending = replay.ending(ON_THE_SPOT)?;
+        let men = |position: &Position| position.material().men();
+        let provable = replay.provable()?;
+        let mut ending = replay.ending(provable.first().map_or(0, men).max(MOST_MEN_IN_FILES))?;
+        let is_too_large = |position: &&Position| {
+            men(position) > MOST_MEN_IN_FILES && Prover::accepts(position).is_err()
+        };
+        ending.drain(..ending.iter().take_while(is_too_large).count());
         replay.notes().iter().for_each(|note| self.note(note));
         self.positions += ending.len();
         let Some(first) = ending.first() else {
@@ -186,25 +157,14 @@ impl GamesJson {
             return Ok(());
         };
         let start = game.tag("FEN").and_then(|fen| read_position(fen).ok());
-        let fens: Vec<String> = ending.iter().map(Position::to_string).collect();
+        let is_set_up = start.is_some_and(|(start, _)| start.material() == first.material());
         self.endings.push(EndingJson {
             game: number,
             title: title(game).unwrap_or_else(|| format!("Game {number}")),
             material: first.material().to_string(),
-            fields: EndingFields {
-                positions: fens.join(","),
-                sides: sides.iter().map(|&side| letter(side)).collect(),
-                set_up: start.is_some_and(|(start, _)| start.material() == first.material()),
-            },
+            fields: EndingFields::new(&ending, sides, is_set_up),
         });
         Ok(())
-    }
-}
-
-fn letter(side: Color) -> char {
-    match side {
-        Color::White => 'w',
-        Color::Black => 'b',
     }
 }
 
@@ -221,65 +181,4 @@ fn title(game: &pgn::Game) -> Option<String> {
     let players = join(vec![tag("White"), tag("Black")], " – ");
     let date = tag("Date").map(|date| date.trim_end_matches(['.', '?']).into());
     join(vec![players, tag("Event"), date], ", ")
-}
-
-impl TryFrom<EndingFields> for Ending {
-    type Error = Error;
-
-    fn try_from(fields: EndingFields) -> Result<Ending, Error> {
-        let positions = fields.positions.split(',').map(str::parse);
-        let sides = [Color::White, Color::Black].into_iter();
-        Ok(Ending {
-            positions: positions.collect::<Result<_, _>>()?,
-            sides: sides
-                .filter(|&side| fields.sides.contains(letter(side)))
-                .collect(),
-            is_set_up: fields.set_up,
-        })
-    }
-}
-
-impl Ending {
-    /// The position before each mistake. A set-up game that has none is an exercise, and gives its start.
-    pub fn exercises(&self, tablebase: &Tablebase) -> Result<Vec<ExerciseJson>, PageError> {
-        let mistakes = exercises(
-            &Judge::new(tablebase).counting_up_to(SMALL),
-            &self.positions,
-            &self.sides,
-        )?;
-        if let (true, [], [start, ..]) = (self.is_set_up, &mistakes[..], &self.positions[..]) {
-            if let Some(end) = Game::new(start.clone()).end() {
-                return Err(PageError::Over(end));
-            }
-            let opening = opening(tablebase, start, 0)?;
-            let start = opening.as_ref().map_or(start, |legal| legal.after());
-            let judgement = Judge::quick(tablebase).judge(&Game::new(start.clone()))?;
-            let exercise = ExerciseJson::new(start, judgement.worth().at_least(), None);
-            return Ok(Vec::from_iter(
-                self.sides.contains(&start.turn()).then_some(exercise),
-            ));
-        }
-        let json = mistakes.iter().map(|mistake| {
-            let position = mistake.position();
-            let played = std::slice::from_ref(mistake.played());
-            let played = numbered(position.turn(), position.move_number(), played);
-            ExerciseJson::new(position, mistake.goal(), Some(played))
-        });
-        Ok(json.collect())
-    }
-}
-
-impl ExerciseJson {
-    fn new(position: &Position, goal: Outcome, played: Option<String>) -> ExerciseJson {
-        ExerciseJson {
-            fen: position.to_string(),
-            material: position.material().to_string(),
-            goal: if goal == Outcome::Win {
-                Goal::Win
-            } else {
-                Goal::Hold
-            },
-            played,
-        }
-    }
 }

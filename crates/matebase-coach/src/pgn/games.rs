@@ -35,9 +35,9 @@ impl<R: BufRead> Games<R> {
         }
     }
 
-    /// The encoding in which bytes that are not UTF-8 are [`shown`](crate::input::shown), once there have been any.
-    pub fn guessed(&self) -> Option<Encoding> {
-        (!self.tokens.is_utf8()).then_some(Encoding::PGN)
+    /// Whether all so far was UTF-8, or had its encoding named. Other bytes may be [`shown`](crate::input::shown) as `�`.
+    pub fn is_utf8(&self) -> bool {
+        self.tokens.is_utf8()
     }
 }
 

@@ -15,7 +15,7 @@ use axum::middleware::map_request;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use matebase::Material;
-use matebase_coach::page::{Reading, Reply, Request, lack_of};
+use matebase_coach::page::{self, Reply, Request, lack_of};
 use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 use serde::Deserialize;
 
@@ -24,6 +24,7 @@ use super::Server;
 use super::origin::{Trust, has_foreign_host};
 use super::queue::Kind;
 use super::readers::Readers;
+use crate::status::note;
 
 /// In bytes: room for any one game with its comments, percent-encoded.
 const LONGEST_PASTE: usize = 256 << 10;
@@ -39,10 +40,9 @@ struct Patience {
 pub fn routes(on_loopback: bool) -> Router<Arc<Server>> {
     let mut routes = files::routes()
         .route("/board/builds", builds::route())
-        .route("/board/prove", post(proofs::prove))
         .route("/board/games", post(read_games));
     for name in [
-        "check", "position", "defence", "opening", "pick", "counts", "textbook",
+        "check", "position", "prove", "defence", "pick", "counts", "textbook",
     ] {
         let ask = move |State(server): State<Arc<Server>>,
                         trust: Trust,
@@ -51,7 +51,9 @@ pub fn routes(on_loopback: bool) -> Router<Arc<Server>> {
             let asker = Asker::new(&server, trust, &patience, &server.lookups);
             asker.ask(name, fields.unwrap_or_default())
         };
-        routes = routes.route(&format!("/board/{name}"), get(ask));
+        // A link must not start a proof.
+        let route = if name == "prove" { post(ask) } else { get(ask) };
+        routes = routes.route(&format!("/board/{name}"), route);
     }
     // The fields of these may be too long for an address.
     for name in ["game", "exercises"] {
@@ -77,7 +79,7 @@ pub fn routes(on_loopback: bool) -> Router<Arc<Server>> {
 async fn read_games(
     State(server): State<Arc<Server>>,
     trust: Trust,
-    Query(reading): Query<Reading>,
+    RawQuery(fields): RawQuery,
     body: Body,
 ) -> Result<Response, Refusal> {
     let limit = match trust {
@@ -86,7 +88,7 @@ async fn read_games(
     };
     let pgn = server.bodies.receive(body, limit).await?;
     let reading = server.files.run(move |is_wanted| {
-        let games = reading.read_while(&pgn, is_wanted);
+        let games = page::read_games(&fields.unwrap_or_default(), &pgn, is_wanted);
         games.map(|games| serde_json::to_vec(&games).unwrap_or_default())
     });
     let json = server.bodies.hold(reading.await?)?;
@@ -115,7 +117,9 @@ impl Asker {
 
     async fn ask(self, name: &'static str, fields: String) -> Result<Response, Refusal> {
         let request = self.readers.run(move |_| Request::parse(name, &fields));
-        Ok(respond(&self.answer(Arc::new(request.await?)).await?))
+        let answer = self.answer(Arc::new(request.await?)).await;
+        (self.server.store.tablebase.take_notes().iter()).for_each(note);
+        Ok(respond(&answer?))
     }
 
     /// Answers from what is known; or else solves what the client waits for, and has the table stored afterwards.
@@ -123,6 +127,12 @@ impl Asker {
         let server = &self.server;
         if let Some(material) = server.page.ending_to_scan(&request) {
             return scan(server, material, request).await;
+        }
+        if let Some(material) = request.ending_to_prove() {
+            return match self.trust {
+                Trust::Own => proofs::prove(server, material, self.men, request).await,
+                Trust::Foreign => Err(Refusal::Foreign),
+            };
         }
         let (reader, asked) = (server.clone(), request.clone());
         let from_known = self

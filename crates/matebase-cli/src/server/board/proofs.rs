@@ -1,46 +1,42 @@
-//! `/board/prove`: proves a position in the queue, for as long as the client waits.
+//! Answers a request that may run a proof: in the queue, for as long as the client waits.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use axum::extract::{RawQuery, State};
-use axum::response::Response;
-use matebase::Prover;
-use matebase_coach::page::{ProofRequest, Reply};
+use matebase::{Material, Prover};
+use matebase_coach::page::{Reply, Request};
 
-use super::reply::{Refusal, respond};
+use super::reply::Refusal;
 use crate::server::Server;
-use crate::server::origin::Trust;
 use crate::server::queue::Kind;
 
 /// So long after the last proof, its memory is given back.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 60);
 
+/// `men` is the most that may be solved on the way.
 pub async fn prove(
-    State(server): State<Arc<Server>>,
-    trust: Trust,
-    RawQuery(fields): RawQuery,
-) -> Result<Response, Refusal> {
-    if trust == Trust::Foreign {
-        return Err(Refusal::Foreign);
-    }
-    let request = ProofRequest::parse(&fields.unwrap_or_default())?;
+    server: &Arc<Server>,
+    material: Material,
+    men: usize,
+    request: Arc<Request>,
+) -> Result<Reply, Refusal> {
     let expiry = tokio::spawn(forget_later(server.clone())).abort_handle();
     if let Some(earlier) = server.proof_expiry.lock().replace(expiry) {
         earlier.abort();
     }
-    let proving = server.solve(Kind::Proof, request.material(), move |server, watch| {
-        let watch = watch.clone();
-        let start = Instant::now();
-        let time = request.time();
-        // Nobody can tell how much of a proof is left, so its progress is the share of its time.
-        let watcher =
-            move |_: &Reply| watch.report(start.elapsed().div_duration_f64(time).min(1.0));
-        server
-            .page
-            .prove(&server.store.tablebase, &request, watcher)
+    let proving = server.solve(Kind::Proof, material, move |server, watch| {
+        let tablebase = watch.over(&server.store.tablebase).solving_up_to(men);
+        (
+            server.page.answer(&tablebase, &request),
+            tablebase.unstored(),
+        )
     });
-    Ok(respond(&proving.await??))
+    let (answer, unstored) = proving.await?;
+    for material in unstored {
+        // If the queue is full, the page offers the build.
+        let _ = server.build_later(material);
+    }
+    Ok(answer?)
 }
 
 async fn forget_later(server: Arc<Server>) {

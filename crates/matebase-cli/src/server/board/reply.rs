@@ -73,7 +73,7 @@ impl IntoResponse for Refusal {
                 "missing": (material.men() <= ON_THE_SPOT).then(|| material.to_string()),
             })),
             Refusal::Foreign => {
-                forbidden("five or more men are only solved for the server's own page")
+                forbidden("five or more men are only solved or proved for the server's own page")
             }
             Refusal::ForeignHost => {
                 forbidden("open the board by the server's address, or as localhost")

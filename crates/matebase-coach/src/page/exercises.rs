@@ -1,0 +1,169 @@
+//! The second step from PGN to a set of drills: judges the ending of one game.
+
+use std::time::Duration;
+
+use matebase::{Color, Effort, Error, Material, Outcome, Position, Tablebase};
+use serde::{Deserialize, Serialize};
+
+use super::PageError;
+use crate::drill::{Goal, defence, recalling};
+use crate::proof::shortfall_in_words;
+use crate::puzzles::exercises;
+use crate::sizes::{ON_THE_SPOT, SMALL};
+use crate::words::numbered;
+use crate::{Game, Judge, Judgement};
+
+/// The page and its manual state both times.
+const FOR_EACH_POSITION: Duration = Duration::from_millis(500);
+const FOR_A_SET_UP: Duration = Duration::from_secs(10);
+
+/// The fields of the request `exercises`.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct EndingFields {
+    /// FENs, with commas between them.
+    positions: String,
+    /// Whose mistakes count: `w`, `b` or both.
+    sides: String,
+    /// The game starts with its ending, so it may be an exercise.
+    set_up: bool,
+}
+
+#[derive(Debug)]
+pub struct Ending {
+    positions: Vec<Position>,
+    sides: Vec<Color>,
+    is_set_up: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ExercisesJson {
+    exercises: Vec<ExerciseJson>,
+    /// How many positions are not settled, and so may hide a mistake.
+    unsettled: usize,
+}
+
+#[derive(Debug, Serialize)]
+struct ExerciseJson {
+    fen: String,
+    material: String,
+    goal: Goal,
+    /// The mistake, with its number.
+    played: Option<String>,
+}
+
+impl EndingFields {
+    pub fn new(positions: &[Position], sides: &[Color], is_set_up: bool) -> EndingFields {
+        EndingFields {
+            positions: Vec::from_iter(positions.iter().map(Position::to_string)).join(","),
+            sides: sides.iter().map(|&side| letter(side)).collect(),
+            set_up: is_set_up,
+        }
+    }
+}
+
+fn letter(side: Color) -> char {
+    match side {
+        Color::White => 'w',
+        Color::Black => 'b',
+    }
+}
+
+impl TryFrom<EndingFields> for Ending {
+    type Error = Error;
+
+    fn try_from(fields: EndingFields) -> Result<Ending, Error> {
+        let positions = fields.positions.split(',').map(str::parse);
+        let sides = [Color::White, Color::Black].into_iter();
+        Ok(Ending {
+            positions: positions.collect::<Result<_, _>>()?,
+            sides: sides
+                .filter(|&side| fields.sides.contains(letter(side)))
+                .collect(),
+            is_set_up: fields.set_up,
+        })
+    }
+}
+
+impl Ending {
+    /// The largest material, if that is beyond solving.
+    pub fn to_prove(&self) -> Option<Material> {
+        let largest = (self.positions.iter().map(Position::material)).max_by_key(|one| one.men());
+        largest.filter(|material| material.men() > ON_THE_SPOT)
+    }
+
+    /// The position before each proved mistake. A set-up game that has none is an exercise, and gives its start.
+    pub fn exercises(&self, tablebase: &Tablebase) -> Result<ExercisesJson, PageError> {
+        let judge = |time| {
+            let judge = Judge::new(tablebase).counting_up_to(SMALL);
+            match self.to_prove() {
+                Some(_) => judge.proving(Effort::default().time(time)),
+                None => judge,
+            }
+        };
+        // The start comes first, as its longer proof may settle the moves that follow.
+        let start = self.positions.first().filter(|_| self.is_set_up);
+        let set_up = start.map(|start| set_up(&judge(FOR_A_SET_UP).counting_up_to(0), start));
+        let mistakes = exercises(&judge(FOR_EACH_POSITION), &self.positions, &self.sides)?;
+        let exercises = match set_up {
+            Some(set_up) if mistakes.is_empty() => {
+                let (start, goal) = set_up?;
+                let is_wanted = self.sides.contains(&start.turn());
+                Vec::from_iter(is_wanted.then(|| ExerciseJson::new(&start, goal, None)))
+            }
+            _ => Vec::from_iter(mistakes.iter().map(|mistake| {
+                let position = mistake.position();
+                let played = std::slice::from_ref(mistake.played());
+                let played = numbered(position.turn(), position.move_number(), played);
+                ExerciseJson::new(position, mistake.goal(), Some(played))
+            })),
+        };
+        let is_unsettled = |position: &&Position| {
+            let known = || recalling(tablebase).judge(&Game::new((*position).clone()));
+            position.material().men() > ON_THE_SPOT
+                && !known().is_ok_and(|known| known.worth().result().is_some())
+        };
+        Ok(ExercisesJson {
+            exercises,
+            unsettled: self.positions.iter().filter(is_unsettled).count(),
+        })
+    }
+}
+
+/// The position to drill, and its goal. The player takes the winner's side, so a loser who is to move has moved.
+fn set_up(judge: &Judge, start: &Position) -> Result<(Position, Outcome), PageError> {
+    let game = Game::new(start.clone());
+    if let Some(end) = game.end() {
+        return Err(PageError::Over(end));
+    }
+    let judgement = judge.judge(&game)?;
+    match judgement.worth().result() {
+        Some(Outcome::Loss) => {
+            let opening = defence(&judgement, 0)?.ok_or(PageError::NoMove)?;
+            Ok((opening.after().clone(), Outcome::Win))
+        }
+        Some(goal) => Ok((start.clone(), goal)),
+        None => Err(PageError::Unproved(why_unsettled(&judgement))),
+    }
+}
+
+fn why_unsettled(judgement: &Judgement) -> String {
+    match judgement.proof().shortfall() {
+        Some(shortfall) => shortfall_in_words(shortfall, "time", "memory"),
+        None => "the fifty-move rule may draw it".into(),
+    }
+}
+
+impl ExerciseJson {
+    fn new(position: &Position, goal: Outcome, played: Option<String>) -> ExerciseJson {
+        ExerciseJson {
+            fen: position.to_string(),
+            material: position.material().to_string(),
+            goal: if goal == Outcome::Win {
+                Goal::Win
+            } else {
+                Goal::Hold
+            },
+            played,
+        }
+    }
+}
