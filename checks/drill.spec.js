@@ -3,7 +3,7 @@
 import { button, current, expect, holdBack, link, move, play, square, stored, test, type, verdict } from "./board.js";
 
 const HOLD = "/?mode=drill&ending=KPvK&goal=hold&depth=2&seed=1";
-const ROOK = "/?mode=drill&ending=KRvK&goal=win&depth=5&seed=7";
+const ROOK = "/?mode=drill&ending=KRvK&goal=win&seed=7&fen=8/6k1/8/7K/8/8/8/2R5+w";
 const VICTOR = "/?mode=victor&seed=5";
 
 const feedback = (page) => page.locator("#feedback");

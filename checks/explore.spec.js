@@ -290,18 +290,23 @@ test("only the moves of the best line that are played join the game, and → nee
   await expect(verdict(page)).toHaveText("White mates in 20");
 });
 
-test("a DTZ is the true number, or over 100 if it is not worked out", async ({ page }) => {
+test("a DTZ is the true number, or says that it is rounded or over 100", async ({ page }) => {
   const facts = page.locator("#verdict .soft").first();
   for (const fen of ["k7/8/1K6/8/8/8/8/8 w", "k6R/8/1K6/8/8/8/8/8 b"]) {
     await explore(page, fen);
     await expect(facts).toHaveText(/of 100\.$/);
   }
-  for (const dtz of [100, 101, 164, null]) {
+  for (const [known, words] of [
+    [{ dtz: 100 }, "100"],
+    [{ dtz: 164, dtz_over_100: true }, "164"],
+    [{ dtz: null, dtz_over_100: true }, "over 100"],
+    [{ dtz: null, rounded_dtz: 22, source: "syzygy" }, "22 or 23"],
+  ]) {
     await page.route("**/board/position?*", async (route) => {
       const json = await (await route.fetch()).json();
-      await route.fulfill({ json: { ...json, solved: json.solved && { ...json.solved, dtz } } });
+      await route.fulfill({ json: { ...json, solved: json.solved && { ...json.solved, ...known } } });
     });
     await explore(page, "k7/8/2K5/8/8/8/8/7R w");
-    await expect(facts).toContainText(`DTZ ${dtz ?? "over 100"}.`);
+    await expect(facts).toContainText(`DTZ ${words}.`);
   }
 });

@@ -37,6 +37,13 @@ test("every record can be reached, and retried", async ({ page }) => {
   expect((await current(page)).fen).toBe(VERSION_1[0].fen);
 });
 
+test("Victor's retry opens the record's own position, whatever its seed now gives", async ({ page }) => {
+  await open(page, JSON.stringify([VERSION_1[1]]));
+  await link(page, "Retry").click();
+  await page.reload();
+  expect((await current(page)).fen).toBe(VERSION_1[1].fen);
+});
+
 test("an import adds each game once, and refuses other files", async ({ page }) => {
   await open(page, JSON.stringify([VERSION_1[1]]));
   await upload(page, JSON.stringify({ version: 1, records: [...VERSION_1, null] }));

@@ -4,7 +4,8 @@ import { execSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import puppeteer from "puppeteer-core";
-import { test as base, button, expect, link, move, type, verdict } from "./board.js";
+import { test as base, button, expect, link, move, paste, type, verdict } from "./board.js";
+import { FINE, HARD, OUTSIDE_PAWN, SIX_MEN, forwardToMate, hintsToTheEnd, stopKeepsTheBound } from "./proofs.js";
 import { serveSite } from "./site.js";
 
 const test = base.extend({
@@ -17,8 +18,6 @@ const test = base.extend({
   baseURL: ({ site }, use) => use(site.url),
 });
 
-const NINE_MEN = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
-const HARD = "r5k1/pp3ppp/8/8/8/8/PP3PPP/R5K1 w";
 const SLOW = "8/8/3k4/1p6/4P3/4K3/8/7R w";
 
 const explore = (page, fen) => page.goto(`./?fen=${encodeURIComponent(fen)}`);
@@ -80,27 +79,43 @@ test("a pasted game becomes a drill", async ({ page }) => {
   await expect(page.locator("#sets")).toContainText("1 drill");
 });
 
-test("a proof is played through, and one that is stopped frees its worker", async ({ page }) => {
-  await explore(page, HARD);
+for (const fen of [FINE, OUTSIDE_PAWN]) {
+  test(`only → leads to mate from ${fen}`, async ({ page, site }) => {
+    test.setTimeout(180_000);
+    await forwardToMate(page, site.url, fen);
+  });
+}
+
+test("a proof that is stopped keeps its bound, and frees its worker", async ({ page, site }) => {
+  test.setTimeout(240_000);
+  await stopKeepsTheBound(page, site.url);
+  await paste(page, HARD);
   await button(page, "Prove it").click();
   await expect(page.locator("#solving")).toContainText(/Proving: \d+ s of at most 60/);
-  await button(page, "Stop").click();
-  await expect(page.locator("#solving")).toContainText("The proof was stopped");
-
-  await page.locator("#fen").fill(NINE_MEN);
-  await button(page, "Go").click();
-  await button(page, "Prove it").click();
+  await paste(page, FINE);
   await expect(page.locator(".moves .best")).toHaveText("★ Kb1");
-  await type(page, "Kb1");
-  await expect(page.locator(".game button")).toHaveCount(1);
-  await expect(verdict(page)).toHaveText("White wins");
 });
 
-test("five men show progress, can be stopped, and are refused where they do not fit", async ({ page }) => {
+test("a proved mistake becomes a drill, which is played to mate", async ({ page }) => {
+  test.setTimeout(180_000);
+  await page.goto("./?mode=train");
+  await page.locator("#pgn").fill(`[FEN "${SIX_MEN}"]\n\n1. Kd2 Kd5 *`);
+  await button(page, "Make drills").click();
+  await link(page, "Start").click();
+  await expect(page.locator("#task")).toContainText(/White to play and win.*1\. Kd2 went wrong/);
+  await hintsToTheEnd(page);
+  await expect(page.locator("#feedback")).toContainText("Passed. Checkmate");
+});
+
+test("five men say who wins first, show progress, can be stopped, and are refused where they do not fit", async ({
+  page,
+}) => {
   await explore(page, SLOW);
   await expect(page.locator("#solving")).toContainText(/Solving KRPvKP: \d+%/);
+  await expect(verdict(page)).toHaveText("White wins");
   await button(page, "Stop").click();
   await expect(page.locator("#solving")).toContainText("was stopped");
+  await expect(verdict(page)).toHaveText("White wins");
 
   await page.locator("#fen").fill("3k4/4r3/3K4/3B4/8/8/8/5R2 w");
   await button(page, "Go").click();
@@ -131,19 +146,34 @@ test("a table that fits is offered", async ({ page }) => {
   await expect(page.locator(".bars")).toBeVisible({ timeout: 50_000 });
 });
 
-test("every small ending keeps its fingerprint", async ({ page }) => {
-  test.setTimeout(180_000);
-  const pinned = readFileSync("testdata/fingerprints.txt", "utf8").trim().split("\n");
+// The native tests pin those endings' fingerprints. The counts take in every position's mate, and the samples its DTZ.
+test("every pinned ending has the native solver's counts and values", async ({ page, server }) => {
+  test.setTimeout(300_000);
+  const endings = readFileSync("testdata/fingerprints.txt", "utf8").match(/^\S+/gm);
   await page.goto("./?mode=records");
-  const found = await page.evaluate(async (pinned) => {
-    const { default: load, Solver } = await import("./board/solver.js");
-    await load();
-    const solver = new Solver(2 ** 31);
-    // Progress is a worker's to tell.
-    (await import("./board/watch.js")).begin(URL.createObjectURL(new Blob()));
-    return pinned.map((line) => line.split(" ")[0]).map((ending) => `${ending} ${solver.fingerprint(ending)}`);
-  }, pinned);
-  expect(found).toEqual(pinned);
+  const alike = async (route, query) => {
+    const [found, response] = await Promise.all([
+      page.evaluate(
+        async ([route, query]) => (await import("./board/transport.js")).send(route, { method: "GET", query }),
+        [route, query],
+      ),
+      page.request.get(`${server.url}board/${route}`, { params: query }),
+    ]);
+    expect(found, JSON.stringify(query)).toEqual(await response.json());
+    return found;
+  };
+  for (const material of endings) {
+    const sides = await alike("counts", { material });
+    for (const [turn, goal] of ["white", "black"].entries()) {
+      const { depths } = sides[turn];
+      // Five depths, evenly spaced down from the longest, and one position of any result.
+      const met = [...depths.keys()].filter((plies) => depths[plies] > 0).reverse();
+      const spaced = met.filter((_, i) => i % Math.ceil(met.length / 5) === 0);
+      for (const depth of [{}, ...spaced.map((depth) => ({ depth }))]) {
+        await alike("position", { fen: await alike("pick", { material, goal, seed: 1, ...depth }) });
+      }
+    }
+  }
 });
 
 test("the whole download is at most a megabyte, compressed", () => {
@@ -161,16 +191,14 @@ test("Firefox solves, and stops solving", async ({ site }) => {
     const text = (selector) => expect.poll(() => page.$eval(selector, (element) => element.textContent));
     await page.goto(site.url);
     await text("#verdict").toContain("White mates in 23");
-    for (const [fen, state] of [
-      [SLOW, /Solving KRPvKP: \d+%/],
-      [NINE_MEN, /Prove it/],
+    for (const [fen, selector, state] of [
+      [SLOW, "#solving", /Solving KRPvKP: \d+%/],
+      [FINE, "#moves", /★ Kb1/],
     ]) {
       await page.$eval("#fen", (field, fen) => (field.value = fen), fen);
       await page.click("#go");
-      await text("#solving").toMatch(state);
+      await text(selector).toMatch(state);
     }
-    await page.click("#solving button");
-    await text("#verdict").toContain("White wins");
   } finally {
     await browser.close();
   }

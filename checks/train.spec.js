@@ -84,7 +84,7 @@ test("games and exercises make one set, and a bad game costs only itself", async
   await makeDrills(page, [LOST_DRAW, bad, EXERCISE, '[Event "Short"]\n\n1. e4 *\n', STALEMATE, STALEMATE].join("\n"));
   await expect(drills(page)).toHaveText([/KPvK, Black to draw/, /KRvK, White to win/, /KQvK, White to win/]);
   await expect(page.locator("#sets")).toContainText(/Game 2: line \d+, move 1\.\.\. "e4": illegal move/);
-  await expect(page.locator("#sets")).toContainText("Left out: 1 game with more than 5 men");
+  await expect(page.locator("#sets")).toContainText("Left out: 1 game with too many pieces");
   await page.reload();
   await link(page, "Start").click();
   await expect(task(page)).toContainText(/Black to play and hold.*70\.\.\. Kd8 went wrong/);

@@ -48,7 +48,7 @@ export async function explore(query, signal) {
     const { check, moves, solved } = position;
     const isCounted = solved?.source === "table" && !solved.counting;
     // Which move resists longest is the last thing that a proof of a loss finds.
-    const isEarly = isWorking && solved?.result === "loss" && position.shortfall;
+    const isEarly = isWorking && position.provable && position.shortfall && solved?.result === "loss";
     bestLine = rest.length > 0 && !isCounted ? rest : isEarly ? [] : (solved?.line ?? []);
     control("play-out").disabled = Boolean(position.end) || !(solved || position.provable);
     const closed = moves.length === 0 ? "the game is over" : "";

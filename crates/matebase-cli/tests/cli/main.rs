@@ -2,6 +2,7 @@
 
 mod annotate;
 mod best;
+mod board;
 mod contest;
 mod export;
 mod find;
