@@ -42,7 +42,7 @@ for (const fen of [FINE, OUTSIDE_PAWN]) {
 test("a position is proved unasked, with bounds for each move and no distance", async ({ page }) => {
   await explore(page, FINE);
   await expect(verdict(page)).toHaveText("White wins");
-  await expect(page.locator(".moves .best")).toHaveText("★ Kb1");
+  await expect(page.locator(".moves .best")).toHaveText(["★ Kb1"]);
   await expect(page.locator("#moves h3")).toHaveText(["Winning (1)", "Drawing (2)"]);
   await expect(page.locator("[aria-label=Analysis]")).not.toContainText(/#\d|mates in|DTZ|Too many/);
   await type(page, "Kb2");
@@ -71,12 +71,12 @@ test("what was said stays after Stop, → and ←", async ({ page }) => {
 
 test("a try that runs out of time offers a longer one, which ends when it is stopped or left", async ({ page }) => {
   await explore(page, HARD);
-  await expect(page.locator("#solving")).toContainText(/The time ran out.*up to 1 minute/);
+  await expect(page.locator("#solving")).toContainText(/The time ran out.*A try takes up to/);
   await expect(verdict(page)).toHaveText("Not settled");
   await expect(page.locator(".moves .best")).toHaveCount(0);
   await page.keyboard.press("ArrowRight");
   await button(page, "Prove it").click();
-  await expect(page.locator("#solving")).toContainText(/Proving: \d+ s of at most 60/);
+  await expect(page.locator("#solving")).toContainText(/Proving: \d+ s of at most (60|240)/);
   expect((await (await page.request.get("/standard?fen=k7/8/2K5/8/8/8/8/7R")).json()).dtm).toBe(3);
   await button(page, "Stop").click();
   await expect(page.locator("#solving")).toContainText("The proof was stopped");

@@ -17,6 +17,9 @@ const HALF_PROVED = "8/5R1p/2k2p1r/8/4KP2/3P4/8/8 w";
  */
 export async function forwardToMate(page, url, fen) {
   await page.goto(`${url}?fen=${fen}`);
+  // On a busy machine the unasked try may be too short.
+  await expect(page.getByRole("heading", { name: /^White wins$/ }).or(button(page, "Prove it"))).toBeVisible();
+  if (await button(page, "Prove it").isVisible()) await button(page, "Prove it").click();
   await expect(verdict(page)).toHaveText("White wins");
   const played = page.locator(".game button");
   const seen = [];

@@ -91,9 +91,9 @@ test("a proof that is stopped keeps its bound, and frees its worker", async ({ p
   await stopKeepsTheBound(page, site.url);
   await paste(page, HARD);
   await button(page, "Prove it").click();
-  await expect(page.locator("#solving")).toContainText(/Proving: \d+ s of at most 60/);
-  await paste(page, FINE);
-  await expect(page.locator(".moves .best")).toHaveText("★ Kb1");
+  await expect(page.locator("#solving")).toContainText(/Proving: \d+ s of at most (60|240)/);
+  await paste(page, SIX_MEN);
+  await expect(page.locator(".moves .best")).toHaveText(["★ Kd4"]);
 });
 
 test("a proved mistake becomes a drill, which is played to mate", async ({ page }) => {
@@ -193,7 +193,7 @@ test("Firefox solves, and stops solving", async ({ site }) => {
     await text("#verdict").toContain("White mates in 23");
     for (const [fen, selector, state] of [
       [SLOW, "#solving", /Solving KRPvKP: \d+%/],
-      [FINE, "#moves", /★ Kb1/],
+      [SIX_MEN, "#moves", /Winning.*★ Kd4/],
     ]) {
       await page.$eval("#fen", (field, fen) => (field.value = fen), fen);
       await page.click("#go");

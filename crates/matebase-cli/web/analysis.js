@@ -102,11 +102,11 @@ function showVerdict(position, notes, mistake) {
 
 /** A button that shows its arrow. @type {(move: Move, onclick: () => void) => HTMLElement} */
 function moveButton(move, onclick) {
-  const { verdict, cost = 0, dtm50, best: isBest } = move.judged ?? {};
+  const { verdict, cost = 0, dtm50, best: isBest, result } = move.judged ?? {};
   const detail = [dtm50 ? `#${movesOf(dtm50)}` : "", cost ? `${verdict === "slower" ? "+" : "−"}${cost}` : ""];
   const words = [
     move.san,
-    isBest ? (verdict === "best" ? "best" : "the way to play") : "",
+    isBest ? (verdict === "best" ? "best" : result ? "the way to play" : "at least a draw") : "",
     dtm50 ? `mate in ${movesOf(dtm50)}` : "",
     cost ? `${verdict} by ${count(cost, "move")}` : "",
   ];

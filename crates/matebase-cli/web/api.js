@@ -28,7 +28,8 @@ export { Refusal } from "./refusal.js";
  * @typedef {Value & {source: "table" | "syzygy" | "proof", verdict: string, advice: string[], line: Move[],
  *   counting: boolean, mutual_zugzwang: boolean}} Solved Only a table's `line` has more than one move.
  * @typedef {{error: string, missing: string | null}} Cause
- * @typedef {{time: boolean, words: string}} Shortfall What a proof ran out of: time, or else memory.
+ * @typedef {{time: boolean, next_try: number, words: string}} Shortfall What a proof ran out of: time, or else memory.
+ *   The next try needs at least about so many seconds.
  * @typedef {{fen: string, material: string, check: boolean, end: string | null, moves: Move[],
  *   solved: Solved | null, unsolved: Cause | null, provable: boolean, unprovable: string | null,
  *   shortfall: Shortfall | null}} Position It may be `solved` by another source while our tables leave it `unsolved`.

@@ -47,8 +47,9 @@ export async function explore(query, signal) {
   const show = (position, isWorking = false) => {
     const { check, moves, solved } = position;
     const isCounted = solved?.source === "table" && !solved.counting;
-    // Which move resists longest is the last thing that a proof of a loss finds.
-    const isEarly = isWorking && position.provable && position.shortfall && solved?.result === "loss";
+    // A move that holds may yet turn out to lose a win, and the one that resists longest is the last to be found.
+    const isOpen = !solved?.result || (solved.result === "loss" && position.shortfall);
+    const isEarly = isWorking && position.provable && isOpen;
     bestLine = rest.length > 0 && !isCounted ? rest : isEarly ? [] : (solved?.line ?? []);
     control("play-out").disabled = Boolean(position.end) || !(solved || position.provable);
     const closed = moves.length === 0 ? "the game is over" : "";

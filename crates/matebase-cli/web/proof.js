@@ -9,7 +9,7 @@ import { POLL_MS, attend, offer } from "./work.js";
 /** @typedef {Place & {show: (position: Position, isWorking?: boolean) => Position}} Stage */
 
 /** The time for a try that nobody asked for, for one that is wanted, and for a longer one. */
-const UNASKED_SECONDS = 3;
+const UNASKED_SECONDS = 5;
 export const SECONDS = 60;
 const MORE_SECONDS = 240;
 /** Most proofs say who wins within this time. */
@@ -103,6 +103,7 @@ export async function proveAll(game, position, played, stage) {
 
   let seconds = SECONDS;
   while (position.shortfall?.time || (isStopped && hasOpenMove(position))) {
+    if ((position.shortfall?.next_try ?? 0) > seconds) seconds = MORE_SECONDS;
     const everyMove = Boolean(position.solved?.category) && !lacksWay(position) && hasOpenMove(position);
     const cause = isStopped ? "The proof was stopped." : sentence(position.shortfall?.words ?? "");
     const text = `${everyMove ? "Some moves are not settled. " : ""}${cause}`;

@@ -115,6 +115,8 @@ struct WorthJson {
 struct ShortfallJson {
     /// More time may settle it.
     time: bool,
+    /// About the least that the next try needs, in seconds.
+    next_try: u64,
     words: String,
 }
 
@@ -296,8 +298,13 @@ impl From<Worth> for WorthJson {
 
 impl From<Shortfall> for ShortfallJson {
     fn from(shortfall: Shortfall) -> ShortfallJson {
+        let next_try = match shortfall {
+            Shortfall::Time { next_try, .. } => Some(next_try.as_secs()),
+            _ => None,
+        };
         ShortfallJson {
-            time: matches!(shortfall, Shortfall::Time { .. }),
+            time: next_try.is_some(),
+            next_try: next_try.unwrap_or(0),
             words: shortfall_in_words(shortfall, "time", "memory"),
         }
     }
