@@ -9,7 +9,7 @@ use matebase::Material;
 use shakmaty::Chess;
 use shakmaty_syzygy::Tablebase;
 
-use crate::probes::{RANDOM, random_positions, time};
+use crate::probes::{random_positions, time};
 use crate::process::{Run, best_of, matebase, run};
 
 pub const ENDINGS: &str = "KBBvKN KRBvKR KRPvKR KNNvKP";
@@ -66,7 +66,7 @@ fn bytes(folder: &Path, ending: Material) -> Result<f64> {
 
 /// Our time over theirs, for WDL and for DTZ. The answers must agree, but for their rounding.
 fn probe_ratios(ending: Material, ours: &Path, theirs: &Path) -> Result<[f64; 2]> {
-    let positions = Vec::from_iter(random_positions(ending, 1).take(RANDOM));
+    let positions = random_positions(ending);
     let probe = |folder: &Path| -> Result<_> {
         let mut reader = Tablebase::<Chess>::new();
         reader.add_directory(folder)?;

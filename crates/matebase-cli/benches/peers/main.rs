@@ -9,7 +9,6 @@ mod proofs;
 mod release;
 mod shells;
 mod solving;
-mod waiting;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -43,8 +42,6 @@ enum Suite {
     Export,
     SixMen,
     FirstAnswer,
-    Verdict,
-    Stored,
     Castling,
     Release,
     FiveMen,
@@ -78,9 +75,6 @@ struct Args {
     /// A folder for our own tables; those that are needed are made there once, untimed
     #[arg(long)]
     tables: Option<PathBuf>,
-    /// A file of real games, in PGN
-    #[arg(long)]
-    games: Option<PathBuf>,
     /// A Python that has our wheel and python-chess
     #[arg(long)]
     python: Option<PathBuf>,
@@ -110,8 +104,6 @@ fn main() -> Result<()> {
             Suite::Export => args.export(),
             Suite::SixMen => args.six_men(),
             Suite::FirstAnswer => release::first_answers(args.release()?),
-            Suite::Verdict => waiting::without_tables(args.release()?),
-            Suite::Stored => waiting::with_tables(args.release()?, args.tables()?, args.games()?),
             Suite::Castling => release::castling(args.release()?, args.tables()?),
             Suite::Release => release::same_work(args.release()?, args.tables()?),
             Suite::FiveMen => release::five_men(args.release()?),
@@ -346,10 +338,6 @@ impl Args {
 
     fn tables(&self) -> Result<&Path> {
         self.tables.as_deref().context("give --tables")
-    }
-
-    fn games(&self) -> Result<&Path> {
-        self.games.as_deref().context("give --games")
     }
 
     fn syzygy_folder(&self) -> Result<&Path> {

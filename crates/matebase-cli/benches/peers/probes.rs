@@ -10,7 +10,7 @@ use shakmaty::{CastlingMode, Chess};
 
 use crate::process::store;
 
-pub const RANDOM: usize = 50_000;
+const RANDOM: usize = 50_000;
 /// Few enough for their rows to stay in the cache.
 const REPEATED: usize = 1_000;
 
@@ -25,7 +25,7 @@ pub fn compare(endings: &[Material], syzygy: &Path) -> Result<()> {
     );
     for &ending in endings {
         store(ending, folder.path())?;
-        let positions = Vec::from_iter(random_positions(ending, 1).take(RANDOM));
+        let positions = random_positions(ending);
         let repeated = positions[..REPEATED]
             .iter()
             .cycle()
@@ -75,9 +75,9 @@ pub fn time<P, T>(positions: &[P], probe: impl Fn(&P) -> Result<T>) -> Result<(f
     ))
 }
 
-pub fn random_positions(ending: Material, seed: u64) -> impl Iterator<Item = (Position, Chess)> {
-    let (name, mut random) = (ending.to_string(), fastrand::Rng::with_seed(seed));
-    let attempt = move || {
+pub fn random_positions(ending: Material) -> Vec<(Position, Chess)> {
+    let (name, mut random) = (ending.to_string(), fastrand::Rng::with_seed(1));
+    let attempt = || {
         let mut men = Vec::new();
         for (color, letters) in [Color::White, Color::Black]
             .into_iter()
@@ -108,5 +108,8 @@ pub fn random_positions(ending: Material, seed: u64) -> impl Iterator<Item = (Po
             .ok()?;
         Some((position, chess))
     };
-    std::iter::repeat_with(attempt).flatten()
+    std::iter::repeat_with(attempt)
+        .flatten()
+        .take(RANDOM)
+        .collect()
 }

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use matebase::{Material, Position};
-use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
 
 use crate::probes::random_positions;
@@ -27,20 +26,17 @@ const PROBED: usize = 3000;
 /// So many of each program's runs are made in turn, and the quickest counts.
 const RUNS: usize = 3;
 
-/// Each starts with an empty folder, and is run once.
+/// Each starts with an empty folder, and is run once. The release has to store its tables before it answers.
 pub fn first_answers(release: &Path) -> Result<()> {
     println!("\n| Ending | Release | Now | Ratio | Memory |\n|---|--:|--:|--:|--:|");
     let mut ratios = Vec::new();
     for fen in FIRST_ANSWERS {
         let folder = tempfile::tempdir()?;
-        let probe = |program| {
-            run(
-                on_two_threads(program, &["probe", "--json", "--no-store", fen, "--tables"])
-                    .arg(folder.path()),
-            )
-        };
-        let (then, now) = (probe(release)?, probe(ours())?);
-        ensure!(mate(&now)? == mate(&then)?, "the answers to {fen} differ");
+        let now =
+            run(matebase(&["probe", "--json", "--no-store", fen, "--tables"]).arg(folder.path()))?;
+        let then =
+            run(on_two_threads(release, &["probe", "--json", fen, "--tables"]).arg(folder.path()))?;
+        ensure!(now.output == then.output, "the answers to {fen} differ");
         print_row(
             &fen.parse::<Position>()?.material().to_string(),
             &then,
@@ -63,7 +59,7 @@ pub fn castling(release: &Path, tables: &Path) -> Result<()> {
     };
     let then = probe(release)?;
     let now = best_of(RUNS, || probe(ours()))?;
-    ensure!(mate(&now)? == mate(&then)?, "the answers differ");
+    ensure!(now.output == then.output, "the answers differ");
     print_row("Castling", &then, &now);
     Ok(())
 }
@@ -123,7 +119,7 @@ pub fn same_work(release: &Path, tables: &Path) -> Result<()> {
     }
     for ending in ["KRBvKR", "KRPvKR"] {
         let mut fens = NamedTempFile::new()?;
-        for (position, _) in random_positions(ending.parse()?, 1).take(PROBED) {
+        for (position, _) in &random_positions(ending.parse()?)[..PROBED] {
             writeln!(fens, "{position}")?;
         }
         // Nearly all its time goes to decoding the rows of the positions and their moves.
@@ -135,14 +131,8 @@ pub fn same_work(release: &Path, tables: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The result and the DTM of an answer in JSON.
-fn mate(probe: &Run) -> Result<[Value; 2]> {
-    let mut answer: Value = serde_json::from_str(&probe.output)?;
-    Ok([answer["result"].take(), answer["dtm"].take()])
-}
-
 /// Gives the ratio.
-pub fn compare(work: &str, release: &Path, time: impl Fn(&Path) -> Result<Run>) -> Result<f64> {
+fn compare(work: &str, release: &Path, time: impl Fn(&Path) -> Result<Run>) -> Result<f64> {
     let mut best = [time(release)?, time(ours())?];
     for _ in 1..RUNS {
         for (best, program) in best.iter_mut().zip([release, ours()]) {
@@ -164,7 +154,7 @@ fn print_mean(ratios: &[f64]) {
     );
 }
 
-pub fn print_row(name: &str, then: &Run, now: &Run) {
+fn print_row(name: &str, then: &Run, now: &Run) {
     let ratio = then.seconds / now.seconds;
     let megabytes = now.memory / 1_000_000;
     println!(
