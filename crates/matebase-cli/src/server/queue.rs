@@ -38,8 +38,6 @@ pub enum Purpose {
     Store,
 }
 
-pub use Purpose as Kind;
-
 /// What a job is doing, for those who watch.
 #[derive(Clone, Copy)]
 pub struct JobStatus {

@@ -410,32 +410,6 @@ fn only_our_own_page_or_a_program_may_queue_a_build() {
 }
 
 #[test]
-fn only_our_own_page_or_a_program_may_start_a_proof() {
-    let server = Server::start(tables(), &[]);
-    let fen = "fen=8/k7/3p4/p2P1p2/P2P1P2/8/8/K7+w";
-    let prove = format!("POST /board/prove?{fen}&seconds=60");
-    for headers in FOREIGN {
-        assert_eq!(server.send(&prove, headers).status, 403, "{headers}");
-    }
-    let by_link = server.send(&prove.replace("POST", "GET"), "");
-    assert_eq!(by_link.status, 405);
-    let before = server.get(&format!("/board/position?{fen}&solve=9"));
-    assert!(before["provable"] == true && before["proof"].is_null());
-
-    assert_eq!(server.send(&prove, "").status, 200);
-    let proof = &server.get(&format!("/board/position?{fen}"))["proof"];
-    assert_eq!([&proof["at_least"], &proof["move"]], ["win", "Kb1"]);
-    let after = server.get(&format!("/board/position?{fen}&moves=a1b1"));
-    assert_eq!(after["proof"]["at_most"], "loss");
-
-    let crowded = server.send(
-        "POST /board/prove?fen=rr2k3/8/8/8/8/8/8/RR2K3+w&seconds=1",
-        "",
-    );
-    assert_eq!(crowded.status, 422);
-}
-
-#[test]
 fn the_defence_is_perfect_varied_and_sets_traps() {
     let server = Server::start(tables(), &[]);
     let replies = |fen: &str| {

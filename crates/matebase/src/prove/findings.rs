@@ -42,7 +42,10 @@ impl<'a> Findings<'a> {
             let (after, is_zeroing) = (notebook.get(legal.after()), legal.is_zeroing());
             KnownMove {
                 bounds: after.bounds.for_mover(is_zeroing, position.clock()),
-                depth: after.depth.filter(|_| !is_zeroing).map(|depth| depth + 1),
+                depth: after
+                    .depth
+                    .filter(|_| after.is_measured && !is_zeroing)
+                    .map(|depth| depth + 1),
                 appeal: appeal(&legal, position.turn()),
                 legal,
             }
@@ -134,6 +137,7 @@ impl<'a> Findings<'a> {
         let own = Note {
             bounds: self.bounds,
             depth: self.depth,
+            is_measured: self.has_strategy(),
             subgames: Vec::new(),
         };
         self.notebook.add(self.position, own);
@@ -217,6 +221,7 @@ impl KnownMove {
         Note {
             bounds: self.bounds.after_move(is_zeroing, clock),
             depth: self.depth.filter(|_| !is_zeroing).map(|depth| depth - 1),
+            is_measured: self.depth.is_some() && !is_zeroing,
             subgames: Vec::new(),
         }
     }

@@ -72,6 +72,7 @@ impl Handover<'_> {
                     .or_worse()
                     .after_move(is_zeroing, after.clock()),
                 depth: depth.map(|depth| depth.saturating_sub(1)),
+                is_measured: false,
                 subgames: if is_zeroing {
                     holding(&children, &after)
                 } else {

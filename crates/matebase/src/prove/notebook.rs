@@ -19,6 +19,8 @@ pub(super) struct Note {
     /// In a win or a loss: the winner is never further than this from mate or a zeroing move, if he plays his strategy.
     /// It counts plies, and 100 more unless the win behind that move is in time. It only ever falls.
     pub depth: Option<u32>,
+    /// The depth is this position's own. Otherwise all replies to a move have the same, which tells no loser how to resist.
+    pub is_measured: bool,
     /// The subgames that bear out the bounds and the depth. They can be solved again if they are gone.
     pub subgames: Vec<Subgame>,
 }
@@ -49,6 +51,7 @@ impl Notebook {
         }
         let known = self.get(position);
         let bounds = known.bounds.and(news.bounds);
+        let is_measured = known.is_measured || news.is_measured;
         let is_nearer = news.depth.unwrap_or(u32::MAX) < known.depth.unwrap_or(u32::MAX);
         let (first, second) = if is_nearer {
             (news, known)
@@ -64,6 +67,7 @@ impl Notebook {
         let note = Note {
             bounds,
             depth: first.depth,
+            is_measured,
             subgames,
         };
         let notes = self.0.get_or_init(|| Cache::new(POSITIONS));

@@ -123,7 +123,7 @@ fn with_tables(test: impl FnOnce(&Tablebase)) {
 fn answers_of_four_endings_and_of_four_men_from_files() {
     let endings = ["KRBvKR", "KBBvKN", "KRPvKR", "KNNvKP"].map(material);
     let wanted = |position: &Position| men(position) <= 4 || endings.contains(&position.material());
-    with_tables(|tablebase| assert_eq!(check(tablebase, wanted), 757));
+    with_tables(|tablebase| assert_eq!(check(tablebase, wanted), 819));
 }
 
 #[test]

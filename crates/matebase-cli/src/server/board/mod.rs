@@ -22,9 +22,8 @@ use serde::Deserialize;
 use self::reply::{Refusal, respond};
 use super::Server;
 use super::origin::{Trust, has_foreign_host};
-use super::queue::Kind;
+use super::queue::Purpose;
 use super::readers::Readers;
-use crate::status::note;
 
 /// In bytes: room for any one game with its comments, percent-encoded.
 const LONGEST_PASTE: usize = 256 << 10;
@@ -117,9 +116,7 @@ impl Asker {
 
     async fn ask(self, name: &'static str, fields: String) -> Result<Response, Refusal> {
         let request = self.readers.run(move |_| Request::parse(name, &fields));
-        let answer = self.answer(Arc::new(request.await?)).await;
-        (self.server.store.tablebase.take_notes().iter()).for_each(note);
-        Ok(respond(&answer?))
+        Ok(respond(&self.answer(Arc::new(request.await?)).await?))
     }
 
     /// Answers from what is known; or else solves what the client waits for, and has the table stored afterwards.
@@ -148,7 +145,7 @@ impl Asker {
                 return Err(Refusal::Foreign);
             }
             let asked = request.clone();
-            let solving = server.solve(Kind::Answer, material, move |server, watch| {
+            let solving = server.solve(Purpose::Answer, material, move |server, watch| {
                 (server.page).answer(&watch.over(&server.store.tablebase), &asked)
             });
             answer = solving.await?;
@@ -169,7 +166,7 @@ async fn scan(
     if material.men() > SMALL && server.store.lacks(material) {
         return Err(Refusal::Unbuilt(material));
     }
-    let scanning = server.solve(Kind::Scan, material, move |server, watch| {
+    let scanning = server.solve(Purpose::Scan, material, move |server, watch| {
         (server.page).answer(&server.store.whole(watch, material)?, &request)
     });
     Ok(scanning.await??)

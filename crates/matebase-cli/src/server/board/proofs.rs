@@ -8,7 +8,7 @@ use matebase_coach::page::{Reply, Request};
 
 use super::reply::Refusal;
 use crate::server::Server;
-use crate::server::queue::Kind;
+use crate::server::queue::Purpose;
 
 /// So long after the last proof, its memory is given back.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 60);
@@ -24,7 +24,7 @@ pub async fn prove(
     if let Some(earlier) = server.proof_expiry.lock().replace(expiry) {
         earlier.abort();
     }
-    let proving = server.solve(Kind::Proof, material, move |server, watch| {
+    let proving = server.solve(Purpose::Proof, material, move |server, watch| {
         let tablebase = watch.over(&server.store.tablebase).solving_up_to(men);
         (
             server.page.answer(&tablebase, &request),
