@@ -346,7 +346,8 @@ fn a_folder_that_cannot_be_written_is_tried_once_and_costs_no_answer() {
 #[test]
 fn the_page_may_ask_for_only_what_is_known_and_for_counts() {
     let server = Server::start(tables(), &[]);
-    let missing = server.get("/board/position?fen=8/8/8/3k4/8/b7/8/KNN5 w");
+    // A capture would be judged by the table that it leads into.
+    let missing = server.get("/board/position?fen=8/8/8/3k4/8/7b/8/KNN5 w");
     assert_eq!(missing["unsolved"]["missing"], "KNNvKB");
     assert!(missing["moves"][0]["judged"].is_null() && missing["moves"][0]["san"].is_string());
 

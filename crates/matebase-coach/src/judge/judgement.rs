@@ -71,7 +71,9 @@ impl Judge {
 
     /// Works only for the position and its best moves, as the next step of a line needs.
     pub(super) fn judge_best(&self, game: &Game) -> Result<Judgement, Error> {
-        Judgement::new(self, game, self.ask(game.now())?, &|_| false, &|_| false)
+        let effort = self.effort_for(game.now()).one_move();
+        let proof = Prover::new(&self.tablebase).prove(game.now(), &effort)?;
+        Judgement::new(self, game, proof, &|_| false, &|_| false)
     }
 }
 

@@ -67,6 +67,14 @@ impl Effort {
         }
     }
 
+    /// Stops once the position is settled with a move to play, as by default. It undoes [`Effort::every_move`].
+    pub fn one_move(self) -> Effort {
+        Effort {
+            every_move: false,
+            ..self
+        }
+    }
+
     /// Tests a seeded sample of all that is solved against its moves, which are not the solver's.
     pub fn check(self) -> Effort {
         Effort {

@@ -222,7 +222,7 @@ fn after_a_time_out_no_move_is_offered_that_may_circle() {
 
 #[test]
 fn the_loser_resists_in_a_game_as_he_does_when_asked_afresh() {
-    let (in_game, start) = (prover(), "8/8/3k4/1p3p2/1P3P2/3K4/8/8 w".parse().unwrap());
+    let (in_game, start) = (prover(), FINE.parse().unwrap());
     let first = in_game.prove(&start, &Effort::default()).unwrap();
     let defences = |prover: Prover| {
         let proof = prover
