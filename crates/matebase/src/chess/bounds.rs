@@ -192,14 +192,11 @@ impl Bounds {
     pub(crate) fn rank(self, position: Bounds) -> MoveRank {
         let dtm = i64::from(self.dtm.unwrap_or(UNCOUNTED));
         let dtz = i64::from(self.most_dtz);
-        let is_racing_the_clock = match position.dtm {
-            Some(dtm) => position.is_in_time() && self.clock.saturating_add(dtm) > FIFTY_MOVES,
-            None => true,
-        };
+        let is_racing_the_clock = position.is_in_time()
+            && (position.dtm).is_some_and(|dtm| self.clock.saturating_add(dtm) > FIFTY_MOVES);
         let (speed, tie_break) = match self.result() {
             Some(Outcome::Win) if is_racing_the_clock => ([-dtz, -dtm], 0),
             Some(Outcome::Win) => ([-dtm, 0], -dtz),
-            Some(Outcome::Loss) if position.dtm.is_none() => ([dtz, dtm], 0),
             Some(Outcome::Loss) => ([dtm, 0], dtz),
             _ => ([0, 0], 0),
         };

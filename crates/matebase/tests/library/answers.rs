@@ -222,3 +222,11 @@ fn public_longest_mates() {
         assert!(count >= 65);
     });
 }
+
+#[test]
+fn in_a_draw_the_losing_moves_go_by_their_mates() {
+    let position = "8/1K6/1r6/8/8/2N5/2r5/8 w".parse().unwrap();
+    let analysis = Tablebase::default().probe(&position).unwrap();
+    let sans = Vec::from_iter(analysis.moves().iter().map(|(legal, _)| legal.san()));
+    assert_eq!(sans, ["Kxb6", "Kc7", "Kc8", "Ka7", "Ka8"]);
+}
