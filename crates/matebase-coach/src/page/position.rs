@@ -211,7 +211,7 @@ impl PositionRequest {
     fn judged(&self, judgement: &Judgement) -> Result<PositionJson, Error> {
         let (position, worth) = (self.game.now(), judgement.worth());
         let mut json = PositionJson {
-            provable: judgement.is_provable(),
+            provable: !judgement.is_exact() && judgement.is_provable(),
             shortfall: judgement.proof().shortfall().map(ShortfallJson::from),
             is_exact: judgement.is_exact(),
             ..self.bare()
