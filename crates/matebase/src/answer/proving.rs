@@ -84,14 +84,14 @@ impl<'a> Proving<'a> {
         let start = Instant::now();
         let (allowed, is_system_limit) = self.memory(store);
         let turn = self.context.lanes.enter_for_proof();
-        // A sixteenth is left for what the allocator holds back.
+        // An eighth is left for what the allocator holds back.
         let reserve = |bytes: u64| {
-            let whole = |bytes: u64| bytes + bytes / 15 + OVERHEAD.min(allowed / 2);
+            let whole = |bytes: u64| bytes + bytes / 7 + OVERHEAD.min(allowed / 2);
             let left = turn.reserve_at_once(whole(bytes), allowed);
             self.context
                 .store
                 .make_room(left.saturating_sub(whole(bytes)));
-            left.saturating_sub(whole(0)) / 16 * 15
+            left.saturating_sub(whole(0)) / 8 * 7
         };
         let mut search = ProofSearch {
             findings: self.findings(store)?,
