@@ -149,6 +149,8 @@ impl StoredAnswer {
                 judged.place,
             )
         });
+        // Asked first, as a line may push the position's slices out of the cache.
+        let mutual_zugzwang = judgement.is_mutual_zugzwang()?;
         let line = match moves.first() {
             _ if !extras.line => None,
             Some(first) if is_best(first) && judgement.worth().winner().is_some() => {
@@ -170,7 +172,7 @@ impl StoredAnswer {
             best: owned(judgement.sans(is_best)),
             best50: dtm50(judgement.worth()).map(|_| owned(judgement.best())),
             only_move: judgement.only_move().is_some(),
-            mutual_zugzwang: judgement.is_mutual_zugzwang()?,
+            mutual_zugzwang,
             moves: moves.iter().map(json).collect(),
             line: line.map(|line| owned(line.iter().map(Move::san).collect())),
             source: source.name(),

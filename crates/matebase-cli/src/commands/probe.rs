@@ -105,12 +105,12 @@ impl Prober<'_> {
         });
         let (judgement, line, is_zugzwang) = self.oracle.answer(|tablebase| {
             let judgement = self.judge_with_first_verdict(tablebase, asked, &first)?;
+            let is_zugzwang = judgement.is_mutual_zugzwang()?;
             let line = if self.args.line {
                 judgement.line()?
             } else {
                 Vec::new()
             };
-            let is_zugzwang = judgement.is_mutual_zugzwang()?;
             Ok((judgement, line, is_zugzwang))
         })?;
         self.note_what_is_lacking(&judgement, asked);

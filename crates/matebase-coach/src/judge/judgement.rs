@@ -232,7 +232,9 @@ impl Judgement {
 
     /// Whether the tables say that each side would do better if the other had to move. The clock is ignored.
     pub fn is_mutual_zugzwang(&self) -> Result<bool, Error> {
-        Ok(self.is_exact() && self.judge.tablebase.is_mutual_zugzwang(self.game.now())?)
+        // A win is none, and its slices may have left the cache by now.
+        let may_be = self.is_exact() && self.proof.bounds().result() != Some(Outcome::Win);
+        Ok(may_be && self.judge.tablebase.is_mutual_zugzwang(self.game.now())?)
     }
 
     /// The move that leads to this position. A null move is none.

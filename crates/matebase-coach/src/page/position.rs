@@ -232,6 +232,8 @@ impl PositionRequest {
 impl Solved {
     fn new(judgement: &Judgement) -> Result<Solved, Error> {
         let worth = judgement.worth();
+        // Asked first, as a line may push the position's slices out of the cache.
+        let mutual_zugzwang = judgement.is_mutual_zugzwang()?;
         // Each move of a proof's line takes time, which the page spends when it gets there.
         let mut line = match judgement.is_exact() {
             true => judgement.line()?,
@@ -248,7 +250,7 @@ impl Solved {
             advice: judgement.advice(),
             line: line.iter().map(MoveJson::from).collect(),
             counting: judgement.is_exact() && (is_cut_short || !judgement.is_counted()),
-            mutual_zugzwang: judgement.is_mutual_zugzwang()?,
+            mutual_zugzwang,
         })
     }
 }
