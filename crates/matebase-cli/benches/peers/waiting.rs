@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
-use matebase::{Material, Options, Position, Tablebase};
+use matebase::{Material, Move, Options, Position, Tablebase};
 use matebase_coach::words::numbered;
 use tempfile::NamedTempFile;
 
@@ -201,9 +201,9 @@ fn five_men(has_pawns: impl Fn(usize) -> bool, count: usize) -> Result<Vec<Posit
 /// Rook against rook, with no capture and no claim.
 fn long_game(tablebase: &Tablebase, plies: usize) -> Result<String> {
     let start: Position = "8/8/4k3/r7/8/4K3/8/7R w".parse()?;
-    let (mut rng, mut position, mut line) = (Rng::with_seed(1), start.clone(), Vec::new());
+    let (mut rng, mut line) = (Rng::with_seed(1), Vec::new());
     while line.len() < plies {
-        let analysis = tablebase.probe(&position)?;
+        let analysis = tablebase.probe(line.last().map_or(&start, Move::after))?;
         let mut moves = analysis.best();
         moves.retain(|legal| {
             !legal.is_zeroing()
@@ -213,9 +213,11 @@ fn long_game(tablebase: &Tablebase, plies: usize) -> Result<String> {
                     .iter()
                     .all(|reply| !reply.is_zeroing())
         });
-        let legal = (*rng.choice(&moves).context("the game cannot go on")?).clone();
-        position = legal.after().clone();
-        line.push(legal);
+        match rng.choice(&moves) {
+            Some(&legal) => line.push(legal.clone()),
+            // A capture cannot be avoided, so some moves are taken back.
+            None => line.truncate(line.len().saturating_sub(10)),
+        }
     }
     Ok(format!(
         "[FEN \"{start}\"]\n\n{} *\n",
