@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::prove::Proof;
+use crate::chess::{Move, Outcome};
+use crate::prove::{Hints, Proof};
 
 type Watcher = dyn Fn(&Proof) -> ControlFlow<()> + Send + Sync;
 
@@ -19,6 +20,7 @@ pub struct Effort {
     pub(super) distances: bool,
     pub(super) every_move: bool,
     pub(super) check: bool,
+    pub(super) hints: Hints,
     pub(super) watcher: Option<Arc<Watcher>>,
 }
 
@@ -30,6 +32,7 @@ impl Default for Effort {
             distances: false,
             every_move: false,
             check: false,
+            hints: Hints::default(),
             watcher: None,
         }
     }
@@ -81,6 +84,20 @@ impl Effort {
             check: true,
             ..self
         }
+    }
+
+    /// Suggests the result for the side to move, so that the claims which it needs are tried first. A wrong suggestion
+    /// costs time, never truth.
+    pub fn expecting(mut self, result: Outcome) -> Effort {
+        self.hints.expected = Some(result);
+        self
+    }
+
+    /// Suggests a line of play from the position, such as an engine's or an author's. Its moves, and the pawns that
+    /// they move, are tried first. Call it once for each line. A wrong line costs time, never truth.
+    pub fn suggesting(mut self, line: &[Move]) -> Effort {
+        self.hints.lines.push(line.to_vec());
+        self
     }
 
     /// Calls `watcher` with what is known so far: at each new bound, and about ten times a second, on any thread.

@@ -1,0 +1,11 @@
+//! Suggestions from outside. They change the order of the work, and never a result.
+
+use crate::chess::{Move, Outcome};
+
+#[derive(Clone, Default)]
+pub(crate) struct Hints {
+    /// For the side to move.
+    pub expected: Option<Outcome>,
+    /// Lines of play from the position.
+    pub lines: Vec<Vec<Move>>,
+}
