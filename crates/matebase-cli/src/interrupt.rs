@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
+use matebase_coach::Budget;
+
 /// What a shell reports for a program that Ctrl-C has ended.
 const INTERRUPTED: i32 = 130;
 
@@ -37,4 +39,9 @@ pub fn flow() -> ControlFlow<()> {
         true => ControlFlow::Break(()),
         false => ControlFlow::Continue(()),
     }
+}
+
+/// A budget with no deadline, which is spent once the work is stopped.
+pub fn budget() -> Budget {
+    Budget::default().stopped_by(is_stopped)
 }

@@ -14,11 +14,14 @@
 )]
 
 mod answer;
+mod budget;
 mod drill;
 pub mod ending;
 mod game;
 pub mod input;
 mod judge;
+mod named_moves;
+mod opinion;
 pub mod page;
 pub mod pgn;
 pub mod proof;
@@ -29,6 +32,9 @@ pub mod study;
 pub mod words;
 
 pub use answer::{Answer, Extras, StoredAnswer, ValueJson};
+pub use budget::Budget;
 pub use game::{End, Game, is_dead};
 pub use judge::{Judge, JudgedMove, Judgement, Mate, Recall, Trap, Verdict, Worth};
+pub use named_moves::{NamedMove, NamedMoveJson};
+pub use opinion::{Advisor, Opinion, OpinionJson, Score};
 pub use remarks::{Judged, Remark, remarks};

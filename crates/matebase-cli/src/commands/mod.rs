@@ -8,6 +8,7 @@ pub mod find;
 pub mod list;
 pub mod probe;
 pub mod prove;
+mod prove_moves;
 pub mod puzzles;
 mod slurm;
 pub mod stats;

@@ -1,19 +1,23 @@
 use std::io::{self, Write};
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use matebase::{Bounds, Color, Effort, Error, Move, Outcome, Prover, Tablebase};
 use matebase_coach::pgn::proof_pgn;
 use matebase_coach::proof::{ProofAnswer, sentence, shortfall_in_words, verdict};
 use matebase_coach::words::{numbered, results_in_words};
-use matebase_coach::{Extras, Judgement};
+use matebase_coach::{Advisor, Extras, Game, Judge, Judgement, Opinion, OpinionJson};
 use parking_lot::Mutex;
+use serde::Serialize;
 
+use super::prove_moves;
 use crate::interrupt;
 use crate::positions::{Answerer, Asked, PositionArgs};
 use crate::report::{BOLD, write_heading};
 use crate::status::{Status, note};
 use crate::tables::{Sources, parse_time};
+use crate::uci::EngineArgs;
 use crate::words::count;
 
 /// Bounds are not shown while a quick answer may still come.
@@ -24,6 +28,7 @@ const SHOW_BOUNDS_AFTER: Duration = Duration::from_millis(300);
 #[command(after_help = "Examples:
   matebase prove '8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w'
   matebase prove --moves --line '7k/ppp5/8/PPP5/8/8/8/7K w'
+  matebase prove --move Rxb4+ --engine stockfish '8/1p3p2/5kp1/1P1p4/1N2r2p/1K5P/6P1/8 b'
   matebase prove --pgn '7k/ppp5/8/PPP5/8/8/8/7K w' > breakthrough.pgn
   matebase prove --json --time 5m --file adjourned.epd")]
 pub struct Args {
@@ -35,6 +40,9 @@ pub struct Args {
     /// Go on until every move is settled too
     #[arg(long)]
     moves: bool,
+    /// Prove just this move, in SAN or as in e2e4; may be repeated, and the moves share the time
+    #[arg(long = "move", value_name = "MOVE", value_delimiter = ',', conflicts_with_all = ["moves", "pgn"])]
+    named: Vec<String>,
     /// Also give one line that bears the result out
     #[arg(long)]
     line: bool,
@@ -45,12 +53,23 @@ pub struct Args {
     #[arg(long)]
     check: bool,
     #[command(flatten)]
+    engine: EngineArgs,
+    #[command(flatten)]
     sources: Sources,
 }
 
 struct Session<'a> {
     args: &'a Args,
     tablebase: Tablebase,
+    advisor: Option<Arc<dyn Advisor>>,
+}
+
+#[derive(Serialize)]
+struct AnswerJson {
+    #[serde(flatten)]
+    answer: ProofAnswer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    opinion: Option<OpinionJson>,
 }
 
 /// What is printed of one position, beside its judgement.
@@ -66,18 +85,22 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let mut session = Session {
         args,
         tablebase: Tablebase::new(options.on_progress(|_| interrupt::flow())),
+        advisor: args.engine.start(interrupt::budget())?,
     };
     let answered = args.positions.answer_all(status, &mut session);
     // The system frees gigabytes quicker than we could.
-    std::mem::forget(session);
+    std::mem::forget(session.tablebase);
     Ok(answered?)
 }
 
 impl Answerer for Session<'_> {
     fn answer(&mut self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
+        if !self.args.named.is_empty() {
+            return self.answer_named(asked);
+        }
         let proved = interrupt::stoppable(|| self.prove(asked));
         self.tablebase.take_notes().into_iter().for_each(note);
-        let (judgement, play) = proved?;
+        let (judgement, play, opinion) = proved?;
         self.note_what_is_lacking(&judgement, &play, asked.place);
         let line = match play {
             Play::Pgn(pgn) => return Ok(pgn.into()),
@@ -85,14 +108,16 @@ impl Answerer for Session<'_> {
             Play::None => None,
         };
         if self.args.positions.json {
-            return Ok(asked.json(
-                &ProofAnswer::new(&judgement, self.args.moves).with_line(line.as_deref()),
-            )?);
+            return Ok(asked.json(&AnswerJson {
+                answer: ProofAnswer::new(&judgement, self.args.moves).with_line(line.as_deref()),
+                opinion: opinion.as_ref().map(Opinion::to_json),
+            })?);
         }
         let mut text = Vec::new();
         write_text(
             &mut text,
             &judgement,
+            opinion.as_ref(),
             &line.unwrap_or_default(),
             self.args.moves,
         )?;
@@ -105,22 +130,46 @@ impl Answerer for Session<'_> {
 }
 
 impl Session<'_> {
-    fn prove(&self, asked: &Asked) -> Result<(Judgement, Play), Error> {
+    fn judge(&self, game: &Game) -> Judge {
+        let judge = Extras::default().judge(&self.tablebase, game);
+        (judge.proving_for(self.args.time)).advised_by(self.advisor.clone())
+    }
+
+    fn answer_named(&self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
+        let args = self.args;
+        let mut judge = self.judge(&asked.game).within(interrupt::budget());
+        if args.check {
+            judge = judge.proving(Effort::default().check());
+        }
+        let judge = judge.proving_for(args.time).proving_beyond(0);
+        let wanted = prove_moves::Wanted {
+            moves: &args.named,
+            line: args.line,
+            check: args.check,
+            json: args.positions.json,
+        };
+        let answer = interrupt::stoppable(|| wanted.answer(&judge, asked));
+        self.tablebase.take_notes().into_iter().for_each(note);
+        answer
+    }
+
+    /// The engine's opinion is given only of a position that is not settled.
+    fn prove(&self, asked: &Asked) -> Result<(Judgement, Play, Option<Opinion>), Error> {
         let (game, args) = (&asked.game, self.args);
         let effort = args.effort(game.now().turn(), asked.place);
+        let judge = self.judge(game);
+        let (effort, opinion) = (judge.clone().proving_beyond(0)).advise(game.now(), effort)?;
         let proof = Prover::new(&self.tablebase).prove(game.now(), &effort)?;
-        let judge = Extras::default().judge(&self.tablebase, game);
-        let judgement = judge
-            .proving(Effort::default().time(args.time))
-            .judge_proof(game, proof)?;
+        let opinion = opinion.filter(|_| proof.bounds().result().is_none());
+        let judgement = judge.judge_proof(game, proof)?;
         let play = match (args.pgn, args.line) {
             (true, _) => proof_pgn(&judgement).map(Play::Pgn),
             (false, true) => judgement.right_line(None).map(Play::Line),
             (false, false) => Ok(Play::None),
         };
         match play {
-            Err(Error::Cancelled) => Ok((judgement, Play::None)),
-            play => Ok((judgement, play?)),
+            Err(Error::Cancelled) => Ok((judgement, Play::None, opinion)),
+            play => Ok((judgement, play?, opinion)),
         }
     }
 
@@ -176,6 +225,7 @@ impl Args {
 fn write_text(
     out: &mut impl Write,
     judgement: &Judgement,
+    opinion: Option<&Opinion>,
     line: &[Move],
     with_moves: bool,
 ) -> io::Result<()> {
@@ -201,7 +251,8 @@ fn write_text(
         }
         _ => {}
     }
-    for sentence in judgement.advice() {
+    let opinion = opinion.map(|opinion| opinion.in_words(turn));
+    for sentence in judgement.advice().into_iter().chain(opinion) {
         writeln!(out, "{sentence}")?;
     }
     if !line.is_empty() {

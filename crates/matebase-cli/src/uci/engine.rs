@@ -98,7 +98,9 @@ impl Engine {
 
     fn start(&mut self, program: &str) -> anyhow::Result<Process> {
         self.starts += 1;
-        let mut process = Process::start(program, self.starts, self.events.clone())
+        let (process, events) = (self.starts, self.events.clone());
+        let pass_on = move |line| events.send(Event::Engine { process, line }).ok();
+        let mut process = Process::start(program, process, pass_on)
             .with_context(|| format!("cannot start {program}"))?;
         for option in &self.options {
             process.set_option(&option.name, &option.value);

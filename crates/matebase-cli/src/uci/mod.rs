@@ -2,6 +2,7 @@
 //!
 //! What is stored, solved or proved already is answered on that loop, whatever the clock.
 
+mod advisor;
 mod background;
 mod backoff;
 mod board;
@@ -27,6 +28,7 @@ use std::sync::mpsc::{self, Sender};
 use matebase::{Error, Shortfall};
 use matebase_coach::input::Lines;
 
+pub use self::advisor::EngineArgs;
 use self::background::Work;
 use self::choice::Choice;
 use self::command::GuiCommand;

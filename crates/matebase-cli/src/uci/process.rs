@@ -10,7 +10,7 @@ use anyhow::Context;
 use matebase_coach::input::Lines;
 
 use super::options::EMPTY;
-use super::{Event, program};
+use super::program;
 
 /// How long `readyok` is waited for. python-chess gives up on us after ten seconds.
 const READY_WAIT: Duration = Duration::from_secs(8);
@@ -55,7 +55,12 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(program: &str, number: u64, events: Sender<Event>) -> anyhow::Result<Process> {
+    /// `pass_on` gets each line of its output on another thread, and then `None`, for as long as it gives `Some`.
+    pub fn start(
+        program: &str,
+        number: u64,
+        pass_on: impl FnMut(Option<String>) -> Option<()> + Send + 'static,
+    ) -> anyhow::Result<Process> {
         let mut child = program::command(program)?
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -69,10 +74,7 @@ impl Process {
         });
         std::thread::spawn(move || {
             let lines = Lines::new(BufReader::new(output)).filter_map(|line| line.text.ok());
-            lines.map(Some).chain([None]).try_for_each(|line| {
-                let process = number;
-                events.send(Event::Engine { process, line }).ok()
-            })
+            lines.map(Some).chain([None]).try_for_each(pass_on)
         });
         // If it has died, the end of its output says so.
         let _ = commands.send("uci".into());
@@ -176,6 +178,11 @@ impl Process {
         self.pings
             .front()
             .is_some_and(|sent| sent.elapsed() < READY_WAIT)
+    }
+
+    /// Whether it has said its first `readyok`.
+    pub fn has_started(&self) -> bool {
+        self.starting_since.is_none()
     }
 
     pub fn is_starting(&self) -> bool {

@@ -1,5 +1,6 @@
 //! The binary, run as users run it.
 
+mod advice;
 mod annotate;
 mod best;
 mod board;

@@ -1,6 +1,6 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::run;
+use crate::{run, run_in};
 
 const NINE_MEN: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1";
 /// No proof of it is in sight, but Black is soon known not to lose.
@@ -40,6 +40,50 @@ fn a_refusal_costs_only_its_own_line() {
     );
     ran.refused(&["line 1: too many pieces: 14", "line 2"]);
     assert_eq!(ran.json()[2]["result"], "win");
+}
+
+#[test]
+fn named_moves_are_proved_in_the_order_given() {
+    let moves = ["--move", "kb2,1. Kb1!", "--move", "a1b2"];
+    let ran = run(
+        &[&["prove", "--json", "--line", NINE_MEN], &moves[..]].concat(),
+        "",
+    );
+    let answer = &ran.json()[0];
+    let [draws, wins] = &answer["moves"].as_array().unwrap()[..] else {
+        panic!("{ran:?}");
+    };
+    let summary = |named: &Value| {
+        let fields = ["san", "at_least", "at_most", "reply", "open_replies"];
+        json!(fields.map(|field| &named[field]))
+    };
+    assert_eq!(summary(draws), json!(["Kb2", "draw", "draw", "Ka8", []]));
+    assert_eq!(summary(wins), json!(["Kb1", "win", "win", null, []]));
+    let line = wins["line"].as_array().unwrap();
+    assert!(line[0] == "Kb1" && line[line.len() - 1].to_string().contains('#'));
+    assert_eq!(answer["result"], "win");
+}
+
+#[test]
+fn a_named_move_that_is_not_settled_names_its_open_replies() {
+    let arguments = ["prove", "--time", "0s", "--move", "Kb1", NINE_MEN];
+    let ran = run(&arguments, "");
+    let said = "Kb1      Not settled. Open replies (5 of 5): Ka6 Ka8 Kb6 Kb7 Kb8.";
+    assert!(ran.status == 0 && ran.out.contains(said), "{ran:?}");
+    assert!(ran.err.contains("Kb1: the time ran out"), "{ran:?}");
+
+    // The table settles the capture, and no other reply.
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(run_in(folder.path(), &["build", "KRvK"], b"").status, 0);
+    let arguments = ["prove", "--json", "--time", "0s", "--move", "Ra8+"];
+    let ran = run_in(
+        folder.path(),
+        &arguments,
+        b"1k6/8/8/8/8/8/R7/4K2R w\nk7/8/8/8/8/8/8/1K5R w",
+    );
+    ran.refused(&["line 2: move \"Ra8+\": illegal move"]);
+    let open = &ran.json()[0]["moves"][0]["open_replies"];
+    assert_eq!(open, &json!(["Kb7", "Kc7"]));
 }
 
 #[test]

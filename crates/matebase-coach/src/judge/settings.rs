@@ -1,10 +1,19 @@
 //! How much work a judgement may take.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use matebase::{Effort, Error, Position, Proof, Prover, Tablebase};
 
 use crate::sizes::ON_THE_SPOT;
+use crate::{Advisor, Budget, Opinion};
+
+/// An advisor gets one of so many parts of a proof's time,
+const ADVISORS_PARTS: u32 = 20;
+/// but no longer than this, in which an engine sees all that it soon will of an ending.
+const LONGEST_ADVICE: Duration = Duration::from_millis(500);
+/// So many of an advisor's lines are suggested to a proof.
+const SUGGESTED_LINES: usize = 3;
 
 /// Judges positions, with the work that it is allowed.
 ///
@@ -31,6 +40,10 @@ pub struct Judge {
     pub(super) counts_every_move: bool,
     /// For each position that is proved, if any may be.
     proving: Option<Effort>,
+    /// The time of `proving`, if it was given as one.
+    time: Option<Duration>,
+    budget: Budget,
+    advisor: Option<Arc<dyn Advisor>>,
     /// A judge that may prove solves positions of up to so many men instead.
     men: usize,
 }
@@ -43,6 +56,9 @@ impl Judge {
             counter: tablebase.clone(),
             counts_every_move: false,
             proving: None,
+            time: None,
+            budget: Budget::default(),
+            advisor: None,
             men: ON_THE_SPOT,
         }
     }
@@ -72,8 +88,28 @@ impl Judge {
     pub fn proving(self, effort: Effort) -> Judge {
         Judge {
             proving: Some(effort),
+            time: None,
             ..self
         }
+    }
+
+    /// As [`Judge::proving`], with this time for each position. The rest of an effort that was given stays.
+    pub fn proving_for(self, time: Duration) -> Judge {
+        Judge {
+            proving: Some(self.proving.unwrap_or_default().time(time)),
+            time: Some(time),
+            ..self
+        }
+    }
+
+    /// Cuts the time of [`Judge::proving_for`] to what the budget has left. Once that is spent, it proves nothing.
+    pub fn within(self, budget: Budget) -> Judge {
+        Judge { budget, ..self }
+    }
+
+    /// Asks an advisor where to look, in a small share of the time of [`Judge::proving_for`].
+    pub fn advised_by(self, advisor: Option<Arc<dyn Advisor>>) -> Judge {
+        Judge { advisor, ..self }
     }
 
     /// If it is [`proving`](Judge::proving), proves instead of solving with more than so many men.
@@ -92,9 +128,80 @@ impl Judge {
     /// The effort that it would give a position. A caller may add a watcher, and hand the proof to [`Judge::judge_proof`].
     pub fn effort_for(&self, position: &Position) -> Effort {
         match &self.proving {
-            Some(effort) if self.proves(position) => effort.clone(),
-            Some(effort) => effort.clone().distances(),
+            Some(effort) if self.proves(position) => self.timed(effort.clone()),
+            Some(effort) => self.timed(effort.clone()).distances(),
             None => Effort::default().time(Duration::ZERO).distances(),
+        }
+    }
+
+    /// An effort with the advisor's suggestions and with the time that he has left, and his opinion. He is not asked
+    /// about a position that is settled already.
+    pub fn advise(
+        &self,
+        position: &Position,
+        effort: Effort,
+    ) -> Result<(Effort, Option<Opinion>), Error> {
+        let may_ask = self.is_advised() && !self.time().is_zero();
+        if !may_ask || self.recall(position)?.bounds().result().is_some() {
+            return Ok((effort, None));
+        }
+        let own = self.budget.part(self.time());
+        let opinion = self.opinion_for_proof(position);
+        let effort = self.clone().within(own).timed(effort);
+        Ok(match opinion {
+            Some(opinion) => (opinion.suggest(effort), Some(opinion)),
+            None => (effort, None),
+        })
+    }
+
+    pub(crate) fn is_advised(&self) -> bool {
+        self.advisor.is_some()
+    }
+
+    pub(crate) fn budget(&self) -> Budget {
+        self.budget
+    }
+
+    /// The time for one position, as far as the budget has it. Zero if the time was not given as one.
+    pub(crate) fn time(&self) -> Duration {
+        self.time.unwrap_or_default().min(self.budget.left())
+    }
+
+    /// The advisor's opinion, in his share of a position's time.
+    pub(crate) fn opinion_for_proof(&self, position: &Position) -> Option<Opinion> {
+        let time = (self.time() / ADVISORS_PARTS).min(LONGEST_ADVICE);
+        let advisor = self.advisor.as_ref().filter(|_| !time.is_zero())?;
+        advisor.opinion(position, time, SUGGESTED_LINES)
+    }
+
+    /// Proves a position with the advisor's suggestions, and also gives his opinion.
+    pub(crate) fn prove_advised(
+        &self,
+        position: &Position,
+    ) -> Result<(Proof, Option<Opinion>), Error> {
+        let (effort, opinion) = self.advise(position, self.effort_for(position))?;
+        Ok((self.prove(position, &effort)?, opinion))
+    }
+
+    /// What is known with no time for a proof.
+    pub(crate) fn recall(&self, position: &Position) -> Result<Proof, Error> {
+        self.prove(position, &self.effort_for(position).time(Duration::ZERO))
+    }
+
+    /// A position that the prover refuses is only left open.
+    pub(crate) fn prove(&self, position: &Position, effort: &Effort) -> Result<Proof, Error> {
+        match Prover::new(&self.tablebase).prove(position, effort) {
+            Err(_) if self.proves(position) && Prover::accepts(position).is_err() => {
+                Ok(Proof::open(position))
+            }
+            proof => proof,
+        }
+    }
+
+    fn timed(&self, effort: Effort) -> Effort {
+        match self.time.is_some() || self.budget.is_spent() {
+            true => effort.time(self.time()),
+            false => effort,
         }
     }
 

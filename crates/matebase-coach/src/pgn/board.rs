@@ -33,6 +33,11 @@ impl Board {
         }
     }
 
+    pub fn of(position: &Position) -> Option<Board> {
+        let setup = position.to_string().parse::<Fen>().ok()?.into_setup();
+        Board::new(setup, CastlingMode::Standard).ok()
+    }
+
     fn read(
         text: &str,
         mode: CastlingMode,

@@ -35,6 +35,7 @@ mod rewrite;
 mod signal;
 mod tokens;
 mod tree;
+mod typed;
 mod words;
 
 pub use error::{MoveError, PgnError};
@@ -47,3 +48,4 @@ pub use pasted::{Pasted, read_pasted};
 pub use proof::proof_pgn;
 pub use replay::Replay;
 pub(crate) use tree::{Ply, Tree, Variation};
+pub use typed::{TypedMoveError, read_typed_move};

@@ -1,6 +1,7 @@
 //! The one question: what is known of any position, from whichever source can tell.
 
 mod effort;
+mod inference;
 mod prover;
 mod proving;
 mod watch;
