@@ -29,9 +29,12 @@ use std::path::Path;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    bench, build, completions, export, find, list, probe, prove, puzzles, stats, study, verify,
+    bench, build, completions, export, find, list, map, probe, prove, puzzles, stats, study, verify,
 };
 use crate::status::Status;
+
+/// The shapes of the men, as SVG.
+pub const PIECES: &str = include_str!("../web/pieces.svg");
 
 /// Perfect play in chess endings: up to five men solved on the spot, and six on request.
 #[derive(Parser)]
@@ -52,6 +55,7 @@ struct Cli {
 enum Command {
     Probe(probe::Args),
     Prove(prove::Args),
+    Map(map::Args),
     #[command(subcommand)]
     Contest(contest::Command),
     Build(build::Args),
@@ -78,6 +82,7 @@ pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if let Command::Probe(_)
     | Command::Prove(_)
+    | Command::Map(_)
     | Command::Study(_)
     | Command::Annotate(_)
     | Command::Puzzles(_)
@@ -89,6 +94,7 @@ pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     let ran = match command {
         Command::Probe(args) => probe::run(&args, &mut status),
         Command::Prove(args) => prove::run(&args, &mut status),
+        Command::Map(args) => map::run(&args),
         Command::Contest(command) => contest::run(&command, &mut status),
         Command::Build(args) => build::run(&args, program, &mut status),
         Command::Export(args) => export::run(&args, &mut status),

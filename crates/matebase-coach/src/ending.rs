@@ -3,11 +3,13 @@
 use std::ops::ControlFlow;
 
 use matebase::{
-    Color, Error, Man, Material, Outcome, Position, Query, Role, Square, Stats, Tablebase, Value,
+    Bounds, Color, Error, Man, Material, Outcome, Position, Query, Role, Source, Square, Stats,
+    Tablebase, Value,
 };
 use serde::Serialize;
 
 use crate::ValueJson;
+use crate::proof::BoundsJson;
 
 /// The object that `stats --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -52,6 +54,8 @@ pub struct Listed {
     fen: String,
     #[serde(flatten)]
     value: ValueJson,
+    #[serde(flatten)]
+    bounds: Option<BoundsJson>,
 }
 
 impl Listed {
@@ -60,6 +64,16 @@ impl Listed {
         Listed {
             fen: position.to_string(),
             value: value.into(),
+            bounds: None,
+        }
+    }
+
+    /// For a position that is not from a table.
+    pub fn proved(position: &Position, bounds: Bounds) -> Listed {
+        Listed {
+            fen: position.to_string(),
+            value: ValueJson::without_history(bounds, Source::Proof),
+            bounds: Some(bounds.into()),
         }
     }
 }
@@ -103,6 +117,14 @@ pub enum SearchError {
         .0.square()
     )]
     NoSuchMan(Man),
+    #[error("a pawn cannot stand on {0}")]
+    PawnOnLastRank(Square),
+    #[error(
+        "beyond the tables each pawn needs its square, as in --at Pb5,pb6, and {0} has one with none"
+    )]
+    FreePawn(Color),
+    #[error("--mate-in and --promotes need the distances of a table, which a proof does not give")]
+    NeedsDistances,
 }
 
 impl Search {
@@ -195,7 +217,7 @@ impl Search {
 }
 
 /// The men of each side of a material's name, in the order in which the sides are typed.
-fn sides(name: &str) -> [Vec<Role>; 2] {
+pub(crate) fn sides(name: &str) -> [Vec<Role>; 2] {
     let second = name.find(['v', 'V']).or(name.rfind(['k', 'K']));
     <[&str; 2]>::from(name.split_at(second.unwrap_or(0))).map(|side| {
         let mut roles: Vec<Role> = side.chars().filter_map(Role::from_letter).collect();

@@ -15,15 +15,18 @@
 
 mod answer;
 mod budget;
+mod diagram;
 mod drill;
 pub mod ending;
 mod game;
 pub mod input;
 mod judge;
+pub mod maps;
 mod named_moves;
 mod opinion;
 pub mod page;
 pub mod pgn;
+pub mod placements;
 pub mod proof;
 pub mod puzzles;
 mod remarks;

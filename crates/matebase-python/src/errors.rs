@@ -17,7 +17,7 @@ import_exception!(matebase.errors, InternalError);
 pub fn exception(error: Error) -> PyErr {
     let message = error.to_string();
     match error {
-        Error::Fen { .. } | Error::Illegal { .. } | Error::Material { .. } => {
+        Error::Fen { .. } | Error::Map { .. } | Error::Illegal { .. } | Error::Material { .. } => {
             InputError::new_err(message)
         }
         Error::TooManyMen { .. }

@@ -68,7 +68,7 @@ mod solve;
 mod store;
 mod tablebase;
 
-pub use answer::{Effort, Prover};
+pub use answer::{Correspondence, Effort, Map, Prover, Survey};
 pub use build::Plan;
 pub use chess::analysis::Analysis;
 pub use chess::bounds::Bounds;

@@ -3,6 +3,7 @@
 mod composer;
 mod export;
 mod fifty;
+mod maps;
 mod probes;
 mod process;
 mod proofs;
@@ -52,6 +53,7 @@ enum Suite {
     Proofs,
     Study,
     Find,
+    Maps,
     Python,
     Browser,
 }
@@ -119,6 +121,7 @@ fn main() -> Result<()> {
             Suite::Proofs => proofs::real_endings(),
             Suite::Study => composer::study(args.tables()?),
             Suite::Find => composer::find(args.tables()?),
+            Suite::Maps => maps::all(args.release()?),
             Suite::Python => args.python(),
             Suite::Browser => shells::browser(),
         }?;

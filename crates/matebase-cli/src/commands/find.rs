@@ -1,18 +1,23 @@
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 use anyhow::Context;
-use matebase::{Color, Man, Outcome, Role};
-use matebase_coach::ending::{Search, read_man, read_pieces, read_result, read_turn};
+use matebase::{Bounds, Color, Man, Material, Outcome, Position, Prover, Role};
+use matebase_coach::ending::{Listed, Search, read_man, read_pieces, read_result, read_turn};
+use matebase_coach::placements::Placements;
 use matebase_coach::sizes::ON_THE_SPOT;
 
+use super::map::note_open;
 use super::read_material;
+use crate::interrupt;
 use crate::oracle::Oracle;
 use crate::report::write_json;
 use crate::status::note;
-use crate::tables::Tables;
+use crate::tables::{Tables, parse_time};
 use crate::words::count;
 
+const PROOFS_UNASKED: Duration = Duration::from_secs(60);
 /// So many lines are shown one by one. A longer list is for a program, and is written in blocks.
 const PROMPT_LINES: u64 = 1_000;
 
@@ -23,6 +28,7 @@ const PROMPT_LINES: u64 = 1_000;
   matebase find KPvK --mutual-zugzwang --limit 80
   matebase find KRvKN --mate-in 20 --only-move
   matebase find KPvKR --at Pc7,ka1 --promotes R
+  matebase find KPPvKPP --at Pb5,Pe3,pb6,pe4 --mutual-zugzwang
   matebase find KRPvKR --random 1 --limit 1000000 --json")]
 pub struct Args {
     /// The ending, such as KQvKR. With --turn or --at, White is the side typed first
@@ -54,6 +60,9 @@ pub struct Args {
     /// Draw them evenly from the whole board, mirror images too, none twice; the same seed gives the same ones
     #[arg(long, value_name = "SEED")]
     random: Option<u64>,
+    /// Prove each placement around the pawns that --at gives, in this time for all [default: 60s, beyond five men]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    prove: Option<Duration>,
     /// Print one JSON object for each position, with its values
     #[arg(long)]
     json: bool,
@@ -65,6 +74,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let material = read_material(&args.material)?;
     let search = args.search();
     search.check_men().context("--at")?;
+    let oracle = Oracle::new(&args.tables.clone().into(), ON_THE_SPOT)?;
     let mut out = Listing::new(io::stdout(), args.limit);
     let mut failure = None;
     let mut go_on = |written: io::Result<()>| {
@@ -74,9 +84,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             Some(_) => ControlFlow::Break(()),
         }
     };
-    let total = Oracle::new(&args.tables.clone().into(), ON_THE_SPOT)?.answer_whole(
-        material,
-        |tablebase| {
+    let total = match args.placements(&search, material, &oracle)? {
+        Some(placements) => args.by_proofs(&placements, &oracle, |position, bounds| {
+            go_on(out.line(|out| match args.json {
+                true => write_json(out, &Listed::proved(position, bounds)),
+                false => writeln!(out, "{position}"),
+            }))
+        }),
+        None => oracle.answer_whole(material, |tablebase| {
             if args.json {
                 search.listed(tablebase, |listed| {
                     go_on(out.line(|out| write_json(out, &listed)))
@@ -86,8 +101,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
                     go_on(out.line(|out| writeln!(out, "{position}")))
                 })
             }
-        },
-    );
+        }),
+    };
     failure.map_or_else(|| out.buffer.flush(), Err)?;
     let total = total?;
     let all = format!("{} in all", count(total, "position"));
@@ -103,6 +118,45 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 impl Args {
+    /// `None` if the search is for a table. A table that is stored, or has up to five men, answers unless `--prove` is given.
+    fn placements<'a>(
+        &self,
+        search: &'a Search,
+        material: Material,
+        oracle: &Oracle,
+    ) -> anyhow::Result<Option<Placements<'a>>> {
+        let stored = oracle.answer(|tablebase| Ok(tablebase.stored().unwrap_or_default()))?;
+        let is_stored = stored.iter().any(|&(ending, _)| ending == material);
+        match Placements::new(search) {
+            _ if self.prove.is_none() && (material.men() <= ON_THE_SPOT || is_stored) => Ok(None),
+            // With no square given, the user may mean a table, whose own message says what it takes to build.
+            _ if self.prove.is_none() && self.at.is_empty() => Ok(None),
+            placements => Ok(Some(placements?)),
+        }
+    }
+
+    /// Gives the number of matches.
+    fn by_proofs(
+        &self,
+        placements: &Placements,
+        oracle: &Oracle,
+        take: impl FnMut(&Position, Bounds) -> ControlFlow<()>,
+    ) -> anyhow::Result<u64> {
+        interrupt::catch()?;
+        let time = self.prove.unwrap_or(PROOFS_UNASKED);
+        let is_wanted = || !interrupt::is_stopped();
+        let tally = oracle.answer(|tablebase| {
+            interrupt::stoppable(|| placements.find(&Prover::new(tablebase), time, is_wanted, take))
+        })?;
+        note_open(tally.open as usize, "position", tally.shortfall, "--prove");
+        if tally.is_cut_short {
+            note(
+                "not every placement of the pieces was tried; give more time with --prove, or more squares with --at",
+            );
+        }
+        Ok(tally.matches)
+    }
+
     fn search(&self) -> Search {
         Search {
             material: self.material.clone(),

@@ -6,6 +6,7 @@ pub mod completions;
 pub mod export;
 pub mod find;
 pub mod list;
+pub mod map;
 pub mod probe;
 pub mod prove;
 mod prove_moves;

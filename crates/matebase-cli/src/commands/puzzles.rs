@@ -6,11 +6,11 @@ use matebase_coach::input::quote;
 use matebase_coach::pgn::{Game, Replay};
 use matebase_coach::puzzles::{Player, Puzzle, SourceGame, mistakes, sheet};
 
+use crate::PIECES;
 use crate::games::{EndingArgs, GameArgs, Reader, Writer};
 use crate::status::{Status, note};
 use crate::words::count;
 
-const PIECES: &str = include_str!("../../web/pieces.svg");
 /// A long mate would fill the page of answers.
 const MOVES_ON_A_SHEET: usize = 6;
 const CHAPTERS_OF_A_STUDY: usize = 64;

@@ -9,6 +9,7 @@ mod export;
 mod find;
 mod input;
 mod judge;
+mod map;
 mod paths;
 mod probe;
 mod prove;

@@ -20,7 +20,6 @@
 //! ```
 
 mod chapter;
-mod diagram;
 mod exercise;
 mod player;
 mod puzzle;

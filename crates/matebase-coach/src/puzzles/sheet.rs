@@ -3,8 +3,8 @@
 use html_escape::encode_text;
 
 use super::Puzzle;
-use super::diagram::{diagram, empty_board};
 use crate::Game;
+use crate::diagram::{diagram, empty_board};
 use crate::words::printable;
 
 const STYLE: &str = include_str!("sheet.css");

@@ -2,9 +2,11 @@
 
 mod effort;
 mod inference;
+mod map;
 mod prover;
 mod proving;
 mod watch;
 
 pub use self::effort::Effort;
+pub use self::map::{Correspondence, Map, Survey};
 pub use self::prover::Prover;

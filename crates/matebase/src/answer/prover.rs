@@ -38,7 +38,7 @@ const PROOF_PER_SOLVED_BYTE: f64 = 0.8;
 /// # Ok::<(), matebase::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Prover(Context);
+pub struct Prover(pub(super) Context);
 
 impl Prover {
     /// It uses the tablebase's threads, memory, tables and watcher.

@@ -187,3 +187,12 @@ impl<'a> Proving<'a> {
             .or_else(|| store.syzygy.bounds(position, &store.notes)))
     }
 }
+
+/// What the tables, the solved subgames and earlier answers say of a position. No move is looked at, and nothing noted.
+pub(super) fn known_bounds(context: &Context, position: &Position) -> Result<Bounds, Error> {
+    let proving = Proving::new(context, position);
+    let tables = &|position: &Position| proving.by_tables(position);
+    let look_up = |store: &mut ProofStore| Lookup { store, tables }.position(position);
+    let bounds = proving.with_subgames(Duration::ZERO, look_up)?;
+    Ok(bounds.and(context.store.proofs.notebook.bounds(position)))
+}

@@ -25,6 +25,11 @@ pub enum Error {
     #[non_exhaustive]
     Material { cause: String },
 
+    /// The position lacks the men that a map was asked for.
+    #[error("no map: {cause}")]
+    #[non_exhaustive]
+    Map { cause: String },
+
     /// The position or material is larger than can be solved.
     #[error("too many men: {men}, and the limit is {limit}")]
     #[non_exhaustive]

@@ -24,6 +24,11 @@ impl Square {
         }
     }
 
+    /// All 64, from a1 to h8.
+    pub fn all() -> impl Iterator<Item = Square> + Clone {
+        (0..64).map(Square)
+    }
+
     /// The index that [`Square::new`] takes.
     pub fn index(self) -> u8 {
         self.0
@@ -41,14 +46,19 @@ impl Square {
         Square((number >> (6 * place) & 63) as u8)
     }
 
-    /// From 0 for the first.
-    pub(crate) fn rank(self) -> u8 {
+    /// The rank, from 0 for the first.
+    pub fn rank(self) -> u8 {
         self.0 / 8
     }
 
-    /// From 0 for the a-file.
-    pub(crate) fn file(self) -> u8 {
+    /// The file, from 0 for the a-file.
+    pub fn file(self) -> u8 {
         self.0 % 8
+    }
+
+    /// The moves that a king needs to another square, on an empty board.
+    pub fn distance(self, to: Square) -> u8 {
+        (self.file().abs_diff(to.file())).max(self.rank().abs_diff(to.rank()))
     }
 
     /// The square halfway to another on a line.

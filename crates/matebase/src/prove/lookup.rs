@@ -16,7 +16,7 @@ pub(crate) struct Lookup<'a> {
 }
 
 impl Lookup<'_> {
-    pub(super) fn position(self, position: &Position) -> Result<Bounds, Error> {
+    pub fn position(self, position: &Position) -> Result<Bounds, Error> {
         if position.bare_moves().next().is_none() {
             return Ok(at_the_end(position));
         }

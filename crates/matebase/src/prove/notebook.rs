@@ -35,6 +35,10 @@ impl Notebook {
         !self.get(position).subgames.is_empty()
     }
 
+    pub fn bounds(&self, position: &Position) -> Bounds {
+        self.get(position).bounds
+    }
+
     pub(super) fn get(&self, position: &Position) -> Note {
         let note = self.0.get().and_then(|notes| notes.get(&position.key()));
         let note = note.unwrap_or_default();

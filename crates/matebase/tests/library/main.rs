@@ -5,6 +5,7 @@ mod fifty;
 mod files;
 mod inside;
 mod layers;
+mod maps;
 mod positions;
 mod proofs;
 mod properties;

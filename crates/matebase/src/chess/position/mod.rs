@@ -9,6 +9,7 @@ use std::str::FromStr;
 
 use shakmaty::fen::Fen;
 use shakmaty::san::San;
+use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Setup};
 
 use self::rules::Rules;
@@ -117,6 +118,43 @@ impl Position {
             castling_rights: self.0.castlers().with(their_square(rook)),
             ..self.0.setup()
         })
+    }
+
+    /// With the man from one square put on another, and `turn` to move. The clock stays, and so do the rights to
+    /// castle and to take en passant that can still be held.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Illegal`] if `from` is empty, if another man stands on `to`, or if the men cannot stand so.
+    pub fn with_man_moved(&self, from: Square, to: Square, turn: Color) -> Result<Position, Error> {
+        let illegal = |cause| Err(Error::Illegal { cause });
+        let mut setup = self.0.setup();
+        let Some(piece) = setup.board.remove_piece_at(their_square(from)) else {
+            return illegal(format!("no man stands on {from}"));
+        };
+        if setup.board.occupied().contains(their_square(to)) {
+            return illegal(format!("two men stand on {to}"));
+        }
+        setup.board.set_piece_at(their_square(to), piece);
+        setup.turn = shakmaty::Color::from_white(turn == Color::White);
+        if from != to {
+            setup.castling_rights.discard(their_square(from));
+            if piece.role == shakmaty::Role::King {
+                setup.castling_rights.discard(piece.color.backrank());
+            }
+        }
+        let passed = setup.ep_square.take();
+        let position = Position::new(setup.clone())?;
+        let with_right = passed.and_then(|square| {
+            setup.ep_square = Some(square);
+            Position::new(setup).ok()
+        });
+        Ok(with_right.unwrap_or(position))
+    }
+
+    /// The man who stands on a square.
+    pub fn man_on(&self, square: Square) -> Option<Man> {
+        self.men().find(|man| man.square == square)
     }
 
     /// The men, from a1 to h8.
@@ -339,6 +377,19 @@ impl Move {
     /// Whether it is a capture or a pawn move, which resets the clock.
     pub fn is_zeroing(&self) -> bool {
         self.legal.is_zeroing()
+    }
+
+    /// The kind of man that moves. Castling is the king's move.
+    pub fn role(&self) -> Role {
+        self.bare().role()
+    }
+
+    /// The square on which that man arrives.
+    pub fn to(&self) -> Square {
+        match self.legal.to_uci(CastlingMode::Standard) {
+            UciMove::Normal { to, .. } => Square(to as u8),
+            _ => self.bare().to(),
+        }
     }
 
     /// The kind of man that it takes.

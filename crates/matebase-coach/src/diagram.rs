@@ -1,12 +1,12 @@
 //! A position as SVG, with White at the bottom as in books.
 
-use matebase::{Color, Man, Position};
+use matebase::{Color, Man, Position, Square};
 
 /// The side of a square, as the pieces are drawn.
-const SQUARE: u32 = 100;
+pub(crate) const SQUARE: u32 = 100;
 
 /// What every diagram uses. It is drawn, as browsers print no backgrounds.
-pub(super) fn empty_board() -> String {
+pub(crate) fn empty_board() -> String {
     let dark = (0..64).filter(|square| (square / 8 + square % 8) % 2 == 1);
     let dark: String = dark
         .map(|square| {
@@ -18,17 +18,17 @@ pub(super) fn empty_board() -> String {
         .zip(0..)
         .map(|(file, steps)| {
             let middle = steps * SQUARE + SQUARE / 2;
-            let rank = 8 - steps;
-            format!(r#"<text x="{middle}" y="830">{file}</text><text x="-28" y="{middle}">{rank}</text>"#)
+            let (rank, baseline) = (8 - steps, middle + 12);
+            format!(r#"<text x="{middle}" y="840">{file}</text><text x="-28" y="{baseline}">{rank}</text>"#)
         })
         .collect();
     format!(
-        r##"<g id="board" font-size="34" text-anchor="middle" dominant-baseline="central"><path d="{dark}" fill="#ccc"/><rect width="800" height="800" fill="none" stroke="#000" stroke-width="4"/>{names}</g>"##
+        r##"<g id="board" font-size="34" text-anchor="middle"><path d="{dark}" fill="#ccc"/><rect width="800" height="800" fill="none" stroke="#000" stroke-width="4"/>{names}</g>"##
     )
 }
 
 /// A disc on its own side of the board shows the side to move.
-pub(super) fn diagram(position: &Position) -> String {
+pub(crate) fn diagram(position: &Position) -> String {
     let men: String = position.men().map(man).collect();
     let turn = class(position.turn());
     let height = match position.turn() {
@@ -40,9 +40,13 @@ pub(super) fn diagram(position: &Position) -> String {
     )
 }
 
-fn man(man: Man) -> String {
-    let square = u32::from(man.square().index());
-    let [x, y] = [square % 8, 7 - square / 8].map(|steps| steps * SQUARE);
+/// The top left corner of a square.
+pub(crate) fn corner(square: Square) -> [u32; 2] {
+    [square.file(), 7 - square.rank()].map(|steps| u32::from(steps) * SQUARE)
+}
+
+pub(crate) fn man(man: Man) -> String {
+    let [x, y] = corner(man.square());
     let role = man.role().letter().to_ascii_lowercase();
     let color = class(man.color());
     format!(

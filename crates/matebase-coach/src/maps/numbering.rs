@@ -1,0 +1,83 @@
+//! Numbers corresponding squares, as the textbooks do.
+
+use std::collections::BTreeMap;
+
+use matebase::{Color, Square};
+
+/// What the numbers of a diagram say.
+pub const NUMBERS_MEAN: &str = "Kings on the same number are in mutual zugzwang";
+
+/// Two kings are in mutual zugzwang just if their squares share a number. A square may have several.
+#[derive(Clone, Debug)]
+pub struct Numbering(Vec<Group>);
+
+/// The squares that have one number: White's, and then Black's.
+pub type Group = [Vec<Square>; 2];
+
+impl Numbering {
+    /// From the pairs of squares, White's first. The numbers start where the kings are nearest each other.
+    pub fn new(pairs: &[[Square; 2]]) -> Numbering {
+        let [by_white, by_black] = [0, 1].map(|side| groups(pairs, side));
+        let labels = |groups: &[Group]| groups.iter().flatten().map(Vec::len).sum::<usize>();
+        let mut groups = std::cmp::min_by_key(by_white, by_black, |groups| labels(groups));
+        groups.sort_by_cached_key(|[white, black]| {
+            let to_black = |from: &Square| black.iter().map(|&to| from.distance(to)).min();
+            (white.iter().filter_map(to_black).min(), white[0], black[0])
+        });
+        Numbering(groups)
+    }
+
+    /// Number 1 comes first.
+    pub fn groups(&self) -> &[Group] {
+        &self.0
+    }
+
+    /// The numbers of a square for one side's king, as in `3` or `3,7`. It is empty if there is none.
+    pub fn label(&self, side: Color, square: Square) -> String {
+        let numbered = self.0.iter().zip(1..);
+        let found = numbered.filter(|(group, _)| group[side as usize].contains(&square));
+        Vec::from_iter(found.map(|(_, number): (_, usize)| number.to_string())).join(",")
+    }
+}
+
+/// One side's squares share a number if they have the same partners, so each of them has only one.
+fn groups(pairs: &[[Square; 2]], side: usize) -> Vec<Group> {
+    let mut partners: BTreeMap<Square, Vec<Square>> = BTreeMap::new();
+    for pair in pairs {
+        partners.entry(pair[side]).or_default().push(pair[1 - side]);
+    }
+    let mut alike: BTreeMap<Vec<Square>, Vec<Square>> = BTreeMap::new();
+    for (square, mut partners) in partners {
+        partners.sort_unstable();
+        alike.entry(partners).or_default().push(square);
+    }
+    let in_order = |(partners, own)| match side {
+        0 => [own, partners],
+        _ => [partners, own],
+    };
+    alike.into_iter().map(in_order).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_squares_share_a_number_just_if_they_are_a_pair() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for density in [2, 10, 40] {
+            let all =
+                Square::all().flat_map(|white| Square::all().map(move |black| [white, black]));
+            let pairs = Vec::from_iter(all.clone().filter(|_| random.u32(..400) < density));
+            let numbering = Numbering::new(&pairs);
+            let labels = [Color::White, Color::Black]
+                .map(|side| Vec::from_iter(Square::all().map(|at| numbering.label(side, at))));
+            for pair in all {
+                let [white, black] = [0, 1].map(|side| &labels[side][pair[side].index() as usize]);
+                let is_blacks = |number| black.split_terminator(',').any(|other| other == number);
+                let is_shared = white.split_terminator(',').any(is_blacks);
+                assert_eq!(is_shared, pairs.contains(&pair), "{pair:?}");
+            }
+        }
+    }
+}

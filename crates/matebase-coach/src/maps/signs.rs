@@ -1,0 +1,105 @@
+//! The signs that a map shows to people. They are for the side whose man is mapped, whoever is to move.
+
+use matebase::{Bounds, Color, Man, Map, Outcome, Role, Square};
+use serde::Serialize;
+
+use crate::words::results_in_words;
+
+/// The bounds of one square, for the side whose man is mapped. The best comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs)]
+pub enum Sign {
+    Win,
+    WinOrDraw,
+    Draw,
+    DrawOrLoss,
+    Loss,
+    Open,
+}
+
+/// What a map shows on one square.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    /// The square on which the man is put.
+    pub square: Square,
+    /// The result with him there.
+    pub sign: Sign,
+    /// The moves to mate, if they are known.
+    pub mate_in: Option<u32>,
+}
+
+impl Sign {
+    /// In ASCII: `+`, `+=`, `=`, `=-`, `-` or `?`.
+    pub fn ascii(self) -> &'static str {
+        ["+", "+=", "=", "=-", "-", "?"][self as usize]
+    }
+
+    /// As it is printed in a book.
+    pub fn symbol(self) -> &'static str {
+        ["+", "+/=", "=", "=/−", "−", "?"][self as usize]
+    }
+
+    /// As in "White wins or draws".
+    pub fn meaning(self, side: Color) -> String {
+        let (at_least, at_most) = match self {
+            Sign::Win => (Outcome::Win, Outcome::Win),
+            Sign::WinOrDraw => (Outcome::Draw, Outcome::Win),
+            Sign::Draw => (Outcome::Draw, Outcome::Draw),
+            Sign::DrawOrLoss => (Outcome::Loss, Outcome::Draw),
+            Sign::Loss => (Outcome::Loss, Outcome::Loss),
+            Sign::Open => (Outcome::Loss, Outcome::Win),
+        };
+        results_in_words(at_least, at_most, side)
+    }
+
+    fn of(bounds: Bounds) -> Sign {
+        match (bounds.at_least(), bounds.at_most()) {
+            (Outcome::Win, _) => Sign::Win,
+            (_, Outcome::Loss) => Sign::Loss,
+            (Outcome::Draw, Outcome::Win) => Sign::WinOrDraw,
+            (Outcome::Draw, Outcome::Draw) => Sign::Draw,
+            (Outcome::Loss, Outcome::Draw) => Sign::DrawOrLoss,
+            (Outcome::Loss, Outcome::Win) => Sign::Open,
+        }
+    }
+}
+
+/// One for each square of the map, from a1 to h8.
+pub fn marks(map: &Map) -> Vec<Mark> {
+    let is_own_move = map.man().color() == map.position().turn();
+    let mark = |&(square, bounds): &(Square, Bounds)| Mark {
+        square,
+        sign: Sign::of(if is_own_move { bounds } else { !bounds }),
+        mate_in: bounds.dtm().map(|plies| plies.div_ceil(2)),
+    };
+    map.squares().iter().map(mark).collect()
+}
+
+/// The signs that a map uses, the best first.
+pub fn legend(marks: &[Mark]) -> Vec<Sign> {
+    let mut signs = Vec::from_iter(marks.iter().map(|mark| mark.sign));
+    signs.sort_unstable();
+    signs.dedup();
+    signs
+}
+
+/// "White's king on each square, with Black to move".
+pub fn caption(map: &Map) -> String {
+    let (man, turn) = (map.man(), map.position().turn());
+    let (side, role) = (man.color(), name(man.role()));
+    format!("{side}'s {role} on each square, with {turn} to move")
+}
+
+/// A man's letter in a FEN.
+pub fn letter(man: Man) -> char {
+    match man.color() {
+        Color::White => man.role().letter(),
+        Color::Black => man.role().letter().to_ascii_lowercase(),
+    }
+}
+
+/// In English, as in "knight".
+pub fn name(role: Role) -> &'static str {
+    ["king", "queen", "rook", "bishop", "knight", "pawn"][role as usize]
+}

@@ -1,0 +1,101 @@
+//! The result with one man on each square.
+
+use crate::answer::effort::Effort;
+use crate::answer::prover::Prover;
+use crate::chess::{Bounds, Color, Error, Man, Position, Square};
+use crate::prove::Shortfall;
+
+/// What [`Prover::map`] knows: the result with one man on each square, and all else staying.
+#[derive(Clone, Debug)]
+pub struct Map {
+    position: Position,
+    man: Man,
+    squares: Vec<(Square, Bounds)>,
+    shortfall: Option<Shortfall>,
+}
+
+impl Map {
+    /// The position that was mapped.
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// The man who is moved about, on his square in the [position](Map::position).
+    pub fn man(&self) -> Man {
+        self.man
+    }
+
+    /// From a1 to h8, each square on which the man makes a legal position, with its bounds for the side to move.
+    pub fn squares(&self) -> &[(Square, Bounds)] {
+        &self.squares
+    }
+
+    /// The bounds with the man on a square, unless that would be illegal.
+    pub fn get(&self, square: Square) -> Option<Bounds> {
+        let found = self.squares.iter().find(|(other, _)| *other == square);
+        found.map(|&(_, bounds)| bounds)
+    }
+
+    /// How many squares are not settled.
+    pub fn open(&self) -> usize {
+        let squares = self.squares.iter();
+        squares.filter(|(_, at)| at.result().is_none()).count()
+    }
+
+    /// What ran out, if some square is not settled.
+    pub fn shortfall(&self) -> Option<Shortfall> {
+        self.shortfall
+    }
+}
+
+impl Prover {
+    /// The result with the man from `square` on each square, placed as by [`Position::with_man_moved`].
+    ///
+    /// The effort is spent as in [`Prover::survey`].
+    ///
+    /// ```
+    /// use matebase::{Effort, Outcome, Prover, Square, Tablebase};
+    ///
+    /// let square = |name| Square::from_name(name).unwrap();
+    /// let position = "8/4k3/8/8/4P3/8/8/4K3 b".parse()?;
+    /// let map = Prover::new(&Tablebase::default()).map(&position, square("e1"), &Effort::default())?;
+    /// assert_eq!(map.get(square("e5")).unwrap().result(), Some(Outcome::Loss));
+    /// assert_eq!(map.get(square("e3")).unwrap().result(), Some(Outcome::Draw));
+    /// assert_eq!(map.get(square("e6")), None);
+    /// # Ok::<(), matebase::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Map`] if no man stands on the square, and otherwise as for [`Prover::prove`].
+    pub fn map(&self, position: &Position, square: Square, effort: &Effort) -> Result<Map, Error> {
+        let man = position.man_on(square).ok_or_else(|| Error::Map {
+            cause: format!("no man stands on {square}"),
+        })?;
+        let placed = |to| {
+            Some((
+                to,
+                position.with_man_moved(square, to, position.turn()).ok()?,
+            ))
+        };
+        let mut placements = Vec::from_iter(Square::all().filter_map(placed));
+        // A pawn's slice needs those ahead of it, and is the mirror image of the other wing's. So the cache still has them.
+        placements.sort_by_key(|(to, _)| {
+            let steps_to_go = match man.color() {
+                Color::White => 7 - to.rank(),
+                Color::Black => to.rank(),
+            };
+            (to.file().min(7 - to.file()), to.file(), steps_to_go)
+        });
+        let (squares, positions): (Vec<Square>, Vec<Position>) = placements.into_iter().unzip();
+        let survey = self.survey(&positions, effort)?;
+        let mut squares = Vec::from_iter(squares.into_iter().zip(survey.bounds));
+        squares.sort_by_key(|&(square, _)| square);
+        Ok(Map {
+            position: position.clone(),
+            man,
+            squares,
+            shortfall: survey.shortfall,
+        })
+    }
+}
