@@ -1,12 +1,17 @@
-"""`build --slurm` against a real Slurm of one node, on loopback."""
+"""`build --slurm` against a real Slurm of two nodes, on loopback."""
 
+import contextlib
 import fcntl
 import getpass
+import os
 import re
+import resource
+import signal
 import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -16,11 +21,12 @@ CONFIGURATION = """
 ClusterName=test
 SlurmctldHost={host}(127.0.0.1)
 SlurmctldPort={ports[0]}
-SlurmdPort={ports[1]}
 SlurmUser={user}
 SlurmdUser={user}
 AuthType=auth/none
 CredType=cred/none
+AuthInfo=cred_expire=5
+SlurmdTimeout={patience}
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
@@ -31,10 +37,12 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
 StateSaveLocation={folder}
-SlurmdSpoolDir={folder}/spool
+SlurmdSpoolDir={folder}/spool-%n
 SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
-NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=4000
+SlurmdPidFile={folder}/slurmd-%n.pid
+NodeName=DEFAULT CPUs=4 RealMemory=4000
+NodeName=one NodeHostname={host} NodeAddr=127.0.0.1 Port={ports[1]}
+NodeName=two NodeHostname={host} NodeAddr=127.0.0.1 Port={ports[2]}
 PartitionName=all Nodes=ALL Default=YES State=UP
 PartitionName=hidden Nodes=ALL Hidden=YES State=UP
 """
@@ -56,20 +64,28 @@ def submit(folder, *options, endings=("--men", 4, "--threads", 1)):
     return dict(re.findall(r"^(\w+) +job (\d+)$", said, re.MULTILINE))
 
 
+def stored(folder: Path) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in folder.glob("*.mtb")}
+
+
 @pytest.fixture
-def cluster(tmp_path_factory, monkeypatch):
+def cluster(request, tmp_path_factory, monkeypatch):
+    """Gives each node's daemon. A test's parameter is the seconds after which a silent node counts as down."""
     folder = tmp_path_factory.mktemp("slurm")
-    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
-        ports = [free.getsockname()[1] for free in (one, other)]
+    with contextlib.ExitStack() as stack:
+        ports = [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(3)]
     host = socket.gethostname().split(".")[0]
-    text = CONFIGURATION.format(host=host, ports=ports, user=getpass.getuser(), folder=folder)
+    patience = getattr(request, "param", 300)
+    text = CONFIGURATION.format(host=host, ports=ports, user=getpass.getuser(), folder=folder, patience=patience)
     (folder / "slurm.conf").write_text(text)
     monkeypatch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
-    daemons = [subprocess.Popen([name, "-D"]) for name in ("slurmctld", "slurmd")]
+    controller = subprocess.Popen(["slurmctld", "-D"])
+    nodes = {name: subprocess.Popen(["slurmd", "-D", "-N", name]) for name in ("one", "two")}
+    daemons = [controller, *nodes.values()]
     try:
-        wait_for(lambda: any(daemon.poll() for daemon in daemons) or "idle" in slurm("sinfo", "-h"))
+        wait_for(lambda: any(daemon.poll() for daemon in daemons) or "2 idle" in slurm("sinfo", "-h", "-o", "%D %t"))
         assert not any(daemon.poll() for daemon in daemons)
-        yield
+        yield nodes
     finally:
         for daemon in daemons:
             daemon.terminate()
@@ -79,9 +95,6 @@ def cluster(tmp_path_factory, monkeypatch):
 def test_a_cancelled_job_is_sent_again_and_all_tables_equal_local_ones(cluster, tables, tmp_path):
     shared = tmp_path / "it's shared"
 
-    def stored():
-        return {path.name: path.read_bytes() for path in shared.glob("*.mtb")}
-
     jobs = submit(shared, "--hold")
     assert len(jobs) == 35
     assert submit(shared) == {}
@@ -89,12 +102,55 @@ def test_a_cancelled_job_is_sent_again_and_all_tables_equal_local_ones(cluster, 
     slurm("scancel", jobs.pop("KQvKR"))
     slurm("scontrol", "release", ",".join(jobs.values()))
     wait_for(lambda: not slurm("squeue", "-h"))
-    assert len(stored()) == 31
+    assert len(stored(shared)) == 31
 
     assert set(submit(shared)) == {"KQvKR", "KQvKP", "KRvKP", "KPvKP"}
     wait_for(lambda: not slurm("squeue", "-h"))
-    assert stored() == {path.name: path.read_bytes() for path in tables.glob("*.mtb")}
+    assert stored(shared) == stored(tables)
     assert len(list(shared.iterdir())) == 35
+
+
+def processes_of(job: str) -> list[int]:
+    """Our program in a job of this cluster, the shell above it, and the slurmstepd above that."""
+    marks = {f"SLURM_CONF={os.environ['SLURM_CONF']}".encode(), f"SLURM_JOB_ID={job}".encode()}
+    parents = {}
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if marks <= set((process / "environ").read_bytes().split(b"\0")):
+                parents[int(process.name)] = int((process / "stat").read_text().rpartition(")")[2].split()[1])
+    [program] = set(parents) - set(parents.values())
+    return [program, parents[program], parents[parents[program]]]
+
+
+@pytest.mark.parametrize("cluster", [8], indirect=True)
+@pytest.mark.parametrize("policy", ["--no-requeue", "--requeue"])
+def test_a_node_dies_while_it_writes_and_the_same_command_finishes_the_set(cluster, tables, tmp_path, policy) -> None:
+    draft = tmp_path / "KQvKR.mtb.part.new"
+    with open(tmp_path / "KQvKR.mtb.part", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        jobs = submit(tmp_path, policy)
+        job = jobs["KQvKR"]
+        wait_for(lambda: len(stored(tmp_path)) == 31)
+        wait_for(lambda: slurm("squeue", "-h", "-t", "RUNNING,COMPLETING", "-o", "%i").split() == [job])
+        used = slurm("squeue", "-h", "-t", "all", "-o", "%N").split()
+        assert set(used) == set(cluster)
+
+        node = slurm("squeue", "-h", "-j", job, "-o", "%N").strip()
+        program, shell, step = processes_of(job)
+        cluster[node].kill()
+        os.kill(step, signal.SIGKILL)
+        os.kill(shell, signal.SIGKILL)
+        # So that the program dies at a known point, the system kills it when the table has so many bytes.
+        resource.prlimit(program, resource.RLIMIT_CORE, (0, 0))
+        resource.prlimit(program, resource.RLIMIT_FSIZE, (200_000, 200_000))
+    wait_for(lambda: draft.exists() and draft.stat().st_size == 200_000)
+    wait_for(lambda: "down" in slurm("sinfo", "-h", "-n", node, "-o", "%t"))
+    assert len(stored(tmp_path)) == 31
+
+    again = set(submit(tmp_path, policy))
+    assert again == ({"KQvKR", "KQvKP", "KRvKP", "KPvKP"} if policy == "--no-requeue" else set())
+    wait_for(lambda: not slurm("squeue", "-h"))
+    assert stored(tmp_path) == stored(tables) and len(list(tmp_path.iterdir())) == 35
 
 
 def test_no_table_is_in_the_queue_twice(cluster, tmp_path, monkeypatch):
