@@ -1,4 +1,4 @@
-"""The benchmark's suite `python`: `value` beside python-chess's `probe_dtz`. Its argument is a Syzygy folder."""
+"""The benchmark's suite `python`: our probes beside python-chess's. It takes a Syzygy folder, and endings."""
 
 import sys
 import tempfile
@@ -27,16 +27,18 @@ def each(probe):
     return lambda positions: [probe(position) for position in positions]
 
 
-print("\n| Ending | `probe_dtz` | `value` of a board | Ratio | Of a FEN | In `values` |\n|---|--:|--:|--:|--:|--:|")
+print("\n| Ending | python-chess | `probe_dtz` | Ratio | `value` of a board | Of a FEN | In `values` |")
+print("|---|--:|--:|--:|--:|--:|--:|")
 with tempfile.TemporaryDirectory() as folder, chess.syzygy.open_tablebase(sys.argv[1]) as peer:
     ours = matebase.Tablebase(folder, threads=2)
     for ending in sys.argv[2:]:
         fens = [listed.fen for listed in ours.find(ending, random=1, limit=POSITIONS)]
         boards = [chess.Board(fen) for fen in fens]
-        for board, value in zip(boards, ours.values(boards), strict=True):
-            assert (peer.probe_dtz(board) > 0) == (value.result == "win"), board
+        for board in boards:
+            # Syzygy's files may be a ply short.
+            assert abs(ours.probe_dtz(board) - peer.probe_dtz(board)) <= 1, board
         theirs = microseconds(each(peer.probe_dtz), boards)
-        board = microseconds(each(ours.value), boards)
-        fen = microseconds(each(ours.value), fens)
-        batch = microseconds(ours.values, boards)
-        print(f"| {ending} | {theirs:.0f} µs | {board:.1f} µs | {theirs / board:.0f} | {fen:.1f} µs | {batch:.1f} µs |")
+        stand_in = microseconds(each(ours.probe_dtz), boards)
+        calls = [(each(ours.value), boards), (each(ours.value), fens), (ours.values, boards)]
+        others = " | ".join(f"{microseconds(*call):.1f} µs" for call in calls)
+        print(f"| {ending} | {theirs:.0f} µs | {stand_in:.1f} µs | {theirs / stand_in:.0f} | {others} |")

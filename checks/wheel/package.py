@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import chess
@@ -30,6 +31,13 @@ tablebase = matebase.Tablebase()
 
 # A shell starts its background jobs with this signal ignored.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def fresh() -> matebase.Tablebase:
+    """One that has solved and proved nothing. Its settings keep it apart from `tablebase`."""
+    apart = matebase.Tablebase(store=False)
+    apart.forget()
+    return apart
 
 
 def command(*arguments):
@@ -66,8 +74,8 @@ def test_answers_have_the_names_and_values_of_the_json():
     for answer, arguments in [
         (tablebase.probe(late, line=True, dtm50=True), ["probe", "--no-store", "--line", "--dtm50", late]),
         (tablebase.probe("8/3k4/8/3K4/3P4/8/8/8 w"), ["probe", "--no-store", "8/3k4/8/3K4/3P4/8/8/8 w"]),
-        (matebase.Tablebase().prove(NINE_MEN, moves=True, check=True), ["prove", "--moves", NINE_MEN]),
-        (matebase.Tablebase().probe(NINE_MEN, prove=600), ["probe", "--prove", "10m", NINE_MEN]),
+        (fresh().prove(NINE_MEN, moves=True, check=True), ["prove", "--moves", NINE_MEN]),
+        (fresh().probe(NINE_MEN, prove=600), ["probe", "--prove", "10m", NINE_MEN]),
         (tablebase.stats("KvKR"), ["stats", "KRvK"]),
         (tablebase.find("KvKP", turn="b", random=7, limit=1)[0], "find KvKP --turn b --random 7 --limit 1".split()),
     ]:
@@ -188,7 +196,7 @@ def test_a_proof_is_played_to_mate() -> None:
 
 
 def test_what_is_not_proved_is_given_as_bounds() -> None:
-    proof = matebase.Tablebase().probe(NINE_MEN, prove=0)
+    proof = fresh().probe(NINE_MEN, prove=0)
     assert (proof.result, proof.at_least, proof.at_most, proof.category, proof.move) == (
         None,
         "loss",
@@ -221,10 +229,36 @@ def test_syzygy_files_answer_what_may_not_be_solved_and_a_missing_one_warns(tmp_
 
 def test_a_dtz_over_100_is_worked_out() -> None:
     fen = "8/8/8/4k3/2p5/K1N5/N7/8 b"
-    five_men = matebase.Tablebase()
+    five_men = fresh()
     value = five_men.value(fen)
     assert value.category == "blessed-loss" and value.dtz > 101
     assert five_men.values([fen]) == [value] and five_men.probe(fen).dtz == value.dtz
+
+
+def test_a_sample_streams_each_position_once_with_its_value() -> None:
+    everything = list(tablebase.sample("KPvK", seed=1, turn="b"))
+    counts = tablebase.stats("KPvK").black
+    assert len({listed.fen for listed in everything}) == len(everything) == counts.draws + counts.losses
+    some = everything[:3000]
+    assert [listed.dtm for listed in some] == [value.dtm for value in tablebase.values(listed.fen for listed in some)]
+    assert list(tablebase.sample("KPvK", 3000, seed=1, turn="b")) == some
+    assert tablebase.find("KPvK", limit=3000, random=1, turn="b") == some
+    assert list(tablebase.sample("KPvK", 9)) != list(tablebase.sample("KPvK", 9))
+    assert list(tablebase.sample("KPvK", 0)) == list(tablebase.sample("KNvK", result="win")) == []
+
+
+def test_a_sample_waits_for_its_reader_and_ends_when_it_is_dropped() -> None:
+    def threads() -> set[str]:
+        return set(os.listdir("/proc/self/task"))
+
+    before = threads()
+    stream = tablebase.sample("KRvK", seed=2)
+    first = next(stream)
+    assert tablebase.value(first.fen).dtm == first.dtm and threads() - before
+    del stream
+    deadline = time.monotonic() + 60
+    while threads() - before:
+        assert time.monotonic() < deadline
 
 
 def test_a_folder_is_filled_unless_told_not_to(tmp_path):
@@ -255,6 +289,17 @@ def test_a_folder_is_filled_unless_told_not_to(tmp_path):
         (lambda: tablebase.probe(NINE_MEN, prove=-1), matebase.InputError, "prove"),
         (lambda: matebase.Tablebase(build=False).value(ROOK), matebase.MissingTableError, "KRvK"),
         (lambda: matebase.Tablebase(syzygy=""), matebase.InputError, "syzygy"),
+        (lambda: matebase.Tablebase(threads=0), matebase.InputError, "threads: it must be at least 1"),
+        (lambda: matebase.Tablebase(memory=-1), matebase.InputError, "memory"),
+        (lambda: matebase.Tablebase(threads=1.5), TypeError, "integer"),
+        (lambda: tablebase.find("KPvK", limit=-1), matebase.InputError, "limit: it must be at least 0"),
+        (lambda: tablebase.find("KPvK", mate_in=0), matebase.InputError, "mate_in"),
+        (lambda: tablebase.find("KPvK", random=1 << 64), matebase.InputError, "random: it must be at most"),
+        (lambda: tablebase.sample("KPvK", -1), matebase.InputError, "limit"),
+        (lambda: tablebase.sample("KPvK", seed=-1), matebase.InputError, "seed"),
+        (lambda: tablebase.sample("KXvK"), matebase.InputError, "bad material"),
+        (lambda: next(tablebase.sample("KQQQvKQQ")), matebase.LimitError, "too many men"),
+        (lambda: tablebase.build(men=-1), matebase.InputError, "men"),
         (lambda: tablebase.build("KXvK"), matebase.InputError, "bad material"),
         (lambda: tablebase.find("KPvK", at="pc2"), matebase.InputError, "at: Black has no P"),
         (lambda: tablebase.values([ROOK, "x"]), matebase.InputError, r"positions\[1\]"),
@@ -269,8 +314,9 @@ def test_errors_are_typed_and_name_their_cause(call, error, words):
 def test_a_batch_can_answer_the_rest_and_a_mended_position_warns():
     bad, good, large = tablebase.values(["x", ROOK, NINE_MEN], return_exceptions=True)
     assert (type(bad), good.dtm, type(large)) == (matebase.InputError, 3, matebase.LimitError)
-    with pytest.warns(UserWarning, match="castl"):
+    with pytest.warns(UserWarning, match="castl") as warned:
         assert tablebase.value("k7/8/2K5/8/8/8/8/7R w KQkq - 0 1").dtm == 3
+    assert warned[0].filename == __file__
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,19 @@
 ['Kd5+', 'Qe3']
 """
 
-from ._native import Tablebase, __version__
+from ._native import __version__
 from .answers import Answer, Counts, Found, Listed, Move, Proof, ProvedMove, Stats, SyzygyValue, Value
-from .errors import Error, InputError, InternalError, LimitError, MissingTableError, ResourceError, TableError
+from .errors import (
+    Error,
+    InputError,
+    InternalError,
+    LimitError,
+    MissingTableError,
+    ProbeError,
+    ResourceError,
+    TableError,
+)
+from .tablebase import Tablebase, open_tablebase
 
 __all__ = [
     "Answer",
@@ -20,6 +30,7 @@ __all__ = [
     "Listed",
     "MissingTableError",
     "Move",
+    "ProbeError",
     "Proof",
     "ProvedMove",
     "ResourceError",
@@ -29,4 +40,5 @@ __all__ = [
     "Tablebase",
     "Value",
     "__version__",
+    "open_tablebase",
 ]

@@ -1,93 +1,70 @@
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from os import PathLike
-from typing import Literal, Protocol, TypeAlias, final, overload
+from typing import Any, TypeAlias, final
 
-from .answers import Answer, Found, Proof, Result, Stats, Value
-
-__all__ = ["Tablebase", "__version__", "run_command"]
+__all__ = ["Batch", "Game", "Job", "Search", "Solver", "__version__", "check_variant", "run_command"]
 __version__: str
 
-class _Board(Protocol):
-    """A `chess.Board`, named so that python-chess need not be installed."""
-
-    def clean_castling_rights(self) -> int: ...
-    def has_legal_en_passant(self) -> bool: ...
-
-_Position: TypeAlias = str | _Board
-_Folder: TypeAlias = str | PathLike[str]
-_Progress: TypeAlias = Callable[[str, float], object]
+_Board: TypeAlias = tuple[tuple[int, int, int, int, int, int], int, bool, int, int | None, int, int]
 
 @final
-class Tablebase:
+class Game:
+    @staticmethod
+    def from_text(text: str) -> tuple[Game, list[str]]: ...
+    @staticmethod
+    def from_boards(earlier: Sequence[_Board], now: _Board) -> Game: ...
+    def at_clock_0(self) -> Game: ...
+    def is_plain(self) -> bool: ...
+
+@final
+class Batch:
+    def __new__(cls) -> Batch: ...
+    def add(self, given: Game | _Board) -> None: ...
+
+@final
+class Search:
     def __new__(
         cls,
-        folder: _Folder | None = None,
-        threads: int | None = None,
-        *,
-        memory: int | None = None,
-        store: bool = True,
-        syzygy: _Folder | Iterable[_Folder] | None = None,
-        build: bool = True,
-    ) -> Tablebase: ...
-    def value(self, position: _Position, *, progress: _Progress | None = None) -> Value: ...
-    @overload
-    def values(
-        self,
-        positions: Iterable[_Position],
-        *,
-        return_exceptions: Literal[False] = False,
-        progress: _Progress | None = None,
-    ) -> list[Value]: ...
-    @overload
-    def values(
-        self, positions: Iterable[_Position], *, return_exceptions: bool, progress: _Progress | None = None
-    ) -> Sequence[Value | Exception]: ...
-    @overload
-    def probe(
-        self,
-        position: _Position,
-        *,
-        line: bool = False,
-        dtm50: bool = False,
-        prove: None = None,
-        progress: _Progress | None = None,
-    ) -> Answer: ...
-    @overload
-    def probe(
-        self,
-        position: _Position,
-        *,
-        line: bool = False,
-        dtm50: bool = False,
-        prove: float | None,
-        progress: _Progress | None = None,
-    ) -> Answer | Proof: ...
-    def prove(
-        self,
-        position: _Position,
-        *,
-        time: float = 60.0,
-        moves: bool = False,
-        line: bool = False,
-        check: bool = False,
-        progress: Callable[[Proof], object] | None = None,
-    ) -> Proof: ...
-    def build(self, *materials: str, men: int | None = None, progress: _Progress | None = None) -> None: ...
-    def find(
-        self,
         material: str,
-        *,
-        turn: Literal["w", "b"] | None = None,
-        result: Result | None = None,
-        mate_in: int | None = None,
-        at: str | None = None,
-        promotes: str | None = None,
-        mutual_zugzwang: bool = False,
-        only_move: bool = False,
-        limit: int = 20,
-        random: int | None = None,
-        progress: _Progress | None = None,
-    ) -> Found: ...
-    def stats(self, material: str, *, progress: _Progress | None = None) -> Stats: ...
+        turn: str | None,
+        result: str | None,
+        mate_in: int | None,
+        at: str | None,
+        promotes: str | None,
+        mutual_zugzwang: bool,
+        only_move: bool,
+        limit: int,
+        random: int | None,
+    ) -> Search: ...
 
+@final
+class Job:
+    def reply(self) -> Any: ...
+    def news(self) -> Any: ...
+    def stop(self) -> None: ...
+
+@final
+class Solver:
+    def __new__(
+        cls,
+        folder: str | None,
+        threads: int | None,
+        memory: int | None,
+        store: bool,
+        syzygy: Sequence[str],
+        build: bool,
+    ) -> Solver: ...
+    def is_busy(self) -> bool: ...
+    def take_notes(self) -> list[str]: ...
+    def known_value(self, given: Game | _Board, wants_dtz: bool) -> tuple[Any, ...] | None: ...
+    def value(self, given: Game | _Board, wants_dtz: bool) -> Job: ...
+    def values(self, batch: Batch) -> Job: ...
+    def known_answer(self, game: Game, line: bool, dtm50: bool) -> dict[str, Any] | None: ...
+    def probe(self, game: Game, line: bool, dtm50: bool, prove: float | None) -> Job: ...
+    def prove(self, game: Game, time: float, moves: bool, line: bool, check: bool) -> Job: ...
+    def build(self, materials: Sequence[str], men: int | None) -> Job: ...
+    def search(self, search: Search) -> Job: ...
+    def stats(self, material: str) -> Job: ...
+
+def check_variant(name: str) -> None: ...
 def run_command(program: str | PathLike[str], arguments: Sequence[str]) -> int: ...

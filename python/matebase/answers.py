@@ -1,5 +1,6 @@
 """The answers, with the names and values of the command's JSON. Distances are plies."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -116,16 +117,14 @@ class Stats:
     black: Counts
 
 
-# The native module calls these with the JSON's fields.
+# These read what the native module gives: the JSON's fields, or for a value a tuple.
 
 
-def _value(fields: dict[str, Any]) -> Value:
-    return Value(**fields)
-
-
-def _syzygy_value(fields: tuple[Result, int | None, Category | None, int | None]) -> SyzygyValue:
-    result, dtz, category, rounded_dtz = fields
-    return SyzygyValue(result, None, dtz, category, rounded_dtz)
+@functools.cache
+def _value(fields: tuple[Any, ...]) -> Value:
+    """There are few different values, and to make an object takes longer than to probe."""
+    result, dtm, dtz, category, rounded_dtz, is_syzygy = fields
+    return SyzygyValue(result, dtm, dtz, category, rounded_dtz) if is_syzygy else Value(result, dtm, dtz, category)
 
 
 def _answer(fields: dict[str, Any]) -> Answer | Proof:
@@ -141,13 +140,6 @@ def _proof(fields: dict[str, Any]) -> Proof:
     if "moves" in fields:
         fields["moves"] = [ProvedMove(**move) for move in fields["moves"]]
     return Proof(**fields)
-
-
-def _found(search: tuple[list[dict[str, Any]], int]) -> Found:
-    positions, total = search
-    found = Found(Listed(**fields) for fields in positions)
-    found.total = total
-    return found
 
 
 def _stats(fields: dict[str, Any]) -> Stats:

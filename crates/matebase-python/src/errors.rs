@@ -50,7 +50,7 @@ pub fn without_panic<T>(work: impl FnOnce() -> T) -> PyResult<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(panicked)
 }
 
-pub fn panicked(payload: Box<dyn Any + Send>) -> PyErr {
+fn panicked(payload: Box<dyn Any + Send>) -> PyErr {
     let formatted = payload.downcast_ref::<String>().map(String::as_str);
     let message = formatted.or(payload.downcast_ref().copied());
     InternalError::new_err(message.unwrap_or("a panic").to_owned())

@@ -1,12 +1,15 @@
-//! The module `matebase._native`. Its types are in `python/matebase/_native.pyi`.
+//! The module `matebase._native`, for `python/matebase` alone. Its types are in `_native.pyi` there.
+//!
+//! It takes and gives plain data, and never calls Python code. Before 3.14, an exiting Python ends each daemon thread by
+//! unwinding it out of whatever code it runs, and a Rust frame in the way aborts the process.
 
-mod answers;
 mod batch;
 mod errors;
+mod job;
 mod position;
-mod tablebase;
+mod search;
+mod solver;
 mod value;
-mod waiting;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -21,7 +24,12 @@ fn run_command(py: Python<'_>, program: PathBuf, arguments: Vec<OsString>) -> Py
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<tablebase::PyTablebase>()?;
+    module.add_class::<batch::Batch>()?;
+    module.add_class::<job::Job>()?;
+    module.add_class::<position::PyGame>()?;
+    module.add_class::<search::PySearch>()?;
+    module.add_class::<solver::Solver>()?;
+    module.add_function(wrap_pyfunction!(position::check_variant, module)?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))
 }

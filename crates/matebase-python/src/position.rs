@@ -1,128 +1,109 @@
-//! Takes a position from Python: text in any form that the command reads, or a python-chess `Board`.
+//! Takes a position from Python: text in any form that the command reads, or the fields of a python-chess `Board`.
 
-use matebase::{Color, Man, Position, Role, Square};
+use matebase::{Color, Error, Man, Position, Role, Square};
 use matebase_coach::Game;
-use matebase_coach::input::{InputError, check_variant, read_game};
-use pyo3::exceptions::PyTypeError;
-use pyo3::intern;
+use matebase_coach::input::{self, InputError, read_game};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyString};
+use pyo3::types::PyString;
 
-use crate::answers::warn;
-use crate::errors::{self, bad_input, exception, without_panic};
+use crate::errors::{bad_input, exception, without_panic};
 
-enum Given {
-    Text(Game),
-    Board,
+/// The order of a [`Board`]'s bitboards.
+const ROLES: [Role; 6] = [
+    Role::King,
+    Role::Queen,
+    Role::Rook,
+    Role::Bishop,
+    Role::Knight,
+    Role::Pawn,
+];
+
+/// A board's fields, as `fen()` takes many times as long as a probe: the bitboard of each role, White's men, whether
+/// White is to move, the rooks that may castle, the square of a legal capture en passant, the clock and the move number.
+type Board = (
+    (u64, u64, u64, u64, u64, u64),
+    u64,
+    bool,
+    u64,
+    Option<u8>,
+    u32,
+    u32,
+);
+
+/// A position with its history.
+#[pyclass(name = "Game", module = "matebase._native", frozen)]
+pub struct PyGame(pub Game);
+
+#[pymethods]
+impl PyGame {
+    /// Also gives a note for each thing that had to be mended.
+    #[staticmethod]
+    fn from_text(text: &Bound<'_, PyString>) -> PyResult<(PyGame, Vec<String>)> {
+        match without_panic(|| read_game(&text.to_string_lossy()))? {
+            Ok((game, notes)) => Ok((PyGame(game), notes)),
+            Err(InputError::Position(error)) => Err(exception(error)),
+            Err(error) => Err(bad_input(error)),
+        }
+    }
+
+    /// `earlier` is in the order of play.
+    #[staticmethod]
+    fn from_boards(earlier: Vec<Board>, now: Board) -> PyResult<PyGame> {
+        let now = read_board(now).map_err(exception)?;
+        // A position that we refuse, as for a right to castle in Chess960, cannot stand again.
+        let earlier = earlier.into_iter().flat_map(read_board);
+        let mut positions = earlier.chain([now.clone()]);
+        let mut game = Game::new(positions.next().unwrap_or(now));
+        game.extend(positions);
+        Ok(PyGame(game))
+    }
+
+    fn at_clock_0(&self) -> PyResult<PyGame> {
+        let position = self.0.now().clone().with_clock(0);
+        Ok(PyGame(Game::new(position.map_err(exception)?)))
+    }
+
+    /// Whether python-chess's tablebases take the position, which needs two kings and no right to castle.
+    fn is_plain(&self) -> bool {
+        let position = self.0.now();
+        let kings = position.men().filter(|man| man.role() == Role::King);
+        kings.count() == 2 && !position.may_castle()
+    }
 }
 
-/// The position alone, with no history.
+/// Refuses the name of any game but chess.
+#[pyfunction]
+pub fn check_variant(name: &str) -> PyResult<()> {
+    input::check_variant(name).map_err(bad_input)
+}
+
+/// The position alone, of a `Game` or a [`Board`].
 pub fn read(given: &Bound<'_, PyAny>) -> PyResult<Position> {
-    match recognise(given)? {
-        Given::Text(game) => Ok(game.now().clone()),
-        Given::Board => read_board(given),
+    match given.cast_exact::<PyGame>() {
+        Ok(game) => Ok(game.get().0.now().clone()),
+        Err(_) => read_board(given.extract()?).map_err(exception),
     }
 }
 
-/// The position with its history: a text's `moves`, or a board's move stack.
-pub fn read_with_history(given: &Bound<'_, PyAny>) -> PyResult<Game> {
-    match recognise(given)? {
-        Given::Text(game) => Ok(game),
-        Given::Board => read_move_stack(given),
+fn read_board(board: Board) -> Result<Position, Error> {
+    let (by_role, white, is_whites_turn, castling, en_passant, clock, number) = board;
+    let men_of = |(role, bitboard)| {
+        squares(bitboard)
+            .map(move |square| Man::new(color(white >> square.index() & 1 == 1), role, square))
+    };
+    let men = ROLES.into_iter().zip(<[u64; 6]>::from(by_role));
+    let mut position = Position::from_men(men.flat_map(men_of), color(is_whites_turn))?;
+    // Each of these steps checks the position anew, which takes as long as a probe.
+    if clock > 0 {
+        position = position.with_clock(clock)?;
     }
-}
-
-fn recognise(given: &Bound<'_, PyAny>) -> PyResult<Given> {
-    let py = given.py();
-    if let Ok(text) = given.cast::<PyString>() {
-        return read_text(py, &text.to_string_lossy()).map(Given::Text);
+    if number > 1 {
+        position = position.with_move_number(number)?;
     }
-    match given.getattr_opt(intern!(py, "uci_variant"))? {
-        Some(variant) => {
-            check_variant(variant.cast::<PyString>()?.to_str()?).map_err(bad_input)?;
-            Ok(Given::Board)
-        }
-        None => Err(PyTypeError::new_err(format!(
-            "a position is a str or a chess.Board, not {}",
-            given.get_type().name()?
-        ))),
+    if let Some(square) = en_passant.and_then(Square::new) {
+        position = position.with_en_passant(square)?;
     }
-}
-
-fn read_text(py: Python<'_>, text: &str) -> PyResult<Game> {
-    match without_panic(|| read_game(text))? {
-        Ok((game, notes)) => {
-            notes.iter().try_for_each(|note| warn(py, note))?;
-            Ok(game)
-        }
-        Err(InputError::Position(error)) => Err(exception(error)),
-        Err(error) => Err(bad_input(error)),
-    }
-}
-
-/// Takes back the moves since the last capture or pawn move, on a copy of the board.
-fn read_move_stack(board: &Bound<'_, PyAny>) -> PyResult<Game> {
-    let py = board.py();
-    let now = read_board(board)?;
-    let stack = board.getattr(intern!(py, "move_stack"))?.len()?;
-    let plies = stack.min(now.clock() as usize);
-    let mut positions = vec![now];
-    if plies > 0 {
-        let keywords = [("stack", plies)].into_py_dict(py)?;
-        let copy = board.call_method("copy", (), Some(&keywords))?;
-        for _ in 0..plies {
-            copy.call_method0(intern!(py, "pop"))?;
-            match read_board(&copy) {
-                // A position that we refuse, as for a right to castle in Chess960, cannot stand again.
-                Err(error) if error.is_instance_of::<errors::InputError>(py) => {}
-                earlier => positions.push(earlier?),
-            }
-        }
-    }
-    let mut game = Game::new(positions.swap_remove(positions.len() - 1));
-    game.extend(positions.into_iter().rev());
-    Ok(game)
-}
-
-/// Reads the bitboards, as `fen()` takes many times as long as a probe.
-fn read_board(board: &Bound<'_, PyAny>) -> PyResult<Position> {
-    let py = board.py();
-    let [_, white]: [u64; 2] = board.getattr(intern!(py, "occupied_co"))?.extract()?;
-    let mut men = Vec::new();
-    for (role, name) in [
-        (Role::King, intern!(py, "kings")),
-        (Role::Queen, intern!(py, "queens")),
-        (Role::Rook, intern!(py, "rooks")),
-        (Role::Bishop, intern!(py, "bishops")),
-        (Role::Knight, intern!(py, "knights")),
-        (Role::Pawn, intern!(py, "pawns")),
-    ] {
-        for square in squares(board.getattr(name)?.extract()?) {
-            men.push(Man::new(
-                color(white >> square.index() & 1 == 1),
-                role,
-                square,
-            ));
-        }
-    }
-    let turn = color(board.getattr(intern!(py, "turn"))?.is_truthy()?);
-    let clock = board.getattr(intern!(py, "halfmove_clock"))?.extract()?;
-    let number: u32 = board.getattr(intern!(py, "fullmove_number"))?.extract()?;
-    let mut position = Position::from_men(men, turn)
-        .and_then(|position| position.with_clock(clock)?.with_move_number(number.max(1)))
-        .map_err(exception)?;
-    if board.getattr(intern!(py, "castling_rights"))?.is_truthy()? {
-        for rook in squares(board.call_method0("clean_castling_rights")?.extract()?) {
-            position = position.with_castling(rook).map_err(exception)?;
-        }
-    }
-    let passed: Option<u8> = board.getattr(intern!(py, "ep_square"))?.extract()?;
-    if let Some(square) = passed.and_then(Square::new)
-        && board.call_method0("has_legal_en_passant")?.is_truthy()?
-    {
-        position = position.with_en_passant(square).map_err(exception)?;
-    }
-    Ok(position)
+    squares(castling).try_fold(position, Position::with_castling)
 }
 
 fn color(is_white: bool) -> Color {
