@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from xml.etree import ElementTree
 
 import chess
 import chess.engine
@@ -259,6 +260,29 @@ def test_a_sample_waits_for_its_reader_and_ends_when_it_is_dropped() -> None:
     deadline = time.monotonic() + 60
     while threads() - before:
         assert time.monotonic() < deadline
+
+
+@pytest.mark.parametrize(
+    "call, words",
+    [
+        (lambda: tablebase.probe(ROOK), ["White to move mates in 2", "Best: Kb6 Kc7"]),
+        (lambda: tablebase.probe("k7/8/1K6/8/8/8/8/7R b"), ["Black to move is mated in 1", "Best: Kb8"]),
+        (lambda: tablebase.probe("k6R/8/1K6/8/8/8/8/8 b"), ["Black to move is mated"]),
+        (lambda: tablebase.probe("k7/8/PK6/8/8/8/8/8 b"), ["Black to move draws", "Best: Kb8"]),
+        (lambda: tablebase.probe("k7/8/1K6/8/8/8/8/7R b - - 99 90"), ["But the fifty-move rule draws", "Best: Kb8"]),
+        (lambda: tablebase.prove(NINE_MEN, time=600), ["White to move wins", "By Kb1"]),
+        (lambda: fresh().prove(NINE_MEN, time=0), ["White to move is not settled"]),
+        (lambda: matebase.Proof(ROOK, None, "draw", "win", "<b>", False), ["White to move wins or draws", "By <b>"]),
+        (lambda: next(tablebase.sample("KRvK", turn="w", mate_in=3)), ["White to move mates in 3"]),
+    ],
+)
+def test_a_notebook_shows_a_diagram(call, words: list[str]) -> None:
+    answer = call()
+    picture = ElementTree.fromstring(answer._repr_svg_())
+    assert [text.text for text in picture.findall("{*}text")][-len(words) :] == words
+    drawn = {(int(man.get("x")), int(man.get("y")), man.get("href")) for man in picture.findall("{*}g/{*}use")}
+    men = chess.Board(answer.fen).piece_map().items()
+    assert drawn == {(at % 8 * 100, 700 - at // 8 * 100, f"#{man.symbol().lower()}") for at, man in men}
 
 
 def test_a_folder_is_filled_unless_told_not_to(tmp_path):

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any, TypeAlias, final
 
-__all__ = ["Batch", "Game", "Job", "Search", "Solver", "__version__", "check_variant", "run_command"]
+__all__ = ["Batch", "Game", "Job", "Search", "Solver", "__version__", "check_variant", "diagram", "run_command"]
 __version__: str
 
 _Board: TypeAlias = tuple[tuple[int, int, int, int, int, int], int, bool, int, int | None, int, int]
@@ -67,4 +67,5 @@ class Solver:
     def stats(self, material: str) -> Job: ...
 
 def check_variant(name: str) -> None: ...
+def diagram(fen: str, title: str, lines: Sequence[str]) -> str: ...
 def run_command(program: str | PathLike[str], arguments: Sequence[str]) -> int: ...

@@ -4,6 +4,8 @@ import functools
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ._diagrams import rule_note, svg, verdict_of
+
 Result = Literal["win", "draw", "loss"]
 Category = Literal["win", "cursed-win", "draw", "blessed-loss", "loss"]
 Source = Literal["table", "syzygy", "proof"]
@@ -56,6 +58,11 @@ class Answer(Value):
     repetition: bool = False
     source: Source = "table"
 
+    def _repr_svg_(self) -> str:
+        verdict = verdict_of(self.result, self.result, self.dtm)
+        best = f"Best: {' '.join(self.best)}" if self.best else ""
+        return svg(self.fen, verdict, rule_note(self.result, self.category), best)
+
 
 @dataclass(frozen=True)
 class ProvedMove:
@@ -85,10 +92,17 @@ class Proof:
     line: list[str] | None = None
     source: Source = "proof"
 
+    def _repr_svg_(self) -> str:
+        verdict = verdict_of(self.at_least, self.at_most)
+        return svg(self.fen, verdict, rule_note(self.result, self.category), f"By {self.move}" if self.move else "")
+
 
 @dataclass(frozen=True)
 class Listed(Value):
     fen: str
+
+    def _repr_svg_(self) -> str:
+        return svg(self.fen, verdict_of(self.result, self.result, self.dtm), rule_note(self.result, self.category))
 
 
 class Found(list[Listed]):

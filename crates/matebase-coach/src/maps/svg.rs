@@ -1,6 +1,6 @@
 //! Maps as SVG, with White at the bottom. They use no style sheet, and read as well in black and white.
 
-use matebase::{Color, Correspondence, Man, Map, Role, Square};
+use matebase::{Color, Correspondence, Man, Map, Position, Role, Square};
 
 use super::numbering::{NUMBERS_MEAN, Numbering};
 use super::signs::{Mark, Sign, caption, legend, marks};
@@ -44,6 +44,14 @@ pub fn correspondence_svg(found: &Correspondence, pieces: &str) -> String {
     picture("Corresponding squares", &shapes(pieces), &body, &lines)
 }
 
+/// A whole file, as for [`map_svg`], of a position alone, with a title and some lines below it.
+pub fn position_svg(position: &Position, title: &str, lines: &[String], pieces: &str) -> String {
+    let text = |line: &str| html_escape::encode_text(line).into_owned();
+    let lines = Vec::from_iter(lines.iter().map(|line| text(line)));
+    let men = String::from_iter(position.men().map(man));
+    picture(&text(title), &shapes(pieces), &men, &lines)
+}
+
 fn draw_map(map: &Map, shapes: &str) -> String {
     let (marks, own) = (marks(map), map.man());
     let men = map.position().men().map(man);
@@ -82,7 +90,7 @@ fn shapes(pieces: &str) -> String {
     format!("<defs>{symbols}{}</defs>\n", empty_board())
 }
 
-/// All its text is our own, and holds no markup.
+/// The title and the lines must hold no markup.
 fn picture(title: &str, shapes: &str, body: &str, lines: &[String]) -> String {
     let below = |line: usize| FIRST_LINE + line as u32 * LINE;
     let notes = lines.iter().zip(1..).map(|(text, line)| {
