@@ -65,8 +65,9 @@ export const train = (page) => page.getByRole("link", { name: /^Train/ }).click(
 export const stored = (page, list) =>
   page.evaluate((key) => JSON.parse(localStorage.getItem(key)), `matebase.${list}.v1`);
 
-export async function makeDrills(page, pgn) {
+export async function makeDrills(page, pgn, time = "1 minute") {
   await page.goto("/?mode=train");
+  await page.getByLabel("Time for proofs").selectOption(time);
   await page.locator("#pgn").fill(pgn);
   await button(page, "Make drills").click();
 }

@@ -178,7 +178,11 @@ test("a move that is not proved either way is no mistake, and gets a longer try"
 
 test("a set takes a proved mistake and an exercise, and says what stayed open", async ({ page }) => {
   const open = '[Event "Rooks"]\n[FEN "r5k1/pp3ppp/8/8/8/8/PP3PPP/R2r1RK1 w"]\n\n1. Rfxd1 h6 *';
-  await makeDrills(page, [`[FEN "${SIX_MEN}"]\n\n1. Kd2 Kd5 *`, `[FEN "${FINE}"]\n\n*`, open].join("\n\n"));
+  await makeDrills(
+    page,
+    [`[FEN "${SIX_MEN}"]\n\n1. Kd2 Kd5 *`, `[FEN "${FINE}"]\n\n*`, open].join("\n\n"),
+    "10 seconds",
+  );
   const drills = page.locator("#sets .drills a");
   await expect(drills).toHaveText([/KPPvKPP, White to win/, /KPPPPvKPPP, White to win/]);
   await expect(page.locator("#sets")).toContainText("Not settled, and so not checked for mistakes: 2 positions.");

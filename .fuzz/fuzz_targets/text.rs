@@ -62,6 +62,8 @@ fn made_up_remark() -> Remark {
             best: Vec::new(),
             keeping: Vec::new(),
             bounds: None,
+            is_suspect: false,
+            opinion: None,
         }),
         threefold: false,
         eval: Some("[%eval 0.00]".into()),

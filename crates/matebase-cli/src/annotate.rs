@@ -1,11 +1,12 @@
 //! `annotate`: writes each game with its remarks.
 
-use matebase::Tablebase;
+use matebase_coach::hunt::Aim;
 use matebase_coach::pgn::{Game, Replay};
 use matebase_coach::sizes::ON_THE_SPOT;
-use matebase_coach::{Judge, Remark, Verdict, remarks};
+use matebase_coach::{Verdict, remarks};
 
-use crate::games::{EndingArgs, GameArgs, Reader, Writer, json_line, refusal_line};
+use crate::endings::{EndingArgs, Endings, Scope};
+use crate::games::{Ahead, GameArgs, Reader, Writer, json_line, refusal_line};
 use crate::status::Status;
 use crate::words::count;
 
@@ -14,7 +15,7 @@ use crate::words::count;
 #[command(after_help = "Examples:
   matebase annotate games.pgn > judged.pgn
   matebase annotate --only blunders --line-moves 4 games.pgn
-  matebase annotate --prove 10s games.pgn
+  matebase annotate --budget 5m --engine stockfish games.pgn
   matebase annotate --men 4 --json < games.pgn")]
 pub struct Args {
     /// Say nothing of the other moves
@@ -52,44 +53,51 @@ impl Severity {
     }
 }
 
-impl Args {
-    fn judge(&self, tablebase: &Tablebase) -> Judge {
-        match self.ending.judge(tablebase) {
-            judge if self.dtm50 => judge.counting_up_to(ON_THE_SPOT),
-            judge => judge,
-        }
-    }
-}
-
 struct Annotator<'a> {
     args: &'a Args,
+    endings: Endings<'a>,
     /// The verdict on each judged move.
     verdicts: Vec<Verdict>,
+    /// The open moves that the engine takes for mistakes.
+    suspects: usize,
 }
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
-    let mut reader = Reader::new(&args.games)?;
+    let aim = Aim {
+        line_moves: args.line_moves,
+        is_exercise: false,
+    };
     let mut annotator = Annotator {
         args,
+        endings: Endings::new(&args.ending, Scope::Recorded, aim)?,
         verdicts: Vec::new(),
+        suspects: 0,
     };
+    let mut reader = Reader::new(&args.games, annotator.endings.budget)?;
     reader.read_all(&mut annotator, status)?;
-    Ok(reader.finish(&annotator.summary())?)
+    let summary = annotator.summary();
+    annotator.endings.finish(status);
+    Ok(reader.finish(&summary)?)
 }
 
 impl Writer for Annotator<'_> {
+    fn ahead(&mut self) -> &mut dyn Ahead {
+        &mut self.endings
+    }
+
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String> {
-        let positions = self.args.ending.positions(replay, reader.number())?;
-        let mut remarks = reader.ask(&positions, |tablebase| {
-            remarks(
-                &self.args.judge(tablebase),
-                &positions,
-                self.args.line_moves,
-            )
+        let mut remarks = self.endings.ask(replay, reader, |judge, ending| {
+            let judge = match self.args.dtm50 {
+                true => judge.counting_up_to(ON_THE_SPOT),
+                false => judge,
+            };
+            remarks(&judge, ending, self.args.line_moves)
         })?;
         replay.excuse_signal(&mut remarks);
-        self.verdicts
-            .extend(remarks.iter().filter_map(Remark::verdict));
+        for judged in remarks.iter().filter_map(|remark| remark.judged.as_ref()) {
+            self.verdicts.push(judged.verdict);
+            self.suspects += usize::from(judged.is_suspect);
+        }
         if let Some(severity) = self.args.only {
             for remark in &mut remarks {
                 if !remark
@@ -110,7 +118,7 @@ impl Writer for Annotator<'_> {
     }
 
     /// A refused game is written as it came.
-    fn refused(&self, game: &Game, number: u64, error: &str) -> String {
+    fn refused(&mut self, game: &Game, number: u64, error: &str) -> String {
         match self.args.json {
             false => game.text(),
             true if game.is_sequel() => String::new(),
@@ -127,10 +135,13 @@ impl Annotator<'_> {
                 .filter(|&&other| other == verdict)
                 .count()
         };
-        let open = match self.args.ending.prove {
-            Some(_) => format!("; {} stayed open", count(judged(Verdict::Open), "move")),
-            None => String::new(),
+        let mut open = match self.args.ending.may_prove() {
+            true => format!("; {} stayed open", count(judged(Verdict::Open), "move")),
+            false => String::new(),
         };
+        if self.suspects > 0 {
+            open += &format!(", of which the engine suspects {}", self.suspects);
+        }
         format!(
             "{} judged: {}, {}, {}, {} slower, {} faster{open}",
             count(self.verdicts.len() - judged(Verdict::Open), "move"),

@@ -3,20 +3,19 @@
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
-use std::time::Duration;
 
-use matebase::{Effort, Error, Material, Position, Tablebase};
-use matebase_coach::Judge;
+use matebase::{Material, Tablebase};
+use matebase_coach::Budget;
 use matebase_coach::input::{shown, to_bytes};
-use matebase_coach::pgn::{Game, Games, Letters, PgnError, Replay};
-use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
+use matebase_coach::pgn::{Game, Games, Letters, Replay};
+use matebase_coach::sizes::ON_THE_SPOT;
 use serde::Serialize;
 
 use crate::input::{Input, TextArgs, note_not_utf8, open};
 use crate::interrupt;
 use crate::oracle::Oracle;
 use crate::status::{Status, inert, note};
-use crate::tables::{Sources, parse_time};
+use crate::tables::Sources;
 use crate::words::count;
 
 #[derive(clap::Args)]
@@ -36,62 +35,24 @@ pub struct GameArgs {
     sources: Sources,
 }
 
-#[derive(clap::Args)]
-pub struct EndingArgs {
-    /// Judge from the first position with so few men; six need stored tables or Syzygy files, and seven the latter
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..=7))]
-    men: u8,
-    /// Also judge larger endings where that can be proved, in so much time for each position, such as 10s
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    pub prove: Option<Duration>,
-}
+/// The work that a command does under a budget, on all games at once, before it writes any.
+pub trait Ahead {
+    /// Meets a game that can be played through.
+    fn see(&mut self, replay: &Replay, number: u64);
 
-impl EndingArgs {
-    /// The judge of a game's ending. It never solves five men twice for the sake of a count.
-    pub fn judge(&self, tablebase: &Tablebase) -> Judge {
-        let judge = Judge::new(tablebase).counting_up_to(SMALL);
-        match self.prove {
-            Some(time) => judge
-                .proving(Effort::default().time(time))
-                .proving_beyond(self.men.into()),
-            None => judge,
-        }
-    }
-
-    /// The recorded positions that are judged, of the game with this number. A note says how many will be proved.
-    pub fn positions(&self, replay: &Replay, number: u64) -> Result<Vec<Position>, PgnError> {
-        let ending = replay.recorded_ending(self.men.into())?;
-        let Some(time) = self.prove else {
-            return Ok(ending);
-        };
-        let positions = replay.provable()?;
-        if positions.len() <= ending.len() {
-            return Ok(ending);
-        }
-        note(format_args!(
-            "game {number} has {} to prove, in up to {} each",
-            count(positions.len() - ending.len(), "position"),
-            humantime::format_duration(time)
-        ));
-        Ok(positions)
-    }
-
-    /// Whether the game has a move that is not judged, and that `--prove` would try.
-    pub fn leaves_out_provable(&self, replay: &Replay) -> bool {
-        let has_larger_move = |positions: Vec<Position>| {
-            positions.len() > 1 && positions[0].material().men() > self.men.into()
-        };
-        self.prove.is_none() && replay.provable().is_ok_and(has_larger_move)
-    }
+    /// Called once, after the last game.
+    fn work(&mut self, tablebase: &Tablebase);
 }
 
 /// What a command prints of each game.
 pub trait Writer {
+    fn ahead(&mut self) -> &mut dyn Ahead;
+
     /// What is printed of a game. An error refuses it.
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String>;
 
     /// What is printed of the refused game with this number. A game that is too large to hold comes in several parts.
-    fn refused(&self, _game: &Game, _number: u64, _error: &str) -> String {
+    fn refused(&mut self, _game: &Game, _number: u64, _error: &str) -> String {
         String::new()
     }
 }
@@ -101,25 +62,45 @@ pub struct Reader<'a> {
     oracle: Oracle,
     /// The endings that are known to be there, or to have been announced.
     met: HashSet<Material>,
+    /// Under a budget, the games that are read and not yet written.
+    held: Option<Vec<Numbered>>,
     games: u64,
+    /// The number of the game that is being written.
+    at_hand: u64,
     refused: u64,
     /// The games that were judged only up to a bad move.
     cut_short: u64,
 }
 
+struct Numbered {
+    game: Game,
+    number: u64,
+    /// What a message about it starts with.
+    place: String,
+}
+
 impl<'a> Reader<'a> {
-    pub fn new(args: &'a GameArgs) -> anyhow::Result<Reader<'a>> {
+    /// From the first game on, Ctrl-C stops the work, and what is known is still written.
+    pub fn new(args: &'a GameArgs, budget: Budget) -> anyhow::Result<Reader<'a>> {
+        interrupt::catch()?;
+        let oracle = Oracle::new(&args.sources, ON_THE_SPOT)?;
         Ok(Reader {
             args,
-            oracle: Oracle::new(&args.sources, ON_THE_SPOT)?.storing(!args.no_store),
+            oracle: oracle.storing(!args.no_store).within(budget),
             met: HashSet::new(),
+            held: budget.is_limited().then(Vec::new),
             games: 0,
+            at_hand: 0,
             refused: 0,
             cut_short: 0,
         })
     }
 
-    pub fn read_all(&mut self, writer: &mut impl Writer, status: &mut Status) -> io::Result<()> {
+    pub fn read_all(
+        &mut self,
+        writer: &mut impl Writer,
+        status: &mut Status,
+    ) -> anyhow::Result<()> {
         let files = &self.args.files;
         let from_input = files.is_empty().then(|| PathBuf::from("-"));
         for path in files.iter().chain(&from_input) {
@@ -135,6 +116,19 @@ impl<'a> Reader<'a> {
                 break;
             }
         }
+        if let Some(held) = self.held.take() {
+            let was_stopped = interrupt::is_stopped();
+            self.oracle.answer(|tablebase| {
+                writer.ahead().work(tablebase);
+                Ok(())
+            })?;
+            for game in held {
+                self.print(&game, writer, status)?;
+            }
+            if interrupt::is_stopped() && !was_stopped {
+                status.fail("stopped before the budget was spent");
+            }
+        }
         Ok(())
     }
 
@@ -144,23 +138,7 @@ impl<'a> Reader<'a> {
 
     /// The number of the game at hand, from 1.
     pub fn number(&self) -> u64 {
-        self.games
-    }
-
-    /// Asks about a game's last positions, unless there are none.
-    pub fn ask<T>(
-        &mut self,
-        ending: &[Position],
-        question: impl Fn(&Tablebase) -> Result<Vec<T>, Error>,
-    ) -> anyhow::Result<Vec<T>> {
-        if ending.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut materials = ending.iter().map(Position::material);
-        if let Some(material) = materials.find(|material| material.men() <= ON_THE_SPOT) {
-            self.announce(material);
-        }
-        self.oracle.answer(question)
+        self.at_hand
     }
 
     /// Sums up, and then stores the missing tables, unless Ctrl-C has stopped the work.
@@ -175,9 +153,12 @@ impl<'a> Reader<'a> {
             self.refused
         ));
         io::stdout().flush()?;
+        interrupt::set_stoppable(false);
         if !interrupt::is_stopped() {
             self.oracle.store_all();
         }
+        // The system frees gigabytes quicker than we could.
+        std::mem::forget(self.oracle);
         Ok(())
     }
 
@@ -190,21 +171,22 @@ impl<'a> Reader<'a> {
         let mut games = Games::new(source.reader, self.args.text.encoding);
         let earlier_games = self.games;
         for game in &mut games {
+            interrupt::set_stoppable(true);
             self.games += u64::from(!game.is_sequel());
-            let place = format!("{}game {}", source.prefix, self.games);
-            let text = self
-                .write(&game, &place, writer, status)
-                .unwrap_or_else(|error| {
-                    let error = format!("{error:#}");
-                    if !game.is_sequel() {
-                        self.refused += 1;
+            let game = Numbered {
+                game,
+                number: self.games,
+                place: format!("{}game {}", source.prefix, self.games),
+            };
+            match &mut self.held {
+                Some(held) => {
+                    if let Ok(replay) = game.game.replay(&self.args.letters) {
+                        writer.ahead().see(&replay, game.number);
                     }
-                    if !game.is_sequel() || game.end_of_input().is_some() {
-                        status.fail(format_args!("{place}: {error}"));
-                    }
-                    writer.refused(&game, self.games, &error)
-                });
-            print(&text)?;
+                    held.push(game);
+                }
+                None => self.print(&game, writer, status)?,
+            }
             if interrupt::is_stopped() {
                 break;
             }
@@ -217,6 +199,28 @@ impl<'a> Reader<'a> {
             status.fail(format_args!("{} holds no games", source.name));
         }
         Ok(())
+    }
+
+    fn print(
+        &mut self,
+        Numbered {
+            game,
+            number,
+            place,
+        }: &Numbered,
+        writer: &mut impl Writer,
+        status: &mut Status,
+    ) -> io::Result<()> {
+        self.at_hand = *number;
+        let text = self.write(game, place, writer, status);
+        print(&text.unwrap_or_else(|error| {
+            let error = format!("{error:#}");
+            self.refused += u64::from(!game.is_sequel());
+            if !game.is_sequel() || game.end_of_input().is_some() {
+                status.fail(format_args!("{place}: {error}"));
+            }
+            writer.refused(game, *number, &error)
+        }))
     }
 
     fn write(
@@ -241,7 +245,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Tables of five men take seconds each, and smaller ones no time worth a word.
-    fn announce(&mut self, material: Material) {
+    pub fn announce(&mut self, material: Material) {
         if material.men() == ON_THE_SPOT && self.met.insert(material) {
             let missing = self.oracle.missing(material);
             let names: Vec<String> = missing
@@ -253,7 +257,7 @@ impl<'a> Reader<'a> {
                 let tables = count(names.len(), "five-man table");
                 note(format_args!(
                     "game {} needs {tables}, of which its part is solved now: {}. `--men 4` does without",
-                    self.games,
+                    self.at_hand,
                     names.join(" ")
                 ));
             }
@@ -274,12 +278,12 @@ fn print(text: &str) -> io::Result<()> {
 /// An object as a line of JSON, after the game's number.
 pub fn json_line(game: u64, fields: &impl Serialize) -> String {
     #[derive(Serialize)]
-    struct Numbered<T> {
+    struct WithNumber<T> {
         game: u64,
         #[serde(flatten)]
         fields: T,
     }
-    let json = serde_json::to_string(&Numbered { game, fields }).expect("every key is a string");
+    let json = serde_json::to_string(&WithNumber { game, fields }).expect("every key is a string");
     inert(&shown(&json)) + "\n"
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::Duration;
 
 use matebase_coach::Budget;
 
@@ -28,6 +29,11 @@ pub fn stoppable<T>(work: impl FnOnce() -> T) -> T {
     done
 }
 
+/// All work from now on is as if it were [`stoppable`], or none is.
+pub fn set_stoppable(is_stoppable: bool) {
+    IS_WORKING.store(is_stoppable, SeqCst);
+}
+
 /// Whether Ctrl-C has stopped any work, after which no more is to be started.
 pub fn is_stopped() -> bool {
     IS_STOPPED.load(SeqCst)
@@ -41,7 +47,8 @@ pub fn flow() -> ControlFlow<()> {
     }
 }
 
-/// A budget with no deadline, which is spent once the work is stopped.
-pub fn budget() -> Budget {
-    Budget::default().stopped_by(is_stopped)
+/// A budget of this time from now, if any, which is also spent once the work is stopped.
+pub fn budget(time: Option<Duration>) -> Budget {
+    let stoppable = Budget::default().stopped_by(is_stopped);
+    time.into_iter().fold(stoppable, Budget::part)
 }

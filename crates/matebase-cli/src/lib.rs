@@ -7,10 +7,12 @@ mod annotate;
 mod arenas;
 mod commands;
 mod contest;
+mod endings;
 mod games;
 mod input;
 mod interrupt;
 mod oracle;
+mod players;
 mod positions;
 mod progress;
 mod report;
@@ -67,6 +69,7 @@ enum Command {
     Study(study::Args),
     Annotate(annotate::Args),
     Puzzles(puzzles::Args),
+    Report(commands::report::Args),
     Uci(uci::Args),
     Serve(server::Args),
     Bench(bench::Args),
@@ -86,6 +89,7 @@ pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     | Command::Study(_)
     | Command::Annotate(_)
     | Command::Puzzles(_)
+    | Command::Report(_)
     | Command::Uci(_)
     | Command::Serve(_) = command
     {
@@ -105,6 +109,7 @@ pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
         Command::Study(args) => study::run(&args, &mut status),
         Command::Annotate(args) => annotate::run(&args, &mut status),
         Command::Puzzles(args) => puzzles::run(&args, &mut status),
+        Command::Report(args) => commands::report::run(&args, &mut status),
         Command::Uci(args) => uci::run(&args),
         Command::Serve(args) => server::run(&args),
         Command::Bench(args) => bench::run(&args),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use matebase::{Error, Material, Tablebase};
+use matebase_coach::Budget;
 use matebase_coach::sizes::ON_THE_SPOT;
 
 use crate::progress::Bar;
@@ -36,6 +37,17 @@ impl Oracle {
         Oracle {
             is_storing: self.is_storing && is_wanted,
             ..self
+        }
+    }
+
+    /// With a deadline, its work ends there, and has no bar of its own. Nothing is stored, as that would take time too.
+    pub fn within(self, budget: Budget) -> Oracle {
+        if !budget.is_limited() {
+            return self;
+        }
+        Oracle {
+            tablebase: self.tablebase.watched(move |_| budget.flow()),
+            ..self.storing(false)
         }
     }
 

@@ -1,16 +1,22 @@
-//! A progress bar for work that turns out to take over a second.
+//! Progress bars: for work that turns out to take over a second, and for a budget.
 
+use std::cell::Cell;
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, ProgressStyle};
 use matebase::{Options, Progress};
+use matebase_coach::Budget;
 use parking_lot::Mutex;
 
 use crate::interrupt;
+use crate::status::note;
 
 const SHOW_AFTER: Duration = Duration::from_secs(1);
 const STEPS: u64 = 10_000;
+/// Where no bar can be drawn, a budget gets up to so many notes.
+const NOTES: u64 = 10;
 
 /// The bar of the job that is running, if any. indicatif draws only on a terminal.
 #[derive(Clone, Default)]
@@ -57,4 +63,51 @@ fn start() -> ProgressBar {
         }
     });
     bar
+}
+
+/// How far a budget is spent, and what that has brought: as a bar on a terminal, and else as a note for each tenth.
+pub struct BudgetProgress {
+    budget: Budget,
+    whole: Duration,
+    bar: Option<ProgressBar>,
+    notes: Cell<u64>,
+}
+
+impl BudgetProgress {
+    pub fn new(budget: Budget) -> BudgetProgress {
+        let whole = budget.left();
+        let bar = io::stderr().is_terminal().then(|| {
+            let spent = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+                let left = whole.saturating_sub(state.elapsed());
+                let _ = write!(out, "{} left", in_seconds(left));
+            };
+            let style = ProgressStyle::with_template("{wide_bar} {left}; {msg}");
+            let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+            let bar = ProgressBar::new(STEPS).with_style(style.with_key("left", spent));
+            bar.enable_steady_tick(SHOW_AFTER);
+            bar.with_finish(ProgressFinish::AndClear)
+        });
+        BudgetProgress {
+            budget,
+            whole,
+            bar,
+            notes: Cell::new(0),
+        }
+    }
+
+    pub fn show(&self, gains: impl FnOnce() -> String) {
+        let left = self.budget.left();
+        let steps = ((1.0 - left.div_duration_f64(self.whole)) * STEPS as f64) as u64;
+        let notes = steps * NOTES / STEPS;
+        if let Some(bar) = &self.bar {
+            bar.set_position(steps);
+            bar.set_message(gains());
+        } else if self.notes.replace(notes) < notes && !left.is_zero() {
+            note(format_args!("{} left; {}", in_seconds(left), gains()));
+        }
+    }
+}
+
+fn in_seconds(time: Duration) -> humantime::FormattedDuration {
+    humantime::format_duration(Duration::from_secs(time.as_secs_f64().ceil() as u64))
 }

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use matebase::{Color, Move, Position};
+use matebase::{Move, Position};
+use matebase_coach::diagram::in_letters;
 use matebase_coach::words::numbered;
 use matebase_coach::{JudgedMove, Judgement};
 use serde::Serialize;
@@ -101,17 +102,5 @@ fn write_move(
 }
 
 pub fn write_diagram(out: &mut impl Write, position: &Position) -> io::Result<()> {
-    let mut squares = ['.'; 64];
-    for man in position.men() {
-        let letter = man.role().letter();
-        squares[usize::from(man.square().index())] = match man.color() {
-            Color::White => letter,
-            Color::Black => letter.to_ascii_lowercase(),
-        };
-    }
-    for (rank, squares) in squares.chunks(8).enumerate().rev() {
-        let letters: String = squares.iter().flat_map(|&square| [' ', square]).collect();
-        writeln!(out, "{} {letters}", rank + 1)?;
-    }
-    writeln!(out, "   a b c d e f g h")
+    out.write_all(in_letters(position).as_bytes())
 }

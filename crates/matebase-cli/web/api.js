@@ -42,9 +42,10 @@ export { Refusal } from "./refusal.js";
 /**
  * @typedef {{name: string, title: string, fen: string, goal: string, idea: string}} Lesson
  * @typedef {{title: string, lessons: Lesson[]}} Chapter
- * @typedef {{game: number, title: string, material: string, fields: Record<string, string>}} Ending Of one game.
+ * @typedef {{game: number, title: string, material: string, provable: boolean, fields: Record<string, string>}} Ending
+ *   Of one game.
  * @typedef {{games: number, endings: Ending[], notes: string[]}} Games
- * @typedef {{fen: string, material: string, goal: string, played: string | null}} Exercise
+ * @typedef {{fen: string, material: string, goal: string, played: string | null, refutation?: string}} Exercise
  */
 /**
  * @typedef {object} Effort What a request may wait for.
@@ -116,9 +117,14 @@ export const textbook = async () => (chapters ??= await ask("textbook", {}));
  */
 export const games = (pgn, options, signal) => send("games", { method: "POST", query: options, body: pgn, signal });
 
-/** @type {(ending: Ending, signal: AbortSignal) => Promise<{exercises: Exercise[], unsettled: number}>} */
-export const exercises = ({ fields }, signal) =>
-  send("exercises", { method: "POST", query: { solve: "5" }, body: fields, signal });
+/**
+ * Its proofs take up to so many milliseconds.
+ * @type {(ending: Ending, time: number, signal: AbortSignal) => Promise<{exercises: Exercise[], unsettled: number}>}
+ */
+export function exercises({ fields }, time, signal) {
+  const body = { ...fields, milliseconds: String(Math.floor(time)) };
+  return send("exercises", { method: "POST", query: { solve: "5" }, body, signal });
+}
 
 /**
  * A FEN. The goal is "win", "hold", or the side to move; the depth is moves for "win", and else plies.

@@ -100,9 +100,10 @@ function courseOf(order, title, lessons, setId) {
   const place = set?.drills.findIndex(({ fen }) => fen === order.fen) ?? -1;
   const here = set?.drills[place];
   if (set && here) {
+    const refutation = here.refutation ? ` It is refuted by ${here.refutation}.` : "";
     return {
       title: `Drill ${place + 1} of ${set.drills.length}: ${here.title}`,
-      about: here.played ? `In the game, ${here.played} went wrong.` : "",
+      about: here.played ? `In the game, ${here.played} went wrong.${refutation}` : "",
       next: () => onTo(set.drills[place + 1], (drill) => setQuery(set, drill)),
     };
   }

@@ -59,21 +59,25 @@ const shortened = (notes) =>
  * Judges the games one by one. The set is stored as it grows, so a stop or a reload loses nothing that was found.
  * @param {string} name
  * @param {api.Games} read
+ * @param {number} budget The milliseconds for all proofs. Each game gets an equal part of what the earlier ones left.
  * @param {(ending: api.Ending, done: number) => void} onGame
  * @param {AbortSignal} signal
  * @returns {Promise<void>}
  */
-export async function makeSet(name, { games, endings, notes }, onGame, signal) {
+export async function makeSet(name, { games, endings, notes }, budget, onGame, signal) {
   const id = `${Date.now()}-${randomSeed()}`;
   /** @type {DrillSet} */
   const set = { id, name, drills: [], notes: [...notes], games, unjudged: endings.length };
   const keep = () => setList.replace(id, structuredClone({ ...set, notes: shortened(set.notes) }));
   const known = new Set();
+  let waiting = endings.filter(({ provable }) => provable).length;
   keep();
   for (const [done, ending] of endings.entries()) {
     onGame(ending, done);
+    const share = ending.provable ? budget / waiting-- : 0;
+    const start = performance.now();
     try {
-      const { exercises, unsettled } = await api.exercises(ending, signal);
+      const { exercises, unsettled } = await api.exercises(ending, share, signal);
       if (unsettled > 0) set.unsettled = (set.unsettled ?? 0) + unsettled;
       for (const exercise of exercises) {
         if (!known.has(exercise.fen)) set.drills.push({ ...exercise, title: ending.title });
@@ -83,6 +87,7 @@ export async function makeSet(name, { games, endings, notes }, onGame, signal) {
       if (!(error instanceof api.Refusal)) throw error;
       set.notes.push(`game ${ending.game}: ${messageOf(error)}`);
     }
+    budget -= Math.min(share, performance.now() - start);
     set.unjudged -= 1;
     keep();
   }

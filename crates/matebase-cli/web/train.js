@@ -171,7 +171,7 @@ async function readPgn(name, pgn) {
       text.textContent = `Judging game ${game} of ${read.games}: ${material}…`;
       bar.value = done / read.endings.length;
     };
-    await makeSet(name, read, onGame, work.signal);
+    await makeSet(name, read, 1000 * Number(control("budget").value), onGame, work.signal);
   } catch (error) {
     if (!work.signal.aborted) throw error;
   } finally {

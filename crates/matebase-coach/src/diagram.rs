@@ -1,4 +1,4 @@
-//! A position as SVG, with White at the bottom as in books.
+//! A position as SVG or in letters, with White at the bottom as in books.
 
 use matebase::{Color, Man, Position, Square};
 
@@ -59,4 +59,21 @@ fn class(color: Color) -> &'static str {
         Color::White => "white",
         Color::Black => "black",
     }
+}
+
+/// Nine lines of text: the ranks, with White's men in capitals, and the names of the files.
+pub fn in_letters(position: &Position) -> String {
+    let mut squares = ['.'; 64];
+    for man in position.men() {
+        let letter = man.role().letter();
+        squares[usize::from(man.square().index())] = match man.color() {
+            Color::White => letter,
+            Color::Black => letter.to_ascii_lowercase(),
+        };
+    }
+    let ranks = squares.chunks(8).enumerate().rev().map(|(rank, squares)| {
+        let letters: String = squares.iter().flat_map(|&square| [' ', square]).collect();
+        format!("{} {letters}\n", rank + 1)
+    });
+    String::from_iter(ranks) + "   a b c d e f g h\n"
 }

@@ -2,11 +2,15 @@
 
 use matebase::{Bounds, Category, Color, Error, Move, Outcome, Position, Source};
 
+use crate::hunt::GameProofs;
 use crate::proof::{sentence, verdict};
 use crate::words::{count, either, mates_in};
-use crate::{Game, Judge, JudgedMove, Judgement, Mate, ValueJson, Verdict, Worth};
+use crate::{
+    Game, Judge, JudgedMove, Judgement, Mate, Opinion, OpinionJson, ValueJson, Verdict, Worth,
+};
 
 const DRAWN: &str = "[%eval 0.00]";
+const SUSPECTED: &str = "The engine suspects a mistake, but none is proved.";
 
 /// What there is to say of one position of the ending.
 pub struct Remark {
@@ -34,9 +38,13 @@ pub struct Judged {
     pub keeping: Vec<String>,
     /// Beyond our tables: the mover's bounds before the move, and after it.
     pub bounds: Option<[Bounds; 2]>,
+    /// The move is open, and in the engine's opinion it changes the result.
+    pub is_suspect: bool,
+    /// Of a move that is open: the engine's opinion of the position after it, for the mover.
+    pub opinion: Option<OpinionJson>,
 }
 
-/// One remark for each of a game's last positions, which are given in the order of play.
+/// One remark for each of a game's last positions. Those after a move of a side that does not count are empty.
 ///
 /// A mistake gets the [right line](Judgement::right_line), of at most `line_moves` moves.
 ///
@@ -45,15 +53,16 @@ pub struct Judged {
 /// As for [`Judge::judge`], but a position that the prover refuses is only left open.
 pub fn remarks(
     judge: &Judge,
-    positions: &[Position],
+    proofs: &mut GameProofs,
     line_moves: Option<usize>,
 ) -> Result<Vec<Remark>, Error> {
-    let recall = judge.prove_backwards(positions)?;
+    proofs.prove_backwards(judge)?;
+    let positions = proofs.positions();
     let mut remarks = Vec::new();
     let mut before: Option<Judgement> = None;
     for (ply, (game, threefold)) in Game::as_played(positions).enumerate() {
         let next = positions.get(ply + 1);
-        let judgement = recall.judge_played(&game, next)?;
+        let judgement = proofs.judge(judge, ply, &game)?;
         let mut remark = Remark {
             value: None,
             judged: None,
@@ -64,13 +73,28 @@ pub fn remarks(
             sentences: Vec::new(),
             line: Vec::new(),
         };
+        let counts = ply == 0 || proofs.sides().contains(&!game.now().turn());
         match &before {
-            Some(before) => remark.judge(before, game.now(), line_moves)?,
-            None if ply > 0 => remark.leave_open(),
-            None => {}
+            _ if ply == 0 || !counts => {}
+            Some(before) => {
+                let lesson = (proofs.lesson(ply - 1)).filter(|_| !before.game().has_repeated());
+                let line = || match lesson {
+                    Some(lesson) => Ok(lesson.line.clone()),
+                    None => before.right_line(line_moves),
+                };
+                remark.judge(before, game.now(), line)?
+            }
+            None => remark.leave_open(),
+        }
+        if remark.verdict() == Some(Verdict::Open) {
+            let is_suspect = proofs.is_suspect(ply - 1);
+            remark.add_opinion(is_suspect, proofs.opinion(ply), game.now().turn());
         }
         if let Some(judgement) = &judgement {
             remark.describe(judgement, positions.len() == 1, next.is_none());
+        }
+        if !counts {
+            remark.clear();
         }
         remarks.push(remark);
         before = judgement;
@@ -96,7 +120,7 @@ impl Remark {
         &mut self,
         before: &Judgement,
         after: &Position,
-        line_moves: Option<usize>,
+        right_line: impl FnOnce() -> Result<Vec<Move>, Error>,
     ) -> Result<(), Error> {
         let Some(played) = before.move_to(after) else {
             return Ok(());
@@ -114,18 +138,20 @@ impl Remark {
                 self.sentences
                     .push("That is not proved under the fifty-move rule.".into());
             }
-            self.line = before.right_line(line_moves)?;
+            self.line = right_line()?;
         }
         self.judged = Some(Judged {
             verdict: played.verdict,
             best: before.best().into_iter().map(String::from).collect(),
             keeping: before.keeping().into_iter().map(String::from).collect(),
             bounds: (!before.is_exact()).then(|| [before.worth().bounds(), played.worth.bounds()]),
+            is_suspect: false,
+            opinion: None,
         });
         Ok(())
     }
 
-    /// For a move from a position that the prover refuses.
+    /// For a move from a position that was never tried.
     fn leave_open(&mut self) {
         self.sentences.push("Not settled.".into());
         self.judged = Some(Judged {
@@ -133,7 +159,20 @@ impl Remark {
             best: Vec::new(),
             keeping: Vec::new(),
             bounds: Some([Bounds::default(); 2]),
+            is_suspect: false,
+            opinion: None,
         });
+    }
+
+    /// For a move that is open, with the opinion of the position after it, in which `turn` is to move.
+    fn add_opinion(&mut self, is_suspect: bool, opinion: Option<&Opinion>, turn: Color) {
+        self.sentences.extend(is_suspect.then(|| SUSPECTED.into()));
+        self.sentences
+            .extend(opinion.map(|opinion| opinion.in_words(turn)));
+        if let Some(judged) = &mut self.judged {
+            judged.is_suspect = is_suspect;
+            judged.opinion = opinion.map(Opinion::to_json_for_mover);
+        }
     }
 
     /// Adds what there is to say of the position itself. A game of one position is a diagram.

@@ -77,3 +77,11 @@ pub fn printable(text: &str) -> String {
     }
     printable
 }
+
+/// For serde: a value as it is displayed.
+pub(crate) fn as_text<S: serde::Serializer>(
+    value: &impl std::fmt::Display,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
+}

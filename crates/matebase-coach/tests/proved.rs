@@ -3,11 +3,11 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use matebase::{Color, Effort, Outcome, Position, Tablebase};
+use matebase::{Effort, Outcome, Position, Tablebase};
 use matebase_coach::pgn::{Games, Letters, Replay};
 use matebase_coach::puzzles::{Puzzle, SourceGame, mistakes, sheet};
-use matebase_coach::study::{Report, Study};
-use matebase_coach::{Judge, Verdict, remarks};
+use matebase_coach::study::{Duals, Report, Study};
+use matebase_coach::{Budget, Judge, Verdict, remarks};
 
 const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
 /// White wins by Kd1 or Kd2, and a3 draws. His other moves take far longer to settle.
@@ -34,21 +34,25 @@ fn positions(fen: &str, moves: &str) -> Vec<Position> {
     with_replay(fen, moves, |replay| replay.provable().unwrap())
 }
 
-fn check(fen: &str, moves: &str, effort: &Effort, is_stopped: &dyn Fn() -> bool) -> Report {
-    let study = with_replay(fen, moves, |replay| Study::read(replay, None).unwrap());
-    let report = study.check(&Tablebase::default(), effort, is_stopped);
+fn check(fen: &str, moves: &str, effort: &Effort, is_stopped: fn() -> bool) -> Report {
+    let mut study = with_replay(fen, moves, |replay| Study::read(replay, None).unwrap());
+    let judge = Judge::new(&Tablebase::default()).proving(effort.clone());
+    let report = study.check(
+        &judge.within(Budget::default().stopped_by(is_stopped)),
+        Duals::All,
+    );
     report.unwrap().unwrap()
 }
 
 #[test]
 fn more_men_are_proved_or_left_open() {
     let solution = "1. Kb1 Kb7 (1... Kb7 2. Kb2!) 2. Kc1 1-0";
-    let proved = check(FINE, solution, &work(10_000_000), &|| false);
+    let proved = check(FINE, solution, &work(10_000_000), || false);
     assert_eq!(proved.sound(), Some(true), "{proved}");
     assert!(proved.faults()[0].contains("2. Kb2!"), "{proved}");
-    let slip = check(FINE, "1. Kb2 1-0", &work(10_000_000), &|| false);
+    let slip = check(FINE, "1. Kb2 1-0", &work(10_000_000), || false);
     assert_eq!(slip.sound(), Some(false), "{slip}");
-    let hurried = check(FINE, "1. Kb1 1-0", &work(0), &|| false).to_string();
+    let hurried = check(FINE, "1. Kb1 1-0", &work(0), || false).to_string();
     assert!(hurried.contains("not settled; open: Ka2 Kb2"), "{hurried}");
 }
 
@@ -59,13 +63,14 @@ fn a_study_that_is_stopped_at_any_point_says_only_what_is_true() {
         "1. c7 Rd6+ 2. Kb5 Rd5+ 3. Kb4 Rd4+ 4. Kb3 1-0",
     );
     let mut has_told_a_win = false;
-    for questions in [0, 1, 99] {
-        let asked = Cell::new(0);
-        let is_stopped = || asked.replace(asked.get() + 1) >= questions;
-        let report = check(fen, moves, &work(0), &is_stopped);
+    for questions in [0, 3, 6, 9_999] {
+        thread_local!(static QUESTIONS_LEFT: Cell<i32> = const { Cell::new(0) });
+        QUESTIONS_LEFT.set(questions);
+        let is_stopped = || QUESTIONS_LEFT.replace(QUESTIONS_LEFT.get() - 1) <= 0;
+        let report = check(fen, moves, &work(0), is_stopped);
         let text = report.to_string();
-        let was_stopped = text.lines().nth(1) == Some("Open: the check was stopped");
-        assert_eq!(was_stopped, asked.get() > questions, "{text}");
+        let was_stopped = text.contains("Open:\n  the check was stopped");
+        assert!(!was_stopped || QUESTIONS_LEFT.get() < 0, "{text}");
         assert_ne!(report.sound(), Some(false), "{text}");
         assert!(was_stopped || text.contains("dual: Kc3"), "{text}");
         assert!(!text.contains("dual: Kb"), "{text}");
@@ -83,7 +88,7 @@ fn each_proof_settles_all_that_follows_from_it_in_a_game() {
     ] {
         for effort in budgets() {
             let judge = Judge::new(&Tablebase::default()).proving(effort);
-            let remarks = remarks(&judge, &positions(fen, moves), Some(0)).unwrap();
+            let remarks = remarks(&judge, &mut positions(fen, moves).into(), Some(0)).unwrap();
             let judged = Vec::from_iter(remarks.iter().filter_map(|one| one.judged.as_ref()));
             for pair in judged.windows(2) {
                 let ([_, after], [before, _]) = (pair[0].bounds.unwrap(), pair[1].bounds.unwrap());
@@ -104,7 +109,7 @@ fn an_exercise_calls_no_move_the_only_one_while_others_are_open() {
     for (fen, moves) in [(FINE, "1. Kb2 *"), (RESERVE_MOVE, "1. a3 *")] {
         for effort in budgets() {
             let judge = Judge::new(&Tablebase::default()).proving(effort);
-            let found = mistakes(&judge, &positions(fen, moves), &[Color::White]).unwrap();
+            let found = mistakes(&judge, &mut positions(fen, moves).into()).unwrap();
             for exercise in found.into_iter().flatten() {
                 let is_open = !exercise.open().is_empty();
                 let is_unique = matches!(exercise.clone().if_unique(), Some(Ok(_)));

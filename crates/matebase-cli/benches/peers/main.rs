@@ -3,6 +3,7 @@
 mod composer;
 mod export;
 mod fifty;
+mod lessons;
 mod maps;
 mod probes;
 mod process;
@@ -51,6 +52,8 @@ enum Suite {
     FiveMen,
     Fifty,
     Proofs,
+    Blunders,
+    Report,
     Study,
     Find,
     Maps,
@@ -83,6 +86,12 @@ struct Args {
     /// A file of real games, in PGN
     #[arg(long)]
     games: Option<PathBuf>,
+    /// The UCI engine that suggests
+    #[arg(long, default_value = "stockfish")]
+    engine: String,
+    /// The time for each search for blunders
+    #[arg(long, default_value = "8m", value_parser = humantime::parse_duration)]
+    budget: std::time::Duration,
     /// A Python that has our wheel and python-chess
     #[arg(long)]
     python: Option<PathBuf>,
@@ -119,6 +128,10 @@ fn main() -> Result<()> {
             Suite::FiveMen => release::five_men(args.release()?),
             Suite::Fifty => fifty::beside_bench(args.tables()?),
             Suite::Proofs => proofs::real_endings(),
+            Suite::Blunders => {
+                lessons::blunders(args.tables()?, args.games()?, &args.engine, args.budget)
+            }
+            Suite::Report => lessons::report(args.tables()?, args.games()?),
             Suite::Study => composer::study(args.tables()?),
             Suite::Find => composer::find(args.tables()?),
             Suite::Maps => maps::all(args.release()?),

@@ -11,6 +11,7 @@ pub mod probe;
 pub mod prove;
 mod prove_moves;
 pub mod puzzles;
+pub mod report;
 mod slurm;
 pub mod stats;
 pub mod study;

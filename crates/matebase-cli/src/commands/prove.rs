@@ -85,7 +85,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let mut session = Session {
         args,
         tablebase: Tablebase::new(options.on_progress(|_| interrupt::flow())),
-        advisor: args.engine.start(interrupt::budget())?,
+        advisor: args.engine.start(interrupt::budget(None))?,
     };
     let answered = args.positions.answer_all(status, &mut session);
     // The system frees gigabytes quicker than we could.
@@ -137,7 +137,7 @@ impl Session<'_> {
 
     fn answer_named(&self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
         let args = self.args;
-        let mut judge = self.judge(&asked.game).within(interrupt::budget());
+        let mut judge = self.judge(&asked.game).within(interrupt::budget(None));
         if args.check {
             judge = judge.proving(Effort::default().check());
         }

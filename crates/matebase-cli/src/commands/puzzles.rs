@@ -1,32 +1,28 @@
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::io::{self, Write};
 
-use matebase::{Color, PositionKey};
-use matebase_coach::input::quote;
-use matebase_coach::pgn::{Game, Replay};
-use matebase_coach::puzzles::{Player, Puzzle, SourceGame, mistakes, sheet};
+use matebase::PositionKey;
+use matebase_coach::hunt::Aim;
+use matebase_coach::pgn::Replay;
+use matebase_coach::puzzles::{Puzzle, SourceGame, mistakes, sheet};
 
 use crate::PIECES;
-use crate::games::{EndingArgs, GameArgs, Reader, Writer};
+use crate::endings::{EndingArgs, Endings, Scope};
+use crate::games::{Ahead, GameArgs, Reader, Writer};
 use crate::status::{Status, note};
 use crate::words::count;
 
 /// A long mate would fill the page of answers.
 const MOVES_ON_A_SHEET: usize = 6;
 const CHAPTERS_OF_A_STUDY: usize = 64;
-/// A message lists so many names.
-const MOST_NAMES: usize = 6;
 
 /// Turn the endgame mistakes in some games into exercises
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   matebase puzzles games.pgn > exercises.pgn
-  matebase puzzles --prove 10s games.pgn > exercises.pgn
+  matebase puzzles --budget 5m --engine stockfish games.pgn > exercises.pgn
   matebase puzzles --player smith --unique --format html games.pgn > sheet.html")]
 pub struct Args {
-    /// Only the mistakes of this player: the name, or some of its words
-    #[arg(long, value_name = "NAME")]
-    player: Option<Player>,
     /// Only exercises with one right move, and each position once
     #[arg(long)]
     unique: bool,
@@ -55,6 +51,7 @@ enum Format {
 
 struct Collector<'a> {
     args: &'a Args,
+    endings: Endings<'a>,
     /// The exercises so far.
     total: usize,
     /// The games that have moves beyond the tables which `--prove` would try.
@@ -63,22 +60,29 @@ struct Collector<'a> {
     keys: HashSet<PositionKey>,
     /// The puzzles that wait for the sheet.
     puzzles: Vec<Puzzle>,
-    /// With `--player`, the names that it fits and those that it does not.
-    fitting: BTreeSet<String>,
-    others: BTreeSet<String>,
+}
+
+impl Args {
+    fn line_moves(&self) -> Option<usize> {
+        let on_sheet = (self.format == Format::Html).then_some(MOVES_ON_A_SHEET);
+        self.line_moves.map(usize::from).or(on_sheet)
+    }
 }
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
-    let mut reader = Reader::new(&args.games)?;
+    let aim = Aim {
+        line_moves: args.line_moves(),
+        is_exercise: true,
+    };
     let mut collector = Collector {
         args,
+        endings: Endings::new(&args.ending, Scope::Played, aim)?,
         total: 0,
         unproved: 0,
         keys: HashSet::new(),
         puzzles: Vec::new(),
-        fitting: BTreeSet::new(),
-        others: BTreeSet::new(),
     };
+    let mut reader = Reader::new(&args.games, collector.endings.budget)?;
     reader.read_all(&mut collector, status)?;
     let total = collector.total;
     match args.format {
@@ -93,32 +97,29 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     }
     if collector.unproved > 0 {
         note(format_args!(
-            "{} had moves beyond the tables, in which `--prove TIME` may find more exercises",
+            "{} had moves beyond the tables, in which `--budget TIME` or `--prove TIME` may find more exercises",
             count(collector.unproved, "game")
         ));
     }
-    if args.player.is_some() {
-        collector.tell_of_players(status);
-    }
+    collector.endings.finish(status);
     Ok(reader.finish(&count(total, "exercise"))?)
 }
 
 impl Writer for Collector<'_> {
+    fn ahead(&mut self) -> &mut dyn Ahead {
+        &mut self.endings
+    }
+
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String> {
-        let sides = self.sides(replay.game());
-        if sides.is_empty() {
+        if self.endings.players.sides(replay.game()).is_empty() {
             return Ok(String::new());
         }
-        let on_sheet = (self.args.format == Format::Html).then_some(MOVES_ON_A_SHEET);
-        let line_moves = self.args.line_moves.map(usize::from).or(on_sheet);
-        self.unproved += u64::from(self.args.ending.leaves_out_provable(replay));
-        let game = reader.number();
-        let ending = replay.surely_played(self.args.ending.positions(replay, game)?)?;
-        let source = SourceGame::new(replay);
-        let unique = self.args.unique;
-        let puzzles = reader.ask(&ending, |tablebase| {
+        self.unproved += u64::from(self.endings.leaves_out_provable(replay));
+        let (game, source) = (reader.number(), SourceGame::new(replay));
+        let (unique, line_moves) = (self.args.unique, self.args.line_moves());
+        let puzzles = self.endings.ask(replay, reader, |judge, ending| {
             let mut puzzles = Vec::new();
-            for found in mistakes(&self.args.ending.judge(tablebase), &ending, &sides)? {
+            for found in mistakes(&judge, ending)? {
                 let found = match found {
                     Ok(exercise) if unique => exercise.if_unique(),
                     found => Some(found),
@@ -143,47 +144,4 @@ impl Writer for Collector<'_> {
         }
         Ok(text)
     }
-}
-
-impl Collector<'_> {
-    fn sides(&mut self, game: &Game) -> Vec<Color> {
-        let both = [Color::White, Color::Black];
-        let Some(player) = &self.args.player else {
-            return both.into();
-        };
-        let sides = player.sides(game);
-        for side in both {
-            let name = game.tag_text(&side.to_string());
-            if sides.contains(&side) {
-                self.fitting.extend(name);
-            } else {
-                self.others.extend(name);
-            }
-        }
-        sides
-    }
-
-    fn tell_of_players(&self, status: &mut Status) {
-        match (self.fitting.len(), self.others.len()) {
-            (0, 0) => status.fail("--player fits nobody, as no game names its players"),
-            (0, _) => status.fail(format_args!(
-                "--player fits nobody; the players are {}",
-                list(&self.others)
-            )),
-            (1, _) => {}
-            _ => note(format_args!("--player fits {}", list(&self.fitting))),
-        }
-    }
-}
-
-fn list(names: &BTreeSet<String>) -> String {
-    let mut shown: Vec<String> = names
-        .iter()
-        .take(MOST_NAMES)
-        .map(|name| quote(name))
-        .collect();
-    if names.len() > MOST_NAMES {
-        shown.push(format!("and {} more", names.len() - MOST_NAMES));
-    }
-    shown.join(", ")
 }

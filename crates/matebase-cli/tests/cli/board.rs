@@ -69,7 +69,7 @@ impl Board {
         let fields = &self.post("games", pgn)["endings"][0]["fields"];
         let text = |name: &str| fields[name].as_str().unwrap();
         let (positions, sides, set_up) = (text("positions"), text("sides"), &fields["set_up"]);
-        format!("positions={positions}&sides={sides}&set_up={set_up}")
+        format!("positions={positions}&sides={sides}&set_up={set_up}&milliseconds=240000")
     }
 }
 
@@ -192,9 +192,11 @@ fn a_set_takes_proved_mistakes_and_exercises() {
         json!({"exercises": [exercise], "unsettled": 0})
     };
     assert_eq!(exercises("w", ""), drill(None));
-    // Proved beforehand, the game needs none of the set's short time.
-    board.prove(&format!("{SIX_MEN}+w&moves=d3d2"));
-    assert_eq!(exercises("w", "1. Kd2"), drill(Some("1. Kd2")));
+    let mut mistake = exercises("w", "1. Kd2");
+    let fields = mistake["exercises"][0].as_object_mut().unwrap();
+    let refutation = fields.remove("refutation").unwrap().to_string();
+    assert!(refutation.starts_with("\"1... K"), "{refutation}");
+    assert_eq!(mistake, drill(Some("1. Kd2")));
 
     let pgn = "1. e4 e5 *";
     assert!(

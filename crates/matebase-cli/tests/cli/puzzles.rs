@@ -44,7 +44,7 @@ fn each_move_that_changes_the_result_is_an_exercise() {
     for said in [
         "{ Black to play and draw. En passant is possible on b3. } 40... axb3 {",
         "{ White to play and win. The fifty-move rule counts: 98 half-moves gone. } 90. g3 { This wins. White mates in 3. } (90. g4 { This wins too. })",
-        "{ Played in the game. This lets the win go. Too soon. })",
+        "{ Played in the game. This lets the win go. Too soon. } ",
     ] {
         assert!(words(&ran).contains(said), "{said} in {}", ran.out);
     }

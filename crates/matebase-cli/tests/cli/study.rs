@@ -360,7 +360,7 @@ fn escape_codes_stay_text() {
     );
     let is_text = |c: char| c == '\n' || !c.is_control();
     assert!(
-        ran.out.contains("Fault") && ran.out.chars().all(is_text),
+        ran.out.contains("this is no move") && ran.out.chars().all(is_text),
         "{ran:?}"
     );
 }
@@ -411,15 +411,67 @@ fn a_line_that_breaks_off_at_a_bad_move_is_never_sound() {
 }
 
 #[test]
-fn with_too_many_pieces_the_cause_comes_first_and_no_move_is_listed() {
+fn with_too_many_men_the_cause_is_named_and_no_move_is_listed() {
     let game = "1. e4 e5 (1... c5 2. Nf3!) 1-0";
     let report = &study(game).json()[0];
     assert!(report["sound"].is_null());
-    assert!(report["open"][0].to_string().contains("too many pieces"));
+    assert!(report["open"][0].to_string().contains("too many men"));
     let text = run(&["study"], game).out;
-    let lines = Vec::from_iter(text.lines());
-    assert!(lines[2].starts_with("Open: too many pieces: 14"), "{text}");
-    assert!(lines[3].ends_with("not settled; other moves not checked"));
+    assert!(
+        text.contains("Open:\n  positions with too many men"),
+        "{text}"
+    );
+    assert!(text.contains("not settled; other moves not checked\n"));
+}
+
+#[test]
+fn the_text_leaves_out_the_duals_of_an_elementary_final_mate_unless_asked() {
+    let game = pgn(
+        "8/8/8/8/8/8/4P3/k3K3 w",
+        "1. e4 Ka2 2. e5 Ka3 3. e6 Ka4 4. e7 Ka5 5. e8=Q Ka6 6. Qe6+ Kb7 7. Qd7+ 1-0",
+    );
+    let text =
+        |game: &str, more: &[&str]| run(&[&["study", "--no-store"], more].concat(), game).out;
+    let (brief, full) = (text(&game, &[]), text(&game, &["--all-duals"]));
+    assert!(
+        brief.contains("  6. Qe6+      from here the mate is elementary"),
+        "{brief}"
+    );
+    assert!(
+        brief.contains("  5. e8=Q      dual: ") && !brief.contains("7. Qd7+"),
+        "{brief}"
+    );
+    assert!(
+        full.contains("  7. Qd7+      dual: ") && !full.contains("elementary"),
+        "{full}"
+    );
+    let last = &study(&game).json()[0]["moves"][6];
+    assert!(last["final_mate"] == true && last["duals"][0].is_string());
+    let slip = text(&game.replace("Qd7+", "Qc8+"), &[]);
+    assert!(
+        slip.contains("7. Qc8+      fails: it is a draw; right: "),
+        "{slip}"
+    );
+}
+
+#[test]
+fn a_budget_gives_the_easy_study_its_turn_behind_a_hard_one() {
+    let fine = pgn("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w", "1. Kb1 Kb7 2. Kc1 1-0");
+    let ran = run(&["study", "--budget", "1h"], &fine);
+    let lists = "False: nothing\nProved:\n  at the start, White wins\n  2 moves of the solution";
+    assert!(
+        ran.out.contains(lists) && ran.out.ends_with("Open: nothing\n"),
+        "{ran:?}"
+    );
+    let hard = pgn("r5k1/pp3ppp/8/8/8/8/PP3PPP/R5K1 w", "1. h3 h6 1/2-1/2");
+    let ran = run(
+        &["study", "--json", "--budget", "2s"],
+        hard + &pgn(PAWN, "1. Kd3 1/2-1/2"),
+    );
+    assert!(
+        ran.json()[0]["sound"].is_null() && ran.json()[1]["sound"] == true,
+        "{ran:?}"
+    );
 }
 
 #[test]
@@ -465,10 +517,7 @@ fn ctrl_c_prints_what_is_known_and_reads_no_more() {
             continue;
         }
         let text = String::from_utf8(output.stdout).unwrap();
-        assert!(
-            text.contains("Open: the check was stopped\n  1. Rd7"),
-            "{text}"
-        );
+        assert!(text.contains("Open:\n  the check was stopped\n"), "{text}");
         assert!(!text.contains("Study 2") && said.contains("stopped in game 1"));
         return;
     }

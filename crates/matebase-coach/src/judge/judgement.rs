@@ -6,7 +6,7 @@ use matebase::{Error, Move, Outcome, Position, Proof, Prover, Source};
 
 use super::count::count_moves;
 use super::repetition::{Checked, mates_in_game};
-use super::settings::{Judge, Recall};
+use super::settings::Judge;
 use super::verdict::Verdict;
 use super::worth::{Mate, Worth};
 use crate::Game;
@@ -75,18 +75,16 @@ impl Judge {
         let proof = Prover::new(&self.tablebase).prove(game.now(), &effort)?;
         Judgement::new(self, game, proof, &|_| false, &|_| false)
     }
-}
 
-impl Recall {
-    /// Works only for the position, its best moves and the move to `after`. `None` if the prover refuses the position.
-    pub fn judge_played(
+    /// Works only for the position, its best moves and the move to `after`.
+    pub(crate) fn judge_played(
         &self,
         game: &Game,
+        proof: Proof,
         after: Option<&Position>,
-    ) -> Result<Option<Judgement>, Error> {
+    ) -> Result<Judgement, Error> {
         let is_played = |legal: &Move| after.is_some_and(|after| legal.after().repeats(after));
-        let judge = |proof| Judgement::new(&self.0, game, proof, &is_played, &is_played);
-        self.ask(game.now())?.map(judge).transpose()
+        Judgement::new(self, game, proof, &is_played, &is_played)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Lines of play in a game: to mate, or the most testing line of a draw.
 
-use matebase::{Error, Move, Outcome, Prover};
+use matebase::{Error, Move, Outcome, Position, Prover};
 
 use super::judgement::{JudgedMove, Judgement};
 use super::worth::{Mate, Worth};
@@ -9,6 +9,8 @@ use crate::sizes::SMALL;
 
 /// A draw has no end to play to, so its line shows this many moves.
 const MOVES_OF_A_DRAW: usize = 6;
+/// A refutation shows at most so many moves.
+const MOVES_OF_A_REFUTATION: usize = 4;
 
 impl Judgement {
     /// A right move and what follows: best play to mate, or in a draw the opponent's hardest tries.
@@ -22,6 +24,26 @@ impl Judgement {
                 self.line_within(first, most_moves.map_or(usize::MAX, plies))
             }
             _ => self.testing_line(plies(most_moves.unwrap_or(MOVES_OF_A_DRAW))),
+        }
+    }
+
+    /// The start of the line that punishes the move to `after`, with at most so many of the opponent's moves.
+    ///
+    /// It is empty if that move ends the game, or if no reply is known to get all that the move gives away.
+    pub(crate) fn refutation(
+        &self,
+        after: &Position,
+        most_moves: Option<usize>,
+    ) -> Result<Vec<Move>, Error> {
+        let game = self.game.then(after);
+        let Some(played) = self.move_to(after).filter(|_| game.end().is_none()) else {
+            return Ok(Vec::new());
+        };
+        let moves = most_moves.unwrap_or(usize::MAX).min(MOVES_OF_A_REFUTATION);
+        let punishes = |later: &Judgement| !later.worth.at_least() <= played.worth.at_most();
+        match self.later(&game)?.filter(punishes) {
+            Some(later) => later.right_line(Some(moves)),
+            None => Ok(Vec::new()),
         }
     }
 

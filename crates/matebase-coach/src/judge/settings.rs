@@ -120,6 +120,12 @@ impl Judge {
         }
     }
 
+    /// As [`Judge::proving_beyond`], unless it solves fewer men already.
+    pub fn proving_up_from(self, men: usize) -> Judge {
+        let men = men.min(self.men);
+        self.proving_beyond(men)
+    }
+
     /// The tablebase that it asks.
     pub fn tablebase(&self) -> &Tablebase {
         &self.tablebase
@@ -170,8 +176,17 @@ impl Judge {
     /// The advisor's opinion, in his share of a position's time.
     pub(crate) fn opinion_for_proof(&self, position: &Position) -> Option<Opinion> {
         let time = (self.time() / ADVISORS_PARTS).min(LONGEST_ADVICE);
+        self.opinion(position, time, SUGGESTED_LINES)
+    }
+
+    pub(crate) fn opinion(
+        &self,
+        position: &Position,
+        time: Duration,
+        lines: usize,
+    ) -> Option<Opinion> {
         let advisor = self.advisor.as_ref().filter(|_| !time.is_zero())?;
-        advisor.opinion(position, time, SUGGESTED_LINES)
+        advisor.opinion(position, time, lines)
     }
 
     /// Proves a position with the advisor's suggestions, and also gives his opinion.
@@ -205,51 +220,11 @@ impl Judge {
         }
     }
 
-    /// Proves a game's positions, which are given in the order of play, and gives a judge that only recalls those proofs.
-    ///
-    /// It goes backwards, as what follows a move is known of the position before it too, and may settle that for free.
-    pub fn prove_backwards(&self, positions: &[Position]) -> Result<Recall, Error> {
-        let recall = Recall(self.clone());
-        let proved = positions.partition_point(|position| self.proves(position));
-        if let Some(solved) = positions.get(proved).filter(|_| proved > 0) {
-            self.ask(solved)?;
-        }
-        for position in positions[..proved].iter().rev() {
-            let is_open = |known: Proof| known.bounds().result().is_none();
-            if recall.ask(position)?.is_some_and(is_open) {
-                self.ask(position)?;
-            }
-        }
-        Ok(recall)
-    }
-
     pub(super) fn ask(&self, position: &Position) -> Result<Proof, Error> {
         Prover::new(&self.tablebase).prove(position, &self.effort_for(position))
     }
 
-    fn proves(&self, position: &Position) -> bool {
+    pub(crate) fn proves(&self, position: &Position) -> bool {
         self.proving.is_some() && position.material().men() > self.men
-    }
-}
-
-/// A [`Judge`] that takes no more time over the positions that it has proved. Their lines still get that time.
-#[derive(Clone, Debug)]
-pub struct Recall(pub(super) Judge);
-
-impl Recall {
-    /// `None` for a position that the prover refuses, as after a promotion to a fourth piece.
-    pub(super) fn ask(&self, position: &Position) -> Result<Option<Proof>, Error> {
-        let Recall(judge) = self;
-        let effort = judge.effort_for(position);
-        let is_proved = judge.proves(position);
-        let effort = if is_proved {
-            effort.time(Duration::ZERO)
-        } else {
-            effort
-        };
-        match Prover::new(&judge.tablebase).prove(position, &effort) {
-            Err(_) if is_proved && Prover::accepts(position).is_err() => Ok(None),
-            proof => proof.map(Some),
-        }
     }
 }

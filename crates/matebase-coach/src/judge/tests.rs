@@ -5,6 +5,7 @@ use fastrand::Rng;
 use matebase::{Category, Color, Effort, Move, Outcome, Position, Tablebase};
 
 use super::{Judge, JudgedMove, Judgement, Mate, Verdict};
+use crate::hunt::GameProofs;
 use crate::input::read_position;
 use crate::{End, Game};
 
@@ -285,9 +286,11 @@ fn where_play_went_on_after_the_clock_ran_out_nobody_has_claimed_the_draw() {
         positions.push(game.now().clone());
     }
     let judge = Judge::new(&TABLEBASE);
-    let remarks = crate::remarks(&judge, &positions, None).unwrap();
+    let remarks = crate::remarks(&judge, &mut positions.clone().into(), None).unwrap();
     assert_eq!(remarks[3].sentences[0], "This loses.");
-    let exercises = crate::puzzles::exercises(&judge, &positions, &[Color::White]).unwrap();
+    let exercises =
+        crate::puzzles::exercises(&judge, &mut GameProofs::new(positions, vec![Color::White]))
+            .unwrap();
     assert_eq!(
         Vec::from_iter(exercises.iter().map(|found| found.played().san())),
         ["Ra3"]

@@ -2,20 +2,29 @@
 
 use std::time::Duration;
 
-use matebase::{Color, Effort, Error, Material, Outcome, Position, Tablebase};
+use matebase::{Color, Error, Material, Outcome, Position, Tablebase};
 use serde::{Deserialize, Serialize};
 
 use super::PageError;
-use crate::drill::{Goal, defence, recalling};
+use crate::drill::{Goal, defence};
+use crate::hunt::{Aim, GameProofs, Hunt};
 use crate::proof::shortfall_in_words;
-use crate::puzzles::exercises;
+use crate::puzzles::{Exercise, exercises};
 use crate::sizes::{ON_THE_SPOT, SMALL};
 use crate::words::numbered;
-use crate::{Game, Judge, Judgement};
+use crate::{Budget, Game, Judge, Judgement};
 
-/// The page and its manual state both times.
-const FOR_EACH_POSITION: Duration = Duration::from_millis(500);
+/// The manual states these times. A position gets up to one of so many parts of its game's time, within this range.
+const PARTS: u32 = 10;
+const FOR_A_POSITION: (Duration, Duration) = (Duration::from_millis(500), Duration::from_secs(20));
 const FOR_A_SET_UP: Duration = Duration::from_secs(10);
+/// A proof holds up other large work, and its client's connection.
+const LONGEST_GAME: Duration = Duration::from_secs(240);
+/// The moves are those of a refutation, as a drill plays its own line.
+const AIM: Aim = Aim {
+    line_moves: Some(4),
+    is_exercise: true,
+};
 
 /// The fields of the request `exercises`.
 #[derive(Debug, Deserialize, Serialize)]
@@ -26,6 +35,9 @@ pub struct EndingFields {
     sides: String,
     /// The game starts with its ending, so it may be an exercise.
     set_up: bool,
+    /// The time for the proofs of its moves, which the page adds: the game's share of the set's.
+    #[serde(skip_serializing)]
+    milliseconds: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -33,6 +45,7 @@ pub struct Ending {
     positions: Vec<Position>,
     sides: Vec<Color>,
     is_set_up: bool,
+    time: Duration,
 }
 
 #[derive(Debug, Serialize)]
@@ -49,6 +62,9 @@ struct ExerciseJson {
     goal: Goal,
     /// The mistake, with its number.
     played: Option<String>,
+    /// How the mistake is punished, with the numbers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    refutation: Option<String>,
 }
 
 impl EndingFields {
@@ -57,6 +73,7 @@ impl EndingFields {
             positions: Vec::from_iter(positions.iter().map(Position::to_string)).join(","),
             sides: sides.iter().map(|&side| letter(side)).collect(),
             set_up: is_set_up,
+            milliseconds: None,
         }
     }
 }
@@ -80,6 +97,9 @@ impl TryFrom<EndingFields> for Ending {
                 .filter(|&side| fields.sides.contains(letter(side)))
                 .collect(),
             is_set_up: fields.set_up,
+            time: (fields.milliseconds)
+                .map_or(FOR_A_SET_UP, Duration::from_millis)
+                .min(LONGEST_GAME),
         })
     }
 }
@@ -96,35 +116,33 @@ impl Ending {
         let judge = |time| {
             let judge = Judge::new(tablebase).counting_up_to(SMALL);
             match self.to_prove() {
-                Some(_) => judge.proving(Effort::default().time(time)),
+                Some(_) => judge.proving_for(time),
                 None => judge,
             }
         };
         // The start comes first, as its longer proof may settle the moves that follow.
         let start = self.positions.first().filter(|_| self.is_set_up);
         let set_up = start.map(|start| set_up(&judge(FOR_A_SET_UP).counting_up_to(0), start));
-        let mistakes = exercises(&judge(FOR_EACH_POSITION), &self.positions, &self.sides)?;
+        let mut proofs = GameProofs::new(self.positions.clone(), self.sides.clone());
+        let time = (self.time / PARTS).clamp(FOR_A_POSITION.0, FOR_A_POSITION.1);
+        let hunt = Hunt {
+            judge: &judge(time).within(Budget::default().part(self.time)),
+            aim: AIM,
+            watcher: &drop,
+        };
+        hunt.run([&mut proofs]);
+        let mistakes = exercises(&judge(Duration::ZERO), &mut proofs)?;
         let exercises = match set_up {
             Some(set_up) if mistakes.is_empty() => {
                 let (start, goal) = set_up?;
                 let is_wanted = self.sides.contains(&start.turn());
-                Vec::from_iter(is_wanted.then(|| ExerciseJson::new(&start, goal, None)))
+                Vec::from_iter(is_wanted.then(|| ExerciseJson::new(&start, goal)))
             }
-            _ => Vec::from_iter(mistakes.iter().map(|mistake| {
-                let position = mistake.position();
-                let played = std::slice::from_ref(mistake.played());
-                let played = numbered(position.turn(), position.move_number(), played);
-                ExerciseJson::new(position, mistake.goal(), Some(played))
-            })),
-        };
-        let is_unsettled = |position: &&Position| {
-            let known = || recalling(tablebase).judge(&Game::new((*position).clone()));
-            position.material().men() > ON_THE_SPOT
-                && !known().is_ok_and(|known| known.worth().result().is_some())
+            _ => (mistakes.iter().map(ExerciseJson::of_mistake)).collect::<Result<_, _>>()?,
         };
         Ok(ExercisesJson {
             exercises,
-            unsettled: self.positions.iter().filter(is_unsettled).count(),
+            unsettled: proofs.unsettled(),
         })
     }
 }
@@ -154,7 +172,18 @@ fn why_unsettled(judgement: &Judgement) -> String {
 }
 
 impl ExerciseJson {
-    fn new(position: &Position, goal: Outcome, played: Option<String>) -> ExerciseJson {
+    fn of_mistake(mistake: &Exercise) -> Result<ExerciseJson, Error> {
+        let (position, played) = (mistake.position(), mistake.played());
+        let from = |start: &Position, line| numbered(start.turn(), start.move_number(), line);
+        let refutation = mistake.refutation(AIM.line_moves)?;
+        Ok(ExerciseJson {
+            played: Some(from(position, std::slice::from_ref(played))),
+            refutation: (!refutation.is_empty()).then(|| from(played.after(), &refutation)),
+            ..ExerciseJson::new(position, mistake.goal())
+        })
+    }
+
+    fn new(position: &Position, goal: Outcome) -> ExerciseJson {
         ExerciseJson {
             fen: position.to_string(),
             material: position.material().to_string(),
@@ -163,7 +192,8 @@ impl ExerciseJson {
             } else {
                 Goal::Hold
             },
-            played,
+            played: None,
+            refutation: None,
         }
     }
 }

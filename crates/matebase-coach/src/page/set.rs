@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use matebase::{Color, Error, Position, Prover};
+use matebase::{Color, Error};
 use serde::{Deserialize, Serialize};
 
 use super::PageError;
@@ -10,12 +10,9 @@ use super::exercises::EndingFields;
 use crate::input::{Encoding, read_position};
 use crate::pgn::{self, Games, Letters, PgnError};
 use crate::puzzles::Player;
+use crate::sizes::ON_THE_SPOT;
 use crate::words::count;
 
-/// A table or a Syzygy file may have a position of so many men, whatever its pieces.
-const MOST_MEN_IN_FILES: usize = 7;
-/// In characters, for each tag in a title.
-const LONGEST_TAG: usize = 60;
 /// In characters.
 const LONGEST_NOTE: usize = 300;
 /// Of the notes on single games. A file that is no PGN may have a fault on every line.
@@ -57,6 +54,8 @@ struct EndingJson {
     game: usize,
     title: String,
     material: String,
+    /// It needs a share of the time for proofs.
+    provable: bool,
     fields: EndingFields,
 }
 
@@ -143,13 +142,7 @@ impl GamesJson {
     ) -> Result<(), PgnError> {
         let number = self.games;
         let replay = game.replay(letters)?;
-        let men = |position: &Position| position.material().men();
-        let provable = replay.provable()?;
-        let mut ending = replay.ending(provable.first().map_or(0, men).max(MOST_MEN_IN_FILES))?;
-        let is_too_large = |position: &&Position| {
-            men(position) > MOST_MEN_IN_FILES && Prover::accepts(position).is_err()
-        };
-        ending.drain(..ending.iter().take_while(is_too_large).count());
+        let ending = replay.surely_played(replay.provable()?)?;
         replay.notes().iter().for_each(|note| self.note(note));
         self.positions += ending.len();
         let Some(first) = ending.first() else {
@@ -160,25 +153,11 @@ impl GamesJson {
         let is_set_up = start.is_some_and(|(start, _)| start.material() == first.material());
         self.endings.push(EndingJson {
             game: number,
-            title: title(game).unwrap_or_else(|| format!("Game {number}")),
+            title: game.title().unwrap_or_else(|| format!("Game {number}")),
             material: first.material().to_string(),
+            provable: first.material().men() > ON_THE_SPOT,
             fields: EndingFields::new(&ending, sides, is_set_up),
         });
         Ok(())
     }
-}
-
-/// "White – Black, Event, Date", as far as the tags say.
-fn title(game: &pgn::Game) -> Option<String> {
-    let tag = |name: &str| {
-        let text = game.tag_text(name).filter(|text| !text.starts_with('?'))?;
-        Some(text.chars().take(LONGEST_TAG).collect::<String>())
-    };
-    let join = |parts: Vec<Option<String>>, between: &str| {
-        let parts: Vec<String> = parts.into_iter().flatten().collect();
-        (!parts.is_empty()).then(|| parts.join(between))
-    };
-    let players = join(vec![tag("White"), tag("Black")], " – ");
-    let date = tag("Date").map(|date| date.trim_end_matches(['.', '?']).into());
-    join(vec![players, tag("Event"), date], ", ")
 }

@@ -12,6 +12,7 @@ use super::notation::read_move;
 use super::words::is_null_move;
 use super::{Game, Letters, MoveError, PgnError};
 use crate::input::{read_fields, read_variant, shown};
+use crate::sizes::{MEN_OF_AN_ENDING, PIECES_OF_AN_ENDING};
 
 /// How PGN writes a null move.
 const NULL_MOVE: &str = "--";
@@ -97,6 +98,12 @@ impl Board {
 
     pub fn men(&self) -> usize {
         self.0.board().occupied().count()
+    }
+
+    pub fn is_ending(&self) -> bool {
+        let board = self.0.board();
+        let pieces = board.occupied() ^ board.pawns() ^ board.kings();
+        pieces.count() <= PIECES_OF_AN_ENDING || self.men() <= MEN_OF_AN_ENDING
     }
 
     pub fn turn(&self) -> Color {

@@ -58,6 +58,19 @@ pub enum PgnError {
     UnknownLetters(String),
 }
 
+impl PgnError {
+    /// The line of the file that the message starts with, if it is one about a line of play.
+    pub(crate) fn line(&self) -> Option<usize> {
+        match *self {
+            PgnError::Move { line, .. }
+            | PgnError::AfterResult { line }
+            | PgnError::StrayBracket { line }
+            | PgnError::Unclosed { line, .. } => Some(line),
+            _ => None,
+        }
+    }
+}
+
 /// Why some text is no legal move.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]

@@ -8,6 +8,9 @@ use super::tokens::{Kind, Token};
 use super::words::{split_tag, tag_name};
 use crate::input::shown;
 
+/// In characters, for each tag in a title.
+const LONGEST_TAG: usize = 60;
+
 /// A game as it was written, not yet known to be legal.
 ///
 /// A game that is too large to hold comes in several parts, none of which can be replayed.
@@ -28,7 +31,8 @@ pub(super) struct WrittenLine {
 }
 
 /// A move, with all that is written about it.
-pub(super) struct WrittenMove {
+#[derive(Clone)]
+pub(crate) struct WrittenMove {
     pub place: usize,
     /// The move number that is written before it.
     pub number: Option<u32>,
@@ -54,6 +58,24 @@ impl Game {
         let parts = self.tag(name)?.split("\\\\");
         let parts: Vec<String> = parts.map(|part| part.replace("\\\"", "\"")).collect();
         Some(shown(&parts.join("\\")).into())
+    }
+
+    /// The start of a tag's text, unless it is unknown.
+    pub(crate) fn short_tag(&self, name: &str) -> Option<String> {
+        let text = self.tag_text(name).filter(|text| !text.starts_with('?'))?;
+        Some(text.chars().take(LONGEST_TAG).collect())
+    }
+
+    /// "White – Black, Event, Date", as far as the tags say.
+    pub(crate) fn title(&self) -> Option<String> {
+        let join = |parts: Vec<Option<String>>, between: &str| {
+            let parts: Vec<String> = parts.into_iter().flatten().collect();
+            (!parts.is_empty()).then(|| parts.join(between))
+        };
+        let tag = |name| self.short_tag(name);
+        let players = join(vec![tag("White"), tag("Black")], " – ");
+        let date = tag("Date").map(|date| date.trim_end_matches(['.', '?']).into());
+        join(vec![players, tag("Event"), date], ", ")
     }
 
     /// Whether it is a later part of a game that is too large to hold.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Replay;
 use super::signal::is_excused;
 use crate::proof::BoundsJson;
-use crate::{Remark, ValueJson, Verdict};
+use crate::{OpinionJson, Remark, ValueJson, Verdict};
 
 /// An annotated game, as `annotate --json` prints it after the game's number.
 #[derive(Serialize)]
@@ -41,6 +41,10 @@ struct MoveJson<'a> {
     after: Option<BoundsJson>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     may_be_signal: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    suspect: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    opinion: Option<&'a OpinionJson>,
 }
 
 impl Replay<'_> {
@@ -65,6 +69,8 @@ impl Replay<'_> {
                         before: judged.bounds.map(|[before, _]| before.into()),
                         after: judged.bounds.map(|[_, after]| after.into()),
                         may_be_signal: is_excused(remark),
+                        suspect: judged.is_suspect,
+                        opinion: judged.opinion.as_ref(),
                     })
                 });
         let mut moves: Vec<MoveJson> = judged.collect();

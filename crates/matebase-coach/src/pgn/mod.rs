@@ -12,13 +12,14 @@
 //! let letters = Letters::default();
 //! for game in Games::new(text.as_bytes(), None) {
 //!     let replay = game.replay(&letters)?;
-//!     let remarks = matebase_coach::remarks(&Judge::new(&Tablebase::default()), &replay.ending(4)?, None)?;
+//!     let remarks = matebase_coach::remarks(&Judge::new(&Tablebase::default()), &mut replay.ending(4)?.into(), None)?;
 //!     assert!(replay.to_pgn(&remarks).contains("Qg3??"));
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod board;
+mod correct;
 mod error;
 mod game;
 mod games;
@@ -38,6 +39,7 @@ mod tree;
 mod typed;
 mod words;
 
+pub(crate) use correct::Correction;
 pub use error::{MoveError, PgnError};
 pub use game::Game;
 pub use games::Games;
@@ -47,5 +49,5 @@ pub use letters::Letters;
 pub use pasted::{Pasted, read_pasted};
 pub use proof::proof_pgn;
 pub use replay::Replay;
-pub(crate) use tree::{Ply, Tree, Variation};
+pub(crate) use tree::{Ply, Sign, SignKind, Tree, Variation};
 pub use typed::{TypedMoveError, read_typed_move};

@@ -1,6 +1,6 @@
 //! Plays through a game's main line.
 
-use matebase::{Color, Position, Prover};
+use matebase::{Color, Position};
 
 use super::board::Board;
 use super::game::WrittenLine;
@@ -198,13 +198,11 @@ impl Replay<'_> {
         }
     }
 
-    /// The positions from the first that a [`Prover`] accepts.
+    /// The recorded positions that are worth a proof: from the first with at most three pieces, or at most eight men.
     pub fn provable(&self) -> Result<Vec<Position>, PgnError> {
-        let is_accepted = |position: &Position| Prover::accepts(position).is_ok();
-        let positions = self.boards.iter().map(Board::position);
-        positions
-            .skip_while(|position| !position.as_ref().is_ok_and(is_accepted))
-            .collect()
+        let boards = self.boards.iter().skip_while(|board| !board.is_ending());
+        let positions = boards.map(Board::position);
+        positions.skip_while(Result::is_err).collect()
     }
 
     /// The game's own words on the move after which so many plies of its [ending](Replay::ending) are left.

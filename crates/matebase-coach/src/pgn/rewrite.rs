@@ -23,7 +23,9 @@ impl Replay<'_> {
         for (plies, remark) in plies.zip(remarks.iter().rev()) {
             match plies.checked_sub(1) {
                 Some(ply) => draft.remark_on_move(ply, remark),
-                None if self.sans.is_empty() => draft.remark_on_diagram(remark),
+                None if self.sans.is_empty() => {
+                    draft.comment_on_start(remark.eval.as_ref(), &remark.sentences)
+                }
                 None => {}
             }
         }
@@ -32,15 +34,15 @@ impl Replay<'_> {
 }
 
 /// A game that is being written again. It has a slot for each token, at the token's own place.
-struct Draft<'a> {
+pub(super) struct Draft<'a> {
     replay: &'a Replay<'a>,
-    slots: Vec<Slot>,
+    pub slots: Vec<Slot>,
     /// The place of the result, which is added if the game has none.
     result: usize,
 }
 
 impl<'a> Draft<'a> {
-    fn new(replay: &'a Replay) -> Draft<'a> {
+    pub fn new(replay: &'a Replay) -> Draft<'a> {
         let own = replay.game.tokens.iter();
         let mut tokens: Vec<Token> = own.map(|token| standard(token, replay)).collect();
         for (written, san) in replay.line.moves.iter().zip(&replay.sans) {
@@ -83,31 +85,48 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// A diagram with no moves gets its value before the result.
-    fn remark_on_diagram(&mut self, remark: &Remark) {
-        let own = &self.replay.line.comments;
-        let comment = self.merge(remark, None, own, self.result);
-        self.slots[self.result].before.extend(comment);
+    /// Adds a comment before the first move and its number, or with no moves before the result.
+    pub fn comment_on_start(&mut self, eval: Option<&String>, sentences: &[String]) {
+        let line = &self.replay.line;
+        let first = line.moves.first().map_or(self.result, |first| {
+            let earlier = self.slots[..first.place].iter().rev();
+            first.place
+                - earlier
+                    .take_while(|slot| slot.token.kind == Kind::Number)
+                    .count()
+        });
+        let comment = self.merge(eval, sentences, None, &line.comments, first);
+        self.slots[first].before.extend(comment);
+    }
+
+    /// Adds to a move's comment, and says whether there was anything new to add.
+    pub fn comment_on(
+        &mut self,
+        written: &WrittenMove,
+        eval: Option<&String>,
+        sentences: &[String],
+        old_mark: Option<String>,
+    ) -> bool {
+        let end = (written.variations.first()).map_or(usize::MAX, |first| first.start);
+        let comment = self.merge(eval, sentences, old_mark, &written.comments, end);
+        let is_new = comment.is_some();
+        self.slots[written.last_mark].after.extend(comment);
+        is_new
     }
 
     fn remark_on_move(&mut self, ply: usize, remark: &Remark) {
         let moves = &self.replay.line.moves;
         let written = &moves[ply];
         let is_blunder = remark.verdict() == Some(Verdict::Blunder);
-        let old_mark = is_blunder.then(|| self.mark_blunder(written)).flatten();
+        let old_mark = is_blunder.then(|| self.mark(written, Some("??"))).flatten();
         let said = self.said(&written.comments);
         let is_new = remark
             .sentences
             .first()
             .is_some_and(|sentence| !said.contains(sentence));
-        let first_variation = written
-            .variations
-            .first()
-            .map_or(usize::MAX, |first| first.start);
-        let Some(comment) = self.merge(remark, old_mark, &written.comments, first_variation) else {
+        if !self.comment_on(written, remark.eval.as_ref(), &remark.sentences, old_mark) {
             return;
-        };
-        self.slots[written.last_mark].after.push(comment);
+        }
         if is_new && !remark.line.is_empty() {
             let line = numbered(
                 self.replay.boards[ply].turn(),
@@ -128,14 +147,14 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Makes `??` the move's only assessment. If the game had another, it gives a sentence that keeps it.
-    fn mark_blunder(&mut self, written: &WrittenMove) -> Option<String> {
+    /// Makes `mark` the move's only assessment, or leaves it none. If the game had another, it gives a sentence that keeps it.
+    pub fn mark(&mut self, written: &WrittenMove, mark: Option<&str>) -> Option<String> {
         let mut is_marked = false;
         let mut others = Vec::new();
         for &place in &written.glyphs {
             let glyph = &mut self.slots[place].token.text;
             match assessment(glyph) {
-                Some("??") => is_marked = true,
+                own @ Some(_) if own == mark => is_marked = true,
                 Some(other) => {
                     others.push(format!("\"{other}\""));
                     glyph.clear();
@@ -144,7 +163,7 @@ impl<'a> Draft<'a> {
             }
         }
         if !is_marked {
-            self.slots[written.place].token.text += "??";
+            self.slots[written.place].token.text += mark.unwrap_or_default();
         }
         (!others.is_empty()).then(|| format!("It was marked {}.", others.join(" and ")))
     }
@@ -157,11 +176,12 @@ impl<'a> Draft<'a> {
         words.collect::<Vec<_>>().join(" ")
     }
 
-    /// A move's one comment, as some readers keep only one: what the remark adds, the old mark, and then the game's own
-    /// comments up to the place `end`, which are taken out. `None` if the remark adds nothing.
+    /// A move's one comment, as some readers keep only one: what we add, the old mark, and then the game's own
+    /// comments up to the place `end`, which are taken out. `None` if we add nothing.
     fn merge(
         &mut self,
-        remark: &Remark,
+        eval: Option<&String>,
+        sentences: &[String],
         old_mark: Option<String>,
         own: &[usize],
         end: usize,
@@ -169,9 +189,8 @@ impl<'a> Draft<'a> {
         let said = self.said(own);
         let is_sole =
             |eval: &&String| said.contains(*eval) && said.matches(&format!("{EVAL} ")).count() == 1;
-        let eval = remark.eval.as_ref().filter(|eval| !is_sole(eval));
-        let sentences = remark
-            .sentences
+        let eval = eval.filter(|eval| !is_sole(eval));
+        let sentences = sentences
             .iter()
             .filter(|sentence| !said.contains(*sentence));
         let mut parts: Vec<String> = eval
@@ -198,7 +217,7 @@ impl<'a> Draft<'a> {
     }
 
     /// To other readers, a comment in braces ends the tags, so those before the last tag go after it.
-    fn finish(mut self) -> String {
+    pub fn finish(mut self) -> String {
         let is_tag = |slot: &Slot| slot.token.kind == Kind::Tag;
         let header = self.slots.iter().rposition(is_tag).unwrap_or(0);
         self.slots[..=header]

@@ -2,18 +2,25 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::Arc;
 
-use matebase::Position;
+use matebase::{Outcome, Position};
 
 use super::board::Board;
 use super::game::{WrittenLine, WrittenMove};
 use super::tokens::Kind;
-use super::words::{is_null_move, standard_result};
+use super::words::{assessment, is_null_move, prose, standard_result};
 use super::{PgnError, Replay};
+use crate::input::shown;
+
+/// A comment with more words than this is no verdict.
+const WORDS_OF_A_SIGN: usize = 3;
 
 /// A game's lines of play. They lie side by side, so that no work on them takes a stack as deep as their nesting.
 pub(crate) struct Tree {
     pub start: Position,
+    /// What is written of the start.
+    pub signs: Vec<Sign>,
     /// The main line comes first.
     pub lines: Vec<Variation>,
 }
@@ -23,6 +30,8 @@ pub(crate) struct Variation {
     /// The plies from the game's start to its first.
     pub depth: usize,
     pub plies: Vec<Ply>,
+    /// The position after its last legal move.
+    pub end: Position,
     /// Why the line goes no further, if more is written.
     pub error: Option<PgnError>,
 }
@@ -35,8 +44,13 @@ pub(crate) struct Ply {
     pub number: String,
     pub san: String,
     pub is_null: bool,
+    pub before: Position,
     pub after: Position,
+    pub written: Arc<WrittenMove>,
+    /// Its `!` and `?` of any kind, however they are written.
     pub glyphs: Vec<String>,
+    /// What is written of the position after the move.
+    pub signs: Vec<Sign>,
     /// The comments before a variation's first move are among that move's.
     pub comments: String,
     /// The lines that could be played instead, as places in [`Tree::lines`].
@@ -45,9 +59,44 @@ pub(crate) struct Ply {
     pub continuations: Vec<usize>,
 }
 
+/// Something short that is written of a position, and may be a verdict on it.
+#[derive(Clone)]
+pub(crate) struct Sign {
+    pub kind: SignKind,
+    pub text: String,
+    /// The line of the file, or 0.
+    pub line: usize,
+    /// Among the game's tokens, unless it is in a tag.
+    pub place: Option<usize>,
+    /// The move that it follows.
+    pub written: Option<Arc<WrittenMove>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SignKind {
+    Glyph,
+    Comment,
+    /// A result at the end of a line, or in the game's tag.
+    Result,
+}
+
+impl Sign {
+    /// A verdict on the start that is not in the file.
+    pub fn unwritten(text: &str) -> Sign {
+        Sign {
+            kind: SignKind::Comment,
+            text: text.into(),
+            line: 0,
+            place: None,
+            written: None,
+        }
+    }
+}
+
 /// A line in brackets that is yet to be played through.
 struct Branch {
     board: Board,
+    position: Position,
     depth: usize,
     places: Range<usize>,
 }
@@ -67,32 +116,47 @@ impl Tree {
 }
 
 impl Replay<'_> {
-    /// A fault in the main line is an error, and one in a variation ends that variation.
+    /// A fault ends its line, also the main one.
     pub(crate) fn tree(&self) -> Result<Tree, PgnError> {
-        let start = &self.boards[0];
-        let mut builder = Builder {
-            replay: self,
-            waiting: VecDeque::new(),
-            count: 1,
-        };
-        let mut lines = vec![builder.variation(start.clone(), 0, &self.line)];
-        if let Some(error) = lines[0].error.take() {
-            return Err(error);
+        let (board, mut builder) = (
+            &self.boards[0],
+            Builder {
+                replay: self,
+                waiting: VecDeque::new(),
+                count: 1,
+            },
+        );
+        let start = board.position()?;
+        let mut main = builder.variation(board.clone(), &start, 0, &self.line);
+        let mut signs = builder.signs(&self.line.comments, None);
+        let mut results = self.results();
+        results.dedup();
+        let results = builder.results(&results, &self.line, &main);
+        match main.plies.last_mut() {
+            Some(last) => last.signs.extend(results),
+            None => signs.extend(results),
         }
+        let mut lines = vec![main];
         while let Some(branch) = builder.waiting.pop_front() {
-            lines.push(match self.game.line(branch.places) {
-                Ok(line) => builder.variation(branch.board, branch.depth, &line),
-                Err(error) => Variation {
-                    depth: branch.depth,
-                    plies: Vec::new(),
-                    error: Some(error),
-                },
-            });
+            lines.push(builder.branch(branch));
         }
         Ok(Tree {
-            start: start.position()?,
+            start,
+            signs,
             lines,
         })
+    }
+
+    /// The game's result, unless it has none, or two that differ.
+    pub(crate) fn result_for_white(&self) -> Option<Outcome> {
+        let mut results = self.results();
+        results.dedup();
+        match results[..] {
+            ["1-0"] => Some(Outcome::Win),
+            ["0-1"] => Some(Outcome::Loss),
+            [_] => Some(Outcome::Draw),
+            _ => None,
+        }
     }
 
     /// The results in the tag and after the moves, as PGN writes them. A star is none.
@@ -105,24 +169,94 @@ impl Replay<'_> {
 }
 
 impl Builder<'_> {
-    fn variation(&mut self, mut board: Board, depth: usize, line: &WrittenLine) -> Variation {
-        let mut plies = Vec::new();
+    fn branch(&mut self, branch: Branch) -> Variation {
+        let game = self.replay.game;
+        let line = match game.line(branch.places) {
+            Ok(line) => line,
+            Err(error) => {
+                return Variation {
+                    depth: branch.depth,
+                    plies: Vec::new(),
+                    end: branch.position,
+                    error: Some(error),
+                };
+            }
+        };
+        let mut variation = self.variation(branch.board, &branch.position, branch.depth, &line);
+        let result = line
+            .result
+            .and_then(|place| standard_result(&game.tokens[place].text));
+        let results = self.results(result.as_slice(), &line, &variation);
+        if let Some(last) = variation.plies.last_mut() {
+            last.signs.extend(results);
+        }
+        variation
+    }
+
+    fn variation(
+        &mut self,
+        mut board: Board,
+        start: &Position,
+        depth: usize,
+        line: &WrittenLine,
+    ) -> Variation {
+        let mut plies: Vec<Ply> = Vec::new();
         let mut heading = &line.comments[..];
         let played = line.moves.iter().try_for_each(|written| {
             let heading = std::mem::take(&mut heading);
-            plies.push(self.ply(&mut board, depth + plies.len(), written, heading)?);
+            let position = plies.last().map_or(start, |last| &last.after).clone();
+            plies.push(self.ply(&mut board, position, depth + plies.len(), written, heading)?);
             Ok(())
         });
         Variation {
             depth,
+            end: plies.last().map_or(start, |last| &last.after).clone(),
             plies,
             error: played.err(),
         }
     }
 
+    /// The signs among the tokens at these places, which follow a move or else stand at the start.
+    fn signs(&self, places: &[usize], written: Option<&Arc<WrittenMove>>) -> Vec<Sign> {
+        let sign = |&place: &usize| {
+            let token = &self.replay.game.tokens[place];
+            let words = Vec::from_iter(prose(&token.text).take(WORDS_OF_A_SIGN + 1));
+            let (kind, text) = match token.kind {
+                Kind::Glyph => (SignKind::Glyph, token.text.clone()),
+                Kind::Comment if words.len() <= WORDS_OF_A_SIGN => {
+                    (SignKind::Comment, words.join(" "))
+                }
+                _ => return None,
+            };
+            Some(Sign {
+                kind,
+                text: shown(&text).into(),
+                line: token.line,
+                place: Some(place),
+                written: written.cloned(),
+            })
+        };
+        places.iter().filter_map(sign).collect()
+    }
+
+    /// A line's results, as signs on its end. One that breaks off has no end.
+    fn results(&self, results: &[&str], line: &WrittenLine, played: &Variation) -> Vec<Sign> {
+        let (tokens, last) = (&self.replay.game.tokens, played.plies.last());
+        let sign = |&text: &&str| Sign {
+            kind: SignKind::Result,
+            text: text.into(),
+            line: tokens[line.result.unwrap_or(tokens.len() - 1)].line,
+            place: Some(line.result.unwrap_or(tokens.len())),
+            written: last.map(|last| last.written.clone()),
+        };
+        let results = results.iter().filter(|_| played.error.is_none());
+        results.map(sign).collect()
+    }
+
     fn ply(
         &mut self,
         board: &mut Board,
+        position: Position,
         depth: usize,
         written: &WrittenMove,
         heading: &[usize],
@@ -144,27 +278,50 @@ impl Builder<'_> {
         let own = own.take_while(|token| token.kind != Kind::Open);
         let glyphs = own.filter(|token| token.kind == Kind::Glyph);
         let comments = heading.iter().chain(&written.comments);
+        // What follows a variation may be said of that.
+        let end = (written.variations.first()).map_or(usize::MAX, |first| first.start);
+        let places = written.glyphs.iter().chain(&written.comments).copied();
+        let shared = Arc::new(written.clone());
+        let mut signs = self.signs(
+            &Vec::from_iter(places.filter(|&place| place < end)),
+            Some(&shared),
+        );
+        // In `Qh5+=` and `Qh5+-+`, the first plus is the move's if it checks.
+        if let Some(sign) = signs.first_mut().filter(|_| san.ends_with('+'))
+            && sign.place == Some(written.place + 1)
+            && tokens[written.place + 1].gap.is_empty()
+            && !token.text.ends_with('+')
+            && ["+=", "+-+"].contains(&&*sign.text)
+        {
+            sign.text.remove(0);
+        }
         let mut ply = Ply {
             line: token.line,
             number,
             san,
             is_null: is_null_move(&token.text),
+            before: position,
             after: board.position()?,
-            glyphs: glyphs.map(|token| token.text.clone()).collect(),
+            written: shared,
+            glyphs: glyphs
+                .filter_map(|token| Some(assessment(&shown(&token.text))?.into()))
+                .collect(),
+            signs,
             comments: comments.map(|&place| &*tokens[place].text).collect(),
             alternatives: Vec::new(),
             continuations: Vec::new(),
         };
         for places in &written.variations {
-            let (list, board, depth) = if self.goes_on(places.clone(), &before, board) {
-                (&mut ply.continuations, board.clone(), depth + 1)
+            let (list, board, position, depth) = if self.goes_on(places.clone(), &before, board) {
+                (&mut ply.continuations, board.clone(), &ply.after, depth + 1)
             } else {
-                (&mut ply.alternatives, before.clone(), depth)
+                (&mut ply.alternatives, before.clone(), &ply.before, depth)
             };
             list.push(self.count);
             self.count += 1;
             self.waiting.push_back(Branch {
                 board,
+                position: position.clone(),
                 depth,
                 places: places.clone(),
             });

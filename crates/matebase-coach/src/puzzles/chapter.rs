@@ -69,7 +69,13 @@ impl Puzzle {
             self.fault(),
             self.comment.clone(),
         ];
-        words.push(format!("{})", comment(said)));
+        match self.refutation() {
+            Some(refutation) => {
+                words.push(comment(said));
+                words.extend(moves_of(&format!("{refutation})")));
+            }
+            None => words.push(format!("{})", comment(said))),
+        }
         if !rest.is_empty() {
             let after = first[0].after();
             words.extend(moves_of(&numbered(after.turn(), after.move_number(), rest)));

@@ -1,7 +1,8 @@
 //! Finds the positions in which a move changed the result of a game.
 
-use matebase::{Category, Color, Error, Move, Outcome, Position, Prover, Tablebase};
+use matebase::{Category, Error, Move, Outcome, Position, Tablebase};
 
+use crate::hunt::{GameProofs, Lesson};
 use crate::words::numbered;
 use crate::{Game, Judge, JudgedMove, Judgement, Verdict};
 
@@ -14,6 +15,8 @@ pub struct Exercise {
     pub(super) played: JudgedMove,
     /// The plies of the game that followed the mistake.
     pub(super) plies_left: usize,
+    /// Its lines, if a hunt has worked them out.
+    lesson: Option<Lesson>,
 }
 
 /// A blunder that gives no exercise. It is displayed as a sentence with the cause.
@@ -25,61 +28,57 @@ pub struct NoExercise {
     cause: &'static str,
 }
 
-/// The exercises for these sides in a game's last positions, which are given in the order of play.
+/// The exercises in a game's last positions, for the sides that count.
 ///
 /// # Errors
 ///
 /// As for [`Judge::judge`].
-pub fn exercises(
-    judge: &Judge,
-    ending: &[Position],
-    sides: &[Color],
-) -> Result<Vec<Exercise>, Error> {
-    let found = mistakes(judge, ending, sides)?;
+pub fn exercises(judge: &Judge, proofs: &mut GameProofs) -> Result<Vec<Exercise>, Error> {
+    let found = mistakes(judge, proofs)?;
     Ok(found.into_iter().flatten().collect())
 }
 
 /// As [`exercises`], with the blunders that give none in their places.
 ///
-/// Beyond the tables, the position of a mistake gets the judge's effort once more, for all of its moves.
+/// Beyond the tables, the position of a mistake gets the judge's effort once more, for all of its moves, unless a
+/// hunt has had the game.
 ///
 /// # Errors
 ///
 /// As for [`Judge::judge`].
 pub fn mistakes(
     judge: &Judge,
-    ending: &[Position],
-    sides: &[Color],
+    proofs: &mut GameProofs,
 ) -> Result<Vec<Result<Exercise, NoExercise>>, Error> {
-    let recall = judge.prove_backwards(ending)?;
+    proofs.prove_backwards(judge)?;
+    let ending = proofs.positions().to_vec();
     let mut found = Vec::new();
-    for (ply, ((game, _), after)) in Game::as_played(ending)
+    for (ply, ((game, _), after)) in Game::as_played(&ending)
         .zip(ending.iter().skip(1))
         .enumerate()
     {
         let (position, alone) = (game.now(), Game::new(game.now().clone()));
-        if !sides.contains(&position.turn())
+        if !proofs.sides().contains(&position.turn())
             || alone.end().is_some()
             || !may_be_mistake(judge.tablebase(), position, after)?
         {
             continue;
         }
-        let judge_in = |game: &Game| recall.judge_played(game, Some(after));
         let is_faulty = |judgement: &Judgement| {
             (judgement.move_to(after)).is_some_and(|played| played.verdict.is_mistake())
         };
-        let Some(first_look) = judge_in(&game)?.filter(is_faulty) else {
+        let Some(first_look) = proofs.judge(judge, ply, &game)?.filter(is_faulty) else {
             continue;
         };
         let in_game = if first_look.is_exact() {
             Some(first_look)
         } else {
-            let effort = judge.effort_for(position).every_move();
-            Prover::new(judge.tablebase()).prove(position, &effort)?;
-            judge_in(&game)?
+            proofs.prove_every_move(judge, ply)?;
+            proofs.judge(judge, ply, &game)?
         };
-        if let Some((in_game, alone)) = in_game.zip(judge_in(&alone)?) {
-            found.extend(Exercise::of(&in_game, alone, after, ending.len() - ply - 2));
+        if let Some((in_game, alone)) = in_game.zip(proofs.judge(judge, ply, &alone)?) {
+            let (plies_left, lesson) = (ending.len() - ply - 2, proofs.lesson(ply));
+            found.extend(Exercise::of(&in_game, alone, after, plies_left, lesson));
         }
     }
     Ok(found)
@@ -126,6 +125,7 @@ impl Exercise {
         alone: Judgement,
         after: &Position,
         plies_left: usize,
+        lesson: Option<&Lesson>,
     ) -> Option<Result<Exercise, NoExercise>> {
         let played = in_game.move_to(after)?;
         let is_right = |hint: &JudgedMove| hint.worth.at_least() >= alone.worth().at_least();
@@ -135,6 +135,7 @@ impl Exercise {
                     played: played.clone(),
                     judgement: alone,
                     plies_left,
+                    lesson: lesson.cloned(),
                 }));
             }
             Some(_) => "no right move is proved",
@@ -166,6 +167,24 @@ impl Exercise {
     /// The mistake.
     pub fn played(&self) -> &Move {
         &self.played.legal
+    }
+
+    /// The answer, with at most so many moves, but at least one. A hunt has its own [`Aim`](crate::hunt::Aim).
+    pub(super) fn line(&self, most_moves: Option<usize>) -> Result<Vec<Move>, Error> {
+        let right = self.right();
+        let is_right = |first: &Move| right.contains(&first.san());
+        match &self.lesson {
+            Some(lesson) if lesson.line.first().is_some_and(is_right) => Ok(lesson.line.clone()),
+            _ => self.judgement.right_line(most_moves),
+        }
+    }
+
+    /// How the mistake is punished, as far as that is known.
+    pub(crate) fn refutation(&self, most_moves: Option<usize>) -> Result<Vec<Move>, Error> {
+        match &self.lesson {
+            Some(lesson) => Ok(lesson.refutation.clone()),
+            None => (self.judgement).refutation(self.played().after(), most_moves),
+        }
     }
 
     /// Every move that is known to reach the goal, as SAN in ASCII order.

@@ -3,7 +3,7 @@
 //! An [`Exercise`] is a position and its goal. A [`Puzzle`] adds its line, and the game that it is from.
 //!
 //! ```
-//! use matebase::{Color, Tablebase};
+//! use matebase::Tablebase;
 //! use matebase_coach::Judge;
 //! use matebase_coach::pgn::{Games, Letters};
 //! use matebase_coach::puzzles::{Puzzle, SourceGame, exercises};
@@ -12,7 +12,7 @@
 //! let letters = Letters::default();
 //! for game in Games::new(text.as_bytes(), None) {
 //!     let replay = game.replay(&letters)?;
-//!     let mut found = exercises(&Judge::new(&Tablebase::default()), &replay.ending(4)?, &[Color::White])?;
+//!     let mut found = exercises(&Judge::new(&Tablebase::default()), &mut replay.ending(4)?.into())?;
 //!     let puzzle = Puzzle::new(found.remove(0), &SourceGame::new(&replay), None)?;
 //!     assert!(puzzle.to_pgn(1).contains("{ White to play and win. } 1. Qg8#"));
 //! }

@@ -23,6 +23,8 @@ pub struct Puzzle {
     pub(super) exercise: Exercise,
     /// The answer, which has at least one move.
     pub(super) line: Vec<Move>,
+    /// What follows the mistake.
+    refutation: Vec<Move>,
     /// The values of [`TAGS`], on one line each.
     pub(super) tags: [Option<String>; 6],
     /// The game's own comment on the mistake, on one line.
@@ -50,7 +52,8 @@ impl Puzzle {
     ) -> Result<Puzzle, Error> {
         let line_moves = line_moves.map(|moves| moves.max(1));
         Ok(Puzzle {
-            line: exercise.judgement.right_line(line_moves)?,
+            line: exercise.line(line_moves)?,
+            refutation: exercise.refutation(line_moves)?,
             tags: source.tags.clone(),
             comment: printable(&source.replay.comment(exercise.plies_left)),
             exercise,
@@ -119,6 +122,13 @@ impl Puzzle {
     pub(super) fn fault(&self) -> String {
         let exercise = &self.exercise;
         fault(exercise.judgement.worth(), &exercise.played).unwrap_or_default()
+    }
+
+    /// The moves that punish the mistake, with their numbers, if any are known.
+    pub(super) fn refutation(&self) -> Option<String> {
+        let after = self.exercise.played().after();
+        (!self.refutation.is_empty())
+            .then(|| numbered(after.turn(), after.move_number(), &self.refutation))
     }
 
     pub(super) fn numbered(&self, line: &[Move]) -> String {

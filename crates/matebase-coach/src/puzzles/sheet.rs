@@ -4,16 +4,13 @@ use html_escape::encode_text;
 
 use super::Puzzle;
 use crate::Game;
-use crate::diagram::{diagram, empty_board};
-use crate::words::printable;
+use crate::diagram::diagram;
+use crate::printed::page;
 
 const STYLE: &str = include_str!("sheet.css");
 
 /// A whole page, with no script and no link. `pieces` is SVG with symbols named `k`, `q`, `r`, `b`, `n` and `p`.
 pub fn sheet(title: &str, puzzles: &[Puzzle], pieces: &str) -> String {
-    let title = printable(title);
-    let title = encode_text(&title);
-    let board = empty_board();
     let body = if puzzles.is_empty() {
         "<p>These games give no exercises.</p>".into()
     } else {
@@ -23,24 +20,7 @@ pub fn sheet(title: &str, puzzles: &[Puzzle], pieces: &str) -> String {
             "<main>\n{figures}</main>\n<section id=\"answers\">\n<h2>Answers</h2>\n{answers}</section>"
         )
     };
-    format!(
-        r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width">
-<title>{title}</title>
-<style>
-{STYLE}</style>
-</head>
-<body>
-<div id="shapes" aria-hidden="true">{pieces}<svg><defs>{board}</defs></svg></div>
-<h1>{title}</h1>
-{body}
-</body>
-</html>
-"#
-    )
+    page(title, STYLE, pieces, &body)
 }
 
 fn figure((puzzle, number): (&Puzzle, usize)) -> String {
@@ -85,12 +65,15 @@ fn answer((puzzle, number): (&Puzzle, usize)) -> String {
         [others @ .., last] => Some(format!("{} or {last} {verb} too.", others.join(", "))),
     };
     let others = Vec::from_iter(right.into_iter().chain(doubt)).join(" ");
+    let refutation = (puzzle.refutation())
+        .map(|line| format!(" The refutation is {}.", unbroken(line)))
+        .unwrap_or_default();
     let comment = match &*puzzle.comment {
         "" => String::new(),
         comment => format!(" <q>{}</q>", encode_text(comment)),
     };
     format!(
-        "<div class=\"answer\"><b>{number}</b><p><b>{}</b>{}{more} {} {others}<br>In the game: {} {}{comment}</p></div>\n",
+        "<div class=\"answer\"><b>{number}</b><p><b>{}</b>{}{more} {} {others}<br>In the game: {} {}{refutation}{comment}</p></div>\n",
         unbroken(first.clone()),
         unbroken(line[first.len()..].into()),
         puzzle.worth().unwrap_or_default(),

@@ -2,22 +2,24 @@
 
 use matebase::{Error, Outcome, Position};
 
-use super::duals::check_line;
+use super::duals::{Duals, check_line};
 use super::marks::Mark;
 use super::report::{Findings, MainLine, Report};
 use super::results::{Results, clause, reaches};
 use super::stipulation::Stipulation;
 use crate::pgn::{Ply, Tree, Variation};
 
-pub(super) fn check(
-    results: Results,
+pub(super) fn check<'a>(
+    results: Results<'a>,
     stipulation: Stipulation,
-    tree: &Tree,
+    tree: &'a Tree,
+    duals: Duals,
 ) -> Result<Report, Error> {
     let mut checker = Checker {
         results,
         stipulation,
         tree,
+        duals,
         path: Vec::new(),
         visits: vec![Visit::Enter(tree.main(), LineKind::Game)],
         findings: Findings::default(),
@@ -33,6 +35,7 @@ pub(super) fn check(
         }
     }
     let start = checker.results.bounds(&tree.start, stipulation.side)?;
+    checker.findings.opinion = checker.results.proofs.opinion(&tree.start);
     checker.findings.obstacles = checker.results.obstacles();
     Ok(Report::new(stipulation, start, checker.findings))
 }
@@ -41,6 +44,7 @@ struct Checker<'a> {
     results: Results<'a>,
     stipulation: Stipulation,
     tree: &'a Tree,
+    duals: Duals,
     /// The moves that lead to the position at hand.
     path: Vec<&'a Ply>,
     /// What is yet to be visited, with the next last. Variations nest too deep for the call stack.
@@ -89,6 +93,7 @@ impl<'a> Checker<'a> {
                 self.tree,
                 &plies,
                 line.depth,
+                self.duals,
             )?;
             self.findings.breaks_off |= line.error.is_some();
             self.findings.lines.push(MainLine {
@@ -204,8 +209,9 @@ impl<'a> Checker<'a> {
                 (is_harmless.map(|is_harmless| !is_harmless), given)
             }
         };
-        if is_true != Some(true) {
-            self.note(ply, given, is_true.map(|_| clause(after, mover)));
+        match is_true {
+            Some(true) => self.findings.true_claims += 1,
+            _ => self.note(ply, given, is_true.map(|_| clause(after, mover))),
         }
         Ok(is_true)
     }
@@ -225,7 +231,13 @@ impl<'a> Checker<'a> {
         );
         match truth {
             Some(truth) => self.findings.faults.push(format!("{said}, but {truth}")),
-            None => self.findings.open.push(said),
+            None => self
+                .findings
+                .open
+                .push(match self.results.proofs.opinion(&ply.after) {
+                    Some(opinion) => format!("{said}. {opinion}"),
+                    None => said,
+                }),
         }
     }
 

@@ -4,9 +4,10 @@
 //! *dual*. One that does not is a *waste of time*, as the defender can force the play back. In a study to draw, a
 //! repetition helps, so every other drawing move is a dual.
 
-use matebase::{Color, Error, Move, Outcome, Position, Prover};
+use matebase::{Color, Error, Man, Move, Outcome, Position, Role};
 
 use super::line::LinePositions;
+use super::proofs::is_ending;
 use super::report::MoveReport;
 use super::results::Results;
 use super::stipulation::Stipulation;
@@ -15,6 +16,15 @@ use crate::sizes::ON_THE_SPOT;
 
 /// How far a way into the line is looked for where no solve tells: two replies, and the move between them.
 const SHORT_WAY: usize = 3;
+
+/// Which duals are looked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Duals {
+    /// Those of every move of the main lines.
+    All,
+    /// Not those of an elementary mate at the end of a line, where nearly any move wins.
+    BeforeTheFinalMate,
+}
 
 /// Another move that meets the stipulation.
 struct Other {
@@ -34,21 +44,32 @@ pub(super) fn check_line(
     tree: &Tree,
     plies: &[&Ply],
     skipped: usize,
+    duals: Duals,
 ) -> Result<Vec<MoveReport>, Error> {
     let line = LinePositions::new(&tree.start, plies);
     let side = stipulation.side;
     let own: Vec<usize> = (skipped..plies.len())
         .filter(|&ply| line[ply].turn() == side)
         .collect();
+    let is_elementary =
+        |ply: &&usize| stipulation.goal == Outcome::Win && is_elementary(&line[**ply]);
+    let final_mate = own.len() - own.iter().rev().take_while(is_elementary).count();
     let mut moves = Vec::new();
     let mut others = Vec::new();
     for (replaces, &before) in own.iter().enumerate() {
         let ply = plies[before];
-        let mut alternatives =
-            results.moves(&line[before], |bounds| stipulation.is_met(bounds).is_some())?;
+        let is_final_mate = replaces >= final_mate;
+        let is_left_out = is_final_mate
+            && duals == Duals::BeforeTheFinalMate
+            && stipulation.is_met(results.bounds(&ply.after, side)?) == Some(true);
+        let mut alternatives = match is_left_out {
+            true => Vec::new(),
+            false => results.moves(&line[before], |bounds| stipulation.is_met(bounds).is_some())?,
+        };
         let after = results.bounds(&ply.after, side)?;
         let mut checked = MoveReport::new(before + 1, ply, tree, stipulation, after);
-        checked.is_refused = Prover::accepts(&line[before]).is_err();
+        checked.is_refused = !is_ending(&line[before]);
+        (checked.final_mate, checked.is_left_out) = (is_final_mate, is_left_out);
         alternatives.sort_by(|(a, _), (b, _)| a.san().cmp(b.san()));
         for (legal, bounds) in alternatives
             .into_iter()
@@ -77,10 +98,28 @@ pub(super) fn check_line(
     Ok(moves)
 }
 
+/// Whether the side to move has only a mate of the primers left: with a queen, a rook or two minor pieces alone against
+/// the bare king, or with a queen against pawns that are still in their own half.
+fn is_elementary(position: &Position) -> bool {
+    let side = position.turn();
+    let men = |color| {
+        (position.men()).filter(move |man| man.color() == color && man.role() != Role::King)
+    };
+    let has = |role| men(side).any(|man| man.role() == role);
+    let is_harmless = |man: Man| {
+        let is_in_whites_half = man.square().index() < 32;
+        man.role() == Role::Pawn && is_in_whites_half == (side == Color::Black)
+    };
+    match men(!side).count() {
+        0 => has(Role::Queen) || has(Role::Rook) || !has(Role::Pawn),
+        _ => has(Role::Queen) && men(!side).all(is_harmless),
+    }
+}
+
 /// Finds the returns with one solve for each material. That does not look past a capture or a promotion, which would
 /// take in every ending that could lead there.
 fn solve_returns(
-    results: &Results,
+    results: &mut Results,
     side: Color,
     line: &[Position],
     moves: &[MoveReport],

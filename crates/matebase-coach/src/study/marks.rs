@@ -41,13 +41,14 @@ impl Ply {
 
     /// The move's first `!` or `?` of any kind, or nothing.
     pub(super) fn sign(&self) -> &'static str {
-        // In the order of their numbers in PGN.
         let signs = ["!", "?", "!!", "??", "!?", "?!"];
-        let sign = |glyph: &String| match glyph.strip_prefix('$') {
-            Some(number) => signs.get(number.parse::<usize>().ok()?.checked_sub(1)?),
-            None => signs.iter().rfind(|sign| glyph.starts_with(**sign)),
-        };
+        let sign = |glyph: &String| signs.iter().rfind(|sign| glyph.starts_with(**sign));
         self.glyphs.iter().find_map(sign).map_or("", |sign| sign)
+    }
+
+    /// Whether it has `?` or `??`.
+    pub(super) fn is_queried(&self) -> bool {
+        ["?", "??"].contains(&self.sign())
     }
 
     /// Whether a comment holds `<word>`, perhaps with initials after the word.

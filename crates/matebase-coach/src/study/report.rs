@@ -6,6 +6,7 @@ use std::fmt;
 use matebase::{Bounds, Outcome};
 use serde::Serialize;
 
+use super::lists::write_lists;
 use super::results::clause;
 use super::stipulation::{StipulatedBy, Stipulation};
 use crate::pgn::{Ply, Tree};
@@ -23,11 +24,18 @@ pub struct Report {
     main_lines: Vec<MainLine>,
     open: Vec<String>,
     result: Option<String>,
+    proved: Vec<String>,
     /// What the start is worth, unless that is as stipulated and a solution shows it.
     #[serde(skip)]
     truth: Option<String>,
     #[serde(skip)]
     task: String,
+    /// Whether the start has the stipulated result.
+    #[serde(skip)]
+    holds: Option<bool>,
+    /// The engine's, of a start that is not settled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    opinion: Option<String>,
     /// So many of the first of `open` are no claims, but why work was left undone.
     #[serde(skip)]
     obstacles: usize,
@@ -42,6 +50,10 @@ pub(super) struct Findings {
     pub defences: Vec<Option<bool>>,
     /// A main line has a move that cannot be played.
     pub breaks_off: bool,
+    /// How many of the claims of the variations, and of the defender's moves, are true.
+    pub true_claims: usize,
+    /// The engine's, of the start.
+    pub opinion: Option<String>,
     pub faults: Vec<String>,
     pub open: Vec<String>,
     /// Why work was left undone.
@@ -70,7 +82,13 @@ pub(super) struct MoveReport {
     known: Vec<String>,
     pub duals_or_wastes: Vec<String>,
     pub open: Vec<String>,
-    /// The prover refuses the position before the move, so that the open moves were never tried.
+    /// It belongs to an elementary mate at the end of the line.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub final_mate: bool,
+    /// It keeps that mate, and its duals were not looked for.
+    #[serde(skip)]
+    pub is_left_out: bool,
+    /// The position before the move has too many men, so that the open moves were never tried.
     #[serde(skip)]
     pub is_refused: bool,
     #[serde(skip)]
@@ -108,6 +126,8 @@ impl MoveReport {
             known,
             duals_or_wastes: Vec::new(),
             open: Vec::new(),
+            final_mate: false,
+            is_left_out: false,
             is_refused: false,
             name: ply.name(),
             truth: clause(after, stipulation.side),
@@ -177,6 +197,8 @@ impl Report {
             mut lines,
             defences,
             breaks_off,
+            true_claims,
+            opinion,
             faults,
             mut open,
             obstacles,
@@ -202,7 +224,31 @@ impl Report {
             .chain([holds, (has_solution && !breaks_off).then_some(true)])
             .collect();
         let is_unsound = claims.contains(&Some(false));
+        let mut proved = Vec::new();
+        proved.extend(
+            (holds == Some(true)).then(|| format!("at the start, {}", clause(start, side))),
+        );
+        let keeping = lines.iter().flat_map(|line| &line.moves);
+        for (number, noun, what) in [
+            (
+                keeping
+                    .filter(|checked| checked.keeps == Some(true))
+                    .count(),
+                "move",
+                format!("of the solution, by which {side} keeps the {goal}"),
+            ),
+            (
+                true_claims,
+                "claim",
+                "of the defence and the variations".into(),
+            ),
+        ] {
+            proved.extend((number > 0).then(|| format!("{} {what}", count(number, noun))));
+        }
         Report {
+            proved,
+            holds,
+            opinion,
             stipulation: goal.to_string(),
             side: side.to_string().to_lowercase(),
             stipulated_by: by,
@@ -243,7 +289,47 @@ impl Report {
         keeping.map(|checked| checked.duals.len()).sum()
     }
 
-    fn is_open(&self) -> bool {
+    /// Whether the study is unsound, or has a fault.
+    pub fn is_false(&self) -> bool {
+        self.sound == Some(false) || !self.faults.is_empty()
+    }
+
+    fn false_list(&self) -> Vec<String> {
+        let start = self.truth.iter().filter(|_| self.holds == Some(false));
+        let start = start.map(|truth| format!("\"{}\": at the start, {truth}", self.task));
+        // The moves after one that fails have nothing left to keep.
+        let moves = Vec::from_iter(self.all_moves());
+        let runs = moves.chunk_by(|a, b| a.keeps == b.keeps && a.ply + 2 == b.ply);
+        let failing = runs
+            .map(|run| run[0])
+            .filter(|first| first.keeps == Some(false));
+        let failing = failing.map(|checked| format!("{} fails: {}", checked.name, checked.truth));
+        Vec::from_iter(start.chain(failing).chain(self.faults.iter().cloned()))
+    }
+
+    fn open_list(&self) -> Vec<String> {
+        let (obstacles, claims) = self.open.split_at(self.obstacles);
+        let mut list = obstacles.to_vec();
+        if self.holds.is_none() {
+            let sentences = ["the result at the start"]
+                .into_iter()
+                .chain(self.opinion.as_deref());
+            list.push(Vec::from_iter(sentences).join(". "));
+        }
+        let mut add = |what: &str, is_open: fn(&MoveReport) -> bool| {
+            let open = self.all_moves().filter(|checked| is_open(checked));
+            let names = Vec::from_iter(open.map(|checked| &*checked.name));
+            list.extend((!names.is_empty()).then(|| format!("{what} {}", names.join(", "))));
+        };
+        add("the result after", |checked| checked.keeps.is_none());
+        add("the duals of", |checked| {
+            !checked.open.is_empty() || !checked.duals_or_wastes.is_empty()
+        });
+        [&list, claims].concat()
+    }
+
+    /// Whether anything is not settled.
+    pub fn is_open(&self) -> bool {
         self.sound.is_none() || !self.open.is_empty() || self.all_moves().any(MoveReport::is_open)
     }
 }
@@ -271,25 +357,27 @@ impl fmt::Display for Report {
             )?;
         }
         writeln!(f, ".")?;
-        let (obstacles, open) = self.open.split_at(self.obstacles);
-        obstacles
-            .iter()
-            .try_for_each(|cause| writeln!(f, "Open: {cause}"))?;
-        self.moves
-            .iter()
-            .try_for_each(|checked| writeln!(f, "{checked}"))?;
+        write_moves(f, &self.moves)?;
         for line in &self.main_lines {
             writeln!(f, "Main line {}", line.first)?;
-            line.moves
-                .iter()
-                .try_for_each(|checked| writeln!(f, "{checked}"))?;
+            write_moves(f, &line.moves)?;
         }
-        self.faults
-            .iter()
-            .try_for_each(|fault| writeln!(f, "Fault: {fault}"))?;
-        open.iter()
-            .try_for_each(|claim| writeln!(f, "Open: {claim}"))
+        write_lists(f, [&self.false_list(), &self.proved, &self.open_list()])
     }
+}
+
+fn write_moves(f: &mut fmt::Formatter<'_>, moves: &[MoveReport]) -> fmt::Result {
+    for moves in moves.chunk_by(|a, b| a.is_left_out && b.is_left_out) {
+        match &moves[0] {
+            first if first.is_left_out => writeln!(
+                f,
+                "  {:12} from here the mate is elementary; `--all-duals` lists its duals",
+                first.name
+            ),
+            checked => writeln!(f, "{checked}"),
+        }?;
+    }
+    Ok(())
 }
 
 /// Sums up a collection. It is displayed as one line.

@@ -1,14 +1,15 @@
 //! Asks what a study's positions and moves are worth, and gives no position its time twice.
 
-use std::collections::HashSet;
-use std::time::Duration;
+use matebase::{Bounds, Color, Error, Move, Outcome, Position, Proof};
 
-use matebase::{
-    Bounds, Color, Effort, Error, Move, Outcome, Position, PositionKey, Proof, Prover, Tablebase,
-};
-
+use super::proofs::{StudyProofs, is_ending};
 use crate::Judge;
+use crate::pgn::Tree;
+use crate::sizes::ON_THE_SPOT;
 use crate::words::results_in_words;
+
+/// Under a budget, one question takes at most one of so many parts of what is left.
+const PARTS: usize = 3;
 
 /// Whether bounds give at least so much. `None` if that is not settled.
 pub(super) fn reaches(bounds: Bounds, outcome: Outcome) -> Option<bool> {
@@ -26,40 +27,46 @@ pub(super) fn clause(bounds: Bounds, side: Color) -> String {
 }
 
 pub(super) struct Results<'a> {
-    judge: Judge,
-    is_stopped: &'a dyn Fn() -> bool,
-    /// The positions that have had their time. The tablebase remembers their bounds.
-    tried: HashSet<PositionKey>,
-    /// Why the prover first refused a position.
-    refusal: Option<String>,
+    judge: &'a Judge,
+    tree: &'a Tree,
+    pub proofs: &'a mut StudyProofs,
+    /// Some position had too many men to be tried.
+    has_skipped: bool,
+    /// Some work was not done, or not finished, as the budget was spent.
+    is_cut_short: bool,
 }
 
 impl<'a> Results<'a> {
-    pub fn new(
-        tablebase: &Tablebase,
-        effort: &Effort,
-        is_stopped: &'a dyn Fn() -> bool,
-    ) -> Results<'a> {
+    pub fn new(judge: &'a Judge, tree: &'a Tree, proofs: &'a mut StudyProofs) -> Results<'a> {
+        proofs.link(tree);
         Results {
-            judge: Judge::new(tablebase).proving(effort.clone()),
-            is_stopped,
-            tried: HashSet::new(),
-            refusal: None,
+            judge,
+            tree,
+            proofs,
+            has_skipped: false,
+            is_cut_short: false,
         }
+    }
+
+    /// The judge for one question.
+    pub fn judge(&self) -> Judge {
+        (self.judge.clone()).within(self.judge.budget().share(PARTS))
     }
 
     /// What a position is worth to `side`.
     pub fn bounds(&mut self, position: &Position, side: Color) -> Result<Bounds, Error> {
-        let effort = match self.tried.insert(position.key()) {
-            true => self.judge.effort_for(position),
-            false => self.effort_without_proof(position),
-        };
-        let bounds = self.bounds_with(position, &effort)?;
+        let may_prove = !self.proofs.is_tried(position);
+        let bounds = self.ask(position, may_prove, false, is_settled)?.bounds();
         Ok(if side == position.turn() {
             bounds
         } else {
             !bounds
         })
+    }
+
+    /// A position's proof, with a move to play if one can be found.
+    pub fn with_best_move(&mut self, position: &Position) -> Result<Proof, Error> {
+        self.ask(position, true, false, |proof| proof.best().is_some())
     }
 
     /// Every legal move, with what it is worth to its mover. `is_enough` says whether that needs no more work.
@@ -68,12 +75,11 @@ impl<'a> Results<'a> {
         position: &Position,
         is_enough: impl Fn(Bounds) -> bool,
     ) -> Result<Vec<(Move, Bounds)>, Error> {
-        let mut moves = self.moves_with(position, self.judge.effort_for(position), &is_enough)?;
+        let mut moves = self.moves_with(position, true, &is_enough)?;
         // A capture may lead into a table that the prover did without.
         for (legal, bounds) in &mut moves {
-            let after = legal.after();
             if !is_enough(*bounds) && legal.capture().is_some() {
-                let solved = !self.bounds_with(after, &self.effort_without_proof(after))?;
+                let solved = !self.ask(legal.after(), false, false, is_settled)?.bounds();
                 if is_enough(solved) {
                     *bounds = solved;
                 }
@@ -88,82 +94,92 @@ impl<'a> Results<'a> {
         position: &Position,
         is_enough: impl Fn(Bounds) -> bool,
     ) -> Result<Vec<(Move, Bounds)>, Error> {
-        self.moves_with(position, self.effort_without_proof(position), &is_enough)
+        self.moves_with(position, false, &is_enough)
     }
 
-    /// As [`Tablebase::forced_returns`], but `None` once the check is stopped.
+    /// As [`Tablebase::forced_returns`](matebase::Tablebase::forced_returns), but `None` once the budget is spent.
     pub fn forced_returns(
-        &self,
+        &mut self,
         winner: Color,
         line: &[Position],
         positions: &[&Position],
     ) -> Result<Option<Vec<Option<usize>>>, Error> {
-        if (self.is_stopped)() {
-            return Ok(None);
-        }
-        match self
-            .judge
-            .tablebase()
-            .forced_returns(winner, line, positions)
-        {
-            Err(Error::Cancelled) if (self.is_stopped)() => Ok(None),
-            returns => returns.map(Some),
+        let tablebase = self.judge.tablebase().clone();
+        self.in_time(|_| tablebase.forced_returns(winner, line, positions))
+    }
+
+    /// `None` if the budget is spent before the work starts, or cancels it.
+    pub fn in_time<T>(
+        &mut self,
+        work: impl FnOnce(&mut Results) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        let budget = self.judge.budget();
+        let done = match budget.is_spent() {
+            true => Err(Error::Cancelled),
+            false => work(self),
+        };
+        let is_spent = budget.is_spent();
+        self.is_cut_short |= is_spent;
+        match done {
+            Err(Error::Cancelled) if is_spent => Ok(None),
+            done => done.map(Some),
         }
     }
 
     /// Why the check has left work undone.
-    pub fn obstacles(self) -> Vec<String> {
-        let stop = (self.is_stopped)().then(|| "the check was stopped".into());
-        stop.into_iter().chain(self.refusal).collect()
-    }
-
-    /// The effort that solves what the judge solves, and otherwise only recalls.
-    fn effort_without_proof(&self, position: &Position) -> Effort {
-        self.judge.effort_for(position).time(Duration::ZERO)
-    }
-
-    fn bounds_with(&mut self, position: &Position, effort: &Effort) -> Result<Bounds, Error> {
-        let proof = self.ask(position, effort, |proof| proof.bounds().result().is_some())?;
-        Ok(proof.map(|proof| proof.bounds()).unwrap_or_default())
+    pub fn obstacles(&self) -> Vec<String> {
+        let cause = match self.judge.budget().is_stopped() {
+            true => "the check was stopped",
+            false => "the budget ran out",
+        };
+        let large = "positions with too many men for an ending were not tried";
+        let obstacles = [(self.is_cut_short, cause), (self.has_skipped, large)];
+        let met = obstacles.into_iter().filter(|&(is_met, _)| is_met);
+        met.map(|(_, words)| words.into()).collect()
     }
 
     fn moves_with(
         &mut self,
         position: &Position,
-        effort: Effort,
+        may_prove: bool,
         is_enough: &dyn Fn(Bounds) -> bool,
     ) -> Result<Vec<(Move, Bounds)>, Error> {
         let has_all = |proof: &Proof| proof.moves().iter().all(|(_, bounds)| is_enough(*bounds));
-        let open = |legal| (legal, Bounds::default());
-        Ok(match self.ask(position, &effort.every_move(), has_all)? {
-            Some(proof) => proof.moves().to_vec(),
-            None => position.moves().into_iter().map(open).collect(),
-        })
+        Ok(self
+            .ask(position, may_prove, true, has_all)?
+            .moves()
+            .to_vec())
     }
 
-    /// What is known at once if that is enough, as a study needs no distances, and else what the effort finds.
+    /// What is known at once if that is enough, as a study needs no distances, and else what the judge finds. Up to five
+    /// men are solved, even if no proof may be tried.
     fn ask(
         &mut self,
         position: &Position,
-        effort: &Effort,
+        may_prove: bool,
+        every_move: bool,
         is_enough: impl Fn(&Proof) -> bool,
-    ) -> Result<Option<Proof>, Error> {
-        let prover = Prover::new(self.judge.tablebase());
-        let refusal = Prover::accepts(position).err();
-        let known = match prover.prove(position, &Effort::default().time(Duration::ZERO)) {
-            Err(_) if refusal.is_some() => None,
-            known => Some(known?),
+    ) -> Result<Proof, Error> {
+        let known = self.proofs.recall(self.judge, position)?;
+        let may_work = may_prove || position.material().men() <= ON_THE_SPOT;
+        if is_enough(&known) || !may_work {
+            return Ok(known);
+        }
+        if !is_ending(position) {
+            self.has_skipped = true;
+            return Ok(known);
+        }
+        let judge = self.judge();
+        let effort = match every_move {
+            true => judge.effort_for(position).every_move(),
+            false => judge.effort_for(position),
         };
-        if known.as_ref().is_some_and(is_enough) || (self.is_stopped)() {
-            return Ok(known);
-        }
-        if let Some(refusal) = refusal {
-            self.refusal.get_or_insert_with(|| refusal.to_string());
-            return Ok(known);
-        }
-        match prover.prove(position, effort) {
-            Err(Error::Cancelled) if (self.is_stopped)() => Ok(known),
-            proof => proof.map(Some),
-        }
+        let prove =
+            |results: &mut Results| (results.proofs).prove(results.tree, &judge, position, effort);
+        Ok(self.in_time(prove)?.unwrap_or(known))
     }
+}
+
+fn is_settled(proof: &Proof) -> bool {
+    proof.bounds().result().is_some()
 }

@@ -1,0 +1,101 @@
+//! Looks for the mistakes of many games beyond the tables, within one budget.
+//!
+//! Each game's [`GameProofs`] keep what is proved of it. A [`Hunt`] decides which position is tried next, and for how long.
+
+mod game_proofs;
+mod glance;
+mod lesson;
+mod odds;
+mod plan;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::time::Duration;
+
+use matebase::Error;
+
+pub use self::game_proofs::GameProofs;
+pub use self::lesson::Aim;
+pub(crate) use self::lesson::Lesson;
+use self::plan::Plan;
+use crate::Judge;
+use crate::sizes::SMALL;
+
+/// An advisor's first look at all positions is to take one of so many parts of the budget,
+const FIRST_LOOK: u32 = 10;
+/// with a time in this range for each. Any first look ends after one of the last number of parts.
+const LOOK_AT_ONE: (Duration, Duration) = (Duration::from_millis(2), Duration::from_millis(50));
+const LATEST_FIRST_LOOK: usize = 4;
+
+/// Spends a judge's [budget](Judge::within) where a proof is likeliest to show a mistake.
+///
+/// Each position gets tries of growing length, up to the time of [`Judge::proving_for`]. The next try is always the one
+/// with the best odds for its time, in whichever game.
+pub struct Hunt<'a> {
+    /// Five men that no table holds are proved too, as that is far quicker than solving them.
+    pub judge: &'a Judge,
+    /// What is worked out for each mistake, while its proof is at hand.
+    pub aim: Aim,
+    /// Hears how the work stands, after each step.
+    pub watcher: &'a dyn Fn(Tally),
+}
+
+/// How a [`Hunt`] stands.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Tally {
+    /// The positions beyond the tables.
+    pub positions: usize,
+    /// How many of them are settled.
+    pub settled: usize,
+    /// The moves from them that are proved to be blunders.
+    pub blunders: usize,
+}
+
+impl Tally {
+    fn replace(&mut self, old: Tally, new: Tally) {
+        self.positions = self.positions + new.positions - old.positions;
+        self.settled = self.settled + new.settled - old.settled;
+        self.blunders = self.blunders + new.blunders - old.blunders;
+    }
+}
+
+impl Hunt<'_> {
+    /// Works until the budget is spent, or nothing is left to try. An error ends the work on its own game, which gives it
+    /// when it is judged.
+    pub fn run<'g>(&self, games: impl IntoIterator<Item = &'g mut GameProofs>) {
+        let judge = &self.judge.clone().proving_up_from(SMALL);
+        let mut plans = Vec::from_iter(games.into_iter().map(Plan::new));
+        let mut tally = Tally::default();
+        let mut step = |plan: &mut Plan, work: &dyn Fn(&mut Plan) -> Result<(), Error>| {
+            let old = plan.tally();
+            match work(plan) {
+                Err(Error::Cancelled) if judge.budget().is_spent() => {}
+                Err(error) => plan.give_up(error),
+                Ok(()) => {}
+            }
+            tally.replace(old, plan.tally());
+            (self.watcher)(tally);
+        };
+        let has_time = || !judge.budget().is_spent();
+        for plan in plans.iter_mut().take_while(|_| has_time()) {
+            step(plan, &|plan| plan.open(judge));
+        }
+        let positions: usize = plans.iter().map(|plan| plan.tally().positions).sum();
+        let time = (judge.budget().left() / FIRST_LOOK).div_f64(positions.max(1) as f64);
+        let time = time.clamp(LOOK_AT_ONE.0, LOOK_AT_ONE.1);
+        let looker = (judge.clone()).within(judge.budget().share(LATEST_FIRST_LOOK));
+        for plan in &mut plans {
+            step(plan, &|plan| {
+                plan.look(&looker, time);
+                Ok(())
+            });
+        }
+        let turn = |(place, plan): (usize, &Plan)| Some(Reverse((plan.next()?, place)));
+        let mut queue = BinaryHeap::from_iter(plans.iter().enumerate().filter_map(turn));
+        while let Some(Reverse((task, place))) = queue.pop().filter(|_| has_time()) {
+            step(&mut plans[place], &|plan| plan.work(task, judge, self.aim));
+            queue.extend(turn((place, &plans[place])));
+        }
+    }
+}
