@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use matebase::{Error, Position, Tablebase};
 use matebase_coach::hunt::{Aim, GameProofs, Hunt};
@@ -23,7 +23,8 @@ use crate::words::count;
 
 /// The time for each position if only an engine is named.
 const WITH_AN_ENGINE: Duration = Duration::from_secs(10);
-/// What is kept of a budget for the writing: one of so many parts, and so much for each position of the tables.
+/// What is kept of a budget for the writing: one of so many parts, so much for each position of the tables, and twice
+/// the time that the games took to play through.
 const WRITING: u32 = 200;
 const WRITING_A_POSITION: Duration = Duration::from_micros(400);
 
@@ -71,7 +72,6 @@ pub struct Endings<'a> {
     scope: Scope,
     aim: Aim,
     pub players: Players<'a>,
-    start: Instant,
     pub budget: Budget,
     /// The part of the budget in which five men may still be solved.
     working: Budget,
@@ -89,7 +89,6 @@ impl<'a> Endings<'a> {
             scope,
             aim,
             players: Players::new(args.player.as_ref()),
-            start: Instant::now(),
             budget,
             working: budget,
             advisor: args.engine.start(budget)?,
@@ -192,15 +191,13 @@ impl Ahead for Endings<'_> {
         }
     }
 
-    fn work(&mut self, tablebase: &Tablebase) {
+    fn work(&mut self, tablebase: &Tablebase, seeing: Duration) {
         let (left, time) = (self.budget.left(), self.args.time().unwrap_or_default());
         let positions = self.hunted.values().flat_map(GameProofs::positions);
         let in_tables = positions.filter(|position| position.material().men() <= ON_THE_SPOT);
-        // The games are played through once more, which the reading has timed.
-        let writing = left / WRITING
-            + WRITING_A_POSITION.mul_f64(in_tables.count() as f64)
-            + self.start.elapsed() * 2;
-        self.working = self.budget.part(left - writing.min(left / 2));
+        let writing =
+            left / WRITING + WRITING_A_POSITION.mul_f64(in_tables.count() as f64) + seeing * 2;
+        self.working = self.budget.part(left.saturating_sub(writing));
         let progress = BudgetProgress::new(self.budget);
         let judge = self.judge(tablebase).proving_for(time);
         let hunt = Hunt {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use matebase::{Material, Tablebase};
 use matebase_coach::Budget;
@@ -40,8 +41,8 @@ pub trait Ahead {
     /// Meets a game that can be played through.
     fn see(&mut self, replay: &Replay, number: u64);
 
-    /// Called once, after the last game.
-    fn work(&mut self, tablebase: &Tablebase);
+    /// Called once, after the last game. `seeing` is how long it took to play them all through, as writing them will.
+    fn work(&mut self, tablebase: &Tablebase, seeing: Duration);
 }
 
 /// What a command prints of each game.
@@ -64,6 +65,8 @@ pub struct Reader<'a> {
     met: HashSet<Material>,
     /// Under a budget, the games that are read and not yet written.
     held: Option<Vec<Numbered>>,
+    /// The time that the held games took to play through.
+    seeing: Duration,
     games: u64,
     /// The number of the game that is being written.
     at_hand: u64,
@@ -89,6 +92,7 @@ impl<'a> Reader<'a> {
             oracle: oracle.storing(!args.no_store).within(budget),
             met: HashSet::new(),
             held: budget.is_limited().then(Vec::new),
+            seeing: Duration::ZERO,
             games: 0,
             at_hand: 0,
             refused: 0,
@@ -119,7 +123,7 @@ impl<'a> Reader<'a> {
         if let Some(held) = self.held.take() {
             let was_stopped = interrupt::is_stopped();
             self.oracle.answer(|tablebase| {
-                writer.ahead().work(tablebase);
+                writer.ahead().work(tablebase, self.seeing);
                 Ok(())
             })?;
             for game in held {
@@ -180,9 +184,11 @@ impl<'a> Reader<'a> {
             };
             match &mut self.held {
                 Some(held) => {
+                    let start = Instant::now();
                     if let Ok(replay) = game.game.replay(&self.args.letters) {
                         writer.ahead().see(&replay, game.number);
                     }
+                    self.seeing += start.elapsed();
                     held.push(game);
                 }
                 None => self.print(&game, writer, status)?,

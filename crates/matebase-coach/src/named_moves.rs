@@ -10,7 +10,7 @@ use crate::{Budget, Game, Judge, Judgement, Opinion, Worth};
 /// The first look at all moves takes one of so many parts of the time, so that the easy ones leave theirs to the rest.
 const FIRST_LOOK: usize = 10;
 /// The captures that answer a move get one of so many parts of its time. They lead to less, and so to easier proofs.
-const CAPTURES: usize = 4;
+const CAPTURES: usize = 2;
 /// One of so many parts of what is then left is kept for the replies that stay open.
 const OTHER_REPLIES: u32 = 3;
 

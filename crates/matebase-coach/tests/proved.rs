@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use matebase::{Effort, Outcome, Position, Tablebase};
+use matebase::{Effort, Outcome, Position, Proof, Prover, Tablebase};
+use matebase_coach::hunt::{Aim, GameProofs, Hunt};
 use matebase_coach::pgn::{Games, Letters, Replay};
 use matebase_coach::puzzles::{Puzzle, SourceGame, mistakes, sheet};
 use matebase_coach::study::{Duals, Report, Study};
@@ -128,4 +129,82 @@ fn an_exercise_calls_no_move_the_only_one_while_others_are_open() {
         }
     }
     assert!(doubtful > 0 && unique > 0, "{doubtful} {unique}");
+}
+
+#[test]
+fn what_a_hunt_proves_outlasts_the_tablebase() {
+    let mut game = GameProofs::from(positions(OPPOSITION, "1. Kd2 Kd5 2. Kd3 *"));
+    let hunt = Hunt {
+        judge: &Judge::new(&Tablebase::default()).proving_for(Duration::from_secs(3600)),
+        aim: Aim {
+            line_moves: Some(2),
+            is_exercise: false,
+        },
+        watcher: &drop,
+    };
+    hunt.run([&mut game]);
+    let ignorant = Judge::new(&Tablebase::default()).proving_for(Duration::ZERO);
+    let remarks = remarks(&ignorant, &mut game, Some(2)).unwrap();
+    assert_eq!(remarks[1].verdict(), Some(Verdict::Blunder));
+    assert_eq!(
+        (remarks[1].line[0].san(), remarks[1].line.len()),
+        ("Kd4", 3)
+    );
+    assert_eq!(remarks[3].verdict(), Some(Verdict::Good));
+}
+
+#[test]
+fn linked_answers_say_only_what_the_tables_do() {
+    let (prover, mut rng) = (
+        Prover::new(&Tablebase::default()),
+        fastrand::Rng::with_seed(28),
+    );
+    let exact = |position: &Position| {
+        prover
+            .prove(position, &Effort::default().distances())
+            .unwrap()
+    };
+    let agrees = |proof: &Proof, position: &Position| {
+        let truth = exact(position);
+        let true_of = |san: &str| {
+            truth
+                .moves()
+                .iter()
+                .find(|(legal, _)| legal.san() == san)
+                .unwrap()
+                .1
+        };
+        let moves = (proof.moves().iter()).map(|(legal, bounds)| (*bounds, true_of(legal.san())));
+        let mut all = moves.chain([(proof.bounds(), truth.bounds())]);
+        all.all(|(bounds, truth)| bounds.categories().contains(&truth.category().unwrap()))
+    };
+    let mut news = 0;
+    for clock in [0, 80, 95].repeat(8) {
+        let mut before: Position = format!("8/8/4k3/8/8/3K4/4P3/8 w - - {clock} 60")
+            .parse()
+            .unwrap();
+        while let Some(played) = rng
+            .choice(before.moves())
+            .filter(|played| played.promotion().is_none())
+        {
+            let after = played.after();
+            let (mut earlier, mut later) = (Proof::open(&before), Proof::open(after));
+            news += u32::from(earlier.link(after, &mut exact(after)));
+            news += u32::from(exact(&before).link(after, &mut later));
+            assert!(
+                agrees(&earlier, &before) && agrees(&later, after),
+                "{before} {}",
+                played.san()
+            );
+            assert_eq!(
+                earlier.clone().and(Proof::open(&before)).bounds(),
+                earlier.bounds()
+            );
+            if after.move_number() > 66 {
+                break;
+            }
+            before = after.clone();
+        }
+    }
+    assert!(news > 200, "{news}");
 }

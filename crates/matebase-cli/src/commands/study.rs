@@ -164,13 +164,14 @@ impl Ahead for Studies<'_> {
             .extend(self.args.read(replay).map(|study| (number, study)));
     }
 
-    fn work(&mut self, tablebase: &Tablebase) {
+    fn work(&mut self, tablebase: &Tablebase, seeing: Duration) {
         let kept = if self.args.is_book() {
             FOR_ERRATA
         } else {
             FOR_DUALS
         };
-        let budget = self.budget.part(self.budget.left().mul_f64(1.0 - kept));
+        let left = self.budget.left().saturating_sub(seeing);
+        let budget = self.budget.part(left.mul_f64(1.0 - kept));
         let (judge, progress) = (
             self.judge(tablebase, budget),
             BudgetProgress::new(self.budget),

@@ -100,3 +100,20 @@ fn an_engine_that_dies_hangs_or_babbles_is_given_up() {
     }
     prove("/no/such/engine", &[], FINE).refused(&["cannot start the engine \"/no/such/engine\""]);
 }
+
+#[test]
+#[ignore = "it waits for an engine that never starts"]
+fn an_engine_that_is_never_ready_is_given_up() {
+    let games = crate::budget::FINE.repeat(2);
+    let ran = run(
+        &["annotate", "--budget", "1h", "--engine", "sleep 600"],
+        games,
+    );
+    let said = "does not answer; the work goes on without it";
+    assert_eq!(
+        (ran.status, ran.err.matches(said).count()),
+        (0, 1),
+        "{ran:?}"
+    );
+    assert!(ran.err.contains("8 moves judged: 2 blunders"), "{ran:?}");
+}

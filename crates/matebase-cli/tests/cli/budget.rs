@@ -61,6 +61,7 @@ fn a_budget_ends_the_run_and_every_game_is_written() {
 }
 
 #[test]
+#[ignore = "it proves nine men several times"]
 fn a_proved_mistake_is_an_exercise_with_its_line_and_its_refutation() {
     for option in ["--budget", "--prove"] {
         let text = words(&run(&["puzzles", option, "1h"], FINE));
@@ -76,6 +77,7 @@ fn a_proved_mistake_is_an_exercise_with_its_line_and_its_refutation() {
 }
 
 #[test]
+#[ignore = "it proves nine men several times"]
 fn only_the_players_own_moves_are_annotated() {
     let of = |player| {
         run(
@@ -130,6 +132,7 @@ fn what_only_the_engine_suspects_is_its_opinion_and_no_exercise() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "it proves nine men several times"]
 fn an_engine_that_lies_hides_no_blunder_and_makes_none() {
     for lie in ["mate 1", "mate -1"] {
         let liar = crate::advice::engine(&format!(

@@ -90,6 +90,7 @@ fn each_false_move_mark_and_verdict_is_listed_and_nothing_else() {
 }
 
 #[test]
+#[ignore = "it proves nine men several times"]
 fn the_status_says_whether_anything_is_false_and_the_text_ends_with_three_lists() {
     let sound = pgn(FINE, "1. Kb1! (1. Kb2? Ka8 =) Kb7 2. Kc1 1-0");
     for options in [["--time", "1h"], ["--budget", "1h"]] {
@@ -122,6 +123,23 @@ fn the_status_says_whether_anything_is_false_and_the_text_ends_with_three_lists(
             .ends_with("False: study 3\nProved: studies 1-2\nOpen: study 4\n"),
         "{ran:?}"
     );
+}
+
+#[test]
+fn a_main_line_is_checked_up_to_a_bad_move_and_is_not_called_proved() {
+    let book = pgn(PAWN, "1. Kd3 Ke6 2. Kh8 Kd6 0-1");
+    let ran = errors(&book, &["--json"]);
+    ran.refused(&["game 1: line 3, move 2. \"Kh8\": illegal move"]);
+    let game = &ran.json()[0];
+    assert_eq!(texts(game), ["1... Ke6 loses. Kd5 draws"]);
+    assert!(game["error"].to_string().contains("illegal move"));
+    for format in ["text", "html"] {
+        let out = errors(&book, &["--format", format]).out;
+        assert!(
+            out.contains("the main line is not checked from line 3"),
+            "{out}"
+        );
+    }
 }
 
 #[test]

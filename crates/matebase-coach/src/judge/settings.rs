@@ -151,9 +151,10 @@ impl Judge {
         if !may_ask || self.recall(position)?.bounds().result().is_some() {
             return Ok((effort, None));
         }
-        let own = self.budget.part(self.time());
+        // An advisor who is late takes no more of the proof's time than his share.
+        let rest = self.time() - self.advisors_share();
         let opinion = self.opinion_for_proof(position);
-        let effort = self.clone().within(own).timed(effort);
+        let effort = effort.time(rest.min(self.budget.left()));
         Ok(match opinion {
             Some(opinion) => (opinion.suggest(effort), Some(opinion)),
             None => (effort, None),
@@ -175,8 +176,7 @@ impl Judge {
 
     /// The advisor's opinion, in his share of a position's time.
     pub(crate) fn opinion_for_proof(&self, position: &Position) -> Option<Opinion> {
-        let time = (self.time() / ADVISORS_PARTS).min(LONGEST_ADVICE);
-        self.opinion(position, time, SUGGESTED_LINES)
+        self.opinion(position, self.advisors_share(), SUGGESTED_LINES)
     }
 
     pub(crate) fn opinion(
@@ -211,6 +211,10 @@ impl Judge {
             }
             proof => proof,
         }
+    }
+
+    fn advisors_share(&self) -> Duration {
+        (self.time() / ADVISORS_PARTS).min(LONGEST_ADVICE)
     }
 
     fn timed(&self, effort: Effort) -> Effort {

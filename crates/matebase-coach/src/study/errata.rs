@@ -32,10 +32,11 @@ pub(super) fn check(results: Results, tree: &Tree, goal: Option<Outcome>) -> Res
                 checker.check_verdict(sign, &ply.after, Some(ply))?;
             }
         }
-        // The reader tells of a bad move in the main line.
-        let fault = line.error.as_ref().filter(|_| index > 0);
-        let erratum = fault.map(|error| Erratum::unplayable(error, &line.end));
-        checker.errata.errata.extend(erratum);
+        match &line.error {
+            Some(error) if index == 0 => checker.errata.break_off(error),
+            Some(error) => (checker.errata.errata).push(Erratum::unplayable(error, &line.end)),
+            None => {}
+        }
     }
     let Checker {
         results,

@@ -38,7 +38,7 @@ impl ErrataPage {
         self.proved += errata.proved_count();
     }
 
-    /// Adds a game that could not be checked, or not to its end.
+    /// Adds a game that could not be checked.
     pub fn add_refusal(&mut self, title: &str, error: &str) {
         self.open += &format!("<li><b>{}</b><br>{}</li>\n", text(title), text(error));
     }

@@ -18,6 +18,9 @@ pub struct Errata {
     pub(super) proved: Proved,
     /// Why work was left undone, and then a sentence for each claim that is not settled.
     pub(super) open: Vec<String>,
+    /// The move at which the main line breaks off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
     /// The place of each verdict that is written as a sign, and its numeric glyph.
     #[serde(skip)]
     pub(super) glyphs: Vec<(usize, &'static str)>,
@@ -154,6 +157,13 @@ impl Erratum {
 }
 
 impl Errata {
+    pub(super) fn break_off(&mut self, error: &PgnError) {
+        let error = printable(&error.to_string());
+        self.open
+            .push(format!("the main line is not checked from {error}"));
+        self.error = Some(error);
+    }
+
     /// How many things are false.
     pub fn false_count(&self) -> usize {
         self.errata.len()

@@ -97,12 +97,11 @@ impl Study {
     pub fn read_chapter(replay: &Replay, goal: Option<Outcome>) -> Result<Study, StudyError> {
         let stipulation = goal.map(|_| Stipulation::given(&replay.results(), goal));
         let mut tree = replay.tree()?;
-        let is_bad_move = |error: &PgnError| matches!(error, PgnError::Move { .. });
-        (tree.lines[0]
+        let is_other_fault = |error: &mut PgnError| !matches!(error, PgnError::Move { .. });
+        tree.lines[0]
             .error
-            .take()
-            .filter(|error| !is_bad_move(error)))
-        .map_or(Ok(()), Err)?;
+            .take_if(is_other_fault)
+            .map_or(Ok(()), Err)?;
         Study::new(stipulation.transpose()?.flatten(), tree)
     }
 
