@@ -17,6 +17,7 @@ use crate::interrupt;
 use crate::oracle::Oracle;
 use crate::status::{Status, inert, note};
 use crate::tables::Sources;
+use crate::wildcards::expand;
 use crate::words::count;
 
 #[derive(clap::Args)]
@@ -107,7 +108,7 @@ impl<'a> Reader<'a> {
     ) -> anyhow::Result<()> {
         let files = &self.args.files;
         let from_input = files.is_empty().then(|| PathBuf::from("-"));
-        for path in files.iter().chain(&from_input) {
+        for path in expand(files).iter().chain(&from_input) {
             match open(path, "PGN") {
                 Ok(source) => self.read(source, writer, status)?,
                 Err(error) => status.fail(error),

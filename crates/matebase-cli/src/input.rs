@@ -9,6 +9,7 @@ use matebase_coach::input::Encoding;
 
 use crate::status::note;
 use crate::unpack::unpack;
+use crate::wildcards;
 
 #[derive(clap::Args)]
 pub struct TextArgs {
@@ -37,7 +38,11 @@ pub fn open(path: &Path, what: &str) -> anyhow::Result<Input> {
         });
     }
     let name = path.display().to_string().replace('\n', "\\n");
-    let reader = File::open(path).map(BufReader::new).and_then(unpack);
+    let file = File::open(path).map_err(|cause| match wildcards::pattern(path) {
+        Some(_) => io::Error::other("no file matches"),
+        None => cause,
+    });
+    let reader = file.map(BufReader::new).and_then(unpack);
     Ok(Input {
         reader: reader.with_context(|| format!("cannot read {name}"))?,
         prefix: format!("{name}, "),

@@ -7,11 +7,13 @@ mod annotate;
 mod arenas;
 mod commands;
 mod contest;
+mod double_click;
 mod endings;
 mod games;
 mod input;
 mod interrupt;
 mod oracle;
+mod output;
 mod players;
 mod positions;
 mod progress;
@@ -22,11 +24,12 @@ mod storing;
 mod tables;
 mod uci;
 mod unpack;
+mod wildcards;
 mod words;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -49,6 +52,9 @@ pub const PIECES: &str = include_str!("../web/pieces.svg");
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    /// Write the results to this new file, and not to standard output
+    #[arg(long, value_name = "FILE", global = true)]
+    output: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Options of the engine")]
     engine: uci::Args,
 }
@@ -79,7 +85,8 @@ enum Command {
 /// Gives the exit status. `program` starts this command anew, and `arguments` begin with its name.
 pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     let mut status = Status::default();
-    let cli = Cli::parse_from(arguments);
+    let clicked = double_click::arguments(arguments);
+    let cli = Cli::parse_from(clicked.as_deref().unwrap_or(arguments));
     let command = cli.command.unwrap_or(Command::Uci(cli.engine));
     // A proof takes all the memory that it may, so idle arenas cost it bounds.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -94,6 +101,9 @@ pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     | Command::Serve(_) = command
     {
         arenas::restart_with_one(program, &arguments[1..]);
+    }
+    if let Some(Err(error)) = cli.output.as_deref().map(output::send_to) {
+        return status.finish(Err(error));
     }
     let ran = match command {
         Command::Probe(args) => probe::run(&args, &mut status),

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::input::{Input, TextArgs, note_not_utf8, open};
 use crate::status::{Status, inert, note};
+use crate::wildcards::expand;
 
 #[derive(clap::Args)]
 pub struct PositionArgs {
@@ -125,7 +126,7 @@ impl PositionArgs {
         }
         let from_input =
             (self.positions.is_empty() && self.file.is_empty()).then(|| PathBuf::from("-"));
-        for path in self.file.iter().chain(&from_input) {
+        for path in expand(&self.file).iter().chain(&from_input) {
             if !batch.is_stopped {
                 match open(path, "positions, one a line,") {
                     Ok(source) => batch.answer_source(source)?,

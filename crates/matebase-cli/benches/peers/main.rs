@@ -26,6 +26,7 @@ use crate::solving::{METRICS, PAWNLESS, WITH_PAWNS, has_pawns, timings};
 
 const STORED: &str = "KRBvKR KRPvKR KNNvKB KQQvKQ";
 const PROBED: &str = "KRBvKR KRPvKR";
+const UNDER_WINE: &str = "KRBvKR";
 /// With twins, and without.
 const SIX_MEN: &str = "KRBvKNN KQNvKRB";
 /// The Lucena position.
@@ -59,6 +60,7 @@ enum Suite {
     Maps,
     Python,
     Browser,
+    Wine,
 }
 
 #[derive(Parser)]
@@ -95,6 +97,9 @@ struct Args {
     /// A Python that has our wheel and python-chess
     #[arg(long)]
     python: Option<PathBuf>,
+    /// A release build of matebase.exe
+    #[arg(long)]
+    windows: Option<PathBuf>,
     /// Other endings for the suites that take some
     #[arg(long, value_delimiter = ',')]
     endings: Vec<Material>,
@@ -137,6 +142,7 @@ fn main() -> Result<()> {
             Suite::Maps => maps::all(args.release()?),
             Suite::Python => args.python(),
             Suite::Browser => shells::browser(),
+            Suite::Wine => args.wine(),
         }?;
     }
     Ok(())
@@ -314,6 +320,11 @@ impl Args {
     fn python(&self) -> Result<()> {
         let python = self.python.as_deref().context("give --python")?;
         shells::python(python, self.syzygy_folder()?, &self.probed()?)
+    }
+
+    fn wine(&self) -> Result<()> {
+        let program = self.windows.as_deref().context("give --windows")?;
+        shells::wine(program, &self.endings(UNDER_WINE)?)
     }
 
     /// The endings to probe, with their Syzygy tables made.

@@ -1,4 +1,4 @@
-//! The Python package and the static site. Their own scripts, in `checks/`, do the timing.
+//! The Python package, the static site and the Windows program, each by way of its script in `checks/`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -23,6 +23,16 @@ pub fn python(python: &Path, syzygy: &Path, endings: &[Material]) -> Result<()> 
         "{}",
         run(script.args(endings.iter().map(Material::to_string)))?.output
     );
+    Ok(())
+}
+
+/// `bench` as whole processes, so Wine's own start counts. Its server is running already, as Windows would be.
+pub fn wine(program: &Path, endings: &[Material]) -> Result<()> {
+    let mut script = Command::new("python3");
+    script.arg(root().join("checks/speed_wine.py"));
+    script.arg(ours()).arg(program);
+    let endings = endings.iter().map(Material::to_string);
+    print!("{}", run(script.args(endings))?.output);
     Ok(())
 }
 

@@ -13,6 +13,7 @@ mod readers;
 mod store;
 
 use std::io::{self, Write};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -32,18 +33,22 @@ use self::bodies::Budget;
 use self::queue::{Purpose, Queue, Refused, Supervisor};
 use self::readers::Readers;
 use self::store::ServedTables;
+use crate::status::note;
 use crate::tables::Sources;
 
 /// Serve a board to explore and drill endings, and the Lichess tablebase API
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  matebase serve
+  matebase serve --open
   matebase serve --listen 127.0.0.1:8080 --build
   matebase serve --syzygy /data/syzygy")]
 pub struct Args {
     /// The address and port; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:9000")]
     listen: String,
+    /// Also open the board in the browser
+    #[arg(long)]
+    open: bool,
     /// Let API requests queue the five-man endings that are missing
     #[arg(long)]
     build: bool,
@@ -131,6 +136,23 @@ async fn log_notes(State(server): State<Arc<Server>>, response: Response) -> Res
     response
 }
 
+/// On a thread of its own, as the program that opens an address may last as long as the browser does.
+fn open_board(mut address: SocketAddr) {
+    match address.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
+        _ => {}
+    }
+    let board = format!("http://{address}/");
+    std::thread::spawn(move || {
+        if let Err(error) = open::that(&board) {
+            note(format_args!(
+                "no browser could be opened ({error}); open {board} yourself"
+            ));
+        }
+    });
+}
+
 pub fn run(args: &Args) -> anyhow::Result<()> {
     // Each thread costs address space, of which a small machine may have little.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -163,6 +185,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             .layer(map_response_with_state(server.clone(), log_notes))
             .with_state(server);
         writeln!(io::stdout(), "Serving on http://{address}/")?;
+        if args.open {
+            open_board(address);
+        }
         connections::serve(listener, routes).await
     })
 }

@@ -12,6 +12,7 @@ mod find;
 mod input;
 mod judge;
 mod map;
+mod output;
 mod paths;
 mod probe;
 mod prove;

@@ -21,6 +21,8 @@ const DRAFT: &str = "new";
 const RENAMING: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(10))
     .with_max_times(9);
+/// A third of a second in all. On Windows, a lock's removed file bars its name until the last waiter has closed it.
+const OPENING: ExponentialBuilder = RENAMING.with_max_times(5);
 
 pub(crate) struct WriteLock {
     /// The draft.
@@ -89,15 +91,10 @@ impl Lock {
         if path.is_symlink() {
             remove(path)?;
         }
-        // NFS locks only what is open for writing. Nothing is ever written.
-        let file = match File::create_new(path) {
-            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
-                match OpenOptions::new().read(true).write(true).open(path) {
-                    Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
-                    opened => opened?,
-                }
-            }
-            created => created?,
+        let may_pass =
+            |cause: &io::Error| cfg!(windows) && cause.kind() == io::ErrorKind::PermissionDenied;
+        let Some(file) = (|| Lock::open(path)).retry(OPENING).when(may_pass).call()? else {
+            return Ok(None);
         };
         match file.try_lock() {
             Ok(()) => {}
@@ -112,6 +109,20 @@ impl Lock {
             path: path.into(),
             _file: file,
         }))
+    }
+
+    /// `None` if the last holder has just removed the file.
+    fn open(path: &Path) -> io::Result<Option<File>> {
+        // NFS locks only what is open for writing. Nothing is ever written.
+        match File::create_new(path) {
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
+                match OpenOptions::new().read(true).write(true).open(path) {
+                    Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+                    opened => opened.map(Some),
+                }
+            }
+            created => created.map(Some),
+        }
     }
 }
 
