@@ -218,7 +218,7 @@ test("pasted PGN keeps its moves", async ({ page }) => {
 
   await paste(page, "1. e4 e5 2. Nf3");
   await expect(square(page, "f3")).toHaveAccessibleName(/white knight/);
-  await expect(page.locator("#verdict")).toContainText("Too many men");
+  await expect(verdict(page)).toHaveText(/No verdict|Not settled/);
 });
 
 test("the histogram rounds nothing to 100%, and marks the winner's bar", async ({ page }) => {

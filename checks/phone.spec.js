@@ -26,7 +26,7 @@ for (const [way, viewport] of Object.entries(SIZES)) {
 
     test("nothing is wider than its place", async ({ page }) => {
       await explore(page, "3r4/2P5/8/8/8/8/4k3/K7 w");
-      await expect(page.locator(".moves .best")).toContainText("cxd8=Q");
+      await expect(page.locator(".moves .best")).toHaveText([/cxd8=Q/]);
       for (const move of await page.locator(".moves button").all()) expect(await move.evaluate(overflows)).toBe(false);
 
       const records = readFileSync("testdata/records-v1.json", "utf8").replace("KRvK", "KRBvKR");

@@ -127,11 +127,23 @@ test("with five men and no table, who wins comes before the count", async ({ pag
   await expect(page.locator(".moves .best").first()).toBeVisible();
 });
 
-test("a position beyond the prover is refused by name", async ({ page }) => {
-  await explore(page, "rr2k3/8/8/8/8/8/8/RR2K3 w");
-  await expect(page.locator("#verdict")).toContainText(/No proof either: .*pieces/);
-  await expect(button(page, "Prove it")).toHaveCount(0);
-  await expect(button(page, "Play this out")).toBeDisabled();
+test("each open move can be proved alone, and the replies that stay open are named", async ({ page }) => {
+  await alone(page, [], async (page, url) => {
+    let seconds = 0;
+    await page.route(/\/board\/prove\?/, (route) => {
+      const address = route.request().url();
+      return route.continue({ url: address.replace(/seconds=\d+/, `seconds=${/&move=/.test(address) ? seconds : 0}`) });
+    });
+    await page.goto(`${url}?fen=${SIX_MEN}`);
+    await expect(button(page, "Prove it")).toBeVisible();
+    await button(page, "Prove this move: Kd4").click();
+    await expect(page.locator("#proved")).toContainText(/After Kd4Not settled. Open replies \(5 of 5\): Kc6 Kc7/);
+    seconds = 60;
+    await button(page, "Prove this move: Kd4").click();
+    await expect(page.locator("#proved")).toHaveText("After Kd4White wins.");
+    await expect(verdict(page)).toHaveText("White wins");
+    await expect(button(page, "Prove this move: Kd4")).toHaveCount(0);
+  });
 });
 
 test("a proved win is drilled to mate, with no par, and a proved mistake fails", async ({ page }) => {

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import puppeteer from "puppeteer-core";
 import { test as base, button, expect, link, move, paste, type, verdict } from "./board.js";
+import { PHONE, failedDrillToMap, provedMap } from "./maps.js";
 import { FINE, HARD, OUTSIDE_PAWN, SIX_MEN, forwardToMate, hintsToTheEnd, stopKeepsTheBound } from "./proofs.js";
 import { serveSite } from "./site.js";
 
@@ -72,6 +73,45 @@ test("a drill is won, and Victor's challenge passed", async ({ page }) => {
   await expect(page.locator("#records")).toContainText("2 of 2 passed");
 });
 
+test.describe("on a phone", () => {
+  test.use({ ...PHONE, userAgent: "Mozilla/5.0 (iPhone; CPU iPhone OS 17_0 like Mac OS X) Safari/604.1" });
+
+  test("a failed drill shows its reason and its map", ({ page, site }) => failedDrillToMap(page, site.url));
+
+  test("an iPhone, which does not tell its memory, is asked for less than a gibibyte", async ({ page }) => {
+    await page.addInitScript(() => delete Navigator.prototype.deviceMemory);
+    await page.goto("./?mode=drill&ending=KPPvKP&goal=win&seed=1");
+    await expect(page.locator("#trouble")).toContainText("768 MiB are allowed");
+  });
+});
+
+test("maps, corresponding squares and reasons are proved", ({ page, site }) => provedMap(page, site.url));
+
+test("the site states its own limit, and names no command", async ({ page }) => {
+  for (const ending of ["KRRvKRR", "KRRPvKRR"]) {
+    await page.goto(`./?mode=drill&ending=${ending}&seed=1`);
+    await expect(page.locator("#trouble")).toContainText("up to 5 men");
+    await expect(page.locator("#trouble")).not.toContainText(/matebase|6/);
+  }
+});
+
+test.describe("with no copy for offline use", () => {
+  test.use({ serviceWorkers: "block" });
+
+  test("a slow download is shown, and a broken one is named and can be tried again", async ({ page, context }) => {
+    let fail;
+    await context.route("**/*.wasm", (route) => (fail = () => route.abort()));
+    await page.goto("./?mode=drill&ending=KRvK&goal=win&depth=3&seed=7");
+    await expect(page.locator("#working")).toContainText("Loading the solver");
+    await expect.poll(() => fail).toBeTruthy();
+    await fail();
+    await expect(page.locator("#working")).toContainText("The solver could not be downloaded");
+    await context.unrouteAll();
+    await button(page, "Try again").click();
+    await expect(page.locator("#task")).toContainText("Par: 3 moves");
+  });
+});
+
 test("a pasted game becomes a drill", async ({ page }) => {
   await page.goto("./?mode=train");
   await page.locator("#pgn").fill('[FEN "8/k1P5/2K5/8/8/8/8/8 w - - 0 1"]\n\n1. c8=Q *');
@@ -122,7 +162,7 @@ test("five men say who wins first, show progress, can be stopped, and are refuse
   await expect(verdict(page)).toContainText("White mates in");
 
   await page.goto("./?mode=drill&ending=KPPvKP&goal=win&seed=1");
-  await expect(page.locator("#trouble")).toContainText(/needs \d+ MiB of memory.*`matebase serve`/);
+  await expect(page.locator("#trouble")).toContainText(/needs \d+ MiB of memory.* in this browser\.$/);
   await expect(button(page, "Try again")).toHaveCount(0);
 });
 

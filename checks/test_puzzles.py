@@ -101,4 +101,5 @@ def test_the_sheet_prints_six_diagrams_a_page_and_then_the_answers(tmp_path):
     (tmp_path / "sheet.html").write_bytes(sheet)
     printing = ["--headless", "--no-sandbox", f"--user-data-dir={tmp_path}", "--print-to-pdf=sheet.pdf", "sheet.html"]
     subprocess.run(["chromium", *printing], cwd=tmp_path, capture_output=True, check=True, timeout=120)
-    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "sheet.pdf").read_bytes())) == 3
+    # The answers have maps, and take two pages.
+    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "sheet.pdf").read_bytes())) == 4

@@ -377,3 +377,20 @@ def test_ctrl_c_ends_the_command():
         server.stdout.readline()
         server.send_signal(signal.SIGINT)
         assert server.wait(timeout=60) == -signal.SIGINT
+
+
+def test_a_map_has_each_squares_value_and_a_diagram() -> None:
+    board = chess.Board("8/4k3/8/8/4P3/8/8/4K3 b")
+    mapped = tablebase.map(board, chess.E1)
+    assert mapped == tablebase.map(board.fen(), "e1") and mapped.man == "K" and len(mapped.squares) == 54
+    for name, square in mapped.squares.items():
+        value = tablebase.value(f"WK{name} WPe4 BKe7 B")
+        assert square == matebase.MapSquare(value.result, value.result, value.result, value.dtm)
+    assert "+" in ElementTree.fromstring(mapped._repr_svg_()).itertext()
+    assert ("e5", "e7") in tablebase.corresponding(board).pairs
+
+    assert fresh().map(NINE_MEN, "a1", time=0).squares["b1"] == matebase.MapSquare(None, "loss", "win")
+    causes: dict[str | int, str] = {"a1": "no man stands on a1", "e9": "is no square", 64: "at most 63"}
+    for wrong, cause in causes.items():
+        with pytest.raises(matebase.InputError, match=cause):
+            tablebase.map(board, wrong)

@@ -17,10 +17,12 @@ from .errors import (
     ResourceError,
     TableError,
 )
+from .maps import Correspondence, Map, MapSquare
 from .tablebase import Tablebase, open_tablebase
 
 __all__ = [
     "Answer",
+    "Correspondence",
     "Counts",
     "Error",
     "Found",
@@ -28,6 +30,8 @@ __all__ = [
     "InternalError",
     "LimitError",
     "Listed",
+    "Map",
+    "MapSquare",
     "MissingTableError",
     "Move",
     "ProbeError",

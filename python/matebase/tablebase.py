@@ -17,6 +17,7 @@ from ._sharing import Hearer, Settings, shared
 from ._stand_in import StandIn
 from .answers import Answer, Found, Listed, Proof, Result, Stats, Value, _answer, _proof, _stats, _value
 from .errors import InputError, _warn
+from .maps import Correspondence, Map, _correspondence, _map
 
 if TYPE_CHECKING:
     from ._native import _Board
@@ -166,6 +167,26 @@ class Tablebase(StandIn):
         game = _positions.read_with_history(position)
         hear = None if progress is None else lambda fields: progress(_proof(fields))
         return _proof(self._shared.run(lambda solver: solver.prove(game, time, moves, line, check), hear))
+
+    def map(
+        self, position: Position, square: str | int, *, time: float = 60.0, progress: Progress | None = None
+    ) -> Map:
+        """The result with the man from `square` on each square. That is a name, or a number as in `chess.E4`.
+
+        Up to five men are solved. With more, all proofs together take at most `time` seconds.
+        """
+        if not isinstance(square, str):
+            rank, file = divmod(_whole("square", square, 0, 63), 8)
+            square = f"{'abcdefgh'[file]}{rank + 1}"
+        given = _positions.read(position)
+        return _map(*self._shared.run(lambda solver: solver.map(given, square, time), _shares(progress)))
+
+    def corresponding(
+        self, position: Position, *, time: float = 60.0, progress: Progress | None = None
+    ) -> Correspondence:
+        """The mutual zugzwangs of the two kings, with all other men staying. `time` is as for `map`."""
+        given = _positions.read(position)
+        return _correspondence(*self._shared.run(lambda solver: solver.map(given, None, time), _shares(progress)))
 
     def build(self, *materials: str, men: int | None = None, progress: Progress | None = None) -> None:
         """Solves these endings whole, or all of up to so many `men`, with all that they need.

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 use matebase::{Move, Position};
 use matebase_coach::diagram::in_letters;
+use matebase_coach::reasons::reason;
 use matebase_coach::words::numbered;
 use matebase_coach::{JudgedMove, Judgement};
 use serde::Serialize;
@@ -71,6 +72,8 @@ fn write_marks(out: &mut impl Write, judgement: &Judgement, is_zugzwang: bool) -
             "Only move: {} alone keeps the {outcome}{proviso}.",
             only.san()
         )?;
+        let why = judgement.hint().and_then(|only| reason(judgement, only));
+        why.iter().try_for_each(|why| writeln!(out, "{why}"))?;
     }
     if is_zugzwang {
         writeln!(

@@ -4,11 +4,17 @@ import * as board from "./board.js";
 import { byId, count, make, paragraph, rescueFocus, sentence } from "./dom.js";
 import { numbered, readFen, side } from "./fen.js";
 import { lineOf, linesOf, sharedPlies } from "./trail.js";
-import { faultOf, isFault, movesOf } from "./words.js";
+import { faultOf, isFault, missingKing, movesOf } from "./words.js";
 
 /** @import {Move, Position, Solved} from "./api.js" */
 /** @import {Trail} from "./trail.js" */
-/** @typedef {{play: (moves: Move[], length?: number) => void, goTo: (path: Move[]) => void}} Actions */
+/**
+ * @typedef {object} Actions
+ * @property {(moves: Move[], length?: number) => void} play
+ * @property {(path: Move[]) => void} goTo
+ * @property {(move: Move) => Promise<string>} explain Gives the reason for a mistake or an only move, or nothing.
+ * @property {(move: Move) => void} [proveMove] Unless no proof could add anything.
+ */
 
 /** By a move's category; where that is not known, by its result without the clock, or else by its bounds. */
 const GROUPS = Object.entries({
@@ -29,7 +35,7 @@ const SOURCES = {
   syzygy: "From your Syzygy files, which do not count the mate.",
   proof: "Only what is proved is shown.",
 };
-const PARTS = ["verdict", "moves", "line", "game"].map(byId);
+const PARTS = ["verdict", "proved", "moves", "line", "game"].map(byId);
 /** An answer that comes within this time replaces the last one with no flicker. */
 const FLICKER_MS = 120;
 
@@ -42,6 +48,7 @@ export function clearAnalysis() {
 /** The last position's analysis takes no more clicks, and soon goes. @type {(signal: AbortSignal) => void} */
 export function freezeAnalysis(signal) {
   for (const part of PARTS) part.inert = part.id !== "verdict";
+  byId("proved").replaceChildren();
   clearing = setTimeout(() => signal.aborted || clearAnalysis(), FLICKER_MS);
 }
 
@@ -51,11 +58,12 @@ export function showAnalysis(position, trail, actions) {
   for (const part of PARTS) part.inert = false;
   const next = position.moves.find((move) => move.uci === lineOf(trail)[trail.ply]?.uci);
   const mistake = next?.judged && isFault(next.judged) ? next : undefined;
-  showVerdict(position, trail.notes, mistake);
+  showVerdict(position, trail.notes, mistake, actions);
+  showNamed(position);
   showMoves(position, mistake, actions);
   showLine(position, actions);
   showGame(trail, actions);
-  board.arrow(mistake?.uci ?? "");
+  board.arrow(mistake?.uci ?? "", true);
   rescueFocus(byId("verdict"));
 }
 
@@ -68,13 +76,7 @@ function heading({ fen, end, moves, solved, unsolved, provable }) {
 }
 
 /** Why the tables give no verdict, unless they are about to. @type {(position: Position) => string} */
-function causeOf({ unsolved, unprovable }) {
-  const causes = [
-    unsolved && !unsolved.missing ? unsolved.error : "",
-    unprovable ? `no proof either: ${unprovable}` : "",
-  ];
-  return causes.map(sentence).join(" ").trim();
-}
+const causeOf = ({ unsolved }) => (unsolved && !unsolved.missing ? sentence(unsolved.error) : "");
 
 /** @type {(solved: Solved) => string} */
 function dtzOf({ source, dtz, rounded_dtz: rounded, dtz_over_100: isOver }) {
@@ -84,20 +86,60 @@ function dtzOf({ source, dtz, rounded_dtz: rounded, dtz_over_100: isOver }) {
   return isOver ? " DTZ over 100." : "";
 }
 
-/** @type {(position: Position, notes: string[], mistake?: Move) => void} */
-function showVerdict(position, notes, mistake) {
+/** @type {(position: Position, notes: string[], mistake: Move | undefined, actions: Actions) => void} */
+function showVerdict(position, notes, mistake, { explain }) {
   const { solved } = position;
   const { white, clock } = readFen(position.fen);
   const title = "Each side would do better if the other had to move";
+  /** @type {(text: string, className: string, move: Move) => HTMLElement} */
+  const withReason = (text, className, move) => {
+    const element = paragraph(text, className);
+    const hasReason = move.judged?.verdict === "blunder" || move.uci === solved?.only_move;
+    if (hasReason) explain(move).then((reason) => element.append(make("span", { className: "reason" }, ` ${reason}`)));
+    return element;
+  };
+  const only = position.moves.find(({ uci }) => uci === solved?.only_move);
   byId("verdict").replaceChildren(
     make("h2", {}, heading(position)),
     paragraph(`${side(white)} to move. Fifty-move clock: ${clock} of 100.${solved ? dtzOf(solved) : ""}`, "soft"),
     solved?.mutual_zugzwang ? make("span", { className: "badge", title }, "Mutual zugzwang") : "",
-    ...[...(solved?.advice ?? []), ...notes.map(sentence)].map((text) => paragraph(text, "warn")),
+    ...[...(solved?.advice ?? []), missingKing(position.fen), ...notes.map(sentence)].map((text) =>
+      paragraph(text, "warn"),
+    ),
     paragraph(causeOf(position), "warn"),
     paragraph(solved ? SOURCES[solved.source] : "", "soft"),
-    paragraph(mistake?.judged ? `Played next: ${mistake.san}, which ${faultOf(mistake.judged)}.` : "", "bad"),
+    only ? withReason(`Only ${only.san} ${solved?.result === "win" ? "wins" : "holds the draw"}.`, "", only) : "",
+    mistake?.judged ? withReason(`Played next: ${mistake.san}, which ${faultOf(mistake.judged)}.`, "bad", mistake) : "",
   );
+}
+
+/** What the proof of one move has found. It stays until the next. @type {(position: Position) => void} */
+function showNamed({ named }) {
+  if (!named) return;
+  const card = make(
+    "div",
+    { className: "card" },
+    make("h4", {}, `After ${named.san}`),
+    paragraph(named.sentences.join(" ")),
+  );
+  byId("proved").replaceChildren(card);
+}
+
+/** Explains the signs that this position's moves and verdict use. @type {(position: Position) => string} */
+function keyOf({ moves, solved }) {
+  const judged = moves.flatMap((move) => move.judged ?? []);
+  const mate = judged.find(({ dtm50 }) => dtm50)?.dtm50;
+  const { cost, verdict } = judged.find(({ cost }) => cost) ?? {};
+  const entries = [
+    judged.some(({ best }) => best) && "★ is a move to play",
+    mate && `#${movesOf(mate)} means mate in ${movesOf(mate)}`,
+    cost &&
+      (verdict === "slower"
+        ? `+${cost} is slower by ${count(cost, "move")}`
+        : `−${cost} loses ${count(cost, "move")} sooner`),
+    solved && dtzOf(solved) && "DTZ counts the half-moves until a capture, a pawn move or mate",
+  ];
+  return sentence(entries.filter(Boolean).join("; "));
 }
 
 /** A button that shows its arrow. @type {(move: Move, onclick: () => void) => HTMLElement} */
@@ -117,7 +159,7 @@ function moveButton(move, onclick) {
     `${isBest ? "★ " : ""}${move.san}`,
     make("small", {}, detail.join(" ").trim()),
   );
-  button.onpointerenter = button.onfocus = () => board.arrow(move.uci);
+  button.onpointerenter = button.onfocus = () => board.arrow(move.uci, move.judged?.spoils);
   button.onpointerleave = button.onblur = () => board.arrow("");
   return button;
 }
@@ -131,19 +173,27 @@ function groupOf({ judged }) {
 }
 
 /** @type {(position: Position, mistake: Move | undefined, actions: Actions) => void} */
-function showMoves(position, mistake, { play }) {
+function showMoves(position, mistake, { play, proveMove }) {
   /** @type {(move: Move) => HTMLElement} */
   const button = (move) => {
     const element = moveButton(move, () => play([move]));
     element.classList.toggle("mistake", move === mistake);
-    return element;
+    if (!proveMove || move.judged?.result) return element;
+    const ariaLabel = `Prove this move: ${move.san}`;
+    const prove = make(
+      "button",
+      { className: "prove", ariaLabel, title: ariaLabel, onclick: () => proveMove(move) },
+      "Prove",
+    );
+    return make("span", { className: "pair" }, element, prove);
   };
   const groups = GROUPS.flatMap(([key, title]) => {
     const group = position.moves.filter((move) => groupOf(move) === key);
     if (group.length === 0) return [];
-    return [make("h3", {}, `${title} (${group.length})`), make("div", { className: "moves" }, ...group.map(button))];
+    const className = proveMove && !group[0]?.judged?.result ? "moves open" : "moves";
+    return [make("h3", {}, `${title} (${group.length})`), make("div", { className }, ...group.map(button))];
   });
-  byId("moves").replaceChildren(...groups);
+  byId("moves").replaceChildren(paragraph(keyOf(position), "soft small"), ...groups);
 }
 
 /**

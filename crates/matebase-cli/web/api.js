@@ -4,7 +4,7 @@
 
 import { send } from "./transport.js";
 
-export { Refusal } from "./refusal.js";
+export { Refusal, withoutOptions } from "./refusal.js";
 
 /**
  * @typedef {"win" | "draw" | "loss"} Result
@@ -26,18 +26,20 @@ export { Refusal } from "./refusal.js";
  * @typedef {{uci: string, san: string, fen: string, judged?: Judged | null}} Move
  * @typedef {{fen: string, moves: Move[]}} Game A position, and the moves played from it.
  * @typedef {Value & {source: "table" | "syzygy" | "proof", verdict: string, advice: string[], line: Move[],
- *   counting: boolean, mutual_zugzwang: boolean}} Solved Only a table's `line` has more than one move.
+ *   counting: boolean, mutual_zugzwang: boolean, only_move: string | null}} Solved
+ *   Only a table's `line` has more than one move.
  * @typedef {{error: string, missing: string | null}} Cause
  * @typedef {{time: boolean, next_try: number, words: string}} Shortfall What a proof ran out of: time, or else memory.
  *   The next try needs at least about so many seconds.
  * @typedef {{fen: string, material: string, check: boolean, end: string | null, moves: Move[],
- *   solved: Solved | null, unsolved: Cause | null, provable: boolean, unprovable: string | null,
- *   shortfall: Shortfall | null}} Position It may be `solved` by another source while our tables leave it `unsolved`.
- * @typedef {{seconds: number, everyMove: boolean}} Aim Of a proof.
+ *   solved: Solved | null, unsolved: Cause | null, provable: boolean, shortfall: Shortfall | null,
+ *   named?: {san: string, sentences: string[]}}} Position It may be `solved` by another source while our tables leave it `unsolved`.
+ * @typedef {{seconds: number, everyMove: boolean, move?: Move}} Aim Of a proof. With a `move`, only that is proved.
  * @typedef {{wins: number, draws: number, losses: number, depths: number[]}} Counts
  * @typedef {{material: string, kind: "answer" | "scan" | "proof" | "store", fraction: number | null}} Job
  *   One that waits has no fraction.
- * @typedef {{jobs: Job[], failures: Record<string, string>}} Queue
+ * @typedef {{jobs: Job[], failures: Record<string, string>, loading?: boolean}} Queue
+ *   It is `loading` while the solver itself is on its way.
  */
 /**
  * @typedef {{name: string, title: string, fen: string, goal: string, idea: string}} Lesson
@@ -46,6 +48,14 @@ export { Refusal } from "./refusal.js";
  *   Of one game.
  * @typedef {{games: number, endings: Ending[], notes: string[]}} Games
  * @typedef {{fen: string, material: string, goal: string, played: string | null, refutation?: string}} Exercise
+ */
+/**
+ * @typedef {{open: number, shortfall: Shortfall | null}} Surveyed So many squares or placements are not settled.
+ * @typedef {{square: string, sign: string, mate_in: number | null, fen: string}} Mark
+ *   The sign is for the side whose man is mapped, and the FEN has him on the square.
+ * @typedef {Surveyed & {caption: string, marks: Mark[], legend: {sign: string, symbol: string, meaning: string}[]}} SquareMap
+ * @typedef {{white: string[], black: string[]}} Group The squares that have one number.
+ * @typedef {Surveyed & {groups: Group[]}} Corresponding
  */
 /**
  * @typedef {object} Effort What a request may wait for.
@@ -91,8 +101,24 @@ export const position = (game, { solve, count }, signal) =>
 export const known = (game, signal) => position(game, { solve: false, count: false }, signal);
 
 /** @type {(game: Game, aim: Aim, signal: AbortSignal) => Promise<Position>} */
-export const prove = (game, { seconds, everyMove }, signal) =>
-  ask("prove", { ...fieldsOf(game), seconds: String(seconds), every_move: String(everyMove) }, signal, "POST");
+export function prove(game, { seconds, everyMove, move }, signal) {
+  const aim = { seconds: String(seconds), every_move: String(everyMove), ...(move && { move: move.uci }) };
+  return ask("prove", { ...fieldsOf(game), ...aim }, signal, "POST");
+}
+
+/** @type {(fen: string, square: string, white: boolean, seconds: number, signal: AbortSignal) => Promise<SquareMap>} */
+export const map = (fen, square, white, seconds, signal) =>
+  ask("map", { fen, square, turn: white ? "w" : "b", seconds: String(seconds), solve: "5" }, signal, "POST");
+
+/** @type {(fen: string, seconds: number, signal: AbortSignal) => Promise<Corresponding>} */
+export const corresponding = (fen, seconds, signal) =>
+  ask("corresponding", { fen, seconds: String(seconds), solve: "5" }, signal, "POST");
+
+/**
+ * Why a move from a game's position is a mistake or the only one, if that is proved; and the man whose map after it tells most.
+ * @type {(game: Game, move: Move, signal: AbortSignal) => Promise<{reason: string | null, square: string}>}
+ */
+export const reason = (game, { uci }, signal) => ask("reason", { ...fieldsOf(game), move: uci }, signal, "POST");
 
 /**
  * The opponent's move in a game, from the source that has answered its position.
@@ -108,8 +134,8 @@ export const defence = (game, { solved }, seed, signal) =>
 /** @type {Chapter[] | undefined} */
 let chapters;
 
-/** @type {() => Promise<Chapter[]>} */
-export const textbook = async () => (chapters ??= await ask("textbook", {}));
+/** @type {(signal: AbortSignal) => Promise<Chapter[]>} */
+export const textbook = async (signal) => (chapters ??= await ask("textbook", {}, signal));
 
 /**
  * Reads PGN. It is sent as bytes, which the solver decodes.
@@ -139,7 +165,7 @@ export const pick = (material, goal, depth, seed, signal) =>
  */
 export const counts = (material, signal) => ask("counts", { material }, signal);
 
-/** @type {(signal: AbortSignal) => Promise<Queue>} */
+/** @type {(signal?: AbortSignal) => Promise<Queue>} */
 export const queue = (signal) => ask("builds", {}, signal);
 
 /** @type {(material: string, signal: AbortSignal) => Promise<Queue>} */

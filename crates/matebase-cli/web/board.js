@@ -15,6 +15,11 @@ import { EMPTY, SQUARES, isWhite, readFen, side } from "./fen.js";
  * @property {boolean} [loading] The moves are on their way, and a typed one waits for them.
  * @property {(from: string, to: string | null) => unknown} [onEdit] Takes any drag; a click has the same two squares.
  */
+/**
+ * @typedef {{className: string, words: string, parts: (Node | string)[]}} Marking What a cover adds to a square.
+ * @typedef {{markings: Map<string, Marking>, chosen: string, onPress: (square: string) => void}} Cover
+ *   While a map covers the board, a press is the map's, and moves no man.
+ */
 
 /** @type {Record<string, string>} */
 const NAMES = { k: "king", q: "queen", r: "rook", b: "bishop", n: "knight", p: "pawn" };
@@ -22,17 +27,28 @@ const NAMES = { k: "king", q: "queen", r: "rook", b: "bishop", n: "knight", p: "
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -8, ArrowDown: 8 };
 /** A second press so soon is the rest of a double click. */
 const DOUBLE_CLICK_MS = 400;
+const RETRY_MS = 2000;
+/** In `sessionStorage`. */
+const FACING = "matebase.facing";
 
 /** @type {(man: string) => string} */
 export const nameOf = (man) => `${side(isWhite(man)).toLowerCase()} ${NAMES[man.toLowerCase()]}`;
 
 /** @type {(man: string) => SVGElement} */
 export const picture = (man) =>
-  draw(
-    "svg",
-    { class: `man ${isWhite(man) ? "white" : "black"}` },
-    draw("use", { href: `board/pieces.svg#${man.toLowerCase()}` }),
-  );
+  draw("svg", { class: `man ${isWhite(man) ? "white" : "black"}` }, draw("use", { href: `#${man.toLowerCase()}` }));
+
+/** The men's shapes join the page, as a browser would fetch them again for each man, and fail once the server has gone. */
+async function loadShapes() {
+  try {
+    const response = await fetch("board/pieces.svg");
+    if (!response.ok) throw new Error(response.statusText);
+    const file = new DOMParser().parseFromString(await response.text(), "image/svg+xml");
+    document.body.append(draw("svg", { class: "shapes", "aria-hidden": "true" }, ...file.querySelectorAll("symbol")));
+  } catch {
+    setTimeout(loadShapes, RETRY_MS);
+  }
+}
 
 const root = byId("board");
 const buttons = SQUARES.map((_, i) => make("button", { type: "button", tabIndex: i === 56 ? 0 : -1 }));
@@ -41,7 +57,12 @@ root.append(...buttons, arrows);
 
 /** @type {Scene} */
 let scene = { fen: EMPTY };
-let flipped = false;
+/** @type {Cover | null} */
+let covering = null;
+/** The cover that the last press of a pointer went down on. @type {Cover | null} */
+let pressedCover = null;
+/** Which way the board faces, and the game that it was last turned for. It outlasts a reload. */
+let { flipped = false, game: facedGame = "" } = recallFacing();
 let chosen = "";
 let hinted = "";
 let closePromotion = () => {};
@@ -63,7 +84,7 @@ export function show(next) {
   // When only the values have arrived, a move that the user has begun goes on.
   const goesOn = next.fen === scene.fen && Boolean(next.moves?.length && scene.moves?.length);
   scene = next;
-  root.ariaDisabled = String(Boolean(next.closed || next.loading));
+  showIfClosed();
   if (!next.loading) {
     if (typedAhead === placementOf(next)) queueMicrotask(playTyped);
     typedAhead = "";
@@ -76,6 +97,10 @@ export function show(next) {
   render();
 }
 
+function showIfClosed() {
+  root.ariaDisabled = String(!covering && Boolean(scene.closed || scene.loading));
+}
+
 /** Scrolls up, unless the board and its controls are on the screen. */
 export function reveal() {
   const { top, bottom } = root.getBoundingClientRect();
@@ -85,7 +110,36 @@ export function reveal() {
 /** @type {(blackBelow?: boolean) => void} */
 export function flip(blackBelow = !flipped) {
   flipped = blackBelow;
+  try {
+    sessionStorage.setItem(FACING, JSON.stringify({ flipped, game: facedGame }));
+  } catch {
+    // The board then only forgets it at a reload.
+  }
   arrow("");
+  render();
+}
+
+/** Turns the board for a new game. One that goes on stays as its player left it. @type {(game: string, blackBelow: boolean) => void} */
+export function face(game, blackBelow) {
+  if (game === facedGame) return;
+  facedGame = game;
+  flip(blackBelow);
+}
+
+/** @returns {{flipped?: boolean, game?: string}} */
+function recallFacing() {
+  try {
+    return JSON.parse(sessionStorage.getItem(FACING) ?? "{}");
+  } catch {
+    return {};
+  }
+}
+
+/** @type {(next: Cover | null) => void} */
+export function cover(next) {
+  covering = next;
+  showIfClosed();
+  chosen = "";
   render();
 }
 
@@ -95,8 +149,11 @@ export function point(square) {
   render();
 }
 
-/** Draws the arrow of a move in UCI's notation; an empty text takes it away. @type {(uci: string) => void} */
-export function arrow(uci) {
+/**
+ * Draws the arrow of a move in UCI's notation; an empty text takes it away.
+ * @type {(uci: string, isMistake?: boolean) => void}
+ */
+export function arrow(uci, isMistake = false) {
   if (!uci) return arrows.replaceChildren();
   const from = placeOf(uci.slice(0, 2));
   const to = placeOf(uci.slice(2, 4));
@@ -106,7 +163,8 @@ export function arrow(uci) {
   const neck = tip - 0.42;
   const degrees = (Math.atan2(dy, dx) * 180) / Math.PI;
   const transform = `translate(${(from % 8) + 0.5} ${(from >> 3) + 0.5}) rotate(${degrees})`;
-  arrows.replaceChildren(draw("path", { transform, d: `M.25 -.08H${neck}V-.24L${tip} 0L${neck} .24V.08H.25z` }));
+  const d = `M.25 -.08H${neck}V-.24L${tip} 0L${neck} .24V.08H.25z`;
+  arrows.replaceChildren(draw("path", { transform, d, class: isMistake ? "wrong" : "" }));
 }
 
 function render() {
@@ -114,21 +172,24 @@ function render() {
   buttons.forEach((button, place) => {
     const square = squareAt(place);
     const man = men[square];
+    const marking = covering?.markings.get(square);
     const marks = Object.entries({
       dark: (place + (place >> 3)) % 2 === 1,
       last: scene.last?.includes(square),
-      chosen: square === chosen,
+      chosen: square === (covering?.chosen ?? chosen),
       hinted: square === hinted,
       target: chosen && movesFrom(chosen + square).length > 0,
       check: scene.check && man === (white ? "K" : "k"),
     }).flatMap(([mark, holds]) => (holds ? [mark] : []));
-    button.className = ["square", ...marks].join(" ");
+    button.className = ["square", ...marks, marking?.className ?? ""].join(" ").trim();
     button.dataset.square = square;
-    button.ariaLabel = [square, ...(man ? [nameOf(man)] : []), ...marks.filter((mark) => mark !== "dark")].join(", ");
+    const words = [square, man && nameOf(man), ...marks.filter((mark) => mark !== "dark"), marking?.words];
+    button.ariaLabel = words.filter(Boolean).join(", ");
     button.replaceChildren(
       ...(place % 8 === 0 ? [make("span", { className: "coordinate rank" }, square.charAt(1))] : []),
       ...(place >= 56 ? [make("span", { className: "coordinate file" }, square.charAt(0))] : []),
       ...(man ? [picture(man)] : []),
+      ...(marking?.parts ?? []),
     );
   });
 }
@@ -202,6 +263,7 @@ function steerPromotion(event, choices) {
 
 /** @type {(square: string) => void} */
 function press(square) {
+  if (covering) return covering.onPress(square);
   if (scene.onEdit) return void scene.onEdit(square, square);
   if (attempt(chosen, square)) return;
   chosen = square !== chosen && movesFrom(square).length > 0 ? square : "";
@@ -244,14 +306,20 @@ function drag(button, from, down) {
 }
 
 buttons.forEach((button, place) => {
-  button.addEventListener("pointerdown", (event) => event.button === 0 && drag(button, squareAt(place), event));
+  button.addEventListener("pointerdown", (event) => {
+    pressedCover = covering;
+    if (event.button === 0 && !covering) drag(button, squareAt(place), event);
+  });
   // The arrow keys walk the board only for those who tabbed into it.
   button.onmousedown = (event) => {
     event.preventDefault();
     if (document.activeElement?.matches("input, textarea")) root.focus({ preventScroll: true });
   };
-  // A pointer's click was dealt with when it went down.
-  button.addEventListener("click", (event) => event.detail === 0 && press(squareAt(place)));
+  // A pointer's click was dealt with when it went down, but for a map, over which a finger may scroll.
+  button.addEventListener(
+    "click",
+    (event) => (event.detail === 0 || (pressedCover && covering)) && press(squareAt(place)),
+  );
   button.onkeydown = (event) => {
     if (!(event.key in STEPS)) return;
     event.preventDefault();
@@ -295,3 +363,4 @@ function playTyped() {
 onSubmit("typed", playTyped);
 byId("flip").onclick = () => flip();
 render();
+loadShapes();

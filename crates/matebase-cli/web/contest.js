@@ -14,7 +14,7 @@ import { attend } from "./work.js";
 /** Every pair but two kings. */
 const PAIRS = [..."KQRBN"].flatMap((first, i) => [..."KQRBN"].slice(i).map((second) => first + second)).slice(1);
 const TASK =
-  "White moves. Say whether two pieces mate the lone king, and in how many moves. Then mate in exactly that.";
+  "Victor has the lone king, and you move. Can you mate him, and in how many moves? Then do it in just that.";
 
 /** @type {import("./address.js").Mode} */
 export async function victor(query, signal) {
@@ -30,7 +30,7 @@ export async function victor(query, signal) {
   const start = await solve({ fen: game.fen, moves: [] }, true, signal);
   if (start.solved?.source !== "table") throw new Error("this position has no count to claim");
   const par = movesOf(start.solved.dtm50 ?? 0);
-  board.flip(false);
+  board.face(start.fen, false);
   board.show({ fen: start.fen, closed: "first say whether it is a win, and in how many moves" });
   byId("help").hidden = false;
   byId("next").onclick = () => navigate({ mode: "victor" });

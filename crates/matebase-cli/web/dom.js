@@ -33,7 +33,14 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 export const control = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
 /** @type {(text: string, className?: string) => HTMLElement} */
-export const paragraph = (text, className = "") => make("p", { className }, text);
+export const paragraph = (text, className = "") => make("p", { className }, ...withCommands(text));
+
+/** A command of ours that a message has in backticks is set as code. @type {(text: string) => (Node | string)[]} */
+export const withCommands = (text) =>
+  text
+    .split(/`(matebase [^`]+)`/)
+    .map((part, i) => (i % 2 === 1 ? make("code", {}, part) : part))
+    .filter(Boolean);
 
 /** @type {(id: string, handler: () => unknown) => void} */
 export function onSubmit(id, handler) {
@@ -52,7 +59,8 @@ export function showMode(mode) {
 
 /** Shows what went wrong; an empty text clears it. @type {(text: string) => void} */
 export function complain(text) {
-  byId("trouble").textContent = sentence(text);
+  byId("trouble").replaceChildren(...withCommands(sentence(text)));
+  if (text) byId("trouble").scrollIntoView({ block: "nearest" });
 }
 
 /** @type {(error: unknown) => string} */
@@ -78,6 +86,19 @@ export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${
 export async function pause(milliseconds, signal) {
   await new Promise((resolve) => setTimeout(resolve, milliseconds));
   signal.throwIfAborted();
+}
+
+/**
+ * A signal that is aborted as soon as one of two is. Safari lacks `AbortSignal.any` before 17.4.
+ * @type {(first: AbortSignal, second: AbortSignal) => AbortSignal}
+ */
+export function either(first, second) {
+  const joint = new AbortController();
+  for (const signal of [first, second]) {
+    if (signal.aborted) joint.abort(signal.reason);
+    signal.addEventListener("abort", () => joint.abort(signal.reason), { signal: joint.signal });
+  }
+  return joint.signal;
 }
 
 /** @type {EventTarget | null} */

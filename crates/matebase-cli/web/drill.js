@@ -10,7 +10,7 @@ import { readFen, side } from "./fen.js";
 import { keepRecord } from "./records.js";
 import { isDue, outlook, reviewQuery, reviews, showDue } from "./reviews.js";
 import { setQuery, sets } from "./sets.js";
-import { Sparring, proveGoal, reaches, resetPanel, solve } from "./sparring.js";
+import { Sparring, askSolver, proveGoal, reaches, resetPanel, solve } from "./sparring.js";
 import { movesOf } from "./words.js";
 import { attend, build } from "./work.js";
 
@@ -31,18 +31,19 @@ const TRAIN = { mode: "train" };
 export async function drill(query, signal) {
   resetPanel();
   showTask("Drill an ending", "The solver defends, and each of your moves is judged.");
-  const chapters = await api.textbook();
+  const chapters = await askSolver(api.textbook, signal);
   signal.throwIfAborted();
   offerLessons(chapters);
   const lessons = chapters.flatMap((chapter) => chapter.lessons);
   const order = readOrder(query, lessons);
+  byId("choice").classList.toggle("alone", !order.name && !order.fen);
   if (!order.name && !order.fen) return;
   if (order.name && !order.image) fillForm(order);
   else byId("choice").hidden = true;
 
   const game = savedGame() ?? (await setUp(order, signal));
   const { white } = readFen(game.fen);
-  board.flip(!white);
+  board.face(game.fen, !white);
   if (game.moves.length === 0) board.show({ fen: game.fen, closed: "the position is not solved yet" });
   const { start, goal } = await solveStart(game.fen, order.goal, signal);
   const holdFor = goal === "hold" ? (order.depth ?? HOLD_FOR) : null;
@@ -131,8 +132,10 @@ function finish(record) {
 /** @type {(order: Order, signal: AbortSignal) => Promise<import("./attempt.js").Attempt>} */
 async function setUp(order, signal) {
   const { fen, goal, image, lesson, seed } = order;
-  if (!fen) return newGame(await (lesson ? api.image(lesson.fen, seed % 2, signal) : pick(order, signal)));
-  const given = await api.image(fen, image, signal);
+  /** @type {(fen: string, image: number) => Promise<string>} */
+  const imageOf = (fen, image) => askSolver((signal) => api.image(fen, image, signal), signal);
+  if (!fen) return newGame(await (lesson ? imageOf(lesson.fen, seed % 2) : pick(order, signal)));
+  const given = await imageOf(fen, image);
   if (goal) return newGame(given);
   board.show({ fen: given, closed: "the position is not solved yet" });
   const game = { fen: given, moves: [] };
@@ -163,11 +166,11 @@ async function pick({ name, goal, depth, seed }, signal) {
  * @type {(game: api.Game, goal: string, signal: AbortSignal) => Promise<api.Position>}
  */
 async function settle(game, goal, signal) {
-  let position = await api.known(game, signal);
+  let position = await askSolver((signal) => api.known(game, signal), signal);
   if (position.unsolved?.missing) position = await solve(game, false, signal, position.material);
-  const { unsolved, unprovable, provable } = position;
+  const { unsolved, provable } = position;
   // To try again only helps where there is something to solve.
-  if (unsolved && !provable) throw new api.Refusal({ ...unsolved, error: unprovable ?? unsolved.error });
+  if (unsolved && !provable) throw new api.Refusal(unsolved);
   return proveGoal(game, position, goal, signal);
 }
 

@@ -3,10 +3,13 @@
 import { address, navigate } from "./address.js";
 import * as api from "./api.js";
 import * as board from "./board.js";
-import { byId, control, make, messageOf, onSubmit, sentence } from "./dom.js";
+import { byId, control, make, messageOf, onSubmit, sentence, withCommands } from "./dom.js";
 import { EMPTY, findFen, readFen, writeBoard } from "./fen.js";
+import { missingKing } from "./words.js";
 
 /** @import {Men} from "./fen.js" */
+
+const RETRY_MS = 1500;
 
 /** @type {Men} */
 let men = {};
@@ -69,6 +72,8 @@ async function faultOf(fen, signal) {
     if (readFen(clean).rights === readFen(fen).rights) return "";
     return "a castling right needs its king and rook on their first squares";
   } catch (error) {
+    // The solver may only be away, and then the set-up needs no change to be taken.
+    if (!(error instanceof api.Refusal)) setTimeout(() => signal.aborted || fen !== currentFen() || check(), RETRY_MS);
     return messageOf(error);
   }
 }
@@ -76,13 +81,20 @@ async function faultOf(fen, signal) {
 async function update() {
   offerPassant(control("passant").value);
   const fen = currentFen();
-  const signal = visit;
   history.replaceState(history.state, "", address({ mode: "editor", fen }));
   board.show({ fen, onEdit });
+  await check();
+}
+
+async function check() {
+  const fen = currentFen();
+  const signal = visit;
   const fault = await faultOf(fen, signal);
   if (signal.aborted || fen !== currentFen()) return;
-  byId("legality").textContent = fault ? `✗ ${sentence(fault)}` : "✓ This position is legal.";
-  byId("legality").className = fault ? "bad" : "good";
+  const remark = missingKing(fen);
+  const verdict = fault ? `✗ ${sentence(fault)}` : `✓ This position is legal. ${remark}`.trim();
+  byId("legality").replaceChildren(...withCommands(verdict));
+  byId("legality").className = fault ? "bad" : remark ? "warn" : "good";
   control("solve").disabled = Boolean(fault);
 }
 

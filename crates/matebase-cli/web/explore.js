@@ -4,9 +4,10 @@ import { address, navigate, randomSeed, wholeNumber } from "./address.js";
 import { clearAnalysis, freezeAnalysis, showAnalysis } from "./analysis.js";
 import * as api from "./api.js";
 import * as board from "./board.js";
-import { byId, control, onSubmit } from "./dom.js";
+import { byId, complain, control, either, messageOf, onSubmit } from "./dom.js";
 import { EMPTY, findFen } from "./fen.js";
 import { clearHistogram, showHistogram } from "./histogram.js";
+import { closeMap, mapQuery, openMap } from "./mapping.js";
 import { proveAll, showBounds } from "./proof.js";
 import { follow, lineOf, pathOf, sharedPlies } from "./trail.js";
 import { attend } from "./work.js";
@@ -42,6 +43,31 @@ export async function explore(query, signal) {
   history.replaceState({ trail }, "", address({ fen }));
   showBare(fen, fen, last?.uci);
   freezeAnalysis(signal);
+  openMap(fen, query, signal);
+
+  /** The reasons that were asked for, by move. @type {Map<string, Promise<string>>} */
+  const reasons = new Map();
+  /** @type {(move: api.Move) => Promise<string>} */
+  const explain = (move) => {
+    // A reason is an extra, so its failure is not worth telling.
+    const ask = () =>
+      api.reason(game, move, signal).then(
+        ({ reason }) => reason ?? "",
+        () => "",
+      );
+    const reason = reasons.get(move.uci) ?? ask();
+    reasons.set(move.uci, reason);
+    return reason;
+  };
+  let proofs = new AbortController();
+  /** Ends the proofs that are running or offered, and starts anew. @type {(position: api.Position, named?: api.Move) => void} */
+  const prove = (position, named) => {
+    proofs.abort();
+    proofs = new AbortController();
+    const stage = { host, signal: either(signal, proofs.signal), show };
+    const moves = { played: lineOf(here)[here.ply], named };
+    proveAll(game, position, moves, stage).catch((error) => stage.signal.aborted || complain(messageOf(error)));
+  };
 
   /** @type {import("./proof.js").Stage["show"]} */
   const show = (position, isWorking = false) => {
@@ -54,7 +80,14 @@ export async function explore(query, signal) {
     control("play-out").disabled = Boolean(position.end) || !(solved || position.provable);
     const closed = moves.length === 0 ? "the game is over" : "";
     board.show({ fen, check, moves, closed, last: last?.uci, onMove: (move) => play([move]) });
-    showAnalysis(position, here, { play, goTo });
+    /** @type {(move: api.Move) => void} */
+    const proveMove = (move) => {
+      isForwardDue = false;
+      prove(position, move);
+      host.scrollIntoView({ block: "center" });
+    };
+    const mayProve = position.provable && !position.unsolved?.missing;
+    showAnalysis(position, here, { play, goTo, explain, ...(mayProve && { proveMove }) });
     showHistogram(position, isCounted);
     if (isForwardDue && bestLine.length > 0) play(bestLine, 1);
     return position;
@@ -74,7 +107,7 @@ export async function explore(query, signal) {
   if (position.unsolved?.missing) {
     position = await improve(`Solving ${material}`, material, { solve: true, count: false });
   }
-  if (position.provable) return proveAll(game, position, lineOf(here)[here.ply], { host, signal, show });
+  if (position.provable) return prove(position);
   if (!position.solved?.counting) return;
   showHistogram(await improve("Counting the mate", material, { solve: true, count: true }), true);
 }
@@ -88,8 +121,9 @@ async function readTrail(query, signal) {
   clearHistogram();
   const task = { host: byId("solving"), title: "Reading", signal };
   const game = await attend(task, (signal) => api.game(text, query.get("moves") ?? "", signal)).catch((error) => {
-    if (!signal.aborted)
-      board.show({ fen: fenShown, closed: "there is no legal position to move in; Edit sets one up" });
+    signal.throwIfAborted();
+    closeMap();
+    board.show({ fen: fenShown, closed: "there is no legal position to move in; Edit sets one up" });
     throw error;
   });
   return { ...game, ply: wholeNumber(query, "ply", game.moves.length) ?? game.moves.length };
@@ -117,7 +151,9 @@ function play(moves, length = moves.length) {
 
 /** @type {(path: api.Move[], rest?: api.Move[]) => void} */
 function goTo(path, rest = []) {
-  if (trail) navigate({ fen: path.at(-1)?.fen ?? trail.fen }, { trail: follow(trail, path), rest });
+  if (!trail) return;
+  const fen = path.at(-1)?.fen ?? trail.fen;
+  navigate({ fen, ...mapQuery(fen) }, { trail: follow(trail, path), rest });
 }
 
 byId("back").onclick = () => trail && goTo(pathOf(trail).slice(0, -1));
@@ -132,6 +168,11 @@ byId("solving").onclick = () => (isForwardDue = false);
 byId("to-game").onclick = () => trail && goTo(trail.moves.slice(0, sharedPlies(trail.moves, lineOf(trail))));
 byId("play-out").onclick = () => navigate({ mode: "drill", fen: fenShown, seed: String(randomSeed()) });
 byId("edit").onclick = () => navigate({ mode: "editor", fen: fenShown }, { fromExplore: true });
+byId("to-about").onclick = () => {
+  byId("about").setAttribute("open", "");
+  byId("about").scrollIntoView();
+  byId("about").querySelector("summary")?.focus();
+};
 
 onSubmit("paste", () => {
   const text = control("fen").value;

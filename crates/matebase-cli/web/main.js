@@ -12,6 +12,7 @@ import { clearHistogram } from "./histogram.js";
 import { askToPersist } from "./persistence.js";
 import { records } from "./results.js";
 import { showDue } from "./reviews.js";
+import { watchStoring } from "./storing.js";
 import { train } from "./train.js";
 
 /** @type {Map<string, import("./address.js").Mode>} */
@@ -80,3 +81,4 @@ addEventListener("keydown", (event) => {
 const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
 if (arrival?.type === "navigate") history.replaceState(null, "");
 route();
+watchStoring();

@@ -1,7 +1,7 @@
 // Proofs, for Explore and for drills: how long they get, and what is shown meanwhile.
 
 import * as api from "./api.js";
-import { count, make, paragraph, pause, sentence } from "./dom.js";
+import { count, either, make, paragraph, pause, sentence } from "./dom.js";
 import { POLL_MS, attend, offer } from "./work.js";
 
 /** @import {Aim, Game, Move, Position} from "./api.js" */
@@ -9,7 +9,7 @@ import { POLL_MS, attend, offer } from "./work.js";
 /** @typedef {Place & {show: (position: Position, isWorking?: boolean) => Position}} Stage */
 
 /** The time for a try that nobody asked for, for one that is wanted, and for a longer one. */
-const UNASKED_SECONDS = 5;
+export const UNASKED_SECONDS = 5;
 export const SECONDS = 60;
 const MORE_SECONDS = 240;
 /** Most proofs say who wins within this time. */
@@ -40,7 +40,7 @@ export function showBounds(game, { signal, show }) {
 }
 
 /** @type {(place: Place, seconds: number) => import("./work.js").Task} */
-const proving = ({ host, signal }, seconds) => ({
+export const proving = ({ host, signal }, seconds) => ({
   host,
   signal,
   title: "Proving",
@@ -75,31 +75,37 @@ const hasOpenMove = ({ moves }) => moves.some(({ judged }) => !judged?.result);
 const lacksWay = ({ solved }) => Boolean(solved?.result && solved.result !== "draw" && solved.line.length === 0);
 
 /**
- * Makes short tries at the position, the move that is `played` next and the other moves. Then it offers longer ones,
- * for as long as time may help.
- * @type {(game: Game, position: Position, played: Move | undefined, stage: Stage) => Promise<void>}
+ * Makes short tries at the position, the move that is `played` next and the other moves; or else a long one at the move
+ * that is `named`. Then it offers longer ones, for as long as time may help.
+ * @type {(game: Game, position: Position, moves: {played?: Move, named?: Move}, stage: Stage) => Promise<void>}
  */
-export async function proveAll(game, position, played, stage) {
+export async function proveAll(game, position, { played, named }, stage) {
   let isStopped = false;
+  /** After work on something else. Only the position's own try can say what ran out. @param {Position | null} [news] */
+  const recall = async (news) => {
+    const known = news ?? (await api.known(game, stage.signal));
+    position = { ...known, shortfall: known.shortfall && (position.shortfall ?? known.shortfall) };
+  };
   /** @type {(seconds: number, everyMove?: boolean, next?: Move) => Promise<void>} */
   const attempt = async (seconds, everyMove = false, next) => {
     const target = next ? { ...game, moves: [...game.moves, next] } : game;
     const proved = await prove(target, { seconds, everyMove }, stage, !next);
     isStopped = !proved;
     if (proved && !next) position = proved;
-    else {
-      // Only the position's own try can say what ran out.
-      const known = await api.known(game, stage.signal);
-      position = { ...known, shortfall: known.shortfall && (position.shortfall ?? known.shortfall) };
-    }
+    else await recall();
     stage.show(position);
   };
   const verdictOnPlayed = () => position.moves.find(({ uci }) => uci === played?.uci)?.judged?.verdict ?? "open";
 
-  if (position.shortfall) await attempt(UNASKED_SECONDS);
-  if (!isStopped && position.shortfall?.time && lacksWay(position)) await attempt(SECONDS);
-  if (!isStopped && played && verdictOnPlayed() === "open") await attempt(UNASKED_SECONDS, false, played);
-  if (!isStopped && !position.shortfall && hasOpenMove(position)) await attempt(UNASKED_SECONDS, true);
+  if (named) {
+    await recall(await prove(game, { seconds: SECONDS, everyMove: false, move: named }, stage, false));
+    stage.show(position);
+  } else {
+    if (position.shortfall) await attempt(UNASKED_SECONDS);
+    if (!isStopped && position.shortfall?.time && lacksWay(position)) await attempt(SECONDS);
+    if (!isStopped && played && verdictOnPlayed() === "open") await attempt(UNASKED_SECONDS, false, played);
+    if (!isStopped && !position.shortfall && hasOpenMove(position)) await attempt(UNASKED_SECONDS, true);
+  }
 
   let seconds = SECONDS;
   while (position.shortfall?.time || (isStopped && hasOpenMove(position))) {
@@ -124,9 +130,10 @@ export async function proveAll(game, position, played, stage) {
  */
 async function prove(game, aim, stage, isShown) {
   const stopping = new AbortController();
-  const place = { host: stage.host, signal: AbortSignal.any([stage.signal, stopping.signal]) };
+  const place = { host: stage.host, signal: either(stage.signal, stopping.signal) };
+  const title = aim.move ? `Proving ${aim.move.san}` : "Proving";
   try {
-    return await attend({ ...proving(place, aim.seconds), onStop: () => stopping.abort() }, (signal) => {
+    return await attend({ ...proving(place, aim.seconds), title, onStop: () => stopping.abort() }, (signal) => {
       if (isShown) showBounds(game, { ...stage, signal });
       return api.prove(game, aim, signal);
     });

@@ -93,8 +93,23 @@ export function outlook(record) {
   return record.review && record.passed ? "No more reviews of it are due." : "";
 }
 
-/** Shows beside the tab how many are due. */
+let timer = 0;
+
+/** Shows beside the tab how many are due. It looks again when the next one is, and then sends the event "due". */
 export function showDue() {
-  const due = reviews().filter(isDue).length;
+  const all = reviews();
+  const due = all.filter(isDue).length;
   byId("due").textContent = due > 0 ? String(due) : "";
+  clearTimeout(timer);
+  const next = all[due];
+  // A timer sleeps with its device, so it is never set for long.
+  if (next) timer = setTimeout(lookAgain, Math.min(next.due - Date.now(), MINUTE));
 }
+
+function lookAgain() {
+  const before = byId("due").textContent;
+  showDue();
+  if (byId("due").textContent !== before) dispatchEvent(new Event("due"));
+}
+
+document.addEventListener("visibilitychange", lookAgain);

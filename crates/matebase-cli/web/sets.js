@@ -2,6 +2,7 @@
 
 import { randomSeed } from "./address.js";
 import * as api from "./api.js";
+import { backlogOf, dropBacklog, keepBacklog } from "./backlog.js";
 import { count, messageOf } from "./dom.js";
 import { StoredList } from "./storage.js";
 
@@ -10,6 +11,7 @@ import { StoredList } from "./storage.js";
  * @typedef {object} DrillSet
  * @property {string} id No other set has it, in any browser.
  * @property {string} name
+ * @property {string} [player] Only his mistakes were looked for.
  * @property {SetDrill[]} drills
  * @property {string[]} notes What was refused, assumed or left out.
  * @property {number} games In the PGN.
@@ -44,7 +46,14 @@ export const setList = new StoredList("matebase.sets.v1", {
 export const sets = () => [...setList.byId().values()];
 
 /** Gives the way to undo it. @type {(set: DrillSet) => () => void} */
-export const removeSet = ({ id }) => setList.replace(id, null);
+export function removeSet({ id }) {
+  const undo = setList.replace(id, null);
+  const dropped = dropBacklog(id);
+  return () => {
+    undo();
+    dropped.then(() => backlogOf(id)).then((endings) => endings && keepBacklog(id, endings));
+  };
+}
 
 /** The seed is fixed, so that a drill has one address. @type {(set: DrillSet, drill: SetDrill) => Record<string, string>} */
 export const setQuery = ({ id }, { fen, goal }) => ({ mode: "drill", fen, goal, seed: "0", set: id });
@@ -56,24 +65,44 @@ const shortened = (notes) =>
     : notes;
 
 /**
- * Judges the games one by one. The set is stored as it grows, so a stop or a reload loses nothing that was found.
- * @param {string} name
- * @param {api.Games} read
- * @param {number} budget The milliseconds for all proofs. Each game gets an equal part of what the earlier ones left.
- * @param {(ending: api.Ending, done: number) => void} onGame
- * @param {AbortSignal} signal
- * @returns {Promise<void>}
+ * A set with no game judged yet. It is only stored if there is one to judge.
+ * @type {(name: string, player: string, read: api.Games) => Promise<DrillSet>}
  */
-export async function makeSet(name, { games, endings, notes }, budget, onGame, signal) {
+export async function newSet(name, player, { games, endings, notes }) {
   const id = `${Date.now()}-${randomSeed()}`;
-  /** @type {DrillSet} */
-  const set = { id, name, drills: [], notes: [...notes], games, unjudged: endings.length };
-  const keep = () => setList.replace(id, structuredClone({ ...set, notes: shortened(set.notes) }));
-  const known = new Set();
-  let waiting = endings.filter(({ provable }) => provable).length;
-  keep();
-  for (const [done, ending] of endings.entries()) {
-    onGame(ending, done);
+  const set = {
+    id,
+    name,
+    ...(player && { player }),
+    drills: [],
+    notes: shortened(notes),
+    games,
+    unjudged: endings.length,
+  };
+  if (endings.length > 0) {
+    await keepBacklog(id, endings);
+    setList.replace(id, set);
+  }
+  return set;
+}
+
+/**
+ * Judges the games that are left, one by one. The set is stored as it grows, so a stop or a reload loses nothing that was
+ * found. One that ends with no drill is not kept. Gives the whole set, or `null` if it was removed meanwhile.
+ * @param {DrillSet} stored
+ * @param {number} budget The milliseconds for all proofs. Each game gets an equal part of what the earlier ones left.
+ * @param {(ending: api.Ending, share: number) => void} onGame
+ * @param {AbortSignal} signal
+ * @returns {Promise<DrillSet | null>}
+ */
+export async function judgeSet(stored, budget, onGame, signal) {
+  const set = structuredClone(stored);
+  const endings = (await backlogOf(set.id)) ?? [];
+  const known = new Set(set.drills.map(({ fen }) => fen));
+  const left = endings.slice(endings.length - set.unjudged);
+  let waiting = left.filter(({ provable }) => provable).length;
+  for (const ending of left) {
+    onGame(ending, 1 - set.unjudged / endings.length);
     const share = ending.provable ? budget / waiting-- : 0;
     const start = performance.now();
     try {
@@ -88,7 +117,11 @@ export async function makeSet(name, { games, endings, notes }, budget, onGame, s
       set.notes.push(`game ${ending.game}: ${messageOf(error)}`);
     }
     budget -= Math.min(share, performance.now() - start);
+    if (!setList.byId().has(set.id)) return null;
     set.unjudged -= 1;
-    keep();
+    const isEmpty = set.unjudged === 0 && set.drills.length === 0;
+    setList.replace(set.id, isEmpty ? null : structuredClone({ ...set, notes: shortened(set.notes) }));
   }
+  await dropBacklog(set.id);
+  return set;
 }

@@ -1,11 +1,24 @@
 // A game against the solver's defence, with a verdict on each of the player's moves.
 
-import { address, restart } from "./address.js";
+import { address, navigate, restart } from "./address.js";
 import * as api from "./api.js";
 import { conclude, countHelp, saveGame } from "./attempt.js";
 import * as board from "./board.js";
-import { byId, complain, control, count, messageOf, paragraph, pause, rescueFocus, sentence } from "./dom.js";
+import {
+  byId,
+  complain,
+  control,
+  count,
+  either,
+  make,
+  messageOf,
+  paragraph,
+  pause,
+  rescueFocus,
+  sentence,
+} from "./dom.js";
 import { EMPTY, numbered, readFen, side } from "./fen.js";
+import { showMap } from "./map.js";
 import { SECONDS, proveUntil } from "./proof.js";
 import { faultOf, isFault } from "./words.js";
 import { attend } from "./work.js";
@@ -45,6 +58,12 @@ export function resetPanel() {
   for (const id of ["hint", "take-back"]) control(id).disabled = true;
   board.show({ fen: EMPTY, closed: "no game has begun" });
 }
+
+/**
+ * Asks what takes no work. The solver may still have to be loaded, or be away.
+ * @type {<T>(ask: (signal: AbortSignal) => Promise<T>, signal: AbortSignal) => Promise<T>}
+ */
+export const askSolver = (ask, signal) => attend({ host: byId("working"), title: "Asking", signal }, ask);
 
 /**
  * The position that a game has reached, with its values. If they do not fit in memory, it may be provable instead.
@@ -129,6 +148,8 @@ export class Sparring {
     this.hintStep = 0;
     /** The positions after the moves that a first try has left open. @type {Set<string>} */
     this.unproved = new Set();
+    /** Aborted when the game goes on from a failure, whose reason and map then go. */
+    this.failure = new AbortController();
     byId("hint").onclick = () => this.hint();
     byId("take-back").onclick = () => this.takeBack();
   }
@@ -158,10 +179,10 @@ export class Sparring {
       if (await this.endsHere()) return;
       await this.reply();
     }
-    const isOver = await this.endsHere();
+    if (await this.endsHere()) return;
     const reply = moves.at(-1);
     if (reply) byId("feedback").append(paragraph(`${side(!readFen(reply.fen).white)} replies ${reply.san}.`));
-    if (!isOver) this.show("player");
+    this.show("player");
   }
 
   /** @type {(ply: number) => Promise<api.Position>} */
@@ -182,7 +203,7 @@ export class Sparring {
     const place = { host: byId("working"), signal };
     const known = await (solved?.source === "table"
       ? solve(game, counts, signal, material)
-      : attend({ ...place, title: "Asking" }, (signal) => api.known(game, signal)));
+      : askSolver((signal) => api.known(game, signal), signal));
     if (game.moves.length % 2 === 0) return proveGoal(game, known, this.goal, signal);
     // The defence needs a move that wins or holds. A lost one is proved to the end, so that it resists.
     const least = this.goal === "win" ? "hold" : "win";
@@ -237,7 +258,7 @@ export class Sparring {
     if (!settled()) {
       await this.positionAt(ply + 1);
       const game = { fen: this.game.fen, moves: this.game.moves.slice(0, ply) };
-      before = this.positions[ply] = await api.known(game, this.terms.signal);
+      before = this.positions[ply] = await askSolver((signal) => api.known(game, signal), this.terms.signal);
     }
     const judged = (played.judged = settled());
     if (!judged) {
@@ -250,6 +271,7 @@ export class Sparring {
       const after = await this.positionAt(ply + 1);
       this.end(false, `${san} ${faultOf(judged)}.`, refutation(after), right);
       if (judged.category === "loss") board.arrow(after.solved?.line[0]?.uci ?? "");
+      if (judged.verdict === "blunder") this.explain(ply, played);
       return false;
     }
     if (judged.category === "blessed-loss") tell("warn", `~ ${san} holds, but only by the fifty-move rule.`);
@@ -259,17 +281,39 @@ export class Sparring {
     return true;
   }
 
+  /** Adds the reason for a blunder to its verdict, and shows the map. @type {(ply: number, played: api.Move) => Promise<void>} */
+  async explain(ply, played) {
+    const { game } = this;
+    const signal = either(this.terms.signal, this.failure.signal);
+    const verdict = byId("feedback").firstElementChild;
+    // The verdict stands without them.
+    const answer = await api
+      .reason({ fen: game.fen, moves: game.moves.slice(0, ply) }, played, signal)
+      .catch(() => null);
+    if (!answer || signal.aborted) return;
+    const host = make("div", { className: "failure-map" });
+    verdict?.after(paragraph(answer.reason ?? "", "reason"), host);
+    /** @type {(square: string, fen?: string) => void} */
+    const explore = (square, fen) => {
+      if (!fen) return;
+      countHelp(game);
+      navigate({ fen, map: square });
+    };
+    const subject = { fen: played.fen, square: answer.square, white: readFen(played.fen).white };
+    showMap(subject, explore, { host, signal });
+  }
+
   /**
    * Takes back, at no cost, a move that is not proved either way.
    * @type {(ply: number, san: string, after: api.Position) => void}
    */
-  withdraw(ply, san, { fen, shortfall, unprovable }) {
-    const mayTryLonger = shortfall?.time && !unprovable && !this.unproved.has(fen);
+  withdraw(ply, san, { fen, shortfall, unsolved }) {
+    const mayTryLonger = shortfall?.time && !this.unproved.has(fen);
     this.unproved.add(fen);
     this.game.moves.length = ply;
     this.positions.length = ply + 1;
     this.show("player");
-    const cause = unprovable ?? shortfall?.words ?? "the fifty-move rule may decide it";
+    const cause = shortfall?.words ?? unsolved?.error ?? "the fifty-move rule may decide it";
     const advice = mayTryLonger ? "Play it again for a longer try, or play another move." : "Play another move.";
     tell("warn", `${san} is not proved either way, so it does not count.`, sentence(cause), advice);
   }
@@ -292,8 +336,10 @@ export class Sparring {
     const plies = this.game.moves.length;
     const { end } = await this.positionAt(plies);
     const hasHeld = holdFor !== null && this.movesMade >= holdFor;
-    if (end === "checkmate") this.end(plies % 2 === 1, `Checkmate in ${count(this.movesMade, "move")}.`);
-    else if (end) this.end(holdFor !== null, `Drawn by ${end}.`);
+    const reply = plies % 2 === 0 ? this.game.moves.at(-1) : undefined;
+    const after = reply ? `, after ${reply.san}` : "";
+    if (end === "checkmate") this.end(plies % 2 === 1, `Checkmate in ${count(this.movesMade, "move")}${after}.`);
+    else if (end) this.end(holdFor !== null, `Drawn by ${end}${after}.`);
     else if (hasHeld) this.end(true, `You held the draw for ${count(holdFor, "move")}.`);
     return Boolean(end) || hasHeld;
   }
@@ -325,6 +371,8 @@ export class Sparring {
   }
 
   async takeBack() {
+    this.failure.abort();
+    this.failure = new AbortController();
     this.game.moves.length = 2 * (this.movesMade - 1);
     this.positions.length = this.game.moves.length + 1;
     this.game.takeBacks += 1;

@@ -2,13 +2,16 @@
 
 import { address } from "./address.js";
 import * as api from "./api.js";
-import { byId, control, count, guarded, make, onSubmit, paragraph, rescueFocus, sentence } from "./dom.js";
+import { backlogOf } from "./backlog.js";
+import { byId, control, count, guarded, make, onSubmit, paragraph, pause, rescueFocus, sentence } from "./dom.js";
 import { lessonQuery, titleOf } from "./chooser.js";
-import { readFen, side } from "./fen.js";
+import { isWhite, readFen, side } from "./fen.js";
 import { soundRecords } from "./records.js";
 import { drop, isDue, reviewQuery, reviews, showDue, whenDue } from "./reviews.js";
-import { makeSet, removeSet, setQuery, sets } from "./sets.js";
+import { judgeSet, newSet, removeSet, setQuery, sets } from "./sets.js";
+import { watchStoring } from "./storing.js";
 import { offerUndo } from "./undo.js";
+import { POLL_MS, attend, percent, progressOf } from "./work.js";
 
 /** @import {DrillRecord} from "./records.js" */
 /** @import {DrillSet} from "./sets.js" */
@@ -18,18 +21,32 @@ const LARGEST_PGN = 8 << 20;
 /** A longer list is folded away. */
 const MOST_UNFOLDED = 12;
 
+/** The set whose games are being judged, and the way to stop that. @type {{id?: string, stop: () => void} | null} */
+let judging = null;
+
 /** @type {import("./address.js").Mode} */
 export async function train(_, signal) {
   showSets();
-  const chapters = await api.textbook();
+  const chapters = await attend({ host: byId("reviews"), title: "Asking", signal }, api.textbook);
   signal.throwIfAborted();
   const lessons = chapters.flatMap((chapter) => chapter.lessons);
   showReviews(lessons);
   showTextbook(chapters);
+  addEventListener("due", () => showReviews(lessons), { signal });
 }
 
 /** @type {(fen: string, goal: string) => string} */
 const aimOf = (fen, goal) => `${side(readFen(fen).white)} to ${goal === "win" ? "win" : "draw"}`;
+
+/** As in "Kb6 Qc1 against Ka8". @type {(fen: string) => string} */
+function menOf(fen) {
+  const men = Object.entries(readFen(fen).men);
+  const ofRole = (/** @type {string} */ role) =>
+    men.filter(([, man]) => man === role).map(([square]) => role.toUpperCase().replace("P", "") + square);
+  const ofSide = (/** @type {boolean} */ white) =>
+    [..."KQRBNPkqrbnp"].filter((role) => isWhite(role) === white).flatMap(ofRole);
+  return `${ofSide(true).join(" ")} against ${ofSide(false).join(" ")}`;
+}
 
 /** @type {(query: Record<string, string>, title: string, detail: string, last: Node | string) => HTMLElement} */
 function entry(query, title, detail, last) {
@@ -76,15 +93,16 @@ function showReviews(lessons) {
   const all = reviews();
   const due = all.filter(isDue);
   const entries = all.map((review) => {
-    const { ending, fen, goal } = review.drill;
-    const detail = `${goal === "win" ? "Win" : "Hold"}. Due ${whenDue(review)}.`;
+    const { ending, fen, goal, date } = review.drill;
+    const failed = new Date(date).toLocaleDateString();
+    const detail = `${aimOf(fen, goal)}: ${menOf(fen)}. Failed on ${failed}. Due ${whenDue(review)}.`;
     const title = titleOf(ending, lessons);
     const onclick = undoable(
       `Dropped: ${title}.`,
       () => drop(review),
       () => showReviews(lessons),
     );
-    const button = make("button", { onclick, ariaLabel: `Drop ${title}, ${aimOf(fen, goal)}` }, "Drop");
+    const button = make("button", { onclick, ariaLabel: `Drop ${title}, ${aimOf(fen, goal)}: ${menOf(fen)}` }, "Drop");
     return entry(reviewQuery(review), title, detail, button);
   });
   const idle = all[0]
@@ -115,25 +133,11 @@ function showSets() {
   rescueFocus(byId("sets"));
 }
 
-/** @type {(set: DrillSet, results: Map<string, boolean>) => HTMLElement} */
-function setCard(set, results) {
-  const { name, drills, notes, games, unjudged, unsettled } = set;
-  const open = drills.filter((drill) => !results.get(drill.fen));
-  const next = open.find((drill) => !results.has(drill.fen)) ?? open[0];
-  const summary =
-    drills.length > 0
-      ? `${count(drills.length, "drill")} from ${count(games, "game")}; ${drills.length - open.length} passed.`
-      : `Nothing to drill in ${count(games, "game")}.`;
-  const onclick = undoable(`Removed: ${name}.`, () => removeSet(set), showSets);
-  const entries = drills.map((drill, i) => {
-    const title = `${i + 1}. ${drill.material}, ${aimOf(drill.fen, drill.goal)}`;
-    return entry(setQuery(set, drill), title, drill.title, mark(results.get(drill.fen)));
-  });
-  const noted = notes.map((note) => make("li", { className: "warn" }, sentence(note)));
-  return make(
-    "div",
-    { className: "card" },
-    make("h4", {}, name),
+/** What a set holds and lacks. @type {(set: DrillSet, summary: string) => HTMLElement[]} */
+function describe({ name, player, notes, unjudged, unsettled }, summary) {
+  const noted = notes.map((note) => make("li", { className: "warn" }, sentence(api.withoutOptions(note))));
+  return [
+    make("h4", {}, player ? `${name}: the mistakes of ${player}` : name),
     paragraph(summary),
     paragraph(unjudged > 0 ? `Not judged: ${count(unjudged, "more game")}.` : "", "warn"),
     paragraph(
@@ -141,45 +145,91 @@ function setCard(set, results) {
       "warn",
     ),
     list(noted, "note"),
-    make(
-      "div",
-      { className: "bar" },
-      next ? startLink(setQuery(set, next), open.length < drills.length ? "Go on" : "Start") : "",
-      make("button", { onclick }, "Remove"),
-    ),
-    list(entries, "drill"),
-  );
+  ];
 }
 
-/** The work goes on if the user leaves meanwhile. @type {(name: string, pgn: Blob) => Promise<void>} */
+/** @type {(set: DrillSet, results: Map<string, boolean>) => HTMLElement} */
+function setCard(set, results) {
+  const { name, drills, games, unjudged } = set;
+  const open = drills.filter((drill) => !results.get(drill.fen));
+  const next = open.find((drill) => !results.has(drill.fen)) ?? open[0];
+  const summary = `${count(drills.length, "drill")} from ${count(games, "game")}; ${drills.length - open.length} passed.`;
+  const remove = () => {
+    if (judging?.id === set.id) judging.stop();
+    return removeSet(set);
+  };
+  const entries = drills.map((drill, i) => {
+    const title = `${i + 1}. ${drill.material}, ${aimOf(drill.fen, drill.goal)}`;
+    return entry(setQuery(set, drill), title, drill.title, mark(results.get(drill.fen)));
+  });
+  const removal = make("button", { onclick: undoable(`Removed: ${name}.`, remove, showSets) }, "Remove");
+  if (unjudged > 0 && !judging) {
+    const resume = make("button", { onclick: guarded(() => judge(name, async () => set)) }, "Judge the rest");
+    backlogOf(set.id).then((endings) => endings && removal.before(resume));
+  }
+  const start = next ? startLink(setQuery(set, next), open.length < drills.length ? "Go on" : "Start") : "";
+  const buttons = make("div", { className: "bar" }, start, removal);
+  return make("div", { className: "card" }, ...describe(set, summary), buttons, list(entries, "drill"));
+}
+
+/** @type {(name: string, pgn: Blob) => Promise<void>} */
 async function readPgn(name, pgn) {
   if (pgn.size > LARGEST_PGN) throw new Error(`${name} is larger than ${LARGEST_PGN >> 20} MiB; split it`);
+  // What was pasted is sent as UTF-8, whatever the field says.
+  const ids = ["player", "letters", ...(pgn instanceof File ? ["encoding"] : [])];
+  const options = Object.fromEntries(ids.map((id) => [id, control(id).value.trim()]));
+  await judge(name, async (signal) => newSet(name, options.player ?? "", await api.games(pgn, options, signal)));
+}
+
+/**
+ * Judges the games of the set that `read` gives. The work goes on if the user leaves meanwhile.
+ * @type {(name: string, read: (signal: AbortSignal) => Promise<DrillSet>) => Promise<void>}
+ */
+async function judge(name, read) {
   const work = new AbortController();
+  const { signal } = work;
+  const stop = () => work.abort();
   const text = paragraph(`Reading ${name}…`);
+  const share = make("span");
   const bar = make("progress", { ariaLabel: "Games judged" });
-  const stop = make("button", { onclick: () => work.abort() }, "Stop");
-  const card = make("div", { className: "card" }, text, make("div", { className: "bar" }, bar, stop));
+  const buttons = make("div", { className: "bar" }, bar, make("button", { onclick: stop }, "Stop"));
+  const card = make("div", { className: "card" }, text, buttons);
   byId("judging").replaceChildren(card);
   control("pgn-fields").disabled = true;
+  judging = { stop };
+  showShare(share, signal).catch(() => {});
   try {
-    // What was pasted is sent as UTF-8, whatever the field says.
-    const ids = ["player", "letters", ...(pgn instanceof File ? ["encoding"] : [])];
-    const options = Object.fromEntries(ids.map((id) => [id, control(id).value.trim()]));
-    const read = await api.games(pgn, options, work.signal);
+    const stored = await read(signal);
+    judging.id = stored.id;
+    showSets();
     /** @type {(ending: api.Ending, done: number) => void} */
     const onGame = ({ game, material }, done) => {
-      text.textContent = `Judging game ${game} of ${read.games}: ${material}…`;
-      bar.value = done / read.endings.length;
+      text.replaceChildren(`Judging game ${game} of ${stored.games}: ${material}…`, share);
+      bar.value = done;
     };
-    await makeSet(name, read, 1000 * Number(control("budget").value), onGame, work.signal);
+    const set = await judgeSet(stored, 1000 * Number(control("budget").value), onGame, signal);
+    const summary = `Nothing to drill in ${count(stored.games, "game")}, so no set is kept.`;
+    if (set?.drills.length === 0) card.after(make("div", { className: "card" }, ...describe(set, summary)));
   } catch (error) {
-    if (!work.signal.aborted) throw error;
+    if (!signal.aborted) throw error;
   } finally {
+    stop();
+    judging = null;
     card.remove();
     control("pgn-fields").disabled = false;
     showSets();
+    watchStoring();
   }
-  byId("sets").firstElementChild?.scrollIntoView({ block: "nearest" });
+  (byId("judging").firstElementChild ?? byId("sets").firstElementChild)?.scrollIntoView({ block: "nearest" });
+}
+
+/** Shows how far the work on one game has come, until the signal is aborted. @type {(host: HTMLElement, signal: AbortSignal) => Promise<void>} */
+async function showShare(host, signal) {
+  for (;;) {
+    await pause(POLL_MS, signal);
+    const fraction = progressOf(await api.queue(signal), "answer");
+    host.textContent = fraction ? ` ${percent(fraction)}` : "";
+  }
 }
 
 onSubmit(

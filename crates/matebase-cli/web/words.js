@@ -1,6 +1,7 @@
 // Phrases that several modes use.
 
 import { count } from "./dom.js";
+import { readFen, side } from "./fen.js";
 
 /** @import {Judged} from "./api.js" */
 
@@ -23,4 +24,11 @@ export function faultOf({ verdict, cost, category, result, spoils }) {
   if (!category && result === "loss") return "loses, unless the fifty-move rule draws";
   if (verdict === "repetition") return "allows a draw by repetition";
   return spoils ? "lets the win go" : "gives up the winning chances";
+}
+
+/** A remark on a side without a king, which is allowed but more often forgotten; or nothing. @type {(fen: string) => string} */
+export function missingKing(fen) {
+  const men = Object.values(readFen(fen).men);
+  const missing = [..."Kk"].find((king) => !men.includes(king));
+  return missing ? `${side(missing === "K")} has no king, and so cannot be mated. Was it forgotten?` : "";
 }

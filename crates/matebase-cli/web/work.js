@@ -1,7 +1,8 @@
 // Work that may take a while: its progress, a way to stop it, and a way to try again.
 
 import * as api from "./api.js";
-import { make, messageOf, paragraph, pause, rescueFocus, sentence } from "./dom.js";
+import { either, make, messageOf, paragraph, pause, rescueFocus, sentence, withCommands } from "./dom.js";
+import { attended, watchStoring } from "./storing.js";
 
 /** Quicker work shows no card. */
 const PATIENCE_MS = 250;
@@ -12,7 +13,7 @@ export const POLL_MS = 400;
  * @property {HTMLElement} host Where its card goes.
  * @property {string} title As in "Solving KRPvKR".
  * @property {AbortSignal} signal
- * @property {string} [material] The ending whose job tells its progress. Proofs take turns, and need none.
+ * @property {string} [material] The ending whose job tells its progress, if it scans or stores. Other jobs need none.
  * @property {api.Job["kind"]} [kind] Of that job. One that stores goes on when the user leaves, unless they stop it.
  * @property {(fraction: number) => string} [measure] Tells its progress, if a percentage would not.
  * @property {() => void} [onStop]
@@ -28,7 +29,7 @@ export const POLL_MS = 400;
 export async function attend(task, work) {
   for (;;) {
     const attempt = new AbortController();
-    const signal = AbortSignal.any([task.signal, attempt.signal]);
+    const signal = either(task.signal, attempt.signal);
     // The card lives until its signal is aborted, and then has nothing to report.
     showProgress(task, signal, task.onStop ?? (() => attempt.abort())).catch(() => {});
     try {
@@ -40,6 +41,7 @@ export async function attend(task, work) {
       await offer(task, text, "Try again");
     } finally {
       attempt.abort();
+      watchStoring();
     }
   }
 }
@@ -51,7 +53,7 @@ export async function attend(task, work) {
 export async function offer({ host, signal }, text, label) {
   signal.throwIfAborted();
   const button = make("button", { className: "primary" }, label);
-  const card = make("div", { className: "card" }, make("p", { role: "alert" }, text), button);
+  const card = make("div", { className: "card" }, make("p", { role: "alert" }, ...withCommands(text)), button);
   host.replaceChildren(card);
   rescueFocus(button);
   await new Promise((resolve) => {
@@ -69,6 +71,8 @@ export async function offer({ host, signal }, text, label) {
  */
 export function build(material, host, signal) {
   return attend({ host, signal, material, title: `Building the table ${material}`, kind: "store" }, async (signal) => {
+    attended.add(material);
+    signal.addEventListener("abort", () => attended.delete(material));
     let queue = await api.build(material, signal);
     while (isBuilding(queue, material)) {
       await pause(POLL_MS, signal);
@@ -83,8 +87,21 @@ export function build(material, host, signal) {
 export const isBuilding = (queue, material) =>
   queue.jobs.some((job) => job.kind === "store" && job.material === material);
 
+/**
+ * How far the work of some kind has come: `null` while it waits, and `undefined` if there is none. An answer may lie in
+ * another ending than was asked about, as after a promotion, and so only prefers its own.
+ * @type {(queue: api.Queue, kind: api.Job["kind"], material?: string) => number | null | undefined}
+ */
+export function progressOf({ jobs }, kind, material) {
+  const kinds = kind === "answer" ? [kind, "proof"] : [kind];
+  const own = jobs.filter((job) => job.kind === kind && job.material === material);
+  const isAnswer = kind === "answer" || kind === "proof";
+  const ours = own.length > 0 || !isAnswer ? own : jobs.filter((job) => kinds.includes(job.kind));
+  return (ours.find((job) => job.fraction !== null) ?? ours[0])?.fraction;
+}
+
 /** @type {(fraction: number) => string} */
-const percent = (fraction) => `${Math.floor(100 * fraction)}%`;
+export const percent = (fraction) => `${Math.floor(100 * fraction)}%`;
 
 /** @type {(task: Task, signal: AbortSignal, stop: () => void) => Promise<void>} */
 async function showProgress({ host, title, material, kind = "answer", measure = percent }, signal, stop) {
@@ -100,13 +117,12 @@ async function showProgress({ host, title, material, kind = "answer", measure = 
   host.replaceChildren(card);
   signal.addEventListener("abort", () => card.remove());
   for (;;) {
-    const { jobs } = await api.queue(signal);
-    const ours = jobs.filter((job) => job.kind === kind && (kind === "proof" || job.material === material));
-    const fraction = ours.find((job) => job.fraction !== null)?.fraction;
+    const queue = await api.queue(signal);
+    const fraction = progressOf(queue, kind, material);
     if (fraction) bar.value = fraction;
     else bar.removeAttribute("value");
-    const state = ours.length > 0 && fraction === undefined ? ": waiting for other work…" : "…";
-    text.textContent = fraction ? `${title}: ${measure(fraction)}` : title + state;
+    const state = fraction === null ? ": waiting for other work…" : "…";
+    text.textContent = queue.loading ? "Loading the solver…" : title + (fraction ? `: ${measure(fraction)}` : state);
     await pause(POLL_MS, signal);
   }
 }

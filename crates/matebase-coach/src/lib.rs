@@ -31,6 +31,7 @@ pub mod placements;
 mod printed;
 pub mod proof;
 pub mod puzzles;
+pub mod reasons;
 mod remarks;
 pub mod report;
 pub mod sizes;

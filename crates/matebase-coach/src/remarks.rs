@@ -4,6 +4,7 @@ use matebase::{Bounds, Category, Color, Error, Move, Outcome, Position, Source};
 
 use crate::hunt::GameProofs;
 use crate::proof::{sentence, verdict};
+use crate::reasons::reason;
 use crate::words::{count, either, mates_in};
 use crate::{
     Game, Judge, JudgedMove, Judgement, Mate, Opinion, OpinionJson, ValueJson, Verdict, Worth,
@@ -129,6 +130,7 @@ impl Remark {
             Some(fault) => {
                 self.sentences.push(fault);
                 self.sentences.extend(alternative(before));
+                self.sentences.extend(reason(before, played));
             }
             None if !before.is_exact() => self.sentences.push(what_is_proved(played)),
             None => {}

@@ -6,6 +6,7 @@
 mod batch;
 mod errors;
 mod job;
+mod map;
 mod position;
 mod search;
 mod solver;

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use matebase::{Color, Effort, Error, Material, Options, Proof, Prover, Tablebase};
 use matebase_coach::ending::StatsJson;
+use matebase_coach::maps::read_square;
 use matebase_coach::proof::ProofAnswer;
 use matebase_coach::words::{UNCOUNTED, printable};
 use matebase_coach::{Answer, Extras, Game, Judge, Judgement};
@@ -17,6 +18,7 @@ use pyo3::prelude::*;
 use crate::batch::Batch;
 use crate::errors::{bad_argument, exception, without_panic};
 use crate::job::{Caller, Job, Message, message};
+use crate::map;
 use crate::position::{self, PyGame};
 use crate::search::PySearch;
 use crate::value::{self, Fields};
@@ -166,6 +168,14 @@ impl Solver {
             let answer = ProofAnswer::new(&judgement, moves).with_line(line.as_deref());
             Ok(message(answer))
         })
+    }
+
+    /// With no square, it is the corresponding squares.
+    fn map(&self, given: &Bound<'_, PyAny>, square: Option<&str>, time: f64) -> PyResult<Job> {
+        let (position, effort) = (position::read(given)?, effort_of("time", time)?);
+        let square = square.map(read_square).transpose();
+        let square = square.map_err(|cause| bad_argument("square", cause))?;
+        self.solve(move |tablebase, _| map::answer(tablebase, &position, square, effort))
     }
 
     /// The reply is the number of endings.

@@ -110,10 +110,18 @@ fn outcome(answer: Result<Reply, PageError>) -> String {
             Error::MemoryLimit { .. } | Error::System { .. }
         ))
     );
-    if let Some(error) = failure.filter(|_| is_memory) {
-        cause["error"] = json!(format!(
-            "{error} in this browser; `matebase serve` gives this page all of a machine's memory"
-        ));
+    // The library's own words name commands and limits that a visitor does not have.
+    match failure {
+        Some(error) if is_memory => cause["error"] = json!(format!("{error} in this browser")),
+        Some(error @ PageError::Tables(Error::TooManyMen { .. } | Error::Missing { .. })) => {
+            cause["error"] = json!(match error.lacks() {
+                Some(material) => format!("{material} is not solved yet"),
+                None => format!(
+                    "this site solves whole endings of up to {ON_THE_SPOT} men; Explore tries to prove a position with more"
+                ),
+            });
+        }
+        _ => {}
     }
     match &answer {
         Ok(reply) => {

@@ -9,6 +9,19 @@
  * @property {News} news The latest of each kind.
  */
 
+/** WebAssembly has 4 GiB of addresses, and the allocator needs some room. */
+const MOST_GIB = 2.5;
+/** An iPhone or iPad does not tell its memory, and closes a page that takes much more than this. */
+const UNTOLD_MOBILE_GIB = 0.75;
+
+/** For each job: half the machine's, where the browser tells that. @returns {number} */
+function gibibytes() {
+  // An iPad calls itself a Mac, but no Mac has a touch screen.
+  const isMobile = /iPhone|iPad|Android|Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 0;
+  const half = Number(Reflect.get(navigator, "deviceMemory")) / 2;
+  return Math.min(MOST_GIB, half || (isMobile ? UNTOLD_MOBILE_GIB : MOST_GIB));
+}
+
 export class Lane {
   /** Those that are still wanted, the running one first. @type {Job[]} */
   jobs = [];
@@ -16,6 +29,13 @@ export class Lane {
   #worker = null;
   /** It is settled once the worker has done all that it was given. @type {Promise<unknown>} */
   #idle = Promise.resolve();
+
+  #isLoaded = false;
+
+  /** Whether an order waits for the solver itself to arrive. */
+  get isLoading() {
+    return this.jobs.length > 0 && !this.#isLoaded;
+  }
 
   /** Whether it may know something, and would say so at once. */
   get isResting() {
@@ -52,6 +72,7 @@ export class Lane {
   #stop() {
     this.#worker?.terminate();
     this.#worker = null;
+    this.#isLoaded = false;
   }
 
   /** @type {(job: Job) => Promise<Outcome>} */
@@ -64,14 +85,20 @@ export class Lane {
     job.signal.addEventListener("abort", revoke);
     /** @type {News} */
     const { outcome, crash } = await new Promise((resolve) => {
-      worker.onerror = () => resolve({ crash: "it could not be loaded" });
-      worker.onmessage = ({ data }) => (data.outcome || data.crash ? resolve(data) : Object.assign(job.news, data));
-      worker.postMessage({ order: job.order, ticket });
+      worker.onerror = () => resolve({ crash: "an error in its worker" });
+      worker.onmessage = ({ data }) => {
+        this.#isLoaded ||= Boolean(data.loaded);
+        if (data.outcome || data.crash) resolve(data);
+        else Object.assign(job.news, data);
+      };
+      worker.postMessage({ order: job.order, ticket, memory: gibibytes() * 2 ** 30 });
     });
     job.signal.removeEventListener("abort", revoke);
     revoke();
     if (outcome) return JSON.parse(outcome);
+    const wasLoaded = this.#isLoaded;
     this.#stop();
-    throw new Error(`the solver has stopped, perhaps for lack of memory (${crash}); \`matebase serve\` has more`);
+    if (!wasLoaded) throw new Error("the solver could not be downloaded; check the connection");
+    throw new Error(`the solver has stopped, perhaps for lack of memory (${crash})`);
   }
 }

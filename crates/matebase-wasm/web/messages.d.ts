@@ -15,6 +15,8 @@ export interface Order {
 
 /** Progress; or the order's end, as an `Outcome` in JSON; or that of the worker. */
 export interface News {
+  /** The solver has arrived, and begins the order. */
+  loaded?: boolean;
   material?: string;
   fraction?: number;
   /** The order's position as far as it is known, in JSON. */

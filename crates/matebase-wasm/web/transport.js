@@ -10,6 +10,7 @@ import { Refusal } from "./refusal.js";
 /** The most men that are solved in a moment. */
 const SMALL = 4;
 const SCANS = ["pick", "counts"];
+const PROOFS = ["prove", "map", "corresponding", "reason"];
 /** Of a file of PGN: some thousands of games. */
 const MOST_BYTES = 8 << 20;
 /** Of the positions in `said`. */
@@ -93,7 +94,9 @@ async function bytesOf(pgn) {
 function manageBuilds(method, material) {
   if (method === "POST" && !builds.has(material)) build(material);
   if (method === "DELETE") builds.get(material)?.abort(new Error("its build was stopped"));
-  return { jobs: [answers, scans, large].flatMap((lane) => lane.jobs.map(describe)), failures: { ...failures } };
+  const lanes = [answers, scans, large];
+  const jobs = lanes.flatMap((lane) => lane.jobs.map(describe));
+  return { jobs, failures: { ...failures }, loading: lanes.some((lane) => lane.isLoading) };
 }
 
 /** There is memory for one five-man table at a time. @type {(material: string) => Promise<void>} */
@@ -114,6 +117,7 @@ async function build(material) {
 /** @type {(job: Job) => Queue["jobs"][number]} */
 function describe({ order, started, news }) {
   const { route, material = news.material ?? "" } = order;
-  const kind = route === "builds" ? "store" : route === "prove" ? "proof" : SCANS.includes(route) ? "scan" : "answer";
+  const kind =
+    route === "builds" ? "store" : PROOFS.includes(route) ? "proof" : SCANS.includes(route) ? "scan" : "answer";
   return { material, kind, fraction: started && (news.fraction ?? 0) };
 }

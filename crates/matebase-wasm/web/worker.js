@@ -3,11 +3,8 @@
 import load, { Solver } from "./solver.js";
 import { begin } from "./watch.js";
 
-/** WebAssembly has 4 GiB of addresses, and the allocator needs some room. */
-const MOST_GIB = 2.5;
-/** Only some browsers tell how much the machine has. */
-const gibibytes = Math.min(MOST_GIB, Number(Reflect.get(navigator, "deviceMemory") ?? Infinity) / 2);
-const loading = load().then(() => new Solver(gibibytes * 2 ** 30));
+/** @type {Promise<Solver> | undefined} */
+let loading;
 
 /** @type {(solver: Solver, order: import("./messages.js").Order) => string} */
 function carryOut(solver, { route, fields, material = "", men, isLarge = false, pgn }) {
@@ -16,9 +13,10 @@ function carryOut(solver, { route, fields, material = "", men, isLarge = false, 
   return solver.answer(route, fields, men, isLarge);
 }
 
-onmessage = async ({ data: { order, ticket } }) => {
+onmessage = async ({ data: { order, ticket, memory } }) => {
   try {
-    const solver = await loading;
+    const solver = await (loading ??= load().then(() => new Solver(memory)));
+    postMessage({ loaded: true });
     begin(ticket);
     postMessage({ outcome: carryOut(solver, order) });
   } catch (error) {

@@ -99,6 +99,15 @@ fn only_our_own_page_or_a_program_starts_a_proof() {
         "Host: example.org\r\n",
     ] {
         assert_eq!(board.ask("POST", &prove, header, "").0, 403);
+        for route in [
+            "map?square=a1&turn=w&",
+            "corresponding?",
+            "reason?move=a1b1&",
+        ] {
+            let request = format!("{route}seconds=60&fen={FINE}");
+            assert_eq!(board.ask("POST", &request, header, "").0, 403);
+            assert_eq!(board.ask("GET", &request, "", "").0, 405);
+        }
         assert_eq!(board.ask("POST", "exercises", header, &ending).0, 403);
     }
     assert_eq!(board.ask("GET", &prove, "", "").0, 405);
@@ -227,4 +236,51 @@ fn syzygy_files_answer_in_the_same_shape_with_no_mate() {
     assert_eq!(moves_with(&position, "best", true), ["Kb6", "Kc7"]);
     assert_eq!(position["unsolved"]["missing"], "KRvK");
     assert_eq!(answer(&tablebase)["solved"]["dtm50"], 3);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn serve_opens_its_own_address_or_says_that_it_cannot() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let serve = || {
+        let mut serve = command(
+            folder.path(),
+            &["serve", "--open", "--listen", "127.0.0.1:0"],
+        );
+        let mut server = serve.env("PATH", folder.path()).spawn().unwrap();
+        let first_line =
+            |from: &mut dyn Read| BufReader::new(from).lines().next().unwrap().unwrap();
+        let greeting = first_line(server.stdout.as_mut().unwrap());
+        let address = greeting.rsplit(' ').next().unwrap().to_owned();
+        (server, address)
+    };
+    let (mut server, address) = serve();
+    let mut note = String::new();
+    BufReader::new(server.stderr.take().unwrap())
+        .read_line(&mut note)
+        .unwrap();
+    server.kill().and_then(|()| server.wait()).unwrap();
+    assert!(
+        note.contains("no browser could be opened") && note.contains(&address),
+        "{note}"
+    );
+
+    // The stand-in for the browser writes to a pipe, so reading that waits for it.
+    let (opener, pipe) = (folder.path().join("xdg-open"), folder.path().join("opened"));
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(&pipe)
+            .status()
+            .unwrap()
+            .success()
+    );
+    fs::write(&opener, "#!/bin/sh\necho \"$@\" > \"$PATH/opened\"\n").unwrap();
+    fs::set_permissions(&opener, Permissions::from_mode(0o755)).unwrap();
+    let (mut server, address) = serve();
+    let opened = fs::read_to_string(pipe).unwrap();
+    server.kill().and_then(|()| server.wait()).unwrap();
+    assert_eq!(opened.split_whitespace().last(), Some(&*address));
 }

@@ -65,9 +65,14 @@ fn a_budget_ends_the_run_and_every_game_is_written() {
 fn a_proved_mistake_is_an_exercise_with_its_line_and_its_refutation() {
     for option in ["--budget", "--prove"] {
         let text = words(&run(&["puzzles", option, "1h"], FINE));
-        let said = "2. Kc1 { The only move that wins. White wins. } \
-            (2. Kb2?? { Played in the game. This lets the win go. } 2... Ka8 3. K";
-        assert!(text.contains(said) && text.ends_with("# 1-0"), "{text}");
+        // A reason follows each verdict, if its short proof succeeds.
+        let said = [
+            "2. Kc1 { The only move that wins. White wins. ",
+            "} (2. Kb2?? { Played in the game. This lets the win go. ",
+            "} 2... Ka8 3. K",
+        ];
+        let is_said = said.iter().all(|part| text.contains(part));
+        assert!(is_said && text.ends_with("# 1-0"), "{text}");
     }
     let sheet = run(&["puzzles", "--budget", "1h", "--format", "html"], FINE).out;
     assert!(

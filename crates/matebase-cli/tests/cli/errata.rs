@@ -114,9 +114,13 @@ fn the_status_says_whether_anything_is_false_and_the_text_ends_with_three_lists(
     .concat();
     let ran = errors(&book, &["--budget", "1h"]);
     ran.refused(&["1 error found, in 1 game"]);
+    let mut lines = ran.out.lines();
+    assert!(lines.any(|line| line.contains("1. Kb2! lets the win go: it is a draw. Kb1 wins")));
     assert!(
-        ran.out
-            .contains("1. Kb2! lets the win go: it is a draw. Kb1 wins\n    Right line: 1. Kb1 K")
+        lines
+            .next()
+            .unwrap()
+            .starts_with("    Right line: 1. Kb1 K")
     );
     assert!(
         ran.out

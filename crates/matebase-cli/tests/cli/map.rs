@@ -160,3 +160,33 @@ fn beyond_five_men_find_gives_the_corresponding_squares() {
     find("KPPvKPP --at Pb5,Pe3,pb6,pe4 --mate-in 3").refused(&["distances"]);
     find("KPPvKPP --at Pb8,Pe3,pb6,pe4").refused(&["cannot stand on b8"]);
 }
+
+#[test]
+fn each_command_that_marks_a_move_gives_its_reason() {
+    let fen = "8/4k3/8/8/3KP3/8/8/8 w - - 0 1";
+    let game = format!("[FEN \"{fen}\"]\n\n1. Kd5 Kd7 *\n");
+    let said = |arguments: &[&str], input: &str| {
+        let ran = run_in(tables(), arguments, input.as_bytes());
+        Vec::from_iter(ran.out.split_whitespace()).join(" ")
+    };
+    let only = "It is a mutual zugzwang, and Black has to move.";
+    let mistake = "After Kd7 it is a mutual zugzwang, and White has to move.";
+    assert!(said(&["probe"], fen).contains(&format!("Ke5 alone keeps the win. {only}")));
+    assert!(said(&["annotate"], &game).contains(mistake));
+    assert!(said(&["study", "--only", "errors"], &game).contains(mistake.trim_end_matches('.')));
+
+    let (pgn, sheet) = (
+        said(&["puzzles"], &game),
+        said(&["puzzles", "--format", "html"], &game),
+    );
+    for answer in [&pgn, &sheet] {
+        assert!(
+            answer.contains(only) && answer.contains(mistake),
+            "{answer}"
+        );
+    }
+    assert!(pgn.contains("[%csl Ge5] On a circled square, the king would win."));
+    let answers = sheet.split_once("<h2>Answers").unwrap().1;
+    assert!(answers.contains(">White's king on each square, with Black to move</text>"));
+    assert_eq!(answers.matches(">+</text>").count(), 1);
+}

@@ -159,7 +159,7 @@ const FINE: &str =
 fn a_proved_blunder_is_an_exercise_with_its_line() {
     let ran = puzzles(FINE, &["--prove", "5m", "--unique"]);
     assert_eq!(mistakes(&ran), ["2. Kb2"]);
-    let answer = "{ White to play and win. } 2. Kc1 { The only move that wins. White wins. }";
+    let answer = "{ White to play and win. } 2. Kc1 { The only move that wins. White wins. ";
     assert!(
         words(&ran).contains(answer) && words(&ran).ends_with("# 1-0"),
         "{ran:?}"

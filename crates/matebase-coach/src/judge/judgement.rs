@@ -16,7 +16,7 @@ use crate::Game;
 /// Where a mate is not counted, its best moves still keep the result, and make progress.
 #[derive(Clone, Debug)]
 pub struct Judgement {
-    pub(super) judge: Judge,
+    pub(crate) judge: Judge,
     pub(super) game: Game,
     proof: Proof,
     pub(super) worth: Worth,

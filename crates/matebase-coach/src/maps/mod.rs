@@ -8,7 +8,8 @@ mod svg;
 pub use self::json::{CorrespondenceJson, MapJson};
 pub use self::numbering::{Group, NUMBERS_MEAN, Numbering};
 pub use self::signs::{Mark, Sign, caption, legend, letter, marks, name};
-pub use self::svg::{correspondence_svg, map_figure, map_svg, position_svg};
+pub(crate) use self::svg::map_figure;
+pub use self::svg::{correspondence_svg, map_svg, position_svg};
 
 use matebase::Square;
 

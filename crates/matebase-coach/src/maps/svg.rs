@@ -18,7 +18,7 @@ pub fn map_svg(map: &Map, pieces: &str) -> String {
 }
 
 /// As [`map_svg`], for a page that has the shapes already.
-pub fn map_figure(map: &Map) -> String {
+pub(crate) fn map_figure(map: &Map) -> String {
     draw_map(map, "")
 }
 

@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::End;
 use crate::input::{InputError, quote};
+use crate::maps::NoSquare;
 use crate::pgn::PgnError;
 use crate::puzzles::NoName;
 use crate::sizes::ON_THE_SPOT;
@@ -26,6 +27,8 @@ pub enum PageError {
     Pgn(#[from] PgnError),
     #[error(transparent)]
     Player(#[from] NoName),
+    #[error(transparent)]
+    Square(#[from] NoSquare),
     #[error(transparent)]
     Tables(#[from] Error),
     #[error("the board plays no null move")]

@@ -19,6 +19,7 @@
 mod counts;
 mod error;
 mod exercises;
+mod maps;
 mod position;
 mod request;
 mod set;
@@ -33,6 +34,7 @@ use serde::Serialize;
 use self::counts::Counts;
 pub use self::error::PageError;
 use self::exercises::ExercisesJson;
+use self::maps::{CorrespondingJson, MapJson, ReasonJson, explain};
 use self::position::{MoveJson, PositionJson};
 pub use self::request::Request;
 use self::request::{Question, decode};
@@ -62,6 +64,9 @@ enum Body {
     },
     Position(Box<PositionJson>),
     Move(MoveJson),
+    Map(MapJson),
+    Corresponding(CorrespondingJson),
+    Reason(ReasonJson),
     Counts([Counts; 2]),
     Textbook(&'static [Chapter]),
     Games(GamesJson),
@@ -112,6 +117,13 @@ impl Page {
                 let judgement = judge(tablebase).judge(game)?;
                 Body::Move(defence(&judgement, *seed)?.ok_or(PageError::NoMove)?.into())
             }
+            Question::Map(survey, square, turn) => {
+                Body::Map(survey.map(tablebase, *square, *turn)?)
+            }
+            Question::Corresponding(survey) => {
+                Body::Corresponding(survey.corresponding(tablebase)?)
+            }
+            Question::Reason(game, played) => Body::Reason(explain(tablebase, game, played)?),
             Question::Pick(wish) => Body::Fen(self.pick(tablebase, wish)?.to_string()),
             Question::Counts(material) => Body::Counts(self.counts(tablebase, *material)?),
             Question::Textbook => Body::Textbook(TEXTBOOK),

@@ -15,6 +15,9 @@ use crate::proof::shortfall_in_words;
 use crate::sizes::SMALL;
 use crate::{Game, Judge, JudgedMove, Judgement, Verdict, Worth};
 
+/// A next try that would take so long is not offered, as the page gives a proof a few minutes at most.
+const HOPELESS: Duration = Duration::from_secs(3600);
+
 /// A request for the position that a game has reached.
 #[derive(Clone, Debug)]
 pub struct PositionRequest {
@@ -24,7 +27,7 @@ pub struct PositionRequest {
 }
 
 /// What is worked for. How many men may be solved is up to the tablebase.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Work {
     Values,
     /// Also the DTM50 of every move.
@@ -34,6 +37,8 @@ pub enum Work {
         time: Duration,
         every_move: bool,
     },
+    /// A proof of the position after one move, in so much time.
+    Move(Box<Move>, Duration),
 }
 
 #[derive(Debug, Serialize)]
@@ -49,10 +54,11 @@ pub struct PositionJson {
     solved: Option<Solved>,
     /// Why our tables give no values, unless the ending is merely too large for them and another source takes over.
     pub unsolved: Option<PageError>,
-    /// Our tables give no values, and the prover takes it.
+    /// Our tables give no values, and a proof may be tried.
     provable: bool,
-    /// Why the prover does not take a position that no source answers.
-    unprovable: Option<String>,
+    /// What the proof of one move has found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    named: Option<NamedJson>,
     /// What ran out before the result and the way to play were proved, and the moves if they were asked for.
     shortfall: Option<ShortfallJson>,
     /// The ending on which more work would give what was asked for.
@@ -74,6 +80,14 @@ struct Solved {
     /// The tables could count a mate that is not counted yet, or the line does not reach its own.
     counting: bool,
     mutual_zugzwang: bool,
+    /// In UCI's notation: the one move of several that keeps the result, unless the clock or a repetition bears on that.
+    only_move: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+struct NamedJson {
+    san: String,
+    sentences: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -112,7 +126,7 @@ struct WorthJson {
 }
 
 #[derive(Debug, Serialize)]
-struct ShortfallJson {
+pub struct ShortfallJson {
     /// More time may settle it.
     time: bool,
     /// About the least that the next try needs, in seconds.
@@ -127,8 +141,8 @@ impl PositionRequest {
         tablebase: &Tablebase,
         watcher: impl Fn(PositionJson) + Send + Sync + 'static,
     ) -> PositionJson {
-        let position = self.game.now();
-        let (judgement, obstacle) = match self.judge(tablebase, watcher) {
+        let (position, mut named) = (self.game.now(), None);
+        let (judgement, obstacle) = match self.judge(tablebase, watcher, &mut named) {
             Ok(judgement) if judgement.is_exact() => (Ok(judgement), None),
             Ok(judgement) => (
                 Ok(judgement),
@@ -139,16 +153,15 @@ impl PositionRequest {
             }
             Err(error) => (Err(error), None),
         };
-        let obstacle = obstacle.map(PageError::from);
+        let is_worth_telling = |cause: &PageError| cause.lacks().is_some() || cause.is_memory();
+        let obstacle = obstacle.map(PageError::from).filter(is_worth_telling);
         let mut json = match judgement.and_then(|judgement| self.judged(&judgement)) {
             Ok(json) => PositionJson {
-                unsolved: obstacle.filter(|cause| cause.lacks().is_some() || cause.is_memory()),
+                unsolved: obstacle,
+                named,
                 ..json
             },
             Err(error) => PositionJson {
-                unprovable: (obstacle.as_ref())
-                    .and(Prover::accepts(position).err())
-                    .map(|cause| cause.to_string()),
                 unsolved: obstacle.or(Some(error.into())),
                 ..self.bare()
             },
@@ -161,11 +174,22 @@ impl PositionRequest {
         &self,
         tablebase: &Tablebase,
         watcher: impl Fn(PositionJson) + Send + Sync + 'static,
+        named: &mut Option<NamedJson>,
     ) -> Result<Judgement, Error> {
         let quick = Judge::quick(tablebase);
         let judge = match self.work {
             Work::Values => quick.clone(),
             Work::Counts => Judge::new(tablebase).counting_every_move(),
+            Work::Move(ref legal, time) => {
+                let judge = quick.proving_for(time).proving_beyond(SMALL);
+                let (judgement, moves) =
+                    judge.prove_moves(&self.game, std::slice::from_ref(legal))?;
+                *named = moves.first().map(|proved| NamedJson {
+                    san: legal.san().into(),
+                    sentences: proved.sentences(),
+                });
+                return Ok(judgement);
+            }
             Work::Proof { time, every_move } => {
                 let effort = Effort::default().time(time);
                 let effort = if every_move {
@@ -201,7 +225,7 @@ impl PositionRequest {
             solved: None,
             unsolved: None,
             provable: false,
-            unprovable: None,
+            named: None,
             shortfall: None,
             lacks: None,
             is_exact: false,
@@ -211,7 +235,7 @@ impl PositionRequest {
     fn judged(&self, judgement: &Judgement) -> Result<PositionJson, Error> {
         let (position, worth) = (self.game.now(), judgement.worth());
         let mut json = PositionJson {
-            provable: !judgement.is_exact() && judgement.is_provable(),
+            provable: !judgement.is_exact(),
             shortfall: judgement.proof().shortfall().map(ShortfallJson::from),
             is_exact: judgement.is_exact(),
             ..self.bare()
@@ -243,7 +267,12 @@ impl Solved {
         if line.is_empty() {
             line.extend(judgement.hint().map(|hint| hint.legal.clone()));
         }
+        let is_plain = !worth.is_spoiled() && !judgement.game().has_repeated();
+        let only_move = judgement
+            .only_move()
+            .filter(|_| is_plain && judgement.moves().len() > 1);
         Ok(Solved {
+            only_move: only_move.map(Move::uci),
             worth: worth.into(),
             source: judgement.proof().source().name(),
             verdict: worth.to_string(),
@@ -305,7 +334,7 @@ impl From<Shortfall> for ShortfallJson {
             _ => None,
         };
         ShortfallJson {
-            time: next_try.is_some(),
+            time: next_try.is_some_and(|seconds| seconds < HOPELESS.as_secs()),
             next_try: next_try.unwrap_or(0),
             words: shortfall_in_words(shortfall, "time", "memory"),
         }

@@ -2,17 +2,21 @@
 
 use std::time::Duration;
 
-use matebase::{Material, Move, Position};
+use matebase::{Color, Material, Move, Position, Square};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::PageError;
 use super::exercises::{Ending, EndingFields};
+use super::maps::Survey;
 use super::position::{PositionRequest, Work};
 use crate::Game;
 use crate::drill::{Goal, Wish, image};
+use crate::ending::read_turn;
 use crate::input::{read_position, read_uci};
+use crate::maps::read_square;
 use crate::pgn::{Pasted, read_pasted};
+use crate::sizes::SMALL;
 
 /// A proof holds up other large work, and its client's connection.
 const LONGEST_PROOF: Duration = Duration::from_secs(240);
@@ -24,7 +28,10 @@ const LONGEST_PROOF: Duration = Duration::from_secs(240);
 /// | `check` | `fen`, `image` | The clean FEN, or that of mirror image 1, 2 or 3 |
 /// | `game` | `text`, `moves` | The start and moves of a position or PGN |
 /// | `position` | `fen`, `moves`, `count` | The verdict and every move, or what is proved of them; with `count`, every DTM50 too |
-/// | `prove` | `fen`, `moves`, `seconds`, `every_move` | As `position`, after a proof of at most 240 seconds |
+/// | `prove` | `fen`, `moves`, `seconds`, `every_move`, `move` | As `position`, after a proof of at most 240 seconds; with `move`, of just that |
+/// | `map` | `fen`, `square`, `turn`, `seconds` | The result with that man on each square |
+/// | `corresponding` | `fen`, `seconds` | The numbered squares of both kings |
+/// | `reason` | `fen`, `moves`, `move` | Why that move is a blunder or the only one, and whose map shows it |
 /// | `defence` | `fen`, `moves`, `seed`, `proved` | The opponent's move; with `proved`, from what is known already |
 /// | `pick` | `material`, `goal`, `depth`, `seed` | A FEN to drill |
 /// | `counts` | `material` | The ending's positions by result and depth |
@@ -45,6 +52,9 @@ pub(super) enum Question {
         seed: u64,
         is_proved: bool,
     },
+    Map(Survey, Square, Color),
+    Corresponding(Survey),
+    Reason(Game, Move),
     Pick(Wish),
     Counts(Material),
     Textbook,
@@ -66,6 +76,15 @@ struct GameFields {
     image: u8,
     #[serde(default)]
     proved: bool,
+    /// One more, which is asked about and not played.
+    #[serde(default, rename = "move")]
+    named: String,
+}
+
+#[derive(Deserialize)]
+struct MapFields {
+    square: String,
+    turn: String,
 }
 
 #[derive(Deserialize)]
@@ -107,11 +126,25 @@ impl Request {
                 let asked: GameFields = decode(fields)?;
                 let (game, notes) = asked.game()?;
                 let work = match name {
-                    "prove" => decode::<ProofFields>(fields)?.work(),
+                    "prove" => decode::<ProofFields>(fields)?.work(asked.named(&game)?),
                     _ if asked.count => Work::Counts,
                     _ => Work::Values,
                 };
                 Question::Position(PositionRequest { game, notes, work })
+            }
+            "map" => {
+                let MapFields { square, turn } = decode(fields)?;
+                let turn = read_turn(&turn)
+                    .map_err(|cause| PageError::Fields(format!("turn: {cause}")))?;
+                Question::Map(survey(fields)?, read_square(&square)?, turn)
+            }
+            "corresponding" => Question::Corresponding(survey(fields)?),
+            "reason" => {
+                let asked: GameFields = decode(fields)?;
+                let game = asked.game()?.0;
+                let missing = || PageError::Fields("missing field `move`".into());
+                let played = asked.named(&game)?.ok_or_else(missing)?;
+                Question::Reason(game, played)
             }
             "defence" => {
                 let fields: GameFields = decode(fields)?;
@@ -139,12 +172,18 @@ impl Request {
 
     /// The largest ending in which it may run a proof, if it may run any.
     pub fn ending_to_prove(&self) -> Option<Material> {
+        let unless_small =
+            |position: &Position| Some(position.material()).filter(|ending| ending.men() > SMALL);
         match &self.0 {
             Question::Position(PositionRequest {
                 game,
-                work: Work::Proof { .. },
+                work: Work::Proof { .. } | Work::Move(..),
                 ..
             }) => Some(game.now().material()),
+            Question::Map(survey, ..) | Question::Corresponding(survey) => {
+                unless_small(&survey.position)
+            }
+            Question::Reason(game, _) => unless_small(game.now()),
             Question::Exercises(ending) => ending.to_prove(),
             _ => None,
         }
@@ -152,15 +191,33 @@ impl Request {
 }
 
 impl ProofFields {
-    fn work(&self) -> Work {
-        Work::Proof {
-            time: Duration::from_secs(self.seconds).min(LONGEST_PROOF),
-            every_move: self.every_move,
+    fn time(&self) -> Duration {
+        Duration::from_secs(self.seconds).min(LONGEST_PROOF)
+    }
+
+    fn work(&self, named: Option<Move>) -> Work {
+        match named {
+            Some(legal) => Work::Move(Box::new(legal), self.time()),
+            None => Work::Proof {
+                time: self.time(),
+                every_move: self.every_move,
+            },
         }
     }
 }
 
+fn survey(fields: &str) -> Result<Survey, PageError> {
+    Ok(Survey {
+        position: decode::<GameFields>(fields)?.game()?.0.now().clone(),
+        time: decode::<ProofFields>(fields)?.time(),
+    })
+}
+
 impl GameFields {
+    fn named(&self, game: &Game) -> Result<Option<Move>, PageError> {
+        Ok(read_moves(game.now(), &self.named)?.into_iter().next())
+    }
+
     /// With notes on what was mended in its first position.
     fn game(&self) -> Result<(Game, Vec<String>), PageError> {
         let (start, notes) = read_position(&self.fen)?;

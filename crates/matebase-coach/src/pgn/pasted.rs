@@ -69,7 +69,11 @@ fn read_position_with_moves(text: &str) -> Result<Pasted, PgnError> {
 }
 
 fn read_game(game: &Game) -> Result<Pasted, PgnError> {
-    let letters = Letters::default();
+    let fitting = match game.replay(&Letters::default()) {
+        Err(PgnError::Move { fitting, .. }) => fitting,
+        _ => None,
+    };
+    let letters = fitting.as_deref().cloned().unwrap_or_default();
     let replay = game.replay(&letters)?;
     let last = replay.sans.len();
     let first = replay
@@ -82,6 +86,8 @@ fn read_game(game: &Game) -> Result<Pasted, PgnError> {
         moves: Vec::new(),
         notes: replay.notes().to_vec(),
     };
+    let assumed = fitting.map(|letters| format!("it is read with the piece letters “{letters}”"));
+    pasted.notes.extend(assumed);
     if first > 0 {
         pasted
             .notes

@@ -57,7 +57,13 @@ impl Puzzle {
         let mut words = vec![
             comment([task].into_iter().chain(self.conditions())),
             self.numbered(first),
-            comment([praise].into_iter().chain(self.worth()).chain(doubt)),
+            comment(
+                [praise]
+                    .into_iter()
+                    .chain(self.worth())
+                    .chain(doubt)
+                    .chain(self.answer_reason.clone()),
+            ),
         ];
         let number = self.numbered(first).replace(first[0].san(), "");
         for san in alternatives {
@@ -66,7 +72,7 @@ impl Puzzle {
         words.push(format!("({}", self.played()));
         let said = [
             "Played in the game.".into(),
-            self.fault(),
+            Vec::from_iter([self.fault()].into_iter().chain(self.circles())).join(" "),
             self.comment.clone(),
         ];
         match self.refutation() {

@@ -1,14 +1,19 @@
 //! An exercise with its answer, in the words that the PGN and the sheet share.
 
-use matebase::{Error, Move, Outcome, Position, PositionKey, Role};
+use matebase::{Category, Error, Map, Move, Outcome, Position, PositionKey, Role, Square};
 
 use super::exercise::{Exercise, as_blunder};
+use crate::maps::name;
 use crate::pgn::Replay;
+use crate::reasons::{map_after, reason};
 use crate::remarks::fault;
 use crate::words::{count, either, numbered, printable};
 
 /// The game's tags that a puzzle keeps, in PGN's order.
 pub(super) const TAGS: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
+
+/// More circles than this would point at nothing.
+const MOST_CIRCLES: usize = 24;
 
 /// A game that puzzles are made from.
 pub struct SourceGame<'a> {
@@ -25,6 +30,11 @@ pub struct Puzzle {
     pub(super) line: Vec<Move>,
     /// What follows the mistake.
     refutation: Vec<Move>,
+    /// Why the mistake is one, and why the answer is the only move, where that is proved.
+    mistake_reason: Option<String>,
+    pub(super) answer_reason: Option<String>,
+    /// After the mistake. There is none if nothing of it is known, or if the clock, which a map ignores, decides.
+    pub(super) map: Option<Map>,
     /// The values of [`TAGS`], on one line each.
     pub(super) tags: [Option<String>; 6],
     /// The game's own comment on the mistake, on one line.
@@ -51,8 +61,17 @@ impl Puzzle {
         line_moves: Option<usize>,
     ) -> Result<Puzzle, Error> {
         let line_moves = line_moves.map(|moves| moves.max(1));
+        let (line, judgement) = (exercise.line(line_moves)?, &exercise.judgement);
+        let answer = line
+            .first()
+            .and_then(|first| judgement.move_to(first.after()));
+        let map = map_after(judgement, exercise.played()).ok();
+        let is_by_rule = judgement.worth().is_spoiled() || exercise.played.worth.is_spoiled();
         Ok(Puzzle {
-            line: exercise.line(line_moves)?,
+            mistake_reason: reason(judgement, &exercise.played),
+            answer_reason: answer.and_then(|answer| reason(judgement, answer)),
+            map: map.filter(|map| map.open() < map.squares().len() && !is_by_rule),
+            line,
             refutation: exercise.refutation(line_moves)?,
             tags: source.tags.clone(),
             comment: printable(&source.replay.comment(exercise.plies_left)),
@@ -121,7 +140,22 @@ impl Puzzle {
     /// What is wrong with the mistake.
     pub(super) fn fault(&self) -> String {
         let exercise = &self.exercise;
-        fault(exercise.judgement.worth(), &exercise.played).unwrap_or_default()
+        let fault = fault(exercise.judgement.worth(), &exercise.played);
+        Vec::from_iter(fault.into_iter().chain(self.mistake_reason.clone())).join(" ")
+    }
+
+    /// The map as PGN can show it: the command that circles the right squares, and a sentence.
+    pub(super) fn circles(&self) -> Option<String> {
+        let map = self.map.as_ref()?;
+        let squares = right_squares(map, self.exercise.goal());
+        if !(1..=MOST_CIRCLES).contains(&squares.len()) {
+            return None;
+        }
+        let green = Vec::from_iter(squares.iter().map(|square| format!("G{square}"))).join(",");
+        let (man, verb) = (name(map.man().role()), self.exercise.verb());
+        Some(format!(
+            "[%csl {green}] On a circled square, the {man} would {verb}."
+        ))
     }
 
     /// The moves that punish the mistake, with their numbers, if any are known.
@@ -135,6 +169,18 @@ impl Puzzle {
         let position = self.exercise.position();
         numbered(position.turn(), position.move_number(), line)
     }
+}
+
+/// The squares of a map that reach the goal for the side that has just moved, under the fifty-move rule too.
+fn right_squares(map: &Map, goal: Outcome) -> Vec<Square> {
+    let worst = if goal == Outcome::Win {
+        Category::Loss
+    } else {
+        Category::CursedWin
+    };
+    let squares = map.squares().iter();
+    let right = squares.filter(|(_, at)| *at.categories().end() <= worst);
+    right.map(|&(square, _)| square).collect()
 }
 
 fn castling(position: &Position) -> Vec<String> {

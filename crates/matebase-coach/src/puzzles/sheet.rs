@@ -5,6 +5,7 @@ use html_escape::encode_text;
 use super::Puzzle;
 use crate::Game;
 use crate::diagram::diagram;
+use crate::maps::map_figure;
 use crate::printed::page;
 
 const STYLE: &str = include_str!("sheet.css");
@@ -64,7 +65,13 @@ fn answer((puzzle, number): (&Puzzle, usize)) -> String {
         [other] => Some(format!("{other} {verb} too.")),
         [others @ .., last] => Some(format!("{} or {last} {verb} too.", others.join(", "))),
     };
-    let others = Vec::from_iter(right.into_iter().chain(doubt)).join(" ");
+    let others = Vec::from_iter(
+        right
+            .into_iter()
+            .chain(doubt)
+            .chain(puzzle.answer_reason.clone()),
+    )
+    .join(" ");
     let refutation = (puzzle.refutation())
         .map(|line| format!(" The refutation is {}.", unbroken(line)))
         .unwrap_or_default();
@@ -72,8 +79,9 @@ fn answer((puzzle, number): (&Puzzle, usize)) -> String {
         "" => String::new(),
         comment => format!(" <q>{}</q>", encode_text(comment)),
     };
+    let map = puzzle.map.as_ref().map(map_figure).unwrap_or_default();
     format!(
-        "<div class=\"answer\"><b>{number}</b><p><b>{}</b>{}{more} {} {others}<br>In the game: {} {}{refutation}{comment}</p></div>\n",
+        "<div class=\"answer\"><b>{number}</b><p><b>{}</b>{}{more} {} {others}<br>In the game: {} {}{refutation}{comment}</p>{map}</div>\n",
         unbroken(first.clone()),
         unbroken(line[first.len()..].into()),
         puzzle.worth().unwrap_or_default(),

@@ -6,6 +6,7 @@ use super::erratum::{Errata, Erratum, Kind};
 use super::results::{Results, clause};
 use super::verdicts::Verdict;
 use crate::pgn::{Correction, Ply, Sign, SignKind, Tree};
+use crate::reasons::reason;
 use crate::words::{either, numbered};
 use crate::{Game, Judgement};
 
@@ -107,9 +108,12 @@ impl Checker<'_> {
             let game = Game::new(position.clone().with_clock(0)?);
             let judge = results.judge().proving_up_from(0).counting_up_to(0);
             let proof = judge.recall(game.now())?;
-            lines(&judge.judge_proof(&game, proof)?, &ply.after)
+            let judgement = judge.judge_proof(&game, proof)?;
+            let played = judgement.move_to(&ply.after);
+            let why = played.and_then(|played| reason(&judgement, played));
+            Ok((lines(&judgement, &ply.after)?, why))
         })?;
-        let (mut line, refutation) = lines.unwrap_or_default();
+        let ((mut line, refutation), why) = lines.unwrap_or_default();
         if line
             .first()
             .is_none_or(|first| !right.iter().any(|san| san == first.san()))
@@ -129,7 +133,13 @@ impl Checker<'_> {
             moves if moves.is_empty() => format!("Before it, {}", clause(before, mover)),
             moves => format!("{moves} {verb}"),
         };
-        let text = format!("{}{} {fault}. {cure}", ply.name(), ply.sign());
+        let why = why.map(|why| format!(". {}", why.trim_end_matches('.')));
+        let text = format!(
+            "{}{} {fault}. {cure}{}",
+            ply.name(),
+            ply.sign(),
+            why.unwrap_or_default()
+        );
         let in_numbers = |start: &Position, line: &[Move]| {
             (!line.is_empty()).then(|| numbered(start.turn(), start.move_number(), line))
         };

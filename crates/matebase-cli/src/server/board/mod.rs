@@ -40,9 +40,9 @@ pub fn routes(on_loopback: bool) -> Router<Arc<Server>> {
     let mut routes = files::routes()
         .route("/board/builds", builds::route())
         .route("/board/games", post(read_games));
-    for name in [
-        "check", "position", "prove", "defence", "pick", "counts", "textbook",
-    ] {
+    let lookups = ["check", "position", "defence", "pick", "counts", "textbook"];
+    let proofs = ["prove", "map", "corresponding", "reason"];
+    for name in lookups.into_iter().chain(proofs) {
         let ask = move |State(server): State<Arc<Server>>,
                         trust: Trust,
                         Query(patience): Query<Patience>,
@@ -51,7 +51,11 @@ pub fn routes(on_loopback: bool) -> Router<Arc<Server>> {
             asker.ask(name, fields.unwrap_or_default())
         };
         // A link must not start a proof.
-        let route = if name == "prove" { post(ask) } else { get(ask) };
+        let route = if proofs.contains(&name) {
+            post(ask)
+        } else {
+            get(ask)
+        };
         routes = routes.route(&format!("/board/{name}"), route);
     }
     // The fields of these may be too long for an address.

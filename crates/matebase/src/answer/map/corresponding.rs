@@ -1,6 +1,6 @@
 //! The mutual zugzwangs of the two kings.
 
-use super::survey::survey;
+use super::survey::{lacks_result, survey};
 use crate::answer::effort::Effort;
 use crate::answer::prover::Prover;
 use crate::chess::{Bounds, Color, Error, Man, Position, Role, Square};
@@ -83,9 +83,13 @@ impl Prover {
         let is_mutual = |bounds: &[Bounds], index: usize| {
             Correspondence::is_mutual(bounds[index], bounds[index ^ 1])
         };
-        let survey = survey(&self.0, &positions, effort, &|bounds, index| {
-            bounds[index].result().is_none() && is_mutual(bounds, index).is_none()
-        })?;
+        let survey = survey(
+            &self.0,
+            &positions,
+            Some(position),
+            effort,
+            &|bounds, index| lacks_result(bounds, index) && is_mutual(bounds, index).is_none(),
+        )?;
         let with = |verdict: Option<bool>| {
             let numbered = placements.iter().enumerate();
             let found =

@@ -1,5 +1,6 @@
 //! The result with one man on each square.
 
+use super::survey::{lacks_result, survey};
 use crate::answer::effort::Effort;
 use crate::answer::prover::Prover;
 use crate::chess::{Bounds, Color, Error, Man, Position, Square};
@@ -88,7 +89,7 @@ impl Prover {
             (to.file().min(7 - to.file()), to.file(), steps_to_go)
         });
         let (squares, positions): (Vec<Square>, Vec<Position>) = placements.into_iter().unzip();
-        let survey = self.survey(&positions, effort)?;
+        let survey = survey(&self.0, &positions, Some(position), effort, &lacks_result)?;
         let mut squares = Vec::from_iter(squares.into_iter().zip(survey.bounds));
         squares.sort_by_key(|&(square, _)| square);
         Ok(Map {

@@ -54,18 +54,23 @@ impl Prover {
     ///
     /// As for [`Prover::prove`].
     pub fn survey(&self, positions: &[Position], effort: &Effort) -> Result<Survey, Error> {
-        survey(&self.0, positions, effort, &|bounds, index| {
-            bounds[index].result().is_none()
-        })
+        survey(&self.0, positions, None, effort, &lacks_result)
     }
 }
 
 /// Says from the bounds of all positions whether the one with this index needs sharper ones.
 type IsOpen<'a> = dyn Fn(&[Bounds], usize) -> bool + 'a;
 
+pub(super) fn lacks_result(bounds: &[Bounds], index: usize) -> bool {
+    bounds[index].result().is_none()
+}
+
+/// `own` is the position that the user gave. If it is among the others, it comes first, and may take half the time: the
+/// placements that matter to him mostly lie in its proof.
 pub(super) fn survey(
     context: &Context,
     positions: &[Position],
+    own: Option<&Position>,
     effort: &Effort,
     is_open: &IsOpen,
 ) -> Result<Survey, Error> {
@@ -81,7 +86,8 @@ pub(super) fn survey(
     };
     let obstacle = surveyor.solve()?;
     if effort.may_prove() {
-        surveyor.prove_all()?;
+        let own = own.and_then(|own| positions.iter().position(|other| other.repeats(own)));
+        surveyor.prove_all(own)?;
     }
     if let Some(first) = positions.first() {
         surveyor.relay.end(first.material());
@@ -144,8 +150,13 @@ impl Surveyor<'_> {
     }
 
     /// A few proofs usually answer all the positions. One that runs out of its time goes to the back of the queue.
-    fn prove_all(&mut self) -> Result<(), Error> {
+    fn prove_all(&mut self, own: Option<usize>) -> Result<(), Error> {
         self.start = Instant::now();
+        if let Some(index) = own
+            && self.look_up(index)?
+        {
+            self.prove(index, self.effort.time / 2)?;
+        }
         // Neighbours are often hard for one reason, so the tries are spread over the board.
         let mut order = Vec::from_iter(0..self.positions.len());
         order.sort_by_key(|index| index.reverse_bits());

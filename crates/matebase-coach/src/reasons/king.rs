@@ -1,0 +1,62 @@
+//! The result depends on the squares on which the king stands.
+
+use matebase::{Outcome, Role, Square};
+
+use super::oracle::{Case, Results, is_pawn_ending, king_of, takes_a_piece};
+
+/// More squares than this are counted, and only the nearest named.
+const MOST_NAMED: usize = 6;
+const EXAMPLES: usize = 3;
+
+pub(super) fn reason(case: &Case) -> Option<String> {
+    let after = case.played.after();
+    // A pawn's step moves the squares, so it can leave the king outside them too.
+    let is_about_squares =
+        case.played.role() == Role::King || case.is_mistake && is_pawn_ending(after);
+    let hangs_a_piece = case.is_mistake && case.replies.iter().any(takes_a_piece);
+    if !is_about_squares || hangs_a_piece || case.played.capture().is_some() {
+        return None;
+    }
+    let king = king_of(after, case.mover())?;
+    let map = case.oracle.map(after, king).ok()?;
+    let (mut good, mut is_complete) = (Vec::new(), true);
+    for &(square, bounds) in map.squares() {
+        let results = Results::from(!bounds);
+        if results.at_least >= case.goal {
+            good.push(square);
+        } else if results.at_most >= case.goal {
+            is_complete = false;
+        }
+    }
+    let (one, many) = match case.goal {
+        Outcome::Win => ("wins", "win"),
+        _ => ("holds", "hold"),
+    };
+    let squares = match good.len() {
+        0 => return None,
+        1 if is_complete => format!("the one square that {one}: {}", good[0]),
+        ..=MOST_NAMED if is_complete => format!("the squares that {many}: {}", listed(&good)),
+        all => {
+            good.sort_by_key(|square| square.distance(king));
+            let all = if is_complete {
+                format!("{all} ")
+            } else {
+                String::new()
+            };
+            let nearest = listed(&good[..good.len().min(EXAMPLES)]);
+            format!("the {all}squares that {many}, such as {nearest}")
+        }
+    };
+    Some(match case.is_mistake {
+        true => format!("The king is now outside {squares}."),
+        false => format!("No other move brings the king to {squares}."),
+    })
+}
+
+/// "c7", "c7 and d7", "c7, d7 and e7".
+fn listed(squares: &[Square]) -> String {
+    match &Vec::from_iter(squares.iter().map(Square::to_string))[..] {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        names => names.concat(),
+    }
+}

@@ -1,0 +1,147 @@
+//! What all kinds of reason go by: the move, and the results of positions under the fifty-move rule.
+
+use std::time::Duration;
+
+use matebase::{
+    Bounds, Category, Color, Effort, Error, Map, Move, Outcome, Position, Prover, Role, Square,
+    Tablebase,
+};
+
+use crate::sizes::SMALL;
+
+/// The most surveys that prove anything for one reason.
+const SURVEYS: u32 = 3;
+
+pub(super) struct Oracle {
+    prover: Prover,
+    time: Duration,
+}
+
+/// The worst and the best result of the game for one side. What the fifty-move rule draws is a draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Results {
+    pub at_most: Outcome,
+    pub at_least: Outcome,
+}
+
+/// A move to explain. It is a mistake, or else the only move.
+pub(super) struct Case<'a> {
+    pub oracle: &'a Oracle,
+    pub before: &'a Position,
+    pub played: &'a Move,
+    /// The win or the draw that the mover had.
+    pub goal: Outcome,
+    pub is_mistake: bool,
+    /// After a mistake, the replies that are proved to deny the goal. After the only move, all replies.
+    pub replies: Vec<Move>,
+}
+
+impl Oracle {
+    pub fn new(tablebase: &Tablebase, time: Duration) -> Oracle {
+        Oracle {
+            prover: Prover::new(&tablebase.solving_up_to(SMALL)),
+            time: time / SURVEYS,
+        }
+    }
+
+    /// For each position's side to move.
+    pub fn bounds(&self, positions: &[Position]) -> Vec<Bounds> {
+        self.survey(positions, self.time)
+    }
+
+    /// As [`Oracle::bounds`], with no new proof.
+    pub fn known(&self, positions: &[Position]) -> Vec<Bounds> {
+        self.survey(positions, Duration::ZERO)
+    }
+
+    pub fn map(&self, position: &Position, square: Square) -> Result<Map, Error> {
+        let effort = effort(std::slice::from_ref(position), self.time);
+        self.prover.map(position, square, &effort)
+    }
+
+    fn survey(&self, positions: &[Position], time: Duration) -> Vec<Bounds> {
+        match self.prover.survey(positions, &effort(positions, time)) {
+            Ok(survey) => survey.bounds().to_vec(),
+            Err(_) => vec![Bounds::default(); positions.len()],
+        }
+    }
+}
+
+fn effort(positions: &[Position], time: Duration) -> Effort {
+    let effort = Effort::default().time(time);
+    match positions.iter().all(|one| one.material().men() <= SMALL) {
+        true => effort.distances(),
+        false => effort,
+    }
+}
+
+impl From<Bounds> for Results {
+    fn from(bounds: Bounds) -> Results {
+        let result = |category| match category {
+            Category::Win => Outcome::Win,
+            Category::Loss => Outcome::Loss,
+            _ => Outcome::Draw,
+        };
+        let (worst, best) = bounds.categories().into_inner();
+        Results {
+            at_least: result(worst),
+            at_most: result(best),
+        }
+    }
+}
+
+impl<'a> Case<'a> {
+    /// `None` if the move ends the game, which needs no reason.
+    pub fn new(
+        oracle: &'a Oracle,
+        before: &'a Position,
+        played: &'a Move,
+        goal: Outcome,
+        is_mistake: bool,
+    ) -> Option<Case<'a>> {
+        let mut replies = played.after().moves();
+        if replies.is_empty() {
+            return None;
+        }
+        replies.sort_by(|a, b| a.san().cmp(b.san()));
+        if is_mistake {
+            let mut bounds = oracle.known(&positions_after(&replies)).into_iter();
+            replies.retain(|_| {
+                bounds
+                    .next()
+                    .is_some_and(|one| Results::from(one).at_most < goal)
+            });
+        }
+        Some(Case {
+            oracle,
+            before,
+            played,
+            goal,
+            is_mistake,
+            replies,
+        })
+    }
+
+    pub fn mover(&self) -> Color {
+        self.before.turn()
+    }
+}
+
+pub(super) fn positions_after(moves: &[Move]) -> Vec<Position> {
+    moves.iter().map(|legal| legal.after().clone()).collect()
+}
+
+pub(super) fn king_of(position: &Position, side: Color) -> Option<Square> {
+    let mut men = position.men();
+    let king = men.find(|man| (man.color(), man.role()) == (side, Role::King));
+    king.map(|king| king.square())
+}
+
+pub(super) fn is_pawn_ending(position: &Position) -> bool {
+    let others = || position.men().filter(|man| man.role() != Role::King);
+    others().next().is_some() && others().all(|man| man.role() == Role::Pawn)
+}
+
+pub(super) fn takes_a_piece(legal: &Move) -> bool {
+    legal.capture().is_some_and(|role| role != Role::Pawn)
+}

@@ -1,0 +1,36 @@
+//! The move reaches a mutual zugzwang, or lets the opponent reach one.
+
+use matebase::{Correspondence, Move, Position};
+
+use super::oracle::{Case, Results, positions_after};
+use crate::words::either;
+
+/// A mistake that is also punished in some plainer way has that for its reason, and not the zugzwang.
+pub(super) fn reason(case: &Case) -> Option<String> {
+    let mover = case.mover();
+    if !case.is_mistake {
+        let is_reached = are_all_mutual(case, vec![case.played.after().clone()]);
+        return is_reached.then(|| format!("It is a mutual zugzwang, and {} has to move.", !mover));
+    }
+    are_all_mutual(case, positions_after(&case.replies)).then(|| {
+        let replies = either(&Vec::from_iter(case.replies.iter().map(Move::san)));
+        format!("After {replies} it is a mutual zugzwang, and {mover} has to move.")
+    })
+}
+
+/// With the clock ignored, and under the fifty-move rule as well.
+fn are_all_mutual(case: &Case, positions: Vec<Position>) -> bool {
+    let mut pairs = Vec::new();
+    for position in positions {
+        match position.after_null_move() {
+            Ok(passed) if !position.is_stalemate() => pairs.extend([position, passed]),
+            _ => return false,
+        }
+    }
+    let is_mutual = |pair: &[_]| {
+        let (own, other) = (pair[0], pair[1]);
+        Correspondence::is_mutual(own, other) == Some(true)
+            && Results::from(own).at_most < Results::from(!other).at_least
+    };
+    !pairs.is_empty() && case.oracle.bounds(&pairs).chunks(2).all(is_mutual)
+}
