@@ -90,9 +90,28 @@ fn add_folder(files: &mut Files, folder: &Path) -> Result<()> {
             name if name == "index.html" || name == OFFLINE => name,
             name => format!("board/{name}"),
         };
-        files.insert(path, fs::read(entry.path())?);
+        let bytes = match path.ends_with(".js") {
+            true => without_comments(&fs::read_to_string(entry.path())?).into(),
+            false => fs::read(entry.path())?,
+        };
+        files.insert(path, bytes);
     }
     Ok(())
+}
+
+/// Drops the indentation, and the lines that hold only a comment: with their types, they are a third of the download of
+/// the scripts. No string of ours spans lines, and Prettier starts no line of code with `*`.
+fn without_comments(script: &str) -> String {
+    let is_comment = |line: &str| {
+        let ends_with_line = line.find("*/").is_none_or(|end| end + 2 == line.len());
+        line.starts_with("//")
+            || (line.starts_with("/*") || line.starts_with('*')) && ends_with_line
+    };
+    let code = script
+        .lines()
+        .map(str::trim)
+        .filter(|line| !is_comment(line));
+    Vec::from_iter(code).join("\n")
 }
 
 fn add_solver(files: &mut Files, root: &Path) -> Result<()> {
@@ -121,9 +140,13 @@ fn add_solver(files: &mut Files, root: &Path) -> Result<()> {
         .out_name("solver")
         .web(true)?
         .remove_name_section(true)
+        .remove_producers_section(true)
         .omit_default_module_path(false)
         .generate_output()?;
-    files.insert("board/solver.js".into(), output.js().into());
+    files.insert(
+        "board/solver.js".into(),
+        without_comments(output.js()).into(),
+    );
     files.insert(SOLVER.into(), output.wasm_mut().emit_wasm());
     Ok(())
 }
@@ -147,6 +170,15 @@ fn list_for_offline_use(files: &mut Files) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_script_loses_its_comments_and_no_code() {
+        let script = "// One.\n/**\n * Two.\n */\n  /** Three. */\n  /** @type {T} */ (a).b = 2 * c; // Four.\n";
+        assert_eq!(
+            without_comments(script),
+            "/** @type {T} */ (a).b = 2 * c; // Four."
+        );
+    }
 
     #[test]
     fn only_an_empty_folder_or_an_earlier_site_is_written_to() -> Result<()> {

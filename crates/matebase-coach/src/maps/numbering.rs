@@ -1,7 +1,5 @@
 //! Numbers corresponding squares, as the textbooks do.
 
-use std::collections::BTreeMap;
-
 use matebase::{Color, Square};
 
 /// What the numbers of a diagram say.
@@ -15,16 +13,17 @@ pub struct Numbering(Vec<Group>);
 pub type Group = [Vec<Square>; 2];
 
 impl Numbering {
-    /// From the pairs of squares, White's first. The numbers start where the kings are nearest each other.
+    /// From the pairs of squares, in order and White's first. The numbers start where the kings are nearest each other.
     pub fn new(pairs: &[[Square; 2]]) -> Numbering {
         let [by_white, by_black] = [0, 1].map(|side| groups(pairs, side));
         let labels = |groups: &[Group]| groups.iter().flatten().map(Vec::len).sum::<usize>();
-        let mut groups = std::cmp::min_by_key(by_white, by_black, |groups| labels(groups));
-        groups.sort_by_cached_key(|[white, black]| {
+        let groups = std::cmp::min_by_key(by_white, by_black, |groups| labels(groups));
+        let gap = |[white, black]: &Group| {
             let to_black = |from: &Square| black.iter().map(|&to| from.distance(to)).min();
-            (white.iter().filter_map(to_black).min(), white[0], black[0])
-        });
-        Numbering(groups)
+            white.iter().filter_map(to_black).min()
+        };
+        let with_gap = |steps| groups.iter().filter(move |group| gap(group) == Some(steps));
+        Numbering((0..8).flat_map(with_gap).cloned().collect())
     }
 
     /// Number 1 comes first.
@@ -42,20 +41,21 @@ impl Numbering {
 
 /// One side's squares share a number if they have the same partners, so each of them has only one.
 fn groups(pairs: &[[Square; 2]], side: usize) -> Vec<Group> {
-    let mut partners: BTreeMap<Square, Vec<Square>> = BTreeMap::new();
-    for pair in pairs {
-        partners.entry(pair[side]).or_default().push(pair[1 - side]);
+    let mut groups: Vec<Group> = Vec::new();
+    for square in Square::all() {
+        let own = pairs.iter().filter(|pair| pair[side] == square);
+        let partners = Vec::from_iter(own.map(|pair| pair[1 - side]));
+        match groups.iter_mut().find(|group| group[1 - side] == partners) {
+            Some(group) => group[side].push(square),
+            None if partners.is_empty() => {}
+            None => {
+                let mut group = [vec![square], partners];
+                group.rotate_left(side);
+                groups.push(group);
+            }
+        }
     }
-    let mut alike: BTreeMap<Vec<Square>, Vec<Square>> = BTreeMap::new();
-    for (square, mut partners) in partners {
-        partners.sort_unstable();
-        alike.entry(partners).or_default().push(square);
-    }
-    let in_order = |(partners, own)| match side {
-        0 => [own, partners],
-        _ => [partners, own],
-    };
-    alike.into_iter().map(in_order).collect()
+    groups
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::words::results_in_words;
 
 /// The bounds of one square, for the side whose man is mapped. The best comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs)]
 pub enum Sign {
@@ -78,9 +78,9 @@ pub fn marks(map: &Map) -> Vec<Mark> {
 
 /// The signs that a map uses, the best first.
 pub fn legend(marks: &[Mark]) -> Vec<Sign> {
-    let mut signs = Vec::from_iter(marks.iter().map(|mark| mark.sign));
-    signs.sort_unstable();
-    signs.dedup();
+    use Sign::{Draw, DrawOrLoss, Loss, Open, Win, WinOrDraw};
+    let mut signs = vec![Win, WinOrDraw, Draw, DrawOrLoss, Loss, Open];
+    signs.retain(|&sign| marks.iter().any(|mark| mark.sign == sign));
     signs
 }
 

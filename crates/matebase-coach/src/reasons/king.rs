@@ -37,13 +37,17 @@ pub(super) fn reason(case: &Case) -> Option<String> {
         1 if is_complete => format!("the one square that {one}: {}", good[0]),
         ..=MOST_NAMED if is_complete => format!("the squares that {many}: {}", listed(&good)),
         all => {
-            good.sort_by_key(|square| square.distance(king));
+            let at = |steps| {
+                good.iter()
+                    .filter(move |square| square.distance(king) == steps)
+            };
+            let nearest = Vec::from_iter((0..8).flat_map(at).take(EXAMPLES).copied());
             let all = if is_complete {
                 format!("{all} ")
             } else {
                 String::new()
             };
-            let nearest = listed(&good[..good.len().min(EXAMPLES)]);
+            let nearest = listed(&nearest);
             format!("the {all}squares that {many}, such as {nearest}")
         }
     };

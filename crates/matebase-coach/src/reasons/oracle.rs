@@ -103,7 +103,6 @@ impl<'a> Case<'a> {
         if replies.is_empty() {
             return None;
         }
-        replies.sort_by(|a, b| a.san().cmp(b.san()));
         if is_mistake {
             let mut bounds = oracle.known(&positions_after(&replies)).into_iter();
             replies.retain(|_| {

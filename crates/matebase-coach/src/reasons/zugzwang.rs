@@ -13,7 +13,9 @@ pub(super) fn reason(case: &Case) -> Option<String> {
         return is_reached.then(|| format!("It is a mutual zugzwang, and {} has to move.", !mover));
     }
     are_all_mutual(case, positions_after(&case.replies)).then(|| {
-        let replies = either(&Vec::from_iter(case.replies.iter().map(Move::san)));
+        let mut replies = Vec::from_iter(case.replies.iter().map(Move::san));
+        replies.sort_unstable();
+        let replies = either(&replies);
         format!("After {replies} it is a mutual zugzwang, and {mover} has to move.")
     })
 }

@@ -79,23 +79,23 @@ impl Prover {
                 position.with_man_moved(square, to, position.turn()).ok()?,
             ))
         };
-        let mut placements = Vec::from_iter(Square::all().filter_map(placed));
         // A pawn's slice needs those ahead of it, and is the mirror image of the other wing's. So the cache still has them.
-        placements.sort_by_key(|(to, _)| {
-            let steps_to_go = match man.color() {
-                Color::White => 7 - to.rank(),
-                Color::Black => to.rank(),
-            };
-            (to.file().min(7 - to.file()), to.file(), steps_to_go)
-        });
-        let (squares, positions): (Vec<Square>, Vec<Position>) = placements.into_iter().unzip();
+        let last_rank = if man.color() == Color::White { 7 } else { 0 };
+        let of_file = |file: u8| (0..8).map(move |steps| Square((last_rank ^ steps) * 8 + file));
+        let in_order = [0, 7, 1, 6, 2, 5, 3, 4].into_iter().flat_map(of_file);
+        let (squares, positions): (Vec<Square>, Vec<Position>) =
+            in_order.filter_map(placed).unzip();
         let survey = survey(&self.0, &positions, Some(position), effort, &lacks_result)?;
-        let mut squares = Vec::from_iter(squares.into_iter().zip(survey.bounds));
-        squares.sort_by_key(|&(square, _)| square);
+        let with_bounds = |to| {
+            Some((
+                to,
+                survey.bounds[squares.iter().position(|&one| one == to)?],
+            ))
+        };
         Ok(Map {
             position: position.clone(),
             man,
-            squares,
+            squares: Square::all().filter_map(with_bounds).collect(),
             shortfall: survey.shortfall,
         })
     }

@@ -157,10 +157,7 @@ impl Surveyor<'_> {
         {
             self.prove(index, self.effort.time / 2)?;
         }
-        // Neighbours are often hard for one reason, so the tries are spread over the board.
-        let mut order = Vec::from_iter(0..self.positions.len());
-        order.sort_by_key(|index| index.reverse_bits());
-        let mut queue = VecDeque::from(order);
+        let mut queue = VecDeque::from_iter(spread(self.positions.len()));
         let long_try = self.effort.time / LONG_TRY;
         let mut time = FIRST_TRY.min(long_try);
         let (mut given_up, mut have_easy_ones_waited) = (0, true);
@@ -256,4 +253,11 @@ impl Surveyor<'_> {
     fn is_over(&self) -> bool {
         self.time_left().is_zero() || self.relay.is_stopped()
     }
+}
+
+/// Each index once, with its bits reversed. Neighbours are often hard for one reason, so tries are spread over the board.
+fn spread(count: usize) -> impl Iterator<Item = usize> {
+    let all = count.next_power_of_two().max(2);
+    let reversed = move |index: usize| index.reverse_bits() >> (usize::BITS - all.ilog2());
+    (0..all).map(reversed).filter(move |&index| index < count)
 }
