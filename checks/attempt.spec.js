@@ -128,6 +128,6 @@ test("a par that is not known is no number", async ({ page }) => {
 
 test("a drill that no try could solve offers none", async ({ page }) => {
   await page.goto("/?mode=drill&goal=win&fen=rr4k1/pp3ppp/8/8/8/8/PP3PPP/RR4K1+w");
-  await expect(page.locator("#trouble")).toContainText("Too many pieces");
+  await expect(page.locator("#trouble")).toContainText("too many men for a proof");
   await expect(button(page, "Try again")).toHaveCount(0);
 });

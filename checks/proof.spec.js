@@ -1,5 +1,6 @@
 // Proofs on the served page, in a real browser: in Explore, in drills and in sets.
 
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import {
@@ -38,6 +39,19 @@ for (const fen of [FINE, OUTSIDE_PAWN]) {
     await alone(page, [], (page, url) => forwardToMate(page, url, fen));
   });
 }
+
+test("a proof that another process has kept is known at once, and → leads to mate", async ({ page }) => {
+  test.setTimeout(180_000);
+  const server = await startServer();
+  try {
+    execFileSync(process.env.MATEBASE ?? "target/debug/matebase", ["prove", "--keep", "--tables", server.tables, FINE]);
+    const known = await page.request.get(`${server.url}board/position?fen=${encodeURIComponent(FINE)}&solve=0`);
+    expect((await known.json()).solved.verdict).toBe("White wins");
+    await forwardToMate(page, server.url, FINE);
+  } finally {
+    await server.stop();
+  }
+});
 
 test("a position is proved unasked, with bounds for each move and no distance", async ({ page }) => {
   await explore(page, FINE);

@@ -305,7 +305,7 @@ def test_a_folder_is_filled_unless_told_not_to(tmp_path):
         (lambda: tablebase.value(chess.variant.AtomicBoard(ROOK)), matebase.InputError, "atomic"),
         (lambda: tablebase.value(chess.Board("k7/8/8/8/8/8/8/1K4R1 w G -", chess960=True)), ValueError, "castl"),
         (lambda: tablebase.probe(chess.Board()), matebase.LimitError, "too many men"),
-        (lambda: tablebase.prove(chess.Board()), matebase.LimitError, "too many pieces"),
+        (lambda: tablebase.prove("4k3/pp6/8/8/8/8/PPP5/8 w"), matebase.LimitError, "one king"),
         (lambda: tablebase.value("8/8/8/4r2p/5p1k/8/3K4/6R1 w"), matebase.MissingTableError, "matebase build"),
         (lambda: matebase.Tablebase(memory=1 << 20).value(SLOW), matebase.ResourceError, "MiB"),
         (lambda: tablebase.prove(NINE_MEN, time=-1), matebase.InputError, "time"),

@@ -6,7 +6,7 @@
 """
 
 from ._native import __version__
-from .answers import Answer, Counts, Found, Listed, Move, Proof, ProvedMove, Stats, SyzygyValue, Value
+from .answers import Answer, Check, Counts, Found, Listed, Move, Proof, ProvedMove, Stats, SyzygyValue, Value
 from .errors import (
     Error,
     InputError,
@@ -22,6 +22,7 @@ from .tablebase import Tablebase, open_tablebase
 
 __all__ = [
     "Answer",
+    "Check",
     "Correspondence",
     "Counts",
     "Error",

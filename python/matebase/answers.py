@@ -74,6 +74,14 @@ class ProvedMove:
 
 
 @dataclass(frozen=True)
+class Check:
+    """`complete` says that every defence was followed, and not just a sample."""
+
+    complete: bool
+    positions: int
+
+
+@dataclass(frozen=True)
 class Proof:
     """`result` is `None` unless the bounds meet. `move` achieves `at_least`, and `defence` resists in a loss.
 
@@ -91,6 +99,9 @@ class Proof:
     defence: str | None = None
     line: list[str] | None = None
     source: Source = "proof"
+    mate_in: int | None = None
+    mate_in_at_most: int | None = None
+    check: Check | None = None
 
     def _repr_svg_(self) -> str:
         verdict = verdict_of(self.at_least, self.at_most)
@@ -153,6 +164,8 @@ def _answer(fields: dict[str, Any]) -> Answer | Proof:
 def _proof(fields: dict[str, Any]) -> Proof:
     if "moves" in fields:
         fields["moves"] = [ProvedMove(**move) for move in fields["moves"]]
+    if "check" in fields:
+        fields["check"] = Check(**fields["check"])
     return Proof(**fields)
 
 

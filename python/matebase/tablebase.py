@@ -158,15 +158,17 @@ class Tablebase(StandIn):
         moves: bool = False,
         line: bool = False,
         check: bool = False,
+        keep: bool = False,
         progress: Callable[[Proof], object] | None = None,
     ) -> Proof:
         """What can be proved of a position in `time` seconds.
 
-        `progress` is called with the proof so far. What is proved stays in memory for the next call.
+        `progress` is called with the proof so far. What is proved stays in memory for the next call; with
+        `keep`, it also stays in the table folder, and so does unfinished work.
         """
         game = _positions.read_with_history(position)
         hear = None if progress is None else lambda fields: progress(_proof(fields))
-        return _proof(self._shared.run(lambda solver: solver.prove(game, time, moves, line, check), hear))
+        return _proof(self._shared.run(lambda solver: solver.prove(game, time, moves, line, check, keep), hear))
 
     def map(
         self, position: Position, square: str | int, *, time: float = 60.0, progress: Progress | None = None

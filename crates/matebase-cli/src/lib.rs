@@ -112,7 +112,7 @@ pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
         Command::Contest(command) => contest::run(&command, &mut status),
         Command::Build(args) => build::run(&args, program, &mut status),
         Command::Export(args) => export::run(&args, &mut status),
-        Command::List(args) => list::run(&args),
+        Command::List(args) => list::run(&args, &mut status),
         Command::Verify(args) => verify::run(&args, &mut status),
         Command::Stats(args) => stats::run(&args),
         Command::Find(args) => find::run(&args),

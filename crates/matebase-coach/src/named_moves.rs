@@ -4,7 +4,7 @@ use matebase::{Category, Error, Move, Outcome, Position, Proof};
 use serde::Serialize;
 
 use crate::opinion::OpinionJson;
-use crate::proof::{BoundsJson, verdict};
+use crate::proof::{BoundsJson, CheckJson, verdict};
 use crate::{Budget, Game, Judge, Judgement, Opinion, Worth};
 
 /// The first look at all moves takes one of so many parts of the time, so that the easy ones leave theirs to the rest.
@@ -44,6 +44,8 @@ pub struct NamedMoveJson {
     line: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     opinion: Option<OpinionJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check: Option<CheckJson>,
 }
 
 /// The work on one move.
@@ -205,6 +207,7 @@ impl NamedMove {
             open_replies: self.open_replies().into_iter().map(String::from).collect(),
             line: line.map(|line| line.iter().map(|legal| legal.san().into()).collect()),
             opinion: self.opinion.as_ref().map(Opinion::to_json_for_mover),
+            check: CheckJson::of(self.after.proof()),
         }
     }
 }

@@ -1,10 +1,15 @@
 //! A judgement by its bounds alone, as programs read it and in words.
 
-use matebase::{Bounds, Category, Move, Outcome, Shortfall};
+use std::time::Duration;
+
+use matebase::{Bounds, Category, ForcedMate, Move, Outcome, Proof, RungProgress, Shortfall};
 use serde::Serialize;
 
 use crate::words::results_in_words;
 use crate::{JudgedMove, Judgement, Worth};
+
+pub(crate) const OUT_OF_REACH: &str =
+    "it has too many men for a proof, and no forced mate is in sight";
 
 /// The object that `prove --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -21,11 +26,34 @@ pub struct ProofAnswer {
     in_time: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     category: Option<&'static str>,
+    /// In moves, if no mate is quicker.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mate_in: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mate_in_at_most: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     moves: Option<Vec<MoveJson>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<Vec<String>>,
     source: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check: Option<CheckJson>,
+}
+
+/// How far the check of a proof went.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct CheckJson {
+    complete: bool,
+    positions: u64,
+}
+
+impl CheckJson {
+    pub fn of(proof: &Proof) -> Option<CheckJson> {
+        Some(CheckJson {
+            complete: proof.is_check_complete()?,
+            positions: proof.checked(),
+        })
+    }
 }
 
 /// The fields `at_least` and `at_most`.
@@ -66,6 +94,7 @@ impl ProofAnswer {
         let (worth, bounds) = (judgement.worth(), judgement.worth().bounds());
         let hint = judgement.hint().map(|hint| hint.legal.san().to_owned());
         let is_worth_playing_for = bounds.at_least() > Outcome::Loss;
+        let mate = forced_mate(judgement);
         ProofAnswer {
             fen: judgement.game().now().to_string(),
             result: bounds.result().map(Outcome::name),
@@ -74,6 +103,9 @@ impl ProofAnswer {
             defence: hint.filter(|_| !is_worth_playing_for),
             in_time: worth.winner().is_some(),
             category: worth.category().map(Category::name),
+            mate_in: mate.filter(|mate| mate.is_shortest).map(moves_to),
+            mate_in_at_most: mate.map(moves_to),
+            check: CheckJson::of(judgement.proof()),
             moves: with_moves.then(|| judgement.moves().iter().map(json).collect()),
             line: None,
             source: judgement.proof().source().name(),
@@ -111,15 +143,63 @@ pub fn sentence(judgement: &Judgement) -> String {
     }
 }
 
+/// The proof's mate, unless the clock or the game's repetitions may stand in its way.
+pub fn forced_mate(judgement: &Judgement) -> Option<ForcedMate> {
+    let game = judgement.game();
+    let is_sure =
+        |mate: &ForcedMate| mate.plies > 0 && game.now().clock().saturating_add(mate.plies) <= 100;
+    judgement
+        .proof()
+        .mate()
+        .filter(is_sure)
+        .filter(|_| !game.has_repeated() && judgement.worth().winner().is_some())
+}
+
+/// "White mates in 2.", or "White mates in at most 9."
+pub fn mate_in_words(judgement: &Judgement) -> Option<String> {
+    let (mate, winner) = forced_mate(judgement).zip(judgement.worth().winner())?;
+    let bound = if mate.is_shortest { "" } else { "at most " };
+    Some(format!("{winner} mates in {bound}{}.", moves_to(mate)))
+}
+
+fn moves_to(mate: ForcedMate) -> u32 {
+    mate.plies.div_ceil(2)
+}
+
+/// How far the check of a proof went.
+pub fn check_in_words(proof: &Proof) -> String {
+    let positions = proof.checked();
+    match proof.is_check_complete() {
+        Some(true) if positions == 0 => "nothing is proved, so there is nothing to check".into(),
+        Some(true) => {
+            format!("the check passed, with every defence followed; positions played: {positions}")
+        }
+        Some(false) => format!(
+            "the check passed, on a sample, as there are too many defences to follow; positions played: {positions}"
+        ),
+        None => "the check was not finished, as it was stopped or the memory ran out".into(),
+    }
+}
+
+/// How far the restricted game in hand is solved.
+pub fn rung_in_words(rung: RungProgress) -> String {
+    let (percent, left) = ((100.0 * rung.fraction) as u32, roughly(rung.time_left));
+    format!("this try is {percent}% done, and may take {left} more")
+}
+
+fn roughly(time: Duration) -> String {
+    match time.as_secs_f64().ceil().max(1.0) as u64 {
+        seconds @ ..=90 => format!("{seconds} s"),
+        seconds @ ..=5400 => format!("{} min", seconds.div_ceil(60)),
+        seconds => format!("{} h", seconds.div_ceil(3600)),
+    }
+}
+
 /// What a proof ran out of, and what would help. `time` and `memory` are the front end's names for more of each.
 pub fn shortfall_in_words(shortfall: Shortfall, time: &str, memory: &str) -> String {
     match shortfall {
         Shortfall::Time { next_try, .. } => {
-            let cost = match next_try.as_secs_f64().ceil().max(1.0) as u64 {
-                seconds @ ..=90 => format!("{seconds} s"),
-                seconds @ ..=5400 => format!("{} min", seconds.div_ceil(60)),
-                seconds => format!("{} h", seconds.div_ceil(3600)),
-            };
+            let cost = roughly(next_try);
             format!(
                 "the time ran out; the next try needs about {cost} more {time}, or longer, and may not settle it"
             )
@@ -140,6 +220,6 @@ pub fn shortfall_in_words(shortfall: Shortfall, time: &str, memory: &str) -> Str
                 allowed >> 20
             )
         }
-        _ => "it is out of reach".into(),
+        _ => OUT_OF_REACH.into(),
     }
 }

@@ -107,8 +107,10 @@ fn each_proof_settles_all_that_follows_from_it_in_a_game() {
 #[test]
 fn an_exercise_calls_no_move_the_only_one_while_others_are_open() {
     let (mut doubtful, mut unique) = (0, 0);
-    for (fen, moves) in [(FINE, "1. Kb2 *"), (RESERVE_MOVE, "1. a3 *")] {
-        for effort in budgets() {
+    // The mate is found at once, but some of White's other moves take long.
+    let short_mate = ("8/8/8/p7/kpK5/6R1/1P5p/6q1 w", "1. Rg2 *", 4);
+    for (fen, moves, steps) in [(RESERVE_MOVE, "1. a3 *", 6), short_mate] {
+        for effort in budgets().take(steps) {
             let judge = Judge::new(&Tablebase::default()).proving(effort);
             let found = mistakes(&judge, &mut positions(fen, moves).into()).unwrap();
             for exercise in found.into_iter().flatten() {

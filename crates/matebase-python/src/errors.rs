@@ -20,10 +20,9 @@ pub fn exception(error: Error) -> PyErr {
         Error::Fen { .. } | Error::Map { .. } | Error::Illegal { .. } | Error::Material { .. } => {
             InputError::new_err(message)
         }
-        Error::TooManyMen { .. }
-        | Error::TooManyPieces { .. }
-        | Error::Kingless { .. }
-        | Error::Castling { .. } => LimitError::new_err(message),
+        Error::TooManyMen { .. } | Error::Kingless { .. } | Error::Castling { .. } => {
+            LimitError::new_err(message)
+        }
         Error::Missing { .. } => MissingTableError::new_err(message),
         Error::Damaged { .. }
         | Error::NewerFormat { .. }

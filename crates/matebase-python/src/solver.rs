@@ -140,6 +140,7 @@ impl Solver {
         moves: bool,
         line: bool,
         check: bool,
+        keep: bool,
     ) -> PyResult<Job> {
         let later = effort_of("time", time)?;
         let mut effort = later.clone();
@@ -148,6 +149,9 @@ impl Solver {
         }
         if check {
             effort = effort.check();
+        }
+        if keep {
+            effort = effort.keep();
         }
         let (game, known) = (game.0.clone(), self.0.known.clone());
         self.solve(move |tablebase, caller| {

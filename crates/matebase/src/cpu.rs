@@ -39,7 +39,19 @@ impl Cpu {
         results.into_iter().flatten().collect()
     }
 
-    /// The same, but after an error no further item is begun.
+    /// After an error no further item is begun. On one thread it collects nothing.
+    pub fn try_for_each<T: Send, E: Send>(
+        self,
+        mut items: impl Iterator<Item = T>,
+        work: impl Fn(T) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        match self.threads {
+            1 => items.try_for_each(work),
+            _ => self.try_map(items.collect(), work).map(drop),
+        }
+    }
+
+    /// As [`Cpu::map`], but after an error no further item is begun.
     pub fn try_map<T: Send, R: Send, E: Send>(
         self,
         items: Vec<T>,
@@ -102,7 +114,6 @@ pub(crate) fn levels() -> impl Iterator<Item = Level> {
 }
 
 /// Keeps a kernel apart from its callers, each of which would else compile its own copy.
-#[cfg(any(target_arch = "x86_64", feature = "__plain"))]
 #[inline(never)]
 pub(crate) fn kernel<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
     simd.vectorize(work)

@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
+use crate::answer::Effort;
 use crate::build::{Paging, build_one, solve_table};
-use crate::chess::{Error, Material, Position};
+use crate::chess::{Error, Material, Move, Outcome, Position};
 use crate::cpu::levels;
 use crate::formats::mtb;
 use crate::job::Context;
 use crate::job::Goal;
+use crate::prove::Methods;
 use crate::runtime::options::Options;
 use crate::slice::{Decided, Location, Metric, Score, Table};
 use crate::tablebase::Tablebase;
@@ -73,12 +75,33 @@ pub fn alter(tablebase: &Tablebase, position: &Position, metric: Metric, plies: 
         .unwrap();
 }
 
-/// Alters the position's cell in what the prover has solved, and checks that again.
-pub fn check_altered_proof(
-    Tablebase(context): &Tablebase,
+/// An effort that proves by subgames alone.
+pub fn without_search(mut effort: Effort) -> Effort {
+    effort.methods = Methods::Subgames;
+    effort
+}
+
+/// An effort that proves by searching forward alone.
+pub fn without_subgames(mut effort: Effort) -> Effort {
+    effort.methods = Methods::Search;
+    effort
+}
+
+/// Checks that the side to move gets at least a result by the moves that `choose` names, with no table. Says whether
+/// the check was complete.
+pub fn check_strategy(
     position: &Position,
-) -> Result<u64, Error> {
-    crate::prove::check_altered(&mut context.store.proofs.subgames.lock(), position)
+    at_least: Outcome,
+    most_positions: u64,
+    choose: impl FnMut(&Position) -> Option<Move>,
+) -> Result<bool, Error> {
+    crate::prove::check_moves(position, at_least, most_positions, choose)
+        .map(|check| check.is_complete)
+}
+
+/// Makes the rows of all subgames that hold a position read as zeros.
+pub fn zero_subgames(Tablebase(context): &Tablebase, position: &Position) {
+    context.store.proofs.subgames.lock().zero_rows(position);
 }
 
 /// As a prover that is short of memory may: it keeps only the subgames with the position's men, and no notes.

@@ -81,8 +81,9 @@ pub use chess::value::{Category, Outcome, Value};
 pub use export::SyzygyExport;
 #[cfg(fuzzing)]
 pub use formats::mtb::fuzz;
-pub use prove::{Proof, Shortfall, Source};
+pub use prove::{ForcedMate, Keeping, Proof, RungProgress, Shortfall, Source};
 pub use runtime::options::{Options, Progress};
 pub use scan::{Check, Found, Query, Stats};
 pub use slice::Metric;
+pub use store::KeptProof;
 pub use tablebase::Tablebase;

@@ -14,6 +14,7 @@ use crate::job::Context;
 use crate::runtime::options::{Options, Progress};
 use crate::scan::{self, Check, Found, Query, Stats};
 use crate::slice::Metric;
+use crate::store::{Kept, KeptProof};
 
 /// Answers positions of up to six men exactly. With up to five, it solves what it lacks.
 ///
@@ -161,6 +162,25 @@ impl Tablebase {
             .store
             .folder()
             .map_or(Ok(Vec::new()), |folder| folder.list())
+    }
+
+    /// The proofs that are kept in the folder, and then those whose work is unfinished. A file that cannot be used is an error
+    /// of its own. Only a few words of each are read.
+    pub fn kept_proofs(&self) -> Result<Vec<Result<KeptProof, Error>>, Error> {
+        self.0
+            .store
+            .kept
+            .as_ref()
+            .map_or(Ok(Vec::new()), Kept::list)
+    }
+
+    /// Tests every byte of a finished proof against its checksums. [`Effort::check`](crate::Effort::check) plays it out.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::KeptProof`] if it is damaged.
+    pub fn verify_proof(&self, proof: &KeptProof) -> Result<(), Error> {
+        Kept::check(&proof.path).map(drop)
     }
 
     /// The endings that were solved on the spot and have no table in the folder, in the order in which they were met.

@@ -3,6 +3,7 @@
 mod composer;
 mod export;
 mod fifty;
+mod keeping;
 mod lessons;
 mod maps;
 mod probes;
@@ -53,6 +54,10 @@ enum Suite {
     FiveMen,
     Fifty,
     Proofs,
+    SuggestedProofs,
+    Checks,
+    Keep,
+    Showpiece,
     Blunders,
     Report,
     Study,
@@ -103,6 +108,8 @@ struct Args {
     /// Other endings for the suites that take some
     #[arg(long, value_delimiter = ',')]
     endings: Vec<Material>,
+    #[command(flatten)]
+    proofs: proofs::ProofArgs,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -132,7 +139,11 @@ fn main() -> Result<()> {
             Suite::Release => release::same_work(args.release()?, args.tables()?),
             Suite::FiveMen => release::five_men(args.release()?),
             Suite::Fifty => fifty::beside_bench(args.tables()?),
-            Suite::Proofs => proofs::real_endings(),
+            Suite::Proofs => args.proofs.reach(args.release.as_deref(), None),
+            Suite::SuggestedProofs => args.proofs.reach(None, Some(&args.engine)),
+            Suite::Keep => keeping::cost(),
+            Suite::Showpiece => keeping::showpiece(),
+            Suite::Checks => args.proofs.checks(),
             Suite::Blunders => {
                 lessons::blunders(args.tables()?, args.games()?, &args.engine, args.budget)
             }

@@ -1,76 +1,209 @@
-//! How many endings from real games are proved in half a minute.
+//! How many positions beyond the tables are proved, beside the release; and how many of those proofs are checked in full.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use matebase::Position;
 use serde_json::Value;
 
-use crate::process::{matebase, run};
+use crate::process::{on_two_threads, ours, run};
 
 const OUTCOMES: [&str; 3] = ["loss", "draw", "win"];
+/// Each file, with the seconds for each of its positions, and whether its results are certain.
+const SETS: [(&str, f64, bool); 6] = [
+    ("real-endings", 30.0, true),
+    ("larger-endings", 30.0, false),
+    ("textbook", 10.0, false),
+    ("mates", 5.0, true),
+    ("puzzles", 5.0, false),
+    ("studies", 5.0, false),
+];
 
-#[derive(Default)]
-struct Size {
-    positions: usize,
-    /// The seconds that each settled position took.
-    settled: Vec<f64>,
-    with_one_bound: usize,
+#[derive(clap::Args)]
+pub struct ProofArgs {
+    /// The folder of the public positions; without it, only the real endings are proved
+    #[arg(long)]
+    public: Option<PathBuf>,
+    /// Only these files of positions, by their names without `.tsv`
+    #[arg(long, value_delimiter = ',')]
+    sets: Vec<String>,
+    /// Gives each position so many times its usual time, for a slower machine
+    #[arg(long, default_value_t = 1.0)]
+    slower: f64,
 }
 
-/// Each position has a process and an empty folder of its own.
-pub fn real_endings() -> Result<()> {
-    let path =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/answers/real-endings.tsv");
-    let mut sizes: BTreeMap<usize, Size> = BTreeMap::new();
-    let (mut longest, mut memory) = (0f64, 0);
-    for row in fs::read_to_string(path)?.lines().skip(1) {
-        let columns: Vec<&str> = row.split('\t').collect();
-        let fen = columns[0];
-        let folder = tempfile::tempdir()?;
-        let arguments = ["prove", "--json", "--time", "30s", fen, "--tables"];
-        let proof = run(matebase(&arguments).arg(folder.path()))?;
-        let answer: Value = serde_json::from_str(&proof.output)?;
-        let at_least = rank(answer["at_least"].as_str())?;
-        let at_most = rank(answer["at_most"].as_str())?;
-        let agrees = at_least <= rank(Some(columns[2]))? && at_most >= rank(Some(columns[1]))?;
-        ensure!(agrees, "{answer} contradicts {row}");
-        eprintln!("{:.2} s: {answer}", proof.seconds);
+struct Row {
+    fen: String,
+    seconds: f64,
+    /// As places in [`OUTCOMES`], the least and the most that it is known to be.
+    known: Option<(usize, usize)>,
+}
 
-        let men = fen.parse::<Position>()?.material().men();
-        let size = sizes.entry(men.min(9)).or_default();
-        size.positions += 1;
-        match at_most - at_least {
-            0 => size.settled.push(proof.seconds),
-            1 => size.with_one_bound += 1,
-            _ => {}
-        }
-        longest = longest.max(proof.seconds);
-        memory = memory.max(proof.memory);
-    }
-    println!(
-        "\n| Men | Positions | Settled | One bound | Median time of those settled |\n|---|--:|--:|--:|--:|"
-    );
-    for (men, mut size) in sizes {
-        size.settled.sort_by(f64::total_cmp);
+struct Answer {
+    json: Value,
+    /// The time, if it was settled.
+    seconds: Option<f64>,
+    memory: u64,
+}
+
+impl ProofArgs {
+    /// The even rows of each file are those that the prover was tuned on, counting from 0.
+    pub fn reach(&self, release: Option<&Path>, engine: Option<&str>) -> Result<()> {
+        let engine = engine.map(|engine| format!("--engine={engine}"));
+        let mut by_men: BTreeMap<usize, [usize; 2]> = BTreeMap::new();
+        let (mut gains, mut memory) = (Vec::new(), 0);
         println!(
-            "| {men}{} | {} | {} | {} | {:.2} s |",
-            if men == 9 { " or more" } else { "" },
-            size.positions,
-            size.settled.len(),
-            size.with_one_bound,
-            size.settled
-                .get(size.settled.len() / 2)
-                .unwrap_or(&f64::NAN),
+            "\n| Positions | Rows | Release | Settled | Even rows | Odd rows |\n|---|--:|--:|--:|--:|--:|"
         );
+        for (name, rows) in self.read()? {
+            let (mut by_release, mut by_half) = (0, [0, 0]);
+            for (number, row) in rows.iter().enumerate() {
+                let then = release
+                    .map(|release| row.prove(release, None))
+                    .transpose()?
+                    .and_then(|then| then.seconds);
+                let now = row.prove(ours(), engine.as_deref())?;
+                by_release += usize::from(then.is_some());
+                by_half[number % 2] += usize::from(now.seconds.is_some());
+                memory = memory.max(now.memory);
+                gains.extend(
+                    then.filter(|&then| then > 1.0)
+                        .map(|then| then / now.seconds.unwrap_or(row.seconds)),
+                );
+                if name.ends_with("endings") {
+                    let counts = by_men
+                        .entry(row.fen.parse::<Position>()?.material().men())
+                        .or_default();
+                    *counts = [
+                        counts[0] + 1,
+                        counts[1] + usize::from(now.seconds.is_some()),
+                    ];
+                }
+            }
+            let [even, odd] = by_half;
+            println!(
+                "| {name} | {} | {by_release} | {} | {even} | {odd} |",
+                rows.len(),
+                even + odd
+            );
+        }
+        println!("\n| Men | Endings | Settled |\n|---|--:|--:|");
+        by_men
+            .into_iter()
+            .for_each(|(men, [all, settled])| println!("| {men} | {all} | {settled} |"));
+        let mean = (gains.iter().map(|gain| gain.ln()).sum::<f64>() / gains.len() as f64).exp();
+        println!(
+            "\nThe {} that take the release over a second are {mean:.1} times as quick. At most {} MB",
+            gains.len(),
+            memory / 1_000_000
+        );
+        Ok(())
     }
-    println!("\nAt most {longest:.1} s, and {} MB", memory / 1_000_000);
-    Ok(())
+
+    /// A check that fails ends the benchmark.
+    pub fn checks(&self) -> Result<()> {
+        println!("\n| Positions | Settled | Checked in full |\n|---|--:|--:|");
+        for (name, rows) in self.read()? {
+            let (mut settled, mut complete) = (0, 0);
+            for row in rows {
+                let answer = row.prove(ours(), Some("--check"))?;
+                ensure!(
+                    answer.json["check"].is_object(),
+                    "{} was not checked",
+                    row.fen
+                );
+                settled += usize::from(answer.seconds.is_some());
+                complete += usize::from(
+                    answer.seconds.is_some() && answer.json["check"]["complete"] == true,
+                );
+            }
+            println!("| {name} | {settled} | {complete} |");
+        }
+        Ok(())
+    }
+
+    fn read(&self) -> Result<Vec<(&str, Vec<Row>)>> {
+        let answers = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/answers");
+        let mut sets = Vec::new();
+        for (name, seconds, is_certain) in SETS {
+            let folder = if name == SETS[0].0 {
+                Some(&answers)
+            } else {
+                self.public.as_ref()
+            };
+            let Some(folder) =
+                folder.filter(|_| self.sets.is_empty() || self.sets.iter().any(|set| set == name))
+            else {
+                continue;
+            };
+            let row = |line: &str| {
+                let ranks =
+                    Vec::from_iter(line.split('\t').filter_map(|column| rank(Some(column))));
+                Row {
+                    fen: line.split('\t').next().unwrap_or(line).into(),
+                    seconds: seconds * self.slower,
+                    known: ranks
+                        .first()
+                        .copied()
+                        .zip(ranks.last().copied())
+                        .filter(|_| is_certain),
+                }
+            };
+            sets.push((
+                name,
+                fs::read_to_string(folder.join(format!("{name}.tsv")))?
+                    .lines()
+                    .skip(1)
+                    .map(row)
+                    .collect(),
+            ));
+        }
+        Ok(sets)
+    }
 }
 
-fn rank(outcome: Option<&str>) -> Result<usize> {
-    let rank = OUTCOMES.iter().position(|&name| Some(name) == outcome);
-    rank.with_context(|| format!("{outcome:?} is no bound"))
+impl Row {
+    /// In a process and an empty folder of its own.
+    fn prove(&self, program: &Path, option: Option<&str>) -> Result<Answer> {
+        let folder = tempfile::tempdir()?;
+        let time = format!("{}ms", (self.seconds * 1e3) as u64);
+        let mut command = on_two_threads(
+            program,
+            &["prove", "--json", "--time", &time, &self.fen, "--tables"],
+        );
+        let proof = match run(command.arg(folder.path()).args(option)) {
+            // The release refuses a fourth piece.
+            Err(_) if program != ours() => {
+                return Ok(Answer {
+                    json: Value::Null,
+                    seconds: None,
+                    memory: 0,
+                });
+            }
+            proof => proof?,
+        };
+        let json: Value = serde_json::from_str(&proof.output)?;
+        let bounds = rank(json["at_least"].as_str()).zip(rank(json["at_most"].as_str()));
+        let (at_least, at_most) = bounds.with_context(|| format!("{json} has no bounds"))?;
+        let agrees = self
+            .known
+            .is_none_or(|(least, most)| at_least <= most && at_most >= least);
+        ensure!(agrees, "{json} contradicts what is known");
+        eprintln!(
+            "{:.2} s, {}: {json}",
+            proof.seconds,
+            if program == ours() { "now" } else { "release" }
+        );
+        Ok(Answer {
+            json,
+            seconds: (at_least == at_most).then_some(proof.seconds),
+            memory: proof.memory,
+        })
+    }
+}
+
+fn rank(outcome: Option<&str>) -> Option<usize> {
+    OUTCOMES.iter().position(|&name| Some(name) == outcome)
 }

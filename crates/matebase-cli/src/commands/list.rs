@@ -2,11 +2,12 @@ use std::io::{self, Write};
 
 use bytesize::ByteSize;
 use matebase::Tablebase;
+use matebase_coach::words::results_in_words;
 
-use crate::status::note;
+use crate::status::{Status, note};
 use crate::tables::{Tables, shown};
 
-/// List the stored tables and their sizes
+/// List the stored tables and the kept proofs, with their sizes
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  matebase list --tables /data/matebase")]
 pub struct Args {
@@ -14,21 +15,40 @@ pub struct Args {
     tables: Tables,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
-    let tables = Tablebase::new(args.tables.options()?).stored()?;
-    if tables.is_empty() {
+pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
+    let tablebase = Tablebase::new(args.tables.options()?);
+    let (tables, proofs) = (tablebase.stored()?, tablebase.kept_proofs()?);
+    if tables.is_empty() && proofs.is_empty() {
         note(args.tables.none_stored()?);
         return Ok(());
     }
-    let mut out = io::stdout();
-    for &(material, size) in &tables {
+    let (mut out, mut total) = (io::stdout(), 0);
+    for (material, size) in tables {
         writeln!(out, "{material:8} {:>10}", ByteSize(size))?;
+        total += size;
     }
-    let total = ByteSize(tables.iter().map(|(_, size)| size).sum());
+    for proof in proofs {
+        let Some(proof) = proof.map_err(|error| status.fail(error)).ok() else {
+            continue;
+        };
+        let turn = proof.position.turn();
+        let result = proof.bounds.map_or("unfinished".into(), |bounds| {
+            results_in_words(bounds.at_least(), bounds.at_most(), turn)
+        });
+        writeln!(
+            out,
+            "{:8} {:>10} {}: {result}",
+            "proof",
+            ByteSize(proof.bytes),
+            proof.position
+        )?;
+        total += proof.bytes;
+    }
     Ok(writeln!(
         out,
-        "{:8} {total:>10} in {}",
+        "{:8} {:>10} in {}",
         "total",
+        ByteSize(total),
         shown(&args.tables.folder()?)
     )?)
 }

@@ -189,8 +189,7 @@ impl Args {
     /// The time for proving a position, if it is to be proved.
     fn time(&self, asked: &Asked) -> Option<Duration> {
         let unasked = (asked.is_argument && !self.no_build).then_some(PROOF_UNASKED);
-        let is_accepted = |_: &Duration| Prover::accepts(asked.game.now()).is_ok();
-        self.prove.or(unasked).filter(is_accepted)
+        self.prove.or(unasked)
     }
 
     fn proving(&self, judge: Judge, asked: &Asked) -> Judge {
@@ -232,11 +231,11 @@ fn naming_proofs(
     position: &Position,
     time: Option<Duration>,
 ) -> anyhow::Error {
-    match Prover::accepts(position) {
-        _ if position.material().men() <= ON_THE_SPOT || time.is_some() => error,
-        Ok(()) => {
+    let is_provable = Prover::new(&Tablebase::default()).reaches(position);
+    match position.material().men() > ON_THE_SPOT && time.is_none() && is_provable {
+        true => {
             anyhow!("{error:#}; `--prove TIME` or `matebase prove` may settle it without tables")
         }
-        Err(cause) => anyhow!("{error:#}; `matebase prove` refuses it too ({cause})"),
+        false => error,
     }
 }

@@ -3,9 +3,12 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use matebase::{Bounds, Color, Effort, Error, Move, Outcome, Prover, Tablebase};
+use matebase::{Bounds, Color, Effort, Error, Keeping, Move, Outcome, Prover, Tablebase};
 use matebase_coach::pgn::proof_pgn;
-use matebase_coach::proof::{ProofAnswer, sentence, shortfall_in_words, verdict};
+use matebase_coach::proof::{
+    ProofAnswer, check_in_words, mate_in_words, rung_in_words, sentence, shortfall_in_words,
+    verdict,
+};
 use matebase_coach::words::{numbered, results_in_words};
 use matebase_coach::{Advisor, Extras, Game, Judge, Judgement, Opinion, OpinionJson};
 use parking_lot::Mutex;
@@ -18,18 +21,20 @@ use crate::report::{BOLD, write_heading};
 use crate::status::{Status, note};
 use crate::tables::{Sources, parse_time};
 use crate::uci::EngineArgs;
-use crate::words::count;
 
 /// Bounds are not shown while a quick answer may still come.
 const SHOW_BOUNDS_AFTER: Duration = Duration::from_millis(300);
+/// The notes on a long proof start after this, and come ever more seldom.
+const SHOW_RUNG_AFTER: Duration = Duration::from_secs(3);
 
-/// Prove who wins, with any number of pawns and up to three other pieces
+/// Prove who wins an ending that no table holds
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   matebase prove '8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w'
   matebase prove --moves --line '7k/ppp5/8/PPP5/8/8/8/7K w'
   matebase prove --move Rxb4+ --engine stockfish '8/1p3p2/5kp1/1P1p4/1N2r2p/1K5P/6P1/8 b'
   matebase prove --pgn '7k/ppp5/8/PPP5/8/8/8/7K w' > breakthrough.pgn
+  matebase prove --keep --time 8h '8/5pk1/4p1p1/7p/7P/r5P1/5PK1/1R6 w'
   matebase prove --json --time 5m --file adjourned.epd")]
 pub struct Args {
     #[command(flatten)]
@@ -49,9 +54,12 @@ pub struct Args {
     /// Print that line as a game of PGN instead, with the natural tries refuted
     #[arg(long, conflicts_with = "json")]
     pgn: bool,
-    /// Test a sample of the proof's positions against their moves
+    /// Play the proof's moves against every defence, or in a sample of games if there are too many
     #[arg(long)]
     check: bool,
+    /// Keep the result in the table folder, use the disk when memory is short, and take up unfinished work
+    #[arg(long, conflicts_with = "named")]
+    keep: bool,
     #[command(flatten)]
     engine: EngineArgs,
     #[command(flatten)]
@@ -62,6 +70,8 @@ struct Session<'a> {
     args: &'a Args,
     tablebase: Tablebase,
     advisor: Option<Arc<dyn Advisor>>,
+    /// The places of the positions whose proofs could not be written.
+    unkept: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -86,8 +96,12 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         args,
         tablebase: Tablebase::new(options.on_progress(|_| interrupt::flow())),
         advisor: args.engine.start(interrupt::budget(None))?,
+        unkept: Vec::new(),
     };
     let answered = args.positions.answer_all(status, &mut session);
+    for place in &session.unkept {
+        status.fail(format_args!("{place}: the proof is not kept; with room on the disk, the same command goes on from what was saved"));
+    }
     // The system frees gigabytes quicker than we could.
     std::mem::forget(session.tablebase);
     Ok(answered?)
@@ -102,6 +116,15 @@ impl Answerer for Session<'_> {
         self.tablebase.take_notes().into_iter().for_each(note);
         let (judgement, play, opinion) = proved?;
         self.note_what_is_lacking(&judgement, &play, asked.place);
+        match judgement.proof().keeping() {
+            Some(Keeping::Kept) => note(format_args!("{}: the proof is kept", asked.place)),
+            Some(Keeping::Saved) => note(format_args!(
+                "{}: the work is saved, and the same command takes it up",
+                asked.place
+            )),
+            Some(_) => self.unkept.push(asked.place.into()),
+            None => {}
+        }
         let line = match play {
             Play::Pgn(pgn) => return Ok(pgn.into()),
             Play::Line(line) => Some(line),
@@ -176,8 +199,7 @@ impl Session<'_> {
     fn note_what_is_lacking(&self, judgement: &Judgement, play: &Play, place: &str) {
         let proof = judgement.proof();
         if self.args.check {
-            let positions = count(proof.checked(), "position");
-            note(format_args!("{place}: the check passed, on {positions}"));
+            note(format_args!("{place}: {}", check_in_words(proof)));
         }
         if let Some(shortfall) = proof.shortfall().filter(|_| !interrupt::is_stopped()) {
             note(format_args!(
@@ -205,14 +227,26 @@ impl Args {
         if self.check {
             effort = effort.check();
         }
+        if self.keep {
+            effort = effort.keep();
+        }
         let place = place.to_owned();
         let start = Instant::now();
         let goes_on = self.moves;
         let shown = Mutex::new(Bounds::default());
+        let rung_due = Mutex::new(if self.keep {
+            SHOW_RUNG_AFTER
+        } else {
+            Duration::MAX
+        });
         effort.on_progress(move |so_far| {
+            let elapsed = start.elapsed();
+            if let Some(rung) = so_far.rung().filter(|_| elapsed > *rung_due.lock()) {
+                *rung_due.lock() = elapsed + SHOW_RUNG_AFTER.max(elapsed / 8);
+                note(format_args!("{place}: {}", rung_in_words(rung)));
+            }
             let bounds = so_far.bounds();
-            let is_due =
-                start.elapsed() > SHOW_BOUNDS_AFTER && (goes_on || bounds.result().is_none());
+            let is_due = elapsed > SHOW_BOUNDS_AFTER && (goes_on || bounds.result().is_none());
             if is_due && std::mem::replace(&mut *shown.lock(), bounds) != bounds {
                 let words = results_in_words(bounds.at_least(), bounds.at_most(), turn);
                 note(format_args!("{place}: proved so far: {words}"));
@@ -236,6 +270,9 @@ fn write_text(
         "{turn} to move. {BOLD}{}{BOLD:#}.",
         sentence(judgement)
     )?;
+    if let Some(mate) = mate_in_words(judgement) {
+        writeln!(out, "{mate}")?;
+    }
     if worth.winner().is_some() {
         writeln!(out, "That is also proved under the fifty-move rule.")?;
     } else if worth.may_be_spoiled() {

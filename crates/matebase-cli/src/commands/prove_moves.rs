@@ -4,7 +4,7 @@ use std::io::Write;
 
 use matebase::{Error, Move};
 use matebase_coach::pgn::read_typed_move;
-use matebase_coach::proof::{ProofAnswer, sentence, shortfall_in_words};
+use matebase_coach::proof::{ProofAnswer, check_in_words, sentence, shortfall_in_words};
 use matebase_coach::words::numbered;
 use matebase_coach::{Judge, NamedMove, NamedMoveJson};
 use serde::Serialize;
@@ -13,7 +13,6 @@ use crate::interrupt;
 use crate::positions::Asked;
 use crate::report::{BOLD, write_heading};
 use crate::status::note;
-use crate::words::count;
 
 /// The options that bear on the answer.
 pub struct Wanted<'a> {
@@ -74,10 +73,7 @@ impl Wanted<'_> {
     fn note_what_is_lacking(&self, named: &NamedMove, place: &str) {
         let (proof, san) = (named.after.proof(), named.legal.san());
         if self.check {
-            let positions = count(proof.checked(), "position");
-            note(format_args!(
-                "{place}: {san}: the check passed, on {positions}"
-            ));
+            note(format_args!("{place}: {san}: {}", check_in_words(proof)));
         }
         let is_lacking = proof.bounds().result().is_none() && !interrupt::is_stopped();
         if let Some(shortfall) = proof.shortfall().filter(|_| is_lacking) {

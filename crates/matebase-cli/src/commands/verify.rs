@@ -1,23 +1,25 @@
 use std::io::{self, Write};
 
-use matebase::{Check, Tablebase};
+use anyhow::ensure;
+use matebase::{Check, Effort, KeptProof, Prover, Tablebase};
+use matebase_coach::proof::check_in_words;
 
 use super::read_material;
 use crate::progress::Bar;
 use crate::status::{Status, note};
 use crate::tables::Tables;
 
-/// Check stored tables: their checksums, or each value against its moves
+/// Check stored tables and kept proofs: their checksums, or each value against its moves
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   matebase verify
   matebase verify KQvKR --deep
   matebase verify KRPvKR --sample 1000000")]
 pub struct Args {
-    /// Endings, such as KQvKR [default: every stored one]
+    /// Endings, such as KQvKR [default: every stored one, and every kept proof]
     #[arg(value_name = "MATERIAL")]
     materials: Vec<String>,
-    /// Also check every position against its moves; this takes minutes for five men
+    /// Also check every position against its moves, and play each proof out; this takes minutes for five men
     #[arg(long)]
     deep: bool,
     /// Like --deep, but on N random positions of each ending
@@ -54,7 +56,12 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
                 .map(|(material, _)| Ok(material)),
         );
     }
-    if endings.is_empty() {
+    let proofs = if args.materials.is_empty() {
+        tablebase.kept_proofs()?
+    } else {
+        Vec::new()
+    };
+    if endings.is_empty() && proofs.is_empty() {
         note(args.tables.none_stored()?);
     }
     for material in endings {
@@ -69,5 +76,36 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
             Err(error) => status.fail(error),
         }
     }
+    for proof in proofs
+        .into_iter()
+        .filter(|proof| !proof.as_ref().is_ok_and(|proof| proof.bounds.is_none()))
+    {
+        let checked = proof
+            .map_err(Into::into)
+            .and_then(|proof| check_proof(&tablebase, &proof, check));
+        bar.clear();
+        tablebase.take_notes().into_iter().for_each(note);
+        match checked {
+            Ok(line) => writeln!(io::stdout(), "{line}")?,
+            Err(error) => status.fail(error),
+        }
+    }
     Ok(())
+}
+
+/// Gives the line to print.
+fn check_proof(tablebase: &Tablebase, kept: &KeptProof, check: Check) -> anyhow::Result<String> {
+    tablebase.verify_proof(kept)?;
+    let ok = format!("{:8} ok, {}", "proof", kept.position);
+    if matches!(check, Check::Checksums) {
+        return Ok(ok);
+    }
+    let proof = Prover::new(tablebase).prove(&kept.position, &Effort::default().check())?;
+    ensure!(
+        proof.is_check_complete().is_some(),
+        "{}: {}",
+        kept.position,
+        check_in_words(&proof)
+    );
+    Ok(format!("{ok}: {}", check_in_words(&proof)))
 }

@@ -123,8 +123,8 @@ fn only_our_own_page_or_a_program_starts_a_proof() {
     assert_eq!(after["solved"]["verdict"], "White wins");
     assert_eq!(moves_with(&after, "best", true), ["Kb1"]);
 
-    let crowded = board.prove("rr2k3/8/8/8/8/8/8/RR2K3+w");
-    assert!(crowded["unsolved"].to_string().contains("too many pieces"));
+    let crowded = board.prove("rr4k1/pp3ppp/8/8/8/8/PP3PPP/RR4K1+w");
+    assert!(crowded["shortfall"].to_string().contains("too many men"));
 }
 
 #[test]

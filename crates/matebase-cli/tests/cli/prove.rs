@@ -18,7 +18,37 @@ fn the_json_has_the_bounds_the_move_and_with_moves_those_of_each() {
     let ran = run(&["prove", "--json", "--moves", "--check"], NINE_MEN);
     let draws = json!({"uci": "a1a2", "san": "Ka2", "at_least": "draw", "at_most": "draw", "category": "draw"});
     assert_eq!(ran.json()[0]["moves"][1], draws);
-    assert!(ran.err.contains("the check passed"), "{ran:?}");
+    assert_eq!(ran.json()[0]["check"]["complete"], true);
+    assert!(
+        ran.err
+            .contains("the check passed, with every defence followed"),
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn a_mate_is_counted_and_a_middlegame_is_out_of_reach() {
+    let short = "8/8/8/p7/kpK5/6R1/1P5p/6q1 w";
+    assert!(
+        run(&["prove", short], "")
+            .out
+            .contains("White wins, by Ra3+.\nWhite mates in 2.\n")
+    );
+    let answer = &run(&["prove", "--json", short], "").json()[0];
+    assert_eq!([&answer["mate_in"], &answer["mate_in_at_most"]], [2, 2]);
+
+    let ran = run(
+        &[
+            "prove",
+            "--json",
+            "--time",
+            "1h",
+            "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq",
+        ],
+        "",
+    );
+    assert_eq!((ran.status, &ran.json()[0]["result"]), (0, &json!(null)));
+    assert!(ran.err.contains("too many men for a proof"), "{ran:?}");
 }
 
 #[test]
@@ -33,12 +63,12 @@ fn an_unsettled_position_is_an_answer() {
 
 #[test]
 fn a_refusal_costs_only_its_own_line() {
-    let start = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w";
+    let kingless = "4k3/pp6/8/8/8/8/PPP5/8 w";
     let ran = run(
         &["prove", "--json"],
-        format!("{start}\nnonsense\n{NINE_MEN}\n"),
+        format!("{kingless}\nnonsense\n{NINE_MEN}\n"),
     );
-    ran.refused(&["line 1: too many pieces: 14", "line 2"]);
+    ran.refused(&["line 1: a position with one king", "line 2"]);
     assert_eq!(ran.json()[2]["result"], "win");
 }
 

@@ -202,12 +202,10 @@ fn little_memory_goes_through_the_disk_and_a_killed_build_resumes() {
 fn six_men_are_not_built_unasked_and_slurm_gets_a_job_for_each_table() {
     let folder = tempfile::tempdir().unwrap();
     let matebase = |arguments: &[&str]| run_in(folder.path(), arguments, b"");
-    for arguments in [
-        ["probe", "6k1/5n2/8/8/8/5n2/1RK5/1N6 w"],
-        ["stats", "KRNvKNN"],
-        ["find", "KRNvKNN"],
-    ] {
-        matebase(&arguments).refused(&["`matebase build KRNvKNN`", "of memory"]);
+    let too_large = ["`matebase build KRNvKNN`", "of memory"];
+    run_in(folder.path(), &["probe"], b"6k1/5n2/8/8/8/5n2/1RK5/1N6 w").refused(&too_large);
+    for command in ["stats", "find"] {
+        matebase(&[command, "KRNvKNN"]).refused(&too_large);
     }
     let jobs = matebase(&[
         "build",

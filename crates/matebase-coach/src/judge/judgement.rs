@@ -172,11 +172,9 @@ impl Judgement {
         self.proof.source() == Source::Table
     }
 
-    /// Whether more time for a proof could be spent on the position: it does not have too many pieces for that.
+    /// Whether more time for a proof could settle the position: it is not far out of reach.
     pub fn is_provable(&self) -> bool {
-        Prover::new(&self.judge.tablebase)
-            .takes(self.game.now())
-            .is_ok()
+        Prover::new(&self.judge.tablebase).reaches(self.game.now())
     }
 
     /// For the side to move, if play goes on: a draw that could be claimed now is [`Game::end`]'s to tell.

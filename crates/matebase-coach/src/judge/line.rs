@@ -1,6 +1,6 @@
 //! Lines of play in a game: to mate, or the most testing line of a draw.
 
-use matebase::{Error, Move, Outcome, Position, Prover};
+use matebase::{Error, Move, Outcome, Position};
 
 use super::judgement::{JudgedMove, Judgement};
 use super::worth::{Mate, Worth};
@@ -128,7 +128,7 @@ impl Judgement {
             false => (self.judge.clone().proving_beyond(SMALL)).judge_best(game),
         };
         match judgement {
-            Err(_) if Prover::accepts(game.now()).is_err() => Ok(None),
+            Err(Error::Kingless { .. }) => Ok(None),
             judgement => Error::unless_out_of_reach(judgement),
         }
     }

@@ -206,9 +206,7 @@ impl Judge {
     /// A position that the prover refuses is only left open.
     pub(crate) fn prove(&self, position: &Position, effort: &Effort) -> Result<Proof, Error> {
         match Prover::new(&self.tablebase).prove(position, effort) {
-            Err(_) if self.proves(position) && Prover::accepts(position).is_err() => {
-                Ok(Proof::open(position))
-            }
+            Err(Error::Kingless { .. }) if self.proves(position) => Ok(Proof::open(position)),
             proof => proof,
         }
     }

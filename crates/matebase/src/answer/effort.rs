@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::chess::{Move, Outcome};
-use crate::prove::{Hints, Proof};
+use crate::prove::{Hints, Methods, Proof};
 
 type Watcher = dyn Fn(&Proof) -> ControlFlow<()> + Send + Sync;
 
@@ -20,7 +20,9 @@ pub struct Effort {
     pub(super) distances: bool,
     pub(super) every_move: bool,
     pub(super) check: bool,
+    pub(super) keep: bool,
     pub(super) hints: Hints,
+    pub(crate) methods: Methods,
     pub(super) watcher: Option<Arc<Watcher>>,
 }
 
@@ -32,7 +34,9 @@ impl Default for Effort {
             distances: false,
             every_move: false,
             check: false,
+            keep: false,
             hints: Hints::default(),
+            methods: Methods::default(),
             watcher: None,
         }
     }
@@ -78,12 +82,21 @@ impl Effort {
         }
     }
 
-    /// Tests a seeded sample of all that is solved against its moves, which are not the solver's.
+    /// Then plays the proof's moves against every defence, or in seeded games if there are too many. That trusts nothing
+    /// of the prover, and takes as long as it needs. See [`Proof::is_check_complete`].
     pub fn check(self) -> Effort {
         Effort {
             check: true,
             ..self
         }
+    }
+
+    /// Keeps the result in the table folder, with all that is needed to play it, where every later answer finds it.
+    ///
+    /// Meanwhile the subgames that do not fit in memory go to the disk, and the work is saved so often that a kill loses
+    /// under a minute. The same question takes it up. See [`Proof::keeping`].
+    pub fn keep(self) -> Effort {
+        Effort { keep: true, ..self }
     }
 
     /// Suggests the result for the side to move, so that the claims which it needs are tried first. A wrong suggestion

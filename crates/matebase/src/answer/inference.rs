@@ -18,7 +18,10 @@ impl Proof {
             best_count: 0,
             source: Source::Proof,
             shortfall: None,
-            checked: 0,
+            mate: None,
+            check: None,
+            keeping: None,
+            rung: None,
         }
     }
 
@@ -29,7 +32,7 @@ impl Proof {
             let is_exact = proof.source == Source::Table;
             (is_exact, proof.best_count > 0, proof.worst())
         };
-        let (shortfall, checked) = (newer.shortfall, self.checked + newer.checked);
+        let (shortfall, check) = (newer.shortfall, newer.check.or(self.check));
         let (mut both, other) = match strength(&self) > strength(&newer) {
             true => (self, newer),
             false => (newer, self),
@@ -40,7 +43,7 @@ impl Proof {
         both.learn(other.bounds);
         Proof {
             shortfall,
-            checked,
+            check,
             ..both
         }
     }

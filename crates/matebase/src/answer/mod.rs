@@ -2,7 +2,9 @@
 
 mod effort;
 mod inference;
+mod keeper;
 mod map;
+mod pace;
 mod prover;
 mod proving;
 mod watch;

@@ -7,20 +7,19 @@ use std::time::Duration;
 use super::effort::Effort;
 use super::proving::Proving;
 use super::watch::Watch;
-use crate::chess::{Color, Error, Position, Role};
+use crate::chess::{Error, Position};
 use crate::exact::probe;
 use crate::job::Context;
-use crate::prove::{Proof, Shortfall, Source};
+use crate::prove::{Proof, ProofCheck, Shortfall, Source, is_within_reach};
 use crate::store::{ON_THE_SPOT, SMALL};
 use crate::tablebase::Tablebase;
 
-const MOST_PIECES: usize = 3;
 /// A proof before solving may cost so many nanoseconds for each byte of slices that the solving will go through. That
 /// is some fifteenth of the solving's time.
 const PROOF_PER_SOLVED_BYTE: f64 = 0.8;
 
 /// Answers any position, as sharply as its [`Effort`] allows: from the tables, the user's Syzygy files, a proof, or
-/// slices that are solved on the spot. A proof takes any number of pawns, and up to three other pieces besides the kings.
+/// slices that are solved on the spot. It takes any number of men.
 ///
 /// It is a handle on its [`Tablebase`], which keeps what is proved. So threads may share it, and the later positions of a
 /// game, or of a proof, cost little.
@@ -53,34 +52,13 @@ impl Prover {
         self
     }
 
-    /// Whether a position is within the limits of a proof.
+    /// Whether a proof of the position is worth its time: it has up to twelve men, or more with few pieces and few pawns
+    /// that can move. Any other position gets a short search for a forced mate, and then [`Shortfall::Reach`].
     ///
-    /// # Errors
-    ///
-    /// [`Error::TooManyPieces`]; or, with more than five men, [`Error::Castling`] or [`Error::Kingless`].
-    pub fn accepts(position: &Position) -> Result<(), Error> {
-        let material = position.material();
-        let kings = Color::BOTH.map(|color| material.count(color, Role::King));
-        let pieces = material.men() - material.pawns() - kings.iter().sum::<usize>();
-        match material.men() {
-            ..=ON_THE_SPOT => Ok(()),
-            _ if pieces > MOST_PIECES => Err(Error::TooManyPieces {
-                pieces,
-                limit: MOST_PIECES,
-            }),
-            _ if position.may_castle() => Err(Error::Castling { limit: ON_THE_SPOT }),
-            _ if material.is_kingless() => Err(Error::Kingless { limit: ON_THE_SPOT }),
-            _ => Ok(()),
-        }
-    }
-
-    /// As [`Prover::accepts`], but a position that an earlier proof leads to is taken too. A proof's own promotion may
-    /// make a fourth piece, and its moves must still go on.
-    pub fn takes(&self, position: &Position) -> Result<(), Error> {
-        match self.0.store.proofs.notebook.has_subgames(position) {
-            true => Ok(()),
-            false => Prover::accepts(position),
-        }
+    /// A position that an earlier proof leads to is always within reach, whatever its promotions have made of it.
+    pub fn reaches(&self, position: &Position) -> bool {
+        let is_noted = || self.0.store.proofs.notebook.has_subgames(position);
+        refusal(position).is_none() && (is_within_reach(position) || is_noted())
     }
 
     /// What can be known of the position. When time or memory runs out, that is its bounds so far.
@@ -89,12 +67,24 @@ impl Prover {
     ///
     /// # Errors
     ///
-    /// As for [`Prover::takes`], unless the result is known all the same. [`Error::Disproved`] if the check fails, or
-    /// why a table could not be read.
+    /// [`Error::Kingless`], unless the result is known all the same. [`Error::Disproved`] if the check fails, and then all
+    /// that is proved is withdrawn. Or why a table could not be read.
     ///
     /// With [`Effort::distances`], also as for [`Tablebase::value`]: if there is no time for a proof and no Syzygy file
     /// answers, or if the solving fails and no proof settles the position instead.
     pub fn prove(&self, position: &Position, effort: &Effort) -> Result<Proof, Error> {
+        let mut proof = self.prove_by_any_source(position, effort)?;
+        if effort.check && proof.source == Source::Table {
+            // A check ends where it meets a table.
+            proof.check = Some(ProofCheck {
+                is_complete: true,
+                positions: 1,
+            });
+        }
+        Ok(proof)
+    }
+
+    fn prove_by_any_source(&self, position: &Position, effort: &Effort) -> Result<Proof, Error> {
         let mut obstacle = match probe::analyse(&self.0.solving_up_to(0), position) {
             Err(error) if error.is_out_of_reach() => error,
             analysis => return analysis.map(Proof::from),
@@ -103,7 +93,7 @@ impl Prover {
         let proving = Proving::new(&self.0, position);
         let (known, is_complete) = proving.at_once(effort.every_move)?;
         let watch = Watch::new(&self.0, material, effort, known);
-        // Only the solver of slices knows castling, and a side without a king.
+        // No subgame knows castling, or a side without a king.
         let has_subgames = !position.may_castle() && !material.is_kingless();
         let is_solved = material.men() <= ON_THE_SPOT
             && (effort.distances || !has_subgames && effort.may_prove())
@@ -118,11 +108,10 @@ impl Prover {
                 solved => return solved,
             }
         }
-        let accepted = self.takes(position);
-        let is_proved = has_subgames && !is_complete && effort.may_prove() && !watch.is_stopped();
+        let is_wanted = !is_complete && effort.may_prove() || effort.check || effort.keep;
         let is_settled = |proof: &Proof| proof.bounds().result().is_some();
         let mut proof = watch.so_far();
-        if is_proved && (accepted.is_ok() || is_settled(&proof)) {
+        if is_wanted && !material.is_kingless() && !watch.is_stopped() {
             watch.report_start();
             proof = proving.prove(effort, &watch)?;
         }
@@ -133,12 +122,12 @@ impl Prover {
         }
         let is_answer =
             is_settled(&proof) && (effort.may_prove() || proof.source() != Source::Proof);
-        match accepted {
+        match refusal(position) {
             _ if effort.distances && !is_answer && (is_solved || !effort.may_prove()) => {
                 Err(obstacle)
             }
-            _ if is_settled(&proof) => Ok(proof),
-            accepted => accepted.map(|()| proof),
+            Some(refusal) if !is_settled(&proof) => Err(refusal),
+            _ => Ok(proof),
         }
     }
 
@@ -166,6 +155,13 @@ impl Prover {
         let work = probe::bytes_to_solve(&self.0, position)? as f64 * PROOF_PER_SOLVED_BYTE;
         Ok(Effort::default().work(Duration::from_nanos(work as u64)))
     }
+}
+
+/// Only the solver of slices knows a side without a king.
+fn refusal(position: &Position) -> Option<Error> {
+    let material = position.material();
+    (material.is_kingless() && material.men() > ON_THE_SPOT)
+        .then_some(Error::Kingless { limit: ON_THE_SPOT })
 }
 
 impl fmt::Debug for Prover {

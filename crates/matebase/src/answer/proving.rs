@@ -2,21 +2,25 @@
 
 use std::time::Duration;
 
-use web_time::Instant;
-
 use super::effort::Effort;
+use super::keeper::Keeper;
+use super::pace::Pace;
 use super::watch::Watch;
 use crate::chess::{Bounds, Error, Position};
 use crate::cpu::Cpu;
 use crate::exact::probe;
 use crate::job::{Context, OVERHEAD};
 use crate::prove::{
-    Findings, Handover, Lookup, Proof, ProofSearch, ProofStore, Runner, Shortfall, Source,
+    Findings, Handover, Keeping, Lookup, Proof, ProofStore, Runner, Schedule, Shortfall, Source,
+    check,
 };
+use crate::runtime::lanes::Turn;
 use crate::runtime::pool::on_pool;
 
 /// The most that a proof takes, unless the options name another limit.
 const DEFAULT_MEMORY: u64 = 4 << 30;
+/// The proofs of forward searches are forgotten once they take more than this part of the memory.
+const NOTEBOOK_PART: u64 = 4;
 /// How long a proof waits for the subgames that another is using, before it starts from nothing.
 const WAIT_FOR_SUBGAMES: Duration = Duration::from_millis(100);
 
@@ -48,12 +52,35 @@ impl<'a> Proving<'a> {
     /// What is known with no solving, and whether that is all that a proof would be asked for.
     pub fn at_once(&self, every_move: bool) -> Result<(Proof, bool), Error> {
         self.with_subgames(Duration::ZERO, |store| {
-            let findings = self.findings(store)?;
-            if self.source == Source::Proof {
-                self.handover(store).note(&findings);
+            let mut known = self.known(store, every_move)?;
+            if !known.1 && Keeper::recall_answer(&self.context.store, self.position) {
+                known = self.known(store, every_move)?;
             }
-            Ok((findings.proof(), findings.is_complete(every_move)))
+            if !known.1 && self.recall_subgames(store)? {
+                known = self.known(store, every_move)?;
+            }
+            Ok(known)
         })
+    }
+
+    fn known(&self, store: &ProofStore, every_move: bool) -> Result<(Proof, bool), Error> {
+        let findings = self.findings(store)?;
+        if self.source == Source::Proof {
+            self.handover(store).note(&findings);
+        }
+        Ok((findings.proof(), findings.is_complete(every_move)))
+    }
+
+    /// Reads what the kept proofs have of the position and its moves. Says whether any may have something.
+    fn recall_subgames(&self, store: &mut ProofStore) -> Result<bool, Error> {
+        let keeper = Keeper::new(&self.context.store, self.position);
+        if keeper.shelves.is_empty() {
+            return Ok(false);
+        }
+        if store.bytes() > self.memory(store).0 / 2 {
+            *store = ProofStore::default();
+        }
+        keeper.recall_subgames(store).map(|()| true)
     }
 
     /// When time, work or memory runs out, it gives the bounds so far.
@@ -71,6 +98,9 @@ impl<'a> Proving<'a> {
             }
         });
         watch.end_proof();
+        if matches!(proof, Err(Error::Disproved { .. })) {
+            self.context.store.proofs.withdraw();
+        }
         proof
     }
 
@@ -81,51 +111,73 @@ impl<'a> Proving<'a> {
         effort: &Effort,
         watch: &Watch,
     ) -> Result<Proof, Error> {
-        let start = Instant::now();
         let (allowed, is_system_limit) = self.memory(store);
-        let turn = self.context.lanes.enter_for_proof();
-        // An eighth is left for what the allocator holds back.
-        let reserve = |bytes: u64| {
-            let whole = |bytes: u64| bytes + bytes / 7 + OVERHEAD.min(allowed / 2);
-            let left = turn.reserve_at_once(whole(bytes), allowed);
-            self.context
-                .store
-                .make_room(left.saturating_sub(whole(bytes)));
-            left.saturating_sub(whole(0)) / 8 * 7
-        };
-        let mut search = ProofSearch {
+        let notebook = &self.context.store.proofs.notebook;
+        if notebook.bytes() > allowed / NOTEBOOK_PART {
+            notebook.clear();
+        }
+        let (tick, untimed) = (|| watch.tick(effort.time), || watch.tick(Duration::MAX));
+        let mut keeper = Keeper::new(&self.context.store, self.position);
+        if effort.keep && self.source == Source::Proof {
+            match keeper.begin(&tick, || {
+                Ok(self.findings(store)?.is_complete(effort.every_move))
+            }) {
+                // Another process is still at it.
+                Err(Error::Cancelled) => {
+                    return Ok(Proof {
+                        keeping: Some(Keeping::Saved),
+                        ..watch.so_far()
+                    });
+                }
+                begun => begun?,
+            }
+        }
+        let (pace, turn) = (Pace::new(cpu), self.context.lanes.enter_for_proof());
+        let tables = &|position: &Position| self.by_tables(position);
+        let mut schedule = Schedule {
             findings: self.findings(store)?,
             runner: Runner {
                 cpu,
                 store,
-                reserve: &reserve,
-                tick: &|| watch.tick(effort.time),
-                checked: effort.check.then_some(0),
+                shelf: &keeper.shelves,
+                reserve: &|bytes| self.reserve(&turn, bytes, allowed),
+                tick: &tick,
+                work_in_time: &|spent| pace.work_in(watch.time_left(effort.time), spent),
+                progress: &|done, whole| watch.set_rung(pace.rung(done, whole)),
+                methods: effort.methods,
+                other_bytes: notebook.bytes(),
                 budget: effort.work,
                 spent: 0,
                 unfinished: None,
                 refusal: None,
+                goal: Vec::new(),
+                is_shelving: false,
             },
-            tables: &|position| self.by_tables(position),
+            tables,
+            hints: &effort.hints,
             report: &|proof| watch.report(proof),
+            is_out_of_reach: false,
         };
-        match search.settle(effort.every_move) {
+        match keeper.settle(&mut schedule, effort.every_move) {
             Ok(()) | Err(Error::Cancelled) => {}
             Err(error) => return Err(error),
         }
-        let ProofSearch {
-            findings, runner, ..
-        } = search;
+        let Schedule {
+            findings,
+            mut runner,
+            is_out_of_reach,
+            ..
+        } = schedule;
         self.handover(runner.store).note(&findings);
-        // The costs are of one core of some machine, so they are scaled by the pace of this proof.
-        let pace = match runner.spent {
-            ..100_000_000 => 1e-9 / cpu.threads as f64,
-            spent => start.elapsed().as_secs_f64() / spent as f64,
-        };
-        let shortfall = match (runner.unfinished, &runner.refusal) {
-            _ if findings.is_complete(effort.every_move) => None,
+        let is_complete = findings.is_complete(effort.every_move);
+        let shortfall = match (
+            runner.unfinished.or(tick().is_err().then_some(0)),
+            &runner.refusal,
+        ) {
+            _ if is_complete => None,
+            _ if is_out_of_reach => Some(Shortfall::Reach),
             (Some(cost), _) => Some(Shortfall::Time {
-                next_try: Duration::from_secs_f64(cost as f64 * pace),
+                next_try: pace.time_for(cost, runner.spent),
             }),
             (None, Some(refusal)) => Some(Shortfall::Memory {
                 allowed,
@@ -133,11 +185,37 @@ impl<'a> Proving<'a> {
             }),
             (None, None) => None,
         };
+        (runner.tick, runner.budget, runner.other_bytes) = (&untimed, u64::MAX, notebook.bytes());
+        let check = match effort
+            .check
+            .then(|| check(&findings, &mut runner, tables, effort.every_move))
+        {
+            Some(Err(Error::Cancelled | Error::MemoryLimit { .. })) => None,
+            check => check
+                .transpose()
+                .inspect_err(|error| keeper.shelves.withdraw_if_disproved(self.position, error))?,
+        };
+        let proof = findings.proof();
+        // With nothing left to try, a win that the clock may spoil is as finished as it gets.
+        let is_finished = proof.bounds().result().is_some() && shortfall.is_none();
+        let keeping = keeper.finish(&findings, &mut runner, is_finished);
         Ok(Proof {
             shortfall,
-            checked: runner.checked.unwrap_or(0),
-            ..findings.proof()
+            check,
+            keeping,
+            ..proof
         })
+    }
+
+    /// Sets so many bytes aside if it can, and gives the most that the proof may take. An eighth is left for what the
+    /// allocator holds back.
+    fn reserve(&self, turn: &Turn, bytes: u64, allowed: u64) -> u64 {
+        let whole = |bytes: u64| bytes + bytes / 7 + OVERHEAD.min(allowed / 2);
+        let left = turn.reserve_at_once(whole(bytes), allowed);
+        self.context
+            .store
+            .make_room(left.saturating_sub(whole(bytes)));
+        left.saturating_sub(whole(0)) / 8 * 7
     }
 
     /// The bytes for all that the tablebase holds while the proof runs, and whether the system has lowered them.

@@ -11,7 +11,7 @@ use web_time::Instant;
 use super::effort::Effort;
 use crate::chess::{Error, Material};
 use crate::job::Context;
-use crate::prove::Proof;
+use crate::prove::{Proof, RungProgress};
 
 const REPORT_EVERY: Duration = Duration::from_millis(100);
 
@@ -54,6 +54,10 @@ impl Watch {
 
     pub fn is_stopped(&self) -> bool {
         self.is_stopped.load(Relaxed)
+    }
+
+    pub fn time_left(&self, time: Duration) -> Duration {
+        time.saturating_sub(self.start.elapsed())
     }
 
     /// For a proof, which may take so much time in all.
@@ -100,6 +104,11 @@ impl Watch {
         if is_news {
             self.tell(&so_far);
         }
+    }
+
+    /// The next report will have it.
+    pub fn set_rung(&self, rung: Option<RungProgress>) {
+        self.so_far.lock().rung = rung;
     }
 
     /// Tells what was known at the start, if anything was.

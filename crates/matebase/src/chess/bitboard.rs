@@ -76,6 +76,16 @@ impl Bitboard {
         }
     }
 
+    /// All squares further on their files, as the pawns of `color` go.
+    #[inline(always)]
+    pub fn ahead(self, color: Color) -> Bitboard {
+        let further = |Bitboard(set), ranks: u32| match color {
+            Color::White => Bitboard(set | set << (8 * ranks)),
+            Color::Black => Bitboard(set | set >> (8 * ranks)),
+        };
+        [1, 2, 4].into_iter().fold(self.forward(color), further)
+    }
+
     /// One file towards the h-file.
     #[inline(always)]
     pub fn east(self) -> Bitboard {

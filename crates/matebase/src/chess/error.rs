@@ -35,13 +35,6 @@ pub enum Error {
     #[non_exhaustive]
     TooManyMen { men: usize, limit: usize },
 
-    /// The position has too many men other than kings and pawns to be proved.
-    #[error(
-        "too many pieces: {pieces} besides the kings and pawns, and a proof takes at most {limit}"
-    )]
-    #[non_exhaustive]
-    TooManyPieces { pieces: usize, limit: usize },
-
     /// One side has no king, and there are too many men for that.
     #[error("a position with one king is proved with up to {limit} men only")]
     #[non_exhaustive]
@@ -83,6 +76,15 @@ pub enum Error {
         fen: String,
         cause: String,
     },
+
+    /// A kept proof is damaged, or is of another version. Nothing is ever taken from it.
+    #[error("the kept proof {} is not used: {cause}", path.display())]
+    #[non_exhaustive]
+    KeptProof { path: PathBuf, cause: String },
+
+    /// A proof was to be kept, and the options name no folder.
+    #[error("a proof can only be kept in a table folder")]
+    NoFolder,
 
     /// The check of a proof found a claim that does not follow from the position's moves.
     #[error("the proof is wrong at {fen}: {cause}")]

@@ -117,7 +117,7 @@ pub(crate) fn shadows(from: Square) -> &'static [u64; 64] {
 #[inline(always)]
 pub(crate) fn attacks(role: Role, from: Square, blockers: Bitboard) -> Bitboard {
     let mut seen = reach(role, from);
-    for blocker in blockers.without(from) {
+    for blocker in blockers & seen {
         seen.0 &= !shadows(from)[blocker.to_usize()];
     }
     seen

@@ -12,6 +12,7 @@ const PIECE: i32 = 3;
 pub(super) struct Appeal {
     /// In pawns: what it takes or promotes to, less the most that can be taken in reply.
     gain: i32,
+    is_no_under_promotion: bool,
     /// The rank that a pawn reaches.
     advance: u8,
     /// The squared distance between the kings afterwards.
@@ -55,6 +56,7 @@ pub(super) fn appeal(legal: &Move, mover: Color) -> Appeal {
     });
     Appeal {
         gain,
+        is_no_under_promotion: !bare.is_under_promotion(),
         advance,
         kings_apart: Reverse(kings_apart),
     }

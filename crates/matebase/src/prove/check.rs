@@ -1,124 +1,297 @@
-//! A forward check: where a subgame proves its claim, the position's moves must prove it too.
+//! Checks a claim by playing it out. It trusts nothing of the prover.
 //!
-//! The moves, and what is legal, come from shakmaty. The solver uses none of that.
+//! A [`Strategy`] only names the prover's moves. All else is found here, with shakmaty's moves: every reply, and how
+//! each game ends. A win must never come back to a position, and so must end, and only in mate or in a table's win. A
+//! hold must never be mated, nor come to a table's loss.
+//!
+//! A capture or a pawn move cannot be undone. So the walk goes through one *stage* at a time, all the positions with
+//! the same men and pawns, and then forgets it: a repetition can only lie within a stage.
 
-use std::hash::BuildHasher;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::hash::Hash;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::lookup::Lookup;
-use super::placement::Placement;
-use super::proved::{Cell, Proved};
-use super::rows::{Placements, Rows};
-use super::solver::Tick;
-use super::store::ProofStore;
-use crate::chess::{ByColor, Color, Error, Man, Position, Role, Square};
+use super::claim::{Aim, Claim};
+use crate::chess::position::BareMove;
+use crate::chess::{Bounds, Color, Error, Material, Piece, Position, PositionKey, Role};
 
-/// One cell is drawn for so many rows, and a few for even the smallest subgame.
-const ROWS_PER_DRAW: usize = 16;
-const FEWEST_DRAWS: usize = 2;
+/// So many games are played where the walk is too large.
+const GAMES: usize = 256;
+/// A game that holds for so many plies with no capture or pawn move is over.
+const QUIET_PLIES: usize = 40;
 
-/// Says how many cells were checked. The subgame's children must be in the store.
-pub(super) fn check(store: &ProofStore, proved: &Proved, tick: &Tick) -> Result<u64, Error> {
-    let draws = FEWEST_DRAWS + proved.bits.len() / 2 / ROWS_PER_DRAW;
-    check_sample(store, proved, draws, tick)
+/// Names the prover's moves. It is only advice: a wrong move makes the check fail.
+pub(crate) trait Strategy {
+    /// What it remembers of the moves so far.
+    type Memory: Clone + Eq + Hash;
+
+    /// The prover's move, if it knows one. `is_known` says which positions the check has met, to keep the walk small.
+    fn choose(
+        &mut self,
+        position: &Position,
+        memory: &Self::Memory,
+        is_known: &dyn Fn(&Position, &Self::Memory) -> bool,
+    ) -> Result<Option<BareMove>, Error>;
+
+    /// What it remembers once a move of either side has led to a position.
+    fn after(&mut self, position: &Position, memory: &Self::Memory) -> Result<Self::Memory, Error>;
 }
 
-fn check_sample(
-    store: &ProofStore,
-    proved: &Proved,
-    draws: usize,
-    tick: &Tick,
-) -> Result<u64, Error> {
-    let subgame = &proved.subgame;
-    // A guess proves nothing, and a bare king cannot mate.
-    if !subgame.is_sound() || subgame.is_harmless() {
-        return Ok(0);
+/// How far a check has gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ProofCheck {
+    /// Every defence was followed. Otherwise there were too many, and the rest was a sample of seeded games.
+    pub is_complete: bool,
+    /// How many positions were played through.
+    pub positions: u64,
+}
+
+pub(crate) struct Checker<'a, S: Strategy> {
+    pub claim: Claim,
+    pub strategy: S,
+    /// What our tables or the user's Syzygy files say of a position, if they have it.
+    pub tables: &'a dyn Fn(&Position) -> Result<Option<Bounds>, Error>,
+    /// May stop the work.
+    pub tick: &'a dyn Fn() -> Result<(), Error>,
+    /// The most positions that the walk goes through, and the most that may wait for their stage.
+    pub most_positions: u64,
+    pub most_waiting: usize,
+}
+
+/// A position as the play has reached it.
+pub(crate) type Node<S> = (Position, <S as Strategy>::Memory);
+type NodeKey<S> = (PositionKey, <S as Strategy>::Memory);
+
+/// A position of the line that is being walked, and its quiet moves that are still to be followed.
+type Branch<S> = (Option<NodeKey<S>>, Vec<Node<S>>);
+
+/// Each capture or pawn move leads to a greater one: fewer men, or pawns with fewer steps left.
+type Stage = (Reverse<usize>, Reverse<u32>, [u64; 2], Material);
+
+/// The positions that the play has entered by a capture or a pawn move, and that wait for their stage.
+struct Waiting<S: Strategy> {
+    stages: BTreeMap<Stage, Vec<Node<S>>>,
+    keys: FxHashSet<NodeKey<S>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Visit {
+    /// It stands on the line that is being played.
+    Open,
+    Done,
+}
+
+impl<S: Strategy> Checker<'_, S> {
+    /// Plays the claim out from some positions.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Disproved`], with the position in which it fails.
+    pub fn check(&mut self, roots: &[Node<S>]) -> Result<ProofCheck, Error> {
+        let mut positions = 0;
+        let is_complete = self.walk(roots, &mut positions)?;
+        if !is_complete {
+            self.play_games(roots, &mut positions)?;
+        }
+        Ok(ProofCheck {
+            is_complete,
+            positions,
+        })
     }
-    let placements = ByColor::from_fn(|turn| Placements::new(subgame, turn));
-    let seed = FxBuildHasher.hash_one(subgame);
-    let mut checked = 0;
-    for draw in 0..draws as u64 {
-        tick()?;
-        let random = xxh3_64_with_seed(&draw.to_le_bytes(), seed);
-        let cell = Cell {
-            turn: Color::BOTH[(random >> 12) as usize % 2],
-            row: (random >> 32) as usize % Rows::count(subgame),
-            kings: ByColor::from_fn(|color| Square::digit(random as usize, color as usize)),
+
+    /// Follows every defence, depth first. Says whether it came to the end.
+    fn walk(&mut self, roots: &[Node<S>], positions: &mut u64) -> Result<bool, Error> {
+        let mut waiting = Waiting::<S> {
+            stages: BTreeMap::new(),
+            keys: FxHashSet::default(),
         };
-        if proved.proves(cell)
-            && let Some(placement) = placements[cell.turn].get(cell.row)
-            && let Ok(position) = position_of(&placement, cell)
+        roots.iter().for_each(|root| waiting.add(root.clone()));
+        while let Some(entries) = waiting.next_stage() {
+            let mut visits: FxHashMap<NodeKey<S>, Visit> = FxHashMap::default();
+            let mut line: Vec<Branch<S>> = vec![(None, entries)];
+            while let Some((parent, rest)) = line.last_mut() {
+                let Some(node) = rest.pop() else {
+                    visits.extend(parent.take().map(|parent| (parent, Visit::Done)));
+                    line.pop();
+                    continue;
+                };
+                let key = key_of::<S>(&node.0, &node.1);
+                match visits.get(&key) {
+                    Some(Visit::Open) if self.claim.aim == Aim::Win => {
+                        return Err(fault(&node.0, "the win circles"));
+                    }
+                    Some(_) => continue,
+                    None => *positions += 1,
+                }
+                if *positions > self.most_positions
+                    || visits.len() + waiting.keys.len() > self.most_waiting
+                {
+                    return Ok(false);
+                }
+                let is_known = |position: &Position, memory: &S::Memory| {
+                    let key = key_of::<S>(position, memory);
+                    visits.contains_key(&key) || waiting.keys.contains(&key)
+                };
+                let mut quiet = Vec::new();
+                for bare in self.moves(&node, &is_known)? {
+                    let next = self.after(&node, bare)?;
+                    if bare.is_zeroing() {
+                        waiting.add(next)
+                    } else {
+                        quiet.push(next)
+                    }
+                }
+                visits.insert(key.clone(), Visit::Open);
+                line.push((Some(key), quiet));
+            }
+        }
+        Ok(true)
+    }
+
+    /// Plays seeded games, all through one stage before any goes on to the next.
+    fn play_games(&mut self, roots: &[Node<S>], positions: &mut u64) -> Result<(), Error> {
+        let mut games: BTreeMap<Stage, Vec<Node<S>>> = BTreeMap::new();
+        for root in roots.iter().cycle().take(GAMES.max(roots.len())) {
+            games
+                .entry(stage_of(&root.0))
+                .or_default()
+                .push(root.clone());
+        }
+        while let Some((_, nodes)) = games.pop_first() {
+            for node in nodes {
+                if let Some(next) = self.play_stage(node, positions)? {
+                    games.entry(stage_of(&next.0)).or_default().push(next);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Plays on to a capture or a pawn move, and gives the position after it, unless the game ends first.
+    fn play_stage(
+        &mut self,
+        mut node: Node<S>,
+        positions: &mut u64,
+    ) -> Result<Option<Node<S>>, Error> {
+        let mut seen = FxHashSet::default();
+        while self.claim.aim == Aim::Win || seen.len() < QUIET_PLIES {
+            if !seen.insert(key_of::<S>(&node.0, &node.1)) {
+                return if self.claim.aim == Aim::Win {
+                    Err(fault(&node.0, "the win circles"))
+                } else {
+                    Ok(None)
+                };
+            }
+            *positions += 1;
+            let moves = self.moves(&node, &|_, _| false)?;
+            let Some(bare) = draw(&node.0, &moves, *positions) else {
+                break;
+            };
+            node = self.after(&node, bare)?;
+            if bare.is_zeroing() {
+                return Ok(Some(node));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The moves to follow: the prover's one, or all of his opponent's. There are none where the claim has come true.
+    fn moves(
+        &mut self,
+        (position, memory): &Node<S>,
+        is_known: &dyn Fn(&Position, &S::Memory) -> bool,
+    ) -> Result<Vec<BareMove>, Error> {
+        (self.tick)()?;
+        let Claim { prover, aim } = self.claim;
+        let legal = Vec::from_iter(position.bare_moves());
+        let is_own = position.turn() == prover;
+        if legal.is_empty() {
+            return match (position.is_check(), is_own, aim) {
+                (true, true, _) => Err(fault(position, "the prover is mated")),
+                (false, _, Aim::Win) => Err(fault(position, "stalemate is no win")),
+                _ => Ok(Vec::new()),
+            };
+        }
+        if aim == Aim::Hold && position.squares_of_side(!prover).len() == 1 {
+            // A bare king gives no mate.
+            return Ok(Vec::new());
+        }
+        if let Some(bounds) = (self.tables)(position)? {
+            return match self.claim.follows_from(bounds, position.turn()) {
+                true => Ok(Vec::new()),
+                false => Err(fault(position, "a table says otherwise")),
+            };
+        }
+        if !is_own {
+            return Ok(legal);
+        }
+        match self
+            .strategy
+            .choose(position, memory, is_known)?
+            .filter(|chosen| legal.contains(chosen))
         {
-            check_position(store, proved, &position)?;
-            checked += 1;
+            Some(chosen) => Ok(vec![chosen]),
+            None => Err(fault(position, "the proof has no move")),
         }
     }
-    Ok(checked)
-}
 
-fn check_position(store: &ProofStore, proved: &Proved, position: &Position) -> Result<(), Error> {
-    let lookup = Lookup {
-        store,
-        tables: &|_| Ok(None),
-    };
-    let claim = proved.subgame.rules.claim;
-    let bounds = lookup.by_moves(position)?;
-    if claim.follows_from(bounds, position.turn()) {
-        return Ok(());
+    fn after(&mut self, (position, memory): &Node<S>, bare: BareMove) -> Result<Node<S>, Error> {
+        let after = position.after_bare(bare);
+        let memory = self.strategy.after(&after, memory)?;
+        Ok((after, memory))
     }
-    Err(Error::Disproved {
+}
+
+impl<S: Strategy> Waiting<S> {
+    fn add(&mut self, node: Node<S>) {
+        if self.keys.insert(key_of::<S>(&node.0, &node.1)) {
+            self.stages.entry(stage_of(&node.0)).or_default().push(node);
+        }
+    }
+
+    fn next_stage(&mut self) -> Option<Vec<Node<S>>> {
+        let (_, nodes) = self.stages.pop_first()?;
+        for (position, memory) in &nodes {
+            self.keys.remove(&key_of::<S>(position, memory));
+        }
+        Some(nodes)
+    }
+}
+
+fn key_of<S: Strategy>(position: &Position, memory: &S::Memory) -> NodeKey<S> {
+    (position.key(), memory.clone())
+}
+
+fn stage_of(position: &Position) -> Stage {
+    let [white, black] =
+        Color::BOTH.map(|color| position.squares_of(Piece::new(color, Role::Pawn)));
+    let steps = (white.into_iter().map(|pawn| 7 - pawn.rank()))
+        .chain(black.into_iter().map(|pawn| pawn.rank()));
+    (
+        Reverse(position.men_count()),
+        Reverse(steps.map(u32::from).sum()),
+        [white.0, black.0],
+        position.material(),
+    )
+}
+
+/// One of some moves, at random. Captures, pawn moves and checks are four times as likely as others.
+fn draw(position: &Position, moves: &[BareMove], seed: u64) -> Option<BareMove> {
+    let is_sharp = |bare: BareMove| bare.is_zeroing() || position.after_bare(bare).is_check();
+    let lots = moves
+        .iter()
+        .flat_map(|&bare| std::iter::repeat_n(bare, if is_sharp(bare) { 4 } else { 1 }));
+    let lots = Vec::from_iter(lots);
+    lots.get(xxh3_64_with_seed(&[], seed) as usize % lots.len().max(1))
+        .copied()
+}
+
+fn fault(position: &Position, cause: &str) -> Error {
+    Error::Disproved {
         fen: position.to_string(),
-        cause: format!(
-            "it holds {claim:?}, but the moves give {} to {}",
-            bounds.at_least(),
-            bounds.at_most()
-        ),
-    })
-}
-
-fn position_of(placement: &Placement, cell: Cell) -> Result<Position, Error> {
-    let of_side = |color| {
-        let pawns = placement.pawns[color].into_iter();
-        let pawns = pawns.map(move |pawn| Man::new(color, Role::Pawn, pawn));
-        pawns.chain([Man::new(color, Role::King, cell.kings[color])])
-    };
-    let others = Color::BOTH.into_iter().flat_map(of_side);
-    Position::from_men(others.chain(placement.pieces.iter().copied()), cell.turn)
-}
-
-/// Makes a subgame that does not prove its claim for the position do so, and then checks a large sample of it.
-#[cfg(feature = "__inside")]
-pub(crate) fn check_altered(store: &mut ProofStore, position: &Position) -> Result<u64, Error> {
-    let lookup = Lookup {
-        store,
-        tables: &|_| Ok(None),
-    };
-    let bounds = lookup.position(position)?;
-    let subgame = (store.sound_for(position).map(|proved| proved.subgame))
-        .find(|subgame| {
-            subgame
-                .rules
-                .claim
-                .denial()
-                .follows_from(bounds, position.turn())
-        })
-        .expect("a false claim was tried");
-    let sample = |store: &ProofStore| {
-        let proved = store.get(&subgame).expect("it is there");
-        check_sample(store, proved, 8 * 64 * 64 * proved.bits.len(), &|| Ok(()))
-    };
-    sample(store).expect("the unaltered subgame passes");
-    let proved = store.get_mut(&subgame).expect("it is there");
-    let cell = super::proved::cells_of(&subgame, position)
-        .next()
-        .expect("it has a cell");
-    let half = proved.bits.len() / 2 * cell.turn as usize;
-    let mut bits = crate::slice::Buffer::zeroed(proved.bits.len())?;
-    bits.copy_from_slice(&proved.bits);
-    let word = &mut bits[half + cell.row].0[cell.kings[Color::White].to_usize()];
-    *word ^= 1 << cell.kings[Color::Black].index();
-    proved.bits = bits.into();
-    sample(store)
+        cause: cause.into(),
+    }
 }

@@ -3,12 +3,19 @@
 use std::cmp::Reverse;
 
 use super::appeal::{Appeal, appeal};
+use super::claim::Claim;
 use super::lookup::Lookup;
 use super::notebook::{Note, Notebook};
-use super::proof::{Proof, Source};
-use super::rules::Claim;
+use super::proof::{ForcedMate, Proof, Source};
 use crate::chess::value::{Category, dtz_of_move};
 use crate::chess::{Bounds, Error, FIFTY_MOVES, Move, Outcome, Position};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    Position,
+    /// The position after the move with this index.
+    After(usize),
+}
 
 pub(crate) struct Findings<'a> {
     pub(super) position: &'a Position,
@@ -16,6 +23,8 @@ pub(crate) struct Findings<'a> {
     pub(super) bounds: Bounds,
     /// As in a [`Note`].
     pub(super) depth: Option<u32>,
+    /// As in a [`Note`], if the moves bear it out.
+    pub(super) mate: Option<ForcedMate>,
     pub(super) moves: Vec<KnownMove>,
     /// Until this is set, a winner's zeroing move that gives a piece away gets no depth, so that other ways are tried.
     pub(super) may_sacrifice: bool,
@@ -27,6 +36,8 @@ pub(super) struct KnownMove {
     pub bounds: Bounds,
     /// As in a [`Note`], but counting the move itself.
     pub depth: Option<u32>,
+    /// As in a [`Note`], but counting the move itself.
+    mate: Option<u32>,
     appeal: Appeal,
 }
 
@@ -38,28 +49,22 @@ impl<'a> Findings<'a> {
         lookup: Lookup,
         source: Source,
     ) -> Result<Findings<'a>, Error> {
-        let noted = |legal: Move| {
-            let (after, is_zeroing) = (notebook.get(legal.after()), legal.is_zeroing());
-            KnownMove {
-                bounds: after.bounds.for_mover(is_zeroing, position.clock()),
-                depth: after
-                    .depth
-                    .filter(|_| after.is_measured && !is_zeroing)
-                    .map(|depth| depth + 1),
-                appeal: appeal(&legal, position.turn()),
-                legal,
-            }
+        let unknown = Bounds::default().with_clock(position.clock());
+        let unknown_move = |legal: Move| KnownMove {
+            bounds: unknown,
+            depth: None,
+            mate: None,
+            appeal: appeal(&legal, position.turn()),
+            legal,
         };
-        let note = notebook.get(position);
         let mut findings = Findings {
             position,
             notebook,
-            bounds: note.bounds,
-            depth: note.depth,
-            moves: position.moves().into_iter().map(noted).collect(),
-            // An earlier answer may have counted on it.
-            may_sacrifice: source == Source::Syzygy
-                || note.depth.is_some_and(|depth| depth % FIFTY_MOVES == 1),
+            bounds: unknown,
+            depth: None,
+            mate: None,
+            moves: position.moves().into_iter().map(unknown_move).collect(),
+            may_sacrifice: source == Source::Syzygy,
             source,
         };
         findings.refresh(lookup)?;
@@ -70,7 +75,7 @@ impl<'a> Findings<'a> {
     pub fn is_complete(&self, every_move: bool) -> bool {
         let is_settled = |known: &KnownMove| known.bounds.result().is_some();
         self.bounds.result().is_some()
-            && Claim::all().all(|claim| !self.is_open(claim))
+            && Claim::all().all(|claim| !self.is_open(Target::Position, claim))
             && (!self.bounds.is_decisive() || self.has_timely_strategy())
             && (!every_move || self.moves.iter().all(is_settled))
     }
@@ -93,13 +98,17 @@ impl<'a> Findings<'a> {
             best_count: moves.iter().take_while(is_best).count(),
             source: self.source,
             shortfall: None,
-            checked: 0,
+            mate: self.mate,
+            check: None,
+            keeping: None,
+            rung: None,
         }
     }
 
     /// Adds what the subgames and the tables now say. They may forget, but a bound stays.
     pub(super) fn refresh(&mut self, lookup: Lookup) -> Result<(), Error> {
         let position = self.position;
+        let note = self.read_notes();
         for known in &mut self.moves {
             let bounds = lookup.after_move(position, known.legal.bare())?;
             known.bounds = known.bounds.and(bounds);
@@ -129,7 +138,52 @@ impl<'a> Findings<'a> {
             }
         }
         self.depth = self.depth.into_iter().chain(self.depth_by_moves()).min();
+        self.mate = self.by_moves(|known| known.mate).map(|plies| ForcedMate {
+            plies,
+            is_shortest: note.is_shortest && note.mate == Some(plies) || plies <= 2,
+        });
         Ok(())
+    }
+
+    /// Adds what the notebook says, and gives the position's own note.
+    fn read_notes(&mut self) -> Note {
+        for known in &mut self.moves {
+            let (after, is_zeroing) = (
+                self.notebook.get(known.legal.after()),
+                known.legal.is_zeroing(),
+            );
+            known.bounds = known
+                .bounds
+                .and(after.bounds.for_mover(is_zeroing, self.position.clock()));
+            let is_mate = known.legal.after().is_checkmate();
+            known.mate = if is_mate {
+                Some(1)
+            } else {
+                after.mate.map(|plies| plies + 1)
+            };
+            if let Some(depth) = after.depth.filter(|_| after.is_measured && !is_zeroing) {
+                known.lower_depth(depth + 1);
+            }
+        }
+        let note = self.notebook.get(self.position);
+        self.bounds = self.bounds.and(note.bounds);
+        self.depth = self.depth.into_iter().chain(note.depth).min();
+        // An earlier answer, or a search, may have counted on a sacrifice.
+        self.may_sacrifice |= note.depth.is_some_and(|depth| depth % FIFTY_MOVES == 1);
+        note
+    }
+
+    pub(super) fn position_of(&self, target: Target) -> &Position {
+        match target {
+            Target::Position => self.position,
+            Target::After(index) => self.moves[index].legal.after(),
+        }
+    }
+
+    /// The plies to a mate that comes before the clock runs out. Then they rank the moves, and the depths do not.
+    pub(super) fn timely_mate(&self) -> Option<u32> {
+        let plies = self.mate?.plies;
+        (self.position.clock().saturating_add(plies) <= FIFTY_MOVES).then_some(plies)
     }
 
     /// Writes the position and those after its moves in the notebook.
@@ -138,7 +192,7 @@ impl<'a> Findings<'a> {
             bounds: self.bounds,
             depth: self.depth,
             is_measured: self.has_strategy(),
-            subgames: Vec::new(),
+            ..Note::default()
         };
         self.notebook.add(self.position, own);
         for known in &self.moves {
@@ -147,8 +201,11 @@ impl<'a> Findings<'a> {
     }
 
     /// Whether it is worth trying to prove a claim. The mover's own is only made good by a move.
-    pub(super) fn is_open(&self, claim: Claim) -> bool {
+    pub(super) fn is_open(&self, target: Target, claim: Claim) -> bool {
         let mover = self.position.turn();
+        if let Target::After(index) = target {
+            return claim.is_open_in(self.moves[index].bounds, mover);
+        }
         if claim.prover != mover || self.moves.is_empty() {
             return claim.is_open_in(self.bounds, mover);
         }
@@ -170,19 +227,25 @@ impl<'a> Findings<'a> {
         let is_spoiled = self.bounds.category().is_some() && !self.bounds.is_in_time();
         // A rounded DTZ is as sharp as it gets.
         let is_rounded = self.bounds.rounded_dtz().is_some() && self.source == Source::Syzygy;
-        self.has_strategy() && (self.depth.unwrap_or(0) <= left || is_spoiled || is_rounded)
+        self.timely_mate().is_some()
+            || self.has_strategy() && (self.depth.unwrap_or(0) <= left || is_spoiled || is_rounded)
     }
 
     fn depth_by_moves(&self) -> Option<u32> {
+        self.by_moves(|known| known.depth)
+    }
+
+    /// A distance of the position, from those of its moves: the winner takes the least, and the loser the most.
+    fn by_moves(&self, distance: impl Fn(&KnownMove) -> Option<u32>) -> Option<u32> {
         let moves = self.moves.iter();
         match self.bounds.result()? {
             Outcome::Win => {
                 let winning = moves.filter(|known| known.bounds.at_least() == Outcome::Win);
-                winning.filter_map(|known| known.depth).min()
+                winning.filter_map(distance).min()
             }
             Outcome::Loss => {
-                let depths: Option<Vec<u32>> = moves.map(|known| known.depth).collect();
-                Some(depths?.into_iter().max().unwrap_or(0))
+                let distances: Option<Vec<u32>> = moves.map(distance).collect();
+                Some(distances?.into_iter().max().unwrap_or(0))
             }
             Outcome::Draw => None,
         }
@@ -191,6 +254,10 @@ impl<'a> Findings<'a> {
     /// How good a move is, if it may be offered as the one to play: greater is better.
     fn standing(&self, known: &KnownMove) -> Option<(Category, i64)> {
         let (worst, best) = known.bounds.categories().into_inner();
+        if let Some(plies) = self.timely_mate() {
+            let is_best = known.mate == Some(plies) && known.bounds == self.bounds;
+            return is_best.then_some((worst, 0));
+        }
         match (self.bounds.at_least(), self.bounds.at_most()) {
             (Outcome::Win, _) => {
                 // Near the clock's end, a rounded DTZ may leave each move in doubt although the position is not.
@@ -222,7 +289,7 @@ impl KnownMove {
             bounds: self.bounds.after_move(is_zeroing, clock),
             depth: self.depth.filter(|_| !is_zeroing).map(|depth| depth - 1),
             is_measured: self.depth.is_some() && !is_zeroing,
-            subgames: Vec::new(),
+            ..Note::default()
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Hands the rules of a proof on to the positions that can follow from its answer.
 
-use super::exits::for_each_child;
+use super::claim::Claim;
 use super::findings::Findings;
 use super::lookup::claimed;
 use super::notebook::{Note, Notebook};
-use super::rules::Claim;
-use super::store::ProofStore;
+use super::subgame::ProofStore;
+use super::subgame::for_each_child;
 use super::subgame::{Men, Subgame};
 use crate::chess::Position;
 
@@ -72,12 +72,12 @@ impl Handover<'_> {
                     .or_worse()
                     .after_move(is_zeroing, after.clock()),
                 depth: depth.map(|depth| depth.saturating_sub(1)),
-                is_measured: false,
                 subgames: if is_zeroing {
                     holding(&children, &after)
                 } else {
                     vec![own]
                 },
+                ..Note::default()
             };
             self.notebook.add(&after, note);
         }

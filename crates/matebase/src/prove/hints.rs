@@ -8,4 +8,6 @@ pub(crate) struct Hints {
     pub expected: Option<Outcome>,
     /// Lines of play from the position.
     pub lines: Vec<Vec<Move>>,
+    /// So many other positions are waiting that the same subgames may answer, where a search answers just one.
+    pub company: usize,
 }

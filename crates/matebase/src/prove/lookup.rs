@@ -1,7 +1,7 @@
 //! What the solved subgames, and the tables, say of one position. The moves are shakmaty's.
 
-use super::proved::Proved;
-use super::store::ProofStore;
+use super::subgame::ProofStore;
+use super::subgame::Proved;
 use crate::chess::position::BareMove;
 use crate::chess::value::UNCOUNTED;
 use crate::chess::{Bounds, Error, Outcome, Position, Value};
@@ -17,15 +17,18 @@ pub(crate) struct Lookup<'a> {
 
 impl Lookup<'_> {
     pub fn position(self, position: &Position) -> Result<Bounds, Error> {
-        if position.bare_moves().next().is_none() {
-            return Ok(at_the_end(position));
+        let by_rules = by_the_rules(position);
+        if by_rules.result().is_some() {
+            return Ok(by_rules);
         }
         let by_subgames = match position.may_take_en_passant() {
             true => self.with_en_passant(position)?,
             false => self.cells(position),
         };
         let by_tables = (self.tables)(position)?;
-        Ok(by_tables.into_iter().fold(by_subgames, Bounds::and))
+        Ok(by_tables
+            .into_iter()
+            .fold(by_subgames.and(by_rules), Bounds::and))
     }
 
     /// For the mover.
@@ -40,15 +43,6 @@ impl Lookup<'_> {
             }
         }
         Ok(bounds.for_mover(bare.is_zeroing(), position.clock()))
-    }
-
-    /// What the position's moves say of it.
-    pub(super) fn by_moves(self, position: &Position) -> Result<Bounds, Error> {
-        let moves = position
-            .bare_moves()
-            .map(|bare| self.after_move(position, bare));
-        let moves: Vec<Bounds> = moves.collect::<Result<_, _>>()?;
-        Ok(Bounds::best_of(moves.into_iter()).unwrap_or_else(|| at_the_end(position)))
     }
 
     /// Cells know nothing of en passant, which may even be the only move.
@@ -79,6 +73,18 @@ pub(super) fn claimed(proved: &Proved, position: &Position) -> Bounds {
     bounds.with_dtz(0..=rules.horizon.depth(proved.plies))
 }
 
-fn at_the_end(position: &Position) -> Bounds {
-    Value::at_the_end(position.is_check(), position.clock()).into()
+/// What the rules alone say: the game is over, or a side has too few men to mate.
+pub(super) fn by_the_rules(position: &Position) -> Bounds {
+    if position.mobility().0 == 0 {
+        return Value::at_the_end(position.is_check(), position.clock()).into();
+    }
+    let best_for = |side| {
+        if position.cannot_mate(side) {
+            Outcome::Draw
+        } else {
+            Outcome::Win
+        }
+    };
+    let mover = position.turn();
+    Bounds::between(!best_for(!mover), best_for(mover), position.clock())
 }

@@ -1,41 +1,43 @@
-//! Proves results that no table holds, by solving games that are worse for the prover than chess is.
+//! Proves results that no table holds, by searching forward and by solving games that are worse for the prover than
+//! chess is.
 //!
 //! He may be forbidden any move. Each move of his opponent is followed, or else conceded. So a claim that survives is
 //! true in chess, and one that fails says nothing. It opens no file, starts no thread and reads no clock.
 
+mod alphabeta;
 mod appeal;
 mod check;
-mod exits;
+mod checking;
+mod claim;
 mod findings;
+mod forward;
 mod handover;
 mod hints;
+mod keepsake;
 mod ladder;
+mod leaf_ladders;
 mod lookup;
 mod notebook;
-mod placement;
-mod plan;
+mod outlook;
+mod player;
 mod proof;
-mod proved;
-mod rows;
-mod rules;
-mod runner;
-mod search;
-mod seeding;
-mod slab;
-mod solver;
-mod store;
+mod reach;
+mod schedule;
+mod searches;
 mod strategy;
 mod subgame;
-mod sweep;
 
+pub(crate) use self::check::ProofCheck;
+pub(crate) use self::checking::check;
 #[cfg(feature = "__inside")]
-pub(crate) use self::check::check_altered;
+pub(crate) use self::checking::check_moves;
 pub(crate) use self::findings::Findings;
 pub(crate) use self::handover::Handover;
 pub(crate) use self::hints::Hints;
+pub(crate) use self::keepsake::{Keepsake, Notes, RULES_VERSION};
 pub(crate) use self::lookup::Lookup;
 pub(crate) use self::notebook::Notebook;
-pub use self::proof::{Proof, Shortfall, Source};
-pub(crate) use self::runner::Runner;
-pub(crate) use self::search::ProofSearch;
-pub(crate) use self::store::ProofStore;
+pub use self::proof::{ForcedMate, Keeping, Proof, RungProgress, Shortfall, Source};
+pub(crate) use self::reach::is_within_reach;
+pub(crate) use self::schedule::Schedule;
+pub(crate) use self::subgame::{Men, Methods, ProofStore, Runner, Shelf, Shelved, Subgame};

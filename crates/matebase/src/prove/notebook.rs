@@ -1,34 +1,102 @@
 //! What has been said of single positions, and how it is made good. It outlasts the subgames, which are large.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use parking_lot::{RwLock, RwLockReadGuard};
 use quick_cache::sync::Cache;
+use rustc_hash::FxHashMap;
 
 use super::subgame::Subgame;
+use crate::chess::value::UNCOUNTED;
 use crate::chess::{Bounds, Position, PositionKey};
 
 /// An answer notes its position, and those one and two plies on. So this holds hundreds of answers, in a few megabytes.
 const POSITIONS: usize = 1 << 15;
 
+/// All positions of the proofs that forward searches have found. Each is borne out by others, so none goes alone.
+pub(super) type Tree = FxHashMap<PositionKey, Note>;
+
 #[derive(Default)]
-pub(crate) struct Notebook(OnceLock<Cache<PositionKey, Note>>);
+pub(crate) struct Notebook {
+    recent: OnceLock<Cache<PositionKey, Note>>,
+    tree: RwLock<Tree>,
+    age: AtomicU64,
+}
 
 #[derive(Clone, Default)]
-pub(super) struct Note {
+pub(crate) struct Note {
     pub bounds: Bounds,
     /// In a win or a loss: the winner is never further than this from mate or a zeroing move, if he plays his strategy.
     /// It counts plies, and 100 more unless the win behind that move is in time. It only ever falls.
     pub depth: Option<u32>,
     /// The depth is this position's own. Otherwise all replies to a move have the same, which tells no loser how to resist.
     pub is_measured: bool,
+    /// The winner mates within so many plies, by the moves of the tree.
+    pub mate: Option<u32>,
+    /// No mate is quicker than `mate`.
+    pub is_shortest: bool,
     /// The subgames that bear out the bounds and the depth. They can be solved again if they are gone.
     pub subgames: Vec<Subgame>,
 }
 
+impl Note {
+    /// With the distances that the bounds have.
+    pub fn of(bounds: Bounds) -> Note {
+        let depth = Some(bounds.most_dtz()).filter(|&depth| depth != UNCOUNTED);
+        Note {
+            bounds,
+            depth,
+            is_measured: depth.is_some(),
+            mate: bounds.dtm().filter(|_| bounds.is_decisive()),
+            ..Note::default()
+        }
+    }
+
+    /// Of two subgames for one claim it keeps that of the lesser depth, or else the older.
+    fn and(self, news: Note) -> Note {
+        let is_nearer = news.depth.unwrap_or(u32::MAX) < self.depth.unwrap_or(u32::MAX);
+        let (first, second) = if is_nearer {
+            (news, self)
+        } else {
+            (self, news)
+        };
+        let mut subgames = first.subgames;
+        let has_claim = |subgames: &[Subgame], other: &Subgame| {
+            (subgames.iter()).any(|subgame| subgame.rules.claim == other.rules.claim)
+        };
+        let others = (second.subgames.into_iter()).filter(|other| !has_claim(&subgames, other));
+        subgames.append(&mut others.collect());
+        Note {
+            bounds: first.bounds.and(second.bounds),
+            depth: first.depth,
+            is_measured: first.is_measured || second.is_measured,
+            mate: first.mate.into_iter().chain(second.mate).min(),
+            is_shortest: first.is_shortest || second.is_shortest,
+            subgames,
+        }
+    }
+}
+
 impl Notebook {
-    #[cfg(feature = "__inside")]
+    /// How often it has been cleared.
+    pub fn age(&self) -> u64 {
+        self.age.load(Relaxed)
+    }
+
     pub fn clear(&self) {
-        self.0.get().inspect(|notes| notes.clear());
+        self.age.fetch_add(1, Relaxed);
+        *self.tree.write() = Tree::default();
+        self.recent.get().inspect(|notes| notes.clear());
+    }
+
+    /// The bytes of the tree, with its room to grow.
+    pub fn bytes(&self) -> u64 {
+        (2 * self.tree().capacity() * size_of::<(PositionKey, Note)>()) as u64
+    }
+
+    pub(super) fn tree(&self) -> RwLockReadGuard<'_, Tree> {
+        self.tree.read()
     }
 
     pub fn has_subgames(&self, position: &Position) -> bool {
@@ -40,41 +108,41 @@ impl Notebook {
     }
 
     pub(super) fn get(&self, position: &Position) -> Note {
-        let note = self.0.get().and_then(|notes| notes.get(&position.key()));
-        let note = note.unwrap_or_default();
+        let note = self.get_by_key(&position.key());
         Note {
             bounds: note.bounds.with_clock(position.clock()),
             ..note
         }
     }
 
-    /// Adds to what is noted. Of two subgames for one claim it keeps that of the lesser depth, or else the older.
+    fn get_by_key(&self, key: &PositionKey) -> Note {
+        let recent = self.recent.get().and_then(|notes| notes.get(key));
+        let in_tree = self.tree().get(key).cloned();
+        in_tree
+            .into_iter()
+            .fold(recent.unwrap_or_default(), Note::and)
+    }
+
+    /// Adds to what is noted.
     pub(super) fn add(&self, position: &Position, news: Note) {
-        if news.bounds == Bounds::default() {
-            return;
+        self.add_by_key(position.key(), news);
+    }
+
+    pub(super) fn add_by_key(&self, key: PositionKey, news: Note) {
+        if news.bounds != Bounds::default() {
+            let note = self.get_by_key(&key).and(news);
+            self.recent
+                .get_or_init(|| Cache::new(POSITIONS))
+                .insert(key, note);
         }
-        let known = self.get(position);
-        let bounds = known.bounds.and(news.bounds);
-        let is_measured = known.is_measured || news.is_measured;
-        let is_nearer = news.depth.unwrap_or(u32::MAX) < known.depth.unwrap_or(u32::MAX);
-        let (first, second) = if is_nearer {
-            (news, known)
-        } else {
-            (known, news)
-        };
-        let mut subgames = first.subgames;
-        let has_claim = |subgames: &[Subgame], other: &Subgame| {
-            (subgames.iter()).any(|subgame| subgame.rules.claim == other.rules.claim)
-        };
-        let others = (second.subgames.into_iter()).filter(|other| !has_claim(&subgames, other));
-        subgames.append(&mut others.collect());
-        let note = Note {
-            bounds,
-            depth: first.depth,
-            is_measured,
-            subgames,
-        };
-        let notes = self.0.get_or_init(|| Cache::new(POSITIONS));
-        notes.insert(position.key(), note);
+    }
+
+    /// Adds all positions of one proof.
+    pub(super) fn add_to_tree(&self, proof: Vec<(PositionKey, Note)>) {
+        let mut tree = self.tree.write();
+        for (key, news) in proof {
+            let note = tree.entry(key).or_default();
+            *note = std::mem::take(note).and(news);
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::check::ProofCheck;
 use crate::chess::analysis::Analysis;
 use crate::chess::{Bounds, Move, Outcome};
 
@@ -12,9 +13,44 @@ pub struct Proof {
     pub(crate) moves: Vec<(Move, Bounds)>,
     /// So many of the first moves are best.
     pub(crate) best_count: usize,
+    pub(crate) mate: Option<ForcedMate>,
     pub(crate) source: Source,
     pub(crate) shortfall: Option<Shortfall>,
-    pub(crate) checked: u64,
+    pub(crate) check: Option<ProofCheck>,
+    pub(crate) keeping: Option<Keeping>,
+    pub(crate) rung: Option<RungProgress>,
+}
+
+/// A mate that the winner can force, with the fifty-move rule ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ForcedMate {
+    /// It takes no more plies than this, against any defence.
+    pub plies: u32,
+    /// No mate is quicker, so the plies are the DTM.
+    pub is_shortest: bool,
+}
+
+/// What has become of a proof that was to be [kept](crate::Effort::keep).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Keeping {
+    /// It is in the table folder.
+    Kept,
+    /// It is not finished. The work is saved, and the same question takes it up.
+    Saved,
+    /// It could not be written. [`Tablebase::take_notes`](crate::Tablebase::take_notes) gives the reason.
+    Failed,
+}
+
+/// How far the restricted game in hand is solved. It may fail to settle the position, and then another follows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RungProgress {
+    /// From 0 to 1.
+    pub fraction: f64,
+    /// An estimate.
+    pub time_left: Duration,
 }
 
 /// Where a [`Proof`] has its result from.
@@ -25,7 +61,7 @@ pub enum Source {
     Table,
     /// The user's Syzygy files, which have no DTM.
     Syzygy,
-    /// Restricted games, which give bounds.
+    /// Searches and restricted games, which give bounds.
     Proof,
 }
 
@@ -54,6 +90,8 @@ pub enum Shortfall {
         /// The system allows no more, whatever the options say.
         is_system_limit: bool,
     },
+    /// The position has so many men that no time would settle it, and no forced mate is in sight.
+    Reach,
 }
 
 impl Proof {
@@ -80,6 +118,11 @@ impl Proof {
         self.bounds.is_in_time()
     }
 
+    /// In a win or a loss, how soon the winner mates, if that is known. Most proofs do not tell.
+    pub fn mate(&self) -> Option<ForcedMate> {
+        self.mate
+    }
+
     /// Every legal move with its bounds for the mover, best first.
     pub fn moves(&self) -> &[(Move, Bounds)] {
         &self.moves
@@ -95,9 +138,25 @@ impl Proof {
         self.shortfall
     }
 
-    /// How many cells [`Effort::check`](crate::Effort::check) has tested against their moves.
+    /// How many positions [`Effort::check`](crate::Effort::check) has played through.
     pub fn checked(&self) -> u64 {
-        self.checked
+        self.check.map_or(0, |check| check.positions)
+    }
+
+    /// Whether the check has followed every defence, and not just a sample. `None` if none was asked for, or if it was
+    /// stopped or did not fit in the memory.
+    pub fn is_check_complete(&self) -> Option<bool> {
+        self.check.map(|check| check.is_complete)
+    }
+
+    /// `None` unless [`Effort::keep`](crate::Effort::keep) asked for it. An answer from a table or a Syzygy file is not kept.
+    pub fn keeping(&self) -> Option<Keeping> {
+        self.keeping
+    }
+
+    /// For a watcher, while a restricted game is being solved that takes over a second.
+    pub fn rung(&self) -> Option<RungProgress> {
+        self.rung
     }
 
     /// Whether two proofs of one position differ at most in their distances.
@@ -114,7 +173,11 @@ impl Proof {
 
 impl From<Analysis> for Proof {
     fn from(analysis: Analysis) -> Proof {
-        let bounds = analysis.value().into();
+        let bounds: Bounds = analysis.value().into();
+        let mate = |plies| ForcedMate {
+            plies,
+            is_shortest: true,
+        };
         let (moves, best_count) = analysis.into_moves();
         let with_bounds = moves
             .into_iter()
@@ -123,9 +186,12 @@ impl From<Analysis> for Proof {
             bounds,
             moves: with_bounds.collect(),
             best_count,
+            mate: bounds.dtm().filter(|_| bounds.is_decisive()).map(mate),
             source: Source::Table,
             shortfall: None,
-            checked: 0,
+            check: None,
+            keeping: None,
+            rung: None,
         }
     }
 }

@@ -4,14 +4,16 @@
 //! the plies to mate or to a zeroing move, in one subgame. The notebook hands that subgame and the depth on to the
 //! positions that can follow, so the play goes on under the same rules, even if the subgame has to be solved again.
 
-use super::exits::for_each_child;
+use super::claim::{Aim, Claim};
+use super::findings::Target;
+use super::forward::Limit;
 use super::handover::Handover;
 use super::ladder::Ladder;
 use super::notebook::Note;
-use super::rules::{Aim, Claim};
-use super::search::{Attempt, ProofSearch, Target};
-use super::subgame::{Men, Subgame, pieces_of};
-use crate::chess::{Error, Outcome, Position};
+use super::schedule::{Attempt, Schedule};
+use super::searches::Searches;
+use super::subgame::{Men, Methods, Subgame, for_each_child, pieces_of};
+use crate::chess::{Bitboard, Error, FIFTY_MOVES, Outcome, Position};
 
 /// A win that is too slow for the clock may be the quickest that there is. So the search for a quicker one only gets
 /// so many times the work that went before it, and at least a few seconds' worth.
@@ -19,8 +21,14 @@ const HASTE_OVER_PROOF: u64 = 8;
 const LEAST_HASTE: u64 = 3_000_000_000;
 /// The most that a more natural line may cost.
 const MOST_FOR_STYLE: u64 = 100_000_000;
+/// The work for a mate in two where no mate is known, and for each shorter mate where one is.
+const FOR_A_SHORT_MATE: u64 = 1_000_000;
+const FOR_A_SHORTER_MATE: u64 = 500_000_000;
+/// A shorter mate gets no more than this part of the time.
+const SHORTER_MATE_PART: u64 = 64;
+const FOR_A_SHORTER_DEPTH: u64 = 10_000_000;
 
-impl ProofSearch<'_> {
+impl Schedule<'_> {
     /// Solves again what an earlier answer relied on for this position, as far as that is gone.
     pub(super) fn resume(&mut self) -> Result<(), Error> {
         for subgame in self.findings.notebook.get(self.findings.position).subgames {
@@ -28,16 +36,21 @@ impl ProofSearch<'_> {
             if Some(subgame.men()) == Men::of(self.findings.position) {
                 for_each_child(&subgame, |child| roots.push(child));
             }
-            if let Err(error) = self.runner.solve_within(&roots, u64::MAX) {
-                self.runner.bear(error)?;
-            }
-            self.refresh()?;
+            self.take_up(&roots)?;
         }
         Ok(())
     }
 
+    /// Solves some subgames that an earlier answer, or an earlier process, has named.
+    pub(crate) fn take_up(&mut self, goal: &[Subgame]) -> Result<(), Error> {
+        if let Err(error) = self.runner.solve_within(goal, u64::MAX) {
+            self.runner.bear(error)?;
+        }
+        self.refresh()
+    }
+
     /// In a win or a loss, finds the depths of the moves, by a strategy that beats the clock if one can be found.
-    pub(super) fn find_strategy(&mut self) -> Result<(), Error> {
+    pub(super) fn find_strategy(&mut self, searches: &mut Searches) -> Result<(), Error> {
         let position = self.findings.position;
         let prover = match self.findings.bounds.result() {
             Some(Outcome::Win) => position.turn(),
@@ -48,6 +61,8 @@ impl ProofSearch<'_> {
             prover,
             aim: Aim::Win,
         };
+        self.shorten_mate(searches, claim)?;
+        self.shorten_depth(searches, claim)?;
         let mut measured = Vec::new();
         if Men::of(position).is_none() {
             return Ok(());
@@ -56,18 +71,84 @@ impl ProofSearch<'_> {
         self.measure_each(claim, &mut measured)?;
         self.allow_sacrifices()?;
         let mut attempt = Attempt {
-            ladder: Ladder::new(position, claim),
+            ladder: Ladder::new(position, claim, Bitboard::EMPTY),
             targets: vec![Target::Position],
         };
         let most_work = LEAST_HASTE.max(HASTE_OVER_PROOF * self.runner.spent);
         while !self.findings.has_timely_strategy()
-            && let Some((_, candidate)) = attempt.ladder.best()
+            && let Some((_, candidate)) = attempt.ladder.best(&self.runner, u64::MAX)
         {
             if self.findings.has_strategy() && self.runner.spent + 2 * candidate.cost > most_work {
                 attempt.ladder.give_up(candidate.rung);
             } else {
                 self.try_rung(&mut attempt, candidate)?;
                 self.measure_each(claim, &mut measured)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Looks for a short mate, and then for ever shorter ones, until there is none or the work for it is spent.
+    fn shorten_mate(&mut self, searches: &mut Searches, claim: Claim) -> Result<(), Error> {
+        let position = self.findings.position;
+        let mate_in_two = if claim.prover == position.turn() {
+            3
+        } else {
+            4
+        };
+        let mut tried = u8::MAX;
+        loop {
+            let (plies, work) = match self.findings.mate {
+                Some(mate) if mate.is_shortest => return Ok(()),
+                Some(mate) => (
+                    mate.plies - 2,
+                    (self.runner.work_left() / SHORTER_MATE_PART).min(FOR_A_SHORTER_MATE),
+                ),
+                None => (mate_in_two, FOR_A_SHORT_MATE),
+            };
+            let Some(limit) = u8::try_from(plies).ok().filter(|&limit| limit < tried) else {
+                return Ok(());
+            };
+            tried = limit;
+            let is_mate = searches.win_within(
+                &mut self.runner,
+                position,
+                claim,
+                Limit::Mate(limit),
+                work.max(FOR_A_SHORT_MATE),
+            )?;
+            if let Some(mate) = self.findings.mate.filter(|_| is_mate == Some(false)) {
+                let note = Note {
+                    bounds: self.findings.bounds,
+                    mate: Some(mate.plies),
+                    is_shortest: true,
+                    ..Note::default()
+                };
+                self.findings.notebook.add(position, note);
+            }
+            self.refresh()?;
+        }
+    }
+
+    /// A search's first way to a zeroing move may wander. A shorter one is more natural, and more likely to beat the clock.
+    fn shorten_depth(&mut self, searches: &mut Searches, claim: Claim) -> Result<(), Error> {
+        let position = self.findings.position;
+        let note = self.findings.notebook.tree().get(&position.key()).cloned();
+        let is_searched = note.is_some_and(|note| note.subgames.is_empty());
+        let stop_at = searches.spent + FOR_A_SHORTER_DEPTH.max(searches.spent / 8);
+        while is_searched
+            && self.findings.timely_mate().is_none()
+            && let Some(depth @ 3..=FIFTY_MOVES) =
+                self.findings.depth.filter(|_| self.findings.has_strategy())
+        {
+            let (limit, work) = (
+                Limit::Zeroing(depth as u8 - 1),
+                stop_at.saturating_sub(searches.spent),
+            );
+            searches.win_within(&mut self.runner, position, claim, limit, work)?;
+            self.refresh()?;
+            if self.findings.depth == Some(depth) {
+                break;
             }
         }
         Ok(())
@@ -91,7 +172,7 @@ impl ProofSearch<'_> {
     ) -> Result<(), Error> {
         let position = self.findings.position;
         let has_piece = pieces_of(position).any(|man| man.color() == claim.prover);
-        if !has_piece || self.findings.depth.is_some() {
+        if !has_piece || self.runner.methods == Methods::Search || self.findings.depth.is_some() {
             return Ok(());
         }
         let subgame = Ladder::narrowest(position, claim);

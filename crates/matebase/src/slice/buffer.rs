@@ -47,10 +47,6 @@ impl<T: Pod> Buffer<T> {
         Ok(Buffer::Pages(pages, len * size_of::<T>()))
     }
 
-    pub fn is_small(&self) -> bool {
-        size_of_val(&**self) < HUGE_PAGE
-    }
-
     fn on_heap(len: usize) -> Result<Buffer<T>, Error> {
         let items = bytemuck::try_zeroed_vec(len).map_err(|()| Error::System {
             cause: ErrorKind::OutOfMemory.into(),

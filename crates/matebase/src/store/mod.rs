@@ -2,6 +2,7 @@
 
 mod extract;
 mod folder;
+mod kept;
 mod memory;
 mod notes;
 mod proofs;
@@ -15,6 +16,8 @@ use fearless_simd::Level;
 
 pub(crate) use self::extract::{Reading, RowCache, RowSet, StoredRows};
 pub(crate) use self::folder::{Folder, is_absence};
+pub use self::kept::KeptProof;
+pub(crate) use self::kept::{Kept, Shelves};
 pub(crate) use self::memory::{Memory, Scoring};
 use self::notes::Notes;
 use self::proofs::Proofs;
@@ -41,6 +44,7 @@ pub(crate) struct Store {
     pub memory: Memory,
     pub spares: Spares,
     pub proofs: Proofs,
+    pub kept: Option<Kept>,
     pub syzygy: SyzygyFiles,
     pub unstored: Unstored,
     pub notes: Notes,
@@ -63,6 +67,7 @@ impl Store {
             memory: Memory::default(),
             spares: Spares::default(),
             proofs: Proofs::default(),
+            kept: folder.map(Kept::new),
             syzygy: SyzygyFiles::new(options.syzygy.clone()),
             unstored: Unstored::default(),
             notes: Notes::default(),

@@ -12,11 +12,17 @@ pub(crate) struct Proofs {
 }
 
 impl Proofs {
-    /// The bytes of the subgames, unless a proof is running.
+    /// The bytes of the subgames and the notebook, unless a proof is running.
     pub fn resting_bytes(&self) -> u64 {
         self.subgames
             .try_lock()
-            .map_or(0, |subgames| subgames.bytes())
+            .map_or(0, |subgames| subgames.bytes() + self.notebook.bytes())
+    }
+
+    /// Forgets all that is proved, as some of it has failed its check.
+    pub fn withdraw(&self) {
+        self.keep_within(0);
+        self.notebook.clear();
     }
 
     /// Drops the resting subgames if they take more than so many bytes. Gives the bytes that they then take.

@@ -71,18 +71,15 @@ impl WriteLock {
     /// Makes the draft the table at `name`. One that cannot be renamed is kept, and the error says where.
     pub fn publish(mut self, name: &Path) -> io::Result<()> {
         sync(&self.file)?;
-        if let Some(draft) = self.draft.take() {
-            let rename = || fs::rename(&draft, name);
-            rename.retry(RENAMING).call().map_err(|cause| {
-                let kept = format!("{cause}; the whole file is kept as {}", draft.display());
-                io::Error::new(cause.kind(), kept)
-            })?;
-        }
-        // Not every system syncs a folder. At worst a crash then loses the name, and the table is built again.
-        if let Some(folder) = name.parent() {
-            let _ = File::open(folder.join(".")).and_then(|folder| sync(&folder));
-        }
-        Ok(())
+        self.draft
+            .take()
+            .map_or(Ok(()), |draft| rename_whole(&draft, name))
+    }
+
+    /// Makes another file, at `path`, the one at `name`, and drops the draft.
+    pub fn publish_other(self, file: File, path: &Path, name: &Path) -> io::Result<()> {
+        sync(&file)?;
+        rename_whole(path, name)
     }
 }
 
@@ -124,6 +121,19 @@ impl Lock {
             created => created.map(Some),
         }
     }
+}
+
+fn rename_whole(path: &Path, name: &Path) -> io::Result<()> {
+    let rename = || fs::rename(path, name);
+    rename.retry(RENAMING).call().map_err(|cause| {
+        let kept = format!("{cause}; the whole file is kept as {}", path.display());
+        io::Error::new(cause.kind(), kept)
+    })?;
+    // Not every system syncs a folder. At worst a crash then loses the name, and the file is made again.
+    if let Some(folder) = name.parent() {
+        let _ = File::open(folder.join(".")).and_then(|folder| sync(&folder));
+    }
+    Ok(())
 }
 
 pub(crate) fn unwritable(path: &Path, cause: io::Error) -> Error {

@@ -1,11 +1,10 @@
 //! Values that other programs computed.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 use matebase::{Category, Color, Man, Options, Outcome, Position, Role, Square, Tablebase};
 
-use crate::{IN_MEMORY, material, testdata, with_folder};
+use crate::{IN_MEMORY, material, public_data, testdata, with_folder};
 
 const FILES: [&str; 6] = [
     "pawnless",
@@ -130,12 +129,6 @@ fn answers_of_four_endings_and_of_four_men_from_files() {
 #[ignore = "builds most five-man tables"]
 fn long_every_answer_from_files() {
     with_tables(|tablebase| assert_eq!(check(tablebase, |_| true), 845));
-}
-
-fn public_data(name: &str) -> String {
-    let folder =
-        std::env::var_os("MATEBASE_PUBLIC_DATA").expect("MATEBASE_PUBLIC_DATA names the folder");
-    std::fs::read_to_string(PathBuf::from(folder).join(name)).unwrap()
 }
 
 /// "Chess (King-Rook vs. King)", by Michael Bain and Arthur van Hoff, UCI Machine Learning Repository.

@@ -63,14 +63,14 @@ fn won_positions() -> impl Iterator<Item = Position> {
 }
 
 #[derive(Clone, Copy)]
-enum Defence {
+pub enum Defence {
     Random,
     /// It repeats a position if it can, and else resists as the proof says.
     Stubborn,
 }
 
 /// Plays to mate by the answers of `ask`, and gives the plies. No position may stand three times, nor the clock run out.
-fn play(start: &Position, defence: Defence, mut ask: impl FnMut(&Position) -> Proof) -> usize {
+pub fn play(start: &Position, defence: Defence, mut ask: impl FnMut(&Position) -> Proof) -> usize {
     let mut rng = Rng::with_seed(1);
     let mut seen = HashMap::new();
     let mut position = start.clone();
@@ -192,8 +192,9 @@ fn a_proof_goes_on_after_its_own_promotion_makes_a_fourth_piece() {
     let start: Position = "7k/1P6/6K1/8/8/b7/8/b4B2 w".parse().unwrap();
     let (prover, mut has_been_beyond) = (prover(), false);
     play(&start, Defence::Stubborn, |position| {
-        has_been_beyond |= Prover::accepts(position).is_err();
-        prover.takes(position).unwrap();
+        let is_piece = |man: &Man| !matches!(man.role(), Role::King | Role::Pawn);
+        has_been_beyond |= position.men().filter(is_piece).count() > 3;
+        assert!(prover.reaches(position));
         prover.prove(position, &work(60_000)).unwrap()
     });
     assert!(has_been_beyond);

@@ -135,9 +135,7 @@ impl GoSearch {
         let Some(game) = &self.setup.game else { return };
         let time = self.proof_time(players);
         let may_prove = players.background.may_prove
-            && Prover::new(&players.background.known)
-                .takes(game.now())
-                .is_ok();
+            && Prover::new(&players.background.known).reaches(game.now());
         let is_beside_engine = players.engine.is_set() && !self.is_promising;
         let may_pause = is_beside_engine && !self.go.has("infinite");
         self.pending.proof =

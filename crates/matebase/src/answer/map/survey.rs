@@ -228,7 +228,8 @@ impl Surveyor<'_> {
             distances: false,
             ..self.effort.clone()
         };
-        let effort = effort.one_move().time(time.min(self.time_left()));
+        let mut effort = effort.one_move().time(time.min(self.time_left()));
+        effort.hints.company = self.positions.len() - 1;
         let (start, whole) = (self.start, self.effort.time);
         let share = move |_| start.elapsed().div_duration_f64(whole);
         let position = &self.positions[index];

@@ -1,6 +1,7 @@
 //! A legal position.
 
 mod fen;
+mod key;
 mod rules;
 
 use std::fmt;
@@ -12,6 +13,7 @@ use shakmaty::san::San;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Setup};
 
+pub use self::key::PositionKey;
 use self::rules::Rules;
 use super::bitboard::Bitboard;
 use super::error::Error;
@@ -44,15 +46,6 @@ use super::square::Square;
 #[derive(Clone)]
 pub struct Position(Rules);
 
-/// See [`Position::key`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct PositionKey(
-    shakmaty::Board,
-    shakmaty::Color,
-    shakmaty::Bitboard,
-    Option<shakmaty::Square>,
-);
-
 impl Position {
     /// The position with these men, the clock at 0 and no right to castle or take en passant.
     ///
@@ -61,7 +54,7 @@ impl Position {
     /// [`Error::Illegal`], as for the methods that add to a position.
     pub fn from_men(men: impl IntoIterator<Item = Man>, turn: Color) -> Result<Position, Error> {
         let mut setup = Setup {
-            turn: shakmaty::Color::from_white(turn == Color::White),
+            turn: their_color(turn),
             ..Setup::empty()
         };
         for man in men {
@@ -159,13 +152,7 @@ impl Position {
 
     /// The men, from a1 to h8.
     pub fn men(&self) -> impl Iterator<Item = Man> + '_ {
-        self.0.board().iter().map(|(square, piece)| {
-            Man::new(
-                our_color(piece.color),
-                our_role(piece.role),
-                Square(square as u8),
-            )
-        })
+        self.men_on(Bitboard(self.0.board().occupied().0))
     }
 
     /// The side to move.
@@ -197,14 +184,9 @@ impl Position {
     }
 
     /// A key for maps, which is equal for two positions just if one [repeats](Position::repeats) the other.
+    #[inline]
     pub fn key(&self) -> PositionKey {
-        let setup = self.0.setup();
-        PositionKey(
-            setup.board,
-            setup.turn,
-            setup.castling_rights,
-            setup.ep_square,
-        )
+        PositionKey::of(&self.0)
     }
 
     /// Which men are on the board.
@@ -264,6 +246,13 @@ impl Position {
         self.0.moves().into_iter().map(BareMove)
     }
 
+    /// As [`Position::bare_moves`], but quicker: their list is not copied.
+    #[inline]
+    pub(crate) fn for_each_move(&self, visit: impl FnMut(BareMove)) {
+        self.0.moves().iter().copied().map(BareMove).for_each(visit);
+    }
+
+    #[inline]
     pub(crate) fn after_bare(&self, BareMove(legal): BareMove) -> Position {
         self.after(legal)
     }
@@ -283,12 +272,65 @@ impl Position {
         })
     }
 
+    #[inline]
     pub(crate) fn squares_of(&self, piece: Piece) -> Bitboard {
         Bitboard(self.0.board().by_piece(their_piece(piece)).0)
     }
 
+    #[inline]
+    pub(crate) fn squares_of_side(&self, color: Color) -> Bitboard {
+        Bitboard(self.0.board().by_color(their_color(color)).0)
+    }
+
+    /// The squares of the men other than kings and pawns.
+    #[inline]
+    pub(crate) fn pieces(&self) -> Bitboard {
+        let board = self.0.board();
+        Bitboard((board.occupied() ^ board.kings() ^ board.pawns()).0)
+    }
+
+    pub(crate) fn men_on(&self, squares: Bitboard) -> impl Iterator<Item = Man> + '_ {
+        squares.into_iter().filter_map(|square| {
+            let piece = self.0.board().piece_at(their_square(square))?;
+            Some(Man::new(
+                our_color(piece.color),
+                our_role(piece.role),
+                square,
+            ))
+        })
+    }
+
+    /// The men of one colour that attack a square, pinned or not.
+    #[inline]
+    pub(crate) fn attackers(&self, square: Square, color: Color) -> Bitboard {
+        let board = self.0.board();
+        let attackers =
+            board.attacks_to(their_square(square), their_color(color), board.occupied());
+        Bitboard(attackers.0)
+    }
+
+    /// How many legal moves there are, and how many of them are the king's.
+    #[inline]
+    pub(crate) fn mobility(&self) -> (usize, usize) {
+        let moves = self.0.moves();
+        let by_king = moves
+            .iter()
+            .filter(|legal| legal.role() == shakmaty::Role::King);
+        (moves.len(), by_king.count())
+    }
+
+    /// Whether a side has only its king, or only a bishop or a knight against a bare king. No move changes that.
+    #[inline]
+    pub(crate) fn cannot_mate(&self, color: Color) -> bool {
+        let board = self.0.board();
+        let men = board.by_color(their_color(color)) & !board.kings();
+        let is_lone_minor =
+            board.occupied().count() == 3 && (men & (board.bishops() | board.knights())).any();
+        men.is_empty() || is_lone_minor && board.kings().more_than_one()
+    }
+
     pub(crate) fn may_take_en_passant(&self) -> bool {
-        self.0.may_take_en_passant()
+        self.0.en_passant().is_some()
     }
 
     /// With no castling rights.
@@ -326,6 +368,7 @@ impl Position {
             .map_err(|cause| Error::Illegal { cause })
     }
 
+    #[inline]
     fn after(&self, legal: shakmaty::Move) -> Position {
         let mut after = self.clone();
         after.0.play(legal);
@@ -399,7 +442,7 @@ impl Move {
 
     /// What a pawn becomes by it.
     pub fn promotion(&self) -> Option<Role> {
-        self.legal.promotion().map(our_role)
+        self.bare().promotion()
     }
 
     /// The position that it leads to.
@@ -413,7 +456,7 @@ impl Move {
 }
 
 /// A legal move, without its name and the position after it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct BareMove(shakmaty::Move);
 
 impl BareMove {
@@ -425,12 +468,24 @@ impl BareMove {
         our_role(self.0.role())
     }
 
+    pub fn from(self) -> Square {
+        Square(self.0.from().unwrap_or(self.0.to()) as u8)
+    }
+
     pub fn to(self) -> Square {
         Square(self.0.to() as u8)
     }
 
     pub fn capture(self) -> Option<Role> {
         self.0.capture().map(our_role)
+    }
+
+    pub fn promotion(self) -> Option<Role> {
+        self.0.promotion().map(our_role)
+    }
+
+    pub fn is_under_promotion(self) -> bool {
+        self.promotion().is_some_and(|role| role != Role::Queen)
     }
 
     pub fn is_promotion(self) -> bool {
@@ -443,8 +498,11 @@ impl BareMove {
 }
 
 fn their_piece(piece: Piece) -> shakmaty::Piece {
-    let color = shakmaty::Color::from_white(piece.color == Color::White);
-    shakmaty::Role::ALL[5 - piece.role as usize].of(color)
+    shakmaty::Role::ALL[5 - piece.role as usize].of(their_color(piece.color))
+}
+
+fn their_color(color: Color) -> shakmaty::Color {
+    shakmaty::Color::from_white(color == Color::White)
 }
 
 fn their_square(square: Square) -> shakmaty::Square {

@@ -75,34 +75,43 @@ impl Rules {
         })
     }
 
+    #[inline]
     pub fn board(&self) -> &Board {
         either!(self, position => position.board())
     }
 
+    #[inline]
     pub fn turn(&self) -> shakmaty::Color {
         either!(self, position => position.turn())
     }
 
+    #[inline]
     pub fn clock(&self) -> u32 {
         either!(self, position => position.halfmoves())
     }
 
+    #[inline]
     pub fn castlers(&self) -> Bitboard {
         either!(self, position => position.castles().castling_rights())
     }
 
-    pub fn may_take_en_passant(&self) -> bool {
-        either!(self, position => position.legal_ep_square().is_some())
+    /// The square of an en passant capture, if one is legal.
+    #[inline]
+    pub fn en_passant(&self) -> Option<shakmaty::Square> {
+        either!(self, position => position.legal_ep_square())
     }
 
+    #[inline]
     pub fn is_check(&self) -> bool {
         either!(self, position => position.is_check())
     }
 
+    #[inline]
     pub fn moves(&self) -> MoveList {
         either!(self, position => position.legal_moves())
     }
 
+    #[inline]
     pub fn play(&mut self, legal: Move) {
         either!(self, position => position.play_unchecked(legal));
     }

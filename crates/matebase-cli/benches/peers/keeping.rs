@@ -1,0 +1,77 @@
+//! The showpiece, and what keeping a proof costs and gains.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+
+use crate::process::{Run, matebase, run};
+
+/// Rook and three pawns against rook and four; its mirror image; and with the rooks elsewhere.
+const SHOWPIECES: [&str; 3] = [
+    "8/5pk1/4p1p1/7p/7P/r5P1/5PK1/1R6 w",
+    "8/1kp5/1p1p4/p7/P7/1P5r/1KP5/6R1 w",
+    "1r6/5pk1/4p1p1/7p/R6P/6P1/5PK1/8 w",
+];
+/// Each fits in memory: a pawn ending, a won rook ending and a drawn one.
+const IN_MEMORY: [&str; 3] = [
+    "8/4k1p1/7p/p2K1P2/6PP/4P3/8/8 w",
+    "8/2r5/8/3kp2p/R7/3K4/8/8 w",
+    "8/p7/6p1/6k1/r7/P2R4/6PK/8 b",
+];
+
+pub fn showpiece() -> Result<()> {
+    println!("\n| Position | Time | Memory | Kept | Answered again |\n|---|--:|--:|--:|--:|");
+    for fen in SHOWPIECES {
+        let folder = tempfile::tempdir()?;
+        let (kept, result) = prove(fen, folder.path(), &["--keep"])?;
+        ensure!(result == "draw", "{fen} is not proved a draw");
+        let again = prove(fen, folder.path(), &[])?.0;
+        let (memory, size) = (kept.memory / 1_000_000, megabytes(folder.path())?);
+        println!(
+            "| `{fen}` | {:.0} s | {memory} MB | {size} MB | {:.3} s |",
+            kept.seconds, again.seconds
+        );
+    }
+    Ok(())
+}
+
+/// The best of three runs each.
+pub fn cost() -> Result<()> {
+    println!(
+        "\n| Position | Proved | With `--keep` | Ratio | Kept | Answered again |\n|---|--:|--:|--:|--:|--:|"
+    );
+    for fen in IN_MEMORY {
+        let (mut best, mut size) = ([f64::MAX; 3], 0);
+        for _ in 0..3 {
+            let folder = tempfile::tempdir()?;
+            for (best, options) in best.iter_mut().zip([&[][..], &["--keep"], &[]]) {
+                *best = best.min(prove(fen, folder.path(), options)?.0.seconds);
+            }
+            size = megabytes(folder.path())?;
+        }
+        let [plain, kept, again] = best;
+        println!(
+            "| `{fen}` | {plain:.1} s | {kept:.1} s | {:.2} | {size} MB | {again:.3} s |",
+            kept / plain
+        );
+    }
+    Ok(())
+}
+
+fn prove(fen: &str, folder: &Path, options: &[&str]) -> Result<(Run, Value)> {
+    let proof = run(
+        matebase(&["prove", "--json", "--time", "1h", fen, "--tables"])
+            .arg(folder)
+            .args(options),
+    )?;
+    let result = serde_json::from_str::<Value>(&proof.output)?["result"].take();
+    ensure!(!result.is_null(), "{fen} is not settled");
+    Ok((proof, result))
+}
+
+fn megabytes(folder: &Path) -> Result<u64> {
+    let sizes = fs::read_dir(folder.join("proofs"))?.map(|entry| Ok(entry?.metadata()?.len()));
+    Ok(sizes.sum::<Result<u64>>()? / 1_000_000)
+}

@@ -1,0 +1,112 @@
+//! The part that kept proofs have in one answer: what they already say, and the keeping of a new one.
+
+use crate::chess::{Error, Position};
+use crate::prove::{Findings, Keeping, Keepsake, ProofStore, Runner, Schedule, Subgame};
+use crate::store::{Shelves, Store};
+
+pub(super) struct Keeper<'a> {
+    store: &'a Store,
+    position: &'a Position,
+    pub shelves: Shelves<'a>,
+    task: Task,
+}
+
+enum Task {
+    /// Nothing is to be kept.
+    Read,
+    /// With the roots that an earlier process was solving when it ended.
+    Keep(Vec<Subgame>),
+    /// All that was asked for is kept already.
+    Done,
+}
+
+impl<'a> Keeper<'a> {
+    /// Opens the kept proofs that may hold the position.
+    pub fn new(store: &'a Store, position: &'a Position) -> Keeper<'a> {
+        let shelves = Shelves::new(
+            store.kept.as_ref(),
+            position,
+            &store.proofs.notebook,
+            &store.notes,
+        );
+        Keeper {
+            store,
+            position,
+            shelves,
+            task: Task::Read,
+        }
+    }
+
+    /// Notes the answer that was kept for this very position, and says whether there is one.
+    pub fn recall_answer(store: &Store, position: &Position) -> bool {
+        let kept = store.kept.as_ref();
+        kept.is_some_and(|kept| kept.recall_answer(position, &store.proofs.notebook, &store.notes))
+    }
+
+    /// Reads the kept subgames of the position and of its moves.
+    pub fn recall_subgames(&self, into: &mut ProofStore) -> Result<(), Error> {
+        let afters = self
+            .position
+            .children()
+            .flat_map(|(after, _)| self.shelves.holding(&after));
+        into.load(
+            afters.chain(self.shelves.holding(self.position)),
+            &self.shelves,
+        )
+        .map(drop)
+    }
+
+    /// Waits until no other process works on the position. `is_complete` says whether what is known is all that is asked for.
+    pub fn begin(
+        &mut self,
+        waiting: &dyn Fn() -> Result<(), Error>,
+        is_complete: impl Fn() -> Result<bool, Error>,
+    ) -> Result<(), Error> {
+        let goal = self
+            .shelves
+            .begin(self.position, &self.store.proofs.notebook, waiting)?;
+        let is_kept = Keeper::recall_answer(self.store, self.position) && is_complete()?;
+        self.task = if is_kept {
+            Task::Done
+        } else {
+            Task::Keep(goal)
+        };
+        Ok(())
+    }
+
+    /// It first takes up the unfinished work, if there is any.
+    pub fn settle(&self, schedule: &mut Schedule, every_move: bool) -> Result<(), Error> {
+        match &self.task {
+            Task::Read => schedule.settle(every_move),
+            Task::Keep(goal) => schedule
+                .take_up(goal)
+                .and_then(|()| schedule.settle(every_move)),
+            Task::Done => Ok(()),
+        }
+    }
+
+    /// Keeps a finished proof, or else saves the work.
+    pub fn finish(
+        &self,
+        findings: &Findings,
+        runner: &mut Runner,
+        is_finished: bool,
+    ) -> Option<Keeping> {
+        let keeping = match self.task {
+            Task::Read => return None,
+            Task::Done => Ok(Keeping::Kept),
+            Task::Keep(_) if is_finished => {
+                let keepsake = Keepsake::new(findings, runner.store);
+                self.shelves
+                    .finish(&keepsake, runner.store)
+                    .map(|()| Keeping::Kept)
+            }
+            Task::Keep(_) => {
+                runner.save();
+                self.shelves.take_failure().map_or(Ok(Keeping::Saved), Err)
+            }
+        };
+        let noted = keeping.map_err(|error| self.store.notes.add(error.to_string()));
+        Some(noted.unwrap_or(Keeping::Failed))
+    }
+}

@@ -1,0 +1,189 @@
+//! What must be kept of a proof to give its answer again, and to play it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::claim::Claim;
+use super::findings::Findings;
+use super::handover::Handover;
+use super::notebook::{Note, Notebook};
+use super::subgame::{ProofStore, Subgame, for_each_child};
+use crate::chess::value::UNCOUNTED;
+use crate::chess::{Bounds, Material, Outcome, Position, PositionKey};
+
+/// It goes up whenever a subgame's bits, or a note, could have been wrong or have come to mean something else. Proofs
+/// that were kept under another version are then withdrawn.
+pub(crate) const RULES_VERSION: u32 = 1;
+
+const OUTCOMES: [Outcome; 3] = [Outcome::Loss, Outcome::Draw, Outcome::Win];
+
+/// Some notes, each with its position.
+#[derive(Default)]
+pub(crate) struct Notes(Vec<(PositionKey, Note)>);
+
+pub(crate) struct Keepsake {
+    /// On the position, and on those after its moves.
+    pub answer: Notes,
+    /// On all that a forward search has proved from there.
+    pub tree: Notes,
+    /// Those that the notes name, and all that they lead to.
+    pub subgames: Vec<Subgame>,
+    /// The endings that the play can come to.
+    pub materials: FxHashSet<Material>,
+}
+
+impl Keepsake {
+    pub fn new(findings: &Findings, store: &ProofStore) -> Keepsake {
+        let (root, notebook) = (findings.position, findings.notebook);
+        let near = Vec::from_iter(
+            [root.clone()]
+                .into_iter()
+                .chain(root.children().map(|(after, _)| after)),
+        );
+        let with_subgames = |position: &Position| {
+            let mut note = notebook.get(position);
+            let claims =
+                Claim::all().filter(|claim| claim.follows_from(note.bounds, position.turn()));
+            let first = |claim| {
+                Handover { notebook, store }
+                    .subgames_for(position, claim)
+                    .first()
+                    .copied()
+            };
+            let found = Vec::from_iter(
+                claims
+                    .filter_map(first)
+                    .filter(|subgame| !note.subgames.contains(subgame)),
+            );
+            note.subgames.extend(found);
+            (position.key(), note)
+        };
+        let answer = Notes(near.iter().map(with_subgames).collect());
+        let mut materials = FxHashSet::default();
+        let tree = tree_from(near, notebook, &mut materials);
+
+        let notes = answer.0.iter().chain(&tree.0);
+        let mut waiting = Vec::from_iter(notes.flat_map(|(_, note)| note.subgames.iter().copied()));
+        let (mut seen, mut subgames) = (FxHashSet::default(), Vec::new());
+        while let Some(subgame) = waiting.pop() {
+            if seen.insert(subgame) {
+                materials.insert(subgame.material());
+                subgames.push(subgame);
+                for_each_child(&subgame, |child| waiting.push(child));
+            }
+        }
+        Keepsake {
+            answer,
+            tree,
+            subgames,
+            materials,
+        }
+    }
+}
+
+/// The part of the notebook's tree that can be reached from some positions.
+fn tree_from(
+    mut waiting: Vec<Position>,
+    notebook: &Notebook,
+    materials: &mut FxHashSet<Material>,
+) -> Notes {
+    let (tree, mut found) = (notebook.tree(), FxHashMap::default());
+    while let Some(position) = waiting.pop() {
+        if let Some(note) = tree.get(&position.key())
+            && found.insert(position.key(), note.clone()).is_none()
+        {
+            materials.insert(position.material());
+            waiting.extend(
+                position
+                    .children()
+                    .map(|(after, _)| after)
+                    .filter(|after| tree.contains_key(&after.key())),
+            );
+        }
+    }
+    Notes(found.into_iter().collect())
+}
+
+impl Notes {
+    /// As docs/format.md describes them.
+    pub fn to_words(&self) -> Vec<u64> {
+        let mut words = Vec::new();
+        for (key, note) in &self.0 {
+            let [at_least, at_most] =
+                [note.bounds.at_least(), note.bounds.at_most()].map(|outcome| outcome as u8);
+            let flags = [
+                at_least,
+                at_most,
+                note.is_measured.into(),
+                note.is_shortest.into(),
+                note.subgames.len() as u8,
+                0,
+                0,
+                0,
+            ];
+            let pair = |low: Option<u32>, high: u32| {
+                u64::from(low.unwrap_or(UNCOUNTED)) | u64::from(high) << 32
+            };
+            words.extend(key.words());
+            words.extend([
+                u64::from_le_bytes(flags),
+                pair(note.depth, note.bounds.most_dtz()),
+                pair(note.mate, 0),
+            ]);
+            words.extend(note.subgames.iter().flat_map(|subgame| subgame.to_words()));
+        }
+        words
+    }
+
+    /// `None` unless the words are such notes.
+    pub fn from_words(mut words: &[u64]) -> Option<Notes> {
+        let mut notes = Vec::new();
+        while !words.is_empty() {
+            let (key, rest) = words.split_first_chunk()?;
+            let (&[flags, depths, mate], rest) = rest.split_first_chunk()?;
+            let [at_least, at_most, is_measured, is_shortest, count, ..] = flags.to_le_bytes();
+            let subgames;
+            (subgames, words) = rest.split_at_checked(usize::from(count) * Subgame::WORDS)?;
+            let outcome = |place: u8| OUTCOMES.get(usize::from(place)).copied();
+            let bounds = Bounds::between(
+                outcome(at_least)?,
+                outcome(at_most).filter(|_| at_least <= at_most)?,
+                0,
+            );
+            let distance = |word: u64| Some(word as u32).filter(|&plies| plies < UNCOUNTED / 2);
+            let note = Note {
+                bounds: bounds.with_dtz(0..=(depths >> 32) as u32),
+                depth: distance(depths),
+                is_measured: is_measured != 0,
+                mate: distance(mate),
+                is_shortest: is_shortest != 0,
+                subgames: subgames
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&words| Subgame::from_words(words))
+                    .collect::<Option<_>>()?,
+            };
+            notes.push((PositionKey::from_words(*key)?, note));
+        }
+        Some(Notes(notes))
+    }
+
+    /// The bounds of the first position.
+    pub fn first_bounds(&self) -> Bounds {
+        self.0
+            .first()
+            .map_or(Bounds::default(), |(_, note)| note.bounds)
+    }
+
+    /// They must be a keepsake's `answer`.
+    pub fn add_as_answer(self, notebook: &Notebook) {
+        self.0
+            .into_iter()
+            .for_each(|(key, note)| notebook.add_by_key(key, note));
+    }
+
+    /// They must be a keepsake's `tree`.
+    pub fn add_as_tree(self, notebook: &Notebook) {
+        notebook.add_to_tree(self.0);
+    }
+}

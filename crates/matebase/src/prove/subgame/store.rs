@@ -1,0 +1,143 @@
+//! The subgames that are solved.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::key::{Men, Subgame};
+use super::packed::Slab;
+use super::proved::Proved;
+use super::shelf::{Shelf, Shelved};
+use crate::chess::{Error, Position};
+
+/// What the lists and maps, with their room to grow, add to each subgame.
+pub(super) const BOOKKEEPING: u64 = 512;
+
+#[derive(Default)]
+pub(crate) struct ProofStore {
+    /// Each with the place of the last sound one before it that has the same men.
+    solved: Vec<(Proved, Option<u32>)>,
+    places: FxHashMap<Subgame, u32>,
+    /// The place of the last subgame whose claims are true in chess. No guess gets in.
+    last_sound: FxHashMap<Men, u32>,
+    bytes: u64,
+}
+
+impl ProofStore {
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub fn get(&self, subgame: &Subgame) -> Option<&Proved> {
+        Some(&self.solved[*self.places.get(subgame)? as usize].0)
+    }
+
+    /// The subgames that prove their claims for a position. En passant is ignored.
+    pub fn proving(&self, position: &Position) -> impl Iterator<Item = &Proved> {
+        (self.sound_for(position)).filter(|proved| proved.proves_position(position))
+    }
+
+    /// The subgames with a position's men whose claims are true in chess, the latest first.
+    pub fn sound_for(&self, position: &Position) -> impl Iterator<Item = &Proved> {
+        let last = Men::of(position).and_then(|men| self.last_sound.get(&men).copied());
+        let places = std::iter::successors(last, |&place| self.solved[place as usize].1);
+        places.map(|place| &self.solved[place as usize].0)
+    }
+
+    #[cfg(feature = "__inside")]
+    pub fn forget_all_but(&mut self, position: &Position) {
+        self.shrink_to(0, |subgame| Some(subgame.men()) != Men::of(position));
+    }
+
+    #[cfg(feature = "__inside")]
+    pub fn zero_rows(&mut self, position: &Position) {
+        let holding = self
+            .solved
+            .iter_mut()
+            .filter(|(proved, _)| Some(proved.subgame.men()) == Men::of(position));
+        for (proved, _) in holding.filter(|(proved, _)| proved.place.is_some()) {
+            let zeros = vec![0; super::rows::Rows::count(&proved.subgame)];
+            proved.place = Slab::new(&zeros).ok().map(|slab| (slab, 0..zeros.len()));
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Proved> {
+        self.solved.iter().map(|(proved, _)| proved)
+    }
+
+    /// Reads those of some subgames that it lacks from a shelf. Says whether it then has them all.
+    pub fn load(
+        &mut self,
+        subgames: impl IntoIterator<Item = Subgame>,
+        shelf: &dyn Shelf,
+    ) -> Result<bool, Error> {
+        let lacking = FxHashSet::from_iter(
+            subgames
+                .into_iter()
+                .filter(|subgame| self.get(subgame).is_none()),
+        );
+        let (mut words, mut loaded) = (Vec::new(), Vec::new());
+        for Shelved {
+            subgame,
+            plies,
+            cut_at,
+            words: own,
+        } in lacking.iter().filter_map(|subgame| shelf.load(subgame))
+        {
+            loaded.push((
+                Proved {
+                    subgame,
+                    plies,
+                    cut_at,
+                    place: None,
+                },
+                words.len()..words.len() + own.len(),
+            ));
+            words.extend(own);
+        }
+        let (has_all, slab) = (loaded.len() == lacking.len(), Slab::new(&words)?);
+        self.insert(
+            loaded
+                .into_iter()
+                .map(|(proved, words)| proved.placed(&slab, words))
+                .collect(),
+        );
+        Ok(has_all)
+    }
+
+    /// The subgames share one slab, if they have any.
+    pub(super) fn insert(&mut self, batch: Vec<Proved>) {
+        let slab = batch.iter().find_map(|proved| proved.place.as_ref());
+        self.bytes += slab.map_or(0, |(slab, _)| slab.bytes()) + BOOKKEEPING * batch.len() as u64;
+        batch.into_iter().for_each(|proved| self.push(proved));
+    }
+
+    fn push(&mut self, proved: Proved) {
+        let (subgame, place) = (proved.subgame, self.solved.len() as u32);
+        let earlier = subgame
+            .is_sound()
+            .then(|| self.last_sound.insert(subgame.men(), place));
+        self.places.insert(subgame, place);
+        self.solved.push((proved, earlier.flatten()));
+    }
+
+    /// Drops subgames that may go, the oldest first, until it takes no more than so many bytes.
+    pub(super) fn shrink_to(&mut self, bytes: u64, may_go: impl Fn(&Subgame) -> bool) {
+        if self.bytes <= bytes {
+            return;
+        }
+        let solved = std::mem::take(&mut self.solved);
+        *self = ProofStore {
+            bytes: self.bytes,
+            ..ProofStore::default()
+        };
+        for (proved, _) in solved {
+            if self.bytes > bytes && may_go(&proved.subgame) {
+                let slab = proved.place.and_then(|(slab, _)| Arc::into_inner(slab));
+                self.bytes -= slab.map_or(0, |slab| slab.bytes()) + BOOKKEEPING;
+            } else {
+                self.push(proved);
+            }
+        }
+    }
+}
