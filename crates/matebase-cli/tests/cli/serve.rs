@@ -373,7 +373,7 @@ fn only_our_own_page_or_a_program_may_queue_a_build() {
     assert_eq!(
         (
             &plain.get(FIVE_MEN)["category"],
-            &plain.get("/board/builds")["queue"]
+            &plain.get("/board/builds")["jobs"]
         ),
         (&json!("unknown"), &json!([]))
     );
@@ -403,10 +403,16 @@ fn only_our_own_page_or_a_program_may_queue_a_build() {
             .status,
         422
     );
-    assert_eq!(building.get("/board/builds")["queue"], json!([]));
+    let queued_tables = || {
+        let queue = building.get("/board/builds");
+        let jobs = queue["jobs"].as_array().unwrap().iter();
+        let storing = jobs.filter(|job| job["kind"] == "store");
+        json!(Vec::from_iter(storing.map(|job| &job["material"])))
+    };
+    assert_eq!(queued_tables(), json!([]));
 
     building.get(FIVE_MEN);
-    assert_eq!(building.get("/board/builds")["queue"], json!(["KNNvKB"]));
+    assert_eq!(queued_tables(), json!(["KNNvKB"]));
     assert_eq!(building.get("/standard?fen=k7/8/2K5/8/8/8/8/7R")["dtm"], 3);
 }
 

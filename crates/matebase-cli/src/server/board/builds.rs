@@ -26,10 +26,6 @@ struct QueueJson {
     jobs: Vec<JobJson>,
     /// By ending, why it was not stored.
     failures: BTreeMap<String, String>,
-    /// The jobs and failures in short: the tables to be stored, how far the first has come, and the latest failure.
-    queue: Vec<String>,
-    fraction: f64,
-    failed: Option<(String, String)>,
 }
 
 #[derive(Serialize)]
@@ -95,13 +91,8 @@ fn queue_of(server: &Server) -> Json<QueueJson> {
     // A table that is queued again has not failed yet.
     causes.retain(|&(material, _)| !statuses.iter().any(|job| job.stores(material)));
     let named = |(material, cause): (Material, String)| (material.to_string(), cause);
-    let causes = Vec::from_iter(causes.into_iter().map(named));
-    let storing = || jobs.iter().filter(|job| job.kind == Purpose::Store);
     Json(QueueJson {
-        queue: storing().map(|job| job.material.clone()).collect(),
-        fraction: storing().next().and_then(|job| job.fraction).unwrap_or(0.0),
-        failed: causes.last().cloned(),
-        failures: causes.into_iter().collect(),
+        failures: causes.into_iter().map(named).collect(),
         jobs,
     })
 }
