@@ -3,12 +3,12 @@
 use matebase_coach::hunt::Aim;
 use matebase_coach::pgn::{Game, Replay};
 use matebase_coach::sizes::ON_THE_SPOT;
+use matebase_coach::words::count;
 use matebase_coach::{Verdict, remarks};
 
 use crate::endings::{EndingArgs, Endings, Scope};
 use crate::games::{Ahead, GameArgs, Reader, Writer, json_line, refusal_line};
 use crate::status::Status;
-use crate::words::count;
 
 /// Judge every endgame move of some games: PGN in, PGN out
 #[derive(clap::Args)]

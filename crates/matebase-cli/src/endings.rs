@@ -10,6 +10,7 @@ use matebase_coach::hunt::{Aim, GameProofs, Hunt};
 use matebase_coach::pgn::{PgnError, Replay};
 use matebase_coach::puzzles::Player;
 use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
+use matebase_coach::words::count;
 use matebase_coach::{Advisor, Budget, Judge};
 
 use crate::games::{Ahead, Reader};
@@ -19,7 +20,6 @@ use crate::progress::BudgetProgress;
 use crate::status::{Status, note};
 use crate::tables::parse_time;
 use crate::uci::EngineArgs;
-use crate::words::count;
 
 /// The time for each position if only an engine is named.
 const WITH_AN_ENGINE: Duration = Duration::from_secs(10);

@@ -10,6 +10,7 @@ use matebase_coach::Budget;
 use matebase_coach::input::{shown, to_bytes};
 use matebase_coach::pgn::{Game, Games, Letters, Replay};
 use matebase_coach::sizes::ON_THE_SPOT;
+use matebase_coach::words::count;
 use serde::Serialize;
 
 use crate::input::{Input, TextArgs, note_not_utf8, open};
@@ -18,7 +19,6 @@ use crate::oracle::Oracle;
 use crate::status::{Status, inert, note};
 use crate::tables::Sources;
 use crate::wildcards::expand;
-use crate::words::count;
 
 #[derive(clap::Args)]
 pub struct GameArgs {

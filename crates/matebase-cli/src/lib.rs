@@ -25,7 +25,6 @@ mod tables;
 mod uci;
 mod unpack;
 mod wildcards;
-mod words;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use matebase::{Error, Material, Tablebase};
 use matebase_coach::Budget;
 use matebase_coach::sizes::ON_THE_SPOT;
+use matebase_coach::words::count;
 
 use crate::progress::Bar;
 use crate::status::note;
-use crate::storing::announce;
+use crate::storing::{announce, estimate};
 use crate::tables::Sources;
-use crate::words::{count, estimate};
 
 pub struct Oracle {
     tablebase: Tablebase,
@@ -126,7 +126,7 @@ impl Oracle {
             Ok(plan) => anyhow::anyhow!(
                 "{error} ({}, {})",
                 count(plan.missing().len(), "table"),
-                estimate(&plan)
+                estimate(plan.memory(), plan.disk())
             ),
             Err(_) => error.into(),
         }

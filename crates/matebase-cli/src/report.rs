@@ -19,7 +19,7 @@ pub fn write_json(out: &mut impl Write, object: &impl Serialize) -> io::Result<(
 
 /// The diagram and the FEN.
 pub fn write_heading(out: &mut impl Write, position: &Position) -> io::Result<()> {
-    write_diagram(out, position)?;
+    out.write_all(in_letters(position).as_bytes())?;
     writeln!(out, "\n{position}")
 }
 
@@ -102,8 +102,4 @@ fn write_move(
     } else {
         writeln!(out, "  {san:8} {worth:19} {dtz}")
     }
-}
-
-pub fn write_diagram(out: &mut impl Write, position: &Position) -> io::Result<()> {
-    out.write_all(in_letters(position).as_bytes())
 }

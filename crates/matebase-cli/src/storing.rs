@@ -4,10 +4,10 @@ use std::path::Path;
 
 use bytesize::ByteSize;
 use matebase::{Error, Material, Tablebase};
+use matebase_coach::words::count;
 
 use crate::status::note;
 use crate::tables::shown;
-use crate::words::count;
 
 /// Says where the tables of these endings are about to be stored, and how much that is.
 pub fn announce(tablebase: &Tablebase, folder: &Path, endings: &[Material], why: &str) {
@@ -34,4 +34,10 @@ pub fn store_with_notes(
             note(format_args!("{material} was not stored: {error}"));
         }
     })
+}
+
+/// What a build or an export will take, from the two amounts in bytes.
+pub fn estimate(memory: u64, disk: u64) -> String {
+    let (memory, disk) = (ByteSize(memory), ByteSize(disk));
+    format!("with about {memory} of memory and {disk} of disk")
 }

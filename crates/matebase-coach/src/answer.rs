@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::ops::Not;
 
-use matebase::{Bounds, Category, Error, Move, Outcome, Source, Tablebase, Value};
+use matebase::{Bounds, Category, Error, Outcome, Source, Tablebase, Value};
 use serde::Serialize;
 
 use crate::proof::ProofAnswer;
 use crate::sizes::SMALL;
+use crate::words::sans;
 use crate::{Game, Judge, JudgedMove, Judgement, Mate, Worth};
 
 /// The fields `result`, `dtm`, `dtz` and `category`. What is not known is `null`, or is left out.
@@ -174,7 +175,7 @@ impl StoredAnswer {
             only_move: judgement.only_move().is_some(),
             mutual_zugzwang,
             moves: moves.iter().map(json).collect(),
-            line: line.map(|line| owned(line.iter().map(Move::san).collect())),
+            line: line.as_deref().map(sans),
             source: source.name(),
         })
     }

@@ -2,6 +2,8 @@
 
 use matebase::{Color, Man, Position, Square};
 
+use crate::words::color_name;
+
 /// The side of a square, as the pieces are drawn.
 pub(crate) const SQUARE: u32 = 100;
 
@@ -30,7 +32,7 @@ pub(crate) fn empty_board() -> String {
 /// A disc on its own side of the board shows the side to move.
 pub(crate) fn diagram(position: &Position) -> String {
     let men: String = position.men().map(man).collect();
-    let turn = class(position.turn());
+    let turn = color_name(position.turn());
     let height = match position.turn() {
         Color::White => 775,
         Color::Black => 25,
@@ -48,16 +50,17 @@ pub(crate) fn corner(square: Square) -> [u32; 2] {
 pub(crate) fn man(man: Man) -> String {
     let [x, y] = corner(man.square());
     let role = man.role().letter().to_ascii_lowercase();
-    let color = class(man.color());
+    let color = color_name(man.color());
     format!(
         r##"<use href="#{role}" class="{color}" x="{x}" y="{y}" width="{SQUARE}" height="{SQUARE}"/>"##
     )
 }
 
-fn class(color: Color) -> &'static str {
-    match color {
-        Color::White => "white",
-        Color::Black => "black",
+/// A man's letter in a FEN: a capital for White's.
+pub fn fen_letter(man: Man) -> char {
+    match man.color() {
+        Color::White => man.role().letter(),
+        Color::Black => man.role().letter().to_ascii_lowercase(),
     }
 }
 
@@ -65,11 +68,7 @@ fn class(color: Color) -> &'static str {
 pub fn in_letters(position: &Position) -> String {
     let mut squares = ['.'; 64];
     for man in position.men() {
-        let letter = man.role().letter();
-        squares[usize::from(man.square().index())] = match man.color() {
-            Color::White => letter,
-            Color::Black => letter.to_ascii_lowercase(),
-        };
+        squares[usize::from(man.square().index())] = fen_letter(man);
     }
     let ranks = squares.chunks(8).enumerate().rev().map(|(rank, squares)| {
         let letters: String = squares.iter().flat_map(|&square| [' ', square]).collect();

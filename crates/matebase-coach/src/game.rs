@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use matebase::{Man, Position, PositionKey, Role};
+use matebase::{Bounds, Category, Man, Outcome, Position, PositionKey, Role};
 
 /// The plies that the fifty-move rule allows.
 pub(crate) const FIFTY_MOVES: u32 = 100;
@@ -57,7 +57,7 @@ impl Game {
     ///
     /// Where play went on although the clock had run out, nobody claimed the draw. So the rules that give one are not
     /// counted there: such a position is judged at clock 0, with no history.
-    pub fn as_played(positions: &[Position]) -> impl Iterator<Item = (Game, bool)> {
+    pub(crate) fn as_played(positions: &[Position]) -> impl Iterator<Item = (Game, bool)> {
         let mut game: Option<Game> = None;
         positions.iter().enumerate().map(move |(ply, position)| {
             let game = match &mut game {
@@ -173,7 +173,6 @@ fn end(position: &Position, occurrences: usize) -> Option<End> {
 /// Whether the material can never mate: at most one knight, or only bishops on squares of one colour.
 pub fn is_dead(position: &Position) -> bool {
     let mut men = position.men().filter(|man| man.role() != Role::King);
-    let shade = |man: Man| (man.square().index() / 8 + man.square().index()) % 2;
     match men.next() {
         Some(first) if first.role() == Role::Knight => men.next().is_none(),
         Some(first) => men
@@ -181,4 +180,20 @@ pub fn is_dead(position: &Position) -> bool {
             .all(|man| man.role() == Role::Bishop && shade(man) == shade(first)),
         None => true,
     }
+}
+
+/// The colour of a man's square: 0 for dark, and 1 for light.
+pub(crate) fn shade(man: Man) -> u8 {
+    (man.square().rank() + man.square().file()) % 2
+}
+
+/// The worst and the best result of a game within these bounds. What the fifty-move rule draws is a draw.
+pub(crate) fn results_under_rule(bounds: Bounds) -> (Outcome, Outcome) {
+    let result = |category| match category {
+        Category::Win => Outcome::Win,
+        Category::Loss => Outcome::Loss,
+        _ => Outcome::Draw,
+    };
+    let (worst, best) = bounds.categories().into_inner();
+    (result(worst), result(best))
 }

@@ -41,7 +41,7 @@ pub mod words;
 pub use answer::{Answer, Extras, StoredAnswer, ValueJson};
 pub use budget::Budget;
 pub use game::{End, Game, is_dead};
-pub use judge::{Judge, JudgedMove, Judgement, Mate, Trap, Verdict, Worth};
+pub use judge::{Judge, JudgedMove, Judgement, Mate, Verdict, Worth};
 pub use named_moves::{NamedMove, NamedMoveJson};
 pub use opinion::{Advisor, Opinion, OpinionJson, Score};
 pub use remarks::{Judged, Remark, remarks};

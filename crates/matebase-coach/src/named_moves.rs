@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::opinion::OpinionJson;
 use crate::proof::{BoundsJson, CheckJson, verdict};
+use crate::words::sans;
 use crate::{Budget, Game, Judge, Judgement, Opinion, Worth};
 
 /// The first look at all moves takes one of so many parts of the time, so that the easy ones leave theirs to the rest.
@@ -160,9 +161,9 @@ fn open_replies(proof: &Proof) -> impl Iterator<Item = &Move> {
 impl NamedMove {
     /// The replies that keep the move from being settled, as SAN in ASCII order.
     pub fn open_replies(&self) -> Vec<&str> {
-        let mut sans = Vec::from_iter(open_replies(self.after.proof()).map(Move::san));
-        sans.sort_unstable();
-        sans
+        let mut replies = Vec::from_iter(open_replies(self.after.proof()).map(Move::san));
+        replies.sort_unstable();
+        replies
     }
 
     /// A reply that is proved to keep the mover from winning, if one is known.
@@ -205,7 +206,7 @@ impl NamedMove {
             category: self.worth.category().map(Category::name),
             reply: self.reply().map(|reply| reply.san().into()),
             open_replies: self.open_replies().into_iter().map(String::from).collect(),
-            line: line.map(|line| line.iter().map(|legal| legal.san().into()).collect()),
+            line: line.map(sans),
             opinion: self.opinion.as_ref().map(Opinion::to_json_for_mover),
             check: CheckJson::of(self.after.proof()),
         }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use matebase::{
     Bounds, Color, Correspondence, Effort, Error, Man, Outcome, Position, Prover, Role, Shortfall,
     Square,
 };
 
+use crate::budget::Budget;
 use crate::ending::{Search, SearchError, sides};
 
 /// What a search by proofs has found, beside the positions that it lists.
@@ -37,7 +38,7 @@ pub struct Placements<'a> {
 struct Finder<'a> {
     search: &'a Search,
     prover: &'a Prover,
-    deadline: Option<Instant>,
+    budget: Budget,
     tally: Tally,
 }
 
@@ -92,7 +93,7 @@ impl Placements<'_> {
         let mut finder = Finder {
             search,
             prover,
-            deadline: Instant::now().checked_add(time),
+            budget: Budget::default().part(time),
             tally: Tally::default(),
         };
         let mut take = |(position, bounds): (Position, Bounds)| match take(&position, bounds) {
@@ -117,7 +118,7 @@ impl Placements<'_> {
                     take(found)?;
                 }
             }
-            if settings.peek().is_some() && (finder.time_left().is_zero() || !is_wanted()) {
+            if settings.peek().is_some() && (finder.budget.is_spent() || !is_wanted()) {
                 finder.tally.is_cut_short = true;
                 break;
             }
@@ -222,15 +223,10 @@ impl Finder<'_> {
     fn survey(&mut self, positions: &[Position], shares: u32) -> Result<Vec<Bounds>, Error> {
         // A test that comes later needs some of the time too.
         let tests = 1 + u32::from(self.search.mutual_zugzwang) + u32::from(self.search.only_move);
-        let effort = Effort::default().time(self.time_left() / (shares * tests));
+        let effort = Effort::default().time(self.budget.left() / (shares * tests));
         let survey = self.prover.survey(positions, &effort)?;
         self.tally.shortfall = survey.shortfall().or(self.tally.shortfall);
         Ok(survey.bounds().to_vec())
-    }
-
-    fn time_left(&self) -> Duration {
-        let left = |deadline: Instant| deadline.saturating_duration_since(Instant::now());
-        self.deadline.map_or(Duration::MAX, left)
     }
 }
 

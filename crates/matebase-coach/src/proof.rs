@@ -5,7 +5,8 @@ use std::time::Duration;
 use matebase::{Bounds, Category, ForcedMate, Move, Outcome, Proof, RungProgress, Shortfall};
 use serde::Serialize;
 
-use crate::words::results_in_words;
+use crate::game::FIFTY_MOVES;
+use crate::words::{results_in_words, sans};
 use crate::{JudgedMove, Judgement, Worth};
 
 pub(crate) const OUT_OF_REACH: &str =
@@ -116,7 +117,7 @@ impl ProofAnswer {
     #[must_use]
     pub fn with_line(self, line: Option<&[Move]>) -> ProofAnswer {
         ProofAnswer {
-            line: line.map(|line| line.iter().map(|legal| legal.san().into()).collect()),
+            line: line.map(sans),
             ..self
         }
     }
@@ -144,10 +145,11 @@ pub fn sentence(judgement: &Judgement) -> String {
 }
 
 /// The proof's mate, unless the clock or the game's repetitions may stand in its way.
-pub fn forced_mate(judgement: &Judgement) -> Option<ForcedMate> {
+fn forced_mate(judgement: &Judgement) -> Option<ForcedMate> {
     let game = judgement.game();
-    let is_sure =
-        |mate: &ForcedMate| mate.plies > 0 && game.now().clock().saturating_add(mate.plies) <= 100;
+    let is_sure = |mate: &ForcedMate| {
+        mate.plies > 0 && game.now().clock().saturating_add(mate.plies) <= FIFTY_MOVES
+    };
     judgement
         .proof()
         .mate()

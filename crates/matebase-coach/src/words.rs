@@ -1,6 +1,8 @@
 //! Phrases that several front ends use.
 
-use matebase::{Color, Move, Outcome};
+use std::borrow::Borrow;
+
+use matebase::{Color, Move, Outcome, Position};
 
 /// Why an answer lacks a count that was asked for.
 pub const UNCOUNTED: &str =
@@ -44,16 +46,45 @@ pub fn numbered(turn: Color, first: u32, line: &[Move]) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-/// "Ka1", "Ka1 or Kb1", "Ka1, Kb1 or Kc1", and from five on "Ka1, Kb1 or Kc1 (and 12 more)".
-pub fn either(moves: &[&str]) -> String {
-    match moves {
+/// A line from `start` as PGN writes it, with that position's move number.
+pub(crate) fn numbered_from(start: &Position, line: &[Move]) -> String {
+    numbered(start.turn(), start.move_number(), line)
+}
+
+/// One move of `position` with its number, as in `2... Kb2`.
+pub(crate) fn numbered_move(position: &Position, legal: &Move) -> String {
+    numbered_from(position, std::slice::from_ref(legal))
+}
+
+/// The SAN of each move of a line.
+pub(crate) fn sans(line: &[Move]) -> Vec<String> {
+    line.iter().map(|legal| legal.san().into()).collect()
+}
+
+/// "white" or "black".
+pub(crate) fn color_name(color: Color) -> &'static str {
+    match color {
+        Color::White => "white",
+        Color::Black => "black",
+    }
+}
+
+/// "c7", "c7 and d7" or "c7, d7 and e7", with any conjunction in place of "and".
+pub(crate) fn listed(items: &[impl Borrow<str>], conjunction: &str) -> String {
+    match items {
         [] => String::new(),
-        [only] => (*only).into(),
-        [first @ .., last] if moves.len() <= 4 => format!("{} or {last}", first.join(", ")),
+        [only] => only.borrow().into(),
+        [first @ .., last] => format!("{} {conjunction} {}", first.join(", "), last.borrow()),
+    }
+}
+
+/// "Ka1", "Ka1 or Kb1", "Ka1, Kb1 or Kc1", and from five on "Ka1, Kb1 or Kc1 (and 12 more)".
+pub(crate) fn either(moves: &[impl Borrow<str>]) -> String {
+    match moves.len() {
+        ..=4 => listed(moves, "or"),
         _ => format!(
-            "{} or {} (and {} more)",
-            moves[..2].join(", "),
-            moves[2],
+            "{} (and {} more)",
+            listed(&moves[..3], "or"),
             moves.len() - 3
         ),
     }

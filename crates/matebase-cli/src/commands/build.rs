@@ -2,13 +2,14 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use matebase::{Material, Tablebase};
+use matebase_coach::words::count;
 
 use super::read_material;
 use super::slurm::{DEFAULT_MEMORY, SbatchOptions, Submission};
 use crate::progress::Bar;
 use crate::status::Status;
+use crate::storing::estimate;
 use crate::tables::{Tables, shown};
-use crate::words::{count, estimate};
 
 /// Solve and store endings, with every table that they need
 #[derive(clap::Args)]
@@ -87,7 +88,11 @@ pub fn run(args: &Args, program: &Path, status: &mut Status) -> anyhow::Result<(
         plan.missing()
             .iter()
             .try_for_each(|material| writeln!(out, "{material}"))?;
-        return Ok(writeln!(out, "Would build {tables}, {}.", estimate(&plan))?);
+        return Ok(writeln!(
+            out,
+            "Would build {tables}, {}.",
+            estimate(plan.memory(), plan.disk())
+        )?);
     }
     tablebase.build(&endings).inspect_err(|_| bar.clear())?;
     Ok(writeln!(out, "Built {tables}.")?)

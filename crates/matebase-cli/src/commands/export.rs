@@ -1,14 +1,14 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use bytesize::ByteSize;
 use matebase::{Material, SyzygyExport, Tablebase};
+use matebase_coach::words::count;
 
 use super::read_material;
 use crate::progress::Bar;
 use crate::status::{Status, note};
+use crate::storing::estimate;
 use crate::tables::{Limits, shown};
-use crate::words::count;
 
 /// Write Syzygy files for other programs, with every file that they need
 #[derive(clap::Args)]
@@ -59,12 +59,8 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         missing
             .iter()
             .try_for_each(|material| writeln!(out, "{material}"))?;
-        let memory = ByteSize(export.memory());
-        let disk = ByteSize(export.disk());
-        return Ok(writeln!(
-            out,
-            "Would export {what}, with about {memory} of memory and {disk} of disk."
-        )?);
+        let estimate = estimate(export.memory(), export.disk());
+        return Ok(writeln!(out, "Would export {what}, {estimate}.")?);
     }
     export.run().inspect_err(|_| bar.clear())?;
     Ok(writeln!(out, "Exported {what}.")?)

@@ -7,6 +7,7 @@ use matebase::{Bounds, Color, Man, Material, Outcome, Position, Prover, Role};
 use matebase_coach::ending::{Listed, Search, read_man, read_pieces, read_result, read_turn};
 use matebase_coach::placements::Placements;
 use matebase_coach::sizes::ON_THE_SPOT;
+use matebase_coach::words::count;
 
 use super::map::note_open;
 use super::read_material;
@@ -15,7 +16,6 @@ use crate::oracle::Oracle;
 use crate::report::write_json;
 use crate::status::note;
 use crate::tables::{Tables, parse_time};
-use crate::words::count;
 
 const PROOFS_UNASKED: Duration = Duration::from_secs(60);
 /// So many lines are shown one by one. A longer list is for a program, and is written in blocks.

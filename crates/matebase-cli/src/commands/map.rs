@@ -4,19 +4,20 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, bail};
 use matebase::{Color, Correspondence, Effort, Map, Position, Prover, Role, Shortfall, Square};
+use matebase_coach::diagram::fen_letter;
 use matebase_coach::input::{join_arguments, quote, read_position};
 use matebase_coach::maps::{
     CorrespondenceJson, MapJson, NUMBERS_MEAN, Numbering, Sign, caption, correspondence_svg,
-    legend, letter, map_svg, marks, read_square,
+    legend, map_svg, marks, no_zugzwang_in_words, read_square,
 };
 use matebase_coach::proof::shortfall_in_words;
 use matebase_coach::sizes::ON_THE_SPOT;
+use matebase_coach::words::count;
 
 use crate::oracle::Oracle;
 use crate::report::{BOLD, write_json};
 use crate::status::note;
 use crate::tables::{Sources, parse_time};
-use crate::words::count;
 use crate::{PIECES, interrupt};
 
 /// Show the result with one man on each square, or the corresponding squares of the kings
@@ -117,7 +118,7 @@ fn write_map(out: &mut impl Write, map: &Map) -> io::Result<()> {
     let (marks, own) = (marks(map), map.man());
     write_grid(out, |square| {
         let man = map.position().man_on(square);
-        let mut text = String::from_iter(man.map(letter));
+        let mut text = String::from_iter(man.map(fen_letter));
         let Some(mark) = marks.iter().find(|mark| mark.square == square) else {
             return (text, BOLD);
         };
@@ -145,16 +146,13 @@ fn write_map(out: &mut impl Write, map: &Map) -> io::Result<()> {
 fn write_correspondence(out: &mut impl Write, found: &Correspondence) -> io::Result<()> {
     let (position, numbering) = (found.position(), Numbering::new(found.pairs()));
     if found.pairs().is_empty() {
-        let verdict = match found.open() {
-            [] => "There is no mutual zugzwang",
-            _ => "No mutual zugzwang is proved",
-        };
+        let verdict = no_zugzwang_in_words(found);
         return writeln!(out, "{position}\n{BOLD}{verdict}{BOLD:#}.");
     }
     for side in [Color::White, Color::Black] {
         writeln!(out, "{side}'s king:")?;
         write_grid(out, |square| match position.man_on(square) {
-            Some(man) if man.role() != Role::King => (letter(man).into(), BOLD),
+            Some(man) if man.role() != Role::King => (fen_letter(man).into(), BOLD),
             _ => (numbering.label(side, square), Style::new()),
         })?;
         writeln!(out)?;

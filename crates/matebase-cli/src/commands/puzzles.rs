@@ -5,12 +5,12 @@ use matebase::PositionKey;
 use matebase_coach::hunt::Aim;
 use matebase_coach::pgn::Replay;
 use matebase_coach::puzzles::{Puzzle, SourceGame, mistakes, sheet};
+use matebase_coach::words::count;
 
 use crate::PIECES;
 use crate::endings::{EndingArgs, Endings, Scope};
 use crate::games::{Ahead, GameArgs, Reader, Writer};
 use crate::status::{Status, note};
-use crate::words::count;
 
 /// A long mate would fill the page of answers.
 const MOVES_ON_A_SHEET: usize = 6;

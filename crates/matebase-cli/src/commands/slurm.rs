@@ -11,11 +11,11 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
 use matebase::{Material, Options, Plan, Tablebase};
+use matebase_coach::words::count;
 
 pub use self::options::SbatchOptions;
 use self::queue::{Queue, State};
 use crate::tables::shown;
-use crate::words::count;
 
 /// The memory that a job may plan for, unless `--memory` says. The nodes are not the machine that submits.
 pub const DEFAULT_MEMORY: u64 = 12 << 30;

@@ -3,12 +3,12 @@ use std::io::{self, Write};
 use matebase::{Color, Stats};
 use matebase_coach::ending::StatsJson;
 use matebase_coach::sizes::ON_THE_SPOT;
+use matebase_coach::words::mates_in;
 
 use super::read_material;
 use crate::oracle::Oracle;
 use crate::report::write_json;
 use crate::tables::Tables;
-use crate::words::mates_in;
 
 const BAR_WIDTH: u64 = 50;
 

@@ -8,7 +8,7 @@ use matebase::{Outcome, Tablebase};
 use matebase_coach::ending::read_result;
 use matebase_coach::pgn::{Game, Replay};
 use matebase_coach::study::{Duals, ErrataPage, Standings, Study, StudyError, Summary};
-use matebase_coach::words::printable;
+use matebase_coach::words::{count, printable};
 use matebase_coach::{Advisor, Budget, Judge};
 
 use crate::games::{Ahead, GameArgs, Reader, Writer, json_line, refusal_line};
@@ -16,7 +16,6 @@ use crate::progress::BudgetProgress;
 use crate::status::Status;
 use crate::tables::parse_time;
 use crate::uci::EngineArgs;
-use crate::words::count;
 use crate::{PIECES, interrupt};
 
 const TIME: Duration = Duration::from_secs(10);

@@ -3,12 +3,12 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::{Context, ensure};
 use matebase::{Color, Role, Tablebase};
 use matebase_coach::input::{Line, Lines, quote, read_men};
+use matebase_coach::words::{count, mates_in};
 
 use super::board::{Board, Step};
 use super::expect_line;
 use crate::status::{Status, note};
 use crate::tables::Limits;
-use crate::words::{count, mates_in};
 
 /// Answer the "Queen vs Rook" problem on standard input and output
 #[derive(clap::Args)]

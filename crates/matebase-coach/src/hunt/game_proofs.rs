@@ -73,7 +73,7 @@ impl GameProofs {
     /// It goes backwards, as what follows a move is known of the position before it too, and may settle that for free.
     pub(crate) fn prove_backwards(&mut self, judge: &Judge) -> Result<(), Error> {
         self.failure.take().map_or(Ok(()), Err)?;
-        self.open(judge)?;
+        self.find_the_tables(judge)?;
         for ply in (0..self.beyond).rev() {
             if self.is_hunted && self.positions[ply].material().men() > IN_FILES {
                 continue;
@@ -86,9 +86,8 @@ impl GameProofs {
             }
         }
         // A proof of an earlier position may have covered later ones.
-        let is_due = |_: &usize| !self.is_hunted;
-        let due = Vec::from_iter((0..self.beyond).filter(is_due));
-        due.into_iter().try_for_each(|ply| self.recall(judge, ply))
+        let covered = if self.is_hunted { 0 } else { self.beyond };
+        (0..covered).try_for_each(|ply| self.recall(judge, ply))
     }
 
     /// Gives a position the judge's effort once more, for all of its moves, unless a hunt has had the game.
@@ -142,13 +141,16 @@ impl GameProofs {
     pub(super) fn expectation(&self, ply: usize) -> Option<f32> {
         match self.opinion(ply) {
             Some(opinion) => Some(self.within_bounds(ply, opinion.expectation())),
-            None => self.bounds(ply).result().map(worth),
+            None => self.bounds(ply).result().map(expectation_of),
         }
     }
 
     pub(super) fn within_bounds(&self, ply: usize, expectation: f32) -> f32 {
         let bounds = self.bounds(ply);
-        expectation.clamp(worth(bounds.at_least()), worth(bounds.at_most()))
+        expectation.clamp(
+            expectation_of(bounds.at_least()),
+            expectation_of(bounds.at_most()),
+        )
     }
 
     /// For the side to move.
@@ -162,7 +164,7 @@ impl GameProofs {
     }
 
     /// Finds where the tables take over, and passes their first answer on to the positions before it.
-    pub(super) fn open(&mut self, judge: &Judge) -> Result<(), Error> {
+    pub(super) fn find_the_tables(&mut self, judge: &Judge) -> Result<(), Error> {
         let known = judge.tablebase().solving_up_to(0);
         let is_beyond = |position: &&Position| {
             judge.proves(position)
@@ -216,7 +218,7 @@ impl GameProofs {
     }
 }
 
-fn worth(result: Outcome) -> f32 {
+fn expectation_of(result: Outcome) -> f32 {
     match result {
         Outcome::Loss => -1.0,
         Outcome::Draw => 0.0,

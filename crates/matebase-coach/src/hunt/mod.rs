@@ -79,7 +79,7 @@ impl Hunt<'_> {
         };
         let has_time = || !judge.budget().is_spent();
         for plan in plans.iter_mut().take_while(|_| has_time()) {
-            step(plan, &|plan| plan.open(judge));
+            step(plan, &|plan| plan.start(judge));
         }
         let positions: usize = plans.iter().map(|plan| plan.tally().positions).sum();
         let time = (judge.budget().left() / FIRST_LOOK).div_f64(positions.max(1) as f64);

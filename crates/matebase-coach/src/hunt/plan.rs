@@ -58,8 +58,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    pub fn open(&mut self, judge: &Judge) -> Result<(), Error> {
-        self.game.open(judge)?;
+    pub fn start(&mut self, judge: &Judge) -> Result<(), Error> {
+        self.game.find_the_tables(judge)?;
         let first = Tries {
             proof: Some(FIRST_TRY),
             advised: Duration::ZERO,

@@ -79,9 +79,6 @@ fn is_stale_en_passant(position: &Position, square: &str) -> bool {
 }
 
 fn stands(position: &Position, color: Color, role: Role, square: [char; 2]) -> bool {
-    Square::from_name(&String::from_iter(square)).is_some_and(|square| {
-        position
-            .men()
-            .any(|man| man == Man::new(color, role, square))
-    })
+    Square::from_name(&String::from_iter(square))
+        .is_some_and(|square| position.man_on(square) == Some(Man::new(color, role, square)))
 }

@@ -10,7 +10,7 @@ use crate::sizes::SMALL;
 /// A draw has no end to play to, so its line shows this many moves.
 const MOVES_OF_A_DRAW: usize = 6;
 /// A refutation shows at most so many moves.
-const MOVES_OF_A_REFUTATION: usize = 4;
+pub(crate) const MOVES_OF_A_REFUTATION: usize = 4;
 
 impl Judgement {
     /// A right move and what follows: best play to mate, or in a draw the opponent's hardest tries.
@@ -20,7 +20,7 @@ impl Judgement {
         let plies = |moves: usize| moves.saturating_mul(2).saturating_sub(1);
         match (most_moves, self.hint()) {
             (Some(0), _) | (_, None) => Ok(Vec::new()),
-            (_, Some(first)) if ends_in_mate(self.worth) => {
+            (_, Some(first)) if is_played_to_mate(self.worth) => {
                 self.line_within(first, most_moves.map_or(usize::MAX, plies))
             }
             _ => self.testing_line(plies(most_moves.unwrap_or(MOVES_OF_A_DRAW))),
@@ -50,7 +50,7 @@ impl Judgement {
     /// Best play by both sides, to mate. It is empty in a draw, and while the result is not known.
     pub fn line(&self) -> Result<Vec<Move>, Error> {
         match self.hint() {
-            Some(first) if ends_in_mate(self.worth) => self.line_from(first),
+            Some(first) if is_played_to_mate(self.worth) => self.line_from(first),
             _ => Ok(Vec::new()),
         }
     }
@@ -71,7 +71,7 @@ impl Judgement {
             let is_clear = legal.is_zeroing() || !game.has_repeated();
             game.push(legal.after().clone());
             line.push(legal);
-            if !ends_in_mate(worth) || line.len() == plies {
+            if !is_played_to_mate(worth) || line.len() == plies {
                 break;
             }
             // With its count known and no history in the way, the rest is the library's.
@@ -135,7 +135,7 @@ impl Judgement {
 }
 
 /// A proof's win goes on to mate even where it is not known to beat the clock.
-fn ends_in_mate(worth: Worth) -> bool {
+fn is_played_to_mate(worth: Worth) -> bool {
     matches!(worth.bounds.result(), Some(Outcome::Win | Outcome::Loss))
         && worth.result() != Some(Outcome::Draw)
 }

@@ -13,7 +13,7 @@ mod verdict;
 mod worth;
 
 pub use self::judgement::{JudgedMove, Judgement};
+pub(crate) use self::line::MOVES_OF_A_REFUTATION;
 pub use self::settings::Judge;
-pub use self::traps::Trap;
 pub use self::verdict::Verdict;
 pub use self::worth::{Mate, Worth};

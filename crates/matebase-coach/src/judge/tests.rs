@@ -340,7 +340,9 @@ fn a_move_into_a_loss_that_the_clock_saves_keeps_the_result() {
 #[test]
 fn in_a_draw_the_opponent_sets_the_hardest_trap() {
     let judgement = judge(&game("8/8/4k3/8/8/4K3/4P3/8 b", "Ke5"));
-    let traps = judgement.traps().unwrap();
+    let mut traps = judgement.tries().unwrap();
+    traps.retain(|trap| trap.wrong > 0);
+    traps.sort_by_key(|trap| judgement.ease(trap));
     let chosen = judgement.choose(0).unwrap().unwrap();
     let trap = traps
         .iter()
@@ -351,7 +353,7 @@ fn in_a_draw_the_opponent_sets_the_hardest_trap() {
         assert_eq!(trap.right.len(), replies.best().len());
         assert_eq!(trap.right.len() + trap.wrong, replies.moves().len());
     }
-    assert!(judge(&game(ROOK, "")).traps().unwrap().is_empty());
+    assert!(judge(&game(ROOK, "")).tries().unwrap().is_empty());
 }
 
 #[test]

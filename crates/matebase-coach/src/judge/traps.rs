@@ -12,9 +12,7 @@ const MOST_TRIES: usize = 9;
 
 /// A move that keeps the draw, with the replies to it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Trap<'a> {
-    /// The move.
+pub(super) struct Trap<'a> {
     pub judged: &'a JudgedMove,
     /// The replies that hold.
     pub right: Vec<Move>,
@@ -68,14 +66,6 @@ impl Judgement {
         })
     }
 
-    /// In a draw, the moves that keep it and to which some reply loses, the hardest to meet first.
-    pub fn traps(&self) -> Result<Vec<Trap<'_>>, Error> {
-        let mut traps = self.tries()?;
-        traps.retain(|trap| trap.wrong > 0);
-        traps.sort_by_key(|trap| self.ease(trap));
-        Ok(traps)
-    }
-
     fn best_moves(&self) -> impl Iterator<Item = &JudgedMove> {
         let moves = self.moves.iter();
         moves.filter(|judged| judged.is_best)
@@ -87,7 +77,8 @@ impl Judgement {
             .any(|man| man.color() == now.turn() && man.role() != Role::King)
     }
 
-    fn tries(&self) -> Result<Vec<Trap<'_>>, Error> {
+    /// The best moves of an exact draw, each with its replies. Any other position has none.
+    pub(super) fn tries(&self) -> Result<Vec<Trap<'_>>, Error> {
         self.best_moves()
             .filter(|_| self.is_exact() && self.worth.result() == Some(Outcome::Draw))
             .map(|judged| {
@@ -104,7 +95,7 @@ impl Judgement {
     }
 
     /// Less is harder to meet.
-    fn ease(&self, trap: &Trap) -> impl Ord + use<> {
+    pub(super) fn ease(&self, trap: &Trap) -> impl Ord + use<> {
         let times_seen = self.game.occurrences(trap.judged.legal.after());
         let is_harmless = trap.wrong == 0;
         (trap.concession, times_seen, is_harmless, trap.right.len())

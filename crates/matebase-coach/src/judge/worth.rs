@@ -5,6 +5,7 @@ use std::fmt;
 use matebase::{Bounds, Category, Color, Move, Outcome};
 
 use crate::Game;
+use crate::game::results_under_rule;
 use crate::words::{mates_in, results_in_words};
 
 /// The worth of a position for the side to move, or of a move for its mover, counting the move itself.
@@ -188,18 +189,13 @@ impl Worth {
     }
 
     fn new(side: Color, bounds: Bounds, mate: Mate) -> Worth {
-        let result = |category| match category {
-            Category::Win => Outcome::Win,
-            Category::Loss => Outcome::Loss,
-            _ => Outcome::Draw,
-        };
-        let (worst, best) = bounds.categories().into_inner();
+        let (at_least, at_most) = results_under_rule(bounds);
         Worth {
             side,
             bounds,
             mate,
-            at_least: result(worst),
-            at_most: result(best),
+            at_least,
+            at_most,
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use matebase::{Bounds, Correspondence, Map};
 use serde::Serialize;
 
-use super::signs::letter;
+use crate::diagram::fen_letter;
 use crate::proof::BoundsJson;
 
 /// The map of one man. Its results are for the side to move, and ignore the clock.
@@ -40,7 +40,7 @@ impl From<&Map> for MapJson {
         let squares = map.squares().iter();
         MapJson {
             fen: map.position().to_string(),
-            man: letter(map.man()),
+            man: fen_letter(map.man()),
             squares: squares
                 .map(|&(square, bounds)| (square.to_string(), bounds.into()))
                 .collect(),

@@ -6,8 +6,9 @@ mod signs;
 mod svg;
 
 pub use self::json::{CorrespondenceJson, MapJson};
-pub use self::numbering::{Group, NUMBERS_MEAN, Numbering};
-pub use self::signs::{Mark, Sign, caption, legend, letter, marks, name};
+pub use self::numbering::{Group, NUMBERS_MEAN, Numbering, no_zugzwang_in_words};
+pub(crate) use self::signs::role_name;
+pub use self::signs::{Mark, Sign, caption, legend, marks};
 pub(crate) use self::svg::map_figure;
 pub use self::svg::{correspondence_svg, map_svg, position_svg};
 

@@ -1,9 +1,17 @@
 //! Numbers corresponding squares, as the textbooks do.
 
-use matebase::{Color, Square};
+use matebase::{Color, Correspondence, Square};
 
 /// What the numbers of a diagram say.
 pub const NUMBERS_MEAN: &str = "Kings on the same number are in mutual zugzwang";
+
+/// What is said in place of the numbers, where no pair of squares was found.
+pub fn no_zugzwang_in_words(found: &Correspondence) -> &'static str {
+    match found.open() {
+        [] => "There is no mutual zugzwang",
+        _ => "No mutual zugzwang is proved",
+    }
+}
 
 /// Two kings are in mutual zugzwang just if their squares share a number. A square may have several.
 #[derive(Clone, Debug)]

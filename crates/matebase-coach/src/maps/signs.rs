@@ -1,6 +1,6 @@
 //! The signs that a map shows to people. They are for the side whose man is mapped, whoever is to move.
 
-use matebase::{Bounds, Color, Man, Map, Outcome, Role, Square};
+use matebase::{Bounds, Color, Map, Outcome, Role, Square};
 use serde::Serialize;
 
 use crate::words::results_in_words;
@@ -8,7 +8,7 @@ use crate::words::results_in_words;
 /// The bounds of one square, for the side whose man is mapped. The best comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "each sign is named for its bounds")]
 pub enum Sign {
     Win,
     WinOrDraw,
@@ -87,19 +87,11 @@ pub fn legend(marks: &[Mark]) -> Vec<Sign> {
 /// "White's king on each square, with Black to move".
 pub fn caption(map: &Map) -> String {
     let (man, turn) = (map.man(), map.position().turn());
-    let (side, role) = (man.color(), name(man.role()));
+    let (side, role) = (man.color(), role_name(man.role()));
     format!("{side}'s {role} on each square, with {turn} to move")
 }
 
-/// A man's letter in a FEN.
-pub fn letter(man: Man) -> char {
-    match man.color() {
-        Color::White => man.role().letter(),
-        Color::Black => man.role().letter().to_ascii_lowercase(),
-    }
-}
-
 /// In English, as in "knight".
-pub fn name(role: Role) -> &'static str {
+pub(crate) fn role_name(role: Role) -> &'static str {
     ["king", "queen", "rook", "bishop", "knight", "pawn"][role as usize]
 }

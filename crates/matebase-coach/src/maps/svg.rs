@@ -2,7 +2,7 @@
 
 use matebase::{Color, Correspondence, Man, Map, Position, Role, Square};
 
-use super::numbering::{NUMBERS_MEAN, Numbering};
+use super::numbering::{NUMBERS_MEAN, Numbering, no_zugzwang_in_words};
 use super::signs::{Mark, Sign, caption, legend, marks};
 use crate::diagram::{self, SQUARE, corner, empty_board};
 use crate::words::count;
@@ -29,8 +29,7 @@ pub fn correspondence_svg(found: &Correspondence, pieces: &str) -> String {
     let men = men.filter(|man| man.role() != Role::King).map(man);
     let labels = Square::all().map(|square| numbers(&numbering, square));
     let mut lines = match found.pairs() {
-        [] if found.open().is_empty() => vec!["There is no mutual zugzwang".into()],
-        [] => vec!["No mutual zugzwang is proved".into()],
+        [] => vec![no_zugzwang_in_words(found).into()],
         _ => vec![
             "White's squares are white, and Black's black".into(),
             NUMBERS_MEAN.into(),

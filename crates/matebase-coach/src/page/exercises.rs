@@ -6,23 +6,23 @@ use matebase::{Color, Error, Material, Outcome, Position, Tablebase};
 use serde::{Deserialize, Serialize};
 
 use super::PageError;
+use super::position::LONGEST_PROOF;
 use crate::drill::{Goal, defence};
 use crate::hunt::{Aim, GameProofs, Hunt};
+use crate::judge::MOVES_OF_A_REFUTATION;
 use crate::proof::shortfall_in_words;
 use crate::puzzles::{Exercise, exercises};
 use crate::sizes::{ON_THE_SPOT, SMALL};
-use crate::words::numbered;
+use crate::words::{numbered_from, numbered_move};
 use crate::{Budget, Game, Judge, Judgement};
 
 /// The manual states these times. A position gets up to one of so many parts of its game's time, within this range.
 const PARTS: u32 = 10;
 const FOR_A_POSITION: (Duration, Duration) = (Duration::from_millis(500), Duration::from_secs(20));
 const FOR_A_SET_UP: Duration = Duration::from_secs(10);
-/// A proof holds up other large work, and its client's connection.
-const LONGEST_GAME: Duration = Duration::from_secs(240);
 /// The moves are those of a refutation, as a drill plays its own line.
 const AIM: Aim = Aim {
-    line_moves: Some(4),
+    line_moves: Some(MOVES_OF_A_REFUTATION),
     is_exercise: true,
 };
 
@@ -99,7 +99,7 @@ impl TryFrom<EndingFields> for Ending {
             is_set_up: fields.set_up,
             time: (fields.milliseconds)
                 .map_or(FOR_A_SET_UP, Duration::from_millis)
-                .min(LONGEST_GAME),
+                .min(LONGEST_PROOF),
         })
     }
 }
@@ -174,11 +174,11 @@ fn why_unsettled(judgement: &Judgement) -> String {
 impl ExerciseJson {
     fn of_mistake(mistake: &Exercise) -> Result<ExerciseJson, Error> {
         let (position, played) = (mistake.position(), mistake.played());
-        let from = |start: &Position, line| numbered(start.turn(), start.move_number(), line);
         let refutation = mistake.refutation(AIM.line_moves)?;
         Ok(ExerciseJson {
-            played: Some(from(position, std::slice::from_ref(played))),
-            refutation: (!refutation.is_empty()).then(|| from(played.after(), &refutation)),
+            played: Some(numbered_move(position, played)),
+            refutation: (!refutation.is_empty())
+                .then(|| numbered_from(played.after(), &refutation)),
             ..ExerciseJson::new(position, mistake.goal())
         })
     }

@@ -15,6 +15,8 @@ use crate::proof::shortfall_in_words;
 use crate::sizes::SMALL;
 use crate::{Game, Judge, JudgedMove, Judgement, Verdict, Worth};
 
+/// The longest proof that the page may ask for, as a proof holds up other large work and its client's connection.
+pub(super) const LONGEST_PROOF: Duration = Duration::from_secs(240);
 /// A next try that would take so long is not offered, as the page gives a proof a few minutes at most.
 const HOPELESS: Duration = Duration::from_secs(3600);
 

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::PageError;
 use super::exercises::{Ending, EndingFields};
 use super::maps::Survey;
-use super::position::{PositionRequest, Work};
+use super::position::{LONGEST_PROOF, PositionRequest, Work};
 use crate::Game;
 use crate::drill::{Goal, Wish, image};
 use crate::ending::read_turn;
@@ -17,9 +17,6 @@ use crate::input::{read_position, read_uci};
 use crate::maps::read_square;
 use crate::pgn::{Pasted, read_pasted};
 use crate::sizes::SMALL;
-
-/// A proof holds up other large work, and its client's connection.
-const LONGEST_PROOF: Duration = Duration::from_secs(240);
 
 /// One question of the page, read and found well formed.
 ///
@@ -118,8 +115,7 @@ impl Request {
             "game" => {
                 let GameFields { fen, moves, .. } = decode(fields)?;
                 let mut pasted = read_pasted(&fen)?;
-                let last = pasted.moves.last().map_or(&pasted.start, Move::after);
-                pasted.moves.extend(read_moves(last, &moves)?);
+                pasted.moves.extend(read_moves(pasted.last(), &moves)?);
                 Question::Game(pasted)
             }
             "position" | "prove" => {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::PgnError;
 use super::limits::{DEEPEST_VARIATION, LONGEST_TEXT};
 use super::tokens::{Kind, Token};
-use super::words::{split_tag, tag_name};
+use super::words::{split_tag, standard_result, tag_name};
 use crate::input::shown;
 
 /// In characters, for each tag in a title.
@@ -155,6 +155,15 @@ impl Game {
             return Err(PgnError::Empty);
         }
         self.line(0..self.tokens.len())
+    }
+
+    /// The results in the tag and after the moves of the main line, as PGN writes them. A star is no result.
+    pub(super) fn results(&self, main: &WrittenLine) -> impl Iterator<Item = &'static str> {
+        let after_moves = main.result.map(|place| &*self.tokens[place].text);
+        let written = self.tag("Result").into_iter().chain(after_moves);
+        written
+            .filter_map(standard_result)
+            .filter(|&result| result != "*")
     }
 
     /// The line of play among these tokens.

@@ -110,7 +110,7 @@ fn read_game(game: &Game) -> Result<Pasted, PgnError> {
 
 impl Pasted {
     /// The position after the last move.
-    pub fn last(&self) -> &Position {
+    pub(crate) fn last(&self) -> &Position {
         self.moves.last().map_or(&self.start, Move::after)
     }
 

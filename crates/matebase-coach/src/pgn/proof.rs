@@ -3,16 +3,15 @@
 use matebase::{Color, Error, Move, Outcome};
 
 use super::layout::{fill, moves_of};
+use crate::judge::MOVES_OF_A_REFUTATION;
 use crate::proof::{sentence, verdict};
-use crate::words::numbered;
+use crate::words::{numbered_from, numbered_move};
 use crate::{JudgedMove, Judgement};
 
 /// So many tries are shown in each position that has any.
 const TRIES: usize = 3;
 /// The plies of the line, from its start, whose tries are shown.
 const PLIES_WITH_TRIES: usize = 2;
-/// A refutation shows so many moves.
-const MOVES_OF_A_REFUTATION: usize = 4;
 
 /// The game starts from the judgement's position. Each try is proved with the judge's effort, and is left out if it
 /// cannot be shown to fail.
@@ -34,11 +33,7 @@ pub fn proof_pgn(judgement: &Judgement) -> Result<String, Error> {
     let mut before = Some(judgement.clone());
     let mut position = start;
     for legal in opening {
-        words.push(numbered(
-            position.turn(),
-            position.move_number(),
-            std::slice::from_ref(legal),
-        ));
+        words.push(numbered_move(position, legal));
         position = legal.after();
         if let Some(judgement) = before {
             words.extend(tries(&judgement, legal)?);
@@ -46,11 +41,7 @@ pub fn proof_pgn(judgement: &Judgement) -> Result<String, Error> {
         }
     }
     if !rest.is_empty() {
-        words.extend(moves_of(&numbered(
-            position.turn(),
-            position.move_number(),
-            rest,
-        )));
+        words.extend(moves_of(&numbered_from(position, rest)));
     }
     words.push(result.into());
     let tags = [
@@ -94,19 +85,11 @@ fn tries(judgement: &Judgement, played: &Move) -> Result<Vec<String>, Error> {
         if !fails && !is_lost {
             continue;
         }
-        let first = numbered(
-            position.turn(),
-            position.move_number(),
-            std::slice::from_ref(legal),
-        );
+        let first = numbered_move(position, legal);
         words.push(format!("({first}{}", if fails { "?" } else { "" }));
         let refutation = after.right_line(Some(MOVES_OF_A_REFUTATION))?;
         if !refutation.is_empty() {
-            words.extend(moves_of(&numbered(
-                legal.after().turn(),
-                legal.after().move_number(),
-                &refutation,
-            )));
+            words.extend(moves_of(&numbered_from(legal.after(), &refutation)));
         }
         words.push(format!("{{ {}. }})", verdict(after.worth())));
     }

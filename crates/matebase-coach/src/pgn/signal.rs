@@ -3,7 +3,6 @@
 
 use super::Game;
 use super::game::WrittenLine;
-use super::words::standard_result;
 use crate::{Remark, Verdict};
 
 const LIGHT: [&str; 2] = ["Ke4", "Kd5"];
@@ -12,12 +11,7 @@ const SENTENCE: &str = "This may not have been played: an electronic board is to
 
 /// Whether the last of the legal moves, which are given in standard notation, may only signal the game's result.
 pub(super) fn ends_in_signal(game: &Game, line: &WrittenLine, sans: &[String]) -> bool {
-    let after_moves = line.result.map(|place| &*game.tokens[place].text);
-    let written = game.tag("Result").into_iter().chain(after_moves);
-    let signals = match written
-        .filter_map(standard_result)
-        .find(|&result| result != "*")
-    {
+    let signals = match game.results(line).next() {
         Some("1-0") => LIGHT.to_vec(),
         Some("0-1") => DARK.to_vec(),
         Some(_) => [LIGHT, DARK].concat(),

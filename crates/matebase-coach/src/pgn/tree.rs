@@ -161,10 +161,7 @@ impl Replay<'_> {
 
     /// The results in the tag and after the moves, as PGN writes them. A star is none.
     pub(crate) fn results(&self) -> Vec<&'static str> {
-        let after_moves = self.line.result.map(|place| &*self.game.tokens[place].text);
-        let written = self.game.tag("Result").into_iter().chain(after_moves);
-        let results = written.filter_map(standard_result);
-        results.filter(|&result| result != "*").collect()
+        self.game.results(&self.line).collect()
     }
 }
 

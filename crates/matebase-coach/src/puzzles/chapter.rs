@@ -5,7 +5,7 @@ use matebase::{Color, Move};
 use super::Puzzle;
 use super::puzzle::TAGS;
 use crate::pgn::{fill, moves_of};
-use crate::words::numbered;
+use crate::words::{color_name, numbered_from};
 
 impl Puzzle {
     /// The main line is the answer. The other right moves and the mistake are variations of its first move.
@@ -27,7 +27,7 @@ impl Puzzle {
                 &format!("{number}. {}", self.exercise.task()),
             ),
             tag("ChapterMode", "gamebook"),
-            tag("Orientation", &position.turn().to_string().to_lowercase()),
+            tag("Orientation", color_name(position.turn())),
         ])
         .collect()
     }
@@ -83,8 +83,7 @@ impl Puzzle {
             None => words.push(format!("{})", comment(said))),
         }
         if !rest.is_empty() {
-            let after = first[0].after();
-            words.extend(moves_of(&numbered(after.turn(), after.move_number(), rest)));
+            words.extend(moves_of(&numbered_from(first[0].after(), rest)));
         }
         words.push(self.result().into());
         words

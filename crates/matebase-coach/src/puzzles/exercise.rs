@@ -3,7 +3,7 @@
 use matebase::{Category, Error, Move, Outcome, Position, Tablebase};
 
 use crate::hunt::{GameProofs, Lesson};
-use crate::words::numbered;
+use crate::words::numbered_move;
 use crate::{Game, Judge, JudgedMove, Judgement, Verdict};
 
 /// The position before a move that changed the result of the game, under the fifty-move rule.
@@ -112,8 +112,7 @@ fn mistake<'a>(judgement: &'a Judgement, after: &Position) -> Option<&'a JudgedM
 
 /// A blunder with its number and its mark, as in `2. Kb2??`.
 pub(super) fn as_blunder(position: &Position, played: &Move) -> String {
-    let played = std::slice::from_ref(played);
-    numbered(position.turn(), position.move_number(), played) + "??"
+    numbered_move(position, played) + "??"
 }
 
 impl Exercise {

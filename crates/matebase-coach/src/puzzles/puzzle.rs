@@ -3,11 +3,11 @@
 use matebase::{Category, Error, Map, Move, Outcome, Position, PositionKey, Role, Square};
 
 use super::exercise::{Exercise, as_blunder};
-use crate::maps::name;
+use crate::maps::role_name;
 use crate::pgn::Replay;
 use crate::reasons::{map_after, reason};
 use crate::remarks::fault;
-use crate::words::{count, either, numbered, printable};
+use crate::words::{count, either, numbered_from, printable};
 
 /// The game's tags that a puzzle keeps, in PGN's order.
 pub(super) const TAGS: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
@@ -96,7 +96,7 @@ impl Puzzle {
         let mut conditions = castling(position);
         let mut legal = moves.iter().map(|judged| &judged.legal);
         if let Some(capture) = legal.find(|legal| is_en_passant(position, legal)) {
-            let square = &capture.uci()[2..4];
+            let square = capture.to();
             conditions.push(format!("En passant is possible on {square}."));
         }
         if moves.iter().any(|judged| judged.worth.is_spoiled()) {
@@ -152,7 +152,7 @@ impl Puzzle {
             return None;
         }
         let green = Vec::from_iter(squares.iter().map(|square| format!("G{square}"))).join(",");
-        let (man, verb) = (name(map.man().role()), self.exercise.verb());
+        let (man, verb) = (role_name(map.man().role()), self.exercise.verb());
         Some(format!(
             "[%csl {green}] On a circled square, the {man} would {verb}."
         ))
@@ -161,13 +161,11 @@ impl Puzzle {
     /// The moves that punish the mistake, with their numbers, if any are known.
     pub(super) fn refutation(&self) -> Option<String> {
         let after = self.exercise.played().after();
-        (!self.refutation.is_empty())
-            .then(|| numbered(after.turn(), after.move_number(), &self.refutation))
+        (!self.refutation.is_empty()).then(|| numbered_from(after, &self.refutation))
     }
 
     pub(super) fn numbered(&self, line: &[Move]) -> String {
-        let position = self.exercise.position();
-        numbered(position.turn(), position.move_number(), line)
+        numbered_from(self.exercise.position(), line)
     }
 }
 
@@ -200,7 +198,5 @@ fn castling(position: &Position) -> Vec<String> {
 
 /// A capture en passant takes a pawn, and lands on a square that was empty.
 fn is_en_passant(position: &Position, legal: &Move) -> bool {
-    let target = &legal.uci()[2..4];
-    legal.capture() == Some(Role::Pawn)
-        && position.men().all(|man| man.square().to_string() != target)
+    legal.capture() == Some(Role::Pawn) && position.man_on(legal.to()).is_none()
 }

@@ -7,6 +7,7 @@ use crate::Game;
 use crate::diagram::diagram;
 use crate::maps::map_figure;
 use crate::printed::page;
+use crate::words::listed;
 
 const STYLE: &str = include_str!("sheet.css");
 
@@ -62,8 +63,7 @@ fn answer((puzzle, number): (&Puzzle, usize)) -> String {
     let doubt = puzzle.doubt();
     let right = match &puzzle.alternatives()[..] {
         [] => doubt.is_none().then(|| format!("No other move {verb}.")),
-        [other] => Some(format!("{other} {verb} too.")),
-        [others @ .., last] => Some(format!("{} or {last} {verb} too.", others.join(", "))),
+        others => Some(format!("{} {verb} too.", listed(others, "or"))),
     };
     let others = Vec::from_iter(
         right

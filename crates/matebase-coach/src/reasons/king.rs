@@ -3,6 +3,7 @@
 use matebase::{Outcome, Role, Square};
 
 use super::oracle::{Case, Results, is_pawn_ending, king_of, takes_a_piece};
+use crate::words::listed;
 
 /// More squares than this are counted, and only the nearest named.
 const MOST_NAMED: usize = 6;
@@ -35,7 +36,7 @@ pub(super) fn reason(case: &Case) -> Option<String> {
     let squares = match good.len() {
         0 => return None,
         1 if is_complete => format!("the one square that {one}: {}", good[0]),
-        ..=MOST_NAMED if is_complete => format!("the squares that {many}: {}", listed(&good)),
+        ..=MOST_NAMED if is_complete => format!("the squares that {many}: {}", all_named(&good)),
         all => {
             let at = |steps| {
                 good.iter()
@@ -47,7 +48,7 @@ pub(super) fn reason(case: &Case) -> Option<String> {
             } else {
                 String::new()
             };
-            let nearest = listed(&nearest);
+            let nearest = all_named(&nearest);
             format!("the {all}squares that {many}, such as {nearest}")
         }
     };
@@ -57,10 +58,9 @@ pub(super) fn reason(case: &Case) -> Option<String> {
     })
 }
 
-/// "c7", "c7 and d7", "c7, d7 and e7".
-fn listed(squares: &[Square]) -> String {
-    match &Vec::from_iter(squares.iter().map(Square::to_string))[..] {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        names => names.concat(),
-    }
+fn all_named(squares: &[Square]) -> String {
+    listed(
+        &Vec::from_iter(squares.iter().map(Square::to_string)),
+        "and",
+    )
 }

@@ -57,12 +57,12 @@ pub fn reason(judgement: &Judgement, played: &JudgedMove) -> Option<String> {
 /// # Errors
 ///
 /// As for [`Prover::map`](matebase::Prover::map).
-pub fn map_after(judgement: &Judgement, played: &Move) -> Result<Map, Error> {
+pub(crate) fn map_after(judgement: &Judgement, played: &Move) -> Result<Map, Error> {
     oracle(judgement).map(played.after(), square_to_map(played))
 }
 
 /// In the position after a move, the square of the piece that has moved, or else that of the mover's king.
-pub fn square_to_map(played: &Move) -> Square {
+pub(crate) fn square_to_map(played: &Move) -> Square {
     let after = played.after();
     let king = king_of(after, !after.turn()).filter(|_| played.role() == Role::Pawn);
     king.unwrap_or(played.to())

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use matebase::{
-    Bounds, Category, Color, Effort, Error, Map, Move, Outcome, Position, Prover, Role, Square,
-    Tablebase,
+    Bounds, Color, Effort, Error, Map, Move, Outcome, Position, Prover, Role, Square, Tablebase,
 };
 
+use crate::game::results_under_rule;
 use crate::sizes::SMALL;
 
 /// The most surveys that prove anything for one reason.
@@ -77,16 +77,8 @@ fn effort(positions: &[Position], time: Duration) -> Effort {
 
 impl From<Bounds> for Results {
     fn from(bounds: Bounds) -> Results {
-        let result = |category| match category {
-            Category::Win => Outcome::Win,
-            Category::Loss => Outcome::Loss,
-            _ => Outcome::Draw,
-        };
-        let (worst, best) = bounds.categories().into_inner();
-        Results {
-            at_least: result(worst),
-            at_most: result(best),
-        }
+        let (at_least, at_most) = results_under_rule(bounds);
+        Results { at_least, at_most }
     }
 }
 

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use matebase::{Bounds, Color, Move, Outcome, Position, PositionKey, Role};
 
 use super::oracle::{Case, Results, is_pawn_ending, positions_after};
+use crate::game::FIFTY_MOVES;
 
 /// The search looks up no more positions than this.
 const MOST_LOOKUPS: usize = 4_000;
@@ -118,7 +119,7 @@ impl Search<'_> {
 
     /// Each round goes one ply further from the goal, so the clock says how many there may be.
     fn back_up(&mut self) -> bool {
-        for _ in self.nodes[0].position.clock() + 1..crate::game::FIFTY_MOVES {
+        for _ in self.nodes[0].position.clock() + 1..FIFTY_MOVES {
             let is_won = |&child: &usize| self.nodes[child].is_won;
             let follows = |node: &Node| match node.position.turn() == self.winner {
                 true => node.children.iter().any(is_won),

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::kind::Kind;
 use super::played::Step;
 use super::record::{Chances, Points, Record};
-use crate::words::either;
+use crate::words::{color_name, either};
 use crate::{Verdict, is_dead};
 
 /// A place where points went, or a mistake after which they came back.
@@ -149,8 +149,7 @@ impl Play<'_> {
                     Outcome::Loss => "loses",
                     _ => "lets the win go",
                 };
-                let right = match either(&Vec::from_iter(mistake.right.iter().map(String::as_str)))
-                {
+                let right = match either(&mistake.right) {
                     moves if moves.is_empty() => moves,
                     moves => format!(" {moves} keeps the {had}."),
                 };
@@ -231,5 +230,5 @@ impl Case {
 }
 
 fn in_lower_case<S: serde::Serializer>(side: &Color, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&side.to_string().to_lowercase())
+    serializer.serialize_str(color_name(*side))
 }

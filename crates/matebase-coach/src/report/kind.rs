@@ -1,6 +1,8 @@
 //! The kinds of ending, as textbooks have their chapters.
 
-use matebase::{Color, Man, Position, Role};
+use matebase::{Color, Position, Role};
+
+use crate::game::shade;
 
 /// A kind lasts so many plies, or it is only the middle of a trade.
 const SHORTEST_SPELL: usize = 3;
@@ -30,7 +32,6 @@ impl Kind {
         let only = |roles: &[Role]| pieces().all(|man| roles.contains(&man.role()));
         let has = |side, role| pieces().any(|man| (man.color(), man.role()) == (side, role));
         let men = |side| position.men().filter(move |man| man.color() == side);
-        let shade = |man: Man| (man.square().index() / 8 + man.square().index()) % 2;
         let sides = [Color::White, Color::Black];
         let without = (sides.into_iter()).find(|&side| pieces().all(|man| man.color() != side));
         match without {

@@ -3,7 +3,7 @@
 use matebase::{Color, Error, Outcome, Position};
 
 use crate::hunt::GameProofs;
-use crate::words::numbered;
+use crate::words::numbered_move;
 use crate::{End, Game, Judge, Judgement, Verdict};
 
 /// A game's last positions, judged for a [`Report`](super::Report).
@@ -97,9 +97,8 @@ impl Step {
         self.verdict = played.map(|played| played.verdict);
         if let Some(played) = played.filter(|played| played.worth.at_most() < worth.at_least()) {
             let right = judgement.sans(|judged| judged.worth.at_least() >= worth.at_least());
-            let legal = std::slice::from_ref(&played.legal);
             self.mistake = Some(Mistake {
-                played: numbered(turn, self.position.move_number(), legal),
+                played: numbered_move(&self.position, &played.legal),
                 leaves: played.worth.at_most(),
                 right: right.into_iter().map(String::from).collect(),
             });

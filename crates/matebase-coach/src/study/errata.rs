@@ -7,7 +7,7 @@ use super::results::{Results, clause};
 use super::verdicts::Verdict;
 use crate::pgn::{Correction, Ply, Sign, SignKind, Tree};
 use crate::reasons::reason;
-use crate::words::{either, numbered};
+use crate::words::{either, numbered_from};
 use crate::{Game, Judgement};
 
 /// The right line of a wrong move shows so many moves.
@@ -129,7 +129,7 @@ impl Checker<'_> {
             Some(_) => "draws",
             None => "does not lose",
         };
-        let cure = match either(&Vec::from_iter(right.iter().map(String::as_str))) {
+        let cure = match either(&right) {
             moves if moves.is_empty() => format!("Before it, {}", clause(before, mover)),
             moves => format!("{moves} {verb}"),
         };
@@ -141,7 +141,7 @@ impl Checker<'_> {
             why.unwrap_or_default()
         );
         let in_numbers = |start: &Position, line: &[Move]| {
-            (!line.is_empty()).then(|| numbered(start.turn(), start.move_number(), line))
+            (!line.is_empty()).then(|| numbered_from(start, line))
         };
         let mut erratum = Erratum::of_move(Kind::Move, ply, [before, after], text);
         erratum.right = right;

@@ -85,7 +85,7 @@ fn case(number: usize, title: &str, erratum: &Erratum) -> String {
         diagram(&erratum.position),
         moves(&(first.to_uppercase() + rest)),
         String::from_iter(lines),
-        erratum.turn(),
+        erratum.position.turn(),
         erratum.position,
     )
 }

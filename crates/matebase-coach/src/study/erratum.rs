@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use matebase::{Bounds, Color, Position};
+use matebase::{Bounds, Position};
 use serde::Serialize;
 
 use super::lists::write_lists;
@@ -148,11 +148,6 @@ impl Erratum {
             correction: Some(correction),
             ..self
         }
-    }
-
-    /// The side to move in its diagram.
-    pub fn turn(&self) -> Color {
-        self.position.turn()
     }
 }
 

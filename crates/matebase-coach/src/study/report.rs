@@ -10,7 +10,7 @@ use super::lists::write_lists;
 use super::results::clause;
 use super::stipulation::{StipulatedBy, Stipulation};
 use crate::pgn::{Ply, Tree};
-use crate::words::count;
+use crate::words::{color_name, count};
 
 /// The object that `study --json` prints after the game's number. It is displayed as the text for people.
 #[derive(Serialize)]
@@ -250,7 +250,7 @@ impl Report {
             holds,
             opinion,
             stipulation: goal.to_string(),
-            side: side.to_string().to_lowercase(),
+            side: color_name(side).into(),
             stipulated_by: by,
             sound: (is_unsound || !claims.contains(&None)).then_some(!is_unsound),
             moves: lines.remove(0).moves,
