@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use matebase::{Material, Tablebase};
 use matebase_coach::Budget;
 use matebase_coach::input::{shown, to_bytes};
-use matebase_coach::pgn::{Game, Games, Letters, Replay};
+use matebase_coach::pgn::{Games, Letters, Replay, WrittenGame};
 use matebase_coach::sizes::ON_THE_SPOT;
 use matebase_coach::words::count;
 use serde::Serialize;
@@ -54,7 +54,7 @@ pub trait Writer {
     fn game(&mut self, replay: &Replay, reader: &mut Reader) -> anyhow::Result<String>;
 
     /// What is printed of the refused game with this number. A game that is too large to hold comes in several parts.
-    fn refused(&mut self, _game: &Game, _number: u64, _error: &str) -> String {
+    fn refused(&mut self, _game: &WrittenGame, _number: u64, _error: &str) -> String {
         String::new()
     }
 }
@@ -77,7 +77,7 @@ pub struct Reader<'a> {
 }
 
 struct Numbered {
-    game: Game,
+    game: WrittenGame,
     number: u64,
     /// What a message about it starts with.
     place: String,
@@ -232,7 +232,7 @@ impl<'a> Reader<'a> {
 
     fn write(
         &mut self,
-        game: &Game,
+        game: &WrittenGame,
         place: &str,
         writer: &mut impl Writer,
         status: &mut Status,

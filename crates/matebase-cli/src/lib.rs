@@ -2,7 +2,7 @@
 
 #![doc(hidden)]
 
-mod annotate;
+mod answer_text;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod arenas;
 mod commands;
@@ -17,7 +17,6 @@ mod output;
 mod players;
 mod positions;
 mod progress;
-mod report;
 mod server;
 mod status;
 mod storing;
@@ -33,7 +32,8 @@ use std::path::{Path, PathBuf};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    bench, build, completions, export, find, list, map, probe, prove, puzzles, stats, study, verify,
+    annotate, bench, build, completions, export, find, list, map, probe, prove, puzzles, report,
+    stats, study, verify,
 };
 use crate::status::Status;
 
@@ -74,7 +74,7 @@ enum Command {
     Study(study::Args),
     Annotate(annotate::Args),
     Puzzles(puzzles::Args),
-    Report(commands::report::Args),
+    Report(report::Args),
     Uci(uci::Args),
     Serve(server::Args),
     Bench(bench::Args),
@@ -118,7 +118,7 @@ pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
         Command::Study(args) => study::run(&args, &mut status),
         Command::Annotate(args) => annotate::run(&args, &mut status),
         Command::Puzzles(args) => puzzles::run(&args, &mut status),
-        Command::Report(args) => commands::report::run(&args, &mut status),
+        Command::Report(args) => report::run(&args, &mut status),
         Command::Uci(args) => uci::run(&args),
         Command::Serve(args) => server::run(&args),
         Command::Bench(args) => bench::run(&args),

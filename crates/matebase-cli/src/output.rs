@@ -7,11 +7,11 @@ use std::path::Path;
 use anyhow::{Context, bail};
 use filedescriptor::{FileDescriptor, StdioDescriptor};
 
-use crate::tables::shown;
+use crate::tables::shown_path;
 
 /// Makes a new file the standard output. One that exists might be an input, so it is never replaced.
 pub fn send_to(path: &Path) -> anyhow::Result<()> {
-    let name = shown(path);
+    let name = shown_path(path);
     let file = match File::create_new(path) {
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
             bail!("{name} exists already; delete it, or give --output another name")

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use matebase::Color;
 use matebase_coach::input::quote;
-use matebase_coach::pgn::Game;
+use matebase_coach::pgn::WrittenGame;
 use matebase_coach::puzzles::Player;
 
 use crate::status::{Status, note};
@@ -29,7 +29,7 @@ impl<'a> Players<'a> {
     }
 
     /// The sides whose moves count.
-    pub fn sides(&mut self, game: &Game) -> Vec<Color> {
+    pub fn sides(&mut self, game: &WrittenGame) -> Vec<Color> {
         let both = [Color::White, Color::Black];
         let Some(player) = self.player else {
             return both.into();

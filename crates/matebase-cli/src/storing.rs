@@ -7,7 +7,7 @@ use matebase::{Error, Material, Tablebase};
 use matebase_coach::words::count;
 
 use crate::status::note;
-use crate::tables::shown;
+use crate::tables::shown_path;
 
 /// Says where the tables of these endings are about to be stored, and how much that is.
 pub fn announce(tablebase: &Tablebase, folder: &Path, endings: &[Material], why: &str) {
@@ -15,7 +15,7 @@ pub fn announce(tablebase: &Tablebase, folder: &Path, endings: &[Material], why:
         && !plan.missing().is_empty()
     {
         let (tables, size) = (count(plan.missing().len(), "table"), ByteSize(plan.disk()));
-        let folder = shown(folder);
+        let folder = shown_path(folder);
         note(format_args!(
             "storing {tables} of about {size} in {folder} {why}"
         ));

@@ -115,7 +115,10 @@ impl Tables {
             Err(_) if folder.exists() => ", which is no folder".into(),
             Err(_) => ", which does not exist".into(),
         };
-        Ok(format!("there are no tables in {}{cause}", shown(&folder)))
+        Ok(format!(
+            "there are no tables in {}{cause}",
+            shown_path(&folder)
+        ))
     }
 
     pub fn set_folder(&mut self, folder: PathBuf) {
@@ -128,7 +131,7 @@ impl Tables {
 }
 
 /// A path as it may go to a terminal.
-pub fn shown(path: &Path) -> String {
+pub fn shown_path(path: &Path) -> String {
     printable(&path.to_string_lossy())
 }
 

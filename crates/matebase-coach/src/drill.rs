@@ -15,7 +15,7 @@ const TRIES: u64 = 40;
 
 /// The same wish always gives the same position, as shared addresses count on.
 #[derive(Clone, Copy, Debug)]
-pub struct Wish {
+pub struct DrillRequest {
     pub material: Material,
     pub goal: Goal,
     /// In moves for `Win`, and in plies for `White` and `Black`.
@@ -33,7 +33,7 @@ pub enum Goal {
     Black,
 }
 
-impl Wish {
+impl DrillRequest {
     /// `None` if the ending has no such position.
     pub fn pick(&self, tablebase: &Tablebase) -> Result<Option<Position>, Error> {
         for query in self.queries() {

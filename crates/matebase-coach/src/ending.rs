@@ -81,7 +81,7 @@ impl Listed {
 /// What `find` is asked for.
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "each field is the option of that name")]
-pub struct Search {
+pub struct FindRequest {
     /// As it was typed. With `turn` or `at`, White is the side that it names first.
     pub material: String,
     pub turn: Option<Color>,
@@ -95,11 +95,11 @@ pub struct Search {
     pub random: Option<u64>,
 }
 
-/// What is wrong with a part of a [`Search`].
+/// What is wrong with a part of a [`FindRequest`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each case is told by its message")]
-pub enum SearchError {
+pub enum FindError {
     #[error("give w or b")]
     Turn,
     #[error("give win, draw or loss, for the side to move")]
@@ -127,14 +127,14 @@ pub enum SearchError {
     NeedsDistances,
 }
 
-impl Search {
+impl FindRequest {
     /// A slip in `at` would else pass for a search that finds nothing.
-    pub fn check_men(&self) -> Result<(), SearchError> {
+    pub fn check_men(&self) -> Result<(), FindError> {
         let [white, black] = sides(&self.material);
         for (place, &man) in self.at.iter().enumerate() {
             let earlier = &self.at[..place];
             if earlier.iter().any(|other| other.square() == man.square()) {
-                return Err(SearchError::SharedSquare(man.square()));
+                return Err(FindError::SharedSquare(man.square()));
             }
             let side = if man.color() == Color::White {
                 &white
@@ -144,7 +144,7 @@ impl Search {
             let has = side.iter().filter(|&&role| role == man.role()).count();
             let is_like = |other: &&Man| (other.color(), other.role()) == (man.color(), man.role());
             if earlier.iter().filter(is_like).count() >= has {
-                return Err(SearchError::NoSuchMan(man));
+                return Err(FindError::NoSuchMan(man));
             }
         }
         Ok(())
@@ -227,23 +227,23 @@ pub(crate) fn sides(name: &str) -> [Vec<Role>; 2] {
 }
 
 /// Reads `w` or `b`.
-pub fn read_turn(text: &str) -> Result<Color, SearchError> {
+pub fn read_turn(text: &str) -> Result<Color, FindError> {
     match &*text.to_lowercase() {
         "w" | "white" => Ok(Color::White),
         "b" | "black" => Ok(Color::Black),
-        _ => Err(SearchError::Turn),
+        _ => Err(FindError::Turn),
     }
 }
 
 /// Reads `win`, `draw` or `loss`.
-pub fn read_result(text: &str) -> Result<Outcome, SearchError> {
+pub fn read_result(text: &str) -> Result<Outcome, FindError> {
     let mut outcomes = [Outcome::Win, Outcome::Draw, Outcome::Loss].into_iter();
     let outcome = outcomes.find(|outcome| outcome.to_string().eq_ignore_ascii_case(text));
-    outcome.ok_or(SearchError::Result)
+    outcome.ok_or(FindError::Result)
 }
 
 /// Reads a man on his square, as in `Pc7`. White's have capitals.
-pub fn read_man(text: &str) -> Result<Man, SearchError> {
+pub fn read_man(text: &str) -> Result<Man, FindError> {
     let mut letters = text.trim().chars();
     let man = letters.next().and_then(|letter| {
         let color = if letter.is_uppercase() {
@@ -254,16 +254,16 @@ pub fn read_man(text: &str) -> Result<Man, SearchError> {
         let square = Square::from_name(&letters.as_str().to_lowercase())?;
         Some(Man::new(color, Role::from_letter(letter)?, square))
     });
-    man.ok_or(SearchError::Man)
+    man.ok_or(FindError::Man)
 }
 
 /// Reads what a pawn may promote to, as in `RBN`.
-pub fn read_pieces(text: &str) -> Result<Box<[Role]>, SearchError> {
+pub fn read_pieces(text: &str) -> Result<Box<[Role]>, FindError> {
     let letters = text.chars().filter(|&c| c != ',');
     let piece =
         |letter| Role::from_letter(letter).filter(|role| ![Role::King, Role::Pawn].contains(role));
     let roles: Option<Box<[Role]>> = letters.map(piece).collect();
     roles
         .filter(|roles| !roles.is_empty())
-        .ok_or(SearchError::Pieces)
+        .ok_or(FindError::Pieces)
 }

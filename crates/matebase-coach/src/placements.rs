@@ -10,11 +10,11 @@ use matebase::{
 };
 
 use crate::budget::Budget;
-use crate::ending::{Search, SearchError, sides};
+use crate::ending::{FindError, FindRequest, sides};
 
 /// What a search by proofs has found, beside the positions that it lists.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
+pub struct PlacementCounts {
     /// The positions that are proved to match.
     pub matches: u64,
     /// The positions that are proved neither to match nor not to.
@@ -28,7 +28,7 @@ pub struct Tally {
 /// A search whose pawns all have their squares.
 #[derive(Clone, Debug)]
 pub struct Placements<'a> {
-    search: &'a Search,
+    search: &'a FindRequest,
     /// The men with no square given, but for the kings. Like men are next to each other.
     pieces: Vec<(Color, Role)>,
     kings: Vec<(Color, Role)>,
@@ -36,17 +36,17 @@ pub struct Placements<'a> {
 
 /// One call of [`Placements::find`].
 struct Finder<'a> {
-    search: &'a Search,
+    search: &'a FindRequest,
     prover: &'a Prover,
     budget: Budget,
-    tally: Tally,
+    tally: PlacementCounts,
 }
 
 impl Placements<'_> {
-    /// The men of the search must have passed [`Search::check_men`].
-    pub fn new(search: &Search) -> Result<Placements<'_>, SearchError> {
+    /// The men of the search must have passed [`FindRequest::check_men`].
+    pub fn new(search: &FindRequest) -> Result<Placements<'_>, FindError> {
         if search.mate_in.is_some() || search.promotes.is_some() {
-            return Err(SearchError::NeedsDistances);
+            return Err(FindError::NeedsDistances);
         }
         let mut free = Vec::new();
         for (color, roles) in [Color::White, Color::Black]
@@ -63,11 +63,11 @@ impl Placements<'_> {
                 free.remove(place);
             }
             if man.role() == Role::Pawn && [0, 7].contains(&man.square().rank()) {
-                return Err(SearchError::PawnOnLastRank(man.square()));
+                return Err(FindError::PawnOnLastRank(man.square()));
             }
         }
         if let Some(&(color, _)) = free.iter().find(|(_, role)| *role == Role::Pawn) {
-            return Err(SearchError::FreePawn(color));
+            return Err(FindError::FreePawn(color));
         }
         let (kings, pieces) = free.into_iter().partition(|(_, role)| *role == Role::King);
         Ok(Placements {
@@ -88,13 +88,13 @@ impl Placements<'_> {
         time: Duration,
         is_wanted: impl Fn() -> bool,
         mut take: impl FnMut(&Position, Bounds) -> ControlFlow<()>,
-    ) -> Result<Tally, Error> {
+    ) -> Result<PlacementCounts, Error> {
         let search = self.search;
         let mut finder = Finder {
             search,
             prover,
             budget: Budget::default().part(time),
-            tally: Tally::default(),
+            tally: PlacementCounts::default(),
         };
         let mut take = |(position, bounds): (Position, Bounds)| match take(&position, bounds) {
             ControlFlow::Continue(()) => Ok(()),

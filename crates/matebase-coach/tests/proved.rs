@@ -7,7 +7,7 @@ use matebase::{Effort, Outcome, Position, Proof, Prover, Tablebase};
 use matebase_coach::hunt::{Aim, GameProofs, Hunt};
 use matebase_coach::pgn::{Games, Letters, Replay};
 use matebase_coach::puzzles::{Puzzle, SourceGame, mistakes, sheet};
-use matebase_coach::study::{Duals, Report, Study};
+use matebase_coach::study::{Duals, Study, StudyReport};
 use matebase_coach::{Budget, Judge, Verdict, remarks};
 
 const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
@@ -35,7 +35,7 @@ fn positions(fen: &str, moves: &str) -> Vec<Position> {
     with_replay(fen, moves, |replay| replay.provable().unwrap())
 }
 
-fn check(fen: &str, moves: &str, effort: &Effort, is_stopped: fn() -> bool) -> Report {
+fn check(fen: &str, moves: &str, effort: &Effort, is_stopped: fn() -> bool) -> StudyReport {
     let mut study = with_replay(fen, moves, |replay| Study::read(replay, None).unwrap());
     let judge = Judge::new(&Tablebase::default()).proving(effort.clone());
     let report = study.check(

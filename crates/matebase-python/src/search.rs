@@ -1,13 +1,13 @@
 //! The arguments of `find` and `sample`.
 
 use matebase::Material;
-use matebase_coach::ending::{Search, read_man, read_pieces, read_result, read_turn};
+use matebase_coach::ending::{FindRequest, read_man, read_pieces, read_result, read_turn};
 use pyo3::prelude::*;
 
 use crate::errors::{bad_argument, exception};
 
 #[pyclass(name = "Search", module = "matebase._native", frozen)]
-pub struct PySearch(pub Search);
+pub struct PySearch(pub FindRequest);
 
 #[pymethods]
 impl PySearch {
@@ -28,7 +28,7 @@ impl PySearch {
         let named = |name| move |cause| bad_argument(name, cause);
         let men = at.into_iter().flat_map(|men| men.split(','));
         material.parse::<Material>().map_err(exception)?;
-        let search = Search {
+        let search = FindRequest {
             material,
             turn: turn.map(read_turn).transpose().map_err(named("turn"))?,
             result: result

@@ -5,8 +5,8 @@ use matebase::{Metric, Tablebase};
 use serde::Serialize;
 
 use super::read_material;
+use crate::answer_text::write_json;
 use crate::progress::Bar;
-use crate::report::write_json;
 use crate::tables::Limits;
 
 /// Time the solver on an ending and all that it needs, in memory

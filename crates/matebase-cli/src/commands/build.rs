@@ -9,7 +9,7 @@ use super::slurm::{DEFAULT_MEMORY, SbatchOptions, Submission};
 use crate::progress::Bar;
 use crate::status::Status;
 use crate::storing::estimate;
-use crate::tables::{Tables, shown};
+use crate::tables::{Tables, shown_path};
 
 /// Solve and store endings, with every table that they need
 #[derive(clap::Args)]
@@ -81,7 +81,7 @@ pub fn run(args: &Args, program: &Path, status: &mut Status) -> anyhow::Result<(
     let tables = format!(
         "{} in {}",
         count(plan.missing().len(), "table"),
-        shown(&folder)
+        shown_path(&folder)
     );
     let mut out = io::stdout();
     if args.dry_run {

@@ -8,7 +8,7 @@ use super::read_material;
 use crate::progress::Bar;
 use crate::status::{Status, note};
 use crate::storing::estimate;
-use crate::tables::{Limits, shown};
+use crate::tables::{Limits, shown_path};
 
 /// Write Syzygy files for other programs, with every file that they need
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let what = format!(
         "{} to {}",
         count(missing.len(), "ending"),
-        shown(&args.syzygy)
+        shown_path(&args.syzygy)
     );
     let mut out = io::stdout();
     if args.dry_run {

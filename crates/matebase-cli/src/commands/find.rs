@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use anyhow::Context;
 use matebase::{Bounds, Color, Man, Material, Outcome, Position, Prover, Role};
-use matebase_coach::ending::{Listed, Search, read_man, read_pieces, read_result, read_turn};
+use matebase_coach::ending::{FindRequest, Listed, read_man, read_pieces, read_result, read_turn};
 use matebase_coach::placements::Placements;
 use matebase_coach::sizes::ON_THE_SPOT;
 use matebase_coach::words::count;
 
 use super::map::note_open;
 use super::read_material;
+use crate::answer_text::write_json;
 use crate::interrupt;
 use crate::oracle::Oracle;
-use crate::report::write_json;
 use crate::status::note;
 use crate::tables::{Tables, parse_time};
 
@@ -121,7 +121,7 @@ impl Args {
     /// `None` if the search is for a table. A table that is stored, or has up to five men, answers unless `--prove` is given.
     fn placements<'a>(
         &self,
-        search: &'a Search,
+        search: &'a FindRequest,
         material: Material,
         oracle: &Oracle,
     ) -> anyhow::Result<Option<Placements<'a>>> {
@@ -157,8 +157,8 @@ impl Args {
         Ok(tally.matches)
     }
 
-    fn search(&self) -> Search {
-        Search {
+    fn search(&self) -> FindRequest {
+        FindRequest {
             material: self.material.clone(),
             turn: self.turn,
             result: self.result,

@@ -5,7 +5,7 @@ use matebase::Tablebase;
 use matebase_coach::words::results_in_words;
 
 use crate::status::{Status, note};
-use crate::tables::{Tables, shown};
+use crate::tables::{Tables, shown_path};
 
 /// List the stored tables and the kept proofs, with their sizes
 #[derive(clap::Args)]
@@ -49,6 +49,6 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         "{:8} {:>10} in {}",
         "total",
         ByteSize(total),
-        shown(&args.tables.folder()?)
+        shown_path(&args.tables.folder()?)
     )?)
 }

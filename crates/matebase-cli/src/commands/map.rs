@@ -14,8 +14,8 @@ use matebase_coach::proof::shortfall_in_words;
 use matebase_coach::sizes::ON_THE_SPOT;
 use matebase_coach::words::count;
 
+use crate::answer_text::{BOLD, write_json};
 use crate::oracle::Oracle;
-use crate::report::{BOLD, write_json};
 use crate::status::note;
 use crate::tables::{Sources, parse_time};
 use crate::{PIECES, interrupt};

@@ -1,5 +1,6 @@
 //! One file for each subcommand.
 
+pub mod annotate;
 pub mod bench;
 pub mod build;
 pub mod completions;

@@ -11,9 +11,9 @@ use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 use matebase_coach::words::UNCOUNTED;
 use matebase_coach::{Answer, Extras, Game, Judge, Judgement};
 
+use crate::answer_text::{BOLD, write_heading, write_judgement};
 use crate::oracle::Oracle;
 use crate::positions::{Answerer, Asked, PositionArgs, Printer};
-use crate::report::{BOLD, write_heading, write_judgement};
 use crate::status::{Status, note};
 use crate::tables::{Sources, parse_time};
 

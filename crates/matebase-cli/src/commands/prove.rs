@@ -15,9 +15,9 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::prove_moves;
+use crate::answer_text::{BOLD, write_heading};
 use crate::interrupt;
 use crate::positions::{Answerer, Asked, PositionArgs};
-use crate::report::{BOLD, write_heading};
 use crate::status::{Status, note};
 use crate::tables::{Sources, parse_time};
 use crate::uci::EngineArgs;
@@ -66,7 +66,7 @@ pub struct Args {
     sources: Sources,
 }
 
-struct Session<'a> {
+struct ProveCommand<'a> {
     args: &'a Args,
     tablebase: Tablebase,
     advisor: Option<Arc<dyn Advisor>>,
@@ -92,22 +92,22 @@ enum Play {
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     interrupt::catch()?;
     let options = args.sources.options()?.answer_first();
-    let mut session = Session {
+    let mut command = ProveCommand {
         args,
         tablebase: Tablebase::new(options.on_progress(|_| interrupt::flow())),
         advisor: args.engine.start(interrupt::budget(None))?,
         unkept: Vec::new(),
     };
-    let answered = args.positions.answer_all(status, &mut session);
-    for place in &session.unkept {
+    let answered = args.positions.answer_all(status, &mut command);
+    for place in &command.unkept {
         status.fail(format_args!("{place}: the proof is not kept; with room on the disk, the same command goes on from what was saved"));
     }
     // The system frees gigabytes quicker than we could.
-    std::mem::forget(session.tablebase);
+    std::mem::forget(command.tablebase);
     Ok(answered?)
 }
 
-impl Answerer for Session<'_> {
+impl Answerer for ProveCommand<'_> {
     fn answer(&mut self, asked: &Asked) -> anyhow::Result<Vec<u8>> {
         if !self.args.named.is_empty() {
             return self.answer_named(asked);
@@ -152,7 +152,7 @@ impl Answerer for Session<'_> {
     }
 }
 
-impl Session<'_> {
+impl ProveCommand<'_> {
     fn judge(&self, game: &Game) -> Judge {
         let judge = Extras::default().judge(&self.tablebase, game);
         (judge.proving_for(self.args.time)).advised_by(self.advisor.clone())

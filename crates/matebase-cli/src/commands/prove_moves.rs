@@ -9,9 +9,9 @@ use matebase_coach::words::numbered;
 use matebase_coach::{Judge, NamedMove, NamedMoveJson};
 use serde::Serialize;
 
+use crate::answer_text::{BOLD, write_heading};
 use crate::interrupt;
 use crate::positions::Asked;
-use crate::report::{BOLD, write_heading};
 use crate::status::note;
 
 /// The options that bear on the answer.

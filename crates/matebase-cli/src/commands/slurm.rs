@@ -15,7 +15,7 @@ use matebase_coach::words::count;
 
 pub use self::options::SbatchOptions;
 use self::queue::{Queue, State};
-use crate::tables::shown;
+use crate::tables::shown_path;
 
 /// The memory that a job may plan for, unless `--memory` says. The nodes are not the machine that submits.
 pub const DEFAULT_MEMORY: u64 = 12 << 30;
@@ -49,7 +49,7 @@ impl Submission<'_> {
             "Submitted"
         };
         let jobs = count(submitted, "job");
-        writeln!(io::stdout(), "{verb} {jobs} for {}.", shown(&folder))?;
+        writeln!(io::stdout(), "{verb} {jobs} for {}.", shown_path(&folder))?;
         Ok(())
     }
 

@@ -6,8 +6,8 @@ use matebase_coach::sizes::ON_THE_SPOT;
 use matebase_coach::words::mates_in;
 
 use super::read_material;
+use crate::answer_text::write_json;
 use crate::oracle::Oracle;
-use crate::report::write_json;
 use crate::tables::Tables;
 
 const BAR_WIDTH: u64 = 50;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use matebase::{Outcome, Tablebase};
 use matebase_coach::ending::read_result;
-use matebase_coach::pgn::{Game, Replay};
+use matebase_coach::pgn::{Replay, WrittenGame};
 use matebase_coach::study::{Duals, ErrataPage, Standings, Study, StudyError, Summary};
 use matebase_coach::words::{count, printable};
 use matebase_coach::{Advisor, Budget, Judge};
@@ -223,7 +223,7 @@ impl Writer for Studies<'_> {
         })
     }
 
-    fn refused(&mut self, part: &Game, number: u64, error: &str) -> String {
+    fn refused(&mut self, part: &WrittenGame, number: u64, error: &str) -> String {
         match self.args.format {
             Format::Pgn => return part.text(),
             _ if part.is_sequel() => {}
@@ -238,7 +238,7 @@ impl Writer for Studies<'_> {
 }
 
 /// Collections have the composer as White, and the source as the event.
-fn title(game: &Game) -> String {
+fn title(game: &WrittenGame) -> String {
     let tags = ["White", "Event"]
         .into_iter()
         .filter_map(|name| game.tag_text(name));

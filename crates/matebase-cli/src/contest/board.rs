@@ -14,7 +14,7 @@ pub struct Board {
     pub xray: bool,
 }
 
-pub struct Step {
+pub struct BoardMove {
     /// On his old square.
     pub man: Man,
     pub to: Square,
@@ -50,10 +50,10 @@ impl Board {
             .any(|&man| man.color() != color && (reach(man, blockers) & kings).any())
     }
 
-    pub fn steps(&self) -> Vec<Step> {
+    pub fn moves(&self) -> Vec<BoardMove> {
         let occupied = self.squares(|_| true);
         let barred = self.squares(|man| man.color() == self.turn || man.role() == Role::King);
-        let mut steps = Vec::new();
+        let mut moves = Vec::new();
         for &man in self.men.iter().filter(|man| man.color() == self.turn) {
             for to in (reach(man, occupied) & !barred)
                 .into_iter()
@@ -67,7 +67,7 @@ impl Board {
                 let men: Vec<Man> = stay
                     .chain([Man::new(man.color(), man.role(), to)])
                     .collect();
-                steps.push(Step {
+                moves.push(BoardMove {
                     man,
                     to,
                     captures: men.len() < self.men.len(),
@@ -79,25 +79,25 @@ impl Board {
                 });
             }
         }
-        steps.retain(|step| !step.after.in_check(self.turn));
-        steps
+        moves.retain(|played| !played.after.in_check(self.turn));
+        moves
     }
 
     pub fn is_mate(&self) -> bool {
-        self.in_check(self.turn) && self.steps().is_empty()
+        self.in_check(self.turn) && self.moves().is_empty()
     }
 
     /// The result of perfect play, and every step that keeps it.
-    pub fn solve(&self, tablebase: &Tablebase) -> anyhow::Result<(Mate, Vec<Step>)> {
+    pub fn solve(&self, tablebase: &Tablebase) -> anyhow::Result<(Mate, Vec<BoardMove>)> {
         let mut judged = Vec::new();
-        for step in self.steps() {
-            let position = Position::from_men(step.after.men.iter().copied(), step.after.turn)?;
+        for played in self.moves() {
+            let position = Position::from_men(played.after.men.iter().copied(), played.after.turn)?;
             let mate = if self.xray {
                 tablebase.xray_dtm(&position)?
             } else {
                 tablebase.value(&position)?.dtm()
             };
-            judged.push((mate.map(|plies| plies + 1), step));
+            judged.push((mate.map(|plies| plies + 1), played));
         }
         let worth = |mate: &Mate| {
             mate.map_or(0, |plies| {
@@ -114,7 +114,7 @@ impl Board {
             judged
                 .into_iter()
                 .filter(|(mate, _)| *mate == best)
-                .map(|(_, step)| step)
+                .map(|(_, played)| played)
                 .collect(),
         ))
     }

@@ -4,7 +4,7 @@ use anyhow::{Context, bail, ensure};
 use matebase::{Color, Man, Role, Square, Tablebase};
 use matebase_coach::input::quote;
 
-use super::board::{Board, Step};
+use super::board::{Board, BoardMove};
 
 /// Adds the men of one line of the board; `rank` counts from 0.
 pub fn read_rank(text: &str, rank: u8, men: &mut Vec<Man>) -> anyhow::Result<()> {
@@ -58,7 +58,7 @@ pub fn moves_to_win(board: &Board, tablebase: &Tablebase) -> anyhow::Result<Opti
         .map(|plies| plies.div_ceil(2)))
 }
 
-pub fn best_step(board: &Board, tablebase: &Tablebase) -> anyhow::Result<Step> {
+pub fn best_move(board: &Board, tablebase: &Tablebase) -> anyhow::Result<BoardMove> {
     board
         .solve(tablebase)?
         .1
@@ -67,19 +67,19 @@ pub fn best_step(board: &Board, tablebase: &Tablebase) -> anyhow::Result<Step> {
         .context("there is no legal move")
 }
 
-pub fn write_step(step: &Step) -> String {
+pub fn write_move(played: &BoardMove) -> String {
     format!(
         "{} {} {}",
-        step.man.role().letter(),
-        step.man.square(),
-        step.to
+        played.man.role().letter(),
+        played.man.square(),
+        played.to
     )
 }
 
-pub fn read_step(board: &Board, text: &str) -> Option<Step> {
+pub fn read_move(board: &Board, text: &str) -> Option<BoardMove> {
     let written = text.split_whitespace().collect::<Vec<_>>().join(" ");
     board
-        .steps()
+        .moves()
         .into_iter()
-        .find(|step| write_step(step) == written)
+        .find(|played| write_move(played) == written)
 }

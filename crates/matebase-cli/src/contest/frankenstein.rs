@@ -4,7 +4,7 @@ use anyhow::Context;
 use matebase::Tablebase;
 use matebase_coach::input::{Lines, quote};
 
-use super::challenge::{best_step, moves_to_win, read_rank, read_step, start, write_step};
+use super::challenge::{best_move, moves_to_win, read_move, read_rank, start, write_move};
 use super::expect_line;
 use crate::tables::Limits;
 
@@ -38,13 +38,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     writeln!(out, "win\n{moves}")?;
     loop {
-        let step = best_step(&board, &tablebase)?;
-        writeln!(out, "{}", write_step(&step))?;
-        if step.after.is_mate() {
+        let played = best_move(&board, &tablebase)?;
+        writeln!(out, "{}", write_move(&played))?;
+        if played.after.is_mate() {
             return Ok(());
         }
         let (number, text) = expect_line(&mut lines, "Victor's move")?;
-        let reply = read_step(&step.after, &text);
+        let reply = read_move(&played.after, &text);
         board = reply
             .with_context(|| {
                 format!(

@@ -5,7 +5,7 @@ use matebase::{Color, Role, Tablebase};
 use matebase_coach::input::{Line, Lines, quote, read_men};
 use matebase_coach::words::{count, mates_in};
 
-use super::board::{Board, Step};
+use super::board::{Board, BoardMove};
 use super::expect_line;
 use crate::status::{Status, note};
 use crate::tables::Limits;
@@ -52,7 +52,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
             ));
         }
         let (mate, best) = board.solve(&tablebase)?;
-        let mut best: Vec<String> = best.iter().map(write_step).collect();
+        let mut best: Vec<String> = best.iter().map(write_move).collect();
         best.sort_unstable();
         io::stdout().write_all(
             format!("{}\n{}\n\n", mates_in(board.turn, mate), best.join(" ")).as_bytes(),
@@ -93,16 +93,16 @@ fn read_case(text: &str) -> anyhow::Result<Board> {
     })
 }
 
-fn write_step(step: &Step) -> String {
-    let suffix = match step.after.in_check(step.after.turn) {
-        true if step.after.is_mate() => "#",
+fn write_move(played: &BoardMove) -> String {
+    let suffix = match played.after.in_check(played.after.turn) {
+        true if played.after.is_mate() => "#",
         true => "+",
         false => "",
     };
     format!(
         "{}{}{}{suffix}",
-        step.man.role().letter(),
-        if step.captures { "x" } else { "" },
-        step.to
+        played.man.role().letter(),
+        if played.captures { "x" } else { "" },
+        played.to
     )
 }

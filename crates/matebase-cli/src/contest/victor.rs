@@ -7,7 +7,7 @@ use matebase::Tablebase;
 use matebase_coach::input::quote;
 
 use super::board::Board;
-use super::challenge::{best_step, moves_to_win, read_rank, read_step, start, write_step};
+use super::challenge::{best_move, moves_to_win, read_move, read_rank, start, write_move};
 use super::challenger::Challenger;
 use crate::tables::Limits;
 
@@ -108,16 +108,16 @@ fn defend(
     for number in 1..=moves {
         let text = challenger.hear(&format!("move {number}"))?;
         let played = format!("move {number}, {}", quote(&text));
-        board = read_step(&board, &text)
+        board = read_move(&board, &text)
             .with_context(|| format!("illegal move: {played}"))?
             .after;
-        let replies = board.steps();
+        let replies = board.moves();
         if replies.is_empty() {
             ensure!(board.is_mate(), "stalemate: after {played}");
             break;
         }
         if let Some(capture) = replies.iter().find(|reply| reply.captures) {
-            challenger.tell(&write_step(capture));
+            challenger.tell(&write_move(capture));
             bail!(
                 "piece captured: after {played}, the king takes on {}",
                 capture.to
@@ -130,8 +130,8 @@ fn defend(
             ),
             None => bail!("too slow: after {played}, there is no forced mate any more"),
         }
-        let reply = best_step(&board, tablebase)?;
-        challenger.tell(&write_step(&reply));
+        let reply = best_move(&board, tablebase)?;
+        challenger.tell(&write_move(&reply));
         board = reply.after;
     }
     Ok(())

@@ -24,7 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const PATIENCE_WITH_REFUSED: Duration = Duration::from_secs(1);
 
 /// A permit for each byte that is free.
-pub struct Budget(Arc<Semaphore>);
+pub struct BodyBudget(Arc<Semaphore>);
 
 #[derive(Debug, thiserror::Error)]
 pub enum BodyError {
@@ -43,13 +43,13 @@ struct Held {
     _room: OwnedSemaphorePermit,
 }
 
-impl Default for Budget {
-    fn default() -> Budget {
-        Budget(Arc::new(Semaphore::new(BUDGET)))
+impl Default for BodyBudget {
+    fn default() -> BodyBudget {
+        BodyBudget(Arc::new(Semaphore::new(BUDGET)))
     }
 }
 
-impl Budget {
+impl BodyBudget {
     /// A whole body of at most `limit` bytes, which counts against the budget until it is dropped.
     pub async fn receive(&self, mut body: Body, limit: usize) -> Result<Bytes, BodyError> {
         let deadline = Instant::now() + DEADLINE;

@@ -29,7 +29,7 @@ use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio::task::AbortHandle;
 
-use self::bodies::Budget;
+use self::bodies::BodyBudget;
 use self::queue::{Purpose, Queue, Refused, Supervisor};
 use self::readers::Readers;
 use self::store::ServedTables;
@@ -64,7 +64,7 @@ struct Server {
     lookups: Readers,
     pastes: Readers,
     files: Readers,
-    bodies: Budget,
+    bodies: BodyBudget,
     /// The timer that forgets what is proved.
     proof_expiry: Mutex<Option<AbortHandle>>,
     api_builds: bool,
@@ -174,7 +174,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             lookups: Readers::new(lookups),
             pastes: Readers::new(1),
             files: Readers::new(1),
-            bodies: Budget::default(),
+            bodies: BodyBudget::default(),
             proof_expiry: Mutex::default(),
             api_builds: args.build,
             on_loopback: address.ip().is_loopback(),

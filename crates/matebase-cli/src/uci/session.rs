@@ -16,7 +16,7 @@ use super::engine::Engine;
 use super::go::Go;
 use super::options::{Preferences, Setting, declarations};
 use super::process::Process;
-use super::search::{GoSearch, Players};
+use super::search::{GoSearch, MoveFinders};
 use super::setup::GuiGame;
 use super::{Args, Event, inform, say};
 
@@ -41,7 +41,7 @@ pub struct Session<'a> {
     command_line: &'a Args,
     solver: SolverOptions,
     preferences: Preferences,
-    players: Players,
+    finders: MoveFinders,
     events: Sender<Event>,
     /// `None` after a bad `position`, so that no move is given for another.
     setup: Option<GuiGame>,
@@ -61,7 +61,7 @@ impl<'a> Session<'a> {
             command_line,
             solver,
             preferences: Preferences::default(),
-            players: Players {
+            finders: MoveFinders {
                 background,
                 engine,
                 backoff: Backoff::default(),
@@ -84,14 +84,14 @@ impl<'a> Session<'a> {
     /// `quit` cancels all work. A script that just ends leaves its small tables behind for the next.
     pub fn finish(self) {
         if self.input == InputState::Ended {
-            self.players.background.store_small_tables();
+            self.finders.background.store_small_tables();
         }
     }
 
     /// Until [`Session::go_on`] is due, if nothing is heard.
     pub fn time_to_wait(&self) -> Duration {
         let deadline = match &self.busy {
-            Some(Busy::Searching(search)) => search.deadline(&self.players),
+            Some(Busy::Searching(search)) => search.deadline(&self.finders),
             _ => None,
         };
         deadline.map_or(TICK, |deadline| {
@@ -113,7 +113,7 @@ impl<'a> Session<'a> {
                 if let Some(Busy::Searching(search)) = &mut self.busy
                     && search.number == number
                 {
-                    search.hear_choice(work, choice, &mut self.players);
+                    search.hear_choice(work, choice, &mut self.finders);
                 }
             }
             Event::ProofEnded {
@@ -123,7 +123,7 @@ impl<'a> Session<'a> {
                 if let Some(Busy::Searching(search)) = &mut self.busy
                     && search.number == number
                 {
-                    search.hear_proof(shortfall, &mut self.players);
+                    search.hear_proof(shortfall, &mut self.finders);
                 }
             }
             Event::Engine { process, line } => self.hear_engine(process, line),
@@ -132,7 +132,7 @@ impl<'a> Session<'a> {
 
     /// Ends what is due, and takes up the commands that waited for it.
     pub fn go_on(&mut self) {
-        let process = self.players.engine.process.as_mut();
+        let process = self.finders.engine.process.as_mut();
         if process.is_some_and(|process| !process.check()) {
             self.lose_engine();
         }
@@ -147,7 +147,7 @@ impl<'a> Session<'a> {
     }
 
     fn hear_engine(&mut self, number: u64, line: Option<String>) {
-        let process = self.players.engine.process.as_mut();
+        let process = self.finders.engine.process.as_mut();
         let Some(process) = process.filter(|process| process.number == number) else {
             return;
         };
@@ -157,16 +157,16 @@ impl<'a> Session<'a> {
         if let Some(said) = process.hear(&line)
             && let Some(Busy::Searching(search)) = &mut self.busy
         {
-            search.hear_engine(said, &mut self.players);
+            search.hear_engine(said, &mut self.finders);
         }
     }
 
     fn lose_engine(&mut self) {
-        if let Some(process) = self.players.engine.process.take() {
+        if let Some(process) = self.finders.engine.process.take() {
             process.kill();
         }
         if let Some(Busy::Searching(search)) = &mut self.busy {
-            search.lose_engine(&mut self.players);
+            search.lose_engine(&mut self.finders);
         }
     }
 
@@ -175,23 +175,23 @@ impl<'a> Session<'a> {
         let answer = match &mut self.busy {
             None => return true,
             Some(Busy::GettingReady) => {
-                let process = self.players.engine.process.as_ref();
+                let process = self.finders.engine.process.as_ref();
                 let must_wait = process.is_some_and(Process::is_getting_ready);
                 (!must_wait || self.input == InputState::Quit).then(|| "readyok".into())
             }
             Some(Busy::Searching(search)) => {
-                let engine = &mut self.players.engine;
+                let engine = &mut self.finders.engine;
                 interrupt(search, &mut self.waiting, engine);
                 if self.input == InputState::Quit
                     || self.input == InputState::Ended && search.is_endless()
                 {
                     search.stop(engine);
                 }
-                search.check_time(&mut self.players);
+                search.check_time(&mut self.finders);
                 search.bestmove()
             }
         };
-        let background = &self.players.background;
+        let background = &self.finders.background;
         background.known.take_notes().into_iter().for_each(inform);
         if let Some(answer) = answer {
             background.stop_proving();
@@ -210,16 +210,16 @@ impl<'a> Session<'a> {
                 say("uciok");
             }
             GuiCommand::IsReady => {
-                if let Some(process) = self.players.engine.revive() {
+                if let Some(process) = self.finders.engine.revive() {
                     process.ping();
                 }
                 self.busy = Some(Busy::GettingReady);
             }
             GuiCommand::SetOption(setting) => self.set(setting?)?,
             GuiCommand::NewGame => {
-                self.players.engine.send("ucinewgame");
-                self.players.backoff.reset();
-                Prover::new(&self.players.background.known).forget();
+                self.finders.engine.send("ucinewgame");
+                self.finders.backoff.reset();
+                Prover::new(&self.finders.background.known).forget();
             }
             GuiCommand::Position(arguments) => {
                 self.setup = None;
@@ -242,7 +242,7 @@ impl<'a> Session<'a> {
             setup,
             go,
             self.preferences,
-            &mut self.players,
+            &mut self.finders,
         );
         self.busy = Some(Busy::Searching(Box::new(search)));
     }
@@ -268,10 +268,10 @@ impl<'a> Session<'a> {
             }
             Setting::Engine(program) => {
                 let program = program.or(self.command_line.engine.clone());
-                self.players.engine.set_program(program)?;
+                self.finders.engine.set_program(program)?;
             }
             Setting::EngineOptions(options) => {
-                self.players.engine.set_options("EngineOptions", options);
+                self.finders.engine.set_options("EngineOptions", options);
             }
             Setting::PassedOn(name, value) => self.pass_on(name, value),
             Setting::Tables(folder) => solver.folder = folder,
@@ -295,7 +295,7 @@ impl<'a> Session<'a> {
         }
         // GUIs repeat their options before each game, which must not cost what is solved.
         if solver != self.solver {
-            self.players.background =
+            self.finders.background =
                 Background::new(&self.command_line.sources, &solver, &self.events)?;
             self.solver = solver;
         }
@@ -313,7 +313,7 @@ impl<'a> Session<'a> {
     /// Sets the other engine's option of the same name, or with `None` takes that back.
     fn pass_on(&mut self, name: &'static str, value: Option<impl ToString>) {
         let option = value.map(|value| (name.into(), value.to_string()));
-        self.players
+        self.finders
             .engine
             .set_options(name, Vec::from_iter(option));
     }

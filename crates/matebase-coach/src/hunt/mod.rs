@@ -6,7 +6,7 @@ mod game_proofs;
 mod glance;
 mod lesson;
 mod odds;
-mod plan;
+mod schedule;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -17,7 +17,7 @@ use matebase::Error;
 pub use self::game_proofs::GameProofs;
 pub use self::lesson::Aim;
 pub(crate) use self::lesson::Lesson;
-use self::plan::Plan;
+use self::schedule::GameSchedule;
 use crate::Judge;
 use crate::sizes::SMALL;
 
@@ -65,37 +65,44 @@ impl Hunt<'_> {
     /// when it is judged.
     pub fn run<'g>(&self, games: impl IntoIterator<Item = &'g mut GameProofs>) {
         let judge = &self.judge.clone().proving_up_from(SMALL);
-        let mut plans = Vec::from_iter(games.into_iter().map(Plan::new));
+        let mut schedules = Vec::from_iter(games.into_iter().map(GameSchedule::new));
         let mut tally = Tally::default();
-        let mut step = |plan: &mut Plan, work: &dyn Fn(&mut Plan) -> Result<(), Error>| {
-            let old = plan.tally();
-            match work(plan) {
-                Err(Error::Cancelled) if judge.budget().is_spent() => {}
-                Err(error) => plan.give_up(error),
-                Ok(()) => {}
-            }
-            tally.replace(old, plan.tally());
-            (self.watcher)(tally);
-        };
+        let mut step =
+            |schedule: &mut GameSchedule, work: &dyn Fn(&mut GameSchedule) -> Result<(), Error>| {
+                let old = schedule.tally();
+                match work(schedule) {
+                    Err(Error::Cancelled) if judge.budget().is_spent() => {}
+                    Err(error) => schedule.give_up(error),
+                    Ok(()) => {}
+                }
+                tally.replace(old, schedule.tally());
+                (self.watcher)(tally);
+            };
         let has_time = || !judge.budget().is_spent();
-        for plan in plans.iter_mut().take_while(|_| has_time()) {
-            step(plan, &|plan| plan.start(judge));
+        for schedule in schedules.iter_mut().take_while(|_| has_time()) {
+            step(schedule, &|schedule| schedule.start(judge));
         }
-        let positions: usize = plans.iter().map(|plan| plan.tally().positions).sum();
+        let positions: usize = schedules
+            .iter()
+            .map(|schedule| schedule.tally().positions)
+            .sum();
         let time = (judge.budget().left() / FIRST_LOOK).div_f64(positions.max(1) as f64);
         let time = time.clamp(LOOK_AT_ONE.0, LOOK_AT_ONE.1);
         let looker = (judge.clone()).within(judge.budget().share(LATEST_FIRST_LOOK));
-        for plan in &mut plans {
-            step(plan, &|plan| {
-                plan.look(&looker, time);
+        for schedule in &mut schedules {
+            step(schedule, &|schedule| {
+                schedule.look(&looker, time);
                 Ok(())
             });
         }
-        let turn = |(place, plan): (usize, &Plan)| Some(Reverse((plan.next()?, place)));
-        let mut queue = BinaryHeap::from_iter(plans.iter().enumerate().filter_map(turn));
+        let turn =
+            |(place, schedule): (usize, &GameSchedule)| Some(Reverse((schedule.next()?, place)));
+        let mut queue = BinaryHeap::from_iter(schedules.iter().enumerate().filter_map(turn));
         while let Some(Reverse((task, place))) = queue.pop().filter(|_| has_time()) {
-            step(&mut plans[place], &|plan| plan.work(task, judge, self.aim));
-            queue.extend(turn((place, &plans[place])));
+            step(&mut schedules[place], &|schedule| {
+                schedule.work(task, judge, self.aim)
+            });
+            queue.extend(turn((place, &schedules[place])));
         }
     }
 }

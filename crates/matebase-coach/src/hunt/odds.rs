@@ -23,7 +23,7 @@ const EACH_FURTHER: f32 = 0.6;
 const LEAST: f32 = 0.0002;
 
 /// What is seen of a position and its move without a proof.
-pub(super) struct Sight {
+pub(super) struct PlyFeatures {
     /// A legal move follows, by a side whose moves count.
     is_judged: bool,
     /// A piece is taken by that move, or by the reply.
@@ -34,8 +34,8 @@ pub(super) struct Sight {
     pub glance: Option<f32>,
 }
 
-impl Sight {
-    pub fn of(game: &GameProofs, ply: usize) -> Sight {
+impl PlyFeatures {
+    pub fn of(game: &GameProofs, ply: usize) -> PlyFeatures {
         let positions = &game.positions()[ply..];
         let count = |later: usize, is_counted: fn(Role) -> bool| {
             let men = positions[later.min(positions.len() - 1)].men();
@@ -43,7 +43,7 @@ impl Sight {
         };
         let pieces = |later| count(later, |role| ![Role::King, Role::Pawn].contains(&role));
         let size = count(0, |role| role == Role::Pawn) + 2 * pieces(0);
-        Sight {
+        PlyFeatures {
             is_judged: game.sides().contains(&positions[0].turn())
                 && (positions.get(1)).is_some_and(|after| positions[0].has_move_to(after)),
             is_trade: pieces(2) < pieces(0),
@@ -55,7 +55,7 @@ impl Sight {
 
 pub(super) struct Odds<'a> {
     pub game: &'a GameProofs,
-    pub sights: &'a [Sight],
+    pub features: &'a [PlyFeatures],
 }
 
 /// A move that may yet be proved a blunder. Its arrays are for the positions before it and after it.
@@ -71,25 +71,25 @@ impl Odds<'_> {
     /// Whether the move from `ply` counts, and is proved to be a blunder.
     pub fn is_blunder(&self, ply: usize) -> bool {
         let [before, after] = [ply, ply + 1].map(|ply| self.game.bounds(ply));
-        self.sights[ply].is_judged && !after.at_least() < before.at_least()
+        self.features[ply].is_judged && !after.at_least() < before.at_least()
     }
 
     /// The odds of an open position, by the moves to it and from it.
     pub fn of_position(&self, ply: usize) -> f32 {
         let by_move = |(from, end): (usize, usize)| {
-            let (doubt, sight) = (self.doubt(from)?, &self.sights[from]);
+            let (doubt, features) = (self.doubt(from)?, &self.features[from]);
             let is_far = self.game.is_open(from + 1 - end);
             let unseen = NEXT_TO_A_RESULT
                 * if is_far { FAR_FROM_A_RESULT } else { 1.0 }
-                * if sight.is_trade { TRADE } else { 1.0 };
+                * if features.is_trade { TRADE } else { 1.0 };
             let seen = match doubt.has {
                 has if has[end] => 0.0,
                 has if has[1 - end] => doubt.suspicion,
                 _ => doubt.suspicion * FIRST_BOUND[1 - end],
             };
-            Some((unseen + seen) * sight.reach)
+            Some((unseen + seen) * features.reach)
         };
-        let least = LEAST * self.sights[ply].reach;
+        let least = LEAST * self.features[ply].reach;
         moves_at(ply).filter_map(by_move).fold(least, f32::max)
     }
 
@@ -106,7 +106,7 @@ impl Odds<'_> {
         let plies = [ply, ply + 1];
         let [before, after] = plies.map(|ply| self.game.bounds(ply));
         let may_be = !after.at_most() < before.at_most();
-        if !self.sights[ply].is_judged || !may_be || self.is_blunder(ply) {
+        if !self.features[ply].is_judged || !may_be || self.is_blunder(ply) {
             return None;
         }
         let expected = plies.map(|ply| self.expectation(ply));
@@ -130,7 +130,12 @@ impl Odds<'_> {
     }
 
     fn expectation(&self, ply: usize) -> Option<f32> {
-        let glance = || Some(self.game.within_bounds(ply, self.sights.get(ply)?.glance?));
+        let glance = || {
+            Some(
+                self.game
+                    .within_bounds(ply, self.features.get(ply)?.glance?),
+            )
+        };
         self.game.expectation(ply).or_else(glance)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::BufRead;
 
-use super::pieces::Pieces;
+use super::fragments::Fragments;
 use super::text::{is_invisible, shown};
 use super::{Encoding, LineError};
 
@@ -21,7 +21,7 @@ pub struct Line {
 ///
 /// A line is given as soon as its end has arrived, and one that is too long as soon as that is known.
 pub struct Lines<R> {
-    pub(super) pieces: Pieces<R>,
+    pub(super) fragments: Fragments<R>,
     number: usize,
 }
 
@@ -38,7 +38,7 @@ impl<R: BufRead> Lines<R> {
 
     pub(super) fn reading(reader: R, encoding: Option<Encoding>, longest: usize) -> Lines<R> {
         Lines {
-            pieces: Pieces::new(reader, encoding, longest),
+            fragments: Fragments::new(reader, encoding, longest),
             number: 0,
         }
     }
@@ -51,16 +51,16 @@ impl<R: BufRead> Lines<R> {
     /// The next line with its blanks, as a tab at its start stands for an empty cell.
     pub(super) fn next_untrimmed(&mut self) -> Option<Line> {
         loop {
-            let piece = self.pieces.next()?;
-            let is_refused = std::mem::replace(&mut self.number, piece.line) == piece.line;
-            let text = match piece.fault {
+            let fragment = self.fragments.next()?;
+            let is_refused = std::mem::replace(&mut self.number, fragment.line) == fragment.line;
+            let text = match fragment.fault {
                 Some(LineError::TooLong(_)) if is_refused => continue,
                 Some(fault) => Err(fault),
-                None if has_inner_zero(&piece.text) => Err(LineError::ZeroByte),
-                None => Ok(shown(&piece.text).replace(|c| c == '\0' || is_invisible(c), "")),
+                None if has_inner_zero(&fragment.text) => Err(LineError::ZeroByte),
+                None => Ok(shown(&fragment.text).replace(|c| c == '\0' || is_invisible(c), "")),
             };
             if !text.as_ref().is_ok_and(|text| text.trim().is_empty()) {
-                let number = piece.line;
+                let number = fragment.line;
                 return Some(Line { number, text });
             }
         }

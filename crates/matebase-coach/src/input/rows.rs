@@ -8,7 +8,7 @@ use super::cells::SEPARATORS;
 use super::epd::read_id;
 use super::lines::{LONGEST_LINE, Line, Lines};
 use super::position::{Start, read_game};
-use super::table::Table;
+use super::table::CsvTable;
 use super::{Encoding, InputError};
 use crate::Game;
 
@@ -53,7 +53,7 @@ impl Entry {
         }
     }
 
-    fn in_table(line: usize, row: &str, cells: &[String], table: &Table) -> Entry {
+    fn in_table(line: usize, row: &str, cells: &[String], table: &CsvTable) -> Entry {
         match table.fits(cells) {
             Ok(true) => {}
             Ok(false) => return Entry::new(line, row.trim()),
@@ -74,7 +74,7 @@ pub struct Rows<R> {
     lines: Lines<R>,
     /// Lines that were read in search of a heading or a closing quote, and are still to be taken.
     ahead: VecDeque<Line>,
-    table: Option<Table>,
+    table: Option<CsvTable>,
     /// The separator that a line `sep=` names.
     declared: Option<char>,
     /// A position has been given, or refused.
@@ -95,7 +95,7 @@ impl<R: BufRead> Rows<R> {
 
     /// Whether every byte so far was UTF-8, or in a known encoding.
     pub fn is_utf8(&self) -> bool {
-        self.lines.pieces.is_utf8()
+        self.lines.fragments.is_utf8()
     }
 
     /// The text of the line so many places ahead, if it has one.
@@ -106,11 +106,11 @@ impl<R: BufRead> Rows<R> {
         self.ahead.get(place)?.text.clone().ok()
     }
 
-    fn heading(&self, text: &str) -> Option<Table> {
+    fn heading(&self, text: &str) -> Option<CsvTable> {
         if is_position_like(text) || text.contains("://") {
             return None;
         }
-        let table = Table::headed_by(text, self.declared)?;
+        let table = CsvTable::headed_by(text, self.declared)?;
         let is_heading = match &self.table {
             Some(earlier) if self.has_started => table.may_follow(earlier),
             // The earlier one may have been a title.
@@ -126,7 +126,7 @@ impl<R: BufRead> Rows<R> {
             return false;
         }
         for place in 0..TITLE_LINES {
-            if place == self.ahead.len() && !self.lines.pieces.has_more_at_hand() {
+            if place == self.ahead.len() && !self.lines.fragments.has_more_at_hand() {
                 break;
             }
             match self.peek(place) {
@@ -139,7 +139,11 @@ impl<R: BufRead> Rows<R> {
     }
 
     /// Adds the lines that an open quote takes in, and gives the cells. If it is never closed, no line is taken.
-    fn finish_row(&mut self, row: &mut String, table: &Table) -> Result<Vec<String>, InputError> {
+    fn finish_row(
+        &mut self,
+        row: &mut String,
+        table: &CsvTable,
+    ) -> Result<Vec<String>, InputError> {
         let mut cells = table.cells(row);
         let mut taken = 0;
         let mut has_board = boards(row).next().is_some();
@@ -168,11 +172,11 @@ impl<R: BufRead> Rows<R> {
         }
         if let Some(table) = self.heading(&text) {
             let is_closed = self.finish_row(&mut text, &table).is_ok();
-            let whole = Table::headed_by(&text, self.declared).filter(|_| is_closed);
-            self.table = whole.or(Some(table)).filter(Table::has_columns);
+            let whole = CsvTable::headed_by(&text, self.declared).filter(|_| is_closed);
+            self.table = whole.or(Some(table)).filter(CsvTable::has_columns);
             return None;
         }
-        let starts_empty = |table: &Table| table.starts_with_separator(&text);
+        let starts_empty = |table: &CsvTable| table.starts_with_separator(&text);
         if is_comment(&text) && !self.table.as_ref().is_some_and(starts_empty) {
             return boards(&text).next().map(|_| Row::CommentedOut(number));
         }

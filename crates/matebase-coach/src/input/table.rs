@@ -6,21 +6,21 @@ use super::cells::{Cells, RowReader, SEPARATORS};
 use super::column::{Column, Holds, side, words};
 use super::fields::{CLOCK, Fields, TURN};
 
-pub(super) struct Table {
+pub(super) struct CsvTable {
     reader: RowReader,
     columns: Vec<Column>,
 }
 
-impl Table {
+impl CsvTable {
     /// The table that these lines head, if they name a column of positions. `declared` is the separator of `sep=`.
-    pub fn headed_by(heading: &str, declared: Option<char>) -> Option<Table> {
+    pub fn headed_by(heading: &str, declared: Option<char>) -> Option<CsvTable> {
         let tables = SEPARATORS.into_iter().chain(declared).map(|separator| {
             let reader = RowReader::new(separator);
             let names = reader.cells(heading).texts;
             let columns = names.into_iter().map(Column::new).collect();
-            Table { reader, columns }
+            CsvTable { reader, columns }
         });
-        let known = |table: &Table| table.columns.iter().flat_map(|one| one.holds).count();
+        let known = |table: &CsvTable| table.columns.iter().flat_map(|one| one.holds).count();
         tables
             .filter(|table| {
                 table.is_plainly_headed() || table.fen_column().is_some() && table.has_columns()
@@ -34,8 +34,8 @@ impl Table {
     }
 
     /// Whether this heading may follow that of another table, as in files that were joined. A bad row must not.
-    pub fn may_follow(&self, other: &Table) -> bool {
-        let names = |table: &Table| {
+    pub fn may_follow(&self, other: &CsvTable) -> bool {
+        let names = |table: &CsvTable| {
             table
                 .columns
                 .iter()

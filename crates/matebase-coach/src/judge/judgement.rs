@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use matebase::{Error, Move, Outcome, Position, Proof, Prover, Source};
 
 use super::count::count_moves;
-use super::repetition::{Checked, mates_in_game};
+use super::repetition::{RepetitionEffort, mates_in_game};
 use super::settings::Judge;
 use super::verdict::Verdict;
 use super::worth::{Mate, Worth};
@@ -100,12 +100,12 @@ impl Judgement {
         let side = game.now().turn();
         let mut mates = count_moves(&judge.counter, game.now(), &proof, is_counted)?;
         if game.has_repeated() {
-            let checked = Checked {
+            let effort = RepetitionEffort {
                 counter: &judge.counter,
                 is_counted,
                 is_checked,
             };
-            mates_in_game(game, &proof, &checked, &mut mates)?;
+            mates_in_game(game, &proof, &effort, &mut mates)?;
         }
         let worth_of = |((legal, bounds), mate): (&(Move, _), Mate)| {
             Worth::of_move(game, legal, *bounds, mate)

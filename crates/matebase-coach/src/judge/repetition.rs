@@ -19,7 +19,7 @@ const BUDGET: usize = 1_000;
 const GLANCE: usize = 8;
 
 /// The work that may be done on the moves that cannot be best.
-pub(super) struct Checked<'a> {
+pub(super) struct RepetitionEffort<'a> {
     /// It may solve an ending once more, with the repeated positions drawn.
     pub counter: &'a Tablebase,
     /// These moves get their share of the search.
@@ -34,14 +34,14 @@ pub(super) struct Checked<'a> {
 pub(super) fn mates_in_game(
     game: &Game,
     proof: &Proof,
-    checked: &Checked,
+    effort: &RepetitionEffort,
     mates: &mut [Mate],
 ) -> Result<(), Error> {
     if proof.source() != Source::Table || mates.iter().all(|&mate| mate == Mate::None) {
         return Ok(());
     }
     let own = proof.bounds().category();
-    let mut search = DetourSearch::new(checked.counter, game);
+    let mut search = DetourSearch::new(effort.counter, game);
     let mut quickest_win = NEVER;
     for ((legal, bounds), mate) in proof.moves().iter().zip(&mut *mates) {
         let wins = bounds.category() == Some(Category::Win);
@@ -54,7 +54,7 @@ pub(super) fn mates_in_game(
                 search.mate(
                     legal.after(),
                     plies - 1,
-                    may_be_best || (checked.is_counted)(legal),
+                    may_be_best || (effort.is_counted)(legal),
                 )?
             }
             uncounted => uncounted,
@@ -67,7 +67,7 @@ pub(super) fn mates_in_game(
     let is_settled = quickest_win != NEVER;
     for category in [Category::Win, Category::Loss] {
         let is_in_doubt = |((legal, bounds), mate): &(&(Move, Bounds), &mut Mate)| {
-            let matters = !is_settled && own == Some(category) || (checked.is_checked)(legal);
+            let matters = !is_settled && own == Some(category) || (effort.is_checked)(legal);
             matters
                 && bounds.category() == Some(category)
                 && !legal.is_zeroing()
@@ -75,7 +75,7 @@ pub(super) fn mates_in_game(
         };
         let in_doubt = proof.moves().iter().zip(&mut *mates).filter(is_in_doubt);
         let in_doubt = in_doubt.map(|((legal, _), mate)| (legal.after(), mate));
-        mark_forced_repetitions(checked.counter, game, category, in_doubt.collect())?;
+        mark_forced_repetitions(effort.counter, game, category, in_doubt.collect())?;
     }
     Ok(())
 }

@@ -41,7 +41,7 @@ pub struct EndingFields {
 }
 
 #[derive(Debug)]
-pub struct Ending {
+pub struct GameEnding {
     positions: Vec<Position>,
     sides: Vec<Color>,
     is_set_up: bool,
@@ -85,13 +85,13 @@ fn letter(side: Color) -> char {
     }
 }
 
-impl TryFrom<EndingFields> for Ending {
+impl TryFrom<EndingFields> for GameEnding {
     type Error = Error;
 
-    fn try_from(fields: EndingFields) -> Result<Ending, Error> {
+    fn try_from(fields: EndingFields) -> Result<GameEnding, Error> {
         let positions = fields.positions.split(',').map(str::parse);
         let sides = [Color::White, Color::Black].into_iter();
-        Ok(Ending {
+        Ok(GameEnding {
             positions: positions.collect::<Result<_, _>>()?,
             sides: sides
                 .filter(|&side| fields.sides.contains(letter(side)))
@@ -104,7 +104,7 @@ impl TryFrom<EndingFields> for Ending {
     }
 }
 
-impl Ending {
+impl GameEnding {
     /// The largest material, if that is beyond solving.
     pub fn to_prove(&self) -> Option<Material> {
         let largest = (self.positions.iter().map(Position::material)).max_by_key(|one| one.men());

@@ -14,7 +14,7 @@ use crate::{Game, Judge};
 
 /// A request for a map, or for the corresponding squares.
 #[derive(Debug)]
-pub struct Survey {
+pub struct MapRequest {
     pub position: Position,
     /// For proofs, beyond the small endings.
     pub time: Duration,
@@ -68,7 +68,7 @@ pub struct ReasonJson {
     square: String,
 }
 
-impl Survey {
+impl MapRequest {
     /// The map of the man on a square, with either side to move.
     pub fn map(&self, tablebase: &Tablebase, from: Square, turn: Color) -> Result<MapJson, Error> {
         let placed = |to| self.position.with_man_moved(from, to, turn);

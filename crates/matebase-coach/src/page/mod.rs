@@ -41,7 +41,7 @@ use self::request::{Question, decode};
 use self::set::{GamesJson, Reading};
 use self::textbook::{Chapter, TEXTBOOK};
 use crate::Judge;
-use crate::drill::{Goal, Wish, defence, recalling};
+use crate::drill::{DrillRequest, Goal, defence, recalling};
 
 /// Answers requests, and keeps the counts of endings from one to the next.
 #[derive(Debug, Default)]
@@ -77,7 +77,7 @@ impl Page {
     /// The ending that a request would read whole. That takes a while even if it is stored.
     pub fn ending_to_scan(&self, request: &Request) -> Option<Material> {
         match request.0 {
-            Question::Pick(wish) => Some(wish.material),
+            Question::Pick(drill) => Some(drill.material),
             Question::Counts(material) if !self.known().contains_key(&material) => Some(material),
             _ => None,
         }
@@ -117,26 +117,26 @@ impl Page {
                 let judgement = judge(tablebase).judge(game)?;
                 Body::Move(defence(&judgement, *seed)?.ok_or(PageError::NoMove)?.into())
             }
-            Question::Map(survey, square, turn) => {
-                Body::Map(survey.map(tablebase, *square, *turn)?)
+            Question::Map(map_request, square, turn) => {
+                Body::Map(map_request.map(tablebase, *square, *turn)?)
             }
-            Question::Corresponding(survey) => {
-                Body::Corresponding(survey.corresponding(tablebase)?)
+            Question::Corresponding(map_request) => {
+                Body::Corresponding(map_request.corresponding(tablebase)?)
             }
             Question::Reason(game, played) => Body::Reason(explain(tablebase, game, played)?),
-            Question::Pick(wish) => Body::Fen(self.pick(tablebase, wish)?.to_string()),
+            Question::Pick(drill) => Body::Fen(self.pick(tablebase, drill)?.to_string()),
             Question::Counts(material) => Body::Counts(self.counts(tablebase, *material)?),
             Question::Textbook => Body::Textbook(TEXTBOOK),
             Question::Exercises(ending) => Body::Exercises(ending.exercises(tablebase)?),
         }))
     }
 
-    fn pick(&self, tablebase: &Tablebase, wish: &Wish) -> Result<Position, PageError> {
-        let material = wish.material;
-        if let Some(position) = wish.pick(tablebase)? {
+    fn pick(&self, tablebase: &Tablebase, drill: &DrillRequest) -> Result<Position, PageError> {
+        let material = drill.material;
+        if let Some(position) = drill.pick(tablebase)? {
             return Ok(position);
         }
-        if wish.goal == Goal::Hold {
+        if drill.goal == Goal::Hold {
             return Err(PageError::NoDraw(material));
         }
         let [first, second] = self.counts(tablebase, material)?;

@@ -53,7 +53,7 @@ pub struct PositionJson {
     notes: Vec<String>,
     moves: Vec<MoveJson>,
     /// `None` while nothing is known of the position, nor of any move.
-    solved: Option<Solved>,
+    solved: Option<SolvedJson>,
     /// Why our tables give no values, unless the ending is merely too large for them and another source takes over.
     pub unsolved: Option<PageError>,
     /// Our tables give no values, and a proof may be tried.
@@ -71,7 +71,7 @@ pub struct PositionJson {
 }
 
 #[derive(Debug, Serialize)]
-struct Solved {
+struct SolvedJson {
     #[serde(flatten)]
     worth: WorthJson,
     source: &'static str,
@@ -97,11 +97,11 @@ pub struct MoveJson {
     uci: String,
     san: String,
     fen: String,
-    judged: Option<Judged>,
+    judged: Option<JudgedJson>,
 }
 
 #[derive(Debug, Serialize)]
-struct Judged {
+struct JudgedJson {
     #[serde(flatten)]
     worth: WorthJson,
     verdict: Verdict,
@@ -245,7 +245,7 @@ impl PositionRequest {
         let is_known = |worth: Worth| worth.bounds() != Bounds::default();
         let moves = judgement.moves().iter();
         if is_known(worth) || moves.clone().any(|judged| is_known(judged.worth)) {
-            let solved = Solved::new(judgement)?;
+            let solved = SolvedJson::new(judgement)?;
             let lacks_counts = solved.counting && matches!(self.work, Work::Counts);
             json.lacks = lacks_counts.then(|| position.material());
             json.moves = moves.map(|one| MoveJson::judged(one, worth)).collect();
@@ -255,8 +255,8 @@ impl PositionRequest {
     }
 }
 
-impl Solved {
-    fn new(judgement: &Judgement) -> Result<Solved, Error> {
+impl SolvedJson {
+    fn new(judgement: &Judgement) -> Result<SolvedJson, Error> {
         let worth = judgement.worth();
         // Asked first, as a line may push the position's slices out of the cache.
         let mutual_zugzwang = judgement.is_mutual_zugzwang()?;
@@ -273,7 +273,7 @@ impl Solved {
         let only_move = judgement
             .only_move()
             .filter(|_| is_plain && judgement.moves().len() > 1);
-        Ok(Solved {
+        Ok(SolvedJson {
             only_move: only_move.map(Move::uci),
             worth: worth.into(),
             source: judgement.proof().source().name(),
@@ -289,7 +289,7 @@ impl Solved {
 impl MoveJson {
     fn judged(judged: &JudgedMove, position: Worth) -> MoveJson {
         MoveJson {
-            judged: Some(Judged {
+            judged: Some(JudgedJson {
                 worth: judged.worth.into(),
                 verdict: judged.verdict,
                 cost: judged.cost.unwrap_or(0),

@@ -7,11 +7,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::PageError;
-use super::exercises::{Ending, EndingFields};
-use super::maps::Survey;
+use super::exercises::{EndingFields, GameEnding};
+use super::maps::MapRequest;
 use super::position::{LONGEST_PROOF, PositionRequest, Work};
 use crate::Game;
-use crate::drill::{Goal, Wish, image};
+use crate::drill::{DrillRequest, Goal, image};
 use crate::ending::read_turn;
 use crate::input::{read_position, read_uci};
 use crate::maps::read_square;
@@ -49,13 +49,13 @@ pub(super) enum Question {
         seed: u64,
         is_proved: bool,
     },
-    Map(Survey, Square, Color),
-    Corresponding(Survey),
+    Map(MapRequest, Square, Color),
+    Corresponding(MapRequest),
     Reason(Game, Move),
-    Pick(Wish),
+    Pick(DrillRequest),
     Counts(Material),
     Textbook,
-    Exercises(Ending),
+    Exercises(GameEnding),
 }
 
 #[derive(Deserialize)]
@@ -132,9 +132,9 @@ impl Request {
                 let MapFields { square, turn } = decode(fields)?;
                 let turn = read_turn(&turn)
                     .map_err(|cause| PageError::Fields(format!("turn: {cause}")))?;
-                Question::Map(survey(fields)?, read_square(&square)?, turn)
+                Question::Map(map_request(fields)?, read_square(&square)?, turn)
             }
-            "corresponding" => Question::Corresponding(survey(fields)?),
+            "corresponding" => Question::Corresponding(map_request(fields)?),
             "reason" => {
                 let asked: GameFields = decode(fields)?;
                 let game = asked.game()?.0;
@@ -152,7 +152,7 @@ impl Request {
             }
             "pick" => {
                 let fields: PickFields = decode(fields)?;
-                Question::Pick(Wish {
+                Question::Pick(DrillRequest {
                     material: fields.material.parse()?,
                     goal: fields.goal,
                     depth: fields.depth,
@@ -176,8 +176,8 @@ impl Request {
                 work: Work::Proof { .. } | Work::Move(..),
                 ..
             }) => Some(game.now().material()),
-            Question::Map(survey, ..) | Question::Corresponding(survey) => {
-                unless_small(&survey.position)
+            Question::Map(map_request, ..) | Question::Corresponding(map_request) => {
+                unless_small(&map_request.position)
             }
             Question::Reason(game, _) => unless_small(game.now()),
             Question::Exercises(ending) => ending.to_prove(),
@@ -202,8 +202,8 @@ impl ProofFields {
     }
 }
 
-fn survey(fields: &str) -> Result<Survey, PageError> {
-    Ok(Survey {
+fn map_request(fields: &str) -> Result<MapRequest, PageError> {
+    Ok(MapRequest {
         position: decode::<GameFields>(fields)?.game()?.0.now().clone(),
         time: decode::<ProofFields>(fields)?.time(),
     })

@@ -136,7 +136,7 @@ impl GamesJson {
 
     fn add(
         &mut self,
-        game: &pgn::Game,
+        game: &pgn::WrittenGame,
         letters: &Letters,
         sides: &[Color],
     ) -> Result<(), PgnError> {

@@ -10,7 +10,7 @@ use shakmaty::{CastlingMode, EnPassantMode, Position as _, PositionError, Setup}
 
 use super::notation::read_move;
 use super::words::is_null_move;
-use super::{Game, Letters, MoveError, PgnError};
+use super::{Letters, MoveError, PgnError, WrittenGame};
 use crate::input::{read_fields, read_variant, shown};
 use crate::sizes::{MEN_OF_AN_ENDING, PIECES_OF_AN_ENDING};
 
@@ -22,7 +22,7 @@ pub(super) struct Board(VariantPosition);
 
 impl Board {
     /// Where a game starts, and a note for each thing that had to be assumed or dropped.
-    pub fn start(game: &Game) -> Result<(Board, Vec<String>), PgnError> {
+    pub fn start(game: &WrittenGame) -> Result<(Board, Vec<String>), PgnError> {
         let variant = game.vital_tag("Variant")?.or(game.vital_tag("Rules")?);
         let mode = variant.map_or(Ok(CastlingMode::Standard), read_variant)?;
         game.check_one_fen()?;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::PgnError;
 use super::limits::{DEEPEST_VARIATION, LONGEST_TEXT};
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 use super::words::{split_tag, standard_result, tag_name};
 use crate::input::shown;
 
@@ -14,7 +14,7 @@ const LONGEST_TAG: usize = 60;
 /// A game as it was written, not yet known to be legal.
 ///
 /// A game that is too large to hold comes in several parts, none of which can be replayed.
-pub struct Game {
+pub struct WrittenGame {
     pub(super) tokens: Vec<Token>,
     pub(super) is_sequel: bool,
     pub(super) has_sequel: bool,
@@ -42,11 +42,11 @@ pub(crate) struct WrittenMove {
     pub end: usize,
     pub glyphs: Vec<usize>,
     pub comments: Vec<usize>,
-    /// The places within the brackets of each line that could be played instead, for [`Game::line`].
+    /// The places within the brackets of each line that could be played instead, for [`WrittenGame::line`].
     pub variations: Vec<Range<usize>>,
 }
 
-impl Game {
+impl WrittenGame {
     /// The value of a tag as it is written, unless it is empty.
     pub fn tag(&self, name: &str) -> Option<&str> {
         let (_, value) = split_tag(&self.tag_tokens(name).next()?.text)?;
@@ -107,7 +107,7 @@ impl Game {
         }
     }
 
-    /// As [`Game::tag`], for a tag that must not be passed over if it is badly written.
+    /// As [`WrittenGame::tag`], for a tag that must not be passed over if it is badly written.
     pub(super) fn vital_tag(&self, name: &str) -> Result<Option<&str>, PgnError> {
         match self.tag_tokens(name).next() {
             Some(token) if split_tag(&token.text).is_none() => Err(PgnError::BadTag {
@@ -134,9 +134,9 @@ impl Game {
         let header = self
             .tokens
             .iter()
-            .take_while(|token| token.kind != Kind::Move);
+            .take_while(|token| token.kind != TokenKind::Move);
         header.filter(move |token| {
-            token.kind == Kind::Tag
+            token.kind == TokenKind::Tag
                 && tag_name(&token.text).is_some_and(|other| other.eq_ignore_ascii_case(name))
         })
     }
@@ -149,8 +149,12 @@ impl Game {
         if self.is_sequel || self.has_sequel {
             return Err(PgnError::TooLarge);
         }
-        let is_substance =
-            |token: &Token| matches!(token.kind, Kind::Tag | Kind::Move | Kind::Result);
+        let is_substance = |token: &Token| {
+            matches!(
+                token.kind,
+                TokenKind::Tag | TokenKind::Move | TokenKind::Result
+            )
+        };
         if !self.tokens.iter().any(is_substance) {
             return Err(PgnError::Empty);
         }
@@ -172,26 +176,26 @@ impl Game {
         let mut number = None;
         while let Some(place) = places.next() {
             let token = &self.tokens[place];
-            let variation = (token.kind == Kind::Open)
+            let variation = (token.kind == TokenKind::Open)
                 .then(|| self.variation(place))
                 .transpose()?;
             if let Some(variation) = &variation {
                 places.start = variation.end + 1;
             }
             match (token.kind, line.moves.last_mut()) {
-                (Kind::Close, _) => return Err(PgnError::StrayBracket { line: token.line }),
-                (Kind::Tag, _) => {}
-                (Kind::Number, _) => number = token.number().or(number),
-                (Kind::Result, Some(written)) if self.is_mere_star(place) => {
-                    written.add(Kind::Aside, place, None)
+                (TokenKind::Close, _) => return Err(PgnError::StrayBracket { line: token.line }),
+                (TokenKind::Tag, _) => {}
+                (TokenKind::Number, _) => number = token.number().or(number),
+                (TokenKind::Result, Some(written)) if self.is_mere_star(place) => {
+                    written.add(TokenKind::Aside, place, None)
                 }
-                (Kind::Result, _) => line.result = line.result.or(Some(place)),
-                (Kind::Move, _) if line.result.is_some() => {
+                (TokenKind::Result, _) => line.result = line.result.or(Some(place)),
+                (TokenKind::Move, _) if line.result.is_some() => {
                     return Err(PgnError::AfterResult { line: token.line });
                 }
-                (Kind::Move, _) => line.moves.push(WrittenMove::new(place, number.take())),
+                (TokenKind::Move, _) => line.moves.push(WrittenMove::new(place, number.take())),
                 _ if line.result.is_some() => {}
-                (Kind::Comment | Kind::Aside, None) => line.comments.push(place),
+                (TokenKind::Comment | TokenKind::Aside, None) => line.comments.push(place),
                 (_, None) => {}
                 (kind, Some(written)) => written.add(kind, place, variation),
             }
@@ -201,7 +205,7 @@ impl Game {
 
     /// Whether the token is a star that marks a move, as more moves or a result follow it.
     fn is_mere_star(&self, place: usize) -> bool {
-        let is_play = |token: &Token| matches!(token.kind, Kind::Move | Kind::Result);
+        let is_play = |token: &Token| matches!(token.kind, TokenKind::Move | TokenKind::Result);
         self.tokens[place].is_stuck_star() && self.tokens[place + 1..].iter().any(is_play)
     }
 
@@ -210,12 +214,12 @@ impl Game {
         let mut depth = 0;
         for (place, token) in self.tokens.iter().enumerate().skip(open) {
             match token.kind {
-                Kind::Open if depth == DEEPEST_VARIATION => {
+                TokenKind::Open if depth == DEEPEST_VARIATION => {
                     return Err(PgnError::TooDeep { line: token.line });
                 }
-                Kind::Open => depth += 1,
-                Kind::Close if depth == 1 => return Ok(open + 1..place),
-                Kind::Close => depth -= 1,
+                TokenKind::Open => depth += 1,
+                TokenKind::Close if depth == 1 => return Ok(open + 1..place),
+                TokenKind::Close => depth -= 1,
                 _ => {}
             }
         }
@@ -239,13 +243,16 @@ impl WrittenMove {
         }
     }
 
-    fn add(&mut self, kind: Kind, place: usize, variation: Option<Range<usize>>) {
+    fn add(&mut self, kind: TokenKind, place: usize, variation: Option<Range<usize>>) {
         match kind {
-            Kind::Glyph | Kind::Filler if place == self.last_mark + 1 => self.last_mark = place,
-            Kind::Comment | Kind::Aside => self.comments.push(place),
+            TokenKind::Glyph | TokenKind::Filler if place == self.last_mark + 1 => {
+                self.last_mark = place
+            }
+            TokenKind::Comment | TokenKind::Aside => self.comments.push(place),
             _ => {}
         }
-        self.glyphs.extend((kind == Kind::Glyph).then_some(place));
+        self.glyphs
+            .extend((kind == TokenKind::Glyph).then_some(place));
         self.end = variation.as_ref().map_or(place, |variation| variation.end);
         self.variations.extend(variation);
     }
@@ -261,15 +268,17 @@ fn check(token: &Token) -> Result<(), PgnError> {
             line,
             fault: fault.clone(),
         }),
-        (Kind::Move, _) if token.text.contains(|c: char| c.is_ascii_control()) => {
+        (TokenKind::Move, _) if token.text.contains(|c: char| c.is_ascii_control()) => {
             Err(PgnError::NotText { line })
         }
-        (Kind::UnclosedComment, _) if token.text.len() >= LONGEST_TEXT => Err(PgnError::TooLarge),
-        (Kind::UnclosedComment, _) => Err(PgnError::Unclosed {
+        (TokenKind::UnclosedComment, _) if token.text.len() >= LONGEST_TEXT => {
+            Err(PgnError::TooLarge)
+        }
+        (TokenKind::UnclosedComment, _) => Err(PgnError::Unclosed {
             line,
             what: "comment",
         }),
-        (Kind::Aside, _) if !is_closed(&token.text) => Err(PgnError::BadAside { line }),
+        (TokenKind::Aside, _) if !is_closed(&token.text) => Err(PgnError::BadAside { line }),
         _ => Ok(()),
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::io::BufRead;
 
-use super::game::Game;
+use super::game::WrittenGame;
 use super::lexer::Tokens;
 use super::limits::{LONGEST_TEXT, MOST_TOKENS};
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 use super::words::{split_tag, tag_name};
 use crate::input::Encoding;
 
@@ -20,7 +20,7 @@ pub struct Games<R> {
     tokens: Tokens<R>,
     /// Tokens that are read already, but no part of the game before it.
     ahead: VecDeque<Token>,
-    progress: Progress,
+    so_far: GameSoFar,
     is_overlong: bool,
 }
 
@@ -30,7 +30,7 @@ impl<R: BufRead> Games<R> {
         Games {
             tokens: Tokens::new(reader, encoding),
             ahead: VecDeque::new(),
-            progress: Progress::default(),
+            so_far: GameSoFar::default(),
             is_overlong: false,
         }
     }
@@ -42,25 +42,25 @@ impl<R: BufRead> Games<R> {
 }
 
 impl<R: BufRead> Iterator for Games<R> {
-    type Item = Game;
+    type Item = WrittenGame;
 
-    fn next(&mut self) -> Option<Game> {
-        let mut game = Game {
+    fn next(&mut self) -> Option<WrittenGame> {
+        let mut game = WrittenGame {
             tokens: Vec::new(),
             is_sequel: std::mem::take(&mut self.is_overlong),
             has_sequel: false,
         };
         let mut size = 0;
         while let Some(mut token) = self.ahead.pop_front().or_else(|| self.tokens.next()) {
-            if token.kind == Kind::Tag && !self.progress.takes_as_tag(&token) {
-                token.kind = Kind::Aside;
+            if token.kind == TokenKind::Tag && !self.so_far.takes_as_tag(&token) {
+                token.kind = TokenKind::Aside;
             }
             if is_parted_letter(&token, game.tokens.last()) {
-                token.kind = Kind::Move;
+                token.kind = TokenKind::Move;
             }
-            if self.progress.is_ended_by(&token) {
-                let progress = std::mem::take(&mut self.progress);
-                let next = progress.next_header(&token).filter(|_| !game.is_sequel);
+            if self.so_far.is_ended_by(&token) {
+                let so_far = std::mem::take(&mut self.so_far);
+                let next = so_far.next_header(&token).filter(|_| !game.is_sequel);
                 let next = next.unwrap_or_else(|| heading(&game.tokens));
                 for token in game.tokens.drain(next..).chain([token]).rev() {
                     self.ahead.push_front(token);
@@ -73,7 +73,7 @@ impl<R: BufRead> Iterator for Games<R> {
                 self.ahead.push_front(token);
                 break;
             }
-            self.progress.add(&token, game.tokens.len());
+            self.so_far.add(&token, game.tokens.len());
             size += token.gap.len() + token.text.len();
             game.tokens.push(token);
         }
@@ -84,7 +84,9 @@ impl<R: BufRead> Iterator for Games<R> {
 
 /// The place of the comments that a blank line parts from the game, as they head the next one.
 fn heading(tokens: &[Token]) -> usize {
-    let last_word = tokens.iter().rposition(|token| token.kind != Kind::Comment);
+    let last_word = tokens
+        .iter()
+        .rposition(|token| token.kind != TokenKind::Comment);
     let mut comments = last_word.unwrap_or(0) + 1..tokens.len();
     let first = comments.find(|&place| tokens[place].follows_blank_line());
     first.unwrap_or(tokens.len())
@@ -93,12 +95,17 @@ fn heading(tokens: &[Token]) -> usize {
 /// Whether a token is the `N` of `1. N f3`. As a glyph, it would leave a pawn's move.
 fn is_parted_letter(token: &Token, previous: Option<&Token>) -> bool {
     matches!(token.text.as_bytes(), [b'A'..=b'Z'])
-        && previous.is_some_and(|previous| previous.kind == Kind::Number)
+        && previous.is_some_and(|previous| previous.kind == TokenKind::Number)
 }
 
 /// A forfeit such as `0-0` or `+/-` looks like a move or a glyph. It is the last word, and the `Result` tag has it too.
-fn find_odd_result(game: &mut Game) {
-    let is_play = |token: &Token| matches!(token.kind, Kind::Move | Kind::Glyph | Kind::Result);
+fn find_odd_result(game: &mut WrittenGame) {
+    let is_play = |token: &Token| {
+        matches!(
+            token.kind,
+            TokenKind::Move | TokenKind::Glyph | TokenKind::Result
+        )
+    };
     let Some(last) = game.tokens.iter().rposition(is_play) else {
         return;
     };
@@ -107,13 +114,13 @@ fn find_odd_result(game: &mut Game) {
     if game.tag("Result") == Some(text) && !text.contains(char::is_lowercase)
         || is_alone && text == "0-0"
     {
-        game.tokens[last].kind = Kind::Result;
+        game.tokens[last].kind = TokenKind::Result;
     }
 }
 
 /// How far the game at hand has come.
 #[derive(Default)]
-struct Progress {
+struct GameSoFar {
     event: Option<String>,
     fen: Option<String>,
     /// The place of a tag after the `FEN` that would start the next game, if another `FEN` followed.
@@ -123,7 +130,7 @@ struct Progress {
     depth: usize,
 }
 
-impl Progress {
+impl GameSoFar {
     /// Whether something in square brackets is a tag. Among the moves it starts a game, so it must be plainly one.
     fn takes_as_tag(&self, token: &Token) -> bool {
         let Some(name) = tag_name(&token.text) else {
@@ -140,10 +147,10 @@ impl Progress {
     /// Whether the token belongs to the next game.
     fn is_ended_by(&self, token: &Token) -> bool {
         match token.kind {
-            Kind::Tag => self.has_moves || self.is_second_header(token),
+            TokenKind::Tag => self.has_moves || self.is_second_header(token),
             _ if !self.has_result || self.depth > 0 => false,
-            Kind::Number => token.number().is_none_or(|number| number <= 1),
-            Kind::Move | Kind::Unread => true,
+            TokenKind::Number => token.number().is_none_or(|number| number <= 1),
+            TokenKind::Move | TokenKind::Unread => true,
             _ => false,
         }
     }
@@ -170,7 +177,7 @@ impl Progress {
 
     fn add(&mut self, token: &Token, place: usize) {
         match token.kind {
-            Kind::Tag => {
+            TokenKind::Tag => {
                 let name = tag_name(&token.text);
                 let is_second_event = name == Some("Event") && self.event.is_some();
                 if self.fen.is_some() && (is_second_event || token.follows_blank_line()) {
@@ -182,16 +189,16 @@ impl Progress {
                     _ => {}
                 }
             }
-            Kind::Comment | Kind::Aside | Kind::Filler | Kind::Unread => {}
-            Kind::Open => self.depth += 1,
-            Kind::Close => self.depth = self.depth.saturating_sub(1),
+            TokenKind::Comment | TokenKind::Aside | TokenKind::Filler | TokenKind::Unread => {}
+            TokenKind::Open => self.depth += 1,
+            TokenKind::Close => self.depth = self.depth.saturating_sub(1),
             kind => {
                 self.has_moves = true;
                 match kind {
                     _ if self.depth > 0 => {}
                     // A star that is stuck to a move may be a mere mark.
-                    Kind::Result => self.has_result |= !token.is_stuck_star(),
-                    Kind::Number => self.has_result = false,
+                    TokenKind::Result => self.has_result |= !token.is_stuck_star(),
+                    TokenKind::Number => self.has_result = false,
                     _ => {}
                 }
             }

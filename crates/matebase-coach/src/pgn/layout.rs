@@ -1,6 +1,6 @@
 //! Puts the words of a game on lines, keeping the author's own line breaks.
 
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 
 /// A line that would grow longer than this is broken, but only next to what we add.
 const WIDTH: usize = 79;
@@ -23,8 +23,10 @@ impl From<Token> for Slot {
 }
 
 pub fn lay_out(slots: &[Slot]) -> String {
-    let mut page = Page::default();
-    let last_tag = slots.iter().rposition(|slot| slot.token.kind == Kind::Tag);
+    let mut page = Movetext::default();
+    let last_tag = slots
+        .iter()
+        .rposition(|slot| slot.token.kind == TokenKind::Tag);
     let (header, movetext) = slots.split_at(last_tag.map_or(0, |last| last + 1));
     for slot in header {
         page.text.extend([&slot.token.text, "\n"]);
@@ -62,7 +64,7 @@ pub fn lay_out(slots: &[Slot]) -> String {
 
 /// Movetext that is all ours, with a blank line after it. No word is broken.
 pub fn fill(words: &[String]) -> String {
-    let mut page = Page::default();
+    let mut page = Movetext::default();
     for word in words {
         page.add(" ", word, true);
     }
@@ -79,14 +81,14 @@ pub fn moves_of(line: &str) -> Vec<String> {
 }
 
 #[derive(Default)]
-struct Page {
+struct Movetext {
     text: String,
     column: usize,
     /// The last word was a comment that takes the rest of its line.
     line_is_taken: bool,
 }
 
-impl Page {
+impl Movetext {
     fn add(&mut self, gap: &str, word: &str, may_break: bool) {
         // A number needs room for its move too.
         let len = word.find('\n').unwrap_or(word.len()) + if word.ends_with('.') { 8 } else { 1 };

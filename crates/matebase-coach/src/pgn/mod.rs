@@ -1,6 +1,6 @@
 //! Reads PGN as people write it, and writes it again with remarks.
 //!
-//! Text is cut into tokens, and those are gathered into [`Games`]. A [`Game`] that can be played through gives a
+//! Text is cut into tokens, and those are gathered into [`Games`]. A [`WrittenGame`] that can be played through gives a
 //! [`Replay`], which is written with the [`remarks`](crate::remarks()) on its ending.
 //!
 //! ```
@@ -41,7 +41,7 @@ mod words;
 
 pub(crate) use correct::Correction;
 pub use error::{MoveError, PgnError};
-pub use game::Game;
+pub use game::WrittenGame;
 pub use games::Games;
 pub use json::GameJson;
 pub(crate) use layout::{fill, moves_of};

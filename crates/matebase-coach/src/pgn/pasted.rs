@@ -3,9 +3,9 @@
 use matebase::{Move, Position};
 
 use super::notation::is_move;
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 use super::words::split_tag;
-use super::{Game, Games, Letters, PgnError};
+use super::{Games, Letters, PgnError, WrittenGame};
 use crate::input::{play_uci, read_start, read_uci};
 
 /// A position, and the moves that were played from it.
@@ -40,15 +40,18 @@ pub fn read_pasted(text: &str) -> Result<Pasted, PgnError> {
 }
 
 /// PGN has a tag, or else starts with a move and holds no board.
-fn is_pgn(game: &Game) -> bool {
-    let is_tag = |token: &Token| token.kind == Kind::Tag && split_tag(&token.text).is_some();
-    let first_move = game.tokens.iter().find(|token| token.kind == Kind::Move);
+fn is_pgn(game: &WrittenGame) -> bool {
+    let is_tag = |token: &Token| token.kind == TokenKind::Tag && split_tag(&token.text).is_some();
+    let first_move = game
+        .tokens
+        .iter()
+        .find(|token| token.kind == TokenKind::Move);
     let may_be_played =
         |token: &Token| Letters::of_every_language().any(|letters| is_move(&token.text, &letters));
     let has_board = game
         .tokens
         .iter()
-        .any(|token| token.kind == Kind::Move && token.text.contains('/'));
+        .any(|token| token.kind == TokenKind::Move && token.text.contains('/'));
     game.tokens.iter().any(is_tag) || first_move.is_some_and(may_be_played) && !has_board
 }
 
@@ -68,7 +71,7 @@ fn read_position_with_moves(text: &str) -> Result<Pasted, PgnError> {
     Ok(pasted)
 }
 
-fn read_game(game: &Game) -> Result<Pasted, PgnError> {
+fn read_game(game: &WrittenGame) -> Result<Pasted, PgnError> {
     let fitting = match game.replay(&Letters::default()) {
         Err(PgnError::Move { fitting, .. }) => fitting,
         _ => None,

@@ -6,15 +6,15 @@ use super::board::Board;
 use super::game::WrittenLine;
 use super::limits::MOST_PLIES;
 use super::signal::{ends_in_signal, excuse};
-use super::tokens::Kind;
+use super::tokens::TokenKind;
 use super::words::prose;
-use super::{Game, Letters, MoveError, PgnError};
+use super::{Letters, MoveError, PgnError, WrittenGame};
 use crate::Remark;
 use crate::input::shown;
 
 /// A game's main line, as far as it is legal.
 pub struct Replay<'a> {
-    pub(super) game: &'a Game,
+    pub(super) game: &'a WrittenGame,
     pub(super) letters: &'a Letters,
     /// All that is written, also from a bad move on.
     pub(super) line: WrittenLine,
@@ -30,7 +30,7 @@ pub struct Replay<'a> {
     notes: Vec<String>,
 }
 
-impl Game {
+impl WrittenGame {
     /// Plays through the main line, up to its first [bad move](Replay::bad_move). A null move passes the turn.
     ///
     /// The game is refused if no move can be played, or if the fault seems to lie in the piece letters or the side to move, as
@@ -135,7 +135,7 @@ impl Replay<'_> {
     /// A note, if the first move is numbered as Black's but was played by White.
     fn doubt_of_turn(&self) -> Option<String> {
         let number = self.game.tokens[..self.line.moves.first()?.place].last()?;
-        let is_blacks = number.kind == Kind::Number && number.text.ends_with("...");
+        let is_blacks = number.kind == TokenKind::Number && number.text.ends_with("...");
         (is_blacks && self.boards[0].turn() == Color::White).then(|| {
             "its first move is numbered as Black's, but White is to move and plays it".into()
         })
@@ -159,7 +159,7 @@ impl Replay<'_> {
     }
 
     /// The game as it was written.
-    pub fn game(&self) -> &Game {
+    pub fn game(&self) -> &WrittenGame {
         self.game
     }
 
@@ -211,7 +211,7 @@ impl Replay<'_> {
         let written = played.iter().nth_back(plies_left);
         let places = written.into_iter().flat_map(|written| &written.comments);
         let tokens = places.map(|&place| &self.game.tokens[place]);
-        let comments = tokens.filter(|token| token.kind == Kind::Comment);
+        let comments = tokens.filter(|token| token.kind == TokenKind::Comment);
         let words: Vec<&str> = comments.flat_map(|token| prose(&token.text)).collect();
         shown(&words.join(" ")).into()
     }

@@ -4,7 +4,7 @@ use super::Replay;
 use super::game::WrittenMove;
 use super::layout::{Slot, lay_out, moves_of};
 use super::notation::in_english;
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 use super::words::{assessment, standard_result};
 use crate::words::numbered;
 use crate::{Remark, Verdict};
@@ -59,7 +59,7 @@ impl<'a> Draft<'a> {
         let result = replay.line.result.unwrap_or(tokens.len());
         if replay.line.result.is_none() {
             tokens.push(Token {
-                kind: Kind::Result,
+                kind: TokenKind::Result,
                 gap: " ".into(),
                 text: replay
                     .game
@@ -92,7 +92,7 @@ impl<'a> Draft<'a> {
             let earlier = self.slots[..first.place].iter().rev();
             first.place
                 - earlier
-                    .take_while(|slot| slot.token.kind == Kind::Number)
+                    .take_while(|slot| slot.token.kind == TokenKind::Number)
                     .count()
         });
         let comment = self.merge(eval, sentences, None, &line.comments, first);
@@ -141,7 +141,7 @@ impl<'a> Draft<'a> {
         let number = self.replay.boards[ply + 1].dotted(self.replay.numbers[ply + 1]);
         if let Some(next) = moves.get(ply + 1)
             && number.ends_with("...")
-            && self.slots[next.place - 1].token.kind != Kind::Number
+            && self.slots[next.place - 1].token.kind != TokenKind::Number
         {
             self.slots[next.place].before.push(number);
         }
@@ -218,7 +218,7 @@ impl<'a> Draft<'a> {
 
     /// To other readers, a comment in braces ends the tags, so those before the last tag go after it.
     pub fn finish(mut self) -> String {
-        let is_tag = |slot: &Slot| slot.token.kind == Kind::Tag;
+        let is_tag = |slot: &Slot| slot.token.kind == TokenKind::Tag;
         let header = self.slots.iter().rposition(is_tag).unwrap_or(0);
         self.slots[..=header]
             .sort_by_key(|slot| !is_tag(slot) && !slot.token.text.starts_with('%'));
@@ -244,10 +244,10 @@ fn without_evals(comment: &str, ours: &str) -> String {
 fn standard(token: &Token, replay: &Replay) -> Token {
     let text = &token.text;
     let text = match token.kind {
-        Kind::Comment if text.starts_with(';') && !text.contains('}') => format!("{{{text}}}"),
-        Kind::Aside => format!("{{{text}}}"),
-        Kind::Move if !replay.letters.is_english() => in_english(text, replay.letters),
-        Kind::Filler => String::new(),
+        TokenKind::Comment if text.starts_with(';') && !text.contains('}') => format!("{{{text}}}"),
+        TokenKind::Aside => format!("{{{text}}}"),
+        TokenKind::Move if !replay.letters.is_english() => in_english(text, replay.letters),
+        TokenKind::Filler => String::new(),
         _ => text.clone(),
     };
     Token {
@@ -258,7 +258,10 @@ fn standard(token: &Token, replay: &Replay) -> Token {
 
 /// Parts a sign from the move that it is stuck to. In `Qh5+=`, the plus is the move's if it checks.
 fn set_apart(mark: &mut Token, san: &str) {
-    if mark.kind != Kind::Glyph || !mark.gap.is_empty() || mark.text.starts_with(['!', '?', '$']) {
+    if mark.kind != TokenKind::Glyph
+        || !mark.gap.is_empty()
+        || mark.text.starts_with(['!', '?', '$'])
+    {
         return;
     }
     mark.gap = " ".into();

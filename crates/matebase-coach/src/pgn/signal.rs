@@ -1,7 +1,7 @@
 //! An electronic board is told the result by both kings being put on the centre squares: light ones if White has won,
 //! dark ones if Black has, and one of each for a draw. Where that is a legal move, the board records it as played.
 
-use super::Game;
+use super::WrittenGame;
 use super::game::WrittenLine;
 use crate::{Remark, Verdict};
 
@@ -10,7 +10,7 @@ const DARK: [&str; 2] = ["Kd4", "Ke5"];
 const SENTENCE: &str = "This may not have been played: an electronic board is told the result by putting the kings in the centre.";
 
 /// Whether the last of the legal moves, which are given in standard notation, may only signal the game's result.
-pub(super) fn ends_in_signal(game: &Game, line: &WrittenLine, sans: &[String]) -> bool {
+pub(super) fn ends_in_signal(game: &WrittenGame, line: &WrittenLine, sans: &[String]) -> bool {
     let signals = match game.results(line).next() {
         Some("1-0") => LIGHT.to_vec(),
         Some("0-1") => DARK.to_vec(),
@@ -26,7 +26,7 @@ pub(super) fn ends_in_signal(game: &Game, line: &WrittenLine, sans: &[String]) -
 }
 
 /// Both sites also relay games from real boards, but give those the name of their tournament.
-fn was_played_online(game: &Game) -> bool {
+fn was_played_online(game: &WrittenGame) -> bool {
     let [site, event] =
         ["Site", "Event"].map(|name| game.tag(name).unwrap_or_default().to_lowercase());
     let is_lichess = site.contains("lichess.org")

@@ -3,7 +3,7 @@
 use crate::input::LineError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Tag,
     /// Something in square brackets that is no tag, such as `[#]`.
     Aside,
@@ -25,7 +25,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     /// The blanks and line ends before it.
     pub gap: String,
     /// The text, with a stand-in for each byte that is not UTF-8.
@@ -39,7 +39,10 @@ impl Token {
     /// The number of the move, if the token is one.
     pub fn number(&self) -> Option<u32> {
         let digits = self.text.trim_end_matches(|c: char| !c.is_ascii_digit());
-        digits.parse().ok().filter(|_| self.kind == Kind::Number)
+        digits
+            .parse()
+            .ok()
+            .filter(|_| self.kind == TokenKind::Number)
     }
 
     pub fn follows_blank_line(&self) -> bool {

@@ -8,7 +8,7 @@ use matebase::{Outcome, Position};
 
 use super::board::Board;
 use super::game::{WrittenLine, WrittenMove};
-use super::tokens::Kind;
+use super::tokens::TokenKind;
 use super::words::{assessment, is_null_move, prose, standard_result};
 use super::{PgnError, Replay};
 use crate::input::shown;
@@ -219,8 +219,8 @@ impl Builder<'_> {
             let token = &self.replay.game.tokens[place];
             let words = Vec::from_iter(prose(&token.text).take(WORDS_OF_A_SIGN + 1));
             let (kind, text) = match token.kind {
-                Kind::Glyph => (SignKind::Glyph, token.text.clone()),
-                Kind::Comment if words.len() <= WORDS_OF_A_SIGN => {
+                TokenKind::Glyph => (SignKind::Glyph, token.text.clone()),
+                TokenKind::Comment if words.len() <= WORDS_OF_A_SIGN => {
                     (SignKind::Comment, words.join(" "))
                 }
                 _ => return None,
@@ -272,8 +272,8 @@ impl Builder<'_> {
                 fitting: None,
             })?;
         let own = tokens[written.place..=written.end].iter();
-        let own = own.take_while(|token| token.kind != Kind::Open);
-        let glyphs = own.filter(|token| token.kind == Kind::Glyph);
+        let own = own.take_while(|token| token.kind != TokenKind::Open);
+        let glyphs = own.filter(|token| token.kind == TokenKind::Glyph);
         let comments = heading.iter().chain(&written.comments);
         // What follows a variation may be said of that.
         let end = (written.variations.first()).map_or(usize::MAX, |first| first.start);
@@ -329,7 +329,10 @@ impl Builder<'_> {
     /// Whether a line in brackets goes on from the move before it, as in books, where PGN has it replace that move.
     fn goes_on(&self, places: Range<usize>, before: &Board, after: &Board) -> bool {
         let tokens = &self.replay.game.tokens[places];
-        let Some(first) = tokens.iter().position(|token| token.kind == Kind::Move) else {
+        let Some(first) = tokens
+            .iter()
+            .position(|token| token.kind == TokenKind::Move)
+        else {
             return false;
         };
         let is_legal = |board: &Board| {
@@ -338,7 +341,7 @@ impl Builder<'_> {
         };
         let numbers = tokens[..first]
             .iter()
-            .filter(|token| token.kind == Kind::Number);
+            .filter(|token| token.kind == TokenKind::Number);
         let number: String = numbers
             .map(|token| token.text.replace('…', "..."))
             .collect();

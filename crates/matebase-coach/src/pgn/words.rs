@@ -1,6 +1,6 @@
 //! Tells what a piece of PGN starts with.
 
-use super::tokens::Kind;
+use super::tokens::TokenKind;
 use crate::input::{is_invisible, shown, shown_char};
 
 /// Looking only so far keeps an endless word from costing its length for each piece of it.
@@ -23,7 +23,7 @@ pub fn is_blank(c: char) -> bool {
 }
 
 /// The kind and the length of the token that `text` starts with.
-pub fn first_token(text: &str) -> (Kind, usize) {
+pub fn first_token(text: &str) -> (TokenKind, usize) {
     let span = |from: usize, within: fn(char) -> bool| {
         text[from..]
             .find(|c| !within(c))
@@ -31,17 +31,17 @@ pub fn first_token(text: &str) -> (Kind, usize) {
     };
     match text.as_bytes()[0] {
         b'{' => match text.find('}') {
-            Some(brace) => (Kind::Comment, brace + 1),
-            None => (Kind::UnclosedComment, text.len()),
+            Some(brace) => (TokenKind::Comment, brace + 1),
+            None => (TokenKind::UnclosedComment, text.len()),
         },
-        b';' => (Kind::Comment, text.len()),
-        b'(' => (Kind::Open, 1),
-        b')' => (Kind::Close, 1),
-        b'}' => (Kind::Move, 1),
-        b',' => (Kind::Filler, 1),
-        b'[' => (Kind::Tag, tag_len(text)),
-        b'$' => (Kind::Glyph, span(1, |c| c.is_ascii_digit())),
-        b'!' | b'?' => (Kind::Glyph, span(0, |c| "!?".contains(c))),
+        b';' => (TokenKind::Comment, text.len()),
+        b'(' => (TokenKind::Open, 1),
+        b')' => (TokenKind::Close, 1),
+        b'}' => (TokenKind::Move, 1),
+        b',' => (TokenKind::Filler, 1),
+        b'[' => (TokenKind::Tag, tag_len(text)),
+        b'$' => (TokenKind::Glyph, span(1, |c| c.is_ascii_digit())),
+        b'!' | b'?' => (TokenKind::Glyph, span(0, |c| "!?".contains(c))),
         _ => {
             let head = &text[..text.floor_char_boundary(LONGEST_WORD)];
             let legible = shown(head);
@@ -52,33 +52,33 @@ pub fn first_token(text: &str) -> (Kind, usize) {
     }
 }
 
-fn first_word(text: &str) -> (Kind, usize) {
+fn first_word(text: &str) -> (TokenKind, usize) {
     let ends_word = |c: char| is_blank(c) || "{}();,[$!?".contains(c);
     let word = text.split(ends_word).next().unwrap_or(text);
     let after_digits = word.trim_start_matches(|c: char| c.is_ascii_digit());
     let after_dots = after_digits.trim_start_matches(PUNCTUATION);
     if standard_result(word).is_some() || FORFEITS.contains(&word) {
-        return (Kind::Result, word.len());
+        return (TokenKind::Result, word.len());
     }
     // A long dash alone may be a null move, or may only part two moves.
     if is_null_move(word) || ["–", "—"].contains(&word) {
-        return (Kind::Move, word.len());
+        return (TokenKind::Move, word.len());
     }
     if after_dots.is_empty() || after_dots != after_digits {
-        return (Kind::Number, word.len() - after_dots.len());
+        return (TokenKind::Number, word.len() - after_dots.len());
     }
     if ["e.p.", "e.p", "ep"].contains(&word) {
-        return (Kind::Filler, word.len());
+        return (TokenKind::Filler, word.len());
     }
     if let Some(promoted) = bracketed_promotion(word, &text[word.len()..]) {
-        return (Kind::Move, word.len() + promoted.len());
+        return (TokenKind::Move, word.len() + promoted.len());
     }
     let word = without_result(word);
     match word.trim_end_matches(|c| is_sign(c) || PUNCTUATION.contains(&c)) {
-        bare if bare.is_empty() || WORDY_GLYPHS.contains(&bare) => (Kind::Glyph, word.len()),
-        bare if has_novelty(bare) => (Kind::Move, bare.len() - 1),
+        bare if bare.is_empty() || WORDY_GLYPHS.contains(&bare) => (TokenKind::Glyph, word.len()),
+        bare if has_novelty(bare) => (TokenKind::Move, bare.len() - 1),
         bare => (
-            Kind::Move,
+            TokenKind::Move,
             bare.len() + own_marks(&word[bare.len()..]).len(),
         ),
     }

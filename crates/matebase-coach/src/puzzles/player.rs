@@ -6,7 +6,7 @@ use matebase::Color;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::pgn::Game;
+use crate::pgn::WrittenGame;
 
 /// A name, or some of its words in any order. Case and accents do not count.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub struct NoName;
 
 impl Player {
     /// The sides whose tags have the name: none, one or both.
-    pub fn sides(&self, game: &Game) -> Vec<Color> {
+    pub fn sides(&self, game: &WrittenGame) -> Vec<Color> {
         let mut sides = vec![Color::White, Color::Black];
         sides.retain(|side| {
             game.tag_text(&side.to_string())

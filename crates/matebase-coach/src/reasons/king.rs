@@ -2,14 +2,14 @@
 
 use matebase::{Outcome, Role, Square};
 
-use super::oracle::{Case, Results, is_pawn_ending, king_of, takes_a_piece};
+use super::lookup::{MoveToExplain, ResultRange, is_pawn_ending, king_of, takes_a_piece};
 use crate::words::listed;
 
 /// More squares than this are counted, and only the nearest named.
 const MOST_NAMED: usize = 6;
 const EXAMPLES: usize = 3;
 
-pub(super) fn reason(case: &Case) -> Option<String> {
+pub(super) fn reason(case: &MoveToExplain) -> Option<String> {
     let after = case.played.after();
     // A pawn's step moves the squares, so it can leave the king outside them too.
     let is_about_squares =
@@ -19,10 +19,10 @@ pub(super) fn reason(case: &Case) -> Option<String> {
         return None;
     }
     let king = king_of(after, case.mover())?;
-    let map = case.oracle.map(after, king).ok()?;
+    let map = case.lookup.map(after, king).ok()?;
     let (mut good, mut is_complete) = (Vec::new(), true);
     for &(square, bounds) in map.squares() {
-        let results = Results::from(!bounds);
+        let results = ResultRange::from(!bounds);
         if results.at_least >= case.goal {
             good.push(square);
         } else if results.at_most >= case.goal {

@@ -1,7 +1,7 @@
 //! Why a move is a mistake, or the only one. A reason is given only where it is proved.
 
 mod king;
-mod oracle;
+mod lookup;
 mod pawns_still;
 #[cfg(test)]
 mod tests;
@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use matebase::{Error, Map, Move, Outcome, Role, Source, Square};
 
-use self::oracle::{Case, Oracle, king_of};
+use self::lookup::{Lookup, MoveToExplain, king_of};
 use crate::{JudgedMove, Judgement, Verdict};
 
 /// For the proofs of one reason.
@@ -38,9 +38,9 @@ pub fn reason(judgement: &Judgement, played: &JudgedMove) -> Option<String> {
     {
         return None;
     }
-    let oracle = oracle(judgement);
-    let case = Case::new(
-        &oracle,
+    let lookup = lookup(judgement);
+    let case = MoveToExplain::new(
+        &lookup,
         judgement.game().now(),
         &played.legal,
         goal,
@@ -58,7 +58,7 @@ pub fn reason(judgement: &Judgement, played: &JudgedMove) -> Option<String> {
 ///
 /// As for [`Prover::map`](matebase::Prover::map).
 pub(crate) fn map_after(judgement: &Judgement, played: &Move) -> Result<Map, Error> {
-    oracle(judgement).map(played.after(), square_to_map(played))
+    lookup(judgement).map(played.after(), square_to_map(played))
 }
 
 /// In the position after a move, the square of the piece that has moved, or else that of the mover's king.
@@ -68,11 +68,11 @@ pub(crate) fn square_to_map(played: &Move) -> Square {
     king.unwrap_or(played.to())
 }
 
-fn oracle(judgement: &Judgement) -> Oracle {
+fn lookup(judgement: &Judgement) -> Lookup {
     let judge = &judgement.judge;
     let time = match judgement.proof().source() {
         Source::Proof => TIME_TO_PROVE.min(judge.budget().left()),
         _ => Duration::ZERO,
     };
-    Oracle::new(judge.tablebase(), time)
+    Lookup::new(judge.tablebase(), time)
 }

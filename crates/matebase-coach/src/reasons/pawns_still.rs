@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use matebase::{Bounds, Color, Move, Outcome, Position, PositionKey, Role};
 
-use super::oracle::{Case, Results, is_pawn_ending, positions_after};
+use super::lookup::{MoveToExplain, ResultRange, is_pawn_ending, positions_after};
 use crate::game::FIFTY_MOVES;
 
 /// The search looks up no more positions than this.
@@ -14,7 +14,7 @@ const MOST_LOOKUPS: usize = 4_000;
 /// In plies. The search could not follow a longer mate through every defence.
 const LONGEST_MATE: u32 = 12;
 
-pub(super) fn reason(case: &Case) -> Option<String> {
+pub(super) fn reason(case: &MoveToExplain) -> Option<String> {
     let after = case.played.after();
     let winner = match case.is_mistake {
         true => !case.mover(),
@@ -22,7 +22,7 @@ pub(super) fn reason(case: &Case) -> Option<String> {
         false => return None,
     };
     let has_pawn = (after.men()).any(|man| (man.color(), man.role()) == (winner, Role::Pawn));
-    let mut search = Search {
+    let mut search = StillPawnSearch {
         case,
         winner,
         is_for_mate: !is_pawn_ending(after),
@@ -37,8 +37,8 @@ pub(super) fn reason(case: &Case) -> Option<String> {
     (has_pawn && search.wins(after)).then(|| format!("Without moving a pawn, {winner} {deed}."))
 }
 
-struct Search<'a> {
-    case: &'a Case<'a>,
+struct StillPawnSearch<'a> {
+    case: &'a MoveToExplain<'a>,
     winner: Color,
     is_for_mate: bool,
     /// In the order in which they are met, the root first.
@@ -54,7 +54,7 @@ struct Node {
     is_won: bool,
 }
 
-impl Search<'_> {
+impl StillPawnSearch<'_> {
     /// A win by the very next move does not count, as it needs no words about pawns.
     fn wins(&mut self, root: &Position) -> bool {
         self.place_of(root);
@@ -92,9 +92,9 @@ impl Search<'_> {
     /// the mate is counted, only the quickest moves are.
     fn winning(&mut self, moves: Vec<Move>) -> Vec<Move> {
         self.lookups += moves.len().max(1);
-        let bounds = self.case.oracle.known(&positions_after(&moves));
+        let bounds = self.case.lookup.known(&positions_after(&moves));
         let wins = |(legal, after): &(Move, Bounds)| {
-            let Results { at_least, at_most } = Results::from(*after);
+            let ResultRange { at_least, at_most } = ResultRange::from(*after);
             let is_try = self.is_for_mate && legal.after().is_check();
             at_most == Outcome::Loss || is_try && at_least == Outcome::Loss
         };

@@ -2,18 +2,18 @@
 
 use matebase::{Move, Outcome};
 
-use super::oracle::{Case, Results, is_pawn_ending, takes_a_piece};
+use super::lookup::{MoveToExplain, ResultRange, is_pawn_ending, takes_a_piece};
 
-pub(super) fn reason(case: &Case) -> Option<String> {
+pub(super) fn reason(case: &MoveToExplain) -> Option<String> {
     let trades = trades(case);
     let endings = trades
         .iter()
         .map(|line| line[line.len() - 1].after().clone());
     let endings = Vec::from_iter(endings);
-    let bounds = case.oracle.bounds(&endings);
+    let bounds = case.lookup.bounds(&endings);
     let for_mover = |index: usize| match endings[index].turn() == case.mover() {
-        true => Results::from(bounds[index]),
-        false => Results::from(!bounds[index]),
+        true => ResultRange::from(bounds[index]),
+        false => ResultRange::from(!bounds[index]),
     };
     // The opponent chooses the reply, and the mover how to take back.
     let best_after = |reply: &Move| {
@@ -36,7 +36,7 @@ pub(super) fn reason(case: &Case) -> Option<String> {
 }
 
 /// The lines that follow the move, take a piece off each side at once, and leave only pawns.
-fn trades(case: &Case) -> Vec<Vec<Move>> {
+fn trades(case: &MoveToExplain) -> Vec<Vec<Move>> {
     let mut lines = Vec::new();
     for reply in case.replies.iter().filter(|reply| takes_a_piece(reply)) {
         if takes_a_piece(case.played) {

@@ -2,11 +2,11 @@
 
 use matebase::{Correspondence, Move, Position};
 
-use super::oracle::{Case, Results, positions_after};
+use super::lookup::{MoveToExplain, ResultRange, positions_after};
 use crate::words::either;
 
 /// A mistake that is also punished in some plainer way has that for its reason, and not the zugzwang.
-pub(super) fn reason(case: &Case) -> Option<String> {
+pub(super) fn reason(case: &MoveToExplain) -> Option<String> {
     let mover = case.mover();
     if !case.is_mistake {
         let is_reached = are_all_mutual(case, vec![case.played.after().clone()]);
@@ -21,7 +21,7 @@ pub(super) fn reason(case: &Case) -> Option<String> {
 }
 
 /// With the clock ignored, and under the fifty-move rule as well.
-fn are_all_mutual(case: &Case, positions: Vec<Position>) -> bool {
+fn are_all_mutual(case: &MoveToExplain, positions: Vec<Position>) -> bool {
     let mut pairs = Vec::new();
     for position in positions {
         match position.after_null_move() {
@@ -32,7 +32,7 @@ fn are_all_mutual(case: &Case, positions: Vec<Position>) -> bool {
     let is_mutual = |pair: &[_]| {
         let (own, other) = (pair[0], pair[1]);
         Correspondence::is_mutual(own, other) == Some(true)
-            && Results::from(own).at_most < Results::from(!other).at_least
+            && ResultRange::from(own).at_most < ResultRange::from(!other).at_least
     };
-    !pairs.is_empty() && case.oracle.bounds(&pairs).chunks(2).all(is_mutual)
+    !pairs.is_empty() && case.lookup.bounds(&pairs).chunks(2).all(is_mutual)
 }

@@ -6,8 +6,8 @@ use std::ops::Range;
 use matebase::{Color, Outcome, Position, Role};
 use serde::Serialize;
 
-use super::kind::Kind;
-use super::played::Step;
+use super::kind::EndingKind;
+use super::played::JudgedPly;
 use super::record::{Chances, Points, Record};
 use crate::words::{color_name, either};
 use crate::{Verdict, is_dead};
@@ -48,9 +48,9 @@ enum Cause {
     Open,
 }
 
-pub(super) struct Play<'a> {
-    pub steps: &'a [Step],
-    pub kinds: &'a [Kind],
+pub(super) struct SidePlay<'a> {
+    pub judged_plies: &'a [JudgedPly],
+    pub kinds: &'a [EndingKind],
     pub side: Color,
     /// The game's result for the side, if it has one.
     pub score: Option<Outcome>,
@@ -58,14 +58,14 @@ pub(super) struct Play<'a> {
     pub is_whole: bool,
 }
 
-impl Play<'_> {
+impl SidePlay<'_> {
     /// The counts for the whole ending. They leave out the games.
     pub fn record(&self) -> Record {
-        self.record_of(0..self.steps.len())
+        self.record_of(0..self.judged_plies.len())
     }
 
     /// The counts for each kind of ending that the game went through.
-    pub fn records(&self) -> impl Iterator<Item = (Kind, Record)> {
+    pub fn records(&self) -> impl Iterator<Item = (EndingKind, Record)> {
         let mut start = 0;
         self.kinds.chunk_by(|a, b| a == b).map(move |spell| {
             start += spell.len();
@@ -76,8 +76,8 @@ impl Play<'_> {
     /// In the order of play, and with no names. `board` is the address of the page.
     pub fn cases(&self, board: &str) -> Vec<Case> {
         let mut points: BTreeMap<usize, Points> = BTreeMap::new();
-        for ply in self.own(0..self.steps.len()) {
-            if self.steps[ply].mistake.is_some() {
+        for ply in self.own(0..self.judged_plies.len()) {
+            if self.judged_plies[ply].mistake.is_some() {
                 points.insert(ply, Points(0));
             }
         }
@@ -93,43 +93,48 @@ impl Play<'_> {
         let lost = [Outcome::Draw, Outcome::Win].into_iter();
         let lost = lost.filter(|&level| self.score.is_some_and(|score| score < level));
         lost.filter_map(|level| {
-            (self.steps.iter()).rposition(|step| step.least(self.side) >= level)
+            (self.judged_plies.iter()).rposition(|judged| judged.least(self.side) >= level)
         })
     }
 
     fn own(&self, plies: Range<usize>) -> impl Iterator<Item = usize> {
-        plies.filter(|&ply| self.steps[ply].position.turn() == self.side)
+        plies.filter(|&ply| self.judged_plies[ply].position.turn() == self.side)
     }
 
     /// A win or a draw is kept if the game gave it, or if it was carried on into the next kind of ending.
     fn record_of(&self, plies: Range<usize>) -> Record {
         let mut record = Record::default();
-        let steps = &self.steps[plies.clone()];
+        let judged_plies = &self.judged_plies[plies.clone()];
         if let Some(score) = self.score {
-            let next = self.steps.get(plies.end).map(|next| next.least(self.side));
+            let next = self
+                .judged_plies
+                .get(plies.end)
+                .map(|next| next.least(self.side));
             let kept = score.max(next.unwrap_or(Outcome::Loss));
-            let has = |step: &Step, result| step.least(self.side) == result;
-            if steps.iter().any(|step| has(step, Outcome::Win)) {
+            let has = |judged: &JudgedPly, result| judged.least(self.side) == result;
+            if judged_plies.iter().any(|judged| has(judged, Outcome::Win)) {
                 record.wins = Chances::one(kept == Outcome::Win);
-            } else if (steps.iter()).any(|step| has(step, Outcome::Draw) && self.may_lose(step)) {
+            } else if (judged_plies.iter())
+                .any(|judged| has(judged, Outcome::Draw) && self.may_lose(judged))
+            {
                 record.draws = Chances::one(kept > Outcome::Loss);
             }
         }
         record.points_lost.0 = self.losses().filter(|ply| plies.contains(ply)).count() as u64;
-        for step in self.own(plies).map(|ply| &self.steps[ply]) {
-            match step.verdict {
+        for judged in self.own(plies).map(|ply| &self.judged_plies[ply]) {
+            match judged.verdict {
                 Some(Verdict::Open) => record.moves_open += 1,
                 Some(_) => record.moves_judged += 1,
                 None => {}
             }
-            record.moves_suspect += u64::from(step.is_suspect);
-            record.mistakes += u64::from(step.mistake.is_some());
+            record.moves_suspect += u64::from(judged.is_suspect);
+            record.mistakes += u64::from(judged.mistake.is_some());
         }
         record
     }
 
     /// A draw needs no holding against a bare king, or once the game is over.
-    fn may_lose(&self, Step { position, .. }: &Step) -> bool {
+    fn may_lose(&self, JudgedPly { position, .. }: &JudgedPly) -> bool {
         let mut men = position.men();
         men.any(|man| man.color() != self.side && man.role() != Role::King)
             && !is_dead(position)
@@ -137,12 +142,12 @@ impl Play<'_> {
     }
 
     fn case(&self, ply: usize, points: Points, board: &str) -> Case {
-        let (step, side) = (&self.steps[ply], self.side);
-        let had = step.least(side);
-        let mistake = step
+        let (judged, side) = (&self.judged_plies[ply], self.side);
+        let had = judged.least(side);
+        let mistake = judged
             .mistake
             .as_ref()
-            .filter(|_| step.position.turn() == side);
+            .filter(|_| judged.position.turn() == side);
         let (cause, text) = match mistake {
             Some(mistake) => {
                 let fault = match mistake.leaves {
@@ -158,7 +163,7 @@ impl Play<'_> {
                     format!("{}?? {fault}.{right}", mistake.played),
                 )
             }
-            None if ply + 1 == self.steps.len() && self.is_whole => {
+            None if ply + 1 == self.judged_plies.len() && self.is_whole => {
                 let end = if self.score == Some(Outcome::Draw) {
                     "drawn"
                 } else {
@@ -169,40 +174,43 @@ impl Play<'_> {
                 (Cause::Result, text)
             }
             None => {
-                let number = step.position.move_number();
+                let number = judged.position.move_number();
                 let text = format!(
                     "At move {number}, {side} still has a {had}. Where it went is not settled."
                 );
                 (Cause::Open, text)
             }
         };
-        let drilled = self.own(0..ply + 1).last().map(|ply| &self.steps[ply]);
+        let drilled = self
+            .own(0..ply + 1)
+            .last()
+            .map(|ply| &self.judged_plies[ply]);
         Case {
             game: 0,
             title: String::new(),
             player: None,
             side,
             ending: self.kinds[ply].name(),
-            position: step.position.clone(),
+            position: judged.position.clone(),
             cause,
             had: had.name(),
             points_lost: points,
             played: mistake.map(|mistake| mistake.played.clone()),
             right: mistake.map_or(Vec::new(), |mistake| mistake.right.clone()),
             text,
-            drill: drilled.and_then(|step| drill(board, step)),
+            drill: drilled.and_then(|judged| drill(board, judged)),
         }
     }
 }
 
 /// The address of the drill of a position, if the side to move has anything to play for.
-fn drill(board: &str, step: &Step) -> Option<String> {
-    let goal = match step.least(step.position.turn()) {
+fn drill(board: &str, judged: &JudgedPly) -> Option<String> {
+    let goal = match judged.least(judged.position.turn()) {
         Outcome::Win => "win",
         Outcome::Draw => "hold",
         Outcome::Loss => return None,
     };
-    let fen = step.position.to_string().replace(' ', "+");
+    let fen = judged.position.to_string().replace(' ', "+");
     Some(format!("{board}?mode=drill&goal={goal}&fen={fen}"))
 }
 

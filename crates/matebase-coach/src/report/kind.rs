@@ -9,7 +9,7 @@ const SHORTEST_SPELL: usize = 3;
 
 /// It goes by the pieces, with any number of pawns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(super) enum EndingKind {
     Pawn,
     Rook,
     Queen,
@@ -24,8 +24,8 @@ pub(super) enum Kind {
     BareKing,
 }
 
-impl Kind {
-    pub fn of(position: &Position) -> Kind {
+impl EndingKind {
+    pub fn of(position: &Position) -> EndingKind {
         use Role::{Bishop, King, Knight, Pawn, Queen, Rook};
 
         let pieces = || (position.men()).filter(|man| ![King, Pawn].contains(&man.role()));
@@ -35,29 +35,30 @@ impl Kind {
         let sides = [Color::White, Color::Black];
         let without = (sides.into_iter()).find(|&side| pieces().all(|man| man.color() != side));
         match without {
-            _ if only(&[]) => Kind::Pawn,
-            Some(side) if men(side).all(|man| man.role() == King) => Kind::BareKing,
-            Some(_) => Kind::PiecesAgainstPawns,
-            None if only(&[Rook]) => Kind::Rook,
-            None if only(&[Queen]) => Kind::Queen,
-            None if only(&[Knight]) => Kind::Knight,
+            _ if only(&[]) => EndingKind::Pawn,
+            Some(side) if men(side).all(|man| man.role() == King) => EndingKind::BareKing,
+            Some(_) => EndingKind::PiecesAgainstPawns,
+            None if only(&[Rook]) => EndingKind::Rook,
+            None if only(&[Queen]) => EndingKind::Queen,
+            None if only(&[Knight]) => EndingKind::Knight,
             None if only(&[Bishop]) => match Vec::from_iter(pieces().map(shade))[..] {
-                [one, other] if one != other => Kind::OppositeBishops,
-                _ => Kind::Bishop,
+                [one, other] if one != other => EndingKind::OppositeBishops,
+                _ => EndingKind::Bishop,
             },
-            None if only(&[Bishop, Knight]) => Kind::MinorPieces,
-            None if !only(&[Rook, Bishop, Knight]) => Kind::QueenAndOthers,
-            None if sides.iter().all(|&side| has(side, Rook)) => Kind::RookAndMinor,
-            None => Kind::RookAgainstMinor,
+            None if only(&[Bishop, Knight]) => EndingKind::MinorPieces,
+            None if !only(&[Rook, Bishop, Knight]) => EndingKind::QueenAndOthers,
+            None if sides.iter().all(|&side| has(side, Rook)) => EndingKind::RookAndMinor,
+            None => EndingKind::RookAgainstMinor,
         }
     }
 
     /// The kind of each of a game's last positions. The middle of a trade counts with the ending that it leaves.
-    pub fn of_each(positions: &[Position]) -> Vec<Kind> {
+    pub fn of_each(positions: &[Position]) -> Vec<EndingKind> {
         let alike = positions.chunk_by(|a, b| a.material() == b.material());
-        let own = Vec::from_iter(alike.flat_map(|alike| vec![Kind::of(&alike[0]); alike.len()]));
+        let own =
+            Vec::from_iter(alike.flat_map(|alike| vec![EndingKind::of(&alike[0]); alike.len()]));
         let spells = Vec::from_iter(own.chunk_by(|a, b| a == b));
-        let lasts = |spell: &&[Kind]| spell.len() >= SHORTEST_SPELL;
+        let lasts = |spell: &&[EndingKind]| spell.len() >= SHORTEST_SPELL;
         let first = spells.iter().copied().find(lasts);
         let Some(mut kind) = first.or(spells.first().copied()).map(|spell| spell[0]) else {
             return Vec::new();
@@ -74,18 +75,18 @@ impl Kind {
 
     pub fn name(self) -> &'static str {
         match self {
-            Kind::Pawn => "Pawns",
-            Kind::Rook => "Rooks",
-            Kind::Queen => "Queens",
-            Kind::Bishop => "Bishops",
-            Kind::OppositeBishops => "Opposite bishops",
-            Kind::Knight => "Knights",
-            Kind::MinorPieces => "Bishops and knights",
-            Kind::RookAgainstMinor => "Rook against minor piece",
-            Kind::RookAndMinor => "Rooks and minor pieces",
-            Kind::QueenAndOthers => "Queen and other pieces",
-            Kind::PiecesAgainstPawns => "Pieces against pawns",
-            Kind::BareKing => "Pieces against a bare king",
+            EndingKind::Pawn => "Pawns",
+            EndingKind::Rook => "Rooks",
+            EndingKind::Queen => "Queens",
+            EndingKind::Bishop => "Bishops",
+            EndingKind::OppositeBishops => "Opposite bishops",
+            EndingKind::Knight => "Knights",
+            EndingKind::MinorPieces => "Bishops and knights",
+            EndingKind::RookAgainstMinor => "Rook against minor piece",
+            EndingKind::RookAndMinor => "Rooks and minor pieces",
+            EndingKind::QueenAndOthers => "Queen and other pieces",
+            EndingKind::PiecesAgainstPawns => "Pieces against pawns",
+            EndingKind::BareKing => "Pieces against a bare king",
         }
     }
 }
@@ -103,29 +104,29 @@ mod tests {
     #[test]
     fn an_ending_goes_by_its_pieces() {
         for (white, black, kind) in [
-            ("", "", Kind::Pawn),
-            ("RR", "r", Kind::Rook),
-            ("Q", "q", Kind::Queen),
-            ("B", "b", Kind::OppositeBishops),
-            ("BB", "b", Kind::Bishop),
-            ("N", "n", Kind::Knight),
-            ("N", "b", Kind::MinorPieces),
-            ("BN", "r", Kind::RookAgainstMinor),
-            ("RN", "r", Kind::RookAndMinor),
-            ("Q", "r", Kind::QueenAndOthers),
-            ("", "r", Kind::PiecesAgainstPawns),
+            ("", "", EndingKind::Pawn),
+            ("RR", "r", EndingKind::Rook),
+            ("Q", "q", EndingKind::Queen),
+            ("B", "b", EndingKind::OppositeBishops),
+            ("BB", "b", EndingKind::Bishop),
+            ("N", "n", EndingKind::Knight),
+            ("N", "b", EndingKind::MinorPieces),
+            ("BN", "r", EndingKind::RookAgainstMinor),
+            ("RN", "r", EndingKind::RookAndMinor),
+            ("Q", "r", EndingKind::QueenAndOthers),
+            ("", "r", EndingKind::PiecesAgainstPawns),
         ] {
-            assert_eq!(Kind::of(&with_pieces(white, black)), kind);
+            assert_eq!(EndingKind::of(&with_pieces(white, black)), kind);
         }
         let bare = "k7/8/K7/8/8/8/P7/7R w".parse().unwrap();
-        assert_eq!(Kind::of(&bare), Kind::BareKing);
+        assert_eq!(EndingKind::of(&bare), EndingKind::BareKing);
     }
 
     #[test]
     fn the_middle_of_a_trade_is_no_ending_of_its_own() {
         let [rooks, one, pawns] = [("R", "r"), ("R", ""), ("", "")].map(|(w, b)| with_pieces(w, b));
         let positions = [vec![rooks; 3], vec![one], vec![pawns; 3]].concat();
-        let kinds = [vec![Kind::Rook; 4], vec![Kind::Pawn; 3]].concat();
-        assert_eq!(Kind::of_each(&positions), kinds);
+        let kinds = [vec![EndingKind::Rook; 4], vec![EndingKind::Pawn; 3]].concat();
+        assert_eq!(EndingKind::of_each(&positions), kinds);
     }
 }

@@ -8,13 +8,13 @@ use crate::{End, Game, Judge, Judgement, Verdict};
 
 /// A game's last positions, judged for a [`Report`](super::Report).
 pub struct PlayedEnding {
-    pub(super) steps: Vec<Step>,
+    pub(super) judged_plies: Vec<JudgedPly>,
     /// The sides that are reported on.
     pub(super) sides: Vec<Color>,
 }
 
 /// A position, and the move from it.
-pub(super) struct Step {
+pub(super) struct JudgedPly {
     pub position: Position,
     /// The least that White and Black have, under the rules of a game.
     least: [Outcome; 2],
@@ -44,36 +44,36 @@ impl PlayedEnding {
     pub fn judge(judge: &Judge, proofs: &mut GameProofs) -> Result<PlayedEnding, Error> {
         proofs.prove_backwards(judge)?;
         let positions = proofs.positions();
-        let mut steps = Vec::new();
+        let mut judged_plies = Vec::new();
         for (ply, (game, _)) in Game::as_played(positions).enumerate() {
             let after = positions.get(ply + 1);
-            let mut step = Step::open(game.now(), after.is_some());
+            let mut judged = JudgedPly::open(game.now(), after.is_some());
             if let Some(judgement) = proofs.judge(judge, ply, &game)? {
-                step.learn(&judgement, after);
+                judged.learn(&judgement, after);
             }
-            step.is_suspect = step.verdict == Some(Verdict::Open) && proofs.is_suspect(ply);
+            judged.is_suspect = judged.verdict == Some(Verdict::Open) && proofs.is_suspect(ply);
             if after.is_none() && game.end() == Some(End::Threefold) {
-                step.least = [Outcome::Draw; 2];
+                judged.least = [Outcome::Draw; 2];
             }
-            steps.push(step);
+            judged_plies.push(judged);
         }
         Ok(PlayedEnding {
-            steps,
+            judged_plies,
             sides: proofs.sides().to_vec(),
         })
     }
 
     /// Puts the positions before it that were not judged, given all of the ending's.
     pub(super) fn extend_back(&mut self, positions: &[Position]) {
-        let earlier = positions.len().saturating_sub(self.steps.len());
-        let step = |ply| Step::open(&positions[ply], ply + 1 < positions.len());
-        self.steps.splice(0..0, (0..earlier).map(step));
+        let earlier = positions.len().saturating_sub(self.judged_plies.len());
+        let judged = |ply| JudgedPly::open(&positions[ply], ply + 1 < positions.len());
+        self.judged_plies.splice(0..0, (0..earlier).map(judged));
     }
 }
 
-impl Step {
-    fn open(position: &Position, has_move: bool) -> Step {
-        Step {
+impl JudgedPly {
+    fn open(position: &Position, has_move: bool) -> JudgedPly {
+        JudgedPly {
             position: position.clone(),
             least: [Outcome::Loss; 2],
             verdict: has_move.then_some(Verdict::Open),

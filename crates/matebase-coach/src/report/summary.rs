@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use matebase::{Color, Outcome};
 
 use super::PlayedEnding;
-use super::case::{Case, Play};
-use super::kind::Kind;
+use super::case::{Case, SidePlay};
+use super::kind::EndingKind;
 use super::record::{HANDFUL, Points, Record};
 use crate::pgn::{PgnError, Replay};
 use crate::words::count;
@@ -25,7 +25,7 @@ pub struct Report {
     /// The games that reach an ending, and have no result.
     pub(super) unfinished: u64,
     pub(super) total: Record,
-    kinds: BTreeMap<Kind, Record>,
+    kinds: BTreeMap<EndingKind, Record>,
     players: BTreeMap<String, Record>,
     /// The costliest, and of those the earliest.
     cases: BTreeMap<(Reverse<Points>, u64), Case>,
@@ -61,16 +61,16 @@ impl Report {
         let positions = replay.surely_played(replay.provable()?)?;
         self.games += 1;
         ending.extend_back(&positions);
-        let kinds = Kind::of_each(&positions);
-        if kinds.is_empty() || kinds.len() != ending.steps.len() {
+        let kinds = EndingKind::of_each(&positions);
+        if kinds.is_empty() || kinds.len() != ending.judged_plies.len() {
             return Ok(());
         }
         let for_white = replay.result_for_white();
         self.unfinished += u64::from(for_white.is_none());
-        let (mut total, mut by_kind) = (Record::default(), BTreeMap::<Kind, Record>::new());
+        let (mut total, mut by_kind) = (Record::default(), BTreeMap::<EndingKind, Record>::new());
         for &side in &ending.sides {
-            let play = Play {
-                steps: &ending.steps,
+            let play = SidePlay {
+                judged_plies: &ending.judged_plies,
                 kinds: &kinds,
                 side,
                 score: for_white

@@ -4,7 +4,7 @@ use matebase::{Error, Outcome, Position};
 
 use super::duals::{Duals, check_line};
 use super::marks::Mark;
-use super::report::{Findings, MainLine, Report};
+use super::report::{Findings, MainLine, StudyReport};
 use super::results::{Results, clause, reaches};
 use super::stipulation::Stipulation;
 use crate::pgn::{Ply, Tree, Variation};
@@ -14,7 +14,7 @@ pub(super) fn check<'a>(
     stipulation: Stipulation,
     tree: &'a Tree,
     duals: Duals,
-) -> Result<Report, Error> {
+) -> Result<StudyReport, Error> {
     let mut checker = Checker {
         results,
         stipulation,
@@ -37,7 +37,7 @@ pub(super) fn check<'a>(
     let start = checker.results.bounds(&tree.start, stipulation.side)?;
     checker.findings.opinion = checker.results.proofs.opinion(&tree.start);
     checker.findings.obstacles = checker.results.obstacles();
-    Ok(Report::new(stipulation, start, checker.findings))
+    Ok(StudyReport::new(stipulation, start, checker.findings))
 }
 
 struct Checker<'a> {

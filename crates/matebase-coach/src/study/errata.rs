@@ -2,9 +2,9 @@
 
 use matebase::{Bounds, Color, Error, Move, Outcome, Position};
 
-use super::erratum::{Errata, Erratum, Kind};
+use super::erratum::{Errata, Erratum, ErratumKind};
 use super::results::{Results, clause};
-use super::verdicts::Verdict;
+use super::verdicts::BookVerdict;
 use crate::pgn::{Correction, Ply, Sign, SignKind, Tree};
 use crate::reasons::reason;
 use crate::words::{either, numbered_from};
@@ -21,7 +21,7 @@ pub(super) fn check(results: Results, tree: &Tree, goal: Option<Outcome>) -> Res
 
         line_errs: false,
     };
-    let stipulation = goal.map(|goal| Sign::unwritten(Verdict::of(goal).sign()));
+    let stipulation = goal.map(|goal| Sign::unwritten(BookVerdict::of(goal).sign()));
     for sign in tree.signs.iter().chain(&stipulation) {
         checker.check_verdict(sign, &tree.start, None)?;
     }
@@ -82,7 +82,7 @@ impl Checker<'_> {
                     sentence: format!("This changes nothing: {truth}."),
                 };
                 let text = format!("{name} is given as a mistake, but it changes nothing: {truth}");
-                let erratum = Erratum::of_move(Kind::Mark, ply, [before, after], text);
+                let erratum = Erratum::of_move(ErratumKind::Mark, ply, [before, after], text);
                 self.errata.errata.push(erratum.corrected_by(correction));
             }
             (is_queried, false, false) => {
@@ -143,7 +143,7 @@ impl Checker<'_> {
         let in_numbers = |start: &Position, line: &[Move]| {
             (!line.is_empty()).then(|| numbered_from(start, line))
         };
-        let mut erratum = Erratum::of_move(Kind::Move, ply, [before, after], text);
+        let mut erratum = Erratum::of_move(ErratumKind::Move, ply, [before, after], text);
         erratum.right = right;
         erratum.right_line = in_numbers(position, &line);
         erratum.refutation = in_numbers(&ply.after, &refutation);
@@ -162,7 +162,7 @@ impl Checker<'_> {
         position: &Position,
         after: Option<&Ply>,
     ) -> Result<(), Error> {
-        let Some(verdict) = Verdict::read(&sign.text) else {
+        let Some(verdict) = BookVerdict::read(&sign.text) else {
             return Ok(());
         };
         if let Some(place) = sign.place.filter(|_| sign.kind == SignKind::Glyph) {
@@ -184,7 +184,7 @@ impl Checker<'_> {
                 let truth = clause(bounds, Color::White);
                 let correction = Correction::Verdict {
                     sign: sign.clone(),
-                    glyph: bounds.result().map(|result| Verdict::of(result).glyph),
+                    glyph: bounds.result().map(|result| BookVerdict::of(result).glyph),
                     sentence: format!("The {noun} \"{}\" was false: {truth}.", sign.as_verdict()),
                 };
                 let text = format!("{named} is false: {truth}");

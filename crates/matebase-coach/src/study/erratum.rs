@@ -38,7 +38,7 @@ pub(super) struct Proved {
 
 #[derive(Serialize)]
 pub(super) struct Erratum {
-    kind: Kind,
+    kind: ErratumKind,
     /// Of the file. It is 0 for what the user has stipulated.
     #[serde(rename = "line_number")]
     pub line: usize,
@@ -64,7 +64,7 @@ pub(super) struct Erratum {
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Kind {
+pub(super) enum ErratumKind {
     /// It changes the result, and has no `?`.
     Move,
     /// A `?` on a move that keeps the result.
@@ -91,7 +91,13 @@ enum Subject {
 }
 
 impl Erratum {
-    fn new(kind: Kind, line: usize, place: usize, position: &Position, text: String) -> Erratum {
+    fn new(
+        kind: ErratumKind,
+        line: usize,
+        place: usize,
+        position: &Position,
+        text: String,
+    ) -> Erratum {
         Erratum {
             kind,
             line,
@@ -107,7 +113,12 @@ impl Erratum {
     }
 
     /// With the mover's bounds before the move and after it.
-    pub fn of_move(kind: Kind, ply: &Ply, [before, after]: [Bounds; 2], text: String) -> Erratum {
+    pub fn of_move(
+        kind: ErratumKind,
+        ply: &Ply,
+        [before, after]: [Bounds; 2],
+        text: String,
+    ) -> Erratum {
         Erratum {
             subject: Some(Subject::Move {
                 san: ply.san.clone(),
@@ -131,7 +142,7 @@ impl Erratum {
                 verdict: sign.as_verdict().into(),
                 for_white: for_white.into(),
             }),
-            ..Erratum::new(Kind::Verdict, sign.line, place, position, text)
+            ..Erratum::new(ErratumKind::Verdict, sign.line, place, position, text)
         }
     }
 
@@ -140,7 +151,7 @@ impl Erratum {
         let (line, text) = (error.line().unwrap_or(0), error.to_string());
         let cause = text.strip_prefix(&format!("line {line}")).unwrap_or(&text);
         let cause = printable(cause.trim_start_matches([',', ':', ' ']));
-        Erratum::new(Kind::Unplayable, line, usize::MAX, position, cause)
+        Erratum::new(ErratumKind::Unplayable, line, usize::MAX, position, cause)
     }
 
     pub fn corrected_by(self, correction: Correction) -> Erratum {

@@ -42,7 +42,7 @@ pub use self::errata_page::ErrataPage;
 pub use self::erratum::Errata;
 pub use self::lists::Standings;
 use self::proofs::StudyProofs;
-pub use self::report::{Report, Summary};
+pub use self::report::{StudyReport, Summary};
 use self::results::Results;
 use self::stipulation::Stipulation;
 use crate::Judge;
@@ -161,7 +161,7 @@ impl Study {
         &mut self,
         judge: &Judge,
         duals: Duals,
-    ) -> Result<Result<Report, StudyError>, Error> {
+    ) -> Result<Result<StudyReport, StudyError>, Error> {
         self.failure.take().map_or(Ok(()), Err)?;
         let mut results = Results::new(judge, &self.tree, &mut self.proofs);
         let start = &self.tree.start;

@@ -14,7 +14,7 @@ use crate::words::{color_name, count};
 
 /// The object that `study --json` prints after the game's number. It is displayed as the text for people.
 #[derive(Serialize)]
-pub struct Report {
+pub struct StudyReport {
     stipulation: String,
     side: String,
     stipulated_by: StipulatedBy,
@@ -190,8 +190,8 @@ impl fmt::Display for MoveReport {
     }
 }
 
-impl Report {
-    pub(super) fn new(stipulation: Stipulation, start: Bounds, findings: Findings) -> Report {
+impl StudyReport {
+    pub(super) fn new(stipulation: Stipulation, start: Bounds, findings: Findings) -> StudyReport {
         let Stipulation { side, goal, by } = stipulation;
         let Findings {
             mut lines,
@@ -245,7 +245,7 @@ impl Report {
         ] {
             proved.extend((number > 0).then(|| format!("{} {what}", count(number, noun))));
         }
-        Report {
+        StudyReport {
             proved,
             holds,
             opinion,
@@ -334,7 +334,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for StudyReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict = match self.sound {
             Some(true) => "sound",
@@ -393,7 +393,7 @@ pub struct Summary {
 
 impl Summary {
     /// Counts one more study.
-    pub fn add(&mut self, report: &Report) {
+    pub fn add(&mut self, report: &StudyReport) {
         match report.sound {
             Some(true) => self.sound += 1,
             Some(false) => self.unsound += 1,

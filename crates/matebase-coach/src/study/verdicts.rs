@@ -8,7 +8,7 @@ use matebase::Outcome::{self, Draw, Loss, Win};
 use crate::pgn::{Ply, Sign};
 
 /// A verdict of the books.
-pub(super) struct Verdict {
+pub(super) struct BookVerdict {
     /// PGN's numeric glyph, which every reader knows.
     pub glyph: &'static str,
     /// The plainest comes first.
@@ -18,7 +18,7 @@ pub(super) struct Verdict {
 }
 
 /// A side that is better does not lose.
-static VERDICTS: [Verdict; 7] = [
+static VERDICTS: [BookVerdict; 7] = [
     verdict("$18", &["+-", "+--", "$20", "1-0", "white wins"], Win..=Win),
     verdict(
         "$19",
@@ -42,17 +42,17 @@ const fn verdict(
     glyph: &'static str,
     spellings: &'static [&'static str],
     claim: RangeInclusive<Outcome>,
-) -> Verdict {
-    Verdict {
+) -> BookVerdict {
+    BookVerdict {
         glyph,
         spellings,
         claim,
     }
 }
 
-impl Verdict {
+impl BookVerdict {
     /// `None` for anything that says nothing of the result, such as `∞`.
-    pub fn read(text: &str) -> Option<&'static Verdict> {
+    pub fn read(text: &str) -> Option<&'static BookVerdict> {
         let text = text.replace(['‑', '–', '—', '−'], "-").to_lowercase();
         let text = text.trim_matches(|c: char| c.is_whitespace() || ".,;!".contains(c));
         let text = text.strip_prefix("and ").unwrap_or(text);
@@ -60,7 +60,7 @@ impl Verdict {
     }
 
     /// The verdict that claims just this result for White.
-    pub fn of(result: Outcome) -> &'static Verdict {
+    pub fn of(result: Outcome) -> &'static BookVerdict {
         &VERDICTS[match result {
             Win => 0,
             Loss => 1,
@@ -83,7 +83,7 @@ impl Verdict {
 impl Sign {
     /// As people write it: a sign for a numeric glyph.
     pub(super) fn as_verdict(&self) -> &str {
-        match Verdict::read(&self.text).filter(|_| self.text.starts_with('$')) {
+        match BookVerdict::read(&self.text).filter(|_| self.text.starts_with('$')) {
             Some(verdict) => verdict.sign(),
             None => self.text.trim_end_matches(['.', ',', ';']),
         }
@@ -96,7 +96,7 @@ impl Ply {
         let mut verdicts = self
             .signs
             .iter()
-            .filter_map(|sign| Verdict::read(&sign.text));
+            .filter_map(|sign| BookVerdict::read(&sign.text));
         let exact = verdicts.find(|verdict| verdict.claim.start() == verdict.claim.end());
         exact.map(|verdict| *verdict.claim.start())
     }

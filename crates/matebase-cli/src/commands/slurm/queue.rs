@@ -29,10 +29,10 @@ const SETTLING: u32 = 10;
 pub struct Queue {
     /// The one spelling of the folder, quoted so that it takes one line.
     folder: String,
-    jobs: HashMap<Material, Job>,
+    jobs: HashMap<Material, SlurmJob>,
 }
 
-pub struct Job {
+pub struct SlurmJob {
     pub id: String,
     pub state: State,
     is_completing: bool,
@@ -69,7 +69,7 @@ impl Queue {
         Ok(queue)
     }
 
-    pub fn job(&self, material: Material) -> Option<&Job> {
+    pub fn job(&self, material: Material) -> Option<&SlurmJob> {
         self.jobs.get(&material)
     }
 
@@ -77,13 +77,13 @@ impl Queue {
         format!("{MARK}{material}:{}", self.folder)
     }
 
-    fn parse(&self, line: &str) -> Option<(Material, Job)> {
+    fn parse(&self, line: &str) -> Option<(Material, SlurmJob)> {
         let [id, state, rest] = line.splitn(3, '|').collect::<Vec<_>>()[..] else {
             return None;
         };
         let before_folder = rest.strip_suffix(&self.folder)?.strip_suffix(':')?;
         let material = before_folder.rsplit_once(MARK)?.1.parse().ok()?;
-        let job = Job {
+        let job = SlurmJob {
             id: id.into(),
             is_completing: state == "COMPLETING",
             state: match state {

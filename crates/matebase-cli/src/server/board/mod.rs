@@ -31,7 +31,7 @@ const LONGEST_PASTE: usize = 256 << 10;
 const LARGEST_PGN: usize = 8 << 20;
 
 #[derive(Deserialize)]
-struct Patience {
+struct SolveLimit {
     /// The most men that the client will wait to have solved. The default is the small endings.
     solve: Option<usize>,
 }
@@ -45,9 +45,9 @@ pub fn routes(on_loopback: bool) -> Router<Arc<Server>> {
     for name in lookups.into_iter().chain(proofs) {
         let ask = move |State(server): State<Arc<Server>>,
                         trust: Trust,
-                        Query(patience): Query<Patience>,
+                        Query(limit): Query<SolveLimit>,
                         RawQuery(fields): RawQuery| {
-            let asker = Asker::new(&server, trust, &patience, &server.lookups);
+            let asker = Asker::new(&server, trust, &limit, &server.lookups);
             asker.ask(name, fields.unwrap_or_default())
         };
         // A link must not start a proof.
@@ -62,11 +62,11 @@ pub fn routes(on_loopback: bool) -> Router<Arc<Server>> {
     for name in ["game", "exercises"] {
         let ask = move |State(server): State<Arc<Server>>,
                         trust: Trust,
-                        Query(patience): Query<Patience>,
+                        Query(limit): Query<SolveLimit>,
                         body: Body| async move {
             let held = server.bodies.receive(body, LONGEST_PASTE).await?;
             let fields = String::from_utf8_lossy(&held).into();
-            let asker = Asker::new(&server, trust, &patience, &server.pastes);
+            let asker = Asker::new(&server, trust, &limit, &server.pastes);
             asker.ask(name, fields).await
         };
         routes = routes.route(&format!("/board/{name}"), post(ask));
@@ -109,11 +109,11 @@ struct Asker {
 }
 
 impl Asker {
-    fn new(server: &Arc<Server>, trust: Trust, patience: &Patience, readers: &Readers) -> Asker {
+    fn new(server: &Arc<Server>, trust: Trust, limit: &SolveLimit, readers: &Readers) -> Asker {
         Asker {
             server: server.clone(),
             trust,
-            men: patience.solve.unwrap_or(SMALL).min(ON_THE_SPOT),
+            men: limit.solve.unwrap_or(SMALL).min(ON_THE_SPOT),
             readers: readers.clone(),
         }
     }

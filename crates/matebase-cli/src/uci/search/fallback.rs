@@ -8,7 +8,7 @@ use matebase_coach::proof::shortfall_in_words;
 use matebase_coach::{Game, JudgedMove};
 use shakmaty::{Move, Position as _};
 
-use super::{GoSearch, Players, Stage};
+use super::{GoSearch, MoveFinders, Stage};
 use crate::uci::engine::Engine;
 use crate::uci::guess::guesses;
 use crate::uci::info::{Pv, field};
@@ -18,7 +18,7 @@ use crate::uci::{inform, say};
 const UNPROVED: &str = "no proof has settled the position";
 
 impl GoSearch {
-    pub fn hear_engine(&mut self, said: EngineOutput, players: &mut Players) {
+    pub fn hear_engine(&mut self, said: EngineOutput, finders: &mut MoveFinders) {
         match said {
             EngineOutput::Info(line) => {
                 self.best = self.leading_move(&line).or(self.best.take());
@@ -30,37 +30,37 @@ impl GoSearch {
                     self.best = Some(best);
                     self.stage = Stage::EngineDone;
                     if !self.pending.proof {
-                        self.weigh_engine_move(players);
+                        self.weigh_engine_move(finders);
                     }
                 }
                 None => {
                     let cause = format!("the other engine's move {words:?} is not allowed");
-                    self.make_do(&cause, players);
+                    self.make_do(&cause, finders);
                 }
             },
         }
     }
 
     /// Plays the other engine's move, unless what is proved by now knows better.
-    pub(super) fn weigh_engine_move(&mut self, players: &mut Players) {
-        if !self.take_proof(players) {
+    pub(super) fn weigh_engine_move(&mut self, finders: &mut MoveFinders) {
+        if !self.take_proof(finders) {
             self.stage = Stage::Decided;
-            self.overrule_if_proved_worse(players);
+            self.overrule_if_proved_worse(finders);
         }
     }
 
     /// For an engine that has died or hung.
-    pub fn lose_engine(&mut self, players: &mut Players) {
+    pub fn lose_engine(&mut self, finders: &mut MoveFinders) {
         let cause = "the other engine has stopped";
         let is_first_failure = !std::mem::replace(&mut self.engine_has_failed, true);
-        if self.stage == Stage::Engine && is_first_failure && self.ask_engine(players) {
+        if self.stage == Stage::Engine && is_first_failure && self.ask_engine(finders) {
             inform(format_args!("{cause}, and is started again"));
         } else if matches!(self.stage, Stage::Engine | Stage::EngineStopping) {
-            self.make_do(cause, players);
+            self.make_do(cause, finders);
         }
     }
 
-    pub(super) fn do_without_answer(&mut self, players: &mut Players) {
+    pub(super) fn do_without_answer(&mut self, finders: &mut MoveFinders) {
         let cause = match (&self.obstacle, &self.setup.game) {
             (_, Some(game)) if self.pending.solver => {
                 format!("{} is still being solved", game.now().material())
@@ -77,20 +77,20 @@ impl GoSearch {
         // Most of a game is beyond any table or proof, which is no news.
         let is_news =
             self.pending.solver || !matches!(self.obstacle, None | Some(Error::TooManyMen { .. }));
-        if !self.ask_engine(players) {
-            self.make_do(&cause, players);
+        if !self.ask_engine(finders) {
+            self.make_do(&cause, finders);
         } else if is_news {
             inform(cause);
         }
     }
 
     /// False if there is no engine to ask.
-    pub(super) fn ask_engine(&mut self, players: &mut Players) -> bool {
+    pub(super) fn ask_engine(&mut self, finders: &mut MoveFinders) -> bool {
         // Engines crash on a board with one king.
         if !self.setup.board.rules().board().kings().more_than_one() {
             return false;
         }
-        let Some(process) = players.engine.revive() else {
+        let Some(process) = finders.engine.revive() else {
             return false;
         };
         // While pondering, the clock stands.
@@ -105,7 +105,7 @@ impl GoSearch {
         );
         self.stage = Stage::Engine;
         if self.stopped.is_some() {
-            self.stop_engine(&mut players.engine);
+            self.stop_engine(&mut finders.engine);
         }
         true
     }
@@ -117,23 +117,23 @@ impl GoSearch {
     }
 
     /// Drops the other engine's search, if it has one.
-    pub(super) fn dismiss_engine(&self, players: &mut Players) {
+    pub(super) fn dismiss_engine(&self, finders: &mut MoveFinders) {
         if matches!(self.stage, Stage::Engine | Stage::EngineStopping) {
-            players.engine.abandon_search();
+            finders.engine.abandon_search();
         }
     }
 
     /// Ends the search with the best that is at hand.
-    pub(super) fn make_do(&mut self, cause: &str, players: &Players) {
+    pub(super) fn make_do(&mut self, cause: &str, finders: &MoveFinders) {
         self.stage = Stage::Decided;
         if self.best.is_some() {
             inform(format_args!("{cause}; this is the best that it had found"));
-            return self.overrule_if_proved_worse(players);
+            return self.overrule_if_proved_worse(finders);
         }
         let mut lines = guesses(&self.setup.board, &self.allowed);
-        let what = if self.apply_bounds(&mut lines, players) > Outcome::Loss {
+        let what = if self.apply_bounds(&mut lines, finders) > Outcome::Loss {
             "this move is proved not to lose"
-        } else if let Some(best) = self.best_without_castling(players) {
+        } else if let Some(best) = self.best_without_castling(finders) {
             lines.sort_by_key(|line| line.moves != best.moves);
             "this is the best with castling left aside, and a cp only counts the material"
         } else {
@@ -147,8 +147,8 @@ impl GoSearch {
     /// Orders guesses by what is proved of them, with those bounds as their scores. Gives what the first is sure of.
     ///
     /// Beside a move that is proved not to lose, a count of the material would mislead, so it is dropped.
-    fn apply_bounds(&self, guesses: &mut Vec<Pv>, players: &Players) -> Outcome {
-        let Some((request, known)) = self.request().zip(self.recall(players)) else {
+    fn apply_bounds(&self, guesses: &mut Vec<Pv>, finders: &MoveFinders) -> Outcome {
+        let Some((request, known)) = self.request().zip(self.recall(finders)) else {
             return Outcome::Loss;
         };
         let judged = |guess: &Pv| {
@@ -169,9 +169,9 @@ impl GoSearch {
     }
 
     /// A proof that has settled too little to choose the move may still know a better one than the other engine's.
-    fn overrule_if_proved_worse(&mut self, players: &Players) {
+    fn overrule_if_proved_worse(&mut self, finders: &MoveFinders) {
         let safer = || {
-            let (request, known) = self.request().zip(self.recall(players))?;
+            let (request, known) = self.request().zip(self.recall(finders))?;
             let chosen = self.best.as_deref()?.split(' ').next()?;
             let safer = request.safer_than(chosen, &known)?;
             request.pv(&known, safer, std::slice::from_ref(&safer.legal))
@@ -183,9 +183,9 @@ impl GoSearch {
     }
 
     /// What the stored table would play, had nobody the right to castle.
-    fn best_without_castling(&self, players: &Players) -> Option<Pv> {
+    fn best_without_castling(&self, finders: &MoveFinders) -> Option<Pv> {
         let request = self.request_for(Game::new(self.setup.board.without_castling()?));
-        let choice = request.first_moves(&players.background.known).ok()?;
+        let choice = request.first_moves(&finders.background.known).ok()?;
         choice.lines.into_iter().next()
     }
 

@@ -28,7 +28,7 @@ const ENGINE_GRACE: Duration = Duration::from_secs(2);
 const LINES_GRACE: Duration = Duration::from_millis(50);
 
 /// What can find a move, and outlasts a search.
-pub struct Players {
+pub struct MoveFinders {
     pub background: Background,
     pub engine: Engine,
     pub backoff: Backoff,
@@ -93,7 +93,7 @@ impl GoSearch {
         setup: GuiGame,
         go: Go,
         preferences: Preferences,
-        players: &mut Players,
+        finders: &mut MoveFinders,
     ) -> GoSearch {
         let mut search = GoSearch {
             number,
@@ -114,7 +114,7 @@ impl GoSearch {
             unshown: None,
             depth: Depth::default(),
         };
-        search.begin(players);
+        search.begin(finders);
         search
     }
 
@@ -130,18 +130,18 @@ impl GoSearch {
     }
 
     /// When this stage has had its time.
-    pub fn deadline(&self, players: &Players) -> Option<Instant> {
+    pub fn deadline(&self, finders: &MoveFinders) -> Option<Instant> {
         let after = |time: Option<Duration>| {
             let time = time.filter(|_| !self.is_held())?;
             Some(self.started + time)
         };
-        let process = players.engine.process.as_ref();
+        let process = finders.engine.process.as_ref();
         let or_after_stop = |deadline: Option<Instant>| {
             let after_stop = self.stopped.map(|stopped| stopped + MOMENT);
             deadline.into_iter().chain(after_stop).min()
         };
         match self.stage {
-            Stage::Working => or_after_stop(after(self.patience(players))),
+            Stage::Working => or_after_stop(after(self.patience(finders))),
             Stage::FollowingProof => self.stopped.or(after(self.time.for_proved_lines())),
             Stage::EngineDone => self.stopped.or(after(self.time.for_proof(9))),
             Stage::Following(since) => {
@@ -163,25 +163,25 @@ impl GoSearch {
     }
 
     /// Goes on to the next stage if this one has had its time.
-    pub fn check_time(&mut self, players: &mut Players) {
+    pub fn check_time(&mut self, finders: &mut MoveFinders) {
         if self
-            .deadline(players)
+            .deadline(finders)
             .is_none_or(|deadline| Instant::now() < deadline)
         {
             return;
         }
         match self.stage {
             Stage::Working => {
-                if !self.take_proof(players) {
-                    self.do_without_answer(players);
+                if !self.take_proof(finders) {
+                    self.do_without_answer(finders);
                 }
             }
-            Stage::EngineDone => self.weigh_engine_move(players),
-            Stage::Following(_) | Stage::FollowingProof => self.decide(players),
-            Stage::Engine => self.stop_engine(&mut players.engine),
+            Stage::EngineDone => self.weigh_engine_move(finders),
+            Stage::Following(_) | Stage::FollowingProof => self.decide(finders),
+            Stage::Engine => self.stop_engine(&mut finders.engine),
             Stage::EngineStopping => {
-                players.engine.abandon_search();
-                self.make_do("the other engine is late", players);
+                finders.engine.abandon_search();
+                self.make_do("the other engine is late", finders);
             }
             Stage::Decided => {}
         }
@@ -204,7 +204,7 @@ impl GoSearch {
         }
     }
 
-    fn begin(&mut self, players: &mut Players) {
+    fn begin(&mut self, finders: &mut MoveFinders) {
         if self.allowed.is_empty() {
             let now = self.setup.board.rules();
             match (now.legal_moves().is_empty(), now.is_check()) {
@@ -214,9 +214,9 @@ impl GoSearch {
             }
             self.stage = Stage::Decided;
         } else if let Some(request) = self.request() {
-            self.look_up(&request, players);
-        } else if !self.ask_engine(players) {
-            self.make_do("Chess960 castling is not solved", players);
+            self.look_up(&request, finders);
+        } else if !self.ask_engine(finders) {
+            self.make_do("Chess960 castling is not solved", finders);
         }
     }
 
@@ -249,8 +249,8 @@ impl GoSearch {
     }
 
     /// How long to wait for the solver or a proof.
-    fn patience(&self, players: &Players) -> Option<Duration> {
-        let is_engine_waiting = players.engine.is_set() && self.is_promising;
+    fn patience(&self, finders: &MoveFinders) -> Option<Duration> {
+        let is_engine_waiting = finders.engine.is_set() && self.is_promising;
         let tenths = if is_engine_waiting { 5 } else { 9 };
         match self.men() {
             _ if !self.pending.solver => self.time.for_proof(tenths),

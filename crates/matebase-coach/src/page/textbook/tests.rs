@@ -78,7 +78,7 @@ const CLAIMS: &[(&str, &[&str])] = &[
     ("Skewer", &["Rh8! Rxa7 Rh7+! Ke6 Rxa7"]),
 ];
 
-fn lessons() -> impl Iterator<Item = (&'static Lesson, Position)> {
+fn lessons() -> impl Iterator<Item = (&'static TextbookPosition, Position)> {
     let lessons = TEXTBOOK.iter().flat_map(|chapter| chapter.lessons);
     lessons.map(|lesson| (lesson, lesson.fen.parse().unwrap()))
 }

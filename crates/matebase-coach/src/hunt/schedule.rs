@@ -7,7 +7,7 @@ use std::time::Duration;
 use matebase::{Error, Outcome, Proof, Shortfall};
 
 use super::glance::glance;
-use super::odds::{Odds, Sight};
+use super::odds::{Odds, PlyFeatures};
 use super::{Aim, GameProofs, Tally};
 use crate::Judge;
 
@@ -21,10 +21,10 @@ const FIRST_LESSON: Duration = Duration::from_millis(1500);
 /// To complete a lesson is worth so much of a new mistake.
 const WORTH_OF_A_WHOLE_LESSON: f32 = 0.2;
 
-pub(super) struct Plan<'a> {
+pub(super) struct GameSchedule<'a> {
     game: &'a mut GameProofs,
     /// For each position beyond the tables. There are none once the game is given up.
-    sights: Vec<Sight>,
+    features: Vec<PlyFeatures>,
     tries: Vec<Tries>,
 }
 
@@ -48,12 +48,12 @@ pub(super) struct Task {
     time: Duration,
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(game: &'a mut GameProofs) -> Plan<'a> {
+impl<'a> GameSchedule<'a> {
+    pub fn new(game: &'a mut GameProofs) -> GameSchedule<'a> {
         game.is_hunted = true;
-        Plan {
+        GameSchedule {
             game,
-            sights: Vec::new(),
+            features: Vec::new(),
             tries: Vec::new(),
         }
     }
@@ -65,19 +65,20 @@ impl<'a> Plan<'a> {
             advised: Duration::ZERO,
             lesson: Some(FIRST_LESSON),
         };
-        self.sights = Vec::from_iter((0..self.game.beyond).map(|ply| Sight::of(self.game, ply)));
+        self.features =
+            Vec::from_iter((0..self.game.beyond).map(|ply| PlyFeatures::of(self.game, ply)));
         self.tries = vec![first; self.game.beyond];
         Ok(())
     }
 
     /// Gets the advisor's opinion of each open position, or else takes a glance at it.
     pub fn look(&mut self, judge: &Judge, time: Duration) {
-        for ply in (0..self.sights.len()).rev() {
+        for ply in (0..self.features.len()).rev() {
             if self.game.is_open(ply) && !judge.time().is_zero() {
                 let entry = &mut self.game.entries[ply];
                 entry.opinion = judge.opinion(&entry.position, time, 1);
                 if entry.opinion.is_none() {
-                    self.sights[ply].glance = Some(glance(&entry.position));
+                    self.features[ply].glance = Some(glance(&entry.position));
                 }
             }
         }
@@ -85,11 +86,11 @@ impl<'a> Plan<'a> {
 
     pub fn give_up(&mut self, error: Error) {
         self.game.failure = Some(error);
-        self.sights.clear();
+        self.features.clear();
     }
 
     pub fn tally(&self) -> Tally {
-        let plies = 0..self.sights.len();
+        let plies = 0..self.features.len();
         Tally {
             positions: plies.len(),
             settled: (plies.clone().filter(|&ply| !self.game.is_open(ply))).count(),
@@ -104,7 +105,7 @@ impl<'a> Plan<'a> {
             is_lesson,
             time,
         };
-        let tasks = (0..self.sights.len()).flat_map(|ply| {
+        let tasks = (0..self.features.len()).flat_map(|ply| {
             let tries = self.tries[ply];
             let proof = tries.proof.filter(|_| self.game.is_open(ply));
             let proof = proof.map(|time| task(ply, false, time, self.odds().of_position(ply)));
@@ -172,7 +173,7 @@ impl<'a> Plan<'a> {
 
     /// The subgames of a proof may answer the positions around it at once, or after a short try.
     fn spread(&mut self, from: usize, judge: &Judge) -> Result<(), Error> {
-        let (earlier, later) = ((0..from).rev(), from + 1..self.sights.len());
+        let (earlier, later) = ((0..from).rev(), from + 1..self.features.len());
         for plies in [Vec::from_iter(earlier), Vec::from_iter(later)] {
             for ply in plies {
                 let known = self.game.bounds(ply);
@@ -192,7 +193,7 @@ impl<'a> Plan<'a> {
     fn odds(&self) -> Odds<'_> {
         Odds {
             game: self.game,
-            sights: &self.sights,
+            features: &self.features,
         }
     }
 }

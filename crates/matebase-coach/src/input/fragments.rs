@@ -38,7 +38,7 @@ impl LineError {
 
 /// A line, or a part of one that is too long.
 #[derive(Default)]
-pub(crate) struct Piece {
+pub(crate) struct Fragment {
     /// From 1.
     pub line: usize,
     /// With a stand-in for each byte that is not UTF-8.
@@ -47,7 +47,7 @@ pub(crate) struct Piece {
     pub fault: Option<LineError>,
 }
 
-pub(crate) struct Pieces<R> {
+pub(crate) struct Fragments<R> {
     reader: BufReader<Decoder<OnlyText<R>>>,
     longest: usize,
     line: usize,
@@ -60,16 +60,16 @@ pub(crate) struct Pieces<R> {
 
 /// What ends a piece.
 #[derive(PartialEq)]
-enum End {
+enum FragmentEnd {
     Line,
     Room,
     Input,
 }
 
-impl<R: BufRead> Pieces<R> {
-    pub fn new(reader: R, encoding: Option<Encoding>, longest: usize) -> Pieces<R> {
+impl<R: BufRead> Fragments<R> {
+    pub fn new(reader: R, encoding: Option<Encoding>, longest: usize) -> Fragments<R> {
         let text = OnlyText::new(reader, encoding.is_some());
-        Pieces {
+        Fragments {
             reader: BufReader::new(decoder(text, encoding)),
             longest,
             line: 1,
@@ -91,10 +91,10 @@ impl<R: BufRead> Pieces<R> {
     }
 
     /// Reads to the end of the line, or to the first byte that makes it too long.
-    fn read(&mut self, bytes: &mut Vec<u8>) -> io::Result<End> {
+    fn read(&mut self, bytes: &mut Vec<u8>) -> io::Result<FragmentEnd> {
         while bytes.len() <= self.longest {
             let at_hand = match self.reader.fill_buf() {
-                Ok([]) => return Ok(End::Input),
+                Ok([]) => return Ok(FragmentEnd::Input),
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 other => other?,
             };
@@ -110,17 +110,17 @@ impl<R: BufRead> Pieces<R> {
             self.after_return = at_hand.get(len) == Some(&b'\r');
             self.reader.consume(len + usize::from(end.is_some()));
             if end.is_some() {
-                return Ok(End::Line);
+                return Ok(FragmentEnd::Line);
             }
         }
-        Ok(End::Room)
+        Ok(FragmentEnd::Room)
     }
 }
 
-impl<R: BufRead> Iterator for Pieces<R> {
-    type Item = Piece;
+impl<R: BufRead> Iterator for Fragments<R> {
+    type Item = Fragment;
 
-    fn next(&mut self) -> Option<Piece> {
+    fn next(&mut self) -> Option<Fragment> {
         if self.has_ended {
             return None;
         }
@@ -129,28 +129,28 @@ impl<R: BufRead> Iterator for Pieces<R> {
         let endless = ENDLESS_BYTES.min(self.longest.saturating_mul(ENDLESS_TIMES));
         let fault = match &end {
             Err(error) => Some(LineError::Read(error.to_string())),
-            Ok(End::Room) if self.cut_off > endless => Some(LineError::Endless(endless)),
-            Ok(end) if *end == End::Room || self.cut_off > 0 => {
+            Ok(FragmentEnd::Room) if self.cut_off > endless => Some(LineError::Endless(endless)),
+            Ok(end) if *end == FragmentEnd::Room || self.cut_off > 0 => {
                 Some(LineError::TooLong(self.longest))
             }
             Ok(_) => None,
         };
-        self.has_ended =
-            matches!(end, Ok(End::Input)) || fault.as_ref().is_some_and(LineError::ends_input);
-        let piece = Piece {
+        self.has_ended = matches!(end, Ok(FragmentEnd::Input))
+            || fault.as_ref().is_some_and(LineError::ends_input);
+        let fragment = Fragment {
             line: self.line,
             text: without_padding(from_bytes(&bytes)),
-            ends_line: self.has_ended || matches!(end, Ok(End::Line)),
+            ends_line: self.has_ended || matches!(end, Ok(FragmentEnd::Line)),
             fault,
         };
-        self.is_utf8 &= piece.fault.is_some() || !has_stand_in(&piece.text);
-        if piece.ends_line {
+        self.is_utf8 &= fragment.fault.is_some() || !has_stand_in(&fragment.text);
+        if fragment.ends_line {
             self.line += 1;
             self.cut_off = 0;
         } else {
             self.cut_off += bytes.len();
         }
-        Some(piece)
+        Some(fragment)
     }
 }
 

@@ -1,7 +1,7 @@
 //! `annotate`: writes each game with its remarks.
 
 use matebase_coach::hunt::Aim;
-use matebase_coach::pgn::{Game, Replay};
+use matebase_coach::pgn::{Replay, WrittenGame};
 use matebase_coach::sizes::ON_THE_SPOT;
 use matebase_coach::words::count;
 use matebase_coach::{Verdict, remarks};
@@ -118,7 +118,7 @@ impl Writer for Annotator<'_> {
     }
 
     /// A refused game is written as it came.
-    fn refused(&mut self, game: &Game, number: u64, error: &str) -> String {
+    fn refused(&mut self, game: &WrittenGame, number: u64, error: &str) -> String {
         match self.args.json {
             false => game.text(),
             true if game.is_sequel() => String::new(),

@@ -12,21 +12,21 @@ use crate::sizes::SMALL;
 /// The most surveys that prove anything for one reason.
 const SURVEYS: u32 = 3;
 
-pub(super) struct Oracle {
+pub(super) struct Lookup {
     prover: Prover,
     time: Duration,
 }
 
 /// The worst and the best result of the game for one side. What the fifty-move rule draws is a draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Results {
+pub(super) struct ResultRange {
     pub at_most: Outcome,
     pub at_least: Outcome,
 }
 
 /// A move to explain. It is a mistake, or else the only move.
-pub(super) struct Case<'a> {
-    pub oracle: &'a Oracle,
+pub(super) struct MoveToExplain<'a> {
+    pub lookup: &'a Lookup,
     pub before: &'a Position,
     pub played: &'a Move,
     /// The win or the draw that the mover had.
@@ -36,9 +36,9 @@ pub(super) struct Case<'a> {
     pub replies: Vec<Move>,
 }
 
-impl Oracle {
-    pub fn new(tablebase: &Tablebase, time: Duration) -> Oracle {
-        Oracle {
+impl Lookup {
+    pub fn new(tablebase: &Tablebase, time: Duration) -> Lookup {
+        Lookup {
             prover: Prover::new(&tablebase.solving_up_to(SMALL)),
             time: time / SURVEYS,
         }
@@ -49,7 +49,7 @@ impl Oracle {
         self.survey(positions, self.time)
     }
 
-    /// As [`Oracle::bounds`], with no new proof.
+    /// As [`Lookup::bounds`], with no new proof.
     pub fn known(&self, positions: &[Position]) -> Vec<Bounds> {
         self.survey(positions, Duration::ZERO)
     }
@@ -75,36 +75,36 @@ fn effort(positions: &[Position], time: Duration) -> Effort {
     }
 }
 
-impl From<Bounds> for Results {
-    fn from(bounds: Bounds) -> Results {
+impl From<Bounds> for ResultRange {
+    fn from(bounds: Bounds) -> ResultRange {
         let (at_least, at_most) = results_under_rule(bounds);
-        Results { at_least, at_most }
+        ResultRange { at_least, at_most }
     }
 }
 
-impl<'a> Case<'a> {
+impl<'a> MoveToExplain<'a> {
     /// `None` if the move ends the game, which needs no reason.
     pub fn new(
-        oracle: &'a Oracle,
+        lookup: &'a Lookup,
         before: &'a Position,
         played: &'a Move,
         goal: Outcome,
         is_mistake: bool,
-    ) -> Option<Case<'a>> {
+    ) -> Option<MoveToExplain<'a>> {
         let mut replies = played.after().moves();
         if replies.is_empty() {
             return None;
         }
         if is_mistake {
-            let mut bounds = oracle.known(&positions_after(&replies)).into_iter();
+            let mut bounds = lookup.known(&positions_after(&replies)).into_iter();
             replies.retain(|_| {
                 bounds
                     .next()
-                    .is_some_and(|one| Results::from(one).at_most < goal)
+                    .is_some_and(|one| ResultRange::from(one).at_most < goal)
             });
         }
-        Some(Case {
-            oracle,
+        Some(MoveToExplain {
+            lookup,
             before,
             played,
             goal,
