@@ -7,8 +7,8 @@
 use matebase::{Color, Error, Man, Move, Outcome, Position, Role};
 
 use super::line::LinePositions;
+use super::move_report::MoveReport;
 use super::proofs::is_ending;
-use super::report::MoveReport;
 use super::results::Results;
 use super::stipulation::Stipulation;
 use crate::pgn::{Ply, Tree};

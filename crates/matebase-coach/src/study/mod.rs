@@ -27,10 +27,12 @@ mod erratum;
 mod line;
 mod lists;
 mod marks;
+mod move_report;
 mod proofs;
 mod report;
 mod results;
 mod stipulation;
+mod summary;
 mod verdicts;
 
 use std::time::Duration;
@@ -42,9 +44,10 @@ pub use self::errata_page::ErrataPage;
 pub use self::erratum::Errata;
 pub use self::lists::Standings;
 use self::proofs::StudyProofs;
-pub use self::report::{StudyReport, Summary};
+pub use self::report::StudyReport;
 use self::results::Results;
 use self::stipulation::Stipulation;
+pub use self::summary::Summary;
 use crate::Judge;
 use crate::pgn::{PgnError, Replay, Tree};
 

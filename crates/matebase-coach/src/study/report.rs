@@ -1,15 +1,14 @@
 //! What is found in a study, for programs and for people.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use matebase::{Bounds, Outcome};
 use serde::Serialize;
 
 use super::lists::write_lists;
+use super::move_report::MoveReport;
 use super::results::clause;
 use super::stipulation::{StipulatedBy, Stipulation};
-use crate::pgn::{Ply, Tree};
 use crate::words::{color_name, count};
 
 /// The object that `study --json` prints after the game's number. It is displayed as the text for people.
@@ -65,129 +64,6 @@ pub(super) struct MainLine {
     /// The move with which it branches off.
     pub first: String,
     pub moves: Vec<MoveReport>,
-}
-
-/// A move of a main line. The lists are of SAN, in ASCII order.
-#[derive(Serialize)]
-pub(super) struct MoveReport {
-    /// The move's place in the line, from 1.
-    pub ply: usize,
-    san: String,
-    pub duals: Vec<String>,
-    pub wastes: Vec<String>,
-    keeps: Option<bool>,
-    /// The ply after which each dual is back in the line.
-    rejoins: BTreeMap<String, usize>,
-    /// The moves that the study's variations mark as duals or cooks.
-    known: Vec<String>,
-    pub duals_or_wastes: Vec<String>,
-    pub open: Vec<String>,
-    /// It belongs to an elementary mate at the end of the line.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub final_mate: bool,
-    /// It keeps that mate, and its duals were not looked for.
-    #[serde(skip)]
-    pub is_left_out: bool,
-    /// The position before the move has too many men, so that the open moves were never tried.
-    #[serde(skip)]
-    pub is_refused: bool,
-    #[serde(skip)]
-    name: String,
-    /// What the position after the move is worth.
-    #[serde(skip)]
-    truth: String,
-    /// The names of the plies in `rejoins`.
-    #[serde(skip)]
-    names: BTreeMap<usize, String>,
-}
-
-impl MoveReport {
-    pub fn new(
-        number: usize,
-        ply: &Ply,
-        tree: &Tree,
-        stipulation: Stipulation,
-        after: Bounds,
-    ) -> MoveReport {
-        let others = ply
-            .alternatives
-            .iter()
-            .filter_map(|&other| tree.lines[other].plies.first());
-        let known = others.filter(|other| other.is_known_dual());
-        let mut known: Vec<String> = known.map(|other| other.san.clone()).collect();
-        known.sort_unstable();
-        MoveReport {
-            ply: number,
-            san: ply.san.clone(),
-            duals: Vec::new(),
-            wastes: Vec::new(),
-            keeps: stipulation.is_met(after),
-            rejoins: BTreeMap::new(),
-            known,
-            duals_or_wastes: Vec::new(),
-            open: Vec::new(),
-            final_mate: false,
-            is_left_out: false,
-            is_refused: false,
-            name: ply.name(),
-            truth: clause(after, stipulation.side),
-            names: BTreeMap::new(),
-        }
-    }
-
-    pub fn rejoin(&mut self, dual: &str, number: usize, ply: &Ply) {
-        self.rejoins.insert(dual.into(), number);
-        self.names.insert(number, ply.name());
-    }
-
-    fn is_open(&self) -> bool {
-        self.keeps.is_none() || !self.open.is_empty() || !self.duals_or_wastes.is_empty()
-    }
-
-    /// Duals of which the same is said stand together.
-    fn duals_in_words(&self) -> Vec<String> {
-        let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-        for dual in &self.duals {
-            let key = (self.known.contains(dual), self.rejoins.get(dual));
-            groups.entry(key).or_default().push(dual);
-        }
-        let words = |((is_known, ply), duals): ((bool, Option<&usize>), Vec<&str>)| {
-            let kind = if is_known { "known dual" } else { "dual" };
-            let rejoins = ply.map(|ply| format!(", back in the line after {}", self.names[ply]));
-            format!("{kind}: {}{}", duals.join(" "), rejoins.unwrap_or_default())
-        };
-        groups.into_iter().map(words).collect()
-    }
-}
-
-impl fmt::Display for MoveReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut parts = match self.keeps {
-            Some(true) => Vec::new(),
-            Some(false) => vec![format!("fails: {}", self.truth)],
-            None => vec!["not settled".into()],
-        };
-        if self.keeps != Some(false) {
-            parts.extend(self.duals_in_words());
-        } else if !self.duals.is_empty() {
-            parts.push(format!("right: {}", self.duals.join(" ")));
-        }
-        for (kind, moves) in [
-            ("waste of time", &self.wastes),
-            ("dual or waste of time", &self.duals_or_wastes),
-        ] {
-            parts.extend((!moves.is_empty()).then(|| format!("{kind}: {}", moves.join(" "))));
-        }
-        match (self.open.is_empty(), self.is_refused) {
-            (true, _) => {}
-            (false, true) => parts.push("other moves not checked".into()),
-            (false, false) => parts.push(format!("open: {}", self.open.join(" "))),
-        }
-        if parts.is_empty() {
-            parts.push("only move".into());
-        }
-        write!(f, "  {:12} {}", self.name, parts.join("; "))
-    }
 }
 
 impl StudyReport {
@@ -282,7 +158,7 @@ impl StudyReport {
     }
 
     /// The number of duals. The alternatives to a move that fails are none to a reader, but what should be played.
-    fn duals(&self) -> usize {
+    pub(super) fn duals(&self) -> usize {
         let keeping = self
             .all_moves()
             .filter(|checked| checked.keeps != Some(false));
@@ -378,47 +254,4 @@ fn write_moves(f: &mut fmt::Formatter<'_>, moves: &[MoveReport]) -> fmt::Result 
         }?;
     }
     Ok(())
-}
-
-/// Sums up a collection. It is displayed as one line.
-#[derive(Default)]
-pub struct Summary {
-    sound: usize,
-    unsound: usize,
-    unsettled: usize,
-    with_duals: usize,
-    with_faults: usize,
-    with_open: usize,
-}
-
-impl Summary {
-    /// Counts one more study.
-    pub fn add(&mut self, report: &StudyReport) {
-        match report.sound {
-            Some(true) => self.sound += 1,
-            Some(false) => self.unsound += 1,
-            None => self.unsettled += 1,
-        }
-        self.with_duals += usize::from(report.duals() > 0);
-        self.with_faults += usize::from(!report.faults.is_empty());
-        self.with_open += usize::from(report.is_open());
-    }
-}
-
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} sound, {} unsound", self.sound, self.unsound)?;
-        if self.unsettled > 0 {
-            write!(f, ", {} not settled", self.unsettled)?;
-        }
-        write!(
-            f,
-            "; {} with duals, {} with faults",
-            self.with_duals, self.with_faults
-        )?;
-        if self.with_open > 0 {
-            write!(f, ", {} with open questions", self.with_open)?;
-        }
-        Ok(())
-    }
 }

@@ -2,18 +2,20 @@
 
 mod fen;
 mod key;
+mod moves;
 mod rules;
 
 use std::fmt;
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
+use shakmaty::Setup;
 use shakmaty::fen::Fen;
 use shakmaty::san::San;
-use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Setup};
 
 pub use self::key::PositionKey;
+pub(crate) use self::moves::BareMove;
+pub use self::moves::Move;
 use self::rules::Rules;
 use super::bitboard::Bitboard;
 use super::error::Error;
@@ -395,105 +397,6 @@ impl fmt::Display for Position {
 impl fmt::Debug for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
-    }
-}
-
-/// A legal move of some position.
-#[derive(Clone, Debug)]
-pub struct Move {
-    legal: shakmaty::Move,
-    san: String,
-    after: Position,
-}
-
-impl Move {
-    /// In standard algebraic notation, with `+` or `#`.
-    pub fn san(&self) -> &str {
-        &self.san
-    }
-
-    /// As in the UCI protocol: `e7e8q`, and `e1g1` for castling.
-    pub fn uci(&self) -> String {
-        self.legal.to_uci(CastlingMode::Standard).to_string()
-    }
-
-    /// Whether it is a capture or a pawn move, which resets the clock.
-    pub fn is_zeroing(&self) -> bool {
-        self.legal.is_zeroing()
-    }
-
-    /// The kind of man that moves. Castling is the king's move.
-    pub fn role(&self) -> Role {
-        self.bare().role()
-    }
-
-    /// The square on which that man arrives.
-    pub fn to(&self) -> Square {
-        match self.legal.to_uci(CastlingMode::Standard) {
-            UciMove::Normal { to, .. } => Square(to as u8),
-            _ => self.bare().to(),
-        }
-    }
-
-    /// The kind of man that it takes.
-    pub fn capture(&self) -> Option<Role> {
-        self.bare().capture()
-    }
-
-    /// What a pawn becomes by it.
-    pub fn promotion(&self) -> Option<Role> {
-        self.bare().promotion()
-    }
-
-    /// The position that it leads to.
-    pub fn after(&self) -> &Position {
-        &self.after
-    }
-
-    pub(crate) fn bare(&self) -> BareMove {
-        BareMove(self.legal)
-    }
-}
-
-/// A legal move, without its name and the position after it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct BareMove(shakmaty::Move);
-
-impl BareMove {
-    pub fn is_zeroing(self) -> bool {
-        self.0.is_zeroing()
-    }
-
-    pub fn role(self) -> Role {
-        our_role(self.0.role())
-    }
-
-    pub fn from(self) -> Square {
-        Square(self.0.from().unwrap_or(self.0.to()) as u8)
-    }
-
-    pub fn to(self) -> Square {
-        Square(self.0.to() as u8)
-    }
-
-    pub fn capture(self) -> Option<Role> {
-        self.0.capture().map(our_role)
-    }
-
-    pub fn promotion(self) -> Option<Role> {
-        self.0.promotion().map(our_role)
-    }
-
-    pub fn is_under_promotion(self) -> bool {
-        self.promotion().is_some_and(|role| role != Role::Queen)
-    }
-
-    pub fn is_promotion(self) -> bool {
-        self.0.is_promotion()
-    }
-
-    pub fn is_en_passant(self) -> bool {
-        self.0.is_en_passant()
     }
 }
 
