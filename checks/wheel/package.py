@@ -309,6 +309,7 @@ def test_a_folder_is_filled_unless_told_not_to(tmp_path):
         (lambda: tablebase.value("8/8/8/4r2p/5p1k/8/3K4/6R1 w"), matebase.MissingTableError, "matebase build"),
         (lambda: matebase.Tablebase(memory=1 << 20).value(SLOW), matebase.ResourceError, "MiB"),
         (lambda: tablebase.prove(NINE_MEN, time=-1), matebase.InputError, "time"),
+        (lambda: tablebase.prove(NINE_MEN, keep=True), matebase.InputError, "table folder"),
         (lambda: tablebase.probe(NINE_MEN), matebase.LimitError, "too many men"),
         (lambda: tablebase.probe(NINE_MEN, prove=-1), matebase.InputError, "prove"),
         (lambda: matebase.Tablebase(build=False).value(ROOK), matebase.MissingTableError, "KRvK"),

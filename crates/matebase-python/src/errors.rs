@@ -17,9 +17,11 @@ import_exception!(matebase.errors, InternalError);
 pub fn exception(error: Error) -> PyErr {
     let message = error.to_string();
     match error {
-        Error::Fen { .. } | Error::Map { .. } | Error::Illegal { .. } | Error::Material { .. } => {
-            InputError::new_err(message)
-        }
+        Error::Fen { .. }
+        | Error::Map { .. }
+        | Error::Illegal { .. }
+        | Error::Material { .. }
+        | Error::NoFolder => InputError::new_err(message),
         Error::TooManyMen { .. } | Error::Kingless { .. } | Error::Castling { .. } => {
             LimitError::new_err(message)
         }
@@ -27,6 +29,7 @@ pub fn exception(error: Error) -> PyErr {
         Error::Damaged { .. }
         | Error::NewerFormat { .. }
         | Error::Inconsistent { .. }
+        | Error::KeptProof { .. }
         | Error::Read { .. }
         | Error::Write { .. } => TableError::new_err(message),
         Error::MemoryLimit { .. } | Error::DiskSpace { .. } | Error::System { .. } => {
