@@ -126,6 +126,29 @@ def test_a_child_stores_the_table_that_its_parent_died_over(tmp_path: Path) -> N
     assert said == "True" and (tmp_path / "KNNNvK.mtb").exists()
 
 
+def test_a_child_does_not_hold_the_lock_of_a_proof_that_its_parent_keeps(tmp_path: Path) -> None:
+    said = run(
+        """
+        import glob
+        tablebase = matebase.Tablebase(sys.argv[1], threads=1)
+        long_proof = lambda: tablebase.prove("8/5pk1/4p1p1/7p/7P/r5P1/5PK1/1R6 w", keep=True)
+        threading.Thread(target=long_proof, daemon=True).start()
+        while not (locks := glob.glob(f"{sys.argv[1]}/proofs/*.part")):
+            time.sleep(0.01)
+
+        def holds_lock():
+            return any(os.path.exists(fd) and os.path.samefile(fd, locks[0]) for fd in glob.glob("/dev/fd/*"))
+
+        if os.fork():
+            os.wait()
+        print(holds_lock(), flush=True)
+        os._exit(0)
+        """,
+        tmp_path,
+    )
+    assert said.split() == ["False", "True"]
+
+
 def test_a_sample_goes_on_in_a_forked_child() -> None:
     said = run("""
         stream = matebase.Tablebase().sample("KRvK", 9000, seed=4)

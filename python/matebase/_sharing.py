@@ -100,8 +100,8 @@ def _recover_from_fork() -> None:
 
 
 def _close_write_locks(folder: Path) -> None:
-    """The child's copies would keep the right to write those tables taken, even if the parent were killed."""
-    for lock in folder.glob("*.mtb.part"):
+    """The child's copies would keep the right to write tables and proofs taken, even if the parent were killed."""
+    for lock in [*folder.glob("*.mtb.part"), *folder.glob("proofs/*.mbp.part")]:
         for descriptor in map(int, os.listdir("/dev/fd")):
             with contextlib.suppress(OSError):
                 if os.path.samestat(os.fstat(descriptor), lock.stat()):
