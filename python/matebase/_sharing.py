@@ -13,7 +13,7 @@ from .errors import _warn
 Start = Callable[[Solver], Job]
 Hearer = Callable[[Any], object]
 
-# So many solvers stay when no tablebase has them. A bot may open one for Syzygy's calls and one for Gaviota's.
+# How many solvers stay when no tablebase has them. A bot may open one for Syzygy's calls and one for Gaviota's.
 KEPT = 2
 
 
@@ -44,7 +44,7 @@ class Shared:
             return next(replies)
 
     def replies(self, start: Start, hear: Hearer | None) -> Generator[Any, None, None]:
-        """Closing it stops the job, and so does an exception from `hear` or from a signal's handler."""
+        """A job's replies. Closing them stops it, and so does an exception from `hear` or from a signal's handler."""
         global _latest
         _latest = [self, *(other for other in _latest if other is not self)][:KEPT]
         received = given = 0
@@ -72,12 +72,12 @@ class Shared:
 
 
 _open: weakref.WeakValueDictionary[object, Shared] = weakref.WeakValueDictionary()
-# Those that have had a job most lately.
+# The solvers that have had a job most lately.
 _latest: list[Shared] = []
 
 
 def shared(settings: Settings) -> Shared:
-    """A folder that has gained or lost a file is opened afresh."""
+    """The solver for these settings. A folder that has gained or lost a file is opened afresh."""
     changes = [_last_change(folder) for folder in (settings.folder, *settings.syzygy) if folder]
     key = (settings, *changes)
     return _open.get(key) or _open.setdefault(key, Shared(settings))

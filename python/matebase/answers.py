@@ -13,7 +13,7 @@ Source = Literal["table", "syzygy", "proof"]
 
 @dataclass(frozen=True)
 class Value:
-    """For the side to move, or for a move's mover. Only `category` counts the clock. A draw has no distances.
+    """A value for the side to move, or for a move's mover. Only `category` counts the clock. A draw has no distances.
 
     Syzygy files give no `dtm`. Where they round the DTZ, `dtz` is `None`, and near the clock's end `category` may be.
     """
@@ -142,7 +142,7 @@ class Stats:
     black: Counts
 
 
-# These read what the native module gives: the JSON's fields, or for a value a tuple.
+# The functions below read what the native module gives: the JSON's fields, or for a value a tuple.
 
 
 @functools.cache

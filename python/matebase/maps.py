@@ -8,7 +8,7 @@ from .answers import Result
 
 @dataclass(frozen=True)
 class MapSquare:
-    """For the side to move, with the clock ignored. `result` is `None` unless the bounds meet. `dtm` is in plies."""
+    """The side to move's result, ignoring the clock. `result` is `None` unless the bounds meet. `dtm` is in plies."""
 
     result: Result | None
     at_least: Result

@@ -287,7 +287,7 @@ class Tablebase(StandIn):
 def open_tablebase(
     directory: Folder | None = None, *, load_wdl: bool = True, load_dtz: bool = True, max_fds: int | None = None
 ) -> Tablebase:
-    """In place of the functions of this name in `chess.syzygy` and `chess.gaviota`. It writes no file, and needs none.
+    """Stands in for the functions of this name in `chess.syzygy` and `chess.gaviota`. It needs and writes no file.
 
     Syzygy files in `directory` answer what cannot be solved on the spot. `max_fds` has no effect: few files are open.
     """

@@ -49,7 +49,7 @@ pub fn write_judgement(
     }
     write_marks(out, judgement, is_zugzwang)?;
     if !line.is_empty() {
-        // Numbered from 1, so that the last number shows the length of the mate.
+        // The line is numbered from 1, so that its last number shows the length of the mate.
         writeln!(out, "Line: {}", numbered(turn, 1, line))?;
     }
     writeln!(out)?;
@@ -57,7 +57,7 @@ pub fn write_judgement(
     moves.try_for_each(|judged| write_move(out, judged))
 }
 
-/// Both marks ignore the clock, which is said where the rule draws.
+/// Tells of an only move and a mutual zugzwang. Both ignore the clock, which is said where the rule draws.
 fn write_marks(out: &mut impl Write, judgement: &Judgement, is_zugzwang: bool) -> io::Result<()> {
     let worth = judgement.worth();
     let proviso = if worth.is_spoiled() {

@@ -23,8 +23,8 @@ use crate::uci::EngineArgs;
 
 /// The time for each position if only an engine is named.
 const WITH_AN_ENGINE: Duration = Duration::from_secs(10);
-/// What is kept of a budget for the writing: one of so many parts, so much for each position of the tables, and twice
-/// the time that the games took to play through.
+/// What is kept of a budget for the writing: the budget divided by this, `WRITING_A_POSITION` for each position of the
+/// tables, and twice the time that the games took to play through.
 const WRITING: u32 = 200;
 const WRITING_A_POSITION: Duration = Duration::from_micros(400);
 
@@ -61,9 +61,9 @@ impl EndingArgs {
 /// Which positions of a game are judged.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
-    /// Also the one after a last move that may be an electronic board's signal.
+    /// All that are recorded, also the position after a last move that may be an electronic board's signal.
     Recorded,
-    /// Those that surely stood on the board.
+    /// The positions that surely stood on the board.
     Played,
 }
 
@@ -76,7 +76,7 @@ pub struct Endings<'a> {
     /// The part of the budget in which five men may still be solved.
     working: Budget,
     advisor: Option<Arc<dyn Advisor>>,
-    /// With a budget, by the number of the game.
+    /// With a budget, the games that wait to be written, by number.
     hunted: BTreeMap<u64, GameProofs>,
 }
 
@@ -152,7 +152,8 @@ impl<'a> Endings<'a> {
         Ok(GameProofs::new(positions, sides))
     }
 
-    /// It never solves five men twice for the sake of a count. After a hunt, it proves no more.
+    /// The judge of the games. It never solves five men twice for the sake of a count, and after a hunt it proves no
+    /// more.
     fn judge(&self, tablebase: &Tablebase) -> Judge {
         let time = match self.budget.is_limited() {
             true => Some(Duration::ZERO),

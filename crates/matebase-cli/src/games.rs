@@ -79,7 +79,7 @@ pub struct Reader<'a> {
 struct Numbered {
     game: WrittenGame,
     number: u64,
-    /// What a message about it starts with.
+    /// What a message about the game starts with.
     place: String,
 }
 
@@ -251,7 +251,8 @@ impl<'a> Reader<'a> {
         Ok(text)
     }
 
-    /// Tables of five men take seconds each, and smaller ones no time worth a word.
+    /// Tells the user of the five-man tables that an ending lacks. They take seconds each, and smaller ones no time
+    /// worth a word.
     pub fn announce(&mut self, material: Material) {
         if material.men() == ON_THE_SPOT && self.met.insert(material) {
             let missing = self.oracle.missing(material);

@@ -20,12 +20,12 @@ pub struct TextArgs {
 
 pub struct Input {
     pub name: String,
-    /// What a message about one of its lines starts with.
+    /// What a message about one of the input's lines starts with.
     pub prefix: String,
     pub reader: Box<dyn BufRead>,
 }
 
-/// `-` is standard input. `what` is what a user at a terminal is asked for.
+/// Opens a file, or for `-` standard input. `what` is what a user at a terminal is asked for.
 pub fn open(path: &Path, what: &str) -> anyhow::Result<Input> {
     if path.as_os_str() == "-" {
         if io::stdin().is_terminal() {

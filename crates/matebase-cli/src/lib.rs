@@ -81,7 +81,8 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// Gives the exit status. `program` starts this command anew, and `arguments` begin with its name.
+/// Runs the command, and gives its exit status. `program` starts this command anew, and `arguments` begin with its
+/// name.
 pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     let mut status = Status::default();
     let clicked = double_click::arguments(arguments);

@@ -16,12 +16,12 @@ pub struct Oracle {
     tablebase: Tablebase,
     folder: PathBuf,
     bar: Bar,
-    /// It ends with the first failure to write, as the next would fail too.
+    /// Storing ends with the first failure to write, as the next would fail too.
     is_storing: bool,
 }
 
 impl Oracle {
-    /// It solves what is missing, up to so many men.
+    /// An oracle that solves what is missing, with up to `men` men.
     pub fn new(sources: &Sources, men: usize) -> anyhow::Result<Oracle> {
         let bar = Bar::default();
         let options = bar.watch(sources.options()?);
@@ -40,7 +40,8 @@ impl Oracle {
         }
     }
 
-    /// With a deadline, its work ends there, and has no bar of its own. Nothing is stored, as that would take time too.
+    /// An oracle whose work ends at the budget's deadline, if there is one. It then has no bar of its own, and stores
+    /// nothing, as that would take time too.
     pub fn within(self, budget: Budget) -> Oracle {
         if !budget.is_limited() {
             return self;
@@ -51,7 +52,7 @@ impl Oracle {
         }
     }
 
-    /// The error for a missing table also says what building it would take.
+    /// Asks the tablebase. The error for a missing table also says what building it would take.
     pub fn answer<T>(
         &self,
         question: impl FnOnce(&Tablebase) -> Result<T, Error>,
@@ -62,7 +63,7 @@ impl Oracle {
         answer.map_err(|error| self.explain(error))
     }
 
-    /// For a question about the whole of an ending, whose table is stored first.
+    /// Asks about the whole of an ending, whose table is stored first.
     pub fn answer_whole<T>(
         &self,
         material: Material,
@@ -79,7 +80,7 @@ impl Oracle {
         self.store(&self.tablebase.worth_storing());
     }
 
-    /// After the last answer.
+    /// Stores every missing table that an answer has needed. It is called after the last answer.
     pub fn store_all(&mut self) {
         self.store(&self.tablebase.unstored());
     }

@@ -9,7 +9,7 @@ use matebase_coach::puzzles::Player;
 
 use crate::status::{Status, note};
 
-/// A message lists so many names.
+/// The most names that a message lists.
 const MOST_NAMES: usize = 6;
 
 pub struct Players<'a> {
@@ -46,7 +46,7 @@ impl<'a> Players<'a> {
         sides
     }
 
-    /// It is an error if `--player` fits nobody, and worth a note if it fits several.
+    /// Reports an error if `--player` fits nobody, and a note if it fits several.
     pub fn tell(&self, status: &mut Status) {
         match (self.fitting.len(), self.others.len()) {
             _ if self.player.is_none() => {}

@@ -32,20 +32,20 @@ pub struct PositionArgs {
 /// A position with the history that was given, and the line that it was read from.
 pub struct Asked<'a> {
     pub game: Game,
-    /// The name that its EPD or its table gives it.
+    /// The name that the position's EPD or table gives it.
     pub id: Option<&'a str>,
-    /// What a note about it starts with.
+    /// What a note about the position starts with.
     pub place: &'a str,
-    /// It was given on the command line, and so not among millions.
+    /// The position was given on the command line, and so not among millions.
     pub is_argument: bool,
-    /// For what is known before the answer is.
+    /// Prints what is known before the whole answer is.
     pub printer: Printer,
 }
 
 /// Prints one answer, in as many parts as it comes.
 #[derive(Clone)]
 pub struct Printer {
-    /// A blank line is still to part it from the answer before.
+    /// A blank line is still to part this answer from the one before.
     lacks_gap: Arc<AtomicBool>,
 }
 
@@ -173,7 +173,7 @@ impl Batch<'_> {
         Ok(())
     }
 
-    /// An argument has no `prefix`, which names a file.
+    /// Answers one position, or refuses it. `prefix` names its file, and an argument has none.
     fn answer(&mut self, prefix: Option<&str>, Entry { line, id, game }: Entry) -> io::Result<()> {
         let place = &format!("{}line {line}", prefix.unwrap_or_default());
         let id = id.as_deref();

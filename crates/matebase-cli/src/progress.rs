@@ -15,7 +15,7 @@ use crate::status::note;
 
 const SHOW_AFTER: Duration = Duration::from_secs(1);
 const STEPS: u64 = 10_000;
-/// Where no bar can be drawn, a budget gets up to so many notes.
+/// The most notes that a budget gets, where no bar can be drawn.
 const NOTES: u64 = 10;
 
 /// The bar of the job that is running, if any. indicatif draws only on a terminal.
@@ -23,7 +23,7 @@ const NOTES: u64 = 10;
 pub struct Bar(Arc<Mutex<Option<ProgressBar>>>);
 
 impl Bar {
-    /// The work also ends once a Ctrl-C that was caught has stopped it.
+    /// The options, with this bar as their watcher. The work also ends once a Ctrl-C that was caught has stopped it.
     pub fn watch(&self, options: Options) -> Options {
         let bar = self.clone();
         options.on_progress(move |progress| {
@@ -32,7 +32,7 @@ impl Bar {
         })
     }
 
-    /// For a job that ended in an error, and so never reported its end.
+    /// Removes the bar. A job that ends in an error never reports its end, so its caller must do this.
     pub fn clear(&self) {
         if let Some(bar) = self.0.lock().take() {
             bar.finish_and_clear();

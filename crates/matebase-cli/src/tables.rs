@@ -135,7 +135,7 @@ pub fn shown_path(path: &Path) -> String {
     printable(&path.to_string_lossy())
 }
 
-/// For clap.
+/// Reads a time such as `30s`, for clap.
 pub fn parse_time(text: &str) -> anyhow::Result<Duration> {
     humantime::parse_duration(text).context("a time is written as in 30s or 5m")
 }

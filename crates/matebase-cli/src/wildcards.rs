@@ -15,7 +15,7 @@ pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
     paths.iter().flat_map(expanded).collect()
 }
 
-/// No file's name can hold `*` or `?` on Windows.
+/// The path as a pattern, if it is one. No file's name can hold `*` or `?` on Windows.
 pub fn pattern(path: &Path) -> Option<&str> {
     let text = path.to_str()?;
     (cfg!(windows) && text.contains(['*', '?'])).then_some(text)

@@ -23,7 +23,10 @@ export function restart() {
   dispatchEvent(new Event("navigated"));
 }
 
-/** `null` if the address gives none. @type {(query: URLSearchParams, name: string, most: number) => number | null} */
+/**
+ * A number from the address, or `null` if it gives none.
+ * @type {(query: URLSearchParams, name: string, most: number) => number | null}
+ */
 export function wholeNumber(query, name, most) {
   const text = query.get(name)?.trim();
   if (!text) return null;

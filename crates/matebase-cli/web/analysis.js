@@ -16,7 +16,10 @@ import { faultOf, isFault, missingKing, movesOf } from "./words.js";
  * @property {(move: Move) => void} [proveMove] Unless no proof could add anything.
  */
 
-/** By a move's category; where that is not known, by its result without the clock, or else by its bounds. */
+/**
+ * The groups of moves: by a move's category; where that is not known, by its result without the clock, or else by its
+ * bounds.
+ */
 const GROUPS = Object.entries({
   win: "Winning",
   "perhaps win": "Winning, unless the fifty-move rule draws",

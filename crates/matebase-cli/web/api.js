@@ -50,7 +50,7 @@ export { Refusal, withoutOptions } from "./refusal.js";
  * @typedef {{fen: string, material: string, goal: string, played: string | null, refutation?: string}} Exercise
  */
 /**
- * @typedef {{open: number, shortfall: Shortfall | null}} Surveyed So many squares or placements are not settled.
+ * @typedef {{open: number, shortfall: Shortfall | null}} Surveyed `open` squares or placements are not settled.
  * @typedef {{square: string, sign: string, mate_in: number | null, fen: string}} Mark
  *   The sign is for the side whose man is mapped, and the FEN has him on the square.
  * @typedef {Surveyed & {caption: string, marks: Mark[], legend: {sign: string, symbol: string, meaning: string}[]}} SquareMap
@@ -97,7 +97,7 @@ export const game = (text, moves, signal) => send("game", { method: "POST", quer
 export const position = (game, { solve, count }, signal) =>
   ask("position", { ...fieldsOf(game), solve: solve ? "5" : "0", count: String(count) }, signal);
 
-/** What takes no work. @type {(game: Game, signal: AbortSignal) => Promise<Position>} */
+/** What is known of a game's position with no work. @type {(game: Game, signal: AbortSignal) => Promise<Position>} */
 export const known = (game, signal) => position(game, { solve: false, count: false }, signal);
 
 /** @type {(game: Game, aim: Aim, signal: AbortSignal) => Promise<Position>} */
@@ -144,7 +144,7 @@ export const textbook = async (signal) => (chapters ??= await ask("textbook", {}
 export const games = (pgn, options, signal) => send("games", { method: "POST", query: options, body: pgn, signal });
 
 /**
- * Its proofs take up to so many milliseconds.
+ * The exercises of one ending, whose proofs take up to `time` milliseconds.
  * @type {(ending: Ending, time: number, signal: AbortSignal) => Promise<{exercises: Exercise[], unsettled: number}>}
  */
 export function exercises({ fields }, time, signal) {
@@ -160,7 +160,7 @@ export const pick = (material, goal, depth, seed, signal) =>
   ask("pick", { material, goal, seed: String(seed), ...(depth === null ? {} : { depth: String(depth) }) }, signal);
 
 /**
- * With the side named first to move, and with the other.
+ * An ending's counts with the side named first to move, and with the other.
  * @type {(material: string, signal: AbortSignal) => Promise<[Counts, Counts]>}
  */
 export const counts = (material, signal) => ask("counts", { material }, signal);

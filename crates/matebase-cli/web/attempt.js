@@ -17,7 +17,7 @@ import { parse } from "./storage.js";
  * @property {number} [claim] The moves claimed in Victor's challenge.
  */
 
-/** For so long, help that no record holds yet counts for another try at the position, in the same tab. */
+/** How long help that no record holds yet counts for another try at the position, in the same tab. */
 const HELP_LASTS_MS = 60 * 60_000;
 
 /** The game that this entry of the browser's history holds. @type {() => Attempt | undefined} */

@@ -6,7 +6,7 @@
 
 const STORE = "endings";
 
-/** By the set's id. @type {Map<string, Ending[]>} */
+/** The backlogs that are in memory, by the set's id. @type {Map<string, Ending[]>} */
 const inMemory = new Map();
 
 /** @type {(mode: IDBTransactionMode, use: (store: IDBObjectStore) => IDBRequest) => Promise<any>} */
@@ -34,7 +34,10 @@ export async function keepBacklog(id, endings) {
   await transact("readwrite", (store) => store.put(endings, id));
 }
 
-/** It stays in memory, in case a set's removal is undone. @type {(id: string) => Promise<void>} */
+/**
+ * Removes a stored backlog. It stays in memory, in case a set's removal is undone.
+ * @type {(id: string) => Promise<void>}
+ */
 export async function dropBacklog(id) {
   const endings = await backlogOf(id);
   if (!endings) return;

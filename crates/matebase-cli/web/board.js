@@ -28,7 +28,7 @@ const STEPS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -8, ArrowDown: 8 };
 /** A second press so soon is the rest of a double click. */
 const DOUBLE_CLICK_MS = 400;
 const RETRY_MS = 2000;
-/** In `sessionStorage`. */
+/** The key in `sessionStorage` for the way that the board faces. */
 const FACING = "matebase.facing";
 
 /** @type {(man: string) => string} */

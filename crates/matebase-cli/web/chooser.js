@@ -27,7 +27,7 @@ const CLASSICS = new Map(
   }),
 );
 
-/** Those that the form offers. @type {Map<string, Lesson>} */
+/** The lessons that the form offers. @type {Map<string, Lesson>} */
 const offered = new Map();
 
 /** @type {(name: string, lessons: Lesson[]) => string} */

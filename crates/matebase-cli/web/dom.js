@@ -82,7 +82,10 @@ export const sentence = (text) => text && `${text[0]?.toUpperCase()}${text.slice
 /** @type {(number: number, noun: string) => string} */
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-/** Fails if the signal is aborted meanwhile. @type {(milliseconds: number, signal: AbortSignal) => Promise<void>} */
+/**
+ * Waits, and fails if the signal is aborted meanwhile.
+ * @type {(milliseconds: number, signal: AbortSignal) => Promise<void>}
+ */
 export async function pause(milliseconds, signal) {
   await new Promise((resolve) => setTimeout(resolve, milliseconds));
   signal.throwIfAborted();

@@ -18,7 +18,7 @@ const FIRST = "8/8/1QK2kr1/8/8/8/8/8 w - - 0 1";
 /** A longer text, such as a whole game, would not fit in a request's address after a reload. */
 const LONGEST_IN_ADDRESS = 300;
 
-/** It is kept in the browser's history. @type {Trail | null} */
+/** The game's trail, which is kept in the browser's history. @type {Trail | null} */
 let trail = null;
 /** What → plays, a move at a time, once the trail has ended. @type {api.Move[]} */
 let bestLine = [];

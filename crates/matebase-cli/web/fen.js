@@ -2,13 +2,13 @@
 
 /** The men by square, as in `{e1: "K"}`. @typedef {Record<string, string>} Men */
 
-/** From a8 to h1, as a FEN runs. */
+/** The squares from a8 to h1, as a FEN runs. */
 export const SQUARES = [..."87654321"].flatMap((rank) => [..."abcdefgh"].map((file) => file + rank));
 
 export const EMPTY = "8/8/8/8/8/8/8/8 w";
 
 /**
- * It takes any text, and makes what it can of it.
+ * Reads a FEN. It takes any text, and makes what it can of it.
  * @type {(fen: string) => {men: Men, white: boolean, rights: string, passant: string, clock: number, number: number}}
  */
 export function readFen(fen) {

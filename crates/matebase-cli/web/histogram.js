@@ -73,7 +73,10 @@ function winnerOf({ fen, material, solved }) {
   return sorted(material.split("v")[0] ?? "") === sorted(winners.join("")) ? 0 : 1;
 }
 
-/** It is never rounded to all or nothing. @type {(part: number, whole: number) => string} */
+/**
+ * A share as a percentage, which is never rounded to all or nothing.
+ * @type {(part: number, whole: number) => string}
+ */
 function percent(part, whole) {
   const tenths = Math.floor((1000 * part) / whole);
   return tenths === 0 ? "under 0.1%" : `${tenths / 10}%`;

@@ -9,7 +9,7 @@ import { attend, offer } from "./work.js";
 
 /** @typedef {{host: HTMLElement, signal: AbortSignal}} Place Where the key goes, and when the map does. */
 
-/** With more men, a map is proved and not solved. */
+/** The most men of a map that is solved. With more, it is proved. */
 const MOST_SOLVED = 5;
 
 /**

@@ -5,7 +5,7 @@ import { byId, control, either } from "./dom.js";
 import { isWhite, readFen } from "./fen.js";
 import { showCorresponding, showMap } from "./map.js";
 
-/** In the address, in place of a man's square. */
+/** Stands for the corresponding squares in the address, in place of a man's square. */
 const KINGS = "kings";
 
 /** The position on the board, and the signal that ends its visit. */
@@ -24,7 +24,7 @@ export function openMap(fen, query, signal) {
   choose(query.get("map")?.toLowerCase() ?? "");
 }
 
-/** While there is no legal position. */
+/** Closes the map, for as long as there is no legal position. */
 export function closeMap() {
   chosen = "";
   control("map-switch").disabled = true;

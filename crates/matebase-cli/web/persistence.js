@@ -9,7 +9,9 @@ const WARNING =
 
 let hasAsked = false;
 
-/** Call it once there is something to keep. Firefox asks its user in turn, so only the first call counts. */
+/**
+ * Asks the browser to keep our data, once there is some. Firefox asks its user in turn, so only the first call counts.
+ */
 export async function askToPersist() {
   if (hasAsked) return;
   hasAsked = true;

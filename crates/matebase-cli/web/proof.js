@@ -125,7 +125,7 @@ export async function proveAll(game, position, { played, named }, stage) {
 }
 
 /**
- * `null` if the user stops it.
+ * Runs a proof, and gives `null` if the user stops it.
  * @type {(game: Game, aim: Aim, stage: Stage, isShown: boolean) => Promise<Position | null>}
  */
 async function prove(game, aim, stage, isShown) {

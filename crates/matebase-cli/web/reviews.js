@@ -18,7 +18,7 @@ const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 /** The wait before each review. A drill that has passed them all is learnt. */
 const WAITS = [10 * MINUTE, DAY, 3 * DAY, 7 * DAY, 21 * DAY, 60 * DAY];
-/** A position has so many mirror images. */
+/** How many mirror images a position has. */
 const IMAGES = 3;
 
 /** The drills that the user has dropped, each with the date. */
@@ -75,7 +75,7 @@ export function reviewQuery({ drill: { ending, goal, par, fen, seed }, tries }) 
   return { mode: "drill", ending, goal, ...Object.fromEntries(depth), fen, image, seed: String(seed + tries + 1) };
 }
 
-/** As in "now" or "in 3 days". @type {(review: Review) => string} */
+/** When a review is due, as in "now" or "in 3 days". @type {(review: Review) => string} */
 export function whenDue({ due }) {
   const left = due - Date.now();
   if (left <= 0) return "now";

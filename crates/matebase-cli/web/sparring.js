@@ -33,9 +33,9 @@ import { attend } from "./work.js";
  * @property {(result: import("./records.js").Result) => void} onEnd It may be called again for the same game.
  */
 
-/** Long enough to see one's own move before the reply. */
+/** A pause that is long enough to see one's own move before the reply. */
 const PAUSE_MS = 250;
-/** For the proof of a move, when it is first played. */
+/** The time for the proof of a move, when it is first played. */
 const SECONDS_FOR_A_MOVE = 10;
 const MOST_NAMED = 4;
 const REFUTATION_PLIES = 9;
@@ -77,10 +77,10 @@ export function solve(game, count, signal, material) {
   });
 }
 
-/** Whether it is known to reach a goal, "win" or "hold". @type {(value: api.Value, goal: string) => boolean} */
+/** Whether a value is known to reach a goal, "win" or "hold". @type {(value: api.Value, goal: string) => boolean} */
 export const reaches = ({ at_least: least }, goal) => (goal === "win" ? least === "win" : least !== "loss");
 
-/** Whether it is known to miss a goal. @type {(value: api.Value, goal: string) => boolean} */
+/** Whether a value is known to miss a goal. @type {(value: api.Value, goal: string) => boolean} */
 const misses = ({ at_most: most }, goal) => (goal === "win" ? most !== "win" : most === "loss");
 
 /**
@@ -354,7 +354,7 @@ export class Sparring {
     this.terms.onEnd(result);
   }
 
-  /** First the man, then the move. */
+  /** Gives a hint: first the man, then the move. */
   hint() {
     const now = this.positions[this.game.moves.length];
     const best = now?.solved?.line[0];

@@ -26,7 +26,7 @@ import { askToPersist } from "./persistence.js";
 /** A tab tells the others which entries it takes over by setting this key, and removes it at once. */
 const TAKING_OVER = "matebase.taking-over";
 
-/** `undefined` if the text is not JSON. @type {(text: string) => any} */
+/** Reads JSON, and gives `undefined` for any other text. @type {(text: string) => any} */
 export function parse(text) {
   try {
     return JSON.parse(text);

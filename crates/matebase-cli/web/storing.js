@@ -12,7 +12,7 @@ export const attended = new Set();
 const rows = new Map();
 let timer = 0;
 
-/** Call it whenever an answer may have started a build. It goes on looking until none is left. */
+/** Shows the builds until none is left. Call it whenever an answer may have started one. */
 export function watchStoring() {
   clearTimeout(timer);
   timer = setTimeout(look, POLL_MS);

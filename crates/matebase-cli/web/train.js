@@ -16,7 +16,7 @@ import { POLL_MS, attend, percent, progressOf } from "./work.js";
 /** @import {DrillRecord} from "./records.js" */
 /** @import {DrillSet} from "./sets.js" */
 
-/** In bytes, as the server allows. */
+/** The most bytes of PGN that the server allows. */
 const LARGEST_PGN = 8 << 20;
 /** A longer list is folded away. */
 const MOST_UNFOLDED = 12;
@@ -38,7 +38,7 @@ export async function train(_, signal) {
 /** @type {(fen: string, goal: string) => string} */
 const aimOf = (fen, goal) => `${side(readFen(fen).white)} to ${goal === "win" ? "win" : "draw"}`;
 
-/** As in "Kb6 Qc1 against Ka8". @type {(fen: string) => string} */
+/** A position's men, as in "Kb6 Qc1 against Ka8". @type {(fen: string) => string} */
 function menOf(fen) {
   const men = Object.entries(readFen(fen).men);
   const ofRole = (/** @type {string} */ role) =>

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { either, make, messageOf, paragraph, pause, rescueFocus, sentence, withCommands } from "./dom.js";
 import { attended, watchStoring } from "./storing.js";
 
-/** Quicker work shows no card. */
+/** How long work runs before its card is shown. */
 const PATIENCE_MS = 250;
 export const POLL_MS = 400;
 

@@ -15,7 +15,7 @@ use crate::{Game, Judge, JudgedMove, Judgement, Mate, Worth};
 #[derive(Clone, Debug, Serialize)]
 pub struct ValueJson {
     result: Option<&'static str>,
-    /// Syzygy files have none.
+    /// The outer `None` leaves the field out, as Syzygy files have no DTM.
     #[serde(skip_serializing_if = "Option::is_none")]
     dtm: Option<Option<u32>>,
     dtz: Option<u32>,
@@ -39,7 +39,7 @@ impl ValueJson {
         }
     }
 
-    /// With the history counted in `category`.
+    /// The fields, with the game's history counted in `category`.
     fn in_game(worth: Worth, source: Source) -> ValueJson {
         ValueJson {
             category: worth.category().map(Category::name),
@@ -65,7 +65,7 @@ pub enum Answer {
     Proved(ProofAnswer),
 }
 
-/// See [`Answer`].
+/// The [`Answer`] for a position that our tables or the Syzygy files hold.
 #[derive(Clone, Debug, Serialize)]
 pub struct StoredAnswer {
     fen: String,
@@ -117,7 +117,7 @@ impl Extras {
 }
 
 impl Answer {
-    /// The judgement is by [`Judge::judge_with_dtz`], of a judge that [`Extras::judge`] gives.
+    /// The judgement must come from [`Judge::judge_with_dtz`], by a judge that [`Extras::judge`] gives.
     pub fn new(judgement: &Judgement, extras: Extras) -> Result<Answer, Error> {
         if judgement.proof().source() != Source::Proof {
             return Ok(Answer::Stored(StoredAnswer::new(judgement, extras)?));
@@ -132,7 +132,7 @@ impl Answer {
 impl StoredAnswer {
     fn new(judgement: &Judgement, extras: Extras) -> Result<StoredAnswer, Error> {
         let (position, source) = (judgement.game().now(), judgement.proof().source());
-        // `null` would say that there is no mate.
+        // A count that is not known is left out, as `null` would say that there is no mate.
         let dtm50 = |worth: Worth| {
             (extras.dtm50 && worth.is_counted() && judgement.is_exact())
                 .then(|| worth.mate().plies())

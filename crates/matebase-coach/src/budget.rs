@@ -14,7 +14,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// A budget that ends so long from now, or when this one does if that is sooner.
+    /// A budget that ends `time` from now, or when this one does if that is sooner.
     pub fn part(self, time: Duration) -> Budget {
         let ends = [self.end, Instant::now().checked_add(time)];
         Budget {
@@ -23,7 +23,7 @@ impl Budget {
         }
     }
 
-    /// The first of so many equal parts of what is left.
+    /// The first of `parts` equal shares of the time that is left.
     pub fn share(self, parts: usize) -> Budget {
         match self.end {
             Some(_) => self.part(self.left().div_f64(parts.max(1) as f64)),
@@ -31,7 +31,7 @@ impl Budget {
         }
     }
 
-    /// It is also spent once `is_stopped` holds.
+    /// A budget that is also spent once `is_stopped` holds.
     pub fn stopped_by(self, is_stopped: fn() -> bool) -> Budget {
         Budget {
             is_stopped: Some(is_stopped),
@@ -39,12 +39,12 @@ impl Budget {
         }
     }
 
-    /// Whether it has a deadline.
+    /// Whether the budget has a deadline.
     pub fn is_limited(self) -> bool {
         self.end.is_some()
     }
 
-    /// [`Duration::MAX`] with no deadline.
+    /// The time that is left, which is [`Duration::MAX`] with no deadline.
     pub fn left(self) -> Duration {
         match self.end {
             _ if self.is_stopped() => Duration::ZERO,

@@ -7,7 +7,7 @@ use crate::words::color_name;
 /// The side of a square, as the pieces are drawn.
 pub(crate) const SQUARE: u32 = 100;
 
-/// What every diagram uses. It is drawn, as browsers print no backgrounds.
+/// The squares and their names, which every diagram uses. The squares are drawn, as browsers print no backgrounds.
 pub(crate) fn empty_board() -> String {
     let dark = (0..64).filter(|square| (square / 8 + square % 8) % 2 == 1);
     let dark: String = dark
@@ -29,7 +29,7 @@ pub(crate) fn empty_board() -> String {
     )
 }
 
-/// A disc on its own side of the board shows the side to move.
+/// A position as SVG. A disc on its own side of the board shows the side to move.
 pub(crate) fn diagram(position: &Position) -> String {
     let men: String = position.men().map(man).collect();
     let turn = color_name(position.turn());

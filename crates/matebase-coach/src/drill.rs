@@ -10,15 +10,15 @@ use shakmaty::fen::Fen;
 
 use crate::{Game, Judge, Judgement};
 
-/// So many positions are looked at in search of one that makes a good drill.
+/// The most positions that are looked at in search of one that makes a good drill.
 const TRIES: u64 = 40;
 
-/// The same wish always gives the same position, as shared addresses count on.
+/// What a drill is to be. The same request always gives the same position, as shared addresses count on that.
 #[derive(Clone, Copy, Debug)]
 pub struct DrillRequest {
     pub material: Material,
     pub goal: Goal,
-    /// In moves for `Win`, and in plies for `White` and `Black`.
+    /// The distance to mate: in moves for `Win`, and in plies for `White` and `Black`.
     pub depth: Option<u16>,
     pub seed: u64,
 }
@@ -34,7 +34,7 @@ pub enum Goal {
 }
 
 impl DrillRequest {
-    /// `None` if the ending has no such position.
+    /// The position to drill. `None` if the ending has no such position.
     pub fn pick(&self, tablebase: &Tablebase) -> Result<Option<Position>, Error> {
         for query in self.queries() {
             if let Some(position) = self.pick_by(tablebase, query)? {
@@ -44,7 +44,7 @@ impl DrillRequest {
         Ok(None)
     }
 
-    /// The likeliest to give a good drill comes first.
+    /// The queries to try, with the likeliest to give a good drill first.
     fn queries(&self) -> Vec<Query> {
         let white = Query::default().turn(Color::White);
         let black = Query::default().turn(Color::Black);

@@ -29,7 +29,7 @@ struct SideJson {
 }
 
 impl StatsJson {
-    /// From the counts with each side to move.
+    /// The object, from the counts with each side to move.
     pub fn new(material: Material, white: &Stats, black: &Stats) -> StatsJson {
         let side = |stats: &Stats| SideJson {
             wins: stats.wins(),
@@ -59,7 +59,7 @@ pub struct Listed {
 }
 
 impl Listed {
-    /// The value is that for the side to move.
+    /// A position of a table, with its value for the side to move.
     pub fn new(position: &Position, value: Value) -> Listed {
         Listed {
             fen: position.to_string(),
@@ -68,7 +68,7 @@ impl Listed {
         }
     }
 
-    /// For a position that is not from a table.
+    /// A position that no table holds, with its proved bounds.
     pub fn proved(position: &Position, bounds: Bounds) -> Listed {
         Listed {
             fen: position.to_string(),
@@ -82,7 +82,7 @@ impl Listed {
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "each field is the option of that name")]
 pub struct FindRequest {
-    /// As it was typed. With `turn` or `at`, White is the side that it names first.
+    /// The material as it was typed. With `turn` or `at`, White is the side that it names first.
     pub material: String,
     pub turn: Option<Color>,
     pub result: Option<Outcome>,
@@ -128,7 +128,8 @@ pub enum FindError {
 }
 
 impl FindRequest {
-    /// A slip in `at` would else pass for a search that finds nothing.
+    /// Refuses men in `at` that the material lacks or that share a square. Such a slip would else pass for a search
+    /// that finds nothing.
     pub fn check_men(&self) -> Result<(), FindError> {
         let [white, black] = sides(&self.material);
         for (place, &man) in self.at.iter().enumerate() {
@@ -166,7 +167,7 @@ impl FindRequest {
         }
     }
 
-    /// The same, with the values.
+    /// As [`FindRequest::positions`], with each position's value.
     pub fn listed(
         &self,
         tablebase: &Tablebase,

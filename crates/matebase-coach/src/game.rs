@@ -12,7 +12,7 @@ pub(crate) const FIFTY_MOVES: u32 = 100;
 #[derive(Clone, Debug)]
 pub struct Game {
     now: Position,
-    /// Copies of a game share it until one of them goes on.
+    /// Copies of a game share the history until one of them goes on.
     history: Arc<History>,
 }
 

@@ -8,11 +8,11 @@ use crate::proof::{BoundsJson, CheckJson, verdict};
 use crate::words::sans;
 use crate::{Budget, Game, Judge, Judgement, Opinion, Worth};
 
-/// The first look at all moves takes one of so many parts of the time, so that the easy ones leave theirs to the rest.
+/// The first look at all moves takes the time divided by this, so that the easy moves leave their share to the rest.
 const FIRST_LOOK: usize = 10;
-/// The captures that answer a move get one of so many parts of its time. They lead to less, and so to easier proofs.
+/// The captures that answer a move get its time divided by this. They lead to fewer men, and so to easier proofs.
 const CAPTURES: usize = 2;
-/// One of so many parts of what is then left is kept for the replies that stay open.
+/// The time that is left after the captures, divided by this, is kept for the replies that stay open.
 const OTHER_REPLIES: u32 = 3;
 
 /// What is proved of a move that was asked for.
@@ -21,7 +21,7 @@ const OTHER_REPLIES: u32 = 3;
 pub struct NamedMove {
     /// The move.
     pub legal: Move,
-    /// For the mover.
+    /// The move's worth for its mover.
     pub worth: Worth,
     /// The judgement of the position after the move.
     pub after: Judgement,
@@ -52,7 +52,7 @@ pub struct NamedMoveJson {
 /// The work on one move.
 struct Attempt<'a> {
     legal: &'a Move,
-    /// Of the position after the move.
+    /// The proof of the position after the move.
     proof: Proof,
     opinion: Option<Opinion>,
 }
@@ -179,7 +179,7 @@ impl NamedMove {
         Ok([self.legal.clone()].into_iter().chain(rest).collect())
     }
 
-    /// Its verdict, and what there is to say of the replies.
+    /// The move's verdict, and what there is to say of the replies.
     pub fn sentences(&self) -> Vec<String> {
         let (after, open) = (self.after.proof(), self.open_replies());
         let mut sentences = vec![format!("{}.", verdict(self.worth))];
@@ -197,7 +197,7 @@ impl NamedMove {
         sentences
     }
 
-    /// With the [`line`](NamedMove::line), if that is wanted.
+    /// The move as JSON, with its [`line`](NamedMove::line) if that is given.
     pub fn to_json(&self, line: Option<&[Move]>) -> NamedMoveJson {
         NamedMoveJson {
             uci: self.legal.uci(),

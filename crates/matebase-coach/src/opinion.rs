@@ -6,15 +6,15 @@ use std::time::Duration;
 use matebase::{Color, Effort, Move, Outcome, Position};
 use serde::Serialize;
 
-/// In centipawns: up to the first an engine sees a draw, and from the second a win.
+/// An engine sees a draw up to a lead of this many centipawns, and a win from `WON`.
 const DRAWN: f32 = 40.0;
 const WON: f32 = 200.0;
-/// An expectation counts as a win from this much, and as a draw up to half of it.
+/// The least expectation that counts as a win. Up to half of it counts as a draw.
 pub(crate) const CLEAR: f32 = 0.6;
 
 /// An engine, or anything else that has opinions.
 pub trait Advisor: fmt::Debug + Send + Sync {
-    /// Its opinion after about this time, with up to so many lines. `None` if it gives none.
+    /// An opinion after about this time, with up to `lines` lines of play. `None` if the advisor gives none.
     fn opinion(&self, position: &Position, time: Duration, lines: usize) -> Option<Opinion>;
 }
 
@@ -22,10 +22,10 @@ pub trait Advisor: fmt::Debug + Send + Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Score {
-    /// In hundredths of a pawn.
+    /// A lead in hundredths of a pawn.
     #[serde(rename = "cp")]
     Centipawns(i32),
-    /// In moves, and negative if the side to move is mated.
+    /// A mate in so many moves, negative if the side to move is mated.
     Mate(i32),
 }
 
@@ -47,7 +47,7 @@ pub struct OpinionJson {
 }
 
 impl Opinion {
-    /// From -1 for a sure loss, through 0 for a draw, to 1 for a sure win.
+    /// The expected result for the side to move: from -1 for a sure loss, through 0 for a draw, to 1 for a sure win.
     pub(crate) fn expectation(&self) -> f32 {
         match self.score {
             Score::Mate(moves) if moves > 0 => 1.0,
@@ -90,7 +90,7 @@ impl Opinion {
         format!("In the engine's opinion, which is no proof, {verdict}.")
     }
 
-    /// For the side to move.
+    /// The opinion as JSON, for the side to move.
     pub fn to_json(&self) -> OpinionJson {
         let line = self.lines.first().into_iter().flatten();
         OpinionJson {
@@ -99,7 +99,7 @@ impl Opinion {
         }
     }
 
-    /// For the side that has just moved. The line still starts with the reply.
+    /// The opinion as JSON, for the side that has just moved. The line still starts with the reply.
     pub(crate) fn to_json_for_mover(&self) -> OpinionJson {
         let score = match self.score {
             Score::Centipawns(score) => Score::Centipawns(score.saturating_neg()),

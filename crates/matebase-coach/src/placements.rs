@@ -145,7 +145,7 @@ fn placed(men: Vec<Man>, free: &[(Color, Role)]) -> Box<dyn Iterator<Item = Vec<
 }
 
 impl Finder<'_> {
-    /// The matches among some placements, for one of so many shares of the time that is left.
+    /// The matches among some placements. They may take the time that is left divided by `shares`.
     fn matches(
         &mut self,
         placements: impl Iterator<Item = Vec<Man>>,
@@ -234,7 +234,7 @@ impl Finder<'_> {
 struct Candidate {
     position: Position,
     bounds: Bounds,
-    /// It is proved to pass each test so far.
+    /// The position is proved to pass each test so far.
     is_sure: bool,
 }
 
@@ -259,7 +259,8 @@ fn is(bounds: Bounds, result: Outcome) -> Option<bool> {
     (bounds.result().is_some() || !is_possible).then_some(is_possible)
 }
 
-/// From the bounds of a position that is not known to be lost, and of those after its moves.
+/// Whether exactly one move keeps the result, from the bounds of a position that is not known to be lost and of its
+/// children. `None` if they leave that open.
 fn has_only_move(bounds: Bounds, children: &[Bounds]) -> Option<bool> {
     let result = bounds.result()?;
     let moves = || children.iter().map(|&child| !child);

@@ -27,7 +27,7 @@ pub struct ProofAnswer {
     in_time: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     category: Option<&'static str>,
-    /// In moves, if no mate is quicker.
+    /// The moves to mate, if no mate is quicker.
     #[serde(skip_serializing_if = "Option::is_none")]
     mate_in: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,7 +84,7 @@ impl From<Bounds> for BoundsJson {
 }
 
 impl ProofAnswer {
-    /// With `moves`, if they are wanted.
+    /// The answer, with `moves` if they are wanted.
     pub fn new(judgement: &Judgement, with_moves: bool) -> ProofAnswer {
         let json = |judged: &JudgedMove| MoveJson {
             uci: judged.legal.uci(),
@@ -113,7 +113,7 @@ impl ProofAnswer {
         }
     }
 
-    /// With `line`, if there is one.
+    /// The answer with `line`, if there is one.
     #[must_use]
     pub fn with_line(self, line: Option<&[Move]>) -> ProofAnswer {
         ProofAnswer {

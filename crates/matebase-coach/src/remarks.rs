@@ -15,15 +15,15 @@ const SUSPECTED: &str = "The engine suspects a mistake, but none is proved.";
 
 /// What there is to say of one position of the ending.
 pub struct Remark {
-    /// For the side to move. A position beyond the tables has none.
+    /// The value for the side to move. A position beyond the tables has none.
     pub value: Option<ValueJson>,
-    /// The move that led here, unless that was from too many men, or a null move.
+    /// The judgement of the move that led here, unless that was from too many men, or a null move.
     pub judged: Option<Judged>,
-    /// Whether it stands for the third time.
+    /// Whether the position stands for the third time.
     pub threefold: bool,
-    /// As in `[%eval #-3]`. A mate on the board has none, nor has one that could not be counted.
+    /// The evaluation, as in `[%eval #-3]`. A mate on the board has none, nor has a mate that could not be counted.
     pub eval: Option<String>,
-    /// The comment.
+    /// The sentences of the comment.
     pub sentences: Vec<String>,
     /// What should have been played instead of a mistake.
     pub line: Vec<Move>,
@@ -31,7 +31,7 @@ pub struct Remark {
 
 /// The judgement of a move.
 pub struct Judged {
-    /// How good it was.
+    /// How good the move was.
     pub verdict: Verdict,
     /// The moves to play, in SAN.
     pub best: Vec<String>,
@@ -41,11 +41,11 @@ pub struct Judged {
     pub bounds: Option<[Bounds; 2]>,
     /// The move is open, and in the engine's opinion it changes the result.
     pub is_suspect: bool,
-    /// Of a move that is open: the engine's opinion of the position after it, for the mover.
+    /// The engine's opinion of the position after a move that is open, for the mover.
     pub opinion: Option<OpinionJson>,
 }
 
-/// One remark for each of a game's last positions. Those after a move of a side that does not count are empty.
+/// One remark for each of a game's last positions. The remark after a move of a side that does not count is empty.
 ///
 /// A mistake gets the [right line](Judgement::right_line), of at most `line_moves` moves.
 ///
@@ -153,7 +153,7 @@ impl Remark {
         Ok(())
     }
 
-    /// For a move from a position that was never tried.
+    /// Marks as open a move from a position that was never tried.
     fn leave_open(&mut self) {
         self.sentences.push("Not settled.".into());
         self.judged = Some(Judged {
@@ -166,7 +166,7 @@ impl Remark {
         });
     }
 
-    /// For a move that is open, with the opinion of the position after it, in which `turn` is to move.
+    /// Adds to a move that is open the engine's opinion of the position after it, in which `turn` is to move.
     fn add_opinion(&mut self, is_suspect: bool, opinion: Option<&Opinion>, turn: Color) {
         self.sentences.extend(is_suspect.then(|| SUSPECTED.into()));
         self.sentences
@@ -197,7 +197,7 @@ impl Remark {
     }
 }
 
-/// For a move beyond the tables that is not proved to be a mistake.
+/// The sentence for a move beyond the tables that is not proved to be a mistake.
 fn what_is_proved(played: &JudgedMove) -> String {
     match (played.verdict, played.worth.bounds() == Bounds::default()) {
         (Verdict::Good, _) => format!("Proved to keep the result: {}.", verdict(played.worth)),
@@ -263,7 +263,7 @@ fn state(turn: Color, worth: Worth) -> String {
     }
 }
 
-/// From White's side.
+/// The `[%eval]` command for a worth, from White's side.
 fn eval(worth: Worth) -> Option<String> {
     let sign = match worth.winner() {
         Some(Color::White) => "",

@@ -33,7 +33,8 @@ impl Batch {
 }
 
 impl Batch {
-    /// `tell` hears the ending at hand and the share that is done. After a break, some values are missing.
+    /// The value of each position. `tell` hears the ending at hand and the share that is done. After a break, some
+    /// values are missing.
     pub fn values(
         &self,
         tablebase: &Tablebase,

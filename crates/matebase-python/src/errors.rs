@@ -47,7 +47,7 @@ pub fn bad_argument(name: &str, cause: impl Display) -> PyErr {
     bad_input(format_args!("{name}: {cause}"))
 }
 
-/// PyO3's own exception for a panic would pass `except Exception`, and end the program.
+/// Turns a panic into `InternalError`. PyO3's own exception would pass `except Exception`, and end the program.
 pub fn without_panic<T>(work: impl FnOnce() -> T) -> PyResult<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(panicked)
 }

@@ -51,7 +51,7 @@ impl Caller {
         }
     }
 
-    /// Whether to go on.
+    /// Whether the work is to go on.
     pub fn flow(&self) -> ControlFlow<()> {
         match self.signals.is_stopped.load(Relaxed) {
             true => ControlFlow::Break(()),
@@ -68,7 +68,7 @@ pub struct Job {
 }
 
 impl Job {
-    /// What `work` gives is the last reply. By then it has dropped all that it held.
+    /// Starts a job. What `work` gives is the last reply, and by then it has dropped all that it held.
     pub fn start(
         work: impl FnOnce(&Caller) -> PyResult<Message> + Send + 'static,
     ) -> PyResult<Job> {

@@ -36,7 +36,7 @@ pub struct PyGame(pub Game);
 
 #[pymethods]
 impl PyGame {
-    /// Also gives a note for each thing that had to be mended.
+    /// Reads a game from text, with a note for each thing that had to be mended.
     #[staticmethod]
     fn from_text(text: &Bound<'_, PyString>) -> PyResult<(PyGame, Vec<String>)> {
         match without_panic(|| read_game(&text.to_string_lossy()))? {
@@ -46,7 +46,7 @@ impl PyGame {
         }
     }
 
-    /// `earlier` is in the order of play.
+    /// A game from its boards. `earlier` is in the order of play.
     #[staticmethod]
     fn from_boards(earlier: Vec<Board>, now: Board) -> PyResult<PyGame> {
         let now = read_board(now).map_err(exception)?;

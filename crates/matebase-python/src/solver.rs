@@ -32,7 +32,7 @@ pub struct Solver(Arc<Handles>);
 
 struct Handles {
     tablebase: Tablebase,
-    /// Refuses all that would take long.
+    /// A handle that refuses all that would take long.
     known: Tablebase,
     threads: usize,
 }
@@ -174,7 +174,7 @@ impl Solver {
         })
     }
 
-    /// With no square, it is the corresponding squares.
+    /// The map of the man on a square or, with no square, the corresponding squares.
     fn map(&self, given: &Bound<'_, PyAny>, square: Option<&str>, time: f64) -> PyResult<Job> {
         let (position, effort) = (position::read(given)?, effort_of("time", time)?);
         let square = square.map(read_square).transpose();

@@ -12,13 +12,13 @@ pub type Fields = (
     bool,
 );
 
-/// `None` if `wants_dtz`, and the DTZ is over 100 and not worked out yet.
+/// The fields of a value. `None` if `wants_dtz`, and the DTZ is over 100 and not worked out yet.
 pub fn complete(value: Value, wants_dtz: bool) -> Option<Fields> {
     let lacks_dtz = value.dtm().is_some() && value.dtz().is_none();
     (!wants_dtz || !lacks_dtz).then(|| of_table(value))
 }
 
-/// The Syzygy files answer only what our tables cannot, as they have no DTM.
+/// A position's fields. The Syzygy files answer only what our tables cannot, as they have no DTM.
 pub fn find(tablebase: &Tablebase, position: &Position, wants_dtz: bool) -> Result<Fields, Error> {
     match tablebase.value(position) {
         Ok(value) => match complete(value, wants_dtz) {

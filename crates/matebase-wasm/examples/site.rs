@@ -11,13 +11,13 @@ use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-/// It must stand beside the page, as it only serves what lies below it.
+/// The service worker must stand beside the page, as it only serves what lies below it.
 const OFFLINE: &str = "offline.js";
 /// How our service worker starts.
 const VERSION: &str = "const VERSION = ";
 const SOLVER: &str = "board/solver_bg.wasm";
 
-/// By path within the site.
+/// The files' bytes, by path within the site.
 type Files = BTreeMap<String, Vec<u8>>;
 
 fn main() -> Result<()> {
@@ -30,7 +30,7 @@ fn main() -> Result<()> {
 
     let mut files = Files::new();
     add_folder(&mut files, &root.join("crates/matebase-cli/web"))?;
-    // Its `transport.js` replaces the one that asks a server.
+    // This crate's `transport.js` replaces the one that asks a server.
     add_folder(&mut files, &own.join("web"))?;
     add_solver(&mut files, root)?;
     list_for_offline_use(&mut files)?;

@@ -15,7 +15,7 @@ compile_error!("RUSTFLAGS has replaced the flags in .cargo/config.toml; unset it
 
 #[wasm_bindgen(raw_module = "./watch.js")]
 extern "C" {
-    /// Says whether to go on.
+    /// Hears the progress, and says whether to go on.
     fn working(material: &str, fraction: f64) -> bool;
     /// Hears a position as far as it is known, in JSON.
     fn knowing(position: &str);
@@ -31,7 +31,7 @@ pub struct Solver {
 
 #[wasm_bindgen]
 impl Solver {
-    /// It keeps each job within so many bytes.
+    /// A solver that keeps each job within `memory` bytes.
     #[wasm_bindgen(constructor)]
     pub fn new(memory: u32) -> Solver {
         let options = Options::default()
@@ -46,7 +46,7 @@ impl Solver {
         }
     }
 
-    /// Solves up to so many men, and leaves what takes a proof to the worker for large positions.
+    /// Answers a request, solving up to `men` men, and leaves what takes a proof to the worker for large positions.
     pub fn answer(&self, name: &str, fields: &str, men: usize, is_large: bool) -> String {
         let request = match Request::parse(name, fields) {
             Ok(request) if !is_large && request.ending_to_prove().is_some() => {

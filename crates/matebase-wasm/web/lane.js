@@ -14,7 +14,7 @@ const MOST_GIB = 2.5;
 /** An iPhone or iPad does not tell its memory, and closes a page that takes much more than this. */
 const UNTOLD_MOBILE_GIB = 0.75;
 
-/** For each job: half the machine's, where the browser tells that. @returns {number} */
+/** The memory for each job: half the machine's, where the browser tells that. @returns {number} */
 function gibibytes() {
   // An iPad calls itself a Mac, but no Mac has a touch screen.
   const isMobile = /iPhone|iPad|Android|Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 0;
@@ -23,11 +23,11 @@ function gibibytes() {
 }
 
 export class Lane {
-  /** Those that are still wanted, the running one first. @type {Job[]} */
+  /** The jobs that are still wanted, the running one first. @type {Job[]} */
   jobs = [];
   /** @type {Worker | null} */
   #worker = null;
-  /** It is settled once the worker has done all that it was given. @type {Promise<unknown>} */
+  /** A promise that is settled once the worker has done all that it was given. @type {Promise<unknown>} */
   #idle = Promise.resolve();
 
   #isLoaded = false;
@@ -37,7 +37,7 @@ export class Lane {
     return this.jobs.length > 0 && !this.#isLoaded;
   }
 
-  /** Whether it may know something, and would say so at once. */
+  /** Whether the worker may know something, and would say so at once. */
   get isResting() {
     return this.#worker !== null && this.jobs.length === 0;
   }

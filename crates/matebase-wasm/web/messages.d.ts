@@ -2,18 +2,18 @@
 
 export interface Order {
   route: string;
-  /** As in a URL's query. */
+  /** The request's fields, as in a URL's query. */
   fields: string;
   /** The ending, if the request names one. */
   material?: string;
-  /** The most that it may solve. */
+  /** The most men that the order may solve. */
   men: number;
-  /** It is for the worker that keeps the proofs. */
+  /** The order is for the worker that keeps the proofs. */
   isLarge?: boolean;
   pgn?: Uint8Array;
 }
 
-/** Progress; or the order's end, as an `Outcome` in JSON; or that of the worker. */
+/** Progress; or the order's end, as an `Outcome` in JSON; or the worker's crash. */
 export interface News {
   /** The solver has arrived, and begins the order. */
   loaded?: boolean;

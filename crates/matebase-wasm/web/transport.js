@@ -11,14 +11,14 @@ import { Refusal } from "./refusal.js";
 const SMALL = 4;
 const SCANS = ["pick", "counts"];
 const PROOFS = ["prove", "map", "corresponding", "reason"];
-/** Of a file of PGN: some thousands of games. */
+/** The most bytes of a file of PGN: some thousands of games. */
 const MOST_BYTES = 8 << 20;
-/** Of the positions in `said`. */
+/** The most positions in `said`. */
 const MOST_SAID = 1000;
 
 const answers = new Lane();
 const scans = new Lane();
-/** For five men and for proofs. */
+/** The lane for five men and for proofs. */
 const large = new Lane();
 
 /** By `gameOf`, the latest that `large` has said of a position. It cannot be asked while it works. @type {Map<string, any>} */

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 #[derive(Clone, Copy)]
 pub(crate) struct Cpu {
     pub level: Level,
-    /// With more than one, the caller is on a rayon pool of so many. With one, all runs on the calling thread.
+    /// With more than one thread, the caller is on a rayon pool of that size. With one, all runs on the calling thread.
     pub threads: usize,
 }
 
@@ -39,7 +39,7 @@ impl Cpu {
         results.into_iter().flatten().collect()
     }
 
-    /// After an error no further item is begun. On one thread it collects nothing.
+    /// Does work on each item. After an error no further item is begun. On one thread it collects nothing.
     pub fn try_for_each<T: Send, E: Send>(
         self,
         mut items: impl Iterator<Item = T>,

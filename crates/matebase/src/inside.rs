@@ -28,20 +28,20 @@ pub fn at_every_level(options: &Options) -> Vec<Tablebase> {
     levels.zip([2, 1, 3, 5]).map(on).map(Tablebase).collect()
 }
 
-/// Its solver reads promotions and lost castling rights from the files of small endings too.
+/// A tablebase whose solver reads promotions and lost castling rights from the files of small endings too.
 pub fn always_reading(options: Options) -> Tablebase {
     let mut context = Context::new(options, Level::new());
     Arc::get_mut(&mut context.store).unwrap().always_reads = true;
     Tablebase(context)
 }
 
-/// Of a table in memory, which is solved if it is not there.
+/// The fingerprint of a table in memory, which is solved if it is not there.
 pub fn fingerprint(tablebase: &Tablebase, material: Material) -> u64 {
     let table = tablebase.0.store.memory.table(material);
     mtb::fingerprint(&table.unwrap_or_else(|| solve(tablebase, material)))
 }
 
-/// Makes the position's table anew, with the position won in so many plies.
+/// Makes the position's table anew, with the position won in `plies` plies.
 pub fn alter(tablebase: &Tablebase, position: &Position, metric: Metric, plies: u16) {
     let Tablebase(context) = tablebase;
     let lineup = position.lineup();
@@ -104,7 +104,7 @@ pub fn zero_subgames(Tablebase(context): &Tablebase, position: &Position) {
     context.store.proofs.subgames.lock().zero_rows(position);
 }
 
-/// As a prover that is short of memory may: it keeps only the subgames with the position's men, and no notes.
+/// Keeps only the subgames with the position's men, and no notes, as a prover that is short of memory may.
 pub fn forget_all_but_own_subgames(Tablebase(context): &Tablebase, position: &Position) {
     context.store.proofs.notebook.clear();
     context
@@ -115,7 +115,7 @@ pub fn forget_all_but_own_subgames(Tablebase(context): &Tablebase, position: &Po
         .forget_all_but(position);
 }
 
-/// Builds one table through pages, so many slices at a time. `tick` hears the share that is done.
+/// Builds one table through pages, `slices` slices at a time. `tick` hears the share that is done.
 pub fn build_paged(
     Tablebase(context): &Tablebase,
     material: Material,

@@ -42,7 +42,7 @@ impl Tablebase {
         })
     }
 
-    /// A handle on the same tables, whose probes neither start nor wait for work on more than so many men.
+    /// A handle on the same tables, whose probes neither start nor wait for work on more than `men` men.
     ///
     /// They fail at once with [`Error::Missing`] instead. What is stored or already solved is answered.
     #[must_use]
@@ -117,7 +117,8 @@ impl Tablebase {
         dtm50::each(&self.0, positions)
     }
 
-    /// Whether the [`dtm50`](Tablebase::dtm50) is at most so many plies. That is cheaper, and all that it takes to follow a line.
+    /// Whether the [`dtm50`](Tablebase::dtm50) is at most `plies`. That is cheaper, and all that it takes to follow a
+    /// line.
     ///
     /// # Errors
     ///

@@ -11,7 +11,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, mut command: clap::Command) -> anyhow::Result<()> {
-    // The generator would panic at a closed pipe.
+    // The script goes through a buffer, as the generator would panic at a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "matebase", &mut script);
     Ok(io::stdout().write_all(&script)?)

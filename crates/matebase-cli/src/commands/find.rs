@@ -18,7 +18,7 @@ use crate::status::note;
 use crate::tables::{Tables, parse_time};
 
 const PROOFS_UNASKED: Duration = Duration::from_secs(60);
-/// So many lines are shown one by one. A longer list is for a program, and is written in blocks.
+/// How many lines are flushed one by one. A longer list is for a program, and is written in blocks.
 const PROMPT_LINES: u64 = 1_000;
 
 /// List an ending's positions of some kind, one for each symmetry class
@@ -118,7 +118,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 impl Args {
-    /// `None` if the search is for a table. A table that is stored, or has up to five men, answers unless `--prove` is given.
+    /// The placements to prove, or `None` if the search is for a table. A table that is stored, or has up to five men,
+    /// answers unless `--prove` is given.
     fn placements<'a>(
         &self,
         search: &'a FindRequest,
@@ -135,7 +136,7 @@ impl Args {
         }
     }
 
-    /// Gives the number of matches.
+    /// Searches by proofs, and gives the number of matches.
     fn by_proofs(
         &self,
         placements: &Placements,

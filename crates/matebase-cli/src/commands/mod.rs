@@ -22,7 +22,8 @@ use anyhow::Context;
 use matebase::Material;
 use matebase_coach::input::quote;
 
-/// Not left to clap, so that a bad name is a refusal and the other names are still served.
+/// Reads an ending's name. This is not left to clap, so that a bad name is a refusal and the other names are still
+/// served.
 fn read_material(name: &str) -> anyhow::Result<Material> {
     name.parse().with_context(|| quote(name))
 }

@@ -219,7 +219,7 @@ impl FirstVerdict {
                     sentence(judgement)
                 )
             });
-            // If nobody reads, printing the rest fails too.
+            // A failure is ignored, as printing the rest of the answer then fails too.
             let _ = written.and_then(|()| self.printer.print(&text));
         }
     }

@@ -16,7 +16,7 @@ use crate::status::note;
 
 /// The options that bear on the answer.
 pub struct Wanted<'a> {
-    /// As they were typed.
+    /// The moves, as they were typed.
     pub moves: &'a [String],
     pub line: bool,
     pub check: bool,

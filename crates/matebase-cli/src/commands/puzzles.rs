@@ -12,7 +12,7 @@ use crate::endings::{EndingArgs, Endings, Scope};
 use crate::games::{Ahead, GameArgs, Reader, Writer};
 use crate::status::{Status, note};
 
-/// A long mate would fill the page of answers.
+/// The most moves of an answer on a sheet, as a long mate would fill the page.
 const MOVES_ON_A_SHEET: usize = 6;
 const CHAPTERS_OF_A_STUDY: usize = 64;
 
@@ -52,7 +52,7 @@ enum Format {
 struct Collector<'a> {
     args: &'a Args,
     endings: Endings<'a>,
-    /// The exercises so far.
+    /// How many exercises there are so far.
     total: usize,
     /// The games that have moves beyond the tables which `--prove` would try.
     unproved: u64,

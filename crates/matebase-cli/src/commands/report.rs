@@ -91,7 +91,7 @@ impl Writer for Reporter<'_> {
     }
 }
 
-/// A link gets its own query, and must not run a script.
+/// Reads `--board`. A link gets its own query, and must not run a script.
 fn parse_board(text: &str) -> Result<String, &'static str> {
     let address = text.trim().split(['?', '#']).next().unwrap_or_default();
     let is_web = |scheme| {

@@ -19,11 +19,11 @@ use crate::tables::shown_path;
 
 /// The memory that a job may plan for, unless `--memory` says. The nodes are not the machine that submits.
 pub const DEFAULT_MEMORY: u64 = 12 << 30;
-/// In MiB. Slurm charges a job for its slurmstepd and its shell too.
+/// The MiB that are added to each job's memory, as Slurm charges a job for its slurmstepd and its shell too.
 const FOR_SLURM: u64 = 256;
 
 pub struct Submission<'a> {
-    /// What each job runs.
+    /// The program that each job runs.
     pub program: &'a Path,
     pub plan: &'a Plan,
     pub folder: &'a Path,
@@ -53,7 +53,7 @@ impl Submission<'_> {
         Ok(())
     }
 
-    /// Says how many jobs it submitted.
+    /// Submits the jobs that the queue lacks, and says how many those were.
     fn submit_all(
         &self,
         folder: &Path,
@@ -90,7 +90,7 @@ impl Submission<'_> {
         Ok(submitted.len())
     }
 
-    /// Gives the job's number, or in a dry run its table's name.
+    /// Submits one job, and gives its number, or in a dry run its table's name.
     fn submit(&self, material: Material, arguments: &[String]) -> anyhow::Result<String> {
         if self.dry_run {
             let words = shlex::try_join(arguments.iter().map(String::as_str))?;
@@ -123,7 +123,7 @@ impl Submission<'_> {
         arguments
     }
 
-    /// An eighth more than planned, as a node may have more threads than we planned for.
+    /// A job's memory: an eighth more than planned, as a node may have more threads than we planned for.
     fn mebibytes(&self, material: Material) -> u64 {
         (self.plan.memory_for(material).unwrap_or(DEFAULT_MEMORY) >> 20) * 9 / 8 + 32
     }

@@ -7,7 +7,7 @@ use shakmaty::{Bitboard, attacks};
 
 #[derive(Clone)]
 pub struct Board {
-    /// No pawns, and no two on one square.
+    /// The men: no pawns, and no two on one square.
     pub men: Vec<Man>,
     pub turn: Color,
     /// Attacks, though not moves, pass through other men.
@@ -15,7 +15,7 @@ pub struct Board {
 }
 
 pub struct BoardMove {
-    /// On his old square.
+    /// The man who moves, on his old square.
     pub man: Man,
     pub to: Square,
     pub captures: bool,
@@ -87,7 +87,7 @@ impl Board {
         self.in_check(self.turn) && self.moves().is_empty()
     }
 
-    /// The result of perfect play, and every step that keeps it.
+    /// The result of perfect play, and every move that keeps it.
     pub fn solve(&self, tablebase: &Tablebase) -> anyhow::Result<(Mate, Vec<BoardMove>)> {
         let mut judged = Vec::new();
         for played in self.moves() {

@@ -12,14 +12,14 @@ use axum::response::{IntoResponse, Response};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
-/// In bytes.
+/// The most bytes of all bodies together.
 const BUDGET: usize = 32 << 20;
 /// A body of more than `SMALL` bytes leaves `RESERVE` free, so that files never crowd out pasted text.
 const SMALL: usize = 1 << 20;
 const RESERVE: usize = 4 << 20;
-/// For a whole body to arrive.
+/// The time for a whole body to arrive.
 const DEADLINE: Duration = Duration::from_secs(30);
-/// For the next part of a body to arrive.
+/// The time for the next part of a body to arrive.
 const PATIENCE: Duration = Duration::from_secs(10);
 const PATIENCE_WITH_REFUSED: Duration = Duration::from_secs(1);
 
@@ -97,7 +97,7 @@ impl BodyBudget {
     }
 }
 
-/// `None` at the body's end.
+/// The next part of a body, or `None` at its end.
 async fn next_part(
     body: &mut Body,
     patience: Duration,

@@ -12,19 +12,20 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
-/// Further connections wait.
+/// The most connections at once. Further ones wait.
 const MOST: u64 = 512;
 /// The descriptors that connections leave to the rest: 16 open tables, and the files of three jobs.
 #[cfg(unix)]
 const SPARE_DESCRIPTORS: u64 = 96;
-/// The request line and the headers together.
+/// The most bytes of the request line and the headers together.
 const LARGEST_HEAD: usize = 32 << 10;
-/// For a request's head to arrive, and so also between requests.
+/// The time for a request's head to arrive, and so also between requests.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// A connection is then asked to close, and after as long again is closed, even if its client reads nothing.
+/// After this time a connection is asked to close. After as long again it is closed, even if its client reads nothing.
 const LIFETIME: Duration = Duration::from_secs(300);
 
-/// Enough descriptors are asked for first, since macOS allows only 256 unasked.
+/// How many connections the limit on descriptors allows. The limit is raised first, since macOS allows only 256
+/// unasked.
 #[cfg(unix)]
 fn most_connections() -> u64 {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};

@@ -136,7 +136,8 @@ async fn log_notes(State(server): State<Arc<Server>>, response: Response) -> Res
     response
 }
 
-/// On a thread of its own, as the program that opens an address may last as long as the browser does.
+/// Opens the board in a browser. That takes a thread, as the program that opens an address may last as long as the
+/// browser does.
 fn open_board(mut address: SocketAddr) {
     match address.ip() {
         IpAddr::V4(Ipv4Addr::UNSPECIFIED) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
@@ -158,7 +159,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let lookups = cores.clamp(2, 4);
     let runtime = tokio::runtime::Builder::new_current_thread()
-        // One more for pasted text, and one for files.
+        // One more thread reads pasted text, and one files.
         .max_blocking_threads(lookups + 2)
         .enable_all()
         .build()?;

@@ -33,7 +33,8 @@ impl FromRequestParts<Arc<Server>> for Trust {
     }
 }
 
-/// Any site can point its own name at loopback, and its requests then look like our page's but for that name.
+/// Whether a request to loopback names another host. Any site can point its own name at loopback, and its requests then
+/// look like our page's but for that name.
 pub fn has_foreign_host(headers: &HeaderMap, on_loopback: bool) -> bool {
     let is_address = |host: &str| {
         host.eq_ignore_ascii_case("localhost")

@@ -43,7 +43,7 @@ pub enum Purpose {
 pub struct JobStatus {
     pub material: Material,
     pub purpose: Purpose,
-    /// The share that is done, from 0 to 1, or `None` while it waits.
+    /// The share that is done, from 0 to 1, or `None` while the job waits.
     pub progress: Option<f64>,
 }
 
@@ -68,7 +68,7 @@ type BoxedWork = Box<dyn FnOnce(&Supervisor) + Send>;
 struct QueuedJob {
     id: u64,
     status: JobStatus,
-    /// `None` once the job runs.
+    /// The job's work, which is taken once the job runs.
     work: Option<BoxedWork>,
 }
 
@@ -222,7 +222,7 @@ impl Track {
         }
     }
 
-    /// With no job left, the thread must end.
+    /// The job to run next. With none left, the thread must end.
     fn next_job(&self) -> Option<(Supervisor, BoxedWork)> {
         let mut backlog = self.backlog();
         let next = backlog.jobs.front_mut().and_then(|job| {

@@ -18,13 +18,13 @@ use crate::status::note;
 const GRACE: Duration = Duration::from_secs(1);
 /// How long one question waits for an engine that is still starting.
 const WAIT_FOR_START: Duration = Duration::from_secs(2);
-/// The budget is looked at so often while an answer is waited for.
+/// How often the budget is looked at while an answer is waited for.
 const POLL: Duration = Duration::from_millis(20);
-/// After so many faults, an engine is not started again.
+/// After this many faults, an engine is not started again.
 const MOST_FAULTS: u32 = 3;
-/// An engine that says more than so many lines has to wait until they are read.
+/// The most lines that wait to be read. An engine that says more has to wait too.
 const UNREAD_LINES: usize = 256;
-/// In plies. The end of a longer line is hardly searched.
+/// The most plies that are taken from a line of play. The end of a longer line is hardly searched.
 const LONGEST_LINE: usize = 40;
 
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ struct Engine {
 }
 
 struct State {
-    /// `None` once the engine is given up.
+    /// The running engine, or `None` once it is given up.
     client: Option<Client>,
     faults: u32,
 }
@@ -67,9 +67,9 @@ struct State {
 /// One run of the engine.
 struct Client {
     process: Process,
-    /// `None` is the end of its output.
+    /// The engine's lines, with `None` at the end of its output.
     output: Receiver<Option<String>>,
-    /// Its option `MultiPV`.
+    /// The value of the engine's option `MultiPV`.
     lines: usize,
 }
 
@@ -201,7 +201,7 @@ impl Client {
 }
 
 impl Info {
-    /// As far as it is legal.
+    /// The line of play, as far as it is legal.
     fn line(&self, position: &Position) -> Vec<Move> {
         let mut line: Vec<Move> = Vec::new();
         for name in &self.moves {

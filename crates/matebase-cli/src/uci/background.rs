@@ -23,7 +23,7 @@ use crate::tables::Sources;
 /// How long work that is cancelled gets to tidy up.
 const TIDYING: Duration = Duration::from_secs(1);
 
-/// Of the work that one thread has, the most urgent comes last.
+/// A kind of work. Among those that one thread has, the most urgent comes last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Work {
     Store,
@@ -44,7 +44,7 @@ pub struct SolverOptions {
     pub folder: Option<PathBuf>,
     /// Folders of Syzygy files, beside the command line's.
     pub syzygy: Vec<PathBuf>,
-    /// What is missing is solved and stored, up to so many men. With 0, nothing is proved either.
+    /// The most men of a missing ending that is solved and stored. With 0, nothing is proved either.
     pub build_men: usize,
     pub threads: Option<u16>,
     pub memory: Option<ByteSize>,
@@ -108,7 +108,7 @@ struct Agenda {
     running: Option<(Work, Material)>,
     /// The running work is no longer wanted.
     is_called_off: bool,
-    /// Only the latest search is of interest.
+    /// The work that waits. Only the latest search is of interest, so it replaces any other.
     next: Option<Assignment>,
     is_closed: bool,
 }
@@ -142,7 +142,7 @@ impl Background {
         })
     }
 
-    /// The answer comes as an [`Event`], unless a later request takes this one's place.
+    /// Starts some work. The answer comes as an [`Event`], unless a later request takes this one's place.
     pub fn ask(&self, work: Work, search: u64, request: MoveRequest) {
         let material = request.game.now().material();
         let worker = match work {
@@ -163,7 +163,7 @@ impl Background {
         });
     }
 
-    /// What is proved by then is kept.
+    /// Calls the running proof off. What is proved by then is kept.
     pub fn stop_proving(&self) {
         self.proving.change(|agenda| {
             agenda.next = None;
@@ -273,7 +273,7 @@ impl Worker {
         })
     }
 
-    /// Work on the same ending goes on, as it serves the later position too.
+    /// Whether the running work is still wanted. Work on the same ending goes on, as it serves the later position too.
     fn may_go_on(&self) -> ControlFlow<()> {
         let agenda = self.agenda.lock();
         let is_overtaken = |(work, material)| {

@@ -6,7 +6,7 @@ use matebase::{Man, Material, Position, Role, Shortfall};
 
 /// After a first failure one search goes without a proof, then three, then seven, and so on up to this.
 const LONGEST_PAUSE: u32 = 15;
-/// A proof whose next try needs so many times what it had is far out of reach.
+/// A proof is far out of reach if its next try needs this many times the time that it had.
 const FAR: u32 = 8;
 
 /// The last proof that was started, for as long as it has not succeeded.
@@ -18,13 +18,13 @@ struct OpenProof {
     /// A proof's cost depends on the material and the pawns, and hardly on where the other men stand.
     pawns: Vec<Man>,
     time: Duration,
-    /// In searches: the whole pause, and what is left of it.
+    /// The whole pause and what is left of it, in searches.
     pause: u32,
     left: u32,
 }
 
 impl Backoff {
-    /// Whether a proof of so much time is worth starting. If so, it counts as failed until [`Backoff::reset`].
+    /// Whether a proof with this time is worth starting. If so, it counts as failed until [`Backoff::reset`].
     pub fn allows(&mut self, position: &Position, time: Duration) -> bool {
         let material = position.material();
         let pawns = Vec::from_iter(position.men().filter(|man| man.role() == Role::Pawn));

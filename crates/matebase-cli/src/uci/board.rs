@@ -13,7 +13,7 @@ use shakmaty::{Bitboard, CastlingMode, EnPassantMode, Move, Position as _, Posit
 pub struct GuiBoard(VariantPosition);
 
 impl GuiBoard {
-    /// From the words of `position` that come before its moves.
+    /// Reads the words of `position` that come before its moves.
     pub fn read(text: &str, mode: CastlingMode) -> anyhow::Result<GuiBoard> {
         if text == "startpos" {
             return GuiBoard::new(Setup::initial(), mode);
@@ -58,7 +58,7 @@ impl GuiBoard {
         Fen::from_position(&self.0, EnPassantMode::Legal).to_string()
     }
 
-    /// `None` while a side may castle as only Chess960 does.
+    /// The board as a `Position`. `None` while a side may castle as only Chess960 does.
     pub fn position(&self) -> Option<Position> {
         self.fen().parse().ok()
     }
@@ -77,12 +77,12 @@ impl GuiBoard {
         uci.to_move(&self.0).ok()
     }
 
-    /// As the GUI writes the move, here or later in the game.
+    /// A move's name as the GUI writes it, here or later in the game.
     pub fn name(&self, legal: Move) -> String {
         legal.to_uci(self.mode()).to_string()
     }
 
-    /// As the GUI writes a move of the tables, here or later in the game.
+    /// The name of a move of the tables as the GUI writes it, here or later in the game.
     pub fn name_of_table_move(&self, legal: &matebase::Move) -> String {
         if self.mode().is_chess960() && legal.san().starts_with("O-O") {
             legal.uci().replace('g', "h").replace('c', "a")
@@ -97,7 +97,7 @@ impl GuiBoard {
         after
     }
 
-    /// `None` in check, and while a side may castle as only Chess960 does.
+    /// The board after a pass. `None` in check, and while a side may castle as only Chess960 does.
     pub fn after_null_move(&self) -> Option<GuiBoard> {
         GuiBoard::of(&self.position()?.after_null_move().ok()?, self.mode()).ok()
     }

@@ -22,7 +22,7 @@ pub struct MoveRequest {
 
 /// What the judge answers.
 pub struct Choice {
-    /// The best comes first. A move of which nothing is known has none.
+    /// The lines, with the best first. A move of which nothing is known has no line.
     pub lines: Vec<Pv>,
     /// The answer is from our tables, and not from a proof or a Syzygy file.
     pub is_exact: bool,
@@ -76,7 +76,7 @@ impl MoveRequest {
         self.board.name_of_table_move(legal)
     }
 
-    /// `None` if nothing is known of the line's first move.
+    /// The line as the GUI is shown it. `None` if nothing is known of its first move.
     pub fn pv(&self, judgement: &Judgement, first: &JudgedMove, line: &[Move]) -> Option<Pv> {
         Some(Pv {
             moves: line.iter().map(|legal| self.name(legal)).collect(),

@@ -17,7 +17,8 @@ pub enum GuiCommand {
 }
 
 impl GuiCommand {
-    /// `None` if there is nothing to do. The protocol asks that unknown words before a command be passed over.
+    /// Reads a line. `None` if there is nothing to do. The protocol asks that unknown words before a command be passed
+    /// over.
     pub fn read(line: &str) -> Option<GuiCommand> {
         let mut rest = line;
         while !rest.is_empty() {

@@ -10,7 +10,7 @@ use super::{Event, inform};
 pub struct Engine {
     /// The program, with its arguments.
     program: Option<String>,
-    /// What each new process gets, in this order.
+    /// The options that each new process gets, in this order.
     options: Vec<EngineOption>,
     events: Sender<Event>,
     starts: u64,
@@ -18,14 +18,14 @@ pub struct Engine {
 }
 
 struct EngineOption {
-    /// The option of ours that set it.
+    /// The option of ours that set this one.
     source: &'static str,
     name: String,
     value: String,
 }
 
 impl Engine {
-    /// With no program yet.
+    /// An engine with no program yet.
     pub fn new(events: Sender<Event>) -> Engine {
         Engine {
             program: None,
@@ -40,7 +40,7 @@ impl Engine {
         self.program.is_some()
     }
 
-    /// If the program cannot be started, the one before stays.
+    /// Changes the program. If the new one cannot be started, the one before stays.
     pub fn set_program(&mut self, program: Option<String>) -> anyhow::Result<()> {
         if program != self.program {
             self.process = program.as_ref().map(|new| self.start(new)).transpose()?;
@@ -89,7 +89,7 @@ impl Engine {
         }
     }
 
-    /// To the process, if one runs.
+    /// Sends a command to the process, if one runs.
     pub fn send(&mut self, command: &str) {
         if let Some(process) = &mut self.process {
             process.send(command);

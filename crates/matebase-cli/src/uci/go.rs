@@ -92,7 +92,7 @@ impl Go {
         format!("go {}", words.join(" "))
     }
 
-    /// Makes it the search that follows `ponderhit`.
+    /// Turns the search into the one that follows `ponderhit`.
     pub fn stop_pondering(&mut self) {
         self.words.retain(|word| word != "ponder");
     }

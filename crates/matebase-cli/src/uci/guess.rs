@@ -7,7 +7,7 @@ use shakmaty::{Move, Position as _};
 use super::board::GuiBoard;
 use super::info::{Pv, UciScore};
 
-/// In centipawns, from pawn to king.
+/// The men's values in centipawns, from pawn to king.
 const VALUES: [i64; 6] = [100, 300, 300, 500, 900, 0];
 
 /// A line of one move for each of `moves`, the most promising first.

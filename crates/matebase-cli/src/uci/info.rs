@@ -4,21 +4,21 @@ use std::fmt;
 
 use matebase::Outcome;
 
-/// Some GUIs keep the depth in a byte.
+/// The greatest depth that is reported, as some GUIs keep it in a byte.
 const DEEPEST: usize = 255;
 
-/// For the side to move, and negative if it stands worse.
+/// A score for the side to move, negative if that side stands worse.
 #[derive(Clone, Copy)]
 pub enum UciScore {
     Centipawns(i64),
-    /// In moves.
+    /// A mate in so many moves.
     Mate(i64),
     AtLeastDraw,
     AtMostDraw,
 }
 
 pub struct Pv {
-    /// By their names in UCI. There is at least one.
+    /// The moves, by their names in UCI. There is at least one.
     pub moves: Vec<String>,
     pub score: UciScore,
     /// The result, if it is known and the GUI asks for it.

@@ -35,7 +35,7 @@ use self::command::GuiCommand;
 use self::session::Session;
 use crate::tables::Sources;
 
-/// Ten times the moves of the longest game.
+/// The most bytes of a command: ten times the moves of the longest game.
 const LONGEST_COMMAND: usize = 1 << 20;
 
 /// Play perfect endings as a UCI engine
@@ -68,7 +68,7 @@ enum Event {
         search: u64,
         shortfall: Result<Option<Shortfall>, Error>,
     },
-    /// From the other engine's process with this number. `None` is the end of its output.
+    /// A line from the other engine's process with this number. `None` is the end of its output.
     Engine {
         process: u64,
         line: Option<String>,
@@ -108,7 +108,7 @@ fn say(line: impl Display) {
     let _ = writeln!(io::stdout(), "{line}");
 }
 
-/// In one line, whatever the text holds.
+/// Tells the GUI something in one line of `info string`, whatever the text holds.
 fn inform(text: impl Display) {
     let text = format!("{text:#}").replace(char::is_control, " ");
     say(format_args!("info string {text}"));

@@ -82,12 +82,12 @@ pub enum Setting {
     SyzygyPath(Vec<PathBuf>),
     BuildMen(usize),
     Threads(Option<u16>),
-    /// In MiB.
+    /// The limit on memory, in MiB.
     Memory(Option<u64>),
 }
 
 impl Setting {
-    /// `None` for an unknown name.
+    /// Reads the arguments of `setoption`. `None` for an unknown name.
     pub fn read(arguments: &str) -> anyhow::Result<Option<Setting>> {
         let arguments = arguments.trim_start_matches("name");
         let (name, value) = arguments.split_once(" value").unwrap_or((arguments, ""));
@@ -122,7 +122,8 @@ impl Setting {
     }
 }
 
-/// From `Hash=256;SyzygyPath=C:\tb5;D:\tb6`. A semicolon that no name follows is part of a list of paths.
+/// Reads names and values, as in `Hash=256;SyzygyPath=C:\tb5;D:\tb6`. A semicolon that no name follows is part of a
+/// list of paths.
 fn pairs(text: &str) -> anyhow::Result<Vec<(String, String)>> {
     let mut pairs: Vec<(String, String)> = Vec::new();
     for part in text.split(';').filter(|part| !part.trim().is_empty()) {

@@ -14,13 +14,13 @@ use super::program;
 
 /// How long `readyok` is waited for. python-chess gives up on us after ten seconds.
 const READY_WAIT: Duration = Duration::from_secs(8);
-/// An engine is hung if it takes longer than this to start,
+/// An engine is hung if it takes longer than this to start.
 const LONGEST_START: Duration = Duration::from_secs(60);
-/// or to end a search that we no longer wait for,
+/// An engine is hung if it takes longer than this to end a search that we no longer wait for.
 const LONGEST_STOP: Duration = Duration::from_secs(2);
-/// or to say anything while it owes an answer.
+/// An engine is hung if it says nothing for longer than this while it owes an answer.
 const LONGEST_SILENCE: Duration = Duration::from_secs(20);
-/// A search that is silent so long is asked for a sign of life.
+/// A search that is silent for this long is asked for a sign of life.
 const QUIET: Duration = Duration::from_secs(5);
 /// How long an engine gets to end after `quit`, before it is killed.
 const LONGEST_QUIT: Duration = Duration::from_secs(1);
@@ -33,20 +33,20 @@ pub enum EngineOutput {
 }
 
 pub struct Process {
-    /// Tells its output from that of a process that it replaced.
+    /// The number tells this process's output from that of a process which it replaced.
     pub number: u64,
     child: Child,
     /// A thread does the writing, so that an engine that does not read cannot hold us up.
     commands: Sender<String>,
-    /// The commands that wait for its `uciok`, until that comes.
+    /// The commands that wait for the engine's `uciok`, until that comes.
     held_back: Option<Vec<String>>,
-    /// The default of each option that it has declared, by the name in lower case.
+    /// The default of each option that the engine has declared, by the name in lower case.
     defaults: HashMap<String, String>,
-    /// When it was started, until its first `readyok`.
+    /// When the engine was started, until its first `readyok`.
     starting_since: Option<Instant>,
-    /// When it last spoke, or began to owe an answer.
+    /// When the engine last spoke, or began to owe an answer.
     silent_since: Instant,
-    /// When each `isready` that it has not answered was sent.
+    /// When each `isready` that the engine has not answered was sent.
     pings: VecDeque<Instant>,
     is_searching: bool,
     /// Searches that we no longer wait for, whose output is dropped; and since when.
@@ -55,7 +55,8 @@ pub struct Process {
 }
 
 impl Process {
-    /// `pass_on` gets each line of its output on another thread, and then `None`, for as long as it gives `Some`.
+    /// Starts the program. `pass_on` gets each line of its output on another thread, and then `None`, for as long as it
+    /// gives `Some`.
     pub fn start(
         program: &str,
         number: u64,
@@ -76,7 +77,7 @@ impl Process {
             let lines = Lines::new(BufReader::new(output)).filter_map(|line| line.text.ok());
             lines.map(Some).chain([None]).try_for_each(pass_on)
         });
-        // If it has died, the end of its output says so.
+        // If the engine has died, the end of its output says so.
         let _ = commands.send("uci".into());
         let now = Instant::now();
         Ok(Process {
@@ -116,7 +117,7 @@ impl Process {
         self.send(&setoption(name, default.map_or(EMPTY, String::as_str)));
     }
 
-    /// For an engine that is hung, and would not hear `quit`.
+    /// Ends an engine that is hung, and would not hear `quit`.
     pub fn kill(mut self) {
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
@@ -173,14 +174,14 @@ impl Process {
         None
     }
 
-    /// Whether it owes a `readyok` that is still worth waiting for.
+    /// Whether the engine owes a `readyok` that is still worth waiting for.
     pub fn is_getting_ready(&self) -> bool {
         self.pings
             .front()
             .is_some_and(|sent| sent.elapsed() < READY_WAIT)
     }
 
-    /// Whether it has said its first `readyok`.
+    /// Whether the engine has said its first `readyok`.
     pub fn has_started(&self) -> bool {
         self.starting_since.is_none()
     }
@@ -189,7 +190,7 @@ impl Process {
         self.starting_since.is_some() && self.is_getting_ready()
     }
 
-    /// To be called often. False if it is hung.
+    /// Asks a silent search for a sign of life, and gives false if the engine is hung. It is to be called often.
     pub fn check(&mut self) -> bool {
         if let Some(started) = self.starting_since {
             return started.elapsed() < LONGEST_START;
@@ -212,7 +213,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // The end of its input follows, for an engine that only heeds that.
+        // The end of the input follows `quit`, for an engine that only heeds that.
         let commands = std::mem::replace(&mut self.commands, mpsc::channel().0);
         let _ = commands.send("quit".into());
         drop(commands);

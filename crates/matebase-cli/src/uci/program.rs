@@ -4,7 +4,7 @@ use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
 use std::process::Command;
 
-/// In bytes; no system opens a longer path.
+/// The most bytes of a path that any system opens.
 const LONGEST_PATH: usize = 4096;
 
 /// A program and its arguments. A path with spaces needs no quotes.

@@ -15,7 +15,8 @@ impl MoveRequest {
         self.judge_with(tablebase, within(Duration::ZERO)).ok()
     }
 
-    /// Gives what ran out, if anything did. The tablebase keeps the proof, for [`MoveRequest::recall`].
+    /// Proves the position, and gives what ran out, if anything did. The tablebase keeps the proof, for
+    /// [`MoveRequest::recall`].
     pub fn prove(
         &self,
         tablebase: &Tablebase,
@@ -86,7 +87,7 @@ impl MoveRequest {
     }
 }
 
-/// Whether it is known who wins, with the clock left aside.
+/// Whether the winner or the draw is known, with the clock left aside.
 pub fn has_result(judgement: &Judgement) -> bool {
     judgement.worth().bounds().result().is_some()
 }

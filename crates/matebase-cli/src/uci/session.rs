@@ -43,7 +43,7 @@ pub struct Session<'a> {
     preferences: Preferences,
     finders: MoveFinders,
     events: Sender<Event>,
-    /// `None` after a bad `position`, so that no move is given for another.
+    /// The GUI's game. `None` after a bad `position`, so that no move is given for another position.
     setup: Option<GuiGame>,
     busy: Option<Busy>,
     searches: u64,
@@ -88,7 +88,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Until [`Session::go_on`] is due, if nothing is heard.
+    /// The time until [`Session::go_on`] is due, if nothing is heard.
     pub fn time_to_wait(&self) -> Duration {
         let deadline = match &self.busy {
             Some(Busy::Searching(search)) => search.deadline(&self.finders),

@@ -8,14 +8,14 @@ use shakmaty::CastlingMode;
 use super::board::GuiBoard;
 
 const NULL_MOVE: &str = "0000";
-/// The longest game that the rules allow has 17,697.
+/// The most plies of a game. The longest that the rules allow has 17,697.
 const MOST_PLIES: usize = 20_000;
 
 /// A game, as the GUI, the tables and another engine each see it.
 #[derive(Clone)]
 pub struct GuiGame {
     pub board: GuiBoard,
-    /// `None` while a side may castle as only Chess960 does.
+    /// The game for the judge. `None` while a side may castle as only Chess960 does.
     pub game: Option<Game>,
     pub command: String,
 }
@@ -46,7 +46,7 @@ impl GuiGame {
         Ok(setup)
     }
 
-    /// `None` if there is no such move.
+    /// Plays the move of this name. `None` if there is no such move.
     fn play(&mut self, name: &str) -> Option<()> {
         let legal = self.board.find(name);
         self.board = match legal {

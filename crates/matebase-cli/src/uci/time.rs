@@ -33,7 +33,7 @@ impl Time {
         self.for_move.is_some() || self.on_clock.is_some()
     }
 
-    /// How long to wait for an ending to be solved, if it may take so many tenths of `movetime`.
+    /// How long to wait for an ending to be solved, if it may take `tenths` tenths of `movetime`.
     pub fn for_tables(self, tenths: u32) -> Option<Duration> {
         self.least_of(
             |time| (time * tenths / 10).max(MOMENT),

@@ -1,4 +1,4 @@
-//! All that is proved of one game's ending. The tablebase forgets, in a long run, and this does not.
+//! All that is proved of one game's ending. In a long run the tablebase forgets proofs, so each game keeps its own.
 
 use matebase::{Bounds, Color, Error, Outcome, Position, Proof};
 
@@ -14,11 +14,11 @@ use crate::{Game, Judge, Judgement, Opinion};
 pub struct GameProofs {
     positions: Vec<Position>,
     sides: Vec<Color>,
-    /// So many of the first positions are beyond the tables.
+    /// How many of the first positions are beyond the tables.
     pub(super) beyond: usize,
-    /// An entry for each of them, and for the position after the last.
+    /// An entry for each position beyond the tables, and for the position after the last of those.
     pub(super) entries: Vec<Entry>,
-    /// A hunt has had the game, so the tablebase knows no more of it than this.
+    /// A hunt has worked on the game, so the tablebase knows no more of it than these entries.
     pub(super) is_hunted: bool,
     /// What ended the hunt's work on the game.
     pub(super) failure: Option<Error>,
@@ -26,11 +26,11 @@ pub struct GameProofs {
 
 #[derive(Debug)]
 pub(super) struct Entry {
-    /// With the clock by which it is judged.
+    /// The position, with the clock by which it is judged.
     pub position: Position,
     pub proof: Option<Proof>,
     pub opinion: Option<Opinion>,
-    /// For the move from here.
+    /// The lesson of the move from here.
     pub lesson: Option<Lesson>,
 }
 
@@ -41,7 +41,7 @@ impl From<Vec<Position>> for GameProofs {
 }
 
 impl GameProofs {
-    /// Nothing is proved yet. Only the mistakes of `sides` are looked for.
+    /// A game of which nothing is proved yet. Only the mistakes of `sides` are looked for.
     pub fn new(positions: Vec<Position>, sides: Vec<Color>) -> GameProofs {
         GameProofs {
             positions,
@@ -53,7 +53,7 @@ impl GameProofs {
         }
     }
 
-    /// In the order of play.
+    /// The game's last positions, in the order of play.
     pub fn positions(&self) -> &[Position] {
         &self.positions
     }
@@ -137,7 +137,8 @@ impl GameProofs {
             && (before.zip(after)).is_some_and(|(before, after)| before + after >= CLEAR)
     }
 
-    /// As [`Opinion::expectation`], within what is proved. `None` if the position is open, and there is no opinion.
+    /// The expected result at `ply`, as [`Opinion::expectation`], within what is proved. `None` if the position is
+    /// open, and there is no opinion.
     pub(super) fn expectation(&self, ply: usize) -> Option<f32> {
         match self.opinion(ply) {
             Some(opinion) => Some(self.within_bounds(ply, opinion.expectation())),
@@ -153,7 +154,7 @@ impl GameProofs {
         )
     }
 
-    /// For the side to move.
+    /// The bounds of the position at `ply`, for its side to move.
     pub(super) fn bounds(&self, ply: usize) -> Bounds {
         let proof = self.entries.get(ply).and_then(|entry| entry.proof.as_ref());
         proof.map(Proof::bounds).unwrap_or_default()

@@ -5,17 +5,17 @@ use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, Color, Position as _, Role};
 
 const DEPTH: i32 = 3;
-/// Captures and promotions are followed for so many plies more.
+/// The plies beyond `DEPTH` for which captures and promotions are followed.
 const QUIESCENCE: i32 = 6;
-/// In centipawns, as are all scores here: from pawn to king, and what a pawn gains on each of its ranks.
+/// The men's values from pawn to king, and what a pawn gains on each of its ranks. All scores here are centipawns.
 const VALUES: [i32; 6] = [100, 300, 300, 500, 900, 0];
 const ADVANCE: [i32; 8] = [0, 0, 0, 5, 15, 35, 70, 0];
 const MATE: i32 = 10_000;
-/// A lead counts as a sure win from this much. Without a pawn, it takes more than a minor piece.
+/// The least lead that counts as a sure win. Without a pawn, it takes more than a minor piece.
 const WON: i32 = 250;
 const WON_WITHOUT_PAWNS: i32 = 400;
 
-/// From -1 for a loss to 1 for a win, for the side to move. It is a guess.
+/// A guess at the result for the side to move, from -1 for a loss to 1 for a win.
 pub(super) fn glance(position: &Position) -> f32 {
     let fen = position.to_string().parse::<Fen>().ok();
     let board = fen.and_then(|fen| fen.into_position(CastlingMode::Standard).ok());

@@ -12,7 +12,7 @@ use crate::{Game, Judge};
 pub struct Aim {
     /// The most moves of the right line, as for [`Judgement::right_line`](crate::Judgement::right_line).
     pub line_moves: Option<usize>,
-    /// Also what an exercise needs: the worth of every move, and the refutation of the one that was played.
+    /// Whether to add what an exercise needs: the worth of every move, and the refutation of the one that was played.
     pub is_exercise: bool,
 }
 

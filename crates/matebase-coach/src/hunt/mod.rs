@@ -21,9 +21,10 @@ use self::schedule::GameSchedule;
 use crate::Judge;
 use crate::sizes::SMALL;
 
-/// An advisor's first look at all positions is to take one of so many parts of the budget,
+/// An advisor's first look at all positions is meant to take the budget divided by this.
 const FIRST_LOOK: u32 = 10;
-/// with a time in this range for each. Any first look ends after one of the last number of parts.
+/// The least and the most time of that look at one position. The whole look ends after the budget divided by
+/// `LATEST_FIRST_LOOK`.
 const LOOK_AT_ONE: (Duration, Duration) = (Duration::from_millis(2), Duration::from_millis(50));
 const LATEST_FIRST_LOOK: usize = 4;
 
@@ -32,7 +33,8 @@ const LATEST_FIRST_LOOK: usize = 4;
 /// Each position gets tries of growing length, up to the time of [`Judge::proving_for`]. The next try is always the one
 /// with the best odds for its time, in whichever game.
 pub struct Hunt<'a> {
-    /// Five men that no table holds are proved too, as that is far quicker than solving them.
+    /// The judge whose budget is spent. The hunt also proves five men that no table holds, as that is far quicker than
+    /// solving them.
     pub judge: &'a Judge,
     /// What is worked out for each mistake, while its proof is at hand.
     pub aim: Aim,
@@ -46,9 +48,9 @@ pub struct Hunt<'a> {
 pub struct Tally {
     /// The positions beyond the tables.
     pub positions: usize,
-    /// How many of them are settled.
+    /// How many of those positions are settled.
     pub settled: usize,
-    /// The moves from them that are proved to be blunders.
+    /// The moves from those positions that are proved to be blunders.
     pub blunders: usize,
 }
 

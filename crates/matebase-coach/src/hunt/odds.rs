@@ -9,17 +9,19 @@ use super::GameProofs;
 
 /// The odds of a move that nothing speaks against, if the position on its other side is settled.
 const NEXT_TO_A_RESULT: f32 = 0.02;
-/// A move far from any settled position has so much of those odds, and a trade so many times them.
+/// The factors on those odds for a move far from any settled position, and for a trade.
 const FAR_FROM_A_RESULT: f32 = 0.1;
 const TRADE: f32 = 4.0;
-/// Beside an engine's, the suspicion of a glance counts for so much.
+/// The weight of a glance's suspicion, where an engine's has 1.
 const GLANCE: f32 = 0.25;
-/// A bound is worth so much while the other is lacking: that after the move, which is the easier, and that before it.
+/// The weight of one bound while the other is lacking: first the bound after the move, which is the easier, and then
+/// the bound before it.
 const FIRST_BOUND: [f32; 2] = [0.5, 0.2];
-/// Up to this many pawns, with a piece counted as two, nearly all is proved. Each further one leaves so much of the odds.
+/// Nearly every position with up to this many pawns is proved, with a piece counted as two. Each further pawn
+/// multiplies the odds by `EACH_FURTHER`.
 const WITHIN_REACH: i32 = 6;
 const EACH_FURTHER: f32 = 0.6;
-/// A position that can show no mistake is still tried, last of all, for the verdicts on its moves.
+/// The odds of a position that can show no mistake. It is still tried, last of all, for the verdicts on its moves.
 const LEAST: f32 = 0.0002;
 
 /// What is seen of a position and its move without a proof.
@@ -30,7 +32,7 @@ pub(super) struct PlyFeatures {
     is_trade: bool,
     /// The odds that a proof succeeds.
     reach: f32,
-    /// As [`Opinion::expectation`](crate::Opinion::expectation), where no engine has an opinion.
+    /// A guess in place of [`Opinion::expectation`](crate::Opinion::expectation), where no engine has an opinion.
     pub glance: Option<f32>,
 }
 
@@ -60,9 +62,9 @@ pub(super) struct Odds<'a> {
 
 /// A move that may yet be proved a blunder. Its arrays are for the positions before it and after it.
 struct Doubt {
-    /// The odds that it is one, by the expectations.
+    /// The odds that the move is a blunder, by the expectations.
     suspicion: f32,
-    /// The lower bounds that would show it.
+    /// The lower bounds that would show the blunder.
     needs: [Outcome; 2],
     has: [bool; 2],
 }

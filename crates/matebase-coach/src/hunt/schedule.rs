@@ -11,24 +11,24 @@ use super::odds::{Odds, PlyFeatures};
 use super::{Aim, GameProofs, Tally};
 use crate::Judge;
 
-/// A position's first try. A later one is four to sixteen times as long as the one before.
+/// The length of a position's first try. A later one is four to sixteen times as long as the one before.
 const FIRST_TRY: Duration = Duration::from_millis(25);
 const GROWTH: u32 = 4;
 /// From a try of this length on, the advisor thinks again first, and may withdraw his suspicion.
 const ADVISED_TRY: Duration = Duration::from_millis(400);
 /// The first time for each part of a lesson, which comes before any other work.
 const FIRST_LESSON: Duration = Duration::from_millis(1500);
-/// To complete a lesson is worth so much of a new mistake.
+/// The worth of completing a lesson, where finding a new mistake has 1.
 const WORTH_OF_A_WHOLE_LESSON: f32 = 0.2;
 
 pub(super) struct GameSchedule<'a> {
     game: &'a mut GameProofs,
-    /// For each position beyond the tables. There are none once the game is given up.
+    /// One for each position beyond the tables. There are none once the game is given up.
     features: Vec<PlyFeatures>,
     tries: Vec<Tries>,
 }
 
-/// The lengths of a position's next tries. `None` if it has had its longest.
+/// The lengths of a position's next tries. A length is `None` once the longest try has been made.
 #[derive(Clone, Copy)]
 struct Tries {
     proof: Option<Duration>,
@@ -37,10 +37,10 @@ struct Tries {
     lesson: Option<Duration>,
 }
 
-/// The least comes first.
+/// One try at a proof or a lesson. The least task is done first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Task {
-    /// The time that it may take, over its odds of showing a mistake.
+    /// The time that the try may take, over its odds of showing a mistake.
     cost: Duration,
     /// The later position comes first, as it is the simpler.
     ply: Reverse<usize>,
@@ -142,7 +142,7 @@ impl<'a> GameSchedule<'a> {
         self.tries[ply].proof = match proof.shortfall() {
             _ if is_draw_enough && holds(&proof) => Some(time),
             Some(Shortfall::Memory { .. }) => None,
-            // The prover has seen that it is far out of reach, or it was stopped.
+            // The prover has seen that the position is far out of reach, or was stopped.
             _ if time >= ADVISED_TRY && own.left() > time / 2 => longer(Duration::MAX),
             Some(Shortfall::Time { next_try, .. }) => {
                 longer((next_try.saturating_mul(2)).clamp(time * GROWTH, time * GROWTH * GROWTH))

@@ -7,7 +7,7 @@ use std::io::{Cursor, SeekFrom};
 pub(super) const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
 
 pub(super) struct Cells {
-    /// Trimmed, and without the empty ones at the end.
+    /// The cells' texts, trimmed, and without the empty ones at the end.
     pub texts: Vec<String>,
     /// The last cell's quote is not closed, so the row goes on in the next line.
     pub is_open: bool,
@@ -16,7 +16,7 @@ pub(super) struct Cells {
 /// Reads rows one by one, so that a bad row cannot swallow the next.
 pub(super) struct RowReader {
     pub separator: char,
-    /// It is kept, as it takes longer to make than a position does to answer.
+    /// One reader serves all rows, as making it takes longer than answering a position.
     reader: RefCell<csv::Reader<Cursor<String>>>,
 }
 
@@ -41,7 +41,7 @@ impl RowReader {
         let mut reader = self.reader.borrow_mut();
         *reader.get_mut().get_mut() = format!("{row}\n");
         let mut record = csv::StringRecord::new();
-        // Neither can fail on a string, with any number of cells allowed.
+        // Neither call can fail on a string, with any number of cells allowed.
         let _ = reader.seek_raw(SeekFrom::Start(0), csv::Position::new());
         let _ = reader.read_record(&mut record);
         let mut texts: Vec<String> = record.iter().map(|cell| cell.trim().into()).collect();
@@ -57,6 +57,6 @@ impl RowReader {
 pub(super) fn whole_number(cell: &str) -> Option<&str> {
     let (whole, fraction) = cell.split_once(['.', ',']).unwrap_or((cell, ""));
     let is_number = !whole.is_empty() && whole.bytes().all(|byte| byte.is_ascii_digit());
-    // With three zeros it may be thousands.
+    // With three zeros, the point may mark thousands.
     (is_number && ["", "0", "00"].contains(&fraction)).then_some(whole)
 }

@@ -64,20 +64,20 @@ const NAMES: [(Holds, &str, &str); 10] = [
 ];
 
 pub(super) struct Column {
-    /// As the heading has it.
+    /// The name, as the heading has it.
     pub name: String,
-    /// `None` if it does not bear on the position.
+    /// `None` if the column does not bear on the position.
     pub holds: Option<Holds>,
     /// The name can mean nothing else.
     pub is_sure: bool,
 }
 
-/// In lower case, and without a unit in brackets.
+/// The words of a column's name, in lower case, and without a unit in brackets.
 pub(super) fn words(name: &str) -> Vec<String> {
     let name = name.split(['(', '（', '[']).next().unwrap_or_default();
     let mut spaced = String::new();
     for c in name.chars() {
-        // As in `startFen`.
+        // A capital starts a new word, as in `startFen`.
         if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
             spaced.push(' ');
         }

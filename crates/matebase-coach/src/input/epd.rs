@@ -8,7 +8,7 @@ const OPCODES: [&str; 12] = [
     "acd", "am", "bm", "c0", "c1", "ce", "dm", "fmvn", "hmvc", "id", "pv", "sm",
 ];
 
-/// Whether `word`, which starts `text` and follows so many fields, is an opcode.
+/// Whether `word`, which starts `text` and follows `fields` fields of a FEN, is an opcode.
 pub(super) fn is_opcode(text: &str, word: &str, fields: usize) -> bool {
     let may_be = fields >= 4 && word.len() > 1 && word.starts_with(char::is_alphabetic);
     fields >= 2 && OPCODES.contains(&word) || may_be && text.contains(';')
@@ -39,7 +39,7 @@ pub(super) fn read_counters(
     Ok([clock, move_number])
 }
 
-/// `None` if the quotes pair up in no way.
+/// The operations without their quoted strings. `None` if the quotes pair up in no way.
 fn without_strings(operations: &str) -> Option<String> {
     // EPD has no escapes, so a string may end in a backslash. But many programs write them, as in PGN.
     let unescaped = operations.replace("\\\\", "").replace("\\\"", "");
@@ -72,7 +72,7 @@ fn operands<'a>(operations: &'a str, opcode: &str) -> Option<Vec<&'a str>> {
     })
 }
 
-/// The next opcode may follow it with no semicolon.
+/// The one number among an opcode's operands. The next opcode may follow it with no semicolon.
 fn one_number(operands: &[&str]) -> Option<String> {
     match operands {
         [_, next, ..] if next.starts_with(char::is_numeric) => None,

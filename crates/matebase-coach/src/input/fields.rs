@@ -20,7 +20,7 @@ const QUOTES: [char; 5] = ['"', '\'', '‘', '’', '`'];
 
 /// A FEN as it was written, not yet known to be a position.
 pub(crate) struct Fields {
-    /// Six, or more if the FEN is bad. One that is not given is empty.
+    /// Six fields, or more if the FEN is bad. A field that is not given is empty.
     fields: Vec<String>,
     /// The words beside the FEN that look like a right which it does not give.
     pub(super) stray_rights: Vec<String>,
@@ -62,7 +62,7 @@ impl Fields {
         self.fields[place] = field;
     }
 
-    /// With its default for each field that is not given.
+    /// The FEN, with the default for each field that is not given.
     pub fn fen(&self) -> String {
         self.fen_up_to(self.fields.len() - 1)
     }
@@ -180,7 +180,7 @@ fn is_gap(c: char) -> bool {
     c.is_whitespace() || c == '_'
 }
 
-/// A gap within a column.
+/// Whether a character is a gap within a column.
 fn is_blank(c: char) -> bool {
     is_gap(c) && c != '\t'
 }

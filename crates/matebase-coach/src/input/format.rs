@@ -30,7 +30,7 @@ impl Format {
     pub fn of(start: &[u8]) -> Option<Format> {
         Some(match start {
             [0x1f, 0x8b, ..] => Format::Gzip,
-            // The second is a frame to be skipped, with which `pzstd` starts.
+            // The second pattern is a frame to be skipped, with which `pzstd` starts.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Format::Zstd,
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Format::Packed("bzip2"),
             [0xfd, b'7', b'z', b'X', b'Z', ..] => Format::Packed("xz"),

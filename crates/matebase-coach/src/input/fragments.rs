@@ -1,4 +1,4 @@
-//! Cuts text into numbered lines, and a line that is too long into pieces, so that nothing is lost.
+//! Cuts text into numbered lines, and a line that is too long into fragments, so that nothing is lost.
 //!
 //! After its first three bytes it waits for no more than the line that it gives, so it also serves a dialogue.
 
@@ -9,9 +9,9 @@ use super::encoding::{Decoder, Encoding, decoder};
 use super::format::OnlyText;
 use super::text::{from_bytes, has_stand_in};
 
-/// A line this many times too long is taken to be endless,
+/// A line that is this many times too long is taken to be endless.
 const ENDLESS_TIMES: usize = 4096;
-/// and so is any of this many bytes.
+/// Any line of this many bytes is taken to be endless too.
 const ENDLESS_BYTES: usize = 256 << 20;
 
 /// Why a line cannot be read.
@@ -30,7 +30,7 @@ pub enum LineError {
 }
 
 impl LineError {
-    /// Whether nothing after it is read.
+    /// Whether nothing after the line is read.
     pub(crate) fn ends_input(&self) -> bool {
         matches!(self, LineError::Read(_) | LineError::Endless(_))
     }
@@ -39,9 +39,9 @@ impl LineError {
 /// A line, or a part of one that is too long.
 #[derive(Default)]
 pub(crate) struct Fragment {
-    /// From 1.
+    /// The line's number, from 1.
     pub line: usize,
-    /// With a stand-in for each byte that is not UTF-8.
+    /// The text, with a stand-in for each byte that is not UTF-8.
     pub text: String,
     pub ends_line: bool,
     pub fault: Option<LineError>,
@@ -51,14 +51,14 @@ pub(crate) struct Fragments<R> {
     reader: BufReader<Decoder<OnlyText<R>>>,
     longest: usize,
     line: usize,
-    /// The bytes of the line at hand that are in earlier pieces.
+    /// The bytes of the line at hand that are in earlier fragments.
     cut_off: usize,
     after_return: bool,
     has_ended: bool,
     is_utf8: bool,
 }
 
-/// What ends a piece.
+/// What ends a fragment.
 #[derive(PartialEq)]
 enum FragmentEnd {
     Line,
@@ -154,7 +154,7 @@ impl<R: BufRead> Iterator for Fragments<R> {
     }
 }
 
-/// Programs in C end their strings with a zero byte, and pad their records with them.
+/// A line without zero bytes at its ends. Programs in C end their strings with one, and pad their records with them.
 fn without_padding(text: String) -> String {
     if text.contains('\0') {
         text.trim_matches(['\0', ' ']).into()

@@ -6,14 +6,14 @@ use super::fragments::Fragments;
 use super::text::{is_invisible, shown};
 use super::{Encoding, LineError};
 
-/// A longer line is refused. A FEN with all its opcodes is a few hundred bytes.
+/// The most bytes of a line. A FEN with all its opcodes has a few hundred.
 pub(super) const LONGEST_LINE: usize = 64 << 10;
 
 /// One line of the input.
 pub struct Line {
-    /// From 1.
+    /// The line's number, from 1.
     pub number: usize,
-    /// Trimmed, and never empty.
+    /// The line's text, trimmed and never empty.
     pub text: Result<String, LineError>,
 }
 

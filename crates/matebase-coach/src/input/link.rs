@@ -7,7 +7,7 @@ use super::InputError;
 use super::board::{boards, starts_with_board};
 use super::variant::{is_variant, read_variant};
 
-/// Parameters that lead from the FEN to another position.
+/// The parameters of a link that lead from its FEN to another position.
 const CHANGES: [&str; 10] = [
     "move", "movelist", "moves", "pgn", "play", "side", "stm", "tcn", "tomove", "turn",
 ];
@@ -16,12 +16,12 @@ const SITES_WITH_VARIANTS: [&str; 3] = ["lichess", "playstrategy", "pychess"];
 
 /// What a link holds.
 pub(super) struct Link {
-    /// With whatever follows it.
+    /// The FEN, with whatever follows it.
     pub fen: String,
     pub castling: CastlingMode,
 }
 
-/// `None` if the text has no link, or has its position outside the link.
+/// The FEN in the text's link. `None` if the text has no link, or has its position outside the link.
 pub(super) fn read_link(text: &str) -> Result<Option<Link>, InputError> {
     let mut words = text.split(|c: char| c.is_whitespace() || ",;|\"<(".contains(c));
     let first = words.find(|word| is_link(word) || boards(word).next().is_some());
@@ -31,7 +31,7 @@ pub(super) fn read_link(text: &str) -> Result<Option<Link>, InputError> {
     else {
         return Ok(None);
     };
-    // It goes on past spaces, as a pasted link may have them in the clear.
+    // The link goes on past spaces, as a pasted one may have them in the clear.
     let link = text[start..]
         .split(['\t', '"', '>'])
         .next()
@@ -84,7 +84,7 @@ fn is_link(word: &str) -> bool {
         })
 }
 
-/// Those of the query and of the fragment, also if the link was copied from HTML.
+/// The parameters of the query and of the fragment, also if the link was copied from HTML.
 fn parameters(query: &str) -> Vec<(String, String)> {
     let query = query.replace("&amp;", "&").replace(['?', '#'], "&");
     form_urlencoded::parse(query.as_bytes())
@@ -96,7 +96,7 @@ fn is_change((key, value): &(String, String)) -> bool {
     CHANGES.contains(&&*key.to_lowercase()) && !["", "0"].contains(&&**value)
 }
 
-/// Sites call it `fen`, or something else, or give it as the whole query.
+/// The parameter that holds the FEN. Sites call it `fen`, or something else, or give the FEN as the whole query.
 fn fen_among(parameters: &[(String, String)]) -> Option<&str> {
     let named = parameters
         .iter()

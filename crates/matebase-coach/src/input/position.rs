@@ -37,7 +37,7 @@ pub(crate) struct Start {
 }
 
 impl Start {
-    /// `complete` may add the fields that the text does not give, as from the other columns of a table.
+    /// Reads a text. `complete` may add the fields that the text does not give, as from the other columns of a table.
     pub(super) fn read(
         text: &str,
         complete: impl FnOnce(&mut Fields) -> Result<(), InputError>,
@@ -76,7 +76,7 @@ pub(crate) fn read_fields(text: &str, mode: CastlingMode) -> Result<Fields, Inpu
     Ok(fields)
 }
 
-/// A link may say that it castles otherwise than `mode`.
+/// The fields of a text's FEN, and how its game castles. A link may overrule `mode`.
 fn written_fields(text: &str, mode: CastlingMode) -> Result<(Fields, CastlingMode), InputError> {
     let text = plain(text);
     let link = read_link(&text)?;
@@ -102,7 +102,7 @@ fn settle(fields: &mut Fields, mode: CastlingMode) -> Result<(), InputError> {
     fields.drop_stale_rights(mode)
 }
 
-/// Without the dashes and quotes that word processors put in.
+/// The text without the dashes and quotes that word processors put in.
 fn plain(text: &str) -> String {
     text.replace(['‐', '‑', '–', '—', '−'], "-")
         .replace(['“', '”', '„', '«', '»'], "\"")

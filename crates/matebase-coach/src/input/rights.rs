@@ -1,4 +1,5 @@
-//! Board editors leave rights behind that no man can use. One that a man might use is left to be refused.
+//! Drops the rights that board editors leave behind, and that no man can use. A right that a man might use is left to
+//! be refused.
 
 use matebase::{Color, Man, Position, Role, Square};
 use shakmaty::CastlingMode;

@@ -27,9 +27,9 @@ pub enum Row {
 
 /// A position as it was given.
 pub struct Entry {
-    /// The number of its first line, from 1.
+    /// The number of the entry's first line, from 1.
     pub line: usize,
-    /// Its name, from EPD's `id` or a column of that name.
+    /// The position's name, from EPD's `id` or a column of that name.
     pub id: Option<String>,
     /// The position with its history, and a note for each thing that had to be assumed or dropped.
     pub game: Result<(Game, Vec<String>), InputError>,
@@ -69,7 +69,7 @@ impl Entry {
     }
 }
 
-/// The rows of a file. One that cannot be read costs only itself, and each is given as soon as it has arrived.
+/// The rows of a file. A row that cannot be read costs only itself, and each is given as soon as it has arrived.
 pub struct Rows<R> {
     lines: Lines<R>,
     /// Lines that were read in search of a heading or a closing quote, and are still to be taken.
@@ -98,7 +98,7 @@ impl<R: BufRead> Rows<R> {
         self.lines.fragments.is_utf8()
     }
 
-    /// The text of the line so many places ahead, if it has one.
+    /// The text of the line `place` lines ahead, if that line can be read.
     fn peek(&mut self, place: usize) -> Option<String> {
         if place == self.ahead.len() {
             self.ahead.push_back(self.lines.next_untrimmed()?);
@@ -113,7 +113,7 @@ impl<R: BufRead> Rows<R> {
         let table = CsvTable::headed_by(text, self.declared)?;
         let is_heading = match &self.table {
             Some(earlier) if self.has_started => table.may_follow(earlier),
-            // The earlier one may have been a title.
+            // The earlier heading may have been a title.
             Some(_) => table.is_plainly_headed(),
             None => table.is_plainly_headed() || !self.has_started && !is_comment(text),
         };
@@ -164,7 +164,7 @@ impl<R: BufRead> Rows<R> {
         Ok(cells.texts)
     }
 
-    /// `None` for a comment, a title, a heading or a row of empty cells.
+    /// The row that starts with this line. `None` for a comment, a title, a heading or a row of empty cells.
     fn read(&mut self, number: usize, mut text: String) -> Option<Row> {
         if let Some(separator) = declared_separator(&text) {
             self.declared = Some(separator);
@@ -219,20 +219,20 @@ impl<R: BufRead> Iterator for Rows<R> {
     }
 }
 
-/// Markdown's fences count too.
+/// Whether a line is a comment, or one of Markdown's fences.
 fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
     let is_fence = line.starts_with("```") && !line.contains('/');
     is_fence || line.starts_with(['#', ';', '%']) || line.starts_with("//")
 }
 
-/// The rule under a heading in Markdown counts too.
+/// Whether a line has only empty cells, or is the rule under a heading in Markdown.
 fn is_empty_row(line: &str) -> bool {
     line.chars()
         .all(|c| SEPARATORS.contains(&c) || " \"-:`".contains(c))
 }
 
-/// Excel reads a first line such as `sep=;`.
+/// The separator that a line such as `sep=;` names, as Excel reads it.
 fn declared_separator(line: &str) -> Option<char> {
     let separator = line.trim_start_matches('"').strip_prefix("sep=")?;
     separator.chars().next().filter(char::is_ascii)

@@ -47,7 +47,7 @@ impl CsvTable {
             || names(self) == names(other)
     }
 
-    /// With only one column, each line is a position as it stands.
+    /// Whether there are several columns. With only one, each line is a position as it stands.
     pub fn has_columns(&self) -> bool {
         self.columns.len() > 1
     }

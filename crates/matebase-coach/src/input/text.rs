@@ -84,7 +84,8 @@ pub(crate) fn shown_char(c: char) -> char {
         .unwrap_or(char::REPLACEMENT_CHARACTER)
 }
 
-/// Whether it is a mark that nobody sees: files that were joined have byte-order marks and Ctrl-Z in their middle.
+/// Whether a character is a mark that nobody sees. Files that were joined have byte-order marks and Ctrl-Z in their
+/// middle.
 pub(crate) fn is_invisible(c: char) -> bool {
     matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
 }

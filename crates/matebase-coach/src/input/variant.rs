@@ -23,7 +23,7 @@ const CHESS960: [&str; 9] = [
     "freestyle",
     "wild/fr",
 ];
-/// Those that are played on an ordinary board, so that their positions pass for chess.
+/// The other variants that are played on an ordinary board, so that their positions pass for chess.
 const OTHERS: [&str; 16] = [
     "3check",
     "antichess",

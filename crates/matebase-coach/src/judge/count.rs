@@ -5,7 +5,7 @@ use matebase::{Bounds, Category, Error, Move, Position, Proof, Source, Tablebase
 use super::worth::Mate;
 use crate::game::FIFTY_MOVES;
 
-/// By move, its mate as if the game had no history.
+/// The mate after each move, as if the game had no history.
 ///
 /// The moves that may be best, and those that are `wanted`, are counted with all the work that `counter` may do. The
 /// others are counted only if that takes none.

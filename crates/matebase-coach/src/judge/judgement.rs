@@ -29,15 +29,15 @@ pub struct Judgement {
 pub struct JudgedMove {
     /// The move.
     pub legal: Move,
-    /// For the mover, counting the move itself.
+    /// The move's worth for its mover, counting the move itself.
     pub worth: Worth,
-    /// How it compares with the best.
+    /// How the move compares with the best.
     pub verdict: Verdict,
-    /// The moves that a slower or faster one costs, once both mates are counted.
+    /// The moves that a slower or faster move costs, once both mates are counted.
     pub cost: Option<u32>,
-    /// It is one of [`Judgement::best`].
+    /// Whether the move is one of [`Judgement::best`].
     pub is_best: bool,
-    /// Its place in the proof's order, which knows the clock but no history and no DTM50.
+    /// The move's place in the proof's order, which knows the clock but no history and no DTM50.
     pub(crate) place: usize,
 }
 
@@ -89,7 +89,8 @@ impl Judge {
 }
 
 impl Judgement {
-    /// Beside the moves that may be best, some others are counted, and some are checked for a forced repetition.
+    /// Beside the moves that may be best, it counts the mates of those that `is_counted` names, and checks those that
+    /// `is_checked` names for a forced repetition.
     fn new(
         judge: &Judge,
         game: &Game,
@@ -162,12 +163,12 @@ impl Judgement {
         &self.game
     }
 
-    /// What is known with no history.
+    /// What is known of the position with no history.
     pub fn proof(&self) -> &Proof {
         &self.proof
     }
 
-    /// Whether it is from our tables, so that the position and every move have their values.
+    /// Whether the judgement is from our tables, so that the position and every move have their values.
     pub fn is_exact(&self) -> bool {
         self.proof.source() == Source::Table
     }
@@ -177,7 +178,8 @@ impl Judgement {
         Prover::new(&self.judge.tablebase).reaches(self.game.now())
     }
 
-    /// For the side to move, if play goes on: a draw that could be claimed now is [`Game::end`]'s to tell.
+    /// The position's worth for the side to move, if play goes on. [`Game::end`] tells of a draw that could be claimed
+    /// now.
     pub fn worth(&self) -> Worth {
         self.worth
     }
@@ -228,18 +230,18 @@ impl Judgement {
 
     /// Whether the tables say that each side would do better if the other had to move. The clock is ignored.
     pub fn is_mutual_zugzwang(&self) -> Result<bool, Error> {
-        // A win is none, and its slices may have left the cache by now.
+        // A win is never a mutual zugzwang, and its slices may have left the cache by now.
         let may_be = self.is_exact() && self.proof.bounds().result() != Some(Outcome::Win);
         Ok(may_be && self.judge.tablebase.is_mutual_zugzwang(self.game.now())?)
     }
 
-    /// The move that leads to this position. A null move is none.
+    /// The move that leads to the position `after`. `None` if that takes a null move.
     pub(crate) fn move_to(&self, after: &Position) -> Option<&JudgedMove> {
         let mut moves = self.moves.iter();
         moves.find(|judged| judged.legal.after().repeats(after))
     }
 
-    /// In ASCII order.
+    /// The SAN of the wanted moves, in ASCII order.
     pub(crate) fn sans(&self, is_wanted: impl Fn(&JudgedMove) -> bool) -> Vec<&str> {
         let wanted = self.moves.iter().filter(|judged| is_wanted(judged));
         let mut sans: Vec<&str> = wanted.map(|judged| judged.legal.san()).collect();

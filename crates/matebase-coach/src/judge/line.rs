@@ -7,15 +7,15 @@ use super::worth::{Mate, Worth};
 use crate::Game;
 use crate::sizes::SMALL;
 
-/// A draw has no end to play to, so its line shows this many moves.
+/// The moves that the line of a draw shows, as it has no end to play to.
 const MOVES_OF_A_DRAW: usize = 6;
-/// A refutation shows at most so many moves.
+/// The most moves that a refutation shows.
 pub(crate) const MOVES_OF_A_REFUTATION: usize = 4;
 
 impl Judgement {
     /// A right move and what follows: best play to mate, or in a draw the opponent's hardest tries.
     ///
-    /// It has at most so many moves of the side to move. A line that is cut short ends with one of them.
+    /// The line has at most `most_moves` moves of the side to move. A line that is cut short ends with one of them.
     pub fn right_line(&self, most_moves: Option<usize>) -> Result<Vec<Move>, Error> {
         let plies = |moves: usize| moves.saturating_mul(2).saturating_sub(1);
         match (most_moves, self.hint()) {
@@ -27,7 +27,7 @@ impl Judgement {
         }
     }
 
-    /// The start of the line that punishes the move to `after`, with at most so many of the opponent's moves.
+    /// The start of the line that punishes the move to `after`, with at most `most_moves` of the opponent's moves.
     ///
     /// It is empty if that move ends the game, or if no reply is known to get all that the move gives away.
     pub(crate) fn refutation(
@@ -134,7 +134,7 @@ impl Judgement {
     }
 }
 
-/// A proof's win goes on to mate even where it is not known to beat the clock.
+/// Whether the line of this worth goes on to mate. A proof's win does, even where it is not known to beat the clock.
 fn is_played_to_mate(worth: Worth) -> bool {
     matches!(worth.bounds.result(), Some(Outcome::Win | Outcome::Loss))
         && worth.result() != Some(Outcome::Draw)

@@ -15,16 +15,16 @@ use crate::Game;
 const NEVER: u32 = u32::MAX;
 /// The positions that may be expanded for one judgement, beside glances: some tens of milliseconds.
 const BUDGET: usize = 1_000;
-/// The positions that any move gets.
+/// The positions that may be expanded for any move, whatever the budget.
 const GLANCE: usize = 8;
 
 /// The work that may be done on the moves that cannot be best.
 pub(super) struct RepetitionEffort<'a> {
-    /// It may solve an ending once more, with the repeated positions drawn.
+    /// A handle that may solve an ending once more, with the repeated positions drawn.
     pub counter: &'a Tablebase,
-    /// These moves get their share of the search.
+    /// The moves that get their share of the search.
     pub is_counted: &'a dyn Fn(&Move) -> bool,
-    /// If the search is cut short, these are worth that solving.
+    /// The moves that are worth solving the ending again, if the search is cut short.
     pub is_checked: &'a dyn Fn(&Move) -> bool,
 }
 
@@ -109,12 +109,12 @@ fn mark_forced_repetitions(
 
 /// A search for one side's mates, which keeps what it learns from move to move.
 struct DetourSearch<'a> {
-    /// It starts no work.
+    /// A handle that starts no work.
     tablebase: Tablebase,
     game: &'a Game,
     /// The DTM of the repeated position nearest to mate. A mate as quick as that has passed them all.
     nearest: u32,
-    /// By position and clock.
+    /// The bounds that are found, by position and clock.
     known: HashMap<(PositionKey, u32), Plies>,
     /// The positions that may still be expanded: for later moves, and for the one at hand.
     budget: usize,
@@ -146,7 +146,7 @@ impl From<Error> for Stop {
 impl<'a> DetourSearch<'a> {
     fn new(tablebase: &Tablebase, game: &'a Game) -> DetourSearch<'a> {
         let tablebase = tablebase.solving_up_to(0);
-        // One with other castling rights may not be solved, and is not worth solving.
+        // A repeated position with other castling rights may not be solved, and is not worth solving.
         let dtm = |position| match tablebase.value(position) {
             Ok(value) => value.dtm(),
             Err(_) => Some(0),
@@ -166,7 +166,8 @@ impl<'a> DetourSearch<'a> {
         }
     }
 
-    /// The mate by a move that leads to `after`, whose DTM50 is `dtm50`. One that `matters` gets half of the budget that is left.
+    /// The mate by a move that leads to `after`, whose DTM50 is `dtm50`. A move that `matters` gets half of the budget
+    /// that is left.
     fn mate(&mut self, after: &Position, dtm50: u32, matters: bool) -> Result<Mate, Error> {
         if self.is_clear(after, dtm50) {
             return Ok(Mate::In(dtm50 + 1));
@@ -195,7 +196,7 @@ impl<'a> DetourSearch<'a> {
         position.clock() == 0 || dtm50 <= self.nearest
     }
 
-    /// Plies within `limit` that are enough to mate, or else plies beyond it that are needed.
+    /// The plies to mate, as far as `limit` asks: an upper bound within the limit, or else a lower bound beyond it.
     fn distance(&mut self, position: &Position, limit: u32) -> Result<u32, Stop> {
         if self.game.would_be_threefold(position) {
             return Ok(NEVER);

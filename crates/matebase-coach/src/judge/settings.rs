@@ -8,11 +8,11 @@ use matebase::{Effort, Error, Position, Proof, Prover, Tablebase};
 use crate::sizes::ON_THE_SPOT;
 use crate::{Advisor, Budget, Opinion};
 
-/// An advisor gets one of so many parts of a proof's time,
+/// An advisor gets a proof's time divided by this.
 const ADVISORS_PARTS: u32 = 20;
-/// but no longer than this, in which an engine sees all that it soon will of an ending.
+/// The most time that an advisor gets. In it, an engine sees all that it soon will of an ending.
 const LONGEST_ADVICE: Duration = Duration::from_millis(500);
-/// So many of an advisor's lines are suggested to a proof.
+/// How many of an advisor's lines are suggested to a proof.
 const SUGGESTED_LINES: usize = 3;
 
 /// Judges positions, with the work that it is allowed.
@@ -38,18 +38,18 @@ pub struct Judge {
     /// The handle that is asked for DTM50, and for the way around repetitions.
     pub(super) counter: Tablebase,
     pub(super) counts_every_move: bool,
-    /// For each position that is proved, if any may be.
+    /// The effort for each position that is proved. `None` if none may be.
     proving: Option<Effort>,
     /// The time of `proving`, if it was given as one.
     time: Option<Duration>,
     budget: Budget,
     advisor: Option<Arc<dyn Advisor>>,
-    /// A judge that may prove solves positions of up to so many men instead.
+    /// The most men that a judge who may prove solves instead.
     men: usize,
 }
 
 impl Judge {
-    /// With the defaults.
+    /// A judge with the default limits.
     pub fn new(tablebase: &Tablebase) -> Judge {
         Judge {
             tablebase: tablebase.clone(),
@@ -63,12 +63,12 @@ impl Judge {
         }
     }
 
-    /// It solves the ending if the tablebase may, but takes only the counts that need no work.
+    /// A judge that solves the ending if the tablebase may, but takes only the counts that need no work.
     pub fn quick(tablebase: &Tablebase) -> Judge {
         Judge::new(tablebase).counting_up_to(0)
     }
 
-    /// Solves no more men than this for the sake of a count.
+    /// Solves no more than `men` men for the sake of a count.
     pub fn counting_up_to(self, men: usize) -> Judge {
         Judge {
             counter: self.tablebase.solving_up_to(men),
@@ -112,7 +112,7 @@ impl Judge {
         Judge { advisor, ..self }
     }
 
-    /// If it is [`proving`](Judge::proving), proves instead of solving with more than so many men.
+    /// Lets a judge that is [`proving`](Judge::proving) prove, and not solve, each position with more than `men` men.
     pub fn proving_beyond(self, men: usize) -> Judge {
         Judge {
             men: men.min(ON_THE_SPOT),
@@ -120,18 +120,19 @@ impl Judge {
         }
     }
 
-    /// As [`Judge::proving_beyond`], unless it solves fewer men already.
+    /// As [`Judge::proving_beyond`], but it never raises the number of men that are solved.
     pub fn proving_up_from(self, men: usize) -> Judge {
         let men = men.min(self.men);
         self.proving_beyond(men)
     }
 
-    /// The tablebase that it asks.
+    /// The tablebase that the judge asks.
     pub fn tablebase(&self) -> &Tablebase {
         &self.tablebase
     }
 
-    /// The effort that it would give a position. A caller may add a watcher, and hand the proof to [`Judge::judge_proof`].
+    /// The effort that the judge would give a position. A caller may add a watcher, and hand the proof to
+    /// [`Judge::judge_proof`].
     pub fn effort_for(&self, position: &Position) -> Effort {
         match &self.proving {
             Some(effort) if self.proves(position) => self.timed(effort.clone()),
@@ -140,8 +141,8 @@ impl Judge {
         }
     }
 
-    /// An effort with the advisor's suggestions and with the time that he has left, and his opinion. He is not asked
-    /// about a position that is settled already.
+    /// Asks the advisor about a position that is not settled. Gives the effort with his suggestions and with the time
+    /// that he has left over, and his opinion.
     pub fn advise(
         &self,
         position: &Position,
@@ -203,7 +204,7 @@ impl Judge {
         self.prove(position, &self.effort_for(position).time(Duration::ZERO))
     }
 
-    /// A position that the prover refuses is only left open.
+    /// Proves a position with this effort. A position that the prover refuses is only left open.
     pub(crate) fn prove(&self, position: &Position, effort: &Effort) -> Result<Proof, Error> {
         match Prover::new(&self.tablebase).prove(position, effort) {
             Err(Error::Kingless { .. }) if self.proves(position) => Ok(Proof::open(position)),

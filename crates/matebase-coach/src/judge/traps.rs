@@ -7,7 +7,7 @@ use super::judgement::{JudgedMove, Judgement};
 use super::worth::Mate;
 use crate::Game;
 
-/// So many of the hardest tries are looked into, which keeps a move to some tens of milliseconds.
+/// How many of the hardest tries are looked into. It keeps a move to some tens of milliseconds.
 const MOST_TRIES: usize = 9;
 
 /// A move that keeps the draw, with the replies to it.
@@ -16,7 +16,7 @@ pub(super) struct Trap<'a> {
     pub judged: &'a JudgedMove,
     /// The replies that hold.
     pub right: Vec<Move>,
-    /// How many lose, under the fifty-move rule.
+    /// How many replies lose, under the fifty-move rule.
     pub wrong: usize,
     concession: Concession,
 }
@@ -25,20 +25,20 @@ pub(super) struct Trap<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Concession {
     Nothing,
-    /// A pawn, and play goes on.
+    /// A pawn is lost, and play goes on.
     Pawn,
     /// The reply can end the game.
     EndByReply,
-    /// The move ends it.
+    /// The move itself ends the game.
     End,
-    /// A piece, or the last man that could mate.
+    /// A piece is lost, or the last man that could mate.
     Piece,
 }
 
 impl Judgement {
     /// The move of a perfect opponent, with ties broken by the seed.
     ///
-    /// In a draw it tries for as long as it can: it keeps its men, does not repeat, and sets traps.
+    /// In a draw he tries for as long as he can: he keeps his men, does not repeat, and sets traps.
     pub fn choose(&self, seed: u64) -> Result<Option<&JudgedMove>, Error> {
         let mut rng = Rng::with_seed(seed);
         let times_seen = |judged: &&JudgedMove| self.game.occurrences(judged.legal.after());
@@ -94,7 +94,7 @@ impl Judgement {
             .collect()
     }
 
-    /// Less is harder to meet.
+    /// A sort key for tries: the least is the hardest to meet.
     pub(super) fn ease(&self, trap: &Trap) -> impl Ord + use<> {
         let times_seen = self.game.occurrences(trap.judged.legal.after());
         let is_harmless = trap.wrong == 0;

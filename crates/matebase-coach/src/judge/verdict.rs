@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::worth::Worth;
 
-/// The first that fits.
+/// How good a move is. A move has the first verdict that fits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
@@ -17,13 +17,13 @@ pub enum Verdict {
     Repetition,
     /// The winner delays the mate.
     Slower,
-    /// The loser hastens it.
+    /// The loser hastens the mate.
     Faster,
-    /// It keeps the result, and the distance to mate if there is one.
+    /// The move keeps the result, and the distance to mate if there is one.
     Best,
-    /// It keeps the result. How well is not known unless the mate is counted.
+    /// The move keeps the result. How well is not known unless the mate is counted.
     Good,
-    /// It is beyond the tables, and was proved neither to keep the result nor to make it worse.
+    /// The move is beyond the tables, and was proved neither to keep the result nor to make it worse.
     Open,
 }
 

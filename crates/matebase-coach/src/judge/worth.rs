@@ -23,15 +23,15 @@ pub struct Worth {
 /// How far off the mate is, in plies, under the fifty-move rule and that of repetition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mate {
-    /// None is known to beat the clock.
+    /// No mate is known to beat the clock.
     None,
-    /// There would be one, or might be, but for a threefold repetition.
+    /// There would be a mate, or might be, but for a threefold repetition.
     Repetition,
-    /// There is one, but its DTM50 is not known.
+    /// There is a mate, but its DTM50 is not known.
     Uncounted,
-    /// It takes at least its DTM50 and what a repetition was shown to add. The search for the rest was cut short.
+    /// The mate takes at least its DTM50 and what a repetition was shown to add. The search for the rest was cut short.
     AtLeast(u32),
-    /// Its DTM50, and all that it costs to avoid a repetition.
+    /// The mate takes its DTM50, and all that it costs to avoid a repetition.
     In(u32),
 }
 
@@ -97,12 +97,12 @@ impl Worth {
         )
     }
 
-    /// Whether it is a win or a loss that the fifty-move rule may yet draw.
+    /// Whether the result is a win or a loss that the fifty-move rule may yet draw.
     pub fn may_be_spoiled(self) -> bool {
         self.bounds.result().is_some() && self.bounds.category().is_none()
     }
 
-    /// False for a win or loss whose count is not known.
+    /// Whether the mate's count is known, or there is no mate to count.
     pub fn is_counted(self) -> bool {
         !matches!(self.mate, Mate::Uncounted | Mate::AtLeast(_))
     }
@@ -117,7 +117,8 @@ impl Worth {
         worth
     }
 
-    /// The winner's count stands unless another move may be quicker, and the loser's unless one may be slower.
+    /// A position's worth from those of its moves. The winner's count stands unless another move may be quicker, and
+    /// the loser's unless one may be slower.
     pub(super) fn of_position(
         side: Color,
         bounds: Bounds,
@@ -159,7 +160,7 @@ impl Worth {
         self.mate == Mate::Repetition
     }
 
-    /// Plies that the mate is sure to take.
+    /// The plies that the mate is sure to take.
     pub(super) fn fewest_plies(self) -> u32 {
         match self.mate {
             Mate::AtLeast(plies) | Mate::In(plies) => plies,
@@ -199,7 +200,7 @@ impl Worth {
         }
     }
 
-    /// Takes the results that the history leaves.
+    /// Narrows the results to those that the history leaves.
     fn limit(&mut self, at_least: Outcome, at_most: Outcome) {
         if (at_least, at_most) != (self.at_least, self.at_most) {
             let is_drawn = (at_least, at_most) == (Outcome::Draw, Outcome::Draw);

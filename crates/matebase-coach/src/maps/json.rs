@@ -21,7 +21,7 @@ struct SquareJson {
     result: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     dtm: Option<u32>,
-    /// Only while there is no result.
+    /// The bounds are given only while there is no result.
     #[serde(flatten)]
     bounds: Option<BoundsJson>,
 }

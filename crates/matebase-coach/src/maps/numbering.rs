@@ -21,7 +21,8 @@ pub struct Numbering(Vec<Group>);
 pub type Group = [Vec<Square>; 2];
 
 impl Numbering {
-    /// From the pairs of squares, in order and White's first. The numbers start where the kings are nearest each other.
+    /// Numbers the pairs of squares, which are in order and have White's square first. The numbers start where the
+    /// kings are nearest each other.
     pub fn new(pairs: &[[Square; 2]]) -> Numbering {
         let [by_white, by_black] = [0, 1].map(|side| groups(pairs, side));
         let labels = |groups: &[Group]| groups.iter().flatten().map(Vec::len).sum::<usize>();
@@ -34,7 +35,7 @@ impl Numbering {
         Numbering((0..8).flat_map(with_gap).cloned().collect())
     }
 
-    /// Number 1 comes first.
+    /// The squares of each number, with number 1 first.
     pub fn groups(&self) -> &[Group] {
         &self.0
     }

@@ -23,24 +23,24 @@ pub enum Sign {
 pub struct Mark {
     /// The square on which the man is put.
     pub square: Square,
-    /// The result with him there.
+    /// The result with the man on that square.
     pub sign: Sign,
     /// The moves to mate, if they are known.
     pub mate_in: Option<u32>,
 }
 
 impl Sign {
-    /// In ASCII: `+`, `+=`, `=`, `=-`, `-` or `?`.
+    /// The sign in ASCII: `+`, `+=`, `=`, `=-`, `-` or `?`.
     pub fn ascii(self) -> &'static str {
         ["+", "+=", "=", "=-", "-", "?"][self as usize]
     }
 
-    /// As it is printed in a book.
+    /// The sign as it is printed in a book.
     pub fn symbol(self) -> &'static str {
         ["+", "+/=", "=", "=/−", "−", "?"][self as usize]
     }
 
-    /// As in "White wins or draws".
+    /// The sign in words, as in "White wins or draws".
     pub fn meaning(self, side: Color) -> String {
         let (at_least, at_most) = match self {
             Sign::Win => (Outcome::Win, Outcome::Win),
@@ -65,7 +65,7 @@ impl Sign {
     }
 }
 
-/// One for each square of the map, from a1 to h8.
+/// A mark for each square of the map, from a1 to h8.
 pub fn marks(map: &Map) -> Vec<Mark> {
     let is_own_move = map.man().color() == map.position().turn();
     let mark = |&(square, bounds): &(Square, Bounds)| Mark {
@@ -84,14 +84,14 @@ pub fn legend(marks: &[Mark]) -> Vec<Sign> {
     signs
 }
 
-/// "White's king on each square, with Black to move".
+/// A map's caption, as in "White's king on each square, with Black to move".
 pub fn caption(map: &Map) -> String {
     let (man, turn) = (map.man(), map.position().turn());
     let (side, role) = (man.color(), role_name(man.role()));
     format!("{side}'s {role} on each square, with {turn} to move")
 }
 
-/// In English, as in "knight".
+/// A role's English name, as in "knight".
 pub(crate) fn role_name(role: Role) -> &'static str {
     ["king", "queen", "rook", "bishop", "knight", "pawn"][role as usize]
 }

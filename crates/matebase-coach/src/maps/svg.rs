@@ -12,7 +12,7 @@ const FIRST_LINE: u32 = 890;
 const LINE: u32 = 42;
 const MIDDLE: u32 = SQUARE / 2;
 
-/// A whole file. `pieces` is SVG with symbols named `k`, `q`, `r`, `b`, `n` and `p`.
+/// A map as a whole SVG file. `pieces` is SVG with symbols named `k`, `q`, `r`, `b`, `n` and `p`.
 pub fn map_svg(map: &Map, pieces: &str) -> String {
     draw_map(map, &shapes(pieces))
 }
@@ -22,7 +22,7 @@ pub(crate) fn map_figure(map: &Map) -> String {
     draw_map(map, "")
 }
 
-/// A whole file, as for [`map_svg`]. The kings are left off, as they would hide numbers.
+/// The corresponding squares as a whole file, as for [`map_svg`]. The kings are left off, as they would hide numbers.
 pub fn correspondence_svg(found: &Correspondence, pieces: &str) -> String {
     let numbering = Numbering::new(found.pairs());
     let men = found.position().men();
@@ -43,7 +43,7 @@ pub fn correspondence_svg(found: &Correspondence, pieces: &str) -> String {
     picture("Corresponding squares", &shapes(pieces), &body, &lines)
 }
 
-/// A whole file, as for [`map_svg`], of a position alone, with a title and some lines below it.
+/// A position alone as a whole file, as for [`map_svg`], with a title and some lines below it.
 pub fn position_svg(position: &Position, title: &str, lines: &[String], pieces: &str) -> String {
     let text = |line: &str| html_escape::encode_text(line).into_owned();
     let lines = Vec::from_iter(lines.iter().map(|line| text(line)));

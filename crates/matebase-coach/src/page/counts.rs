@@ -3,18 +3,18 @@
 use matebase::{Color, Error, Material, Tablebase};
 use serde::Serialize;
 
-/// With one side to move.
+/// An ending's counts with one side to move.
 #[derive(Clone, Debug, Serialize)]
 pub struct Counts {
     wins: u64,
     draws: u64,
     losses: u64,
-    /// By plies to mate.
+    /// How many positions there are, by plies to mate.
     depths: Vec<u64>,
 }
 
 impl Counts {
-    /// With the side that the material names first to move, and with the other.
+    /// The counts with the side that the material names first to move, and with the other.
     pub fn of_both_sides(tablebase: &Tablebase, material: Material) -> Result<[Counts; 2], Error> {
         let count = |turn: Color| {
             tablebase.stats(material, turn).map(|stats| Counts {
@@ -27,7 +27,7 @@ impl Counts {
         Ok([count(Color::White)?, count(Color::Black)?])
     }
 
-    /// In moves, or 0 if there is none.
+    /// The longest mate in moves, or 0 if there is none.
     pub fn longest_mate(&self) -> usize {
         self.depths.len() / 2
     }

@@ -54,7 +54,7 @@ pub enum PageError {
 }
 
 impl PageError {
-    /// The ending that a handle which may solve it would answer from.
+    /// The ending that is missing, if a handle that may solve on the spot would have an answer from it.
     pub fn lacks(&self) -> Option<Material> {
         match self {
             PageError::Tables(Error::Missing { material, .. }) if material.men() <= ON_THE_SPOT => {

@@ -16,11 +16,11 @@ use crate::sizes::{ON_THE_SPOT, SMALL};
 use crate::words::{numbered_from, numbered_move};
 use crate::{Budget, Game, Judge, Judgement};
 
-/// The manual states these times. A position gets up to one of so many parts of its game's time, within this range.
+/// A position gets up to its game's time divided by this, kept within `FOR_A_POSITION`. The manual states these times.
 const PARTS: u32 = 10;
 const FOR_A_POSITION: (Duration, Duration) = (Duration::from_millis(500), Duration::from_secs(20));
 const FOR_A_SET_UP: Duration = Duration::from_secs(10);
-/// The moves are those of a refutation, as a drill plays its own line.
+/// A lesson's lines are as long as a refutation, since a drill plays its own right line.
 const AIM: Aim = Aim {
     line_moves: Some(MOVES_OF_A_REFUTATION),
     is_exercise: true,
@@ -35,7 +35,7 @@ pub struct EndingFields {
     sides: String,
     /// The game starts with its ending, so it may be an exercise.
     set_up: bool,
-    /// The time for the proofs of its moves, which the page adds: the game's share of the set's.
+    /// The time for the proofs of the game's moves, which the page adds: the game's share of the set's time.
     #[serde(skip_serializing)]
     milliseconds: Option<u64>,
 }

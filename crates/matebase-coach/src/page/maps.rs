@@ -16,7 +16,7 @@ use crate::{Game, Judge};
 #[derive(Debug)]
 pub struct MapRequest {
     pub position: Position,
-    /// For proofs, beyond the small endings.
+    /// The time for proofs, beyond the small endings.
     pub time: Duration,
 }
 
@@ -48,7 +48,7 @@ struct SignJson {
 
 #[derive(Debug, Serialize)]
 pub struct CorrespondingJson {
-    /// By number, from 1.
+    /// The squares of each number, from 1.
     groups: Vec<GroupJson>,
     /// How many placements of the kings are not settled.
     open: usize,
@@ -64,7 +64,7 @@ struct GroupJson {
 #[derive(Debug, Serialize)]
 pub struct ReasonJson {
     reason: Option<String>,
-    /// Of the man whose map after the move tells most.
+    /// The square of the man whose map after the move tells most.
     square: String,
 }
 
@@ -128,7 +128,7 @@ impl MapRequest {
     }
 }
 
-/// Beyond the small endings, the position is judged by what is known of it already.
+/// The reason for a move. Beyond the small endings, the position is judged by what is known of it already.
 pub fn explain(tablebase: &Tablebase, game: &Game, played: &Move) -> Result<ReasonJson, Error> {
     let judge = match game.now().material().men() {
         ..=SMALL => Judge::quick(tablebase),

@@ -179,7 +179,8 @@ pub fn lack_of(answer: &Result<Reply, PageError>) -> Option<Material> {
 }
 
 impl Reply {
-    /// Whether it is a position that our tables do not answer, so that a proof or another tablebase may know more.
+    /// Whether the reply is for a position that our tables do not answer, so that a proof or another tablebase may know
+    /// more.
     pub fn is_inexact(&self) -> bool {
         matches!(&self.0, Body::Position(position) if !position.is_exact)
     }

@@ -17,7 +17,7 @@ use crate::{Game, Judge, JudgedMove, Judgement, Verdict, Worth};
 
 /// The longest proof that the page may ask for, as a proof holds up other large work and its client's connection.
 pub(super) const LONGEST_PROOF: Duration = Duration::from_secs(240);
-/// A next try that would take so long is not offered, as the page gives a proof a few minutes at most.
+/// The page does not offer a next try that would take this long, as it gives a proof a few minutes at most.
 const HOPELESS: Duration = Duration::from_secs(3600);
 
 /// A request for the position that a game has reached.
@@ -32,14 +32,14 @@ pub struct PositionRequest {
 #[derive(Clone, Debug)]
 pub enum Work {
     Values,
-    /// Also the DTM50 of every move.
+    /// The values, and also the DTM50 of every move.
     Counts,
     /// A proof, unless the ending is small enough to solve.
     Proof {
         time: Duration,
         every_move: bool,
     },
-    /// A proof of the position after one move, in so much time.
+    /// A proof of the position after one move, in this time.
     Move(Box<Move>, Duration),
 }
 
@@ -82,7 +82,7 @@ struct SolvedJson {
     /// The tables could count a mate that is not counted yet, or the line does not reach its own.
     counting: bool,
     mutual_zugzwang: bool,
-    /// In UCI's notation: the one move of several that keeps the result, unless the clock or a repetition bears on that.
+    /// The one move of several that keeps the result, in UCI's notation, unless the clock or a repetition bears on it.
     only_move: Option<String>,
 }
 
@@ -106,9 +106,9 @@ struct JudgedJson {
     worth: WorthJson,
     verdict: Verdict,
     cost: u32,
-    /// The judge offers it as the way to play.
+    /// The judge offers the move as the way to play.
     best: bool,
-    /// It is known to worsen the result that the rules give.
+    /// The move is known to worsen the result that the rules give.
     spoils: bool,
 }
 
@@ -122,14 +122,14 @@ struct WorthJson {
     result: Option<&'static str>,
     dtm: Option<u32>,
     dtz: Option<u32>,
-    /// It may be one ply short.
+    /// A DTZ that may be one ply short.
     rounded_dtz: Option<u32>,
     dtz_over_100: bool,
 }
 
 #[derive(Debug, Serialize)]
 pub struct ShortfallJson {
-    /// More time may settle it.
+    /// More time may settle the position.
     time: bool,
     /// About the least that the next try needs, in seconds.
     next_try: u64,

@@ -73,7 +73,7 @@ struct GameFields {
     image: u8,
     #[serde(default)]
     proved: bool,
-    /// One more, which is asked about and not played.
+    /// A move that is asked about, and not played.
     #[serde(default, rename = "move")]
     named: String,
 }
@@ -166,7 +166,7 @@ impl Request {
         }))
     }
 
-    /// The largest ending in which it may run a proof, if it may run any.
+    /// The largest ending in which the request may run a proof, if it may run any.
     pub fn ending_to_prove(&self) -> Option<Material> {
         let unless_small =
             |position: &Position| Some(position.material()).filter(|ending| ending.men() > SMALL);
@@ -214,7 +214,7 @@ impl GameFields {
         Ok(read_moves(game.now(), &self.named)?.into_iter().next())
     }
 
-    /// With notes on what was mended in its first position.
+    /// The game, with notes on what was mended in its first position.
     fn game(&self) -> Result<(Game, Vec<String>), PageError> {
         let (start, notes) = read_position(&self.fen)?;
         let moves = read_moves(&start, &self.moves)?;

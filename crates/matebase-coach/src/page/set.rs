@@ -13,15 +13,15 @@ use crate::puzzles::Player;
 use crate::sizes::ON_THE_SPOT;
 use crate::words::count;
 
-/// In characters.
+/// The most characters of a note.
 const LONGEST_NOTE: usize = 300;
-/// Of the notes on single games. A file that is no PGN may have a fault on every line.
+/// The most notes on single games. A file that is no PGN may have a fault on every line.
 const MOST_NOTES: usize = 90;
-/// Reading stops at so many endings, or so many positions in them, which keeps the answer to some megabytes.
+/// Reading stops at this many endings, or at `MOST_POSITIONS` in them, which keeps the answer to some megabytes.
 const MOST_ENDINGS: usize = 10_000;
 const MOST_POSITIONS: usize = 100_000;
 
-/// The fields of the request `games`. One that is empty has its default.
+/// The fields of the request `games`. A field that is empty has its default.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Reading {
@@ -43,18 +43,18 @@ pub struct GamesJson {
     /// The notes that there was no room for.
     #[serde(skip)]
     untold: usize,
-    /// In all endings together.
+    /// The positions in all endings together.
     #[serde(skip)]
     positions: usize,
 }
 
 #[derive(Debug, Serialize)]
 struct EndingJson {
-    /// Its number, from 1.
+    /// The game's number, from 1.
     game: usize,
     title: String,
     material: String,
-    /// It needs a share of the time for proofs.
+    /// The ending needs a share of the time for proofs.
     provable: bool,
     fields: EndingFields,
 }

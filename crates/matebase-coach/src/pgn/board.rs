@@ -120,7 +120,7 @@ impl Board {
         self.dotted(self.fullmoves())
     }
 
-    /// A number, with the dots of the side to move.
+    /// A move number, with the dots of the side to move.
     pub fn dotted(&self, number: u32) -> String {
         format!("{number}{}", self.0.turn().fold_wb(".", "..."))
     }

@@ -59,7 +59,7 @@ pub enum PgnError {
 }
 
 impl PgnError {
-    /// The line of the file that the message starts with, if it is one about a line of play.
+    /// The line of the file that the message starts with, if the error is about a line of play.
     pub(crate) fn line(&self) -> Option<usize> {
         match *self {
             PgnError::Move { line, .. }

@@ -8,7 +8,7 @@ use super::tokens::{Token, TokenKind};
 use super::words::{split_tag, standard_result, tag_name};
 use crate::input::shown;
 
-/// In characters, for each tag in a title.
+/// The most characters of each tag in a title.
 const LONGEST_TAG: usize = 60;
 
 /// A game as it was written, not yet known to be legal.
@@ -23,10 +23,10 @@ pub struct WrittenGame {
 /// The main line, or a variation. A *place* is an index into the game's tokens.
 #[derive(Default)]
 pub(super) struct WrittenLine {
-    /// The places of the comments before its first move.
+    /// The places of the comments before the line's first move.
     pub comments: Vec<usize>,
     pub moves: Vec<WrittenMove>,
-    /// The place of its result.
+    /// The place of the line's result.
     pub result: Option<usize>,
 }
 
@@ -34,11 +34,11 @@ pub(super) struct WrittenLine {
 #[derive(Clone)]
 pub(crate) struct WrittenMove {
     pub place: usize,
-    /// The move number that is written before it.
+    /// The move number that is written before the move.
     pub number: Option<u32>,
-    /// The place of the last of the glyphs that follow it at once, or else its own.
+    /// The place of the last glyph that follows the move at once, or else the move's own.
     pub last_mark: usize,
-    /// The place of the last token that belongs to it.
+    /// The place of the last token that belongs to the move.
     pub end: usize,
     pub glyphs: Vec<usize>,
     pub comments: Vec<usize>,
@@ -78,7 +78,7 @@ impl WrittenGame {
         join(vec![players, tag("Event"), date], ", ")
     }
 
-    /// Whether it is a later part of a game that is too large to hold.
+    /// Whether this is a later part of a game that is too large to hold.
     pub fn is_sequel(&self) -> bool {
         self.is_sequel
     }
@@ -118,7 +118,7 @@ impl WrittenGame {
         }
     }
 
-    /// Some sites repeat the tag, which does no harm while it says the same.
+    /// Refuses two FEN tags that differ. Some sites repeat the tag, which does no harm while it says the same.
     pub(super) fn check_one_fen(&self) -> Result<(), PgnError> {
         let mut values = self
             .tag_tokens("FEN")

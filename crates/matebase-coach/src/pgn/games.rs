@@ -18,7 +18,7 @@ const WELL_KNOWN_TAGS: [&str; 10] = [
 /// The games of a PGN file, one at a time. Nothing is lost: every word of the file is in one of them.
 pub struct Games<R> {
     tokens: Tokens<R>,
-    /// Tokens that are read already, but no part of the game before it.
+    /// Tokens that are read already, but belong to the next game.
     ahead: VecDeque<Token>,
     so_far: GameSoFar,
     is_overlong: bool,
@@ -35,7 +35,8 @@ impl<R: BufRead> Games<R> {
         }
     }
 
-    /// Whether all so far was UTF-8, or had its encoding named. Other bytes may be [`shown`](crate::input::shown) as `�`.
+    /// Whether all text so far was UTF-8, or had its encoding named. Other bytes may be [`shown`](crate::input::shown)
+    /// as `�`.
     pub fn is_utf8(&self) -> bool {
         self.tokens.is_utf8()
     }
@@ -155,7 +156,8 @@ impl GameSoFar {
         }
     }
 
-    /// A diagram may have nothing but tags. But some sites repeat a tag within one game, with no blank line before it.
+    /// Whether a tag starts the header of another game. A diagram may have nothing but tags. But some sites repeat a
+    /// tag within one game, with no blank line before it.
     fn is_second_header(&self, tag: &Token) -> bool {
         let differs = |first: &String| *first != value(tag);
         match (tag_name(&tag.text), &self.event, &self.fen) {

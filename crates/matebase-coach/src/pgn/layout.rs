@@ -2,7 +2,7 @@
 
 use super::tokens::{Token, TokenKind};
 
-/// A line that would grow longer than this is broken, but only next to what we add.
+/// The most bytes of a line. A longer line is broken, but only next to what we add.
 const WIDTH: usize = 79;
 
 /// A token, with the words that we put around it. With no text, it is left out.

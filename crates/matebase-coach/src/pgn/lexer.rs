@@ -1,4 +1,4 @@
-//! Cuts PGN into tokens and loses nothing, which no library reader does: joined again, they are the text.
+//! Cuts PGN into tokens and loses nothing, which no library reader does: joined again, the tokens are the text.
 
 use std::collections::VecDeque;
 use std::io::BufRead;
@@ -13,7 +13,7 @@ pub struct Tokens<R> {
     /// Lines that were read in search of a comment's end, but are no part of it.
     ahead: VecDeque<Fragment>,
     fragment: Fragment,
-    /// How much of the current piece's text is taken.
+    /// How much of the current fragment's text is taken.
     taken: usize,
 }
 
@@ -57,7 +57,7 @@ impl<R: BufRead> Tokens<R> {
     fn classify(&self) -> (TokenKind, usize) {
         let (before, rest) = self.fragment.text.split_at(self.taken);
         match self.fragment.fault {
-            // Unless it is a tag, the tags after it are another game's.
+            // Unless the long line is a tag, the tags after it are another game's.
             Some(LineError::TooLong(_))
                 if self.fragment.ends_line && !rest.trim_end().ends_with(']') =>
             {

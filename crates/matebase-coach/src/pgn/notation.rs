@@ -56,7 +56,7 @@ pub fn in_english(text: &str, letters: &Letters) -> String {
     text
 }
 
-/// Only a move's letters and the squares. Cyrillic letters that look like files are taken as files.
+/// A move with only its letters and squares. Cyrillic letters that look like files are taken as files.
 fn bare(text: &str) -> String {
     let text = text.trim_end_matches(['+', '#', '†', '‡', '.', '…']);
     let text = ["e.p", "ep"]
@@ -137,7 +137,7 @@ impl Pattern {
             return false;
         };
         let whole_square = self.file.is_some() && self.rank.is_some();
-        // With no letter it is a pawn, unless the square says who. With no file, a pawn goes straight on.
+        // With no letter the mover is a pawn, unless the square says who. With no file, a pawn goes straight on.
         let role = self.role.unwrap_or(if whole_square {
             legal.role()
         } else {

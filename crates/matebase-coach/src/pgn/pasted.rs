@@ -39,7 +39,7 @@ pub fn read_pasted(text: &str) -> Result<Pasted, PgnError> {
     Ok(pasted)
 }
 
-/// PGN has a tag, or else starts with a move and holds no board.
+/// Whether a text is PGN: it has a tag, or else starts with a move and holds no board.
 fn is_pgn(game: &WrittenGame) -> bool {
     let is_tag = |token: &Token| token.kind == TokenKind::Tag && split_tag(&token.text).is_some();
     let first_move = game

@@ -8,7 +8,7 @@ use crate::proof::{sentence, verdict};
 use crate::words::{numbered_from, numbered_move};
 use crate::{JudgedMove, Judgement};
 
-/// So many tries are shown in each position that has any.
+/// The most tries that are shown in one position.
 const TRIES: usize = 3;
 /// The plies of the line, from its start, whose tries are shown.
 const PLIES_WITH_TRIES: usize = 2;

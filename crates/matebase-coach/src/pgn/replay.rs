@@ -16,7 +16,7 @@ use crate::input::shown;
 pub struct Replay<'a> {
     pub(super) game: &'a WrittenGame,
     pub(super) letters: &'a Letters,
-    /// All that is written, also from a bad move on.
+    /// All that is written of the main line, also from a bad move on.
     pub(super) line: WrittenLine,
     /// Each legal move of the line, in standard notation.
     pub(super) sans: Vec<String>,
@@ -121,7 +121,7 @@ impl Replay<'_> {
         Ok(())
     }
 
-    /// Whether so many of the first moves could be played from another start, or with other letters.
+    /// Whether the first `plies` moves could be played from another start, or with other letters.
     fn is_legal(&self, start: &Board, letters: &Letters, plies: usize) -> bool {
         let mut board = start.clone();
         let mut moves = self.line.moves.iter().take(plies);
@@ -168,7 +168,7 @@ impl Replay<'_> {
         &self.notes
     }
 
-    /// The last positions that surely stood on the board, with at most so many men.
+    /// The last positions that surely stood on the board, with at most `men` men.
     pub fn ending(&self, men: usize) -> Result<Vec<Position>, PgnError> {
         self.surely_played(self.recorded_ending(men)?)
     }
@@ -184,7 +184,7 @@ impl Replay<'_> {
         }
     }
 
-    /// The positions with at most so many men, up to the last legal move.
+    /// The positions with at most `men` men, up to the last legal move.
     pub fn recorded_ending(&self, men: usize) -> Result<Vec<Position>, PgnError> {
         let boards = self.boards.iter().filter(|board| board.men() <= men);
         boards.map(Board::position).collect()
@@ -205,7 +205,7 @@ impl Replay<'_> {
         positions.skip_while(Result::is_err).collect()
     }
 
-    /// The game's own words on the move after which so many plies of its [ending](Replay::ending) are left.
+    /// The game's own words on the move after which `plies_left` plies of its [ending](Replay::ending) are left.
     pub(crate) fn comment(&self, plies_left: usize) -> String {
         let played = &self.line.moves[..self.sans.len() - usize::from(self.ends_in_signal)];
         let written = played.iter().nth_back(plies_left);

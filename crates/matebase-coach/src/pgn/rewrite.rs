@@ -216,7 +216,8 @@ impl<'a> Draft<'a> {
         Some(format!("{{ {} }}", parts.join(" ")))
     }
 
-    /// To other readers, a comment in braces ends the tags, so those before the last tag go after it.
+    /// The game's text. To other readers, a comment in braces ends the tags, so comments before the last tag go after
+    /// it.
     pub fn finish(mut self) -> String {
         let is_tag = |slot: &Slot| slot.token.kind == TokenKind::Tag;
         let header = self.slots.iter().rposition(is_tag).unwrap_or(0);

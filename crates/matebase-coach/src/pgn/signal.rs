@@ -25,7 +25,8 @@ pub(super) fn ends_in_signal(game: &WrittenGame, line: &WrittenLine, sans: &[Str
         && !was_played_online(game)
 }
 
-/// Both sites also relay games from real boards, but give those the name of their tournament.
+/// Whether a game was played on Lichess or Chess.com. Both also relay games from real boards, but give those the name
+/// of their tournament.
 fn was_played_online(game: &WrittenGame) -> bool {
     let [site, event] =
         ["Site", "Event"].map(|name| game.tag(name).unwrap_or_default().to_lowercase());

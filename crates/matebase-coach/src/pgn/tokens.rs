@@ -19,24 +19,24 @@ pub enum TokenKind {
     Open,
     Close,
     Result,
-    /// A piece of a line that is too long.
+    /// A fragment of a line that is too long.
     Unread,
 }
 
 #[derive(Clone, Debug)]
 pub struct Token {
     pub kind: TokenKind,
-    /// The blanks and line ends before it.
+    /// The blanks and line ends before the token.
     pub gap: String,
     /// The text, with a stand-in for each byte that is not UTF-8.
     pub text: String,
     pub line: usize,
-    /// What is wrong with the line that it starts.
+    /// What is wrong with the line that the token starts.
     pub fault: Option<LineError>,
 }
 
 impl Token {
-    /// The number of the move, if the token is one.
+    /// The move number, if the token is one.
     pub fn number(&self) -> Option<u32> {
         let digits = self.text.trim_end_matches(|c: char| !c.is_ascii_digit());
         digits

@@ -27,10 +27,10 @@ pub(crate) struct Tree {
 
 /// The main line, or a line that branches off another.
 pub(crate) struct Variation {
-    /// The plies from the game's start to its first.
+    /// The plies from the game's start to the line's first move.
     pub depth: usize,
     pub plies: Vec<Ply>,
-    /// The position after its last legal move.
+    /// The position after the line's last legal move.
     pub end: Position,
     /// Why the line goes no further, if more is written.
     pub error: Option<PgnError>,
@@ -47,15 +47,15 @@ pub(crate) struct Ply {
     pub before: Position,
     pub after: Position,
     pub written: Arc<WrittenMove>,
-    /// Its `!` and `?` of any kind, however they are written.
+    /// The move's `!` and `?` of any kind, however they are written.
     pub glyphs: Vec<String>,
     /// What is written of the position after the move.
     pub signs: Vec<Sign>,
-    /// The comments before a variation's first move are among that move's.
+    /// The move's comments. The first move of a variation also has the comments before it.
     pub comments: String,
     /// The lines that could be played instead, as places in [`Tree::lines`].
     pub alternatives: Vec<usize>,
-    /// The lines in brackets that go on from it.
+    /// The lines in brackets that go on from the move.
     pub continuations: Vec<usize>,
 }
 
@@ -64,11 +64,11 @@ pub(crate) struct Ply {
 pub(crate) struct Sign {
     pub kind: SignKind,
     pub text: String,
-    /// The line of the file, or 0.
+    /// The line of the file, or 0 for a sign that is not in the file.
     pub line: usize,
-    /// Among the game's tokens, unless it is in a tag.
+    /// The sign's place among the game's tokens, unless it is in a tag.
     pub place: Option<usize>,
-    /// The move that it follows.
+    /// The move that the sign follows.
     pub written: Option<Arc<WrittenMove>>,
 }
 
@@ -103,9 +103,9 @@ struct Branch {
 
 struct Builder<'a> {
     replay: &'a Replay<'a>,
-    /// In the order of their places in the tree.
+    /// The branches that are yet to be played, in the order of their places in the tree.
     waiting: VecDeque<Branch>,
-    /// The lines that have a place.
+    /// How many lines have a place in the tree.
     count: usize,
 }
 
@@ -116,7 +116,7 @@ impl Tree {
 }
 
 impl Replay<'_> {
-    /// A fault ends its line, also the main one.
+    /// Plays through all lines of the game. A fault ends its line, also the main one.
     pub(crate) fn tree(&self) -> Result<Tree, PgnError> {
         let (board, mut builder) = (
             &self.boards[0],
@@ -275,7 +275,7 @@ impl Builder<'_> {
         let own = own.take_while(|token| token.kind != TokenKind::Open);
         let glyphs = own.filter(|token| token.kind == TokenKind::Glyph);
         let comments = heading.iter().chain(&written.comments);
-        // What follows a variation may be said of that.
+        // What follows a variation may be said of the variation, and so is no sign of this move.
         let end = (written.variations.first()).map_or(usize::MAX, |first| first.start);
         let places = written.glyphs.iter().chain(&written.comments).copied();
         let shared = Arc::new(written.clone());

@@ -3,7 +3,7 @@
 use super::tokens::TokenKind;
 use crate::input::{is_invisible, shown, shown_char};
 
-/// Looking only so far keeps an endless word from costing its length for each piece of it.
+/// The most bytes of a word that are looked at. Else an endless word would cost its length for each token in it.
 const LONGEST_WORD: usize = 40;
 const DASHES: [char; 5] = ['-', '‑', '–', '—', '−'];
 const PUNCTUATION: [char; 2] = ['.', '…'];
@@ -135,7 +135,8 @@ fn without_result(word: &str) -> &str {
     &word[..result.unwrap_or(word.len())]
 }
 
-/// A tag goes to the first bracket outside the quotes, or to the end of the line if a quote was not escaped.
+/// The length of the tag that `text` starts with: to the first bracket outside the quotes, or to the end of the line if
+/// a quote was not escaped.
 fn tag_len(text: &str) -> usize {
     let (mut quoted, mut escaped) = (false, false);
     for (at, c) in text.char_indices() {

@@ -13,9 +13,9 @@ use crate::{Game, Judge, JudgedMove, Judgement, Verdict};
 pub struct Exercise {
     pub(super) judgement: Judgement,
     pub(super) played: JudgedMove,
-    /// The plies of the game that followed the mistake.
+    /// How many plies of the game followed the mistake.
     pub(super) plies_left: usize,
-    /// Its lines, if a hunt has worked them out.
+    /// The mistake's lines, if a hunt has worked them out.
     lesson: Option<Lesson>,
 }
 
@@ -84,7 +84,7 @@ pub fn mistakes(
     Ok(found)
 }
 
-/// Two look-ups clear most moves, where a judgement takes one for each legal move.
+/// Whether a move needs judging. Two look-ups clear most moves, where a judgement takes one for each legal move.
 fn may_be_mistake(
     tablebase: &Tablebase,
     before: &Position,
@@ -168,7 +168,7 @@ impl Exercise {
         &self.played.legal
     }
 
-    /// The answer, with at most so many moves, but at least one. A hunt has its own [`Aim`](crate::hunt::Aim).
+    /// The answer, with at most `most_moves` moves, but at least one. A hunt has its own [`Aim`](crate::hunt::Aim).
     pub(super) fn line(&self, most_moves: Option<usize>) -> Result<Vec<Move>, Error> {
         let right = self.right();
         let is_right = |first: &Move| right.contains(&first.san());
@@ -211,7 +211,7 @@ impl Exercise {
         }
     }
 
-    /// "White to play and win".
+    /// The task, as in "White to play and win".
     pub fn task(&self) -> String {
         format!("{} to play and {}", self.position().turn(), self.verb())
     }

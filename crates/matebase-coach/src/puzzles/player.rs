@@ -49,7 +49,8 @@ impl FromStr for Player {
     }
 }
 
-/// An underscore parts none, as `ann` and `ann_2` are two accounts.
+/// The words of a name, in capitals and without accents. An underscore parts no words, as `ann` and `ann_2` are two
+/// accounts.
 fn words(name: &str) -> Vec<String> {
     let plain: String = name.nfkd().filter(|&c| !is_combining_mark(c)).collect();
     let words = plain.split(|c: char| !c.is_alphanumeric() && c != '_');

@@ -12,7 +12,7 @@ use crate::words::{count, either, numbered_from, printable};
 /// The game's tags that a puzzle keeps, in PGN's order.
 pub(super) const TAGS: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
 
-/// More circles than this would point at nothing.
+/// The most circled squares. More would point at nothing.
 const MOST_CIRCLES: usize = 24;
 
 /// A game that puzzles are made from.
@@ -33,7 +33,8 @@ pub struct Puzzle {
     /// Why the mistake is one, and why the answer is the only move, where that is proved.
     mistake_reason: Option<String>,
     pub(super) answer_reason: Option<String>,
-    /// After the mistake. There is none if nothing of it is known, or if the clock, which a map ignores, decides.
+    /// The map after the mistake. There is none if nothing of it is known, or if the clock, which a map ignores,
+    /// decides.
     pub(super) map: Option<Map>,
     /// The values of [`TAGS`], on one line each.
     pub(super) tags: [Option<String>; 6],
@@ -50,7 +51,7 @@ impl<'a> SourceGame<'a> {
 }
 
 impl Puzzle {
-    /// The puzzle of an exercise from this game, with a line of at most so many moves, but at least one.
+    /// The puzzle of an exercise from this game, with a line of at most `line_moves` moves, but at least one.
     ///
     /// # Errors
     ///
@@ -126,7 +127,7 @@ impl Puzzle {
         (!open.is_empty()).then(|| format!("It is not settled whether {open} {} too.", self.verb()))
     }
 
-    /// "White mates in 12." A plain draw has nothing to add to its task.
+    /// The position's worth, as in "White mates in 12." A plain draw has nothing to add to its task.
     pub(super) fn worth(&self) -> Option<String> {
         let worth = self.exercise.judgement.worth();
         (worth.bounds().result() != Some(Outcome::Draw)).then(|| format!("{worth}."))

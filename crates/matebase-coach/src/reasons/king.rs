@@ -5,7 +5,7 @@ use matebase::{Outcome, Role, Square};
 use super::lookup::{MoveToExplain, ResultRange, is_pawn_ending, king_of, takes_a_piece};
 use crate::words::listed;
 
-/// More squares than this are counted, and only the nearest named.
+/// The most squares that are all named. More are counted, and only the nearest `EXAMPLES` named.
 const MOST_NAMED: usize = 6;
 const EXAMPLES: usize = 3;
 

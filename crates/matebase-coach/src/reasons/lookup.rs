@@ -44,7 +44,7 @@ impl Lookup {
         }
     }
 
-    /// For each position's side to move.
+    /// The bounds for each position's side to move, with new proofs where they are needed.
     pub fn bounds(&self, positions: &[Position]) -> Vec<Bounds> {
         self.survey(positions, self.time)
     }

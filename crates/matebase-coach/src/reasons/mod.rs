@@ -15,7 +15,7 @@ use matebase::{Error, Map, Move, Outcome, Role, Source, Square};
 use self::lookup::{Lookup, MoveToExplain, king_of};
 use crate::{JudgedMove, Judgement, Verdict};
 
-/// For the proofs of one reason.
+/// The time for the proofs of one reason.
 const TIME_TO_PROVE: Duration = Duration::from_secs(1);
 
 /// In a sentence, why a move is a blunder, or why it is the only one that keeps the result. `None` for any other move.
@@ -52,7 +52,8 @@ pub fn reason(judgement: &Judgement, played: &JudgedMove) -> Option<String> {
         .or_else(|| king::reason(&case))
 }
 
-/// The map that shows where a move should have gone, with the work that [`reason`] allows. It is of the position after it.
+/// The map that shows where a move should have gone, with the work that [`reason`] allows. It is of the position after
+/// the move.
 ///
 /// # Errors
 ///

@@ -9,9 +9,9 @@ use matebase::{Bounds, Color, Move, Outcome, Position, PositionKey, Role};
 use super::lookup::{MoveToExplain, ResultRange, is_pawn_ending, positions_after};
 use crate::game::FIFTY_MOVES;
 
-/// The search looks up no more positions than this.
+/// The most positions that the search looks up.
 const MOST_LOOKUPS: usize = 4_000;
-/// In plies. The search could not follow a longer mate through every defence.
+/// The longest mate that is followed, in plies. The search could not follow a longer one through every defence.
 const LONGEST_MATE: u32 = 12;
 
 pub(super) fn reason(case: &MoveToExplain) -> Option<String> {
@@ -41,7 +41,7 @@ struct StillPawnSearch<'a> {
     case: &'a MoveToExplain<'a>,
     winner: Color,
     is_for_mate: bool,
-    /// In the order in which they are met, the root first.
+    /// The nodes in the order in which they are met, the root first.
     nodes: Vec<Node>,
     places: HashMap<PositionKey, usize>,
     lookups: usize,
@@ -49,13 +49,14 @@ struct StillPawnSearch<'a> {
 
 struct Node {
     position: Position,
-    /// None are listed until the node is expanded.
+    /// The places of the node's children. None are listed until the node is expanded.
     children: Vec<usize>,
     is_won: bool,
 }
 
 impl StillPawnSearch<'_> {
-    /// A win by the very next move does not count, as it needs no words about pawns.
+    /// Whether the winner reaches his goal from `root`. A win by the very next move does not count, as it needs no
+    /// words about pawns.
     fn wins(&mut self, root: &Position) -> bool {
         self.place_of(root);
         let mut next = 0;
@@ -117,7 +118,8 @@ impl StillPawnSearch<'_> {
         })
     }
 
-    /// Each round goes one ply further from the goal, so the clock says how many there may be.
+    /// Passes the wins on towards the root, and says whether it is won. Each round goes one ply further from the goal,
+    /// so the clock limits the rounds.
     fn back_up(&mut self) -> bool {
         for _ in self.nodes[0].position.clock() + 1..FIFTY_MOVES {
             let is_won = |&child: &usize| self.nodes[child].is_won;

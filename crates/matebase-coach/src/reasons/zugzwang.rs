@@ -20,7 +20,7 @@ pub(super) fn reason(case: &MoveToExplain) -> Option<String> {
     })
 }
 
-/// With the clock ignored, and under the fifty-move rule as well.
+/// Whether each position is a mutual zugzwang, both with the clock ignored and under the fifty-move rule.
 fn are_all_mutual(case: &MoveToExplain, positions: Vec<Position>) -> bool {
     let mut pairs = Vec::new();
     for position in positions {

@@ -34,7 +34,7 @@ pub(super) struct Case {
     right: Vec<String>,
     /// What happened, in whole sentences.
     pub text: String,
-    /// The address of its drill.
+    /// The address of the case's drill.
     pub drill: Option<String>,
 }
 
@@ -73,7 +73,7 @@ impl SidePlay<'_> {
         })
     }
 
-    /// In the order of play, and with no names. `board` is the address of the page.
+    /// The side's cases in the order of play, with no names yet. `board` is the address of the page.
     pub fn cases(&self, board: &str) -> Vec<Case> {
         let mut points: BTreeMap<usize, Points> = BTreeMap::new();
         for ply in self.own(0..self.judged_plies.len()) {
@@ -101,7 +101,8 @@ impl SidePlay<'_> {
         plies.filter(|&ply| self.judged_plies[ply].position.turn() == self.side)
     }
 
-    /// A win or a draw is kept if the game gave it, or if it was carried on into the next kind of ending.
+    /// The counts for some plies. A win or a draw is kept if the game gave it, or if it was carried on into the next
+    /// kind of ending.
     fn record_of(&self, plies: Range<usize>) -> Record {
         let mut record = Record::default();
         let judged_plies = &self.judged_plies[plies.clone()];
@@ -133,7 +134,7 @@ impl SidePlay<'_> {
         record
     }
 
-    /// A draw needs no holding against a bare king, or once the game is over.
+    /// Whether a draw needs holding. It does not against a bare king, or once the game is over.
     fn may_lose(&self, JudgedPly { position, .. }: &JudgedPly) -> bool {
         let mut men = position.men();
         men.any(|man| man.color() != self.side && man.role() != Role::King)
@@ -215,7 +216,7 @@ fn drill(board: &str, judged: &JudgedPly) -> Option<String> {
 }
 
 impl Case {
-    /// "Game 7: Pupil – Coach".
+    /// The heading, as in "Game 7: Pupil – Coach".
     pub fn heading(&self) -> String {
         match &*self.title {
             "" => format!("Game {}", self.game),

@@ -64,7 +64,7 @@ fn chart(heading: &str, rows: &[(&str, Record)], measure: fn(&Record) -> (u64, S
     format!("<figure><h2>{heading}</h2><div class=\"chart\">\n{bars}</div></figure>\n")
 }
 
-/// It is drawn, as browsers print no backgrounds. `rest` is the colour of what the share leaves.
+/// A bar in SVG, as browsers print no backgrounds. `rest` is the colour of what the share leaves.
 fn bar(share: f64, rest: &str) -> String {
     format!(
         "<svg viewBox=\"0 0 100 1\" preserveAspectRatio=\"none\" aria-hidden=\"true\">\

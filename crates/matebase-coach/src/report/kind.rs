@@ -4,10 +4,10 @@ use matebase::{Color, Position, Role};
 
 use crate::game::shade;
 
-/// A kind lasts so many plies, or it is only the middle of a trade.
+/// The fewest plies that a kind of ending lasts. A shorter spell is only the middle of a trade.
 const SHORTEST_SPELL: usize = 3;
 
-/// It goes by the pieces, with any number of pawns.
+/// A kind of ending goes by the pieces, with any number of pawns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum EndingKind {
     Pawn,

@@ -18,7 +18,7 @@ pub(super) struct JudgedPly {
     pub position: Position,
     /// The least that White and Black have, under the rules of a game.
     least: [Outcome; 2],
-    /// `None` at the game's end, and for a null move.
+    /// The verdict on the move. `None` at the game's end, and for a null move.
     pub verdict: Option<Verdict>,
     /// The engine takes the move for a mistake, but it is open.
     pub is_suspect: bool,
@@ -27,9 +27,9 @@ pub(super) struct JudgedPly {
 
 /// A move that is proved to change the result.
 pub(super) struct Mistake {
-    /// With its number.
+    /// The move, with its number.
     pub played: String,
-    /// The most that it leaves its mover.
+    /// The most that the move leaves its mover.
     pub leaves: Outcome,
     /// The moves that keep the result, in ASCII order.
     pub right: Vec<String>,
@@ -63,7 +63,7 @@ impl PlayedEnding {
         })
     }
 
-    /// Puts the positions before it that were not judged, given all of the ending's.
+    /// Puts the positions that were not judged before the others, given all of the ending's positions.
     pub(super) fn extend_back(&mut self, positions: &[Position]) {
         let earlier = positions.len().saturating_sub(self.judged_plies.len());
         let judged = |ply| JudgedPly::open(&positions[ply], ply + 1 < positions.len());

@@ -10,12 +10,12 @@ pub(super) const HANDFUL: u64 = 10;
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub(super) struct Record {
-    /// The games that reached it.
+    /// The games that reached the ending.
     pub games: u64,
     pub wins: Chances,
     pub draws: Chances,
     pub points_lost: Points,
-    /// The games in which any were.
+    /// The games in which any points were lost.
     pub games_with_points_lost: u64,
     /// The moves that are proved to change the result.
     pub mistakes: u64,
@@ -32,7 +32,7 @@ pub(super) struct Chances {
     pub kept: u64,
 }
 
-/// In halves. It is displayed as "1½", and is a number of whole points in JSON.
+/// A number of half points. It is displayed as "1½", and is a number of whole points in JSON.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Points(pub u64);
 
@@ -45,7 +45,7 @@ impl Chances {
         }
     }
 
-    /// From 0 to 1. `None` for a handful.
+    /// The share that was kept, from 0 to 1. `None` for fewer than [`HANDFUL`] chances.
     pub fn share(self) -> Option<f64> {
         (self.had >= HANDFUL).then(|| self.kept as f64 / self.had as f64)
     }
@@ -112,7 +112,7 @@ pub(super) const COLUMNS: [&str; 6] = [
 ];
 
 impl Record {
-    /// Its row of a table.
+    /// The record's row of a table.
     pub fn cells(&self) -> [String; 6] {
         let cells: [&dyn fmt::Display; 6] = [
             &self.games,

@@ -12,7 +12,7 @@ use super::record::{HANDFUL, Points, Record};
 use crate::pgn::{PgnError, Replay};
 use crate::words::count;
 
-/// The text and the printed page have a row for so many players.
+/// The most players that have a row in the text and on the printed page.
 const MOST_PLAYERS: usize = 40;
 
 /// The endings of one player, or of a whole club. It is displayed as text, and serialized as `report --json` prints it.
@@ -27,13 +27,14 @@ pub struct Report {
     pub(super) total: Record,
     kinds: BTreeMap<EndingKind, Record>,
     players: BTreeMap<String, Record>,
-    /// The costliest, and of those the earliest.
+    /// The cases that are listed: the costliest, and of those the earliest.
     cases: BTreeMap<(Reverse<Points>, u64), Case>,
     pub(super) all_cases: u64,
 }
 
 impl Report {
-    /// Its links lead to the page at `board`. It keeps so many of the places where points went.
+    /// An empty report, whose links lead to the page at `board`. It keeps up to `most_cases` of the places where points
+    /// went.
     pub fn new(board: &str, most_cases: usize) -> Report {
         Report {
             board: board.into(),
@@ -104,7 +105,7 @@ impl Report {
         self.total.moves_open > 0
     }
 
-    /// In a few words, for a last note.
+    /// The totals in a few words, for a last note.
     pub fn in_brief(&self) -> String {
         let Record {
             games,
@@ -119,7 +120,7 @@ impl Report {
         )
     }
 
-    /// The commonest comes first.
+    /// The record of each kind of ending, the commonest first.
     pub(super) fn endings(&self) -> Vec<(&str, Record)> {
         by_games(
             self.kinds
@@ -128,7 +129,7 @@ impl Report {
         )
     }
 
-    /// Whoever has reached the most endings comes first.
+    /// The record of each player. Whoever has reached the most endings comes first.
     pub(super) fn players(&self) -> Vec<(&str, Record)> {
         by_games(self.players.iter().map(|(name, record)| (&**name, *record)))
     }
@@ -210,7 +211,7 @@ impl Report {
         (endings.first().copied()).filter(|_| games(0) >= HANDFUL && is_clear)
     }
 
-    /// One sentence.
+    /// One sentence on the ending to work on, or on why there is none.
     pub(super) fn conclusion(&self) -> String {
         let all = self.total.games_with_points_lost;
         match self.costliest() {

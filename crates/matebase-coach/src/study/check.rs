@@ -72,7 +72,7 @@ enum LineKind {
 struct Cursor<'a> {
     line: &'a Variation,
     kind: LineKind,
-    /// So many of the line's first plies are a solution.
+    /// How many of the line's first plies are a solution.
     solution: usize,
     place: usize,
 }
@@ -248,7 +248,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// `None` is not settled.
+/// Whether both are true, where `None` is not settled.
 fn both(first: Option<bool>, second: Option<bool>) -> Option<bool> {
     match (first, second) {
         (Some(false), _) | (_, Some(false)) => Some(false),

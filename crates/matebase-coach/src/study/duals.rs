@@ -20,9 +20,9 @@ const SHORT_WAY: usize = 3;
 /// Which duals are looked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Duals {
-    /// Those of every move of the main lines.
+    /// The duals of every move of the main lines.
     All,
-    /// Not those of an elementary mate at the end of a line, where nearly any move wins.
+    /// All but the duals of an elementary mate at the end of a line, where nearly any move wins.
     BeforeTheFinalMate,
 }
 

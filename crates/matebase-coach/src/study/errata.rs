@@ -10,10 +10,10 @@ use crate::reasons::reason;
 use crate::words::{either, numbered_from};
 use crate::{Game, Judgement};
 
-/// The right line of a wrong move shows so many moves.
+/// The most moves that the right line of a wrong move shows.
 const MOVES_OF_A_LINE: usize = 4;
 
-/// `goal` is what the start is to be worth to White, if the user says so.
+/// Finds the errata of a game. `goal` is what the start is to be worth to White, if the user says so.
 pub(super) fn check(results: Results, tree: &Tree, goal: Option<Outcome>) -> Result<Errata, Error> {
     let mut checker = Checker {
         results,

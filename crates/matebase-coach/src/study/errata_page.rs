@@ -6,7 +6,7 @@ use crate::printed::{moves, page, text};
 use crate::words::count;
 
 const STYLE: &str = include_str!("../cases.css");
-/// So many of a game's open questions are printed.
+/// The most open questions of a game that are printed.
 const MOST_OPEN: usize = 6;
 
 /// Gathers the errata of a file, game by game.

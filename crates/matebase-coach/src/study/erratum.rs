@@ -13,7 +13,7 @@ use crate::words::{count, printable};
 /// The object that `study --only errors --json` prints after the game's number. It is displayed as the text for people.
 #[derive(Default, Serialize)]
 pub struct Errata {
-    /// In the order of the file.
+    /// The errata, in the order of the file.
     pub(super) errata: Vec<Erratum>,
     pub(super) proved: Proved,
     /// Why work was left undone, and then a sentence for each claim that is not settled.
@@ -29,9 +29,9 @@ pub struct Errata {
 /// The counts of what is true.
 #[derive(Default, Serialize)]
 pub(super) struct Proved {
-    /// They keep the result, and have no `?`.
+    /// The moves that keep the result, and have no `?`.
     pub moves: usize,
-    /// They change it, and have one.
+    /// The moves that change the result, and have a `?`.
     pub mistakes: usize,
     pub verdicts: usize,
 }
@@ -39,13 +39,13 @@ pub(super) struct Proved {
 #[derive(Serialize)]
 pub(super) struct Erratum {
     kind: ErratumKind,
-    /// Of the file. It is 0 for what the user has stipulated.
+    /// The line of the file. It is 0 for what the user has stipulated.
     #[serde(rename = "line_number")]
     pub line: usize,
-    /// Among the game's tokens.
+    /// The place among the game's tokens.
     #[serde(skip)]
     pub place: usize,
-    /// Before a move, or at a verdict.
+    /// The position before the move, or at the verdict.
     #[serde(rename = "fen", serialize_with = "crate::words::as_text")]
     pub position: Position,
     pub text: String,
@@ -65,7 +65,7 @@ pub(super) struct Erratum {
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum ErratumKind {
-    /// It changes the result, and has no `?`.
+    /// A move that changes the result, and has no `?`.
     Move,
     /// A `?` on a move that keeps the result.
     Mark,
@@ -112,7 +112,7 @@ impl Erratum {
         }
     }
 
-    /// With the mover's bounds before the move and after it.
+    /// The erratum of a move, with the mover's bounds before the move and after it.
     pub fn of_move(
         kind: ErratumKind,
         ply: &Ply,
@@ -146,7 +146,7 @@ impl Erratum {
         }
     }
 
-    /// For a variation that breaks off at a position.
+    /// The erratum of a variation that breaks off at a position.
     pub fn unplayable(error: &PgnError, position: &Position) -> Erratum {
         let (line, text) = (error.line().unwrap_or(0), error.to_string());
         let cause = text.strip_prefix(&format!("line {line}")).unwrap_or(&text);

@@ -58,7 +58,7 @@ impl Deref for LinePositions {
     }
 }
 
-/// Men never come back, nor do pawns go back.
+/// Whether moves may lead from one position to the other: men never come back, nor do pawns go back.
 fn may_reach(from: &Position, to: &Position) -> bool {
     let count =
         |position: &Position, side| position.men().filter(|man| man.color() == side).count();

@@ -14,7 +14,8 @@ pub(super) enum Mark {
 }
 
 impl Ply {
-    /// With no sign, a move is given as good, unless it only opens a variation to be looked at.
+    /// What is claimed of the move. With no sign, a move is given as good, unless it only opens a variation to be
+    /// looked at.
     pub(super) fn mark(&self, is_first: bool) -> Option<Mark> {
         match self.sign() {
             _ if self.is_null => None,
@@ -46,7 +47,7 @@ impl Ply {
         self.glyphs.iter().find_map(sign).map_or("", |sign| sign)
     }
 
-    /// Whether it has `?` or `??`.
+    /// Whether the move has `?` or `??`.
     pub(super) fn is_queried(&self) -> bool {
         ["?", "??"].contains(&self.sign())
     }

@@ -51,7 +51,7 @@ pub use self::summary::Summary;
 use crate::Judge;
 use crate::pgn::{PgnError, Replay, Tree};
 
-/// Under a budget, the time that each position gets in the first turn. It grows so many times from turn to turn.
+/// Under a budget, the time that each position gets in the first turn. It grows `GROWTH` times from turn to turn.
 const FIRST_TURN: Duration = Duration::from_millis(25);
 const GROWTH: u32 = 4;
 /// The most plies from the start, in any line. The longest studies have some hundreds.
@@ -62,9 +62,9 @@ pub struct Study {
     stipulation: Option<Stipulation>,
     tree: Tree,
     proofs: StudyProofs,
-    /// Its positions have had their time, in turns with other studies.
+    /// The study's positions have had their time, in turns with other studies.
     has_had_turns: bool,
-    /// What ended those turns.
+    /// The error that ended those turns.
     failure: Option<Error>,
 }
 
@@ -86,8 +86,8 @@ pub enum StudyError {
 }
 
 impl Study {
-    /// The result gives the stipulation: White is to win or to draw, or with `0-1` Black is to win. A `goal`, which is
-    /// a win or a draw, overrules it.
+    /// Reads a game as a study. The result gives the stipulation: White is to win or to draw, or with `0-1` Black is to
+    /// win. A `goal`, which is a win or a draw, overrules it.
     pub fn read(replay: &Replay, goal: Option<Outcome>) -> Result<Study, StudyError> {
         let stipulation = Stipulation::given(&replay.results(), goal)?;
         let mut tree = replay.tree()?;
@@ -149,8 +149,8 @@ impl Study {
         }
     }
 
-    /// Up to five men are solved. Each larger position that no table or Syzygy file holds is proved, with the judge's
-    /// effort, and with the study's own lines as suggestions.
+    /// Checks the study. Up to five men are solved. Each larger position that no table or Syzygy file holds is proved,
+    /// with the judge's effort, and with the study's own lines as suggestions.
     ///
     /// Once the judge's budget is spent, no more work is started, and the report has what is known. To end the solving
     /// that is running too, the tablebase's watcher must break.

@@ -25,10 +25,10 @@ pub(super) struct MoveReport {
     known: Vec<String>,
     pub duals_or_wastes: Vec<String>,
     pub open: Vec<String>,
-    /// It belongs to an elementary mate at the end of the line.
+    /// The move belongs to an elementary mate at the end of the line.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub final_mate: bool,
-    /// It keeps that mate, and its duals were not looked for.
+    /// The move keeps that mate, and its duals were not looked for.
     #[serde(skip)]
     pub is_left_out: bool,
     /// The position before the move has too many men, so that the open moves were never tried.
@@ -87,7 +87,7 @@ impl MoveReport {
         self.keeps.is_none() || !self.open.is_empty() || !self.duals_or_wastes.is_empty()
     }
 
-    /// Duals of which the same is said stand together.
+    /// The duals in words. Those of which the same is said stand together.
     fn duals_in_words(&self) -> Vec<String> {
         let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for dual in &self.duals {

@@ -10,15 +10,16 @@ use crate::pgn::{Ply, Tree};
 use crate::sizes::SMALL;
 use crate::{Judge, Opinion};
 
-/// So many of the author's lines from a position are suggested, each for so many plies.
+/// The most of the author's lines from a position that are suggested, each for up to `SUGGESTED_PLIES`.
 const SUGGESTED_LINES: usize = 8;
 const SUGGESTED_PLIES: usize = 40;
-/// A position with more men is no ending, and gets no time. A book may give whole games.
+/// The most men of a position that gets any time. A book may give whole games.
 const MOST_MEN: usize = 16;
 /// A proof of five men that takes longer than this gives way to solving them.
 const BEFORE_SOLVING: Duration = Duration::from_secs(1);
 
-/// It outlasts what the tablebase remembers, so the studies of a collection can take turns.
+/// The proofs of a study's positions. They outlast what the tablebase remembers, so the studies of a collection can
+/// take turns.
 pub(super) struct StudyProofs {
     /// Each position once. The ends of the lines come first, as they are the simplest and settle what leads to them.
     order: Vec<Position>,
@@ -29,13 +30,13 @@ pub(super) struct StudyProofs {
 struct Entry {
     /// Where the author's moves from the position stand: a line of the tree, and a place in it.
     sequels: Vec<(usize, usize)>,
-    /// For the side to move, by the author.
+    /// The result that the author claims, for the side to move.
     claimed: Option<Outcome>,
     proof: Option<Proof>,
-    /// The tables answer it, so its proof is not kept.
+    /// The tables answer the position, so its proof is not kept.
     is_exact: bool,
     opinion: Option<Opinion>,
-    /// It has had the time that a position gets.
+    /// The position has had its time.
     is_tried: bool,
 }
 
@@ -211,7 +212,7 @@ pub(super) fn is_ending(position: &Position) -> bool {
     position.material().men() <= MOST_MEN
 }
 
-/// Up to the first null move.
+/// The legal moves of a line's first plies, up to the first null move.
 fn moves(plies: &[Ply]) -> Vec<Move> {
     let legal = |ply: &Ply| {
         let mut moves = ply.before.moves().into_iter();

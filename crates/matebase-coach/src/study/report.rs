@@ -32,10 +32,10 @@ pub struct StudyReport {
     /// Whether the start has the stipulated result.
     #[serde(skip)]
     holds: Option<bool>,
-    /// The engine's, of a start that is not settled.
+    /// The engine's opinion of a start that is not settled.
     #[serde(skip_serializing_if = "Option::is_none")]
     opinion: Option<String>,
-    /// So many of the first of `open` are no claims, but why work was left undone.
+    /// How many of the first entries of `open` are no claims, but say why work was left undone.
     #[serde(skip)]
     obstacles: usize,
 }
@@ -43,7 +43,7 @@ pub struct StudyReport {
 /// What a walk through a study's lines has found.
 #[derive(Default)]
 pub(super) struct Findings {
-    /// The game's own main line comes first.
+    /// The main lines, with the game's own first.
     pub lines: Vec<MainLine>,
     /// Whether each of the defender's moves in the main lines holds, if he has something to hold.
     pub defences: Vec<Option<bool>>,
@@ -51,7 +51,7 @@ pub(super) struct Findings {
     pub breaks_off: bool,
     /// How many of the claims of the variations, and of the defender's moves, are true.
     pub true_claims: usize,
-    /// The engine's, of the start.
+    /// The engine's opinion of the start.
     pub opinion: Option<String>,
     pub faults: Vec<String>,
     pub open: Vec<String>,
@@ -61,7 +61,7 @@ pub(super) struct Findings {
 
 #[derive(Serialize)]
 pub(super) struct MainLine {
-    /// The move with which it branches off.
+    /// The move with which the line branches off.
     pub first: String,
     pub moves: Vec<MoveReport>,
 }

@@ -8,10 +8,10 @@ use crate::pgn::Tree;
 use crate::sizes::ON_THE_SPOT;
 use crate::words::results_in_words;
 
-/// Under a budget, one question takes at most one of so many parts of what is left.
+/// Under a budget, one question takes at most what is left divided by this.
 const PARTS: usize = 3;
 
-/// Whether bounds give at least so much. `None` if that is not settled.
+/// Whether bounds give at least `outcome`. `None` if that is not settled.
 pub(super) fn reaches(bounds: Bounds, outcome: Outcome) -> Option<bool> {
     let is_reached = bounds.at_least() >= outcome;
     (is_reached || bounds.at_most() < outcome).then_some(is_reached)
@@ -108,7 +108,7 @@ impl<'a> Results<'a> {
         self.in_time(|_| tablebase.forced_returns(winner, line, positions))
     }
 
-    /// `None` if the budget is spent before the work starts, or cancels it.
+    /// Does some work. `None` if the budget is spent before the work starts, or cancels it.
     pub fn in_time<T>(
         &mut self,
         work: impl FnOnce(&mut Results) -> Result<T, Error>,

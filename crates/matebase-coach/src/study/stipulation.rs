@@ -45,7 +45,8 @@ impl Stipulation {
         Ok(Some(Stipulation { side, goal, by }))
     }
 
-    /// By the start's bounds for the side to move: the winner is to win, or the side to move to draw. `None` if the start is not settled.
+    /// The stipulation by the start's bounds for the side to move: the winner is to win, or the side to move to draw.
+    /// `None` if the start is not settled.
     pub fn of_start(start: Bounds, turn: Color) -> Option<Stipulation> {
         let (side, goal) = match start.result()? {
             Outcome::Loss => (!turn, Outcome::Win),

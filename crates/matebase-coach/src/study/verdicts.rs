@@ -11,13 +11,13 @@ use crate::pgn::{Ply, Sign};
 pub(super) struct BookVerdict {
     /// PGN's numeric glyph, which every reader knows.
     pub glyph: &'static str,
-    /// The plainest comes first.
+    /// The ways to write the verdict, the plainest first.
     spellings: &'static [&'static str],
-    /// The results for White that it allows.
+    /// The results for White that the verdict allows.
     claim: RangeInclusive<Outcome>,
 }
 
-/// A side that is better does not lose.
+/// The verdicts that claim a result. That a side is better claims that it does not lose.
 static VERDICTS: [BookVerdict; 7] = [
     verdict("$18", &["+-", "+--", "$20", "1-0", "white wins"], Win..=Win),
     verdict(
@@ -51,7 +51,7 @@ const fn verdict(
 }
 
 impl BookVerdict {
-    /// `None` for anything that says nothing of the result, such as `∞`.
+    /// The verdict that a text gives. `None` for anything that says nothing of the result, such as `∞`.
     pub fn read(text: &str) -> Option<&'static BookVerdict> {
         let text = text.replace(['‑', '–', '—', '−'], "-").to_lowercase();
         let text = text.trim_matches(|c: char| c.is_whitespace() || ".,;!".contains(c));
@@ -72,7 +72,7 @@ impl BookVerdict {
         self.spellings[0]
     }
 
-    /// Whether it is true of these bounds, which are for White. `None` if that is not settled.
+    /// Whether the verdict is true of these bounds, which are for White. `None` if that is not settled.
     pub fn holds(&self, bounds: Bounds) -> Option<bool> {
         let (claim, least, most) = (&self.claim, bounds.at_least(), bounds.at_most());
         let is_false = most < *claim.start() || least > *claim.end();
@@ -81,7 +81,7 @@ impl BookVerdict {
 }
 
 impl Sign {
-    /// As people write it: a sign for a numeric glyph.
+    /// The verdict as people write it, with a sign in place of a numeric glyph.
     pub(super) fn as_verdict(&self) -> &str {
         match BookVerdict::read(&self.text).filter(|_| self.text.starts_with('$')) {
             Some(verdict) => verdict.sign(),

@@ -15,7 +15,7 @@ type Watcher = dyn Fn(&Proof) -> ControlFlow<()> + Send + Sync;
 #[must_use]
 pub struct Effort {
     pub(super) time: Duration,
-    /// In the costs of subgames, which are nanoseconds.
+    /// The most work, in the costs of subgames, which are nanoseconds.
     pub(super) work: u64,
     pub(super) distances: bool,
     pub(super) every_move: bool,
@@ -82,8 +82,8 @@ impl Effort {
         }
     }
 
-    /// Then plays the proof's moves against every defence, or in seeded games if there are too many. That trusts nothing
-    /// of the prover, and takes as long as it needs. See [`Proof::is_check_complete`].
+    /// After the proof, plays its moves against every defence, or in seeded games if there are too many. That trusts
+    /// nothing of the prover, and takes as long as it needs. See [`Proof::is_check_complete`].
     pub fn check(self) -> Effort {
         Effort {
             check: true,
@@ -93,8 +93,8 @@ impl Effort {
 
     /// Keeps the result in the table folder, with all that is needed to play it, where every later answer finds it.
     ///
-    /// Meanwhile the subgames that do not fit in memory go to the disk, and the work is saved so often that a kill loses
-    /// under a minute. The same question takes it up. See [`Proof::keeping`].
+    /// Meanwhile the subgames that do not fit in memory go to the disk, and the work is saved often enough that a kill
+    /// loses under a minute. The same question takes it up. See [`Proof::keeping`].
     pub fn keep(self) -> Effort {
         Effort { keep: true, ..self }
     }

@@ -14,7 +14,7 @@ pub(super) struct Keeper<'a> {
 enum Task {
     /// Nothing is to be kept.
     Read,
-    /// With the roots that an earlier process was solving when it ended.
+    /// The proof is to be kept. These are the roots that an earlier process was solving when it ended.
     Keep(Vec<Subgame>),
     /// All that was asked for is kept already.
     Done,
@@ -74,7 +74,7 @@ impl<'a> Keeper<'a> {
         Ok(())
     }
 
-    /// It first takes up the unfinished work, if there is any.
+    /// Runs the schedule, after taking up the unfinished work if there is any.
     pub fn settle(&self, schedule: &mut Schedule, every_move: bool) -> Result<(), Error> {
         match &self.task {
             Task::Read => schedule.settle(every_move),

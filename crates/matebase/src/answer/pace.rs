@@ -8,9 +8,9 @@ use web_time::Instant;
 use crate::cpu::Cpu;
 use crate::prove::RungProgress;
 
-/// Less work than this says little of the machine.
+/// The least work whose time says much of the machine.
 const TELLING_WORK: u64 = 100_000_000;
-/// A cheaper rung is over before its progress could be read.
+/// The least cost of a rung whose progress is shown. A cheaper one is over before that could be read.
 const WORTH_SHOWING: u64 = 1_000_000_000;
 
 pub(super) struct Pace {
@@ -29,7 +29,7 @@ impl Pace {
         }
     }
 
-    /// `spent` is all that the proof has cost so far.
+    /// The time that work of this cost will take. `spent` is all that the proof has cost so far.
     pub fn time_for(&self, cost: u64, spent: u64) -> Duration {
         seconds(cost as f64 * self.seconds_per_cost(self.start, spent))
     }
@@ -38,7 +38,7 @@ impl Pace {
         (time.as_secs_f64() / self.seconds_per_cost(self.start, spent)) as u64
     }
 
-    /// `None` once the rung is done, and for a small one.
+    /// How far the rung in hand has come. `None` once it is done, and for a small one.
     pub fn rung(&self, done: u64, whole: u64) -> Option<RungProgress> {
         let mut rung_start = self.rung_start.lock();
         if done >= whole || whole < WORTH_SHOWING {

@@ -14,7 +14,7 @@ use crate::prove::{Proof, ProofCheck, Shortfall, Source, is_within_reach};
 use crate::store::{ON_THE_SPOT, SMALL};
 use crate::tablebase::Tablebase;
 
-/// A proof before solving may cost so many nanoseconds for each byte of slices that the solving will go through. That
+/// A proof before solving may cost this many nanoseconds for each byte of slices that the solving will go through. That
 /// is some fifteenth of the solving's time.
 const PROOF_PER_SOLVED_BYTE: f64 = 0.8;
 
@@ -40,12 +40,12 @@ const PROOF_PER_SOLVED_BYTE: f64 = 0.8;
 pub struct Prover(pub(super) Context);
 
 impl Prover {
-    /// It uses the tablebase's threads, memory, tables and watcher.
+    /// A prover that uses the tablebase's threads, memory, tables and watcher.
     pub fn new(tablebase: &Tablebase) -> Prover {
         Prover(tablebase.0.clone())
     }
 
-    /// Keeps within so many bytes. The default is [`Options::memory`](crate::Options::memory), or else 4 GiB if free.
+    /// Keeps within `bytes`. The default is [`Options::memory`](crate::Options::memory), or else 4 GiB if free.
     #[must_use]
     pub fn memory(mut self, bytes: u64) -> Prover {
         self.0.options.memory = Some(bytes);
@@ -157,7 +157,7 @@ impl Prover {
     }
 }
 
-/// Only the solver of slices knows a side without a king.
+/// The error for a position that no source takes: only the solver of slices knows a side without a king.
 fn refusal(position: &Position) -> Option<Error> {
     let material = position.material();
     (material.is_kingless() && material.men() > ON_THE_SPOT)

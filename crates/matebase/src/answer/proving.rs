@@ -19,7 +19,7 @@ use crate::runtime::pool::on_pool;
 
 /// The most that a proof takes, unless the options name another limit.
 const DEFAULT_MEMORY: u64 = 4 << 30;
-/// The proofs of forward searches are forgotten once they take more than this part of the memory.
+/// The proofs of forward searches are forgotten once they take more than the memory divided by this.
 const NOTEBOOK_PART: u64 = 4;
 /// How long a proof waits for the subgames that another is using, before it starts from nothing.
 const WAIT_FOR_SUBGAMES: Duration = Duration::from_millis(100);
@@ -83,7 +83,7 @@ impl<'a> Proving<'a> {
         keeper.recall_subgames(store).map(|()| true)
     }
 
-    /// When time, work or memory runs out, it gives the bounds so far.
+    /// Runs the proof. When time, work or memory runs out, it gives the bounds so far.
     pub fn prove(&self, effort: &Effort, watch: &Watch) -> Result<Proof, Error> {
         let proof = self.with_subgames(WAIT_FOR_SUBGAMES.min(effort.time / 8), |store| {
             let mut prove = |threads| {
@@ -122,7 +122,7 @@ impl<'a> Proving<'a> {
             match keeper.begin(&tick, || {
                 Ok(self.findings(store)?.is_complete(effort.every_move))
             }) {
-                // Another process is still at it.
+                // Another process is still working on the position.
                 Err(Error::Cancelled) => {
                     return Ok(Proof {
                         keeping: Some(Keeping::Saved),
@@ -207,7 +207,7 @@ impl<'a> Proving<'a> {
         })
     }
 
-    /// Sets so many bytes aside if it can, and gives the most that the proof may take. An eighth is left for what the
+    /// Sets `bytes` aside if it can, and gives the most that the proof may take. An eighth is left for what the
     /// allocator holds back.
     fn reserve(&self, turn: &Turn, bytes: u64, allowed: u64) -> u64 {
         let whole = |bytes: u64| bytes + bytes / 7 + OVERHEAD.min(allowed / 2);
@@ -256,7 +256,7 @@ impl<'a> Proving<'a> {
         Handover { notebook, store }
     }
 
-    /// From our tables, from a slice that is solved already, or else from the Syzygy files.
+    /// A position's bounds from our tables, from a slice that is solved already, or else from the Syzygy files.
     fn by_tables(&self, position: &Position) -> Result<Option<Bounds>, Error> {
         let store = &self.context.store;
         let value = Error::unless_out_of_reach(probe::value(&self.known, position))?;

@@ -60,7 +60,7 @@ impl Watch {
         time.saturating_sub(self.start.elapsed())
     }
 
-    /// For a proof, which may take so much time in all.
+    /// Reports on a proof if that is due, and cancels it once it has taken `time` in all.
     pub fn tick(&self, time: Duration) -> Result<(), Error> {
         let elapsed = self.start.elapsed();
         if self.is_report_due(elapsed) {
@@ -74,7 +74,7 @@ impl Watch {
         }
     }
 
-    /// A handle for solving slices, which may take so much time in all.
+    /// A handle for solving slices, which may take `time` in all.
     pub fn over(self: &Arc<Watch>, context: &Context, time: Duration) -> Context {
         let (watch, own) = (self.clone(), context.options.watcher.clone());
         let watcher = move |progress| {
@@ -96,7 +96,7 @@ impl Watch {
         }
     }
 
-    /// Tells at once if the proof has a new bound.
+    /// Takes the proof so far, and tells the watcher at once if it has a new bound.
     pub fn report(&self, proof: Proof) {
         let mut so_far = self.so_far.lock();
         let is_news = !so_far.says_the_same_as(&proof);
@@ -106,7 +106,7 @@ impl Watch {
         }
     }
 
-    /// The next report will have it.
+    /// Notes how far the rung is, for the next report.
     pub fn set_rung(&self, rung: Option<RungProgress>) {
         self.so_far.lock().rung = rung;
     }

@@ -7,9 +7,10 @@ use crate::slice::{Layout, Slice};
 use crate::solve::spooling_bytes;
 use crate::store::ON_THE_SPOT;
 
-/// Fewer cells than this at once would keep the threads waiting for the disk.
+/// The fewest cells that are solved at once. Fewer would keep the threads waiting for the disk.
 const BATCH: u64 = 128 << 20;
-/// On average, a byte of file holds both metrics of so many cells; and a byte of page, one metric of so many.
+/// On average, a byte of file holds both metrics of this many cells; and a byte of page, one metric of
+/// `CELLS_PER_PAGE_BYTE`.
 const CELLS_PER_FILE_BYTE: u64 = 6;
 const CELLS_PER_PAGE_BYTE: u64 = 3;
 
@@ -17,7 +18,8 @@ const CELLS_PER_PAGE_BYTE: u64 = 3;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Paging {
     pub slices: usize,
-    /// Not even one slice's scores and seeds: they go to the disk as they are found. Then `slices` must be 1.
+    /// Not even one slice's scores and seeds stay in memory: they go to the disk as they are found. Then `slices` must
+    /// be 1.
     pub spooled: bool,
 }
 
@@ -25,9 +27,9 @@ pub(crate) struct Paging {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Method {
     pub paging: Option<Paging>,
-    /// Beside what the build holds anyway.
+    /// The memory that the method takes beside what the build holds anyway.
     pub memory: u64,
-    /// The disk that it needs only while it runs.
+    /// The disk that the method needs only while it runs.
     pub scratch: u64,
 }
 
@@ -35,7 +37,7 @@ pub(super) struct Method {
 struct Shape {
     slices: u64,
     blocks: u64,
-    /// One metric of one slice.
+    /// The bytes of one metric of one slice.
     slice: u64,
 }
 
@@ -53,13 +55,13 @@ impl Estimator {
         }
     }
 
-    /// One metric in memory, which also measures the work.
+    /// The bytes of one metric in memory, which also measure the work.
     pub fn size(&mut self, material: Material) -> u64 {
         let shape = self.shape(material);
         shape.slices * shape.slice
     }
 
-    /// Tables differ by far, so this is rough unless there are many.
+    /// The bytes of a table's file. Tables differ by far, so this is rough unless there are many.
     pub fn file(&mut self, material: Material) -> u64 {
         // A file holds one order of like pieces, and memory all.
         let mut orders = 1;
@@ -71,7 +73,7 @@ impl Estimator {
         self.size(material) / orders / CELLS_PER_FILE_BYTE
     }
 
-    /// All in memory, with so many metrics of the table itself held only meanwhile.
+    /// The method with all in memory. `metrics` metrics of the table itself are held only meanwhile.
     pub fn whole(&mut self, material: Material, metrics: u64) -> Method {
         let Shape { slices, slice, .. } = self.shape(material);
         let size = self.size(material);
@@ -127,7 +129,7 @@ impl Estimator {
         }
     }
 
-    /// The five-man tables that captures lead to. The largest counts again, for its solving and for the
+    /// The bytes of the five-man tables that captures lead to. The largest counts again, for its solving and for the
     /// promotions that take a man.
     fn large_children(&mut self, material: Material) -> u64 {
         let mut children = BTreeSet::from_iter(material.children());

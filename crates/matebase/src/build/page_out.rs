@@ -18,7 +18,7 @@ const JOURNAL_READERS: usize = 16;
 
 pub(super) struct PageOut<'a> {
     pub cpu: Cpu,
-    /// The solver's, and its twins.
+    /// The solver's layout, and its twins.
     pub solved: &'a Layout,
     pub twins: &'a Twins,
     /// The layout of the pages, and the slice's men in it.
@@ -37,7 +37,7 @@ impl PageOut<'_> {
         }
     }
 
-    /// A stack at a time, as its blocks hold the same positions in either layout.
+    /// Replays the journals a stack at a time, as a stack's blocks hold the same positions in either layout.
     fn replay(&self, journals: &[Journal]) -> Result<(), Error> {
         let replay = |(stack, entries): (Range<usize>, Result<Vec<Entries>, Error>)| {
             let mut scores = Scores::of_blocks(self.solved, &Vec::from_iter(stack.clone()))?;
@@ -69,7 +69,7 @@ impl PageOut<'_> {
         })
     }
 
-    /// `scores` has just these blocks.
+    /// Puts some blocks into pages. `scores` has just these blocks.
     fn put_stacks(&self, cpu: Cpu, mut scores: Scores, blocks: Range<usize>) -> Result<(), Error> {
         self.twins.fill_in(&mut scores, blocks.clone());
         if self.solved.men() == self.layout.men() {

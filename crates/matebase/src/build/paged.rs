@@ -22,7 +22,7 @@ type Needs = FxHashMap<Slice, Need>;
 pub(super) struct PagedTable {
     pub cpu: Cpu,
     pub layout: Arc<Layout>,
-    /// In ascending order. Pages know a slice by its place here.
+    /// The slices in ascending order. Pages know a slice by its place here.
     pub slices: Vec<Slice>,
     pub pages: Pages,
 }
@@ -40,7 +40,7 @@ impl PagedTable {
         })
     }
 
-    /// Passes over the slices that the pages have already.
+    /// Solves the slices in one metric, passing over those that the pages have already.
     pub fn solve(
         &self,
         store: &Store,

@@ -30,9 +30,9 @@ pub(super) enum Page {
         turn: Color,
         block: usize,
     },
-    /// Empty; it says that all the slice's blocks are there.
+    /// An empty page, which says that all the slice's blocks are there.
     Slice { metric: Metric, slice: usize },
-    /// Something of the table file, as the writer numbers it.
+    /// A part of the table file, as the writer numbers it.
     Encoded(u64),
 }
 
@@ -63,7 +63,7 @@ struct Entry {
     start: u64,
     len: u64,
     page_checksum: u64,
-    /// Of the fields above, so that a torn list ends at its last whole entry.
+    /// The checksum of the fields above, so that a torn list ends at its last whole entry.
     checksum: u64,
 }
 
@@ -207,7 +207,7 @@ impl Pages {
         if due { self.checkpoint() } else { Ok(()) }
     }
 
-    /// A block's low bytes, and its high bytes if it has any.
+    /// Stores a block's low bytes, and its high bytes if it has any.
     pub fn put_block(&self, page: Page, block: &BlockMut) -> Result<(), Error> {
         let [low, high] = block.bytes();
         let mut bytes = lz4_flex::compress(low);
@@ -219,7 +219,7 @@ impl Pages {
         self.put(page, &bytes)
     }
 
-    /// The block must be blank.
+    /// Reads a page into a block, which must be blank.
     pub fn get_block(&self, page: Page, block: &mut BlockMut) -> Result<(), Error> {
         let bytes = self.get(page)?;
         let mut unpack = || {
@@ -240,7 +240,7 @@ impl Pages {
     }
 }
 
-/// A link in the work folder's place leads to files that are not ours.
+/// Removes a link in the work folder's place, as it leads to files that are not ours.
 fn remove_link(folder: &Path) -> io::Result<()> {
     if folder.is_symlink() {
         // On Windows, a link to a folder is removed as a folder.

@@ -14,7 +14,7 @@ use crate::store::{Folder, ON_THE_SPOT, SMALL};
 #[derive(Clone, Debug)]
 pub struct Plan {
     missing: Vec<Material>,
-    /// One for each of them.
+    /// One step for each missing ending.
     pub(super) steps: Vec<PlannedTable>,
     memory: u64,
     pub(super) allowed: u64,
@@ -27,7 +27,7 @@ pub(super) struct PlannedTable {
     pub method: Method,
     /// A measure of the work.
     pub size: u64,
-    /// For this table alone, with the smaller ones that it holds.
+    /// The memory for this table alone, with the smaller ones that it holds.
     memory: u64,
 }
 
@@ -98,7 +98,7 @@ impl Plan {
         self.disk
     }
 
-    /// The missing endings that must be built just before this one. Those that they need are left out.
+    /// The missing endings that must be built just before this one. The endings that those need in turn are left out.
     pub fn needs(&self, material: Material) -> Vec<Material> {
         let mut found = descend(material.children(), |child| !self.missing.contains(&child));
         found.retain(|child| self.missing.contains(child));
@@ -176,7 +176,7 @@ impl Plan {
         self.check_disk(folder, 0)
     }
 
-    /// Refuses a build that would not leave so many bytes free.
+    /// Refuses a build that would not leave `room` bytes free.
     pub(super) fn check_disk(&self, folder: Option<&Folder>, room: u64) -> Result<(), Error> {
         let Some(folder) = folder.filter(|_| self.disk > 0) else {
             return Ok(());
@@ -209,7 +209,8 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// By the quickest method that fits, or else the thriftiest. Also gives the memory that the build then needs.
+    /// Plans a table by the quickest method that fits, or else the thriftiest. Also gives the memory that the build
+    /// then needs.
     fn step(&mut self, material: Material, all_held: u64, limits: &Limits) -> (PlannedTable, u64) {
         // Six men need checkpoints, and start with nothing held.
         let is_long = self.destination == Destination::Files && material.men() > ON_THE_SPOT;

@@ -30,7 +30,7 @@ impl Spool {
         Spool::new(folder, tempfile::tempfile_in(folder), 0)
     }
 
-    /// Keeps so many bytes of what the file holds, which must be at most its [`Spool::resumable_len`].
+    /// Opens a file, and keeps its first `kept` bytes, which must be at most its [`Spool::resumable_len`].
     pub fn open(path: &Path, kept: u64) -> Result<Spool, Error> {
         let file = if kept == 0 {
             create_anew(path)
@@ -51,7 +51,7 @@ impl Spool {
         metadata.map_or(0, |metadata| metadata.len())
     }
 
-    /// `path` is for messages.
+    /// Wraps a file that was just opened. `path` is for messages.
     fn new(path: &Path, file: io::Result<File>, kept: u64) -> Result<Spool, Error> {
         let spool = |file: File| {
             file.set_len(kept)?;
@@ -67,7 +67,7 @@ impl Spool {
             .map_err(|cause| unwritable(path, cause))
     }
 
-    /// Waits until the disk has it all.
+    /// Waits until the disk has all that was written.
     pub fn sync(&self) -> Result<(), Error> {
         self.note(sync(&self.file));
         self.check()

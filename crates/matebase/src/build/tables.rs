@@ -19,9 +19,9 @@ use crate::runtime::pool::on_pools;
 use crate::slice::{Layout, Metric, Slice, Table};
 use crate::store::{ON_THE_SPOT, SMALL, Store};
 
-/// Of the time to build a table, solving takes about so much, and writing the rest.
+/// About the share of a table's building time that solving takes. Writing takes the rest.
 const SOLVING_SHARE: f64 = 0.5;
-/// Storing unasked leaves so many times its own size free on the disk, within these bytes.
+/// Storing unasked leaves this many times its own size free on the disk, within `LEAST_ROOM` and `MOST_ROOM`.
 const ROOM_OVER_SIZE: u64 = 16;
 const LEAST_ROOM: u64 = 64 << 20;
 const MOST_ROOM: u64 = 2 << 30;
@@ -66,7 +66,7 @@ pub(crate) fn build(context: &Context, materials: &[Material]) -> Result<(), Err
         .clear_leftovers()
         .iter()
         .for_each(|work| Pages::remove(work));
-    // The small tables that it holds for the larger ones are freed when it ends.
+    // The small tables that the build holds for the larger ones are freed when it ends.
     follow(context, &context.store.private(), &plan)
 }
 
@@ -139,7 +139,7 @@ pub(crate) fn build_one(
     };
     let solving = |share: f64| tick(SOLVING_SHARE * share);
     let writing = |share: f64| tick(SOLVING_SHARE + (1.0 - SOLVING_SHARE) * share);
-    // It holds no more spares than the table's own scores would take: both sides in both metrics.
+    // The store holds no more spares than the table's own scores would take: both sides in both metrics.
     let needed = paging.map_or(4 * Slice::all(material).len(), |_| 0);
     store.spares.keep(needed, &Layout::new(material.into()));
     let Some(paging) = paging else {

@@ -11,7 +11,7 @@ use super::value::Value;
 pub struct Analysis {
     value: Value,
     moves: Vec<(Move, Value)>,
-    /// So many of the first moves are best.
+    /// How many of the first moves are best.
     best_count: usize,
 }
 

@@ -55,19 +55,19 @@ impl Bitboard {
         self - square.into()
     }
 
-    /// Those of its squares that come before `square`.
+    /// The squares of the set that come before `square`.
     #[inline(always)]
     pub fn before(self, square: Square) -> Bitboard {
         Bitboard(self.0 & (Bitboard::from(square).0 - 1))
     }
 
-    /// Itself, or else nothing.
+    /// The set itself if the condition holds, and else the empty set.
     #[inline(always)]
     pub fn only_if(self, condition: bool) -> Bitboard {
         if condition { self } else { Bitboard::EMPTY }
     }
 
-    /// One rank further, as the pawns of `color` go.
+    /// The set moved one rank further, as the pawns of `color` go.
     #[inline(always)]
     pub fn forward(self, color: Color) -> Bitboard {
         match color {
@@ -86,7 +86,7 @@ impl Bitboard {
         [1, 2, 4].into_iter().fold(self.forward(color), further)
     }
 
-    /// One file towards the h-file.
+    /// The set moved one file towards the h-file.
     #[inline(always)]
     pub fn east(self) -> Bitboard {
         Bitboard(self.0 << 1) - Bitboard::A_FILE
@@ -97,7 +97,7 @@ impl Bitboard {
         Bitboard(self.0 >> 1) - Bitboard::H_FILE
     }
 
-    /// One file to either side.
+    /// The squares one file to either side.
     #[inline(always)]
     pub fn beside(self) -> Bitboard {
         self.east() | self.west()

@@ -15,25 +15,25 @@ pub struct Bounds {
     at_least: Outcome,
     at_most: Outcome,
     dtm: Option<u32>,
-    /// If it is a win or a loss, its DTZ is at least this.
+    /// The least DTZ, if the result is a win or a loss.
     least_dtz: u32,
-    /// [`UNCOUNTED`] unless it is known to be a win or a loss.
+    /// The greatest DTZ. It is [`UNCOUNTED`] unless the result is known to be a win or a loss.
     most_dtz: u32,
     clock: u32,
 }
 
 impl Bounds {
-    /// The worst.
+    /// The worst result that is possible.
     pub fn at_least(self) -> Outcome {
         self.at_least
     }
 
-    /// The best.
+    /// The best result that is possible.
     pub fn at_most(self) -> Outcome {
         self.at_most
     }
 
-    /// The result, if the two are the same.
+    /// The result, if the worst and the best are the same.
     pub fn result(self) -> Option<Outcome> {
         (self.at_least == self.at_most).then_some(self.at_least)
     }
@@ -80,12 +80,12 @@ impl Bounds {
         (self.most_dtz.checked_sub(self.least_dtz) == Some(1)).then_some(self.least_dtz)
     }
 
-    /// Whether it is a win or a loss that the fifty-move rule draws even from clock 0.
+    /// Whether the result is a win or a loss that the fifty-move rule draws even from clock 0.
     pub fn is_dtz_over_100(self) -> bool {
         self.is_decisive() && self.least_dtz > FIFTY_MOVES
     }
 
-    /// No distance is known.
+    /// Bounds on the result alone, with no distance known.
     pub(crate) fn between(at_least: Outcome, at_most: Outcome, clock: u32) -> Bounds {
         Bounds {
             at_least,
@@ -97,7 +97,7 @@ impl Bounds {
         }
     }
 
-    /// With the knowledge that, if it is a win or a loss, its DTZ is in this range.
+    /// These bounds, with the knowledge that the DTZ of a win or a loss is in this range.
     pub(crate) fn with_dtz(self, dtz: RangeInclusive<u32>) -> Bounds {
         Bounds {
             least_dtz: self.least_dtz.max(*dtz.start()),
@@ -113,7 +113,7 @@ impl Bounds {
         Bounds { clock, ..self }
     }
 
-    /// [`UNCOUNTED`] if there is no such bound.
+    /// The greatest DTZ that is possible, or [`UNCOUNTED`] if there is no such bound.
     pub(crate) fn most_dtz(self) -> u32 {
         self.most_dtz
     }
@@ -122,12 +122,12 @@ impl Bounds {
         matches!(self.result(), Some(Outcome::Win | Outcome::Loss))
     }
 
-    /// Whether it is known to be a win or a loss under the fifty-move rule.
+    /// Whether the result is known to be a win or a loss under the fifty-move rule.
     pub(crate) fn is_in_time(self) -> bool {
         matches!(self.category(), Some(Category::Win | Category::Loss))
     }
 
-    /// What it says of a position in which the mover can have this, or something better.
+    /// What a move's bounds say of its position, in which the mover can have this or something better.
     pub(crate) fn or_better(self) -> Bounds {
         let most_dtz = self.most_dtz_if(Outcome::Win);
         Bounds::between(self.at_least, Outcome::Win, self.clock).with_dtz(0..=most_dtz)
@@ -139,7 +139,7 @@ impl Bounds {
         Bounds::between(Outcome::Loss, self.at_most, self.clock).with_dtz(0..=most_dtz)
     }
 
-    /// From two that are both true of one position.
+    /// The bounds that follow from two that are both true of one position.
     pub(crate) fn and(self, other: Bounds) -> Bounds {
         Bounds {
             at_least: self.at_least.max(other.at_least),
@@ -166,7 +166,7 @@ impl Bounds {
         Some(Bounds::between(at_least, at_most, clock).with_dtz(dtz))
     }
 
-    /// From a position's bounds to those of the move that led to it, made with the clock at `clock`.
+    /// The bounds of the move that led to this position, made with the clock at `clock`.
     pub(crate) fn for_mover(self, is_zeroing: bool, clock: u32) -> Bounds {
         let earlier = |dtz| dtz_of_move(dtz, is_zeroing);
         let reversed = Bounds {
@@ -176,7 +176,7 @@ impl Bounds {
         reversed.with_dtz(earlier(self.least_dtz)..=earlier(self.most_dtz))
     }
 
-    /// From a move's bounds to those of the position after it, whose clock is `clock`.
+    /// The bounds of the position after this move, whose clock is `clock`.
     pub(crate) fn after_move(self, is_zeroing: bool, clock: u32) -> Bounds {
         let most_dtz = match self.most_dtz {
             ..=FIFTY_MOVES if is_zeroing => FIFTY_MOVES,

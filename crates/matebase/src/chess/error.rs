@@ -126,7 +126,8 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether it only says that an answer takes work which is ruled out, is too large, or does not fit in memory.
+    /// Whether the error only says that an answer takes work which is ruled out, is too large, or does not fit in
+    /// memory.
     pub fn is_out_of_reach(&self) -> bool {
         matches!(
             self,

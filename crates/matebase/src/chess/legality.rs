@@ -15,7 +15,7 @@ use super::square::Square;
 pub(crate) struct OuterMen {
     pub lineup: Lineup,
     pub occupied: Bitboard,
-    /// Two of them share a square.
+    /// Two of the men share a square.
     pub crowded: bool,
 }
 
@@ -23,12 +23,12 @@ pub(crate) struct OuterMen {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Attacks {
     Blocked,
-    /// Nothing does. Only meant for a lone king, whose attackers could only block each other.
+    /// Nothing stops an attack. This is only meant for a lone king, whose attackers could only block each other.
     Xray,
 }
 
 impl OuterMen {
-    /// With the pawns, and the men from slot `first` on, placed.
+    /// The outer men with the pawns placed, and the men from slot `first` on.
     #[inline(always)]
     pub fn new(lineup: Lineup, first: usize) -> OuterMen {
         let mut outer = OuterMen {
@@ -45,7 +45,7 @@ impl OuterMen {
         outer
     }
 
-    /// With the `ROW` man, who was not yet placed, on `row`.
+    /// These men with the `ROW` man, who was not yet placed, on `row`.
     #[inline(always)]
     pub fn at_row(&self, row: Square) -> OuterMen {
         let mut outer = OuterMen {
@@ -57,13 +57,13 @@ impl OuterMen {
         outer
     }
 
-    /// As after [`OuterMen::at_row`], but with nothing copied.
+    /// The occupied squares as after [`OuterMen::at_row`], but with nothing copied.
     #[inline(always)]
     pub fn occupied_at(&self, row: Square) -> Bitboard {
         self.occupied | self.row_man(row)
     }
 
-    /// As after [`OuterMen::at_row`], but with nothing copied.
+    /// The placements as after [`OuterMen::at_row`], but with nothing copied.
     #[inline(always)]
     pub fn placements_at<S: Simd>(&self, simd: S, row: Square) -> Cells<S> {
         self.apart_from(simd, self.occupied_at(row), self.crowded_at(row))
@@ -104,7 +104,7 @@ impl OuterMen {
         self.placements(simd) - self.checks(simd, !turn, rule)
     }
 
-    /// Of the placements, those in which the king of `color` is in check.
+    /// The placements in which the king of `color` is in check.
     #[inline(always)]
     pub fn checks<S: Simd>(&self, simd: S, color: Color, rule: Attacks) -> Cells<S> {
         let Some(king) = self.lineup.pieces.slot_of(Piece::new(color, Role::King)) else {

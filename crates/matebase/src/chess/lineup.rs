@@ -33,7 +33,7 @@ impl Lineup {
         castlers: 0,
     };
 
-    /// `castling` has the squares of the rooks that may castle.
+    /// The lineup of some men. `castling` has the squares of the rooks that may castle.
     pub fn of(men: impl Iterator<Item = Man>, castling: Bitboard) -> Lineup {
         let mut lineup = Lineup::EMPTY;
         let mut slot = 0;
@@ -49,7 +49,7 @@ impl Lineup {
         lineup
     }
 
-    /// The same men, with all but the pawns in the same slots.
+    /// The lineup of a list's men, with all but the pawns in the same slots.
     #[inline(always)]
     pub fn from_list(list: &PieceList) -> Lineup {
         let mut lineup = Lineup {
@@ -63,7 +63,7 @@ impl Lineup {
         lineup
     }
 
-    /// The same men, with the pawns in slots from `first` on that are empty.
+    /// The list of these men, with the pawns in the empty slots from `first` on.
     pub fn to_list(self, first: usize) -> PieceList {
         let mut list = self.pieces;
         let empty = (first..list.men.len()).filter(|&slot| self.pieces.men[slot].is_none());
@@ -106,7 +106,7 @@ impl Lineup {
         self
     }
 
-    /// With the pawn on its last rank made a `role`, in the first empty slot from `first` on.
+    /// The lineup with the pawn on its last rank made a `role`, in the first empty slot from `first` on.
     pub fn promoted(self, role: Role, first: usize) -> Lineup {
         let pawn = self
             .each_pawn()

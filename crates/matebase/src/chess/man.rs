@@ -64,7 +64,7 @@ impl<T> ByColor<T> {
         ByColor(self.0.map(change))
     }
 
-    /// That of `color`, and that of his opponent.
+    /// The item of `color`, and the item of his opponent.
     pub fn both_mut(&mut self, color: Color) -> (&mut T, &mut T) {
         let [white, black] = &mut self.0;
         match color {
@@ -167,17 +167,17 @@ impl Man {
         }
     }
 
-    /// Whose man it is.
+    /// The side that the man belongs to.
     pub fn color(self) -> Color {
         self.piece.color
     }
 
-    /// What kind of man it is.
+    /// The kind of man.
     pub fn role(self) -> Role {
         self.piece.role
     }
 
-    /// Where it stands.
+    /// The square on which the man stands.
     pub fn square(self) -> Square {
         self.square
     }

@@ -49,7 +49,7 @@ pub(crate) fn with_descendants(materials: &[Material]) -> Vec<Material> {
     descend(materials.to_vec(), |_| true)
 }
 
-/// The same, but only going on from those that are `passed`.
+/// As [`with_descendants`], but it only goes on from the materials that are `passed`.
 pub(crate) fn descend(mut next: Vec<Material>, passed: impl Fn(Material) -> bool) -> Vec<Material> {
     let mut found = BTreeSet::new();
     while let Some(material) = next.pop() {

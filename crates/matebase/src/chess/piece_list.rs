@@ -14,7 +14,7 @@ pub(crate) type Squares = [Square; SLOTS];
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct PieceList {
     pub men: [Option<Piece>; SLOTS],
-    /// That of an empty slot means nothing.
+    /// The square of each slot's man. An empty slot's square means nothing.
     pub squares: Squares,
 }
 

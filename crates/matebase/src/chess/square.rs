@@ -24,7 +24,7 @@ impl Square {
         }
     }
 
-    /// All 64, from a1 to h8.
+    /// All 64 squares, from a1 to h8.
     pub fn all() -> impl Iterator<Item = Square> + Clone {
         (0..64).map(Square)
     }
@@ -34,7 +34,7 @@ impl Square {
         self.0
     }
 
-    /// For an array of 64, with no check of bounds left to do.
+    /// The index for an array of 64, with no check of bounds left to do.
     #[inline(always)]
     pub(crate) const fn to_usize(self) -> usize {
         (self.0 & 63) as usize

@@ -23,7 +23,7 @@ static IMAGES: [[u8; 64]; 8] = {
     images
 };
 
-/// Swapping the bits under each mask with those so far above them transposes a bitboard.
+/// Swapping the bits under each mask with those that lie its shift above them transposes a bitboard.
 pub(crate) const TRANSPOSING_SWAPS: [(u64, u32); 3] = [
     (0x0000_0000_f0f0_f0f0, 28),
     (0x0000_cccc_0000_cccc, 14),
@@ -37,7 +37,7 @@ impl Symmetry {
         (0..8).map(Symmetry)
     }
 
-    /// By the lowest three bits, in the order of [`Symmetry::all`].
+    /// The symmetry that the lowest three bits give, in the order of [`Symmetry::all`].
     pub fn nth(number: u8) -> Symmetry {
         Symmetry(number % 8)
     }

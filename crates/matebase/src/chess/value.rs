@@ -5,10 +5,10 @@ use std::ops::Not;
 
 /// The plies that the fifty-move rule allows.
 pub(crate) const FIFTY_MOVES: u32 = 100;
-/// In place of a DTZ that is not known. A [`Value`] has it only for one over 100.
+/// Stands for a DTZ that is not known. A [`Value`] has it only for one over 100.
 pub(crate) const UNCOUNTED: u32 = u32::MAX;
 
-/// A move's DTZ, from that of the position after it. A zeroing move into a DTZ over 100 counts 101.
+/// A move's DTZ, from the DTZ of the position after it. A zeroing move into a DTZ over 100 counts 101.
 pub(crate) fn dtz_of_move(dtz: u32, is_zeroing: bool) -> u32 {
     match is_zeroing {
         true if dtz <= FIFTY_MOVES => 1,
@@ -58,7 +58,7 @@ pub enum Category {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value {
     outcome: Outcome,
-    /// Both are 0 in a draw.
+    /// The DTM and the DTZ are both 0 in a draw.
     dtm: u32,
     dtz: u32,
     clock: u32,
@@ -164,7 +164,7 @@ impl Value {
         self.dtz > FIFTY_MOVES
     }
 
-    /// With a DTZ over 100 replaced: by the true one, or by `None` as in a table.
+    /// The value with a DTZ over 100 replaced: by the true one, or by `None` as in a table.
     pub(crate) fn with_long_dtz(self, dtz: Option<u32>) -> Value {
         match self.is_dtz_over_100() {
             true => Value {

@@ -58,7 +58,7 @@ pub(crate) fn mates_within(
 /// How a position's distance follows from those that are searched for.
 enum Derivation {
     NoMate,
-    /// By its number in the search.
+    /// The distance is that of the mate with this number in the search.
     Mate(usize),
     /// En passant is possible, of which slices know nothing.
     ByMoves {
@@ -73,7 +73,7 @@ struct OpenMate {
     slice: Slice,
     dtm: u32,
     at_least: u32,
-    /// `UNBOUNDED` until a mate is found.
+    /// The most plies to mate, which is `UNBOUNDED` until a mate is found.
     at_most: u32,
 }
 
@@ -107,7 +107,7 @@ impl OpenMate {
         let Some(score) = scores_in(solved, &self.position).dtz else {
             return;
         };
-        // It is one ply beyond the horizon at least, if it was not decided.
+        // A cell that was not decided is at least one ply beyond the horizon.
         let counted = score
             .decided(Metric::Dtz)
             .map(|decided| u32::from(decided.plies));
@@ -228,7 +228,7 @@ fn horizon(solved: &SolvedSlice) -> u32 {
         .map_or(0, |scores| scores.measure.horizon().into())
 }
 
-/// Solves a slice with some slack, for clocks with up to so many plies left.
+/// Solves a slice with some slack, for clocks with up to `clock_left` plies left.
 fn solve(
     context: &Context,
     slice: Slice,

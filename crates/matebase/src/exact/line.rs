@@ -41,7 +41,7 @@ pub(crate) fn line(context: &Context, start: &Position) -> Result<Vec<Move>, Err
     }
 }
 
-/// The first move that leaves a DTM50 of so many plies. No move of the winner leaves less, and none of the loser more.
+/// The first move that leaves a DTM50 of `plies`. No move of the winner leaves less, and none of the loser more.
 ///
 /// That takes far less work than counting each move.
 fn first_leaving<'a>(

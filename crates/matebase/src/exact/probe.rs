@@ -17,7 +17,7 @@ use crate::store::{Known, ON_THE_SPOT, Scoring, scores_in};
 #[derive(Clone, Copy, PartialEq)]
 enum Wanted {
     All,
-    /// Of the DTZ, only whether it is within a hundred plies: the position lies behind a zeroing move.
+    /// The DTM, and only whether the DTZ is within a hundred plies: the position lies behind a zeroing move.
     InTime,
 }
 

@@ -11,7 +11,7 @@ use crate::runtime::pool::on_pool;
 use crate::slice::{Slice, SolvedSlice, Table};
 use crate::store::SMALL;
 
-/// Less work than this takes less time than starting threads.
+/// The least work that is worth threads. Less takes less time than starting them.
 const WORTH_THREADS: u64 = 64 << 10;
 
 /// Solves one slice, as a job of its own.

@@ -8,7 +8,7 @@ use crate::chess::{Error, Material};
 use crate::formats::syzygy::{Kind, find_damage};
 use crate::store::{WriteLock, is_absence, unwritable};
 
-/// Not just `part`, which is what a download has meanwhile.
+/// The extension of an unfinished file. It is not just `part`, which is what a download has meanwhile.
 const UNFINISHED: &str = "matebase-part";
 
 #[derive(Clone, Debug)]

@@ -16,18 +16,18 @@ use crate::slice::{Layout, Measure, Scores, Slice, SliceScores, SolvedSlice};
 use crate::solve::{Journal, Output, Problem, Scratch, Solver, Twins, Workspaces, spooling_bytes};
 use crate::store::Store;
 
-/// Of the time that an ending takes, solving has about so much, and writing the rest.
+/// About the share of an ending's time that solving takes. Writing takes the rest.
 const SOLVING_SHARE: f64 = 0.4;
-/// On average, a byte of the two files holds so many cells.
+/// On average, a byte of the two files holds this many cells.
 const CELLS_PER_FILE_BYTE: u64 = 32;
 
 /// The export of one ending.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct EndingExport {
     pub material: Material,
-    /// Its scores go to the disk as they are found, and come back a side at a time. It must have no pawns.
+    /// The ending's scores go to the disk as they are found, and come back a side at a time. It must have no pawns.
     spooled: bool,
-    /// Of both sides to move.
+    /// The cells of both sides to move.
     pub cells: u64,
     /// The most bytes in use, beside the smaller endings that the export keeps.
     pub memory: u64,
@@ -58,7 +58,7 @@ impl EndingExport {
         Ok(step)
     }
 
-    /// Endings differ by far, so this is rough unless there are many.
+    /// The bytes of the ending's files. Endings differ by far, so this is rough unless there are many.
     pub fn file_bytes(&self) -> u64 {
         self.cells / CELLS_PER_FILE_BYTE
     }
@@ -68,7 +68,8 @@ impl EndingExport {
         if self.spooled { self.cells * 3 / 2 } else { 0 }
     }
 
-    /// `store` has no folder, and keeps the small endings for the next step. `allowed` is in bytes.
+    /// Solves the ending, and writes its files. `store` has no folder, and keeps the small endings for the next step.
+    /// `allowed` is in bytes.
     pub fn run(
         &self,
         cpu: Cpu,
@@ -115,7 +116,7 @@ impl EndingExport {
         Ok(())
     }
 
-    /// It leaves the slices that the ending's moves lead to, and its own unless they are spooled.
+    /// A schedule that leaves the slices that the ending's moves lead to, and its own unless they are spooled.
     fn schedule(&self, sources: &Sources, threads: usize) -> Result<Schedule, Error> {
         let mut roots = Vec::new();
         for slice in Slice::all(self.material) {
@@ -183,7 +184,8 @@ impl EndingExport {
     }
 }
 
-/// Only now is it known how many blocks need a second byte. They must fit beside what is `held`.
+/// Turns journals into scores. Only now is it known how many blocks need a second byte. They must fit beside what is
+/// `held`.
 fn replay(
     cpu: Cpu,
     layout: &Layout,

@@ -22,10 +22,10 @@ pub(crate) type Tick<'a> = dyn Fn(f64) -> Result<(), Error> + Sync + 'a;
 #[derive(Clone)]
 pub(crate) struct Context {
     pub options: Options,
-    /// No probe starts work on more men.
+    /// The most men on which a probe starts work.
     pub most_men: usize,
     pub level: Level,
-    /// More threads than this would only get in each other's way. `None` is the number of cores.
+    /// The most threads, as more would only get in each other's way. `None` is the number of cores.
     pub most_threads: Option<usize>,
     pub store: Arc<Store>,
     pub lanes: Arc<Lanes>,
@@ -87,7 +87,7 @@ impl Context {
         on_pool(self.level, self.threads(), job)
     }
 
-    /// The bytes that a job which needs so many may take, those of the caches included.
+    /// The bytes that a job may take if it needs `needed`, with those of the caches included.
     pub fn allowed(&self, needed: u64) -> u64 {
         let cached = self.store.cached_bytes();
         // Asking the system takes longer than a small job.

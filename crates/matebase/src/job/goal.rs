@@ -69,10 +69,10 @@ pub(crate) struct Need {
 /// unless a slice is *deep*, with a longer mate, its DTM says all.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum DtzNeed {
-    /// If a deep mate here could be the best of four promotions.
+    /// The DTZ is needed if a deep mate here could be the best of four promotions.
     IfChosen,
     IfDeep,
-    /// If a slice that leads here with the clock running needs its own DTZ.
+    /// The DTZ is needed if a slice that leads here with the clock running needs its own.
     WithParent,
     Always,
 }

@@ -20,7 +20,8 @@ pub(super) struct Promotion {
     cpu: Cpu,
     goal: Goal,
     layout: Arc<Layout>,
-    /// The DTZ only says who wins in time. With both metrics as the goal, it is here just while the DTM is deep.
+    /// The scores in each metric. The DTZ only says who wins in time. With both metrics as the goal, it is here just
+    /// while the DTM is deep.
     best: ByMetric<Option<Scores>>,
     offered: Vec<Child>,
 }
@@ -60,7 +61,7 @@ impl Promotion {
         let earlier = self.best[metric].take();
         let mut best = self.or_blank(earlier)?;
         let is_shallow = solved(metric)?.in_time;
-        // While no DTM is deep, they also say who wins in time.
+        // While no DTM is deep, the DTMs also say who wins in time.
         let in_time = match self.best.dtz.take() {
             None if self.goal == Goal::Both && !is_shallow => Some(best.try_clone()?),
             known => known,
@@ -78,7 +79,7 @@ impl Promotion {
         Ok(())
     }
 
-    /// Choices whose files have the same two men within their rows.
+    /// Offers choices whose files have the same two men within their rows.
     pub fn offer_stored(&mut self, children: &[Child], folder: &Folder) -> Result<(), Error> {
         let lineups = Vec::from_iter(children.iter().map(|child| child.lineup));
         let lower = |reading: Reading, only: Option<&RowSet>, best: &mut Scores| {
@@ -119,7 +120,7 @@ impl Promotion {
         Ok(())
     }
 
-    /// After all four choices.
+    /// Hands the best scores to `solved`, after all four choices are offered.
     pub fn finish(mut self, turn: Color, solved: &SolvedSlice) {
         for metric in Metric::BOTH {
             let Some(best) = self.best[metric].take() else {

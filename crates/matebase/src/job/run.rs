@@ -24,7 +24,7 @@ use crate::store::{Folder, Reading, RowCache, SMALL, StoredRows};
 pub(crate) enum Keep {
     /// The slices that other tables are likely to need.
     Small,
-    /// All, as far as they fit beside the job within so many bytes.
+    /// All slices, as far as they fit beside the job within `allowed` bytes.
     Recent { allowed: u64 },
 }
 
@@ -77,7 +77,7 @@ impl<'a> Job<'a> {
         Ok(job)
     }
 
-    /// Puts the slices that it holds in the cache too.
+    /// Puts the slices that the job holds in the cache too.
     pub fn keep_all(&self, keep: Keep) {
         for (&slice, solved) in &self.slices {
             self.keep(slice, solved, keep);

@@ -19,7 +19,7 @@ pub(crate) struct Schedule {
     pub(super) known: SliceMap,
     /// The most bytes in use at once, if every slice turns out to be deep.
     pub memory: u64,
-    /// A measure of the time that it takes.
+    /// A measure of the time that the job takes.
     pub work: u64,
 }
 
@@ -28,7 +28,7 @@ pub(super) struct Wave {
     pub tasks: Vec<Task>,
     /// The slices that no later wave needs.
     pub done_with: Vec<Slice>,
-    /// The bytes that it adds while it runs.
+    /// The bytes that the wave adds while it runs.
     pub memory: u64,
     pub work: u64,
     /// Some exits lead into a file.
@@ -38,15 +38,16 @@ pub(super) struct Wave {
 pub(super) struct Task {
     pub slice: Slice,
     sides: ByColor<bool>,
-    /// What is known of it so far, if that has those sides to move.
+    /// What is known of the slice so far, if that has these sides to move.
     begun: Option<Weak<SolvedSlice>>,
     pub dtz: DtzNeed,
-    /// The promotions that it is a choice of. Each takes its part at once, so that the four are never in memory together.
+    /// The promotions that the slice is a choice of. Each takes its part at once, so that the four are never in memory
+    /// together.
     pub promotions: Vec<Slice>,
 }
 
 impl Task {
-    /// Where its scores go. The task itself holds none, so that they are freed once the job is done with them.
+    /// Where the task's scores go. The task itself holds none, so that they are freed once the job is done with them.
     pub fn solved(&self) -> Arc<SolvedSlice> {
         let begun = self.begun.as_ref().and_then(Weak::upgrade);
         begun.unwrap_or_else(|| Arc::new(SolvedSlice::new(self.sides)))
@@ -59,7 +60,7 @@ pub(crate) fn working_bytes(layout: &Layout) -> u64 {
 }
 
 impl Schedule {
-    /// The `roots` are left for the caller when the job is done.
+    /// The schedule for some `roots`, which are left for the caller when the job is done.
     pub fn new(
         sources: &Sources,
         roots: &[(Slice, Need)],
@@ -98,7 +99,7 @@ struct Node {
     side_bytes: u64,
     is_task: bool,
     children: Vec<u32>,
-    /// How many of its exits lead into a file.
+    /// How many of the slice's exits lead into a file.
     read: usize,
     promotions: Vec<usize>,
     last_wave: usize,
@@ -163,7 +164,7 @@ impl Graph<'_> {
         for node in self.nodes.iter().filter(|node| node.is_task) {
             children_first(node.slice.material(), &mut seen, &mut order);
         }
-        // The small come first, so that the large can hand their workspace on.
+        // The small materials come first, so that the large can hand their workspace on.
         order.sort_by_key(|material| material.men() > SMALL);
         let ranks: FxHashMap<Material, usize> = order.into_iter().zip(0..).collect();
         let tasks = self
@@ -183,7 +184,8 @@ impl Graph<'_> {
 
     fn note_last_uses(&mut self, waves: &[Vec<usize>]) {
         let mut lasts: Vec<usize> = (0..waves.len()).collect();
-        // The DTZ of a slice with a castling right may be asked for late, and needs that of its material's others.
+        // The DTZ of a slice with a castling right may be asked for late, and needs the DTZ of its material's other
+        // slices.
         for wave in (1..waves.len()).rev() {
             let [earlier, later] =
                 [wave - 1, lasts[wave]].map(|wave| self.nodes[waves[wave][0]].slice);
@@ -281,7 +283,7 @@ impl Graph<'_> {
         wave
     }
 
-    /// The most that its scores take.
+    /// The most bytes that a node's scores take.
     fn bytes(&self, node: &Node) -> u64 {
         if let Some(known) = node.known.as_ref().filter(|_| !node.is_task) {
             return known.bytes();

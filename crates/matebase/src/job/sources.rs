@@ -12,7 +12,8 @@ use crate::slice::{Ending, Layout, Slice};
 use crate::solve::{Child, edges};
 use crate::store::{Folder, Store};
 
-/// It asks the store once about each ending, so that a job's schedule and its work agree.
+/// The sources of a job's children. The store is asked once about each ending, so that the job's schedule and its work
+/// agree.
 pub(crate) struct Sources<'a> {
     pub store: &'a Store,
     pub goal: Goal,

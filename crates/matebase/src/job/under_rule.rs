@@ -9,7 +9,7 @@ use crate::slice::{Decided, Measure, Metric, Score, SliceScores};
 
 const RULE: u16 = FIFTY_MOVES as u16;
 
-/// `solve` gives the same slice in another measure.
+/// Applies the rule to `mates`. `solve` gives the same slice in another measure.
 pub(super) fn apply_rule(
     cpu: Cpu,
     mates: &mut SliceScores,

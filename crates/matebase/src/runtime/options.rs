@@ -56,15 +56,15 @@ impl Options {
         }
     }
 
-    /// Solves on so many threads. The default, 0, means one for each core, which is also the most.
+    /// Solves on this many threads. The default, 0, means one for each core, which is also the most.
     ///
     /// With 1, all work is done on the calling thread.
     pub fn threads(self, threads: usize) -> Options {
         Options { threads, ..self }
     }
 
-    /// Keeps up to so many bytes of decoded table rows. The default is 64 MiB, or an eighth of
-    /// [`Options::memory`] if that is less.
+    /// Keeps up to this many bytes of decoded table rows. The default is 64 MiB, or an eighth of [`Options::memory`] if
+    /// that is less.
     pub fn cache(self, bytes: u64) -> Options {
         Options {
             cache: Some(bytes),
@@ -72,7 +72,7 @@ impl Options {
         }
     }
 
-    /// Keeps all jobs, proofs and caches together within so many bytes. A job that cannot fit, even by way of the
+    /// Keeps all jobs, proofs and caches together within this many bytes. A job that cannot fit, even by way of the
     /// folder, is refused. The default is most of what is free.
     ///
     /// No job takes more than the process's cgroup and its limit on address space leave.
@@ -83,7 +83,7 @@ impl Options {
         }
     }
 
-    /// Lets a probe solve a missing ending only if it has at most so many men. The default is 5.
+    /// Lets a probe solve a missing ending only if it has at most `men` men. The default is 5.
     ///
     /// Otherwise the probe fails at once with [`Error::Missing`](crate::Error::Missing), as a search wants.
     pub fn build_on_demand(self, men: usize) -> Options {

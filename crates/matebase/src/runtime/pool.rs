@@ -10,7 +10,7 @@ use fearless_simd::Level;
 use crate::chess::Error;
 use crate::cpu::Cpu;
 
-/// With one thread, that is the caller's.
+/// Runs a job on a pool of its own. With one thread, it runs on the caller's.
 pub(crate) fn on_pool<T: Send>(
     level: Level,
     threads: usize,
@@ -28,7 +28,7 @@ pub(crate) fn on_pool<T: Send>(
     Ok(done.expect("the job has run"))
 }
 
-/// Not generic, so that threads and pools are compiled once.
+/// Runs a job on a new thread. It is not generic, so that threads and pools are compiled once.
 fn run_apart(
     cpu: Cpu,
     job: &mut (dyn FnMut(Cpu) -> Result<(), Error> + Send),

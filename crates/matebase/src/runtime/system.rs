@@ -7,9 +7,10 @@ const THREAD_ADDRESSES: u64 = 66 << 20;
 
 /// The bytes that this process can still take. Each is `u64::MAX` if the system does not say.
 pub(crate) struct FreeMemory {
-    /// Without pushing other programs out.
+    /// The bytes that can be taken without pushing other programs out.
     pub machine: u64,
-    /// Without being killed or refused: by its own cgroup, or by the limit on its address space.
+    /// The bytes that can be taken without being killed or refused: by the process's own cgroup, or by the limit on its
+    /// address space.
     pub process: u64,
 }
 

@@ -3,7 +3,7 @@
 use crate::chess::{Bitboard, Outcome, RowBits, Square};
 use crate::slice::{Metric, Score, Sheet};
 
-/// Of some cells, the ones in which the side to move loses, and those in which it draws.
+/// Of some cells, those in which the side to move loses, and those in which it draws.
 #[derive(Clone, Copy)]
 pub(super) struct Outcomes<T> {
     pub lost: T,
@@ -28,7 +28,7 @@ impl<T> Outcomes<T> {
     }
 }
 
-/// Each as its word and its bit.
+/// The cells of a set, each as its word and its bit.
 pub(super) fn cells_of(cells: &RowBits) -> impl Iterator<Item = [Square; 2]> {
     Bitboard::ALL
         .into_iter()

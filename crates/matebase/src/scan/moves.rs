@@ -10,7 +10,7 @@ use crate::slice::{Line, Score};
 /// A move of any other man, for all the king's squares at once.
 pub(super) struct ManMove {
     pub child: PieceList,
-    /// The squares on which the king is in its way.
+    /// The squares on which the king is in the move's way.
     pub blocked: Bitboard,
     /// The square of en passant, if a pawn stands ready.
     pub passed: Option<Square>,

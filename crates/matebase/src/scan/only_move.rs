@@ -14,7 +14,7 @@ use crate::formats::mtb::{BIT_MAN, Index, WORD_MAN, has_file};
 use crate::job::Context;
 use crate::slice::Sheet;
 
-/// A kilobyte each, and enough for any ending of five men.
+/// The most cached rows, of a kilobyte each: enough for any ending of five men.
 const CACHED_ROWS: usize = 1 << 18;
 
 pub(super) struct OnlyMoves<'a> {
@@ -125,7 +125,7 @@ impl<'a> OnlyMoves<'a> {
         Ok(())
     }
 
-    /// By the square of the king.
+    /// The outcomes of these men, by the square of Black's king.
     fn outcomes(&self, men: &PieceList, turn: Color) -> Result<Outcomes<Bitboard>, Error> {
         let (material, flip) = men.material();
         if !has_file(material) {

@@ -12,12 +12,12 @@ use crate::formats::mtb::{BIT_MAN, Index, WORD_MAN, has_file};
 use crate::job::Context;
 use crate::slice::{Line, Metric, Score, Sheet};
 
-/// Eight kilobytes each: those of one pawn square with five men.
+/// The most cached rows, of eight kilobytes each: the rows of one pawn square with five men.
 const CACHED_ROWS: usize = 1 << 13;
 
 pub(super) struct Promotes<'a> {
     context: &'a Context,
-    /// By role.
+    /// Whether a promotion is wanted, by role.
     wanted: [bool; 6],
     /// The rows that moves have led to.
     rows: Cache<(Material, u64), Arc<Sheet>>,
@@ -106,7 +106,7 @@ impl<'a> Promotes<'a> {
         Ok(found)
     }
 
-    /// By the square that Black's king has gone to.
+    /// The scores after a move of Black's king, by the square that he has gone to.
     fn after_king_moves(&self, men: &PieceList) -> Result<Line, Error> {
         let mut after = self.scores(*men, Color::White, Bitboard::ALL, None)?;
         let victims = men

@@ -15,13 +15,13 @@ pub struct Query {
     pub(super) only_move: bool,
     /// By colour and role, the squares on which such a man must stand.
     squares: [[u64; 6]; 2],
-    /// By role.
+    /// Whether a promotion matches, by role.
     pub(super) promotions: Option<[bool; 6]>,
     pub(super) colors_swapped: bool,
 }
 
 impl Query {
-    /// With this side to move. White is the side that the material names first.
+    /// Only positions with this side to move. White is the side that the material names first.
     pub fn turn(self, turn: Color) -> Query {
         Query {
             turn: Some(turn),
@@ -29,7 +29,7 @@ impl Query {
         }
     }
 
-    /// With this outcome for the side to move.
+    /// Only positions with this outcome for the side to move.
     pub fn outcome(self, outcome: Outcome) -> Query {
         Query {
             outcome: Some(outcome),
@@ -37,7 +37,7 @@ impl Query {
         }
     }
 
-    /// So many plies from mate: odd if the side to move wins, even if it loses.
+    /// Only positions this many plies from mate: odd if the side to move wins, even if it loses.
     pub fn dtm(self, plies: u32) -> Query {
         Query {
             dtm: Some(plies),
@@ -45,7 +45,8 @@ impl Query {
         }
     }
 
-    /// Each side would have a better outcome if the other had to move. White is to move, unless told.
+    /// Only positions in which each side would have a better outcome if the other had to move. White is to move, unless
+    /// told.
     pub fn mutual_zugzwang(self) -> Query {
         Query {
             mutual_zugzwang: true,
@@ -53,7 +54,7 @@ impl Query {
         }
     }
 
-    /// Exactly one move keeps the win or the draw.
+    /// Only positions in which exactly one move keeps the win or the draw.
     pub fn only_move(self) -> Query {
         Query {
             only_move: true,
@@ -61,13 +62,14 @@ impl Query {
         }
     }
 
-    /// With this man on his square, beside any that are named already. No image then stands in for a match.
+    /// Only positions with this man on his square, beside any that are named already. No image then stands in for a
+    /// match.
     pub fn at(mut self, man: Man) -> Query {
         self.squares[man.color() as usize][man.role() as usize] |= Bitboard::from(man.square()).0;
         self
     }
 
-    /// Every best move, by outcome and DTM, is a promotion to one of these.
+    /// Only positions in which every best move, by outcome and DTM, is a promotion to one of these.
     pub fn promotes(self, roles: &[Role]) -> Query {
         Query {
             promotions: Some(Role::ALL.map(|role| roles.contains(&role))),

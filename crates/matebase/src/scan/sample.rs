@@ -13,7 +13,7 @@ use crate::chess::{Bitboard, Error, Material, Position, Square, Symmetry, Value}
 use crate::exact::probe;
 use crate::job::Context;
 
-/// It bounds the memory, at about 70 bytes a position.
+/// The most positions that are looked up at once. That bounds the memory, at about 70 bytes a position.
 const BATCH: u64 = 1 << 19;
 /// The rows that `pick` tries first.
 const FIRST_ROWS: u64 = 4;
@@ -30,7 +30,7 @@ pub(crate) fn sample_each(
     Matches::count(&search, &search.rows())?.draw(seed, limit, take)
 }
 
-/// Draws one from a few random rows, and from twice as many while they have none. Counting all takes seconds.
+/// Draws one match from a few random rows, and from twice as many while they have none. Counting all takes seconds.
 pub(crate) fn pick(
     context: &Context,
     material: Material,
@@ -60,7 +60,7 @@ pub(crate) fn pick(
 /// The matches in some rows, numbered in the order of the file.
 struct Matches<'a> {
     search: &'a Matcher<'a>,
-    /// Each row that has any, with the number of its first.
+    /// Each row that has any match, with the number of its first.
     rows: Vec<(u64, u64)>,
     total: u64,
 }
@@ -77,7 +77,7 @@ struct Match {
 }
 
 impl<'a> Matches<'a> {
-    /// `among` is in ascending order.
+    /// Counts the matches in the rows `among`, which are in ascending order.
     fn count(search: &'a Matcher<'a>, among: &[u64]) -> Result<Matches<'a>, Error> {
         let mut rows = Vec::new();
         let mut total = 0;
@@ -100,7 +100,7 @@ impl<'a> Matches<'a> {
         })
     }
 
-    /// Hands on up to `limit` of them in a random order, and gives the number of all.
+    /// Hands on up to `limit` matches in a random order, and gives the number of all.
     fn draw(
         &self,
         seed: u64,
@@ -157,7 +157,8 @@ impl<'a> Matches<'a> {
         Ok(batch)
     }
 
-    /// `first` is the number of the row's first match, and the draws are in ascending order.
+    /// The drawn matches of one row. `first` is the number of the row's first match, and the draws are in ascending
+    /// order.
     fn in_row(&self, row: u64, mut first: u64, draws: &[Draw]) -> Result<Vec<Match>, Error> {
         let mut found = Vec::with_capacity(draws.len());
         for image in self.search.listed(row)? {

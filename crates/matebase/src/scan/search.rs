@@ -27,7 +27,7 @@ pub(super) struct Matcher<'a> {
 /// Which of the positions that are each other's image are listed.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Images {
-    /// One, unless the query names a square.
+    /// One of them is listed, unless the query names a square.
     One,
     All,
 }
@@ -56,7 +56,7 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    /// In ascending order, those that may hold a match.
+    /// The rows that may hold a match, in ascending order.
     pub fn rows(&self) -> Vec<u64> {
         let once = self.query.mutual_zugzwang || self.is_folded && self.scan.material.is_even();
         let turn = self.query.turn.or(once.then_some(Color::White));
@@ -105,7 +105,7 @@ impl<'a> Matcher<'a> {
         Position::from_list(&men, self.scan.index.turn(row).flipped_if(swap))
     }
 
-    /// With the named squares ignored.
+    /// The matches of a row, with the named squares ignored.
     fn matches(&self, row: u64) -> Result<RowBits, Error> {
         let index = &self.scan.index;
         let sheet = self.scan.sheet(row)?;
@@ -206,7 +206,8 @@ impl<'a> Matcher<'a> {
         least
     }
 
-    /// On a turned or mirrored board, and with each man who is like the word's own in his place.
+    /// The images of some men: on a turned or mirrored board, and with each man who is like the word's own in his
+    /// place.
     fn images(&self, men: &PieceList) -> impl Iterator<Item = PieceList> {
         let likes = men
             .iter()

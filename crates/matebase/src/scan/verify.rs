@@ -11,7 +11,7 @@ use crate::exact::probe;
 use crate::formats::mtb::has_file;
 use crate::job::Context;
 
-/// A sample takes so many of a row's cells, as their moves lead to the same few rows.
+/// A sample takes this many of a row's cells, as their moves lead to the same few rows.
 const CELLS_SAMPLED_TOGETHER: u64 = 512;
 const CELLS_PER_ROW: u64 = 64 * 64;
 /// The rows checked between two reports of progress.
@@ -23,9 +23,9 @@ const ROWS_PER_ROUND: u64 = 256;
 pub enum Check {
     /// Every byte of the table's file against its checksum.
     Checksums,
-    /// At least so many random positions against their moves, in both metrics.
+    /// Random positions against their moves, in both metrics.
     Sample {
-        /// How many.
+        /// The least number of positions to check.
         positions: u64,
         /// The same seed picks the same positions.
         seed: u64,
@@ -34,7 +34,7 @@ pub enum Check {
     Whole,
 }
 
-/// Says how many positions were checked against their moves.
+/// Checks a table, and says how many positions were checked against their moves.
 pub(crate) fn verify(context: &Context, material: Material, check: Check) -> Result<u64, Error> {
     within_limit(material.men())?;
     if let Some(folder) = context.store.folder_of(material.into()) {

@@ -17,7 +17,7 @@ pub(crate) enum Buffer<T> {
 }
 
 impl<T: Pod> Buffer<T> {
-    /// What one of this length takes.
+    /// The bytes that a buffer of this length takes.
     pub fn bytes(len: usize) -> u64 {
         let bytes = len as u64 * size_of::<T>() as u64;
         match bytes < HUGE_PAGE as u64 {
@@ -34,14 +34,14 @@ impl<T: Pod> Buffer<T> {
         }
     }
 
-    /// Zeroed too. However small it is, its memory goes back to the system when it is dropped, if there is one.
+    /// A zeroed buffer. However small it is, its memory goes back to the system when it is dropped, if there is one.
     pub fn mapped(len: usize) -> Result<Buffer<T>, Error> {
         if len == 0 || cfg!(target_family = "wasm") {
             return Buffer::on_heap(len);
         }
         let pages = MmapMut::map_anon(Buffer::<T>::bytes(len) as usize)
             .map_err(|cause| Error::System { cause })?;
-        // Only a hint: a system without huge pages refuses it.
+        // The advice is only a hint: a system without huge pages refuses it.
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);
         Ok(Buffer::Pages(pages, len * size_of::<T>()))

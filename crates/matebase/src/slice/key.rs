@@ -27,9 +27,9 @@ pub(crate) struct Slice {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Location {
     pub slice: Slice,
-    /// In the slice's colours.
+    /// The side to move, in the slice's colours.
     pub turn: Color,
-    /// From the lineup's squares to the slice's. It mirrors the ranks just if the colours are swapped.
+    /// The mirror from the lineup's squares to the slice's. It mirrors the ranks just if the colours are swapped.
     pub mirror: Symmetry,
 }
 
@@ -101,14 +101,14 @@ impl Slice {
         self.ending.material
     }
 
-    /// If it is a promotion, whose.
+    /// The side whose pawn is on its last rank, if the slice is a promotion.
     pub fn promoter(self) -> Option<Color> {
         Color::BOTH
             .into_iter()
             .find(|&color| (self.pawns[color] & Bitboard::BACK_RANKS).any())
     }
 
-    /// Within one material, every exit leads to a slice with a lower one.
+    /// An order for solving: within one material, every exit leads to a slice with a lower height.
     pub fn height(self) -> (usize, u32) {
         let white = self.pawns[Color::White]
             .into_iter()
@@ -121,7 +121,7 @@ impl Slice {
     }
 }
 
-/// In ascending order.
+/// The subsets with `count` squares, in ascending order.
 fn subsets(set: Bitboard, count: usize) -> Vec<Bitboard> {
     if count == 0 {
         return vec![Bitboard::EMPTY];

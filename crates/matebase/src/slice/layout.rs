@@ -13,7 +13,7 @@ use crate::chess::{
     WORD,
 };
 
-/// It is the same for all slices of an ending.
+/// Where a slice's positions have their cells. The layout is the same for all slices of an ending.
 pub(crate) struct Layout {
     pub ending: Ending,
     /// The mobile men, and then the kings and rooks that may castle. Only those have their squares.
@@ -38,12 +38,13 @@ impl Layout {
         Layout::folded(ending, if ending.has_fixed_men() { 1 } else { 8 })
     }
 
-    /// With cells of its own for each image of a position.
+    /// A layout with cells of its own for each image of a position.
     pub fn unfolded(ending: Ending) -> Layout {
         Layout::folded(ending, 1)
     }
 
-    /// For solving alone. With four pieces, the strongest may not pick the block, as the writer of a file needs.
+    /// A layout for solving alone. With four pieces, the strongest may not pick the block, as the writer of a file
+    /// needs.
     ///
     /// The outer two are the weakest twins, if there are any, as the solver then needs only half the rows. Else they
     /// are the weakest, who have the fewest other rows to load. The blocks are numbered as in any other layout.
@@ -81,7 +82,7 @@ impl Layout {
         self.numbers.len()
     }
 
-    /// Whether its men are four pieces and the kings, all mobile.
+    /// Whether the men are four pieces and the kings, all mobile.
     pub fn has_four_pieces_alone(&self) -> bool {
         let first_king = (self.men().iter().flatten()).position(|man| man.role == Role::King);
         first_king == Some(BLOCK + 1) && !self.ending.has_fixed_men()
@@ -130,12 +131,12 @@ impl Layout {
         }
     }
 
-    /// Those by which its blocks are folded.
+    /// The symmetries by which the blocks are folded.
     pub fn symmetries(&self) -> impl Iterator<Item = Symmetry> + use<> {
         Symmetry::all().take(self.symmetries)
     }
 
-    /// With the men that pick the block on their squares.
+    /// The squares of all slots, with the men that pick the block on theirs.
     pub fn squares(&self, block: usize) -> Squares {
         let mut squares = self.lineup.pieces.squares;
         self.place_block(block, &mut squares);
@@ -164,7 +165,7 @@ impl Layout {
         Some((block as usize, symmetry))
     }
 
-    /// The same, for the squares in the layout's own slots.
+    /// The block of the squares in the layout's own slots, and the symmetry that leads there.
     pub fn block_of(&self, squares: &Squares) -> Option<(usize, Symmetry)> {
         let digits = squares[BLOCK..self.mobile].iter();
         self.block(digits.rfold(0, |number, square| number << 6 | square.to_usize()))

@@ -21,7 +21,7 @@ impl Metric {
     pub(crate) const BOTH: [Metric; 2] = [Metric::Dtm, Metric::Dtz];
 }
 
-/// One for each metric.
+/// One item for each metric.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct ByMetric<T> {
     pub dtm: T,

@@ -83,7 +83,7 @@ impl Score {
         Some(Value::decided(outcome, mate.plies.into(), dtz, clock))
     }
 
-    /// Whether it is a DTM that the fifty-move rule could spoil even from clock 0.
+    /// Whether the score is a DTM that the fifty-move rule could spoil even from clock 0.
     #[inline(always)]
     pub fn is_deep(self) -> bool {
         self.0
@@ -97,7 +97,7 @@ impl Score {
             .0
     }
 
-    /// Whether it is a DTZ that the fifty-move rule spoils even from clock 0.
+    /// Whether the score is a DTZ that the fifty-move rule spoils even from clock 0.
     #[inline(always)]
     pub fn is_cursed(self) -> bool {
         self.0 > Score::DECISIVE + 2 * FIFTY_MOVES as u16 + 1
@@ -184,7 +184,7 @@ pub(crate) fn transpose<S: Simd>(simd: S, from: &Sheet, to: &mut Sheet) {
     }
 }
 
-/// By three perfect shuffles.
+/// Transposes a tile by three perfect shuffles.
 #[inline(always)]
 pub(crate) fn transpose_tile<S: Simd>(mut lines: [u16x8<S>; 8]) -> [u16x8<S>; 8] {
     for _ in 0..3 {

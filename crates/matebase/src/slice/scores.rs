@@ -13,7 +13,7 @@ pub(crate) struct Scores {
     low: Buffer<u8>,
     high: Vec<Vec<u8>>,
     block_len: usize,
-    /// If only some blocks are here, the place of each. One that is not here has no place in range.
+    /// The place of each block, if only some blocks are here. One that is not here has no place in range.
     places: Vec<u32>,
 }
 
@@ -28,12 +28,12 @@ pub(crate) struct BlockMut<'a> {
 }
 
 impl Scores {
-    /// With every cell illegal.
+    /// Scores with every cell illegal.
     pub fn new(layout: &Layout) -> Result<Scores, Error> {
         Scores::zeroed(layout, layout.blocks(), Vec::new())
     }
 
-    /// With room for these blocks only, in this order.
+    /// Scores with room for these blocks only, in this order.
     pub fn of_blocks(layout: &Layout, blocks: &[usize]) -> Result<Scores, Error> {
         let mut places = vec![u32::MAX; blocks.iter().max().map_or(0, |last| last + 1)];
         for (place, &block) in (0..).zip(blocks) {
@@ -52,7 +52,7 @@ impl Scores {
         })
     }
 
-    /// Whether it has a cell for each of the layout's, and no other.
+    /// Whether there is a cell for each of the layout's, and no other.
     pub fn fits(&self, layout: &Layout) -> bool {
         self.places.is_empty()
             && (self.high.len(), self.block_len) == (layout.blocks(), layout.cells_per_block())
@@ -78,7 +78,7 @@ impl Scores {
         (self.low.len() + self.high.iter().map(Vec::len).sum::<usize>()) as u64
     }
 
-    /// Whether it holds a DTM that the fifty-move rule could spoil even from clock 0.
+    /// Whether any cell holds a DTM that the fifty-move rule could spoil even from clock 0.
     pub fn is_deep(&self) -> bool {
         is_deep(&self.low, &[]) || self.high.iter().any(|high| is_deep(&[], high))
     }

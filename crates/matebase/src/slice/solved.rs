@@ -15,7 +15,7 @@ use crate::chess::{ByColor, Color, Lineup, Material};
 pub(crate) struct SliceScores {
     pub layout: Arc<Layout>,
     pub measure: Measure,
-    /// By side to move. A side that nobody reads is not kept.
+    /// The scores by side to move. A side that nobody reads is not kept.
     pub sides: ByColor<Option<Scores>>,
     /// Every win and loss here stands under the fifty-move rule from clock 0.
     pub in_time: bool,
@@ -64,7 +64,7 @@ impl SolvedSlice {
         self.scores[metric].get()
     }
 
-    /// If they are there already, those stay: they are the same.
+    /// Sets one metric's scores. If that has some already, they stay, as they are the same.
     pub fn set(&self, scores: SliceScores) -> &SliceScores {
         self.scores[scores.measure.metric()].get_or_init(|| scores)
     }
@@ -95,7 +95,7 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// `None` if the table has no such pawns.
+    /// The scores of a lineup's slice. `None` if the table has no such pawns.
     pub fn view(&self, metric: Metric, lineup: &Lineup, turn: Color) -> Option<View<'_>> {
         let location = Location::of(lineup, turn);
         self.slices

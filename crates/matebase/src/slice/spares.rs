@@ -31,14 +31,14 @@ impl Spares {
         }
     }
 
-    /// Frees all but so many that fit a layout.
+    /// Frees all spares but `count` that fit a layout.
     pub fn keep(&self, count: usize, layout: &Layout) {
         let mut spares = self.0.lock();
         spares.retain(|scores| scores.fits(layout));
         spares.truncate(count);
     }
 
-    /// Its cells hold nonsense.
+    /// A spare that fits a layout, if there is one. Its cells hold nonsense.
     pub fn take(&self, layout: &Layout) -> Option<Scores> {
         self.0.lock().pop_if(|scores| scores.fits(layout))
     }

@@ -38,7 +38,7 @@ pub(crate) struct Lines<'a> {
     squares: Squares,
     across: usize,
     along: usize,
-    /// If all lie in one block: a start that leaves out the other man, and the shift of his square.
+    /// A start that leaves out the other man, and the shift of his square, if all lines lie in one block.
     origin: Option<(LineStart, u8)>,
 }
 
@@ -193,12 +193,12 @@ impl<'a> View<'a> {
         });
     }
 
-    /// The same for some blocks, each with its men, on the calling thread.
+    /// As [`View::lower`] for some blocks, each with its men, on the calling thread.
     pub fn lower_some(&self, level: Level, layout: &Layout, blocks: &mut [(OuterMen, BlockMut)]) {
         dispatch!(level, simd => self.lower_blocks(simd, layout, blocks));
     }
 
-    /// It takes their rows in the order of the blocks that they read here.
+    /// Lowers some blocks, taking their rows in the order of the blocks that they read here.
     #[inline(always)]
     fn lower_blocks<S: Simd>(&self, simd: S, layout: &Layout, blocks: &mut [(OuterMen, BlockMut)]) {
         let mut rows = Vec::new();

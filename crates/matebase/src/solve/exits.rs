@@ -141,7 +141,7 @@ struct Generator<'a> {
     lineup: &'a Lineup,
     mobile: usize,
     turn: Color,
-    /// By the fixed men.
+    /// The squares of the fixed men.
     occupied: Bitboard,
     found: Vec<FixedMove>,
 }

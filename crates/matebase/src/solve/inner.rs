@@ -176,7 +176,7 @@ fn slide_lanes<S: Simd, const ONE: i32, const TWO: i32, const FOUR: i32>(
     across::<S, ONE>(ray)
 }
 
-/// Moves each word by so many files; those that leave the board are lost.
+/// Moves each word by `FILES` files; those that leave the board are lost.
 #[inline(always)]
 fn across<S: Simd, const FILES: i32>(words: u64x8<S>) -> u64x8<S> {
     let zero = u64x8::splat(words.simd, 0);

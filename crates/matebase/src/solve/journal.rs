@@ -14,7 +14,7 @@ pub(super) const JOURNAL_BYTES: usize = 16 << 10;
 
 /// A score and a row.
 const TITLE: usize = 3;
-/// With a mask for the masks, one for each rank, and every byte of the row.
+/// The most bytes of an entry: with a mask for the masks, one for each rank, and every byte of the row.
 const LONGEST_ENTRY: usize = TITLE + 8 + 64 + size_of::<RowBits>();
 
 /// An entry is a title and the row's cells. Most of their bytes are zero, so only the others follow, after a bit for

@@ -8,7 +8,7 @@ pub(super) struct Link {
     pub block: usize,
     /// The squares that the move passes.
     pub passes: Bitboard,
-    /// The same, as the block that it leads to has them.
+    /// The squares that the move passes, as the block that it leads to has them.
     pub images: Bitboard,
 }
 
@@ -17,7 +17,7 @@ type Folded = (Symmetry, Vec<Link>);
 
 pub(super) struct Links {
     by_block: Vec<Vec<Folded>>,
-    /// By block.
+    /// Each block's key in the order of a sweep.
     order: Vec<u32>,
 }
 
@@ -34,7 +34,7 @@ impl Links {
         }
     }
 
-    /// Those that need no symmetry come first, even if there are none.
+    /// A block's links. The links that need no symmetry come first, even if there are none.
     #[inline(always)]
     pub fn of(&self, block: usize) -> &[Folded] {
         &self.by_block[block]

@@ -104,7 +104,7 @@ impl Moves {
             } else if origins.is_full(simd) {
                 return;
             } else {
-                // Turning a row is costly, so those that need the same turn are united first.
+                // Turning a row is costly, so the rows that need the same turn are united first.
                 let mut images = RowBits::EMPTY;
                 ends.unite(simd, &mut images);
                 let turned = images.cells(simd).preimage(symmetry);

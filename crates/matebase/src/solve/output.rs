@@ -12,9 +12,9 @@ use crate::slice::{BlockMut, Layout, Score, Scores, Spares, first_cell};
 /// The scores of one side to move.
 pub(crate) enum Output {
     Scores(Scores),
-    /// They do not fit in memory: a journal for each block.
+    /// The scores do not fit in memory, so each block has a journal.
     Journals(Vec<Journal>),
-    /// Nobody will read them. Writing scores down is a good part of the solver's time.
+    /// Nobody will read the scores. Writing them down is a good part of the solver's time.
     Unwanted {
         blocks: usize,
     },

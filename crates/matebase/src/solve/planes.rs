@@ -33,13 +33,13 @@ pub(super) struct PlaneBlock<'a> {
     pub rows: &'a mut [RowBits],
     /// The rows that hold an open cell.
     live: &'a mut Bitboard,
-    /// Those that hold an open position. Only a seed changes any other.
+    /// The rows that hold an open position. Only a seed changes any other.
     pub undecided: &'a mut Bitboard,
     pub seeds: &'a mut Seeds,
 }
 
 impl PlaneBlock<'_> {
-    /// Of the cells, those that are not `placed` stand for captures.
+    /// Sets a row's open cells. The cells that are not `placed` stand for captures.
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, row: Square, open: Cells<S>, placed: Cells<S>) {
         self.rows[row.to_usize()] = open.bits();
@@ -174,7 +174,7 @@ impl Frontier {
         blocks.map(|(rows, present)| FrontierBlock { rows, present })
     }
 
-    /// Says whether it was there.
+    /// Takes a cell out, and says whether it was there.
     pub fn remove(&mut self, cell: Cell) -> bool {
         let present = self.present[cell.block];
         let row = &mut self.rows[cell.block * FRONTIER_STRIDE + present.before(cell.row).len()];
@@ -211,14 +211,14 @@ impl Frontier {
 }
 
 impl FrontierBlock<'_> {
-    /// Rows must come in order.
+    /// Adds a row. Rows must come in order.
     #[inline(always)]
     pub fn push(&mut self, row: Square, cells: &RowBits) {
         self.rows[self.present.len()] = *cells;
         self.mark(row);
     }
 
-    /// Enough for a frontier whose cells are never read.
+    /// Notes that a row has cells, which is enough for a frontier whose cells are never read.
     #[inline(always)]
     pub fn mark(&mut self, row: Square) {
         *self.present |= row.into();
@@ -242,7 +242,7 @@ impl CellSet<'_> {
         self.present[block]
     }
 
-    /// Only for a row that holds a cell.
+    /// The cells of a row, which must hold at least one.
     #[inline(always)]
     pub fn row(&self, block: usize, row: Square) -> &RowBits {
         let (block, row) = self.twins.place(block, row);

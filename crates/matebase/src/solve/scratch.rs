@@ -6,12 +6,13 @@ use crate::chess::Error;
 
 /// Bytes that many threads add to and read back. The hot loops cannot stop for an error, so it keeps the first.
 pub(crate) trait Scratch: Send + Sync {
-    /// Says where the bytes went.
+    /// Adds bytes, and says where they went.
     fn append(&self, bytes: &[u8]) -> Range<u64>;
 
-    /// After a failure it gives zeros.
+    /// Reads bytes back. After a failure it gives zeros.
     fn read(&self, start: u64, bytes: &mut [u8]);
 
-    /// Nothing that was read may be trusted until this has passed. Once it fails, it always will.
+    /// Gives the first failure. Nothing that was read may be trusted until this has passed. Once it fails, it always
+    /// will.
     fn check(&self) -> Result<(), Error>;
 }

@@ -51,7 +51,7 @@ enum Meeting {
     Words(Bitboard),
     /// In each word, the cell with this bit.
     Bit(Square),
-    /// Those in which the two inner men do.
+    /// The cells in which the two inner men share a square.
     Diagonal,
 }
 

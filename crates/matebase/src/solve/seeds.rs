@@ -9,7 +9,7 @@ use super::scratch::Scratch;
 use crate::chess::{Bitboard, RowBits, Square};
 use crate::slice::{Decided, Line, Metric, Score};
 
-/// Of a block's seeds that wait in a scratch, so many are in memory.
+/// How many of a block's seeds are in memory, where the rest wait in a scratch.
 const SEEDS_IN_MEMORY: usize = 1024;
 pub(super) const SEED_BYTES: usize = SEEDS_IN_MEMORY * size_of::<Seed>();
 
@@ -45,7 +45,7 @@ impl SeedCollector {
         }
     }
 
-    /// Seeds those of the 32 cells from `first` on that are in `cells`, unless the score is a draw.
+    /// Seeds `cells`, among the 32 from `first` on, unless the score is a draw.
     #[inline(always)]
     fn add(&mut self, first: usize, cells: u32, score: Score) {
         if let Some(Decided { won, plies }) = score.decided(self.metric) {
@@ -106,7 +106,7 @@ impl SeedCollector {
 pub(super) struct Seeds {
     seeds: Vec<Seed>,
     next: usize,
-    /// Where those after `seeds` are.
+    /// Where the seeds after `seeds` are.
     later: Option<(Arc<dyn Scratch>, Range<u64>)>,
 }
 

@@ -23,10 +23,10 @@ use crate::slice::{Layout, Measure, Slice, SliceScores, Spares};
 /// With fewer rows awake than this, waking another thread costs more than it saves.
 const ROWS_WORTH_SHARING: usize = 256;
 
-/// With so many blocks, a slice takes long enough to be stopped part-way.
+/// With this many blocks, a slice takes long enough to be stopped part-way.
 const LARGE_SLICE: usize = 64;
 
-/// What so many blocks keep in memory of their two journals and four lists of seeds, if there is a scratch.
+/// The bytes that `blocks` blocks keep in memory of their two journals and four lists of seeds, if there is a scratch.
 pub(crate) fn spooling_bytes(blocks: usize) -> u64 {
     blocks as u64 * (2 * JOURNAL_BYTES + 4 * SEED_BYTES) as u64
 }
@@ -47,7 +47,7 @@ pub(crate) struct Problem<'a, 'view> {
     pub sides: ByColor<bool>,
     pub children: &'a Children<'a, 'view>,
     pub workspaces: &'a Workspaces,
-    /// Called at each ply of a large slice. It may stop the work.
+    /// A call at each ply of a large slice, which may stop the work.
     pub pulse: &'a (dyn Fn() -> Result<(), Error> + Sync),
 }
 
@@ -112,7 +112,7 @@ struct Side<'a> {
     color: Color,
     open: &'a mut Plane,
     output: &'a mut Output,
-    /// Of a ply's wins, the next sweep only needs to know the rows.
+    /// Whether a sweep keeps the cells that it finds. Of a ply's wins, the next sweep only needs to know the rows.
     keeps_cells: bool,
 }
 
@@ -139,7 +139,8 @@ impl<'a, 'view> Run<'a, 'view> {
         }
     }
 
-    /// Also gives the last ply at which a cell was decided. There must be no `spares` if twins leave rows blank.
+    /// Solves the slice, and also gives the last ply at which a cell was decided. There must be no `spares` if twins
+    /// leave rows blank.
     fn solve(
         &self,
         spares: &Spares,

@@ -33,7 +33,7 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    /// Its plies still fit in a score.
+    /// The last stage whose plies still fit in a score.
     pub const LAST: u16 = 4000;
 
     /// Takes back what a sweep has found too soon, and notes what it has found late.

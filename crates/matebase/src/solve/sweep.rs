@@ -193,7 +193,7 @@ impl Visitor<'_> {
         !any.simd_eq(0).all_true()
     }
 
-    /// Of the positions that have no move, it leaves the mates. Says whether there are any.
+    /// Leaves the mates among the positions that have no move, and says whether there are any.
     #[inline(always)]
     fn drop_stalemates<S: Simd>(&mut self, simd: S, row: Square, found: &mut RowBits) -> bool {
         let checks = self

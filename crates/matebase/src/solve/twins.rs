@@ -51,7 +51,7 @@ impl Twins {
         }
     }
 
-    /// Adds, to some solved rows of each block, those that they also stand for.
+    /// Adds, to some solved rows of each block, the rows that they also stand for.
     pub(super) fn unfold<'a>(&self, solved: &'a [Bitboard]) -> Cow<'a, [Bitboard]> {
         let mut all = Cow::Borrowed(solved);
         for first in (0..self.0.len()).filter(|&block| self.0[block] == Some(Square::A1)) {

@@ -49,9 +49,9 @@ pub(crate) struct StoredRows<'a> {
 impl StoredRows<'_> {
     /// Lowers each of `scores` to that of the same position in the file of each lineup.
     ///
-    /// They are in `layout`, which has fixed men, and the lineups have that layout's mobile men in the same slots.
-    /// Several must have the same two men within their files' rows. It reads `only` some rows, or else all, and says
-    /// in which the lowest scores are deep.
+    /// The scores are in `layout`, which has fixed men, and the lineups have that layout's mobile men in the same
+    /// slots. Several must have the same two men within their files' rows. It reads `only` some rows, or else all, and
+    /// says in which the lowest scores are deep.
     pub fn lower(
         &self,
         cpu: Cpu,
@@ -105,7 +105,8 @@ impl StoredRows<'_> {
         Ok(RowSet(deep))
     }
 
-    /// From the row with the mobile men on these squares: a line along one of its own two men for each square of the other.
+    /// Lowers `lines` by the row with the mobile men on these squares: a line along one of the row's own two men for
+    /// each square of the other.
     fn lower_lines(
         &self,
         cpu: Cpu,

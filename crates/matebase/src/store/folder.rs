@@ -20,9 +20,9 @@ const TABLE: &str = "mtb";
 const UNFINISHED: &str = "mtb.part";
 /// A folder with the pages of a table that is being built.
 const WORK: &str = "work";
-/// Far below any system's limit. Opening a file again takes microseconds.
+/// The most open files, far below any system's limit. Opening a file again takes microseconds.
 const OPEN_FILES: usize = 16;
-/// A header takes up to 250 kB, and a millisecond to read; with six men, 4 MB and five.
+/// The most cached headers. One takes up to 250 kB, and a millisecond to read; with six men, 4 MB and five.
 const HEADERS: u64 = 256;
 const HEADER_BYTES: u64 = 250_000;
 
@@ -57,7 +57,7 @@ impl Folder {
         &self.path
     }
 
-    /// Drops the decoded rows if they take more than so many bytes. Gives the bytes that they then take.
+    /// Drops the decoded rows if they take more than `bytes`. Gives the bytes that they then take.
     pub fn keep_rows_within(&self, bytes: u64) -> u64 {
         let taken = (self.rows.len() * size_of::<Decoded>()) as u64;
         if taken <= bytes {
@@ -78,7 +78,7 @@ impl Folder {
         }
     }
 
-    /// The list must be of this material, with `flip` as [`PieceList::material`] gives it.
+    /// A position's scores. The list must be of this material, with `flip` as [`PieceList::material`] gives it.
     pub fn scores(
         &self,
         material: Material,

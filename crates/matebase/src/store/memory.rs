@@ -14,9 +14,9 @@ use crate::slice::{Slice, SolvedSlice, Table};
 /// each slice that has to be solved again raises this by its size.
 const FIRST_CEILING: u64 = 840 << 20;
 const LAST_CEILING: u64 = 4 << 30;
-/// Smaller slices are dropped last, as they free little.
+/// Slices of fewer bytes than this are dropped last, as they free little.
 const WORTH_DROPPING: u64 = 1 << 20;
-/// The positions of many games.
+/// The most cached bounds on mates: enough for the positions of many games.
 const MATE_BOUNDS: usize = 1 << 16;
 /// What an entry takes beside its scores.
 const ENTRY_BYTES: u64 = 512;
@@ -189,7 +189,7 @@ impl Memory {
 }
 
 impl Contents {
-    /// Gives the bytes that it frees.
+    /// Drops a cached slice, and gives the bytes that this frees.
     fn remove(&mut self, key: (Scoring, Slice)) -> u64 {
         let bytes = self.cache.remove(&key).map_or(0, |entry| entry.bytes);
         self.cached_bytes -= bytes;

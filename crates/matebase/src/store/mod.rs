@@ -30,9 +30,9 @@ use crate::formats::mtb::{Index, has_file, stored_sheet};
 use crate::runtime::options::Options;
 use crate::slice::{ByMetric, Ending, Location, Metric, Score, Sheet, SolvedSlice, Spares};
 
-/// Up to so many men, an ending is solved in milliseconds, which is quicker than reading it.
+/// The most men of an ending that is solved in milliseconds, which is quicker than reading it.
 pub(crate) const SMALL: usize = 4;
-/// Up to so many men, an ending is solved in seconds, and so whenever it is asked for.
+/// The most men of an ending that is solved in seconds, and so whenever it is asked for.
 pub(crate) const ON_THE_SPOT: usize = 5;
 
 /// The bytes for decoded rows, unless the options say otherwise.
@@ -76,7 +76,7 @@ impl Store {
         }
     }
 
-    /// With the same folder, but a memory of its own, which is freed with it.
+    /// A store with the same folder, but a memory of its own, which is freed with it.
     pub fn private(&self) -> Store {
         Store {
             folder: self.folder.clone(),
@@ -130,7 +130,8 @@ impl Store {
         folder.map_or(Ok(false), |folder| folder.has(material))
     }
 
-    /// En passant is ignored. There must be no more men than a table has.
+    /// A position's scores, as far as they are known. En passant is ignored. There must be no more men than a table
+    /// has.
     pub fn scores(&self, position: &Position) -> Result<Known, Error> {
         let list = position.piece_list();
         let (material, flip) = list.material();

@@ -7,13 +7,13 @@ pub(crate) struct Notes(Mutex<Said>);
 
 #[derive(Default)]
 struct Said {
-    /// Each names a file or a folder, so there are only so many.
+    /// Every note so far. Each names a file or a folder, so the list stays short.
     notes: Vec<String>,
     taken: usize,
 }
 
 impl Notes {
-    /// A note that was made before is dropped.
+    /// Adds a note, unless it was made before.
     pub fn add(&self, note: String) {
         let mut said = self.0.lock();
         if !said.notes.contains(&note) {

@@ -25,7 +25,7 @@ impl Proofs {
         self.notebook.clear();
     }
 
-    /// Drops the resting subgames if they take more than so many bytes. Gives the bytes that they then take.
+    /// Drops the resting subgames if they take more than `bytes`. Gives the bytes that they then take.
     pub fn keep_within(&self, bytes: u64) -> u64 {
         let Some(mut subgames) = self.subgames.try_lock() else {
             return 0;

@@ -18,11 +18,12 @@ use crate::chess::{Bounds, FIFTY_MOVES, Outcome, Position, Value};
 use crate::formats::syzygy::{Kind, find_damage};
 use crate::runtime::disk::RandomAccessFile;
 
-/// shakmaty-syzygy closes no file, and a set of six men has a thousand.
+/// The most open files. shakmaty-syzygy closes none, and a set of six men has a thousand.
 const OPEN_FILES: usize = 32;
-/// More than the sets of up to seven men have.
+/// The most files whose check is remembered: more than the sets of up to seven men have.
 const MOST_FILES: usize = 4096;
-/// A file is read whole for its checksum when it is first used, unless it is larger. All files of five men are smaller.
+/// A file is read whole for its checksum when it is first used, unless it has more bytes than this. All files of five
+/// men are smaller.
 const LARGEST_CHECKED: u64 = 64 << 20;
 
 pub(crate) struct SyzygyFiles {
@@ -100,7 +101,7 @@ impl Listed {
             for path in found {
                 match tablebase.add_file(&path) {
                     Ok(()) => paths.push(path),
-                    // It is not named as a table is.
+                    // The file is not named as a table is.
                     Err(cause) if cause.kind() == io::ErrorKind::InvalidInput => {}
                     Err(cause) => notes.add(not_used(&path, &cause)),
                 }
@@ -177,7 +178,8 @@ type OpenFiles = Arc<Cache<PathBuf, Arc<RandomAccessFile>>>;
 /// The file system, with only so many files open at a time, and with their checksums tested.
 struct Disk {
     open: OpenFiles,
-    /// shakmaty-syzygy tries a file that has failed again at each probe.
+    /// What is wrong with each file that was checked. It is remembered, as shakmaty-syzygy tries a failed file again at
+    /// each probe.
     damage: Cache<PathBuf, Option<&'static str>>,
 }
 

@@ -7,7 +7,7 @@ use web_time::Instant;
 
 use crate::chess::Material;
 
-/// Storing a table takes about so many times as long as a first answer in it.
+/// Storing a table takes about this many times as long as a first answer in it.
 const STORING_OVER_ANSWERING: u32 = 6;
 /// A batch that has spent less than this on an ending is never held up to store it.
 const LEAST_TIME_SPENT: Duration = Duration::from_secs(10);
@@ -16,9 +16,9 @@ const PAUSE: Duration = Duration::from_secs(600);
 
 #[derive(Default)]
 pub(crate) struct Unstored {
-    /// In the order in which they were first asked about.
+    /// The endings that were solved, in the order in which they were first asked about.
     solved: Mutex<Vec<Solving>>,
-    /// The latest last.
+    /// The failures to store, the latest last.
     failures: Mutex<Vec<Failure>>,
 }
 
@@ -54,7 +54,7 @@ impl Unstored {
         }
     }
 
-    /// With `only_if_it_pays`, the endings whose answers have taken as long as storing would.
+    /// The endings to store. With `only_if_it_pays`, only those whose answers have taken as long as storing would.
     pub fn list(&self, only_if_it_pays: bool) -> Vec<Material> {
         let pays = |solving: &&Solving| {
             solving.total > LEAST_TIME_SPENT.max(solving.longest * STORING_OVER_ANSWERING)
@@ -67,7 +67,7 @@ impl Unstored {
         due.filter(|&material| !self.has_failed(material)).collect()
     }
 
-    /// The ending has its table now.
+    /// Forgets an ending that has its table now.
     pub fn remove(&self, material: Material) {
         self.solved
             .lock()

@@ -15,19 +15,21 @@ use same_file::Handle;
 use crate::chess::Error;
 
 const WAIT_FOR_HOLDER: Duration = Duration::from_millis(20);
-/// It is added to the lock's name.
+/// The draft's extension, which is added to the lock's name.
 const DRAFT: &str = "new";
-/// Five seconds in all. On Windows, a virus scanner that looks at a new file bars its renaming meanwhile.
+/// The retries of a renaming, five seconds in all. On Windows, a virus scanner that looks at a new file bars its
+/// renaming meanwhile.
 const RENAMING: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(10))
     .with_max_times(9);
-/// A third of a second in all. On Windows, a lock's removed file bars its name until the last waiter has closed it.
+/// The retries of opening a lock, a third of a second in all. On Windows, a lock's removed file bars its name until the
+/// last waiter has closed it.
 const OPENING: ExponentialBuilder = RENAMING.with_max_times(5);
 
 pub(crate) struct WriteLock {
     /// The draft.
     pub file: File,
-    /// `None` once the draft is whole, and so no longer to be removed.
+    /// The draft's path, or `None` once the draft is whole, and so no longer to be removed.
     draft: Option<PathBuf>,
     _lock: Lock,
 }
@@ -55,7 +57,7 @@ impl WriteLock {
         }
     }
 
-    /// `None` while someone else holds the lock.
+    /// Takes the lock at once. `None` while someone else holds it.
     pub fn try_take(path: &Path) -> io::Result<Option<WriteLock>> {
         let Some(lock) = Lock::try_take(path)? else {
             return Ok(None);
@@ -108,7 +110,7 @@ impl Lock {
         }))
     }
 
-    /// `None` if the last holder has just removed the file.
+    /// Opens or makes the lock's file. `None` if the last holder has just removed it.
     fn open(path: &Path) -> io::Result<Option<File>> {
         // NFS locks only what is open for writing. Nothing is ever written.
         match File::create_new(path) {
@@ -156,7 +158,7 @@ fn remove(path: &Path) -> io::Result<()> {
     }
 }
 
-/// Waits until the disk has it all.
+/// Waits until the disk has all of a file.
 pub(crate) fn sync(file: &File) -> io::Result<()> {
     // On macOS, `sync_all` asks for more than `fsync`, and network file systems refuse it.
     #[cfg(unix)]

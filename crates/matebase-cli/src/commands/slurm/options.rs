@@ -11,7 +11,7 @@ struct Name {
 
 const COMMENT: Name = Name::new(None, "--comment", "--com");
 const DEPENDENCY: Name = Name::new(Some("-d"), "--dependency", "--dep");
-/// Each says how many cores a job gets, or whether it shares its node.
+/// The options that say how many cores a job gets, or whether it shares its node.
 const CORES: [Name; 7] = [
     Name::new(Some("-c"), "--cpus-per-task", "--cpus-per-t"),
     Name::new(None, "--cpus-per-gpu", "--cpus-per-g"),
@@ -23,7 +23,7 @@ const CORES: [Name; 7] = [
 ];
 
 pub struct SbatchOptions {
-    /// They come after ours, and so overrule them.
+    /// The user's other options. They come after ours, and so overrule them.
     overruling: Vec<String>,
     comment: Option<String>,
     dependency: Option<String>,
@@ -51,7 +51,7 @@ impl SbatchOptions {
         words.any(|word| CORES.iter().any(|name| name.value_in(word).is_some()))
     }
 
-    /// `sbatch` refuses `--mem` beside `--mem-per-cpu` or `--mem-per-gpu`.
+    /// Whether the user gives `--mem-per-cpu` or `--mem-per-gpu`, beside which `sbatch` refuses `--mem`.
     pub fn has_memory_per_core(&self) -> bool {
         self.overruling
             .iter()
@@ -82,7 +82,7 @@ impl Name {
         }
     }
 
-    /// If a word is this option, the value that it holds, if any.
+    /// The value that a word holds, if any. The outer `None` says that the word is not this option.
     fn value_in<'a>(&self, word: &'a str) -> Option<Option<&'a str>> {
         if let Some(value) = self.short.and_then(|short| word.strip_prefix(short)) {
             return Some(Some(value).filter(|value| !value.is_empty()));

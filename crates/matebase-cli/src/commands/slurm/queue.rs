@@ -10,7 +10,7 @@ use matebase::Material;
 use super::output;
 
 const MARK: &str = "matebase:";
-/// A job in any other state may yet run.
+/// The states of a job that has ended. A job in any other state may yet run.
 const ENDED: [&str; 10] = [
     "BOOT_FAIL",
     "CANCELLED",
@@ -23,7 +23,7 @@ const ENDED: [&str; 10] = [
     "REVOKED",
     "TIMEOUT",
 ];
-/// A job that is completing may have failed or been requeued. It is given so many seconds to show which.
+/// The seconds that a completing job is given to show whether it has failed or been requeued.
 const SETTLING: u32 = 10;
 
 pub struct Queue {
@@ -41,7 +41,7 @@ pub struct SlurmJob {
 #[derive(Clone, Copy, PartialEq)]
 pub enum State {
     Pending,
-    /// It waits for a job that has failed.
+    /// The job waits for one that has failed.
     Stuck,
     /// Running, suspended, configuring, and so on.
     Begun,

@@ -32,7 +32,7 @@ struct QueueJson {
 struct JobJson {
     material: String,
     kind: Purpose,
-    /// `None` while it waits.
+    /// The share that is done, or `None` while the job waits.
     fraction: Option<f64>,
 }
 

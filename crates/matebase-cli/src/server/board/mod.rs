@@ -25,9 +25,9 @@ use super::origin::{Trust, has_foreign_host};
 use super::queue::Purpose;
 use super::readers::Readers;
 
-/// In bytes: room for any one game with its comments, percent-encoded.
+/// The most bytes of pasted text: room for any one game with its comments, percent-encoded.
 const LONGEST_PASTE: usize = 256 << 10;
-/// In bytes: some thousands of games.
+/// The most bytes of a file of PGN: some thousands of games.
 const LARGEST_PGN: usize = 8 << 20;
 
 #[derive(Deserialize)]
@@ -58,7 +58,7 @@ pub fn routes(on_loopback: bool) -> Router<Arc<Server>> {
         };
         routes = routes.route(&format!("/board/{name}"), route);
     }
-    // The fields of these may be too long for an address.
+    // The fields of these requests may be too long for an address.
     for name in ["game", "exercises"] {
         let ask = move |State(server): State<Arc<Server>>,
                         trust: Trust,
@@ -102,9 +102,9 @@ async fn read_games(
 struct Asker {
     server: Arc<Server>,
     trust: Trust,
-    /// The most men that it waits to have solved.
+    /// The most men that the client waits to have solved.
     men: usize,
-    /// The threads that its sort of request is read on.
+    /// The threads on which this sort of request is read.
     readers: Readers,
 }
 

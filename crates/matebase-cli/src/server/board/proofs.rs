@@ -10,10 +10,10 @@ use super::reply::Refusal;
 use crate::server::Server;
 use crate::server::queue::Purpose;
 
-/// So long after the last proof, its memory is given back.
+/// How long after the last proof its memory is given back.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 60);
 
-/// `men` is the most that may be solved on the way.
+/// Answers a request in the queue. `men` is the most that may be solved on the way.
 pub async fn prove(
     server: &Arc<Server>,
     material: Material,

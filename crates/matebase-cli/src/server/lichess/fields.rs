@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::lookup::Probed;
 
-/// In the API's order of rank.
+/// The categories, in the API's order of rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ApiCategory {
@@ -57,10 +57,10 @@ impl ApiCategory {
     }
 }
 
-/// In plies: positive if the side to move wins, 0 in a draw, -1 if it is mated, and `None` if it is not known.
+/// A DTZ in plies: positive if the side to move wins, 0 in a draw, -1 if it is mated, and `None` if it is not known.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Dtz {
-    /// A ply short, perhaps, if a Syzygy file has rounded it.
+    /// The DTZ, which may be a ply short if a Syzygy file has rounded it.
     pub dtz: Option<i64>,
     precise_dtz: Option<i64>,
     /// Stands in for `dtz` in the order of moves, where an unknown one over 100 is the longest.

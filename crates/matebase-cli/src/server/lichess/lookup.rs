@@ -82,7 +82,7 @@ impl Inquiry {
 }
 
 impl ApiTables<'_> {
-    /// `None` for a position that neither our tables nor the Syzygy files cover.
+    /// What our tables or the Syzygy files say. `None` for a position that neither covers.
     pub fn probe(&self, position: &Position) -> Result<Option<Probed>, Error> {
         if let Some(probed) = self.in_own_tables(position)? {
             return Ok(Some(probed));

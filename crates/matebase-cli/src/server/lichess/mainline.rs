@@ -50,7 +50,7 @@ pub fn answer(start: &Position, tables: &ApiTables) -> Result<Option<Mainline>, 
     }))
 }
 
-/// `None` if the tables do not cover every move.
+/// The best move by DTZ. `None` if the tables do not cover every move.
 fn best_move(position: &Position, tables: &ApiTables) -> Result<Option<Move>, Error> {
     let mut ranked = Vec::new();
     for legal in position.moves() {
@@ -64,7 +64,7 @@ fn best_move(position: &Position, tables: &ApiTables) -> Result<Option<Move>, Er
     Ok(best.map(|(_, legal)| legal))
 }
 
-/// Least first; `None` with no DTZ to go by. `after` is for the opponent.
+/// A sort key for moves, with the best least. `None` with no DTZ to go by. `after` is for the opponent.
 fn order(legal: &Move, after: Probed) -> Option<impl Ord + Copy + use<>> {
     let known = Dtz::of(Some(after));
     let dtz = known.for_order?;

@@ -33,7 +33,7 @@ type Rejection = (StatusCode, String);
 #[derive(Deserialize)]
 struct Parameters {
     fen: String,
-    /// Checked, though we have no depth to conversion.
+    /// The parameter is checked, though we have no depth to conversion.
     #[serde(rename = "dtc")]
     _dtc: Option<Dtc>,
 }
@@ -152,7 +152,7 @@ fn encoding(headers: &HeaderMap) -> Option<&'static str> {
         .map(|(encoding, _)| encoding)
 }
 
-/// Lichess mends and refuses other things than our own reader does, and its clients count on that.
+/// Reads a FEN as Lichess does. It mends and refuses other things than our own reader, and its clients count on that.
 fn read_fen(text: &str) -> Result<Position, Rejection> {
     let setup = text.parse::<Fen>().map_err(bad_request)?.into_setup();
     let setup = Setup {

@@ -180,7 +180,8 @@ impl GoSearch {
         })
     }
 
-    /// Such an ending is solved in a moment, so a proof only stands in if the time runs out.
+    /// Whether the search waits for a small ending. That is solved in a moment, so a proof only stands in if the time
+    /// runs out.
     fn awaits_small_ending(&self) -> bool {
         self.stage == Stage::Working && self.pending.solver && self.men() <= SMALL
     }

@@ -49,7 +49,7 @@ impl GoSearch {
         }
     }
 
-    /// For an engine that has died or hung.
+    /// Goes on after the other engine has died or hung.
     pub fn lose_engine(&mut self, finders: &mut MoveFinders) {
         let cause = "the other engine has stopped";
         let is_first_failure = !std::mem::replace(&mut self.engine_has_failed, true);
@@ -84,7 +84,7 @@ impl GoSearch {
         }
     }
 
-    /// False if there is no engine to ask.
+    /// Starts the other engine's search. False if there is no engine to ask.
     pub(super) fn ask_engine(&mut self, finders: &mut MoveFinders) -> bool {
         // Engines crash on a board with one king.
         if !self.setup.board.rules().board().kings().more_than_one() {

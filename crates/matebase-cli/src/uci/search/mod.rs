@@ -38,7 +38,7 @@ pub struct MoveFinders {
 enum Stage {
     /// The solver, a proof or both are waited for.
     Working,
-    /// The tables have had the move since then, and its line is waited for.
+    /// The tables have had the move since this instant, and its line is waited for.
     Following(Instant),
     /// A proof has the move. Its line is waited for, and so is the solver if that runs.
     FollowingProof,
@@ -124,7 +124,7 @@ impl GoSearch {
         (self.stage == Stage::Decided && !self.is_held()).then(|| format!("bestmove {best}"))
     }
 
-    /// Whether only `stop` would end it.
+    /// Whether only `stop` would end the search.
     pub fn is_endless(&self) -> bool {
         self.is_held() || self.stage == Stage::Engine && !self.go.has_limit()
     }
@@ -147,7 +147,7 @@ impl GoSearch {
             Stage::Following(since) => {
                 Some(or_after_stop(after(self.time.for_lines()))?.max(since + LINES_GRACE))
             }
-            // Without a clock, no game is lost by waiting for it.
+            // Without a clock, no game is lost by waiting for the engine to start.
             Stage::Engine
                 if self.time.on_clock.is_none() && process.is_some_and(Process::is_starting) =>
             {
@@ -220,7 +220,7 @@ impl GoSearch {
         }
     }
 
-    /// `None` while a side may castle as only Chess960 does.
+    /// What the search asks of the judge. `None` while a side may castle as only Chess960 does.
     fn request(&self) -> Option<MoveRequest> {
         Some(self.request_for(self.setup.game.clone()?))
     }
@@ -239,7 +239,7 @@ impl GoSearch {
         }
     }
 
-    /// `go infinite` and `go ponder` hold the move back.
+    /// Whether the move is held back, as in `go infinite` and `go ponder`.
     fn is_held(&self) -> bool {
         self.stopped.is_none() && (self.go.has("infinite") || self.go.has("ponder"))
     }

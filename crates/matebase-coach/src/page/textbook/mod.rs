@@ -14,7 +14,7 @@ pub struct Chapter {
 
 #[derive(Debug, Serialize)]
 pub struct TextbookPosition {
-    /// It stands in shared addresses and in records, so it never changes.
+    /// The name stands in shared addresses and in records, so it never changes.
     name: &'static str,
     title: &'static str,
     fen: &'static str,

@@ -20,9 +20,10 @@ use crate::store::ON_THE_SPOT;
 /// The first try is short, as a position that is hard alone is often answered by another's proof. Each try that runs out
 /// adds half to the next one's time.
 const FIRST_TRY: Duration = Duration::from_millis(200);
-/// Once a try has failed with this fraction of all the time, few more will follow, so the easy positions get their turn.
+/// Once a try has failed with all the time divided by this, few more will follow, so the easy positions get their turn.
 const LONG_TRY: u32 = 32;
-/// Once the prover has given up so many positions in a row with no new bound, the rest are taken to be out of reach too.
+/// Once the prover has given up this many positions in a row with no new bound, the rest are taken to be out of reach
+/// too.
 const MOST_GIVEN_UP: usize = 4;
 
 /// What [`Prover::survey`] knows of some positions. Nothing in it is a guess.
@@ -33,7 +34,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// For each position's side to move, in the order in which they were given.
+    /// The bounds for each position's side to move, in the order in which the positions were given.
     pub fn bounds(&self) -> &[Bounds] {
         &self.bounds
     }
@@ -65,8 +66,8 @@ pub(super) fn lacks_result(bounds: &[Bounds], index: usize) -> bool {
     bounds[index].result().is_none()
 }
 
-/// `own` is the position that the user gave. If it is among the others, it comes first, and may take half the time: the
-/// placements that matter to him mostly lie in its proof.
+/// Surveys some positions. `own` is the position that the user gave. If it is among the others, it comes first, and may
+/// take half the time: the placements that matter to him mostly lie in its proof.
 pub(super) fn survey(
     context: &Context,
     positions: &[Position],
@@ -117,7 +118,7 @@ struct Surveyor<'a> {
     effort: &'a Effort,
     is_open: &'a IsOpen<'a>,
     bounds: Vec<Bounds>,
-    /// Of the last proof that left its position open.
+    /// The shortfall of the last proof that left its position open.
     shortfall: Option<Shortfall>,
     /// When the time for proofs began to run.
     start: Instant,

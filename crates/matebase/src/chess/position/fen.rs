@@ -5,7 +5,7 @@ use shakmaty::fen::{Fen, ParseFenError};
 
 use crate::chess::man::Role;
 
-/// The error is the cause, in words.
+/// Reads a FEN. The error is the cause, in words.
 pub(super) fn parse(text: &str) -> Result<Setup, String> {
     let fields: Vec<&str> = text
         .split(|c: char| c.is_whitespace() || c == '_')

@@ -15,7 +15,7 @@ pub struct PositionKey {
 }
 
 impl PositionKey {
-    /// As kept proofs hold it.
+    /// The key as kept proofs hold it.
     pub(crate) fn words(&self) -> [u64; 5] {
         let rights =
             2 * self.en_passant.map_or(0, |square| square as u64) + u64::from(self.turn.is_white());

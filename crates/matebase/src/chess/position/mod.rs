@@ -71,7 +71,7 @@ impl Position {
         Position::new(setup)
     }
 
-    /// With so many plies since the last capture or pawn move.
+    /// The position with its fifty-move clock at `plies` since the last capture or pawn move.
     pub fn with_clock(self, plies: u32) -> Result<Position, Error> {
         Position::new(Setup {
             halfmoves: plies,
@@ -79,7 +79,7 @@ impl Position {
         })
     }
 
-    /// With this number, as in FEN. Games start at 1, so 0 counts as that.
+    /// The position with this move number, as in FEN. Games start at 1, so 0 counts as that.
     pub fn with_move_number(self, number: u32) -> Result<Position, Error> {
         Position::new(Setup {
             fullmoves: NonZeroU32::new(number).unwrap_or(NonZeroU32::MIN),
@@ -87,7 +87,7 @@ impl Position {
         })
     }
 
-    /// After the side to move has passed, which it cannot do in check. The clock runs on.
+    /// The position after the side to move has passed, which it cannot do in check. The clock runs on.
     pub fn after_null_move(&self) -> Result<Position, Error> {
         let setup = self.0.setup();
         Position::new(Setup {
@@ -99,7 +99,7 @@ impl Position {
         })
     }
 
-    /// With a pawn having just passed over `square`.
+    /// The position with a pawn having just passed over `square`.
     pub fn with_en_passant(self, square: Square) -> Result<Position, Error> {
         Position::new(Setup {
             ep_square: Some(their_square(square)),
@@ -107,7 +107,7 @@ impl Position {
         })
     }
 
-    /// With the right to castle with the rook on `rook`, beside any rights already held.
+    /// The position with the right to castle with the rook on `rook`, beside any rights already held.
     pub fn with_castling(self, rook: Square) -> Result<Position, Error> {
         Position::new(Setup {
             castling_rights: self.0.castlers().with(their_square(rook)),
@@ -115,8 +115,8 @@ impl Position {
         })
     }
 
-    /// With the man from one square put on another, and `turn` to move. The clock stays, and so do the rights to
-    /// castle and to take en passant that can still be held.
+    /// The position with the man from one square put on another, and `turn` to move. The clock stays, and so do the
+    /// rights to castle and to take en passant that can still be held.
     ///
     /// # Errors
     ///
@@ -172,7 +172,7 @@ impl Position {
         self.0.setup().fullmoves.get()
     }
 
-    /// Whether it is the same position by the rule of repetition, which ignores the clock and the move number.
+    /// Whether `other` is the same position by the rule of repetition, which ignores the clock and the move number.
     pub fn repeats(&self, other: &Position) -> bool {
         self.0.board() == other.0.board() && self.key() == other.key()
     }
@@ -259,7 +259,7 @@ impl Position {
         self.after(legal)
     }
 
-    /// `None` if a side has no king.
+    /// The position as shakmaty's chess. `None` if a side has no king.
     pub(crate) fn chess(&self) -> Option<&shakmaty::Chess> {
         match &self.0 {
             Rules::Chess(chess) => Some(chess),
@@ -335,7 +335,7 @@ impl Position {
         self.0.en_passant().is_some()
     }
 
-    /// With no castling rights.
+    /// The position of a list's men, with no castling rights.
     pub(crate) fn from_list(list: &PieceList, turn: Color) -> Result<Position, Error> {
         let men = list.iter().map(|(slot, piece)| Man {
             piece,
@@ -358,7 +358,7 @@ impl Position {
         list
     }
 
-    /// There must be no more men than slots, pawns apart.
+    /// The men as the solver sees them. There must be no more men than slots, pawns apart.
     pub(crate) fn lineup(&self) -> Lineup {
         let rooks = Bitboard(self.0.castlers().0);
         Lineup::of(self.men(), rooks)

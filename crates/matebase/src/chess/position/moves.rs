@@ -16,17 +16,17 @@ pub struct Move {
 }
 
 impl Move {
-    /// In standard algebraic notation, with `+` or `#`.
+    /// The move in standard algebraic notation, with `+` or `#`.
     pub fn san(&self) -> &str {
         &self.san
     }
 
-    /// As in the UCI protocol: `e7e8q`, and `e1g1` for castling.
+    /// The move as in the UCI protocol: `e7e8q`, and `e1g1` for castling.
     pub fn uci(&self) -> String {
         self.legal.to_uci(CastlingMode::Standard).to_string()
     }
 
-    /// Whether it is a capture or a pawn move, which resets the clock.
+    /// Whether the move is a capture or a pawn move, which resets the clock.
     pub fn is_zeroing(&self) -> bool {
         self.legal.is_zeroing()
     }
@@ -36,7 +36,7 @@ impl Move {
         self.bare().role()
     }
 
-    /// The square on which that man arrives.
+    /// The square on which the moving man arrives.
     pub fn to(&self) -> Square {
         match self.legal.to_uci(CastlingMode::Standard) {
             UciMove::Normal { to, .. } => Square(to as u8),
@@ -44,17 +44,17 @@ impl Move {
         }
     }
 
-    /// The kind of man that it takes.
+    /// The kind of man that the move takes.
     pub fn capture(&self) -> Option<Role> {
         self.bare().capture()
     }
 
-    /// What a pawn becomes by it.
+    /// What a pawn becomes by the move.
     pub fn promotion(&self) -> Option<Role> {
         self.bare().promotion()
     }
 
-    /// The position that it leads to.
+    /// The position that the move leads to.
     pub fn after(&self) -> &Position {
         &self.after
     }

@@ -32,7 +32,7 @@ fn lenient<P: FromSetup>(setup: Setup) -> Result<P, PositionErrorKinds> {
 }
 
 impl Rules {
-    /// The error is the cause, in words.
+    /// Checks that a setup is legal. The error is the cause, in words.
     pub fn new(setup: Setup) -> Result<Rules, String> {
         let board = &setup.board;
         if let Some(side) = shakmaty::Color::ALL
@@ -116,7 +116,7 @@ impl Rules {
         either!(self, position => position.play_unchecked(legal));
     }
 
-    /// With an en passant square only if the capture is legal.
+    /// The setup, with an en passant square only if the capture is legal.
     pub fn setup(&self) -> Setup {
         either!(self, position => position.to_setup(EnPassantMode::Legal))
     }

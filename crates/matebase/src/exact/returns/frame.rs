@@ -49,7 +49,7 @@ fn pieces(lineup: &Lineup) -> impl Iterator<Item = Man> {
     })
 }
 
-/// Mirroring the ranks also swaps the colours. The men keep their slots.
+/// A lineup's image. Mirroring the ranks also swaps the colours. The men keep their slots.
 pub(super) fn mirrored(lineup: &Lineup, mirror: Symmetry) -> Lineup {
     let flip = mirror.mirrors_ranks();
     let mut pieces = lineup.pieces.image(mirror);
@@ -65,7 +65,7 @@ pub(super) fn mirrored(lineup: &Lineup, mirror: Symmetry) -> Lineup {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Frame {
     pub slice: Slice,
-    /// From the board to the slice, and back.
+    /// The mirror from the board to the slice, and back.
     pub mirror: Symmetry,
 }
 
@@ -84,7 +84,7 @@ impl Frame {
 /// The cells of an unfolded layout, as positions on the board.
 pub(super) struct Grid {
     pub layout: Arc<Layout>,
-    /// It has the layout's mobile men in their slots, and any fixed men.
+    /// The layout's mobile men in their slots, and any fixed men.
     pub lineup: Lineup,
     pub mirror: Symmetry,
 }
@@ -95,7 +95,8 @@ impl Grid {
         color.flipped_if(self.mirror.mirrors_ranks())
     }
 
-    /// One for each order of its like men; none if its fixed men stand elsewhere. It must have the same material.
+    /// A diagram's cells, one for each order of its like men; none if its fixed men stand elsewhere. It must have the
+    /// grid's material.
     pub fn cells(&self, diagram: &Diagram) -> Vec<Cell> {
         let wanted = mirrored(&diagram.lineup, self.mirror);
         let mut ways = vec![(self.lineup.pieces.squares, Bitboard::EMPTY)];
@@ -122,7 +123,7 @@ impl Grid {
         ways.into_iter().filter_map(cell).collect()
     }
 
-    /// `None` for the cell of a capture, in which two men share a square.
+    /// The position in a cell. `None` for the cell of a capture, in which two men share a square.
     pub fn diagram(&self, cell: Cell, turn: Color) -> Option<Diagram> {
         let mut lineup = self.lineup;
         let squares = &mut lineup.pieces.squares;

@@ -69,7 +69,7 @@ struct ReturnSearch<'a> {
 }
 
 impl ReturnSearch<'_> {
-    /// `None` if the winner does not win it at all.
+    /// The stage in which a position is won. `None` if the winner does not win it at all.
     fn stage(&mut self, position: &Position) -> Result<Option<u16>, Error> {
         let wins = if position.turn() == self.winner {
             Outcome::Win

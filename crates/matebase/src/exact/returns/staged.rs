@@ -25,7 +25,7 @@ struct Patch<'a> {
     edge: &'a Edge,
     late: &'a Late,
     grid: Grid,
-    /// From the exit's lineup to the grid's.
+    /// The mirror from the exit's lineup to the grid's.
     mirror: Symmetry,
 }
 

@@ -13,7 +13,8 @@ pub(super) const DECISIVE: u16 = 4;
 const _: () =
     assert!(Score::ILLEGAL.0 == NONE && Score::DRAW.0 == DRAWN && Score::DECISIVE == DECISIVE);
 
-/// Any number between `DRAWN` and `DECISIVE` among them is a kind of draw that a file does not tell apart.
+/// A line's scores as codes. Any number between `DRAWN` and `DECISIVE` among them is a kind of draw that a file does
+/// not tell apart.
 #[inline(always)]
 pub(super) fn codes(line: &Line) -> &[u16; 64] {
     bytemuck::cast_ref(line)

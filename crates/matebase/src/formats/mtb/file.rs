@@ -41,7 +41,7 @@ pub(super) fn title(material: Material) -> Vec<u8> {
     .concat()
 }
 
-/// `front` is the header but for the checksum itself, and `body` the models and the directory.
+/// A header's checksum. `front` is the header but for the checksum itself, and `body` the models and the directory.
 pub(super) fn header_checksum(front: &[u8], body: &[u8]) -> u64 {
     xxh3_64_with_seed(body, xxh3_64_with_seed(front, 0))
 }
@@ -49,7 +49,7 @@ pub(super) fn header_checksum(front: &[u8], body: &[u8]) -> u64 {
 /// All that it takes to decode a row, given its bytes.
 pub(super) struct Key {
     pub index: Index,
-    /// By side to move.
+    /// The models, by side to move.
     pub models: ByColor<ByMetric<Model>>,
     seed: u64,
 }
@@ -71,7 +71,7 @@ impl Key {
         })
     }
 
-    /// It also fails for a sound row of another place or file.
+    /// A row's checksum. It also fails for a sound row of another place or file.
     pub fn checksum(&self, row: u64, code: &[u8]) -> [u8; 4] {
         (xxh3_64_with_seed(code, self.seed ^ row) as u32).to_le_bytes()
     }

@@ -19,7 +19,7 @@ pub(crate) const FIRST_DIGIT: usize = 2;
 // A row's legal cells, which the code leaves unsaid, are worked out for men in these slots.
 const _: () = assert!(BIT_MAN == BIT && WORD_MAN == WORD);
 
-/// Fewer than three men are solved in less time than a file takes to open.
+/// Whether a material has a table file. Fewer than three men are solved in less time than a file takes to open.
 pub(crate) fn has_file(material: Material) -> bool {
     (3..=MAX_MEN).contains(&material.men())
 }
@@ -35,9 +35,9 @@ pub(crate) struct Place {
     pub row: u64,
     /// The list's slot of the man who picks the word.
     pub word_man: usize,
-    /// And of the one who picks the bit.
+    /// The list's slot of the man who picks the bit.
     pub bit_man: usize,
-    /// From the list's squares to the row's.
+    /// The symmetry from the list's squares to the row's.
     pub symmetry: Symmetry,
 }
 
@@ -53,7 +53,7 @@ impl Place {
 }
 
 impl Index {
-    /// For three men or more.
+    /// The index of a material of three men or more.
     #[inline]
     pub fn new(material: Material) -> Index {
         let symmetries = if material.pawns() == 0 { 8 } else { 2 };
@@ -95,7 +95,7 @@ impl Index {
         2 << self.row_bits()
     }
 
-    /// How many of the board's symmetries the ending has: the first so many of [`Symmetry::all`].
+    /// How many of the board's symmetries the ending has: they are the first of [`Symmetry::all`].
     pub fn symmetries(&self) -> usize {
         self.symmetries
     }

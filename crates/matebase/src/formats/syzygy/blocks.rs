@@ -8,7 +8,7 @@ use crate::cpu::Cpu;
 
 /// A block's length, less one, has sixteen bits.
 const MOST_VALUES: usize = 1 << 16;
-/// The index has an entry for about so many blocks. A reader walks over a quarter of them.
+/// About how many blocks share an entry of the index. A reader walks over a quarter of them.
 const BLOCKS_PER_ENTRY: usize = 16;
 /// The flag of a part with one value, and no blocks.
 const CONSTANT: u8 = 128;
@@ -16,7 +16,7 @@ const CONSTANT: u8 = 128;
 /// A part's share of each section of its file.
 #[derive(Default)]
 pub(super) struct Packed {
-    /// It begins with the flags.
+    /// The header begins with the flags.
     pub header: Vec<u8>,
     pub index: Vec<u8>,
     pub lengths: Vec<u8>,
@@ -29,7 +29,7 @@ pub(super) struct Text<'a> {
     pub stretches: Vec<Vec<u16>>,
 }
 
-/// How many of each a block has.
+/// How many symbols and values a block has.
 #[derive(Clone, Copy, Default)]
 struct Block {
     symbols: u32,
@@ -46,7 +46,7 @@ impl Packed {
 }
 
 impl Text<'_> {
-    /// By symbol.
+    /// How often each symbol is used.
     pub fn uses(&self) -> Vec<u64> {
         let mut uses = vec![0; self.symbols.len()];
         for &symbol in self.stretches.iter().flatten() {
@@ -55,7 +55,7 @@ impl Text<'_> {
         uses
     }
 
-    /// Its one value, if it has no other.
+    /// The text's one value, if it has no other.
     pub fn constant(&self, uses: &[u64]) -> Option<u8> {
         let used = self.symbols.iter().zip(uses).filter(|&(_, &uses)| uses > 0);
         let mut values = used.flat_map(|(symbol, _)| &symbol.values);
@@ -65,7 +65,7 @@ impl Text<'_> {
             .copied()
     }
 
-    /// With the best of some sizes of block, which are given as powers of two.
+    /// Packs the text with the best of some sizes of block, which are given as powers of two.
     pub fn pack(&self, cpu: Cpu, uses: &[u64], powers: RangeInclusive<u8>) -> Packed {
         let Codes { codes, header } = Codes::new(self.symbols, uses);
         let splits = cpu.map(powers.collect(), |power| {
@@ -91,7 +91,7 @@ impl Text<'_> {
         }
     }
 
-    /// No code crosses from one block into the next.
+    /// Cuts the text into blocks of `bits` bits. No code crosses from one block into the next.
     fn split(&self, codes: &[Code], bits: u32) -> Vec<Block> {
         let mut blocks = Vec::new();
         let mut block = Block::default();

@@ -10,9 +10,9 @@ use crate::slice::{Decided, Layout, Metric, Score, Scores};
 /// The values that would do.
 pub(super) type Cell = u8;
 
-/// Any value.
+/// A cell that may hold any value.
 pub(super) const FREE: Cell = 0;
-/// None: it lies past the end.
+/// A cell with no value, as it lies past the end.
 pub(super) const END: Cell = 1;
 /// Plus a result: that one or any worse.
 pub(super) const AT_MOST: Cell = 2;
@@ -25,9 +25,9 @@ pub(super) const DRAW: u8 = 2;
 pub(super) const WIN: u8 = 4;
 pub(super) const NO_RESULT: u8 = 15;
 
-/// Above the score of any DTZ that a cell can hold.
+/// A number above the score of any DTZ that a cell can hold.
 const SCORES: usize = 2048;
-/// Of the words of a slice, one in so many is counted. It shares no factor with the sizes of rows and blocks.
+/// One word of a slice in this many is counted. The number shares no factor with the sizes of rows and blocks.
 const COUNTED_WORDS: usize = 61;
 
 #[inline(always)]
@@ -58,7 +58,7 @@ pub(super) struct DtzMap {
 }
 
 impl DtzMap {
-    /// For all of one side's scores.
+    /// The map for all of one side's scores.
     pub fn new(layout: &Layout, slices: &[&Scores]) -> Result<DtzMap, Error> {
         let largest = slices.iter().map(|scores| scores.largest().0).max();
         let scores = || (Score::DECISIVE..=largest.unwrap_or(0)).map(Score);

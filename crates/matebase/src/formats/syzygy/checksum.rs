@@ -8,13 +8,13 @@ use std::num::Wrapping;
 pub(super) const CHECKSUM_BYTES: usize = 16;
 
 const CHUNK: usize = 16 << 20;
-/// Up to so many bytes, CityHashCrc128 is plain CityHash128.
+/// Up to this many bytes, CityHashCrc128 is plain CityHash128.
 const LONGEST_PLAIN: usize = 900;
 /// A step takes in one word for each lane.
 const LANES: usize = 5;
 const STEP: usize = 8 * LANES;
 const ROUND: usize = 6 * STEP;
-/// No CRC bears on a later step, so the words of so many steps are gathered for one call.
+/// No CRC bears on a later step, so the words of this many steps are gathered for one call.
 const STEPS_PER_CRC: usize = 1024;
 const PRIME: Word = Wrapping(0xc3a5_c85c_97cb_3127);
 
@@ -22,7 +22,7 @@ type Word = Wrapping<u64>;
 
 #[derive(Default)]
 pub(super) struct Checksum {
-    /// Less than a chunk.
+    /// The bytes that are not hashed yet, fewer than a chunk.
     pending: Vec<u8>,
     chunk_hashes: Vec<u8>,
 }

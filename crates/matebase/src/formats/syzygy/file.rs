@@ -13,7 +13,7 @@ pub(super) const ALIGNMENT: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
-    /// Who wins.
+    /// The file that says who wins.
     Wdl,
     Dtz,
 }
@@ -58,14 +58,14 @@ impl Kind {
     }
 }
 
-/// It follows the magic number: whether both sides to move are stored, whether there are pawns, and how many men.
+/// The byte after the magic number: whether both sides to move are stored, whether there are pawns, and how many men.
 pub(super) fn layout_byte(material: Material) -> u8 {
     u8::from(!material.is_even())
         | u8::from(material.pawns() > 0) << 1
         | (material.men() as u8) << 4
 }
 
-/// `files` has, for each file of the leading pawn, the part of each side to move that is stored.
+/// Writes a whole file. `files` has, for each file of the leading pawn, the part of each side to move that is stored.
 pub(super) fn write(
     out: &mut dyn Write,
     kind: Kind,

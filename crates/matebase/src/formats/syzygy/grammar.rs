@@ -11,34 +11,34 @@ use super::cell::Cell;
 use super::parser::{LONGEST, Parser};
 use crate::cpu::Cpu;
 
-/// Their numbers have twelve bits, and the last marks a value.
+/// The most symbols. Their numbers have twelve bits, and the last marks a value.
 pub(super) const MOST_SYMBOLS: usize = 4095;
-/// shakmaty-syzygy refuses pairs that nest deeper.
+/// The deepest that pairs nest, as shakmaty-syzygy refuses more.
 const DEEPEST: u8 = 16;
-/// A sample is made of stretches of so many cells.
+/// A sample is made of stretches of this many cells.
 const STRETCH: usize = 2048;
 const FEWEST_STRETCHES: usize = 32;
 /// A sample should have each symbol about so often.
 const USES_PER_SYMBOL: usize = 48;
-/// A symbol's uses count so many times a new pair's, as pairs overlap, and some of so many are just lucky.
+/// A symbol's uses count this many times a new pair's, as pairs overlap, and among so many pairs some are just lucky.
 const INCUMBENCY: usize = 3;
 /// A symbol takes three bytes, and each use saves about half a byte.
 const USES_TO_PAY: usize = 8;
 
 pub(super) struct Symbol {
     pub values: Vec<u8>,
-    /// `None` for a single value.
+    /// The symbol's two halves, or `None` for a single value.
     pub pair: Option<[u16; 2]>,
     depth: u8,
-    /// How often the last sample had it.
+    /// How often the last sample had the symbol.
     uses: usize,
 }
 
 pub(super) struct Grammar {
-    /// First the values, in order. A pair comes after its halves.
+    /// The symbols, with first the single values in order. A pair comes after its halves.
     pub symbols: Vec<Symbol>,
     values: u8,
-    /// What the last sample took.
+    /// The bits for each cell that the last sample took.
     pub bits_per_cell: f64,
 }
 
@@ -58,10 +58,10 @@ enum Candidate {
 }
 
 impl Grammar {
-    /// `cells` stand for a part of `total` cells, with so many values.
+    /// Learns a grammar from a sample. `cells` stand for a part of `total` cells, with `values` different values.
     pub fn learn(cpu: Cpu, cells: &[Cell], total: usize, values: u8, effort: &Effort) -> Grammar {
         let stretches: Vec<&[Cell]> = cells.chunks(STRETCH).collect();
-        // Steps of the golden ratio spread any number of them evenly.
+        // Steps of the golden ratio spread any number of stretches evenly.
         let spread = |step: u64| step.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
         let mut unseen = (0..).map(|step| ((spread(step) * stretches.len() as u64) >> 32) as usize);
         let most = effort.cells.div_ceil(STRETCH);
@@ -92,7 +92,7 @@ impl Grammar {
         grammar
     }
 
-    /// It prefers the longest symbols, and of those the commonest.
+    /// A parser that prefers the longest symbols, and of those the commonest.
     pub fn parser(&self) -> Parser {
         let mut ranked: Vec<(u16, &Symbol)> = (0..).zip(&self.symbols).collect();
         ranked.sort_by_key(|(_, symbol)| Reverse((symbol.values.len(), symbol.uses)));
@@ -128,7 +128,7 @@ impl Grammar {
         self.bits_per_cell = self.symbols.iter().map(bits).sum::<f64>() / cells as f64;
     }
 
-    /// With up to `size` symbols, each of which `texts` could use at least `least` times.
+    /// The next grammar, with up to `size` symbols, each of which `texts` could use at least `least` times.
     fn next(&self, texts: &[Vec<u16>], size: usize, least: usize) -> Grammar {
         let mut neighbours: FxHashMap<[u16; 2], usize> = FxHashMap::default();
         for &pair in texts.iter().flat_map(|text| text.array_windows()) {
@@ -212,7 +212,8 @@ impl<'a> Successor<'a> {
         }
     }
 
-    /// `pair` has old numbers. A symbol with the same values serves instead, unless it nests deeper.
+    /// Adds a symbol, whose `pair` has old numbers. A symbol with the same values serves instead, unless it nests
+    /// deeper.
     fn add(&mut self, values: Vec<u8>, pair: [u16; 2], depth: u8, uses: usize) -> u16 {
         if let Some(&same) = self.by_values.get(&values)
             && self.grammar.symbols[usize::from(same)].depth <= depth

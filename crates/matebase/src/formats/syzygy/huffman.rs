@@ -5,22 +5,22 @@ use std::collections::BinaryHeap;
 
 use super::grammar::Symbol;
 
-/// Readers allow 32, but the generator's verifier warns of that.
+/// The most bits of a code. Readers allow 32, but the generator's verifier warns of that.
 const LONGEST_CODE: u8 = 31;
-/// In place of a right half, it marks a single value.
+/// In place of a right half, this number marks a single value.
 const NO_SYMBOL: u32 = 0xfff;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Code {
     pub bits: u32,
-    /// 0 for a symbol that is not used.
+    /// The code's length in bits, or 0 for a symbol that is not used.
     pub len: u8,
-    /// How many it stands for.
+    /// How many values the symbol stands for.
     pub values: u16,
 }
 
 pub(super) struct Codes {
-    /// By the grammar's numbers.
+    /// The codes, by the grammar's numbers.
     pub codes: Vec<Code>,
     /// The end of a part's header: the lengths of the codes, and the symbols.
     pub header: Vec<u8>,
@@ -82,7 +82,7 @@ fn write_symbols(symbols: &[Symbol], needed: &[usize], header: &mut Vec<u8>) {
     header.resize(header.len().next_multiple_of(2), 0);
 }
 
-/// Those of a complete code.
+/// Each symbol's length in a complete code.
 fn lengths(uses: &[u64]) -> Vec<u8> {
     let mut weights = uses.to_vec();
     if weights.iter().filter(|&&weight| weight > 0).count() < 2 {

@@ -25,7 +25,7 @@ static CHOOSE: [[usize; 64]; 5] = {
 };
 
 pub(super) struct Index {
-    /// One for each man who is not leading.
+    /// One term for each man who is not leading.
     terms: Vec<Term>,
     /// The cells for one placement of the leading men.
     pub cells: usize,

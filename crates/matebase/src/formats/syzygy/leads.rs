@@ -6,14 +6,14 @@ use crate::chess::{Bitboard, Role, Square};
 /// The squares of the leading men, and then nothing that matters.
 pub(super) type Lead = [Square; 4];
 
-/// From a1 to h8.
+/// The long diagonal, from a1 to h8.
 const DIAGONAL: Bitboard = Bitboard(0x8040_2010_0804_0201);
-/// Between b1, h1 and h7.
+/// The squares below the diagonal, between b1, h1 and h7.
 const BELOW: Bitboard = Bitboard(0x0080_c0e0_f0f8_fcfe);
-/// Between a1, d1 and d4. Symmetry brings the first man here.
+/// The squares between a1, d1 and d4. Symmetry brings the first man here.
 const TRIANGLE: Bitboard = Bitboard(0x080c_0e0f);
 
-/// Three unlike men. The first who is off the diagonal is below it.
+/// The placements of three unlike men. The first who is off the diagonal is below it.
 pub(super) fn three_men() -> Vec<Lead> {
     let mut leads = Vec::new();
     for [firsts, seconds, thirds] in [
@@ -32,7 +32,7 @@ pub(super) fn three_men() -> Vec<Lead> {
     leads
 }
 
-/// The same for two kings, who never touch.
+/// The placements of two kings, who never touch. The first who is off the diagonal is below it.
 pub(super) fn kings() -> Vec<Lead> {
     let mut leads = Vec::new();
     for [firsts, seconds] in [[BELOW, Bitboard::ALL], [DIAGONAL, BELOW], [DIAGONAL; 2]] {
@@ -44,9 +44,10 @@ pub(super) fn kings() -> Vec<Lead> {
     leads
 }
 
-/// So many pawns of one side, the outermost of them on `file`, and then so many of the other side.
+/// The placements of `leading` pawns of one side, the outermost of them on `file`, and then of `others` of the other
+/// side.
 pub(super) fn pawns(file: u8, leading: usize, others: usize) -> Vec<Lead> {
-    // From the centre outwards. The last of a side's pawns in this order is the one that picks the file.
+    // The squares go from the centre outwards. The last of a side's pawns in this order is the one that picks the file.
     let mut squares = Vec::from_iter(!Bitboard::BACK_RANKS);
     squares.sort_by_key(|square| {
         (
@@ -78,7 +79,7 @@ fn lead(squares: &[Square]) -> Lead {
     lead
 }
 
-/// Ordered by their last square, then by the one before, and so on.
+/// The ways to pick `count` squares, ordered by their last square, then by the one before, and so on.
 fn combinations(squares: &[Square], count: usize) -> Vec<Vec<Square>> {
     if count == 0 {
         return vec![Vec::new()];

@@ -11,12 +11,12 @@ use crate::slice::Layout;
 #[derive(Clone, PartialEq, Debug)]
 pub(super) struct Order {
     pub leading: Vec<Piece>,
-    /// Like men are neighbours.
+    /// The men who do not lead. Like men are neighbours.
     pub others: Vec<Piece>,
 }
 
 impl Order {
-    /// One for each choice of the two innermost men that the format allows.
+    /// An order for each choice of the two innermost men that the format allows.
     pub fn all(layout: &Layout) -> Vec<Order> {
         let material = layout.ending.material;
         let men: Vec<Piece> = layout.men().iter().flatten().copied().collect();
@@ -92,8 +92,8 @@ impl Order {
         lineup
     }
 
-    /// As a header has it, four bits each: the digit of the leading men, that of the other side's pawns if both
-    /// have some, and each man.
+    /// The order as a header has it, four bits each: the digit of the leading men, that of the other side's pawns if
+    /// both have some, and each man.
     pub fn nibbles(&self) -> Vec<u8> {
         let groups = self.others.chunk_by(Piece::eq).count() as u8;
         let mut nibbles = match self.pawns() {
@@ -105,7 +105,7 @@ impl Order {
         nibbles
     }
 
-    /// How many the side that leads has, and how many the other.
+    /// How many pawns the side that leads has, and how many the other.
     fn pawns(&self) -> [usize; 2] {
         let leader = self.leading[0].color;
         [leader, !leader].map(|color| {

@@ -10,7 +10,7 @@ use crate::cpu::dispatch;
 
 /// The most values that a symbol can stand for.
 pub(super) const LONGEST: usize = 256;
-/// So many cells strike before it is asked whether any symbol is left.
+/// How many cells strike symbols out before it is asked whether any symbol is left.
 const STEP: usize = 8;
 
 /// A bit for each symbol of a band.
@@ -28,7 +28,7 @@ pub(super) struct Parser {
 struct Band {
     /// The number and length of each.
     symbols: Vec<(u16, u16)>,
-    /// By place within a symbol, and by cell: those that agree with it, or have ended before.
+    /// By place within a symbol, and by cell: the symbols that agree with it, or have ended before.
     agreeing: Vec<Symbols>,
     places: usize,
 }
@@ -46,7 +46,7 @@ impl Parser {
         }
     }
 
-    /// At each step it takes the first symbol that fits.
+    /// Turns cells into symbols. At each step it takes the first symbol that fits.
     pub fn parse(&self, level: Level, cells: &[Cell]) -> Vec<u16> {
         let padded = [cells, &[END; LONGEST]].concat();
         let mut text = Vec::new();

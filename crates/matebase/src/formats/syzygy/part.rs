@@ -16,21 +16,21 @@ use crate::slice::Buffer;
 
 /// The most cells that are in memory at once. A part of five men has fewer.
 pub(crate) const BATCH: usize = 128 << 20;
-/// About so many cells are one thread's work at a time. No symbol crosses from one such stretch into the next.
+/// About this many cells are one thread's work at a time. No symbol crosses from one such stretch into the next.
 const STRETCH: usize = 1 << 17;
 
 /// The positions of a part, in one order.
 pub(super) struct Part<'a> {
     pub source: SheetSource<'a>,
     pub order: Order,
-    /// Of the leading pawn.
+    /// The file of the leading pawn.
     file: u8,
-    /// What a sample took.
+    /// The bits for each cell that a sample took.
     pub bits_per_cell: f64,
 }
 
 impl<'a> Part<'a> {
-    /// In the order in which a sample is smallest.
+    /// The part in whichever of the orders makes a sample smallest.
     pub fn in_best_order(
         cpu: Cpu,
         source: SheetSource<'a>,
@@ -63,7 +63,7 @@ impl<'a> Part<'a> {
         best.expect("every material has an order")
     }
 
-    /// `tick` hears the share that is done, and may stop the work.
+    /// Compresses the part. `tick` hears the share that is done, and may stop the work.
     pub fn compress(
         &self,
         cpu: Cpu,
@@ -142,7 +142,8 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// Whole sheets through random positions. Those are the same in every order, so that luck plays little part.
+    /// Whole sheets through random positions. The positions are the same in every order, so that luck plays little
+    /// part.
     #[inline(always)]
     fn sample<S: Simd>(&self, simd: S) -> Vec<Cell> {
         let leads = self.order.leads(self.file);

@@ -43,7 +43,7 @@ pub(super) struct SheetSource<'a> {
 /// Reads the sheets of any lineup.
 pub(super) struct SheetReader<'a> {
     source: SheetSource<'a>,
-    /// That of the last sheet, which the next is likely to share.
+    /// The moves of the last sheet, which the next is likely to share.
     moves: Option<Moves<'a>>,
     scores: Sheet,
     child: Sheet,
@@ -59,7 +59,7 @@ struct Moves<'a> {
 
 struct ZeroingMove<'a> {
     condition: Condition,
-    /// Of the `SPARE` slot.
+    /// The square of the `SPARE` slot.
     square: Square,
     child: View<'a>,
     has_word_man: bool,
@@ -167,7 +167,7 @@ impl<'a> Moves<'a> {
         }
     }
 
-    /// Those of the `open` cells in which a move keeps the result.
+    /// The `open` cells in which a move keeps the result.
     #[inline(always)]
     fn settle<S: Simd>(
         &self,
@@ -210,7 +210,7 @@ impl<'a> Moves<'a> {
     }
 }
 
-/// Not inlined, as it is large.
+/// Reads a sheet of a view. It is not inlined, as it is large.
 fn read_sheet<S: Simd>(simd: S, view: &View, squares: Squares, sheet: &mut Sheet) {
     simd.vectorize(
         #[inline(always)]
@@ -273,7 +273,7 @@ fn captures_by_pawn(lineup: &Lineup, turn: Color, from: Square) -> Vec<(Conditio
     captures
 }
 
-/// But for a double step that allows en passant, of which its slice knows nothing.
+/// A pawn's steps, but for a double step that allows en passant, of which its slice knows nothing.
 fn steps(lineup: &Lineup, turn: Color, from: Square) -> impl Iterator<Item = (Condition, Lineup)> {
     let is_plain = move |&to: &Square| {
         between(from, to).is_empty()

@@ -21,14 +21,14 @@ pub(crate) struct Writer<'a> {
     layout: &'a Layout,
     kinds: &'a [Kind],
     orders: Vec<Order>,
-    /// By file of the leading pawn, and then by side to move.
+    /// The WDL parts, by file of the leading pawn, and then by side to move.
     wdl: Vec<Vec<Stored>>,
-    /// The same, but with only the side that takes the fewest bits so far.
+    /// The DTZ parts by file of the leading pawn, with only the side to move that takes the fewest bits so far.
     dtz: Vec<Vec<Stored>>,
     dtz_bits_per_cell: Vec<f64>,
 }
 
-/// With even material, readers swap the colours if Black is to move.
+/// The sides to move that a file holds. With even material, readers swap the colours if Black is to move.
 pub(crate) fn stored_sides(material: Material) -> &'static [Color] {
     if material.is_even() {
         &[Color::White]
@@ -38,7 +38,7 @@ pub(crate) fn stored_sides(material: Material) -> &'static [Color] {
 }
 
 impl<'a> Writer<'a> {
-    /// For these files of an ending.
+    /// A writer for these kinds of file of an ending.
     pub fn new(cpu: Cpu, layout: &'a Layout, kinds: &'a [Kind]) -> Writer<'a> {
         let files = if layout.ending.material.pawns() > 0 {
             4

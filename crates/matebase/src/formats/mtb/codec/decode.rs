@@ -14,27 +14,27 @@ use crate::chess::{RowBits, Square};
 use crate::formats::mtb::code::{self, DECISIVE, DRAWN, NONE};
 use crate::slice::{ByMetric, Metric, Score, Sheet, transpose};
 
-/// With a shorter code, in bytes, a row has few symbols but the first.
+/// A row whose code has fewer bytes than this has few symbols but the first.
 const PLAIN_CODE: usize = 1000;
 
 /// How much of a row is wanted. A code can only be read from its start.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Extent {
-    /// All of this metric, and so of DTM.
+    /// The whole row in this metric, and so in DTM.
     Whole(Metric),
     /// Both scores of the cell with this word and bit.
     Cell([Square; 2]),
 }
 
-/// The first so many waves of a row, in each metric.
+/// The first waves of a row, as many as `waves` says for each metric.
 pub(crate) struct Decoded {
-    /// By wave and word. A wave shares its line with the one 64 later.
+    /// The scores by wave and word. A wave shares its line with the one 64 later.
     scores: ByMetric<[[u16; 64]; 64]>,
     waves: ByMetric<usize>,
 }
 
 impl Decoded {
-    /// `None` if the decoding stopped short of this cell.
+    /// A cell's scores. `None` if the decoding stopped short of it.
     #[inline(always)]
     pub fn scores(&self, [word, bit]: [Square; 2]) -> Option<ByMetric<Score>> {
         let wave = word.to_usize() + bit.to_usize();
@@ -65,7 +65,7 @@ impl Decoded {
         sheet
     }
 
-    /// Takes in so many waves. What DTM says is drawn, or illegal, is so in DTZ too.
+    /// Takes in the first `waves` waves. What DTM says is drawn, or illegal, is so in DTZ too.
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, metric: Metric, waves: usize, layers: [&Skewed; 2]) {
         self.waves[metric] = waves;
@@ -78,7 +78,7 @@ impl Decoded {
     }
 }
 
-/// `None` if the code is bad.
+/// Decodes a row as far as `extent` asks. `None` if the code is bad.
 #[inline(always)]
 pub(crate) fn decode<S: Simd>(
     simd: S,

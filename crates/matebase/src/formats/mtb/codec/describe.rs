@@ -83,12 +83,12 @@ impl Symbols {
         len: 0,
     };
 
-    /// In the order of the code.
+    /// The entries, in the order of the code.
     pub fn entries(&self) -> &[u32] {
         &self.entries[..self.len]
     }
 
-    /// Says how many cells have a score.
+    /// Finds the symbols of one metric, and says how many cells have a score.
     #[inline(always)]
     fn describe<S: Simd>(&mut self, simd: S, dtm: Option<&Framed>) -> usize {
         let len = Lanes::<S>::LEN;

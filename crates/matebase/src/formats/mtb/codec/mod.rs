@@ -18,7 +18,7 @@ use self::predict::{ESCAPE_CONTEXTS, GUESS_CONTEXTS};
 pub(super) use self::rans::{CodeStep, Encoder, SYMBOLS};
 use crate::chess::{Bitboard, Square};
 
-/// Symbols 0 to 2 name a guess. Those after `ESCAPE` name a depth from 5 below the first guess to 6 above.
+/// Symbols 0 to 2 name a guess. The symbols after `ESCAPE` name a depth from 5 below the first guess to 6 above.
 const DRAW: u16 = 3;
 /// The score follows the run's symbols, in three hexadecimal digits.
 const ESCAPE: u16 = 4;

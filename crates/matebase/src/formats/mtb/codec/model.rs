@@ -85,7 +85,7 @@ impl Model {
         })
     }
 
-    /// For each entry that [`Symbols`] can have.
+    /// The encoder's step for each entry that [`Symbols`] can have.
     pub fn steps(&self) -> Vec<CodeStep> {
         let steps = Vec::from_iter(self.shares.iter().map(CodeStep::all));
         let by_slot = (0..CONTEXTS).map(|slot| steps[usize::from(self.places[context_of(slot)])]);

@@ -4,19 +4,20 @@ use fearless_simd::{Simd, prelude::*};
 
 use crate::formats::mtb::code::DECISIVE;
 
-/// By the first guess's votes, the second's, how the two differ, and the kind of the first.
+/// The number of contexts: by the first guess's votes, the second's, how the two differ, and the kind of the first.
 pub(super) const GUESS_CONTEXTS: usize = 11 * 5 * 12 * 7;
 /// An escape's first digit has one context, its second two and its third sixteen, for each of 16 kinds of DTM.
 pub(super) const ESCAPE_CONTEXTS: u16 = 1 + 2 + 16;
 pub(crate) const CONTEXTS: usize = GUESS_CONTEXTS + 16 * ESCAPE_CONTEXTS as usize;
 
-/// The furthest neighbour is so many words and bits lower.
+/// The furthest neighbour is this many words and bits lower.
 pub(super) const MARGIN: usize = 8;
 
 /// As many scores as fit in a register. [`guess`] needs all the registers that there are.
 pub(super) type Lanes<S> = <S as Simd>::u16s;
 
-/// Some adjacent cells of a row in which the next word and the next bit are so far on, with their neighbours.
+/// Some adjacent cells of a row in which the next word is `WORD` places on and the next bit `BIT`, with their
+/// neighbours.
 ///
 /// Off the board, and where there is no score, the row holds zeros.
 #[derive(Clone, Copy)]
@@ -32,7 +33,7 @@ impl<'a, const WORD: usize, const BIT: usize> Window<'a, WORD, BIT> {
         Window(&row[first..][..Self::ORIGIN + Lanes::<S>::LEN])
     }
 
-    /// The cells so many words and bits lower.
+    /// The cells that are `words` words and `bits` bits lower.
     #[inline(always)]
     pub fn lower<S: Simd>(self, simd: S, (words, bits): (usize, usize)) -> Lanes<S> {
         Lanes::<S>::from_slice(
@@ -43,19 +44,19 @@ impl<'a, const WORD: usize, const BIT: usize> Window<'a, WORD, BIT> {
 }
 
 pub(super) struct Guesses<S: Simd> {
-    /// The neighbours' scores with the most votes; 0 where there are not so many.
+    /// The neighbours' scores with the most votes; 0 where there are fewer than three.
     pub scores: [Lanes<S>; 3],
     pub contexts: Lanes<S>,
 }
 
-/// As (words, bits).
+/// How far back each neighbour is, as (words, bits).
 const NEIGHBOURS: [(usize, usize); 4] = [(1, 0), (8, 0), (0, 1), (0, 8)];
 
 /// The bits of a neighbour's score that a guess keeps, which leaves six above them for its votes.
 const GUESS_BITS: u32 = 10;
 const GUESS_MASK: u16 = (1 << GUESS_BITS) - 1;
 
-/// For DTZ, `dtm` has the same cells' DTM.
+/// Guesses some cells from their neighbours. For DTZ, `dtm` has the same cells' DTM.
 #[inline(always)]
 pub(super) fn guess<S: Simd, const WORD: usize, const BIT: usize>(
     simd: S,
@@ -138,7 +139,7 @@ pub(super) fn ones<S: Simd>(mask: S::mask16s) -> Lanes<S> {
     mask.to_vector().cast_unsigned()
 }
 
-/// As [`ones`]. Signed, as that takes one instruction.
+/// The lanes that are at least `bound`, marked as by [`ones`]. The test is signed, as that takes one instruction.
 #[inline(always)]
 pub(super) fn at_least<S: Simd>(lanes: Lanes<S>, bound: i16) -> Lanes<S> {
     ones::<S>(lanes.cast_signed().simd_gt(bound - 1))

@@ -153,7 +153,7 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    /// Past the end of the code it gives nonsense, which [`Decoder::ended_well`] then reports.
+    /// The next symbol. Past the end of the code it gives nonsense, which [`Decoder::ended_well`] then reports.
     #[inline(always)]
     pub fn symbol<S: Simd>(&mut self, simd: S, shares: &Shares) -> u16 {
         let slot = self.next % SCALE;

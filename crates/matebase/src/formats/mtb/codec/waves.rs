@@ -13,7 +13,7 @@ pub(super) struct Run {
 }
 
 impl Run {
-    /// Those with a cell on the board, in the order of the code.
+    /// The runs with a cell on the board, in the order of the code.
     pub const ALL: &[Run; 190] = &{
         let mut runs = [Run { wave: 0, word: 0 }; _];
         let (mut i, mut count) = (0, 0);

@@ -20,12 +20,12 @@ use crate::chess::{Bitboard, ByColor, Error, Material, Square};
 use crate::cpu::Cpu;
 use crate::slice::{ByMetric, Metric, Table};
 
-/// The models are counted on these rows of about so many groups: more would take time and save little.
+/// The models are counted on these rows of about `SAMPLE_GROUPS` groups: more would take time and save little.
 const SAMPLE_GROUPS: usize = 96;
 const SAMPLE_ROWS: Bitboard = Bitboard(0x9249_2492_4924_9249);
 /// The groups that are encoded, in parallel, before any is written.
 const BATCH_GROUPS: usize = 256;
-/// Of the time to write a table that comes in windows, sampling it takes about so much.
+/// About the share of its writing time that sampling takes, for a table that comes in windows.
 const SAMPLING_SHARE: f64 = 0.1;
 
 /// Both metrics of a solved table, which may be too large to be in memory at once.
@@ -35,7 +35,7 @@ pub(crate) trait Solution {
     /// The number of the window that a row is in. The rows of a group share one.
     fn window_of(&self, row: u64) -> u64;
 
-    /// At least the scores of that window's rows.
+    /// A table with at least the scores of the rows in the window of `row`.
     fn window(&self, row: u64) -> Result<Arc<Table>, Error>;
 
     /// A numbered piece of the file, which it may keep so that a killed build need not `make` it again.
@@ -68,7 +68,7 @@ impl Solution for Arc<Table> {
     }
 }
 
-/// `tick` hears the share done so far, and may stop the work.
+/// Writes a table's file. `tick` hears the share done so far, and may stop the work.
 pub(crate) fn write(
     out: &mut (impl Write + Seek),
     unwritable: &dyn Fn(io::Error) -> Error,
@@ -152,7 +152,7 @@ struct Scanner<'a> {
     cpu: Cpu,
     solution: &'a dyn Solution,
     index: &'a Index,
-    /// One for each thread, as they are too large to make anew for each group.
+    /// One reader for each thread, as they are too large to make anew for each group.
     readers: Vec<GroupReader<'a>>,
     window: Option<(u64, Arc<Table>)>,
 }
@@ -259,7 +259,7 @@ impl GroupEncoder {
         GroupEncoder { key, steps }
     }
 
-    /// `None` if the format cannot hold one of the rows.
+    /// A group's bytes. `None` if the format cannot hold one of the rows.
     fn encode(&self, reader: &mut GroupReader, table: &Table, group: Group) -> Option<Vec<u8>> {
         let mut bytes = vec![0; LENGTHS_LEN];
         let mut fits = true;

@@ -50,7 +50,7 @@ type Layer = [Line; GROUP as usize + 1];
 pub(super) struct GroupReader<'a> {
     level: Level,
     index: &'a Index,
-    /// By word.
+    /// The scores of the group's rows, by word.
     layers: ByMetric<Vec<Layer>>,
     symbols: Box<ByMetric<Symbols>>,
 }
