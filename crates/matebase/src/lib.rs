@@ -65,6 +65,7 @@ mod runtime;
 mod scan;
 mod slice;
 mod solve;
+mod sort;
 mod store;
 mod tablebase;
 

@@ -33,7 +33,10 @@ fn texts(game: &Value) -> Vec<&str> {
 fn each_false_move_mark_and_verdict_is_listed_and_nothing_else() {
     let cases: [(&str, &[&str]); 16] = [
         ("1. Kd3! Kd5 (1... Ke6? 2. Ke4 +-) 2. e4+ = 1/2-1/2", &[]),
-        ("1. Kd3 Ke6 *", &["1... Ke6 loses. Kd5 draws"]),
+        (
+            "1. Kd3 Ke6 *",
+            &["1... Ke6 loses. Kd5 draws. The king is now outside the one square that holds: d5"],
+        ),
         (
             "1. Kd3 Kd5 (1... Ke6?! 2. Ke4 (2. e4!!)) *",
             &["1... Ke6?! loses", "2. e4!! lets the win go"],
@@ -135,7 +138,10 @@ fn a_main_line_is_checked_up_to_a_bad_move_and_is_not_called_proved() {
     let ran = errors(&book, &["--json"]);
     ran.refused(&["game 1: line 3, move 2. \"Kh8\": illegal move"]);
     let game = &ran.json()[0];
-    assert_eq!(texts(game), ["1... Ke6 loses. Kd5 draws"]);
+    assert_eq!(
+        texts(game),
+        ["1... Ke6 loses. Kd5 draws. The king is now outside the one square that holds: d5"]
+    );
     assert!(game["error"].to_string().contains("illegal move"));
     for format in ["text", "html"] {
         let out = errors(&book, &["--format", format]).out;

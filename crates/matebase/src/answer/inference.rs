@@ -5,13 +5,14 @@ use std::cmp::Reverse;
 use crate::chess::value::Category;
 use crate::chess::{Bounds, Move, Outcome, Position};
 use crate::prove::{Proof, Source};
+use crate::sort;
 
 impl Proof {
     /// The answer that knows nothing.
     pub fn open(position: &Position) -> Proof {
         let bounds = Bounds::default().with_clock(position.clock());
         let mut moves = position.moves();
-        moves.sort_by(|a, b| a.san().cmp(b.san()));
+        sort::by(&mut moves, |a, b| a.san().cmp(b.san()));
         Proof {
             bounds,
             moves: moves.into_iter().map(|legal| (legal, bounds)).collect(),
@@ -90,8 +91,9 @@ impl Proof {
         if self.bounds.at_least() > was {
             self.best_count = 0;
         }
-        self.moves[self.best_count..]
-            .sort_by_key(|(_, bounds)| Reverse(bounds.categories().into_inner()));
+        sort::by_key(&mut self.moves[self.best_count..], |(_, bounds)| {
+            Reverse(bounds.categories().into_inner())
+        });
         if self.bounds.at_least() == Outcome::Draw {
             let holds = |(_, bounds): &&(Move, Bounds)| bounds.at_least() == Outcome::Draw;
             self.best_count = self.moves.iter().take_while(holds).count();

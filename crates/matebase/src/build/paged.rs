@@ -15,6 +15,7 @@ use crate::job::Tick;
 use crate::job::{Goal, Job, Keep, Need, Schedule, Sources};
 use crate::slice::{BlockMut, Layout, Metric, Scores, Slice, SliceScores, SolvedSlice};
 use crate::solve::{Problem, Scratch, Solver, Twins, Workspaces};
+use crate::sort;
 use crate::store::Store;
 
 type Needs = FxHashMap<Slice, Need>;
@@ -58,7 +59,7 @@ impl PagedTable {
         if unsolved.is_empty() {
             return Ok(());
         }
-        unsolved.sort_by_cached_key(|slice| slice.height());
+        sort::by_key(&mut unsolved, |slice| slice.height());
         let share = |left: usize| 1.0 - left as f64 / self.slices.len() as f64;
         let mut left = unsolved.len();
 

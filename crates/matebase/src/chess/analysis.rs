@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::bounds::Bounds;
 use super::position::Move;
 use super::value::Value;
+use crate::sort;
 
 /// What [`Tablebase::probe`](crate::Tablebase::probe) finds.
 #[derive(Clone, Debug)]
@@ -58,7 +59,7 @@ impl Analysis {
     pub fn best(&self) -> Vec<&Move> {
         let best = self.moves[..self.best_count].iter();
         let mut best: Vec<&Move> = best.map(|(best, _)| best).collect();
-        best.sort_by_key(|best| best.san());
+        sort::by_key(&mut best, |best| best.san());
         best
     }
 

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use super::error::Error;
 use super::man::{Color, Piece, Role};
 use super::material::Material;
+use crate::sort;
 
 /// The most men that a table has.
 pub(crate) const MAX_MEN: usize = 6;
@@ -31,7 +32,7 @@ impl Material {
                 .collect();
             all.extend(&endings);
         }
-        all.sort_by_key(|ending: &Material| ending.build_order());
+        sort::by_key(&mut all, |ending: &Material| ending.build_order());
         Ok(all)
     }
 
@@ -58,7 +59,7 @@ pub(crate) fn descend(mut next: Vec<Material>, passed: impl Fn(Material) -> bool
         }
     }
     let mut ordered = Vec::from_iter(found);
-    ordered.sort_by_key(|material| material.build_order());
+    sort::by_key(&mut ordered, |material| material.build_order());
     ordered
 }
 

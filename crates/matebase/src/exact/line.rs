@@ -4,6 +4,7 @@ use super::{dtm50, probe};
 use crate::chess::value::Category;
 use crate::chess::{Error, Move, Position};
 use crate::job::Context;
+use crate::sort;
 
 pub(crate) fn line(context: &Context, start: &Position) -> Result<Vec<Move>, Error> {
     let mut line: Vec<Move> = Vec::new();
@@ -28,7 +29,9 @@ pub(crate) fn line(context: &Context, start: &Position) -> Result<Vec<Move>, Err
         if let Some(plies) = plies_left {
             // The likeliest come first: the quickest mates, or the longest defences.
             let sign = if category == Category::Win { 1 } else { -1 };
-            keeping.sort_by_key(|(_, value)| value.dtm().map(|dtm| sign * i64::from(dtm)));
+            sort::by_key(&mut keeping, |(_, value)| {
+                value.dtm().map(|dtm| sign * i64::from(dtm))
+            });
             quickest = Error::unless_out_of_reach(first_leaving(
                 context,
                 keeping.iter().map(|(legal, _)| legal),

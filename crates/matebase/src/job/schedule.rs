@@ -8,6 +8,7 @@ use super::goal::{DtzNeed, Goal, Need};
 use super::sources::Sources;
 use crate::chess::{ByColor, Error, Material};
 use crate::slice::{Layout, Slice, SliceMap, SolvedSlice};
+use crate::sort;
 use crate::store::{RowCache, SMALL};
 
 /// A slice with fewer blocks keeps both sides to move, needed or not: they cost little, and a game will want them.
@@ -165,7 +166,7 @@ impl Graph<'_> {
             children_first(node.slice.material(), &mut seen, &mut order);
         }
         // The small materials come first, so that the large can hand their workspace on.
-        order.sort_by_key(|material| material.men() > SMALL);
+        sort::by_key(&mut order, |material| material.men() > SMALL);
         let ranks: FxHashMap<Material, usize> = order.into_iter().zip(0..).collect();
         let tasks = self
             .nodes
@@ -175,7 +176,7 @@ impl Graph<'_> {
         let mut tasks: Vec<_> = tasks
             .map(|(number, node)| ((ranks[&node.slice.material()], node.slice.height()), number))
             .collect();
-        tasks.sort_unstable();
+        sort::by(&mut tasks, Ord::cmp);
         let waves = tasks.chunk_by(|(a, _), (b, _)| a == b);
         waves
             .map(|wave| wave.iter().map(|&(_, number)| number).collect())

@@ -10,6 +10,7 @@ use super::goal::{DtzNeed, Goal, Need};
 use crate::chess::{Error, Role};
 use crate::slice::{Ending, Layout, Slice};
 use crate::solve::{Child, edges};
+use crate::sort;
 use crate::store::{Folder, Store};
 
 /// The sources of a job's children. The store is asked once about each ending, so that the job's schedule and its work
@@ -93,7 +94,7 @@ impl<'a> Sources<'a> {
             }
             next += 1;
         }
-        slices.sort_by_key(|slice| slice.height());
+        sort::by_key(&mut slices, |slice| slice.height());
         slices
     }
 

@@ -9,6 +9,7 @@ use super::notebook::{Note, Notebook};
 use super::proof::{ForcedMate, Proof, Source};
 use crate::chess::value::{Category, dtz_of_move};
 use crate::chess::{Bounds, Error, FIFTY_MOVES, Move, Outcome, Position};
+use crate::sort;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Target {
@@ -82,7 +83,7 @@ impl<'a> Findings<'a> {
 
     pub fn proof(&self) -> Proof {
         let mut moves: Vec<&KnownMove> = self.moves.iter().collect();
-        moves.sort_by_key(|known| {
+        sort::by_key(&mut moves, |known| {
             let standing = (self.standing(known), known.bounds.categories().into_inner());
             // The moves that are not to be played stay in the order of their names.
             let appeal = standing.0.map(|_| known.appeal);

@@ -8,6 +8,7 @@ use super::subgame::ProofStore;
 use super::subgame::for_each_child;
 use super::subgame::{Men, Subgame};
 use crate::chess::Position;
+use crate::sort;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Handover<'a> {
@@ -34,7 +35,7 @@ impl Handover<'_> {
     /// The subgames that prove a claim for a position: the noted ones, and then the store's, the quickest first.
     pub(super) fn subgames_for(self, position: &Position, claim: Claim) -> Vec<Subgame> {
         let mut stored = Vec::from_iter(self.store.proving(position));
-        stored.sort_by_key(|proved| claimed(proved, position).most_dtz());
+        sort::by_key(&mut stored, |proved| claimed(proved, position).most_dtz());
         let mut noted = self.notebook.get(position).subgames;
         noted.retain(|subgame| {
             let proved = self.store.get(subgame);

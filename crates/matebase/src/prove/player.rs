@@ -10,6 +10,7 @@ use super::notebook::Notebook;
 use super::subgame::{Depths, Men, Runner, Subgame, for_each_child};
 use crate::chess::position::BareMove;
 use crate::chess::{Error, Position};
+use crate::sort;
 
 pub(super) struct Player<'a, 'r> {
     pub claim: Claim,
@@ -214,7 +215,7 @@ impl Strategy for Player<'_, '_> {
             |bare: BareMove| bare.capture().map_or(0, worth) + bare.promotion().map_or(0, worth);
         let (mut zeroing, quiet): (Vec<_>, Vec<_>) =
             moves.iter().partition(|(bare, _)| bare.is_zeroing());
-        zeroing.sort_by_key(|(bare, _)| -gain(*bare));
+        sort::by_key(&mut zeroing, |(bare, _)| -gain(*bare));
         let mut order = Vec::from_iter(zeroing.into_iter().map(|next| (0, false, next)));
         for next @ (_, after) in quiet {
             let depth = match self.claim.aim {
@@ -223,7 +224,7 @@ impl Strategy for Player<'_, '_> {
             };
             order.extend(depth.map(|depth| (depth + 1, !is_known(after, memory), next)));
         }
-        order.sort_by_key(|&(depth, is_new, _)| (depth, is_new));
+        sort::by_key(&mut order, |&(depth, is_new, _)| (depth, is_new));
         for (.., (bare, after)) in order {
             let next = self.after(after, memory)?;
             if self.stands(after, next)? {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::check::ProofCheck;
 use crate::chess::analysis::Analysis;
 use crate::chess::{Bounds, Move, Outcome};
+use crate::sort;
 
 /// What [`Prover::prove`](crate::Prover::prove) knows of a position and of its moves. Nothing in it is a guess.
 #[derive(Clone, Debug)]
@@ -164,7 +165,7 @@ impl Proof {
         let summary = |proof: &Proof| {
             let moves = proof.moves.iter().map(|(_, bounds)| bounds.categories());
             let mut moves = Vec::from_iter(moves.map(|range| range.into_inner()));
-            moves.sort_unstable();
+            sort::by(&mut moves, Ord::cmp);
             (proof.bounds.categories(), proof.best_count, moves)
         };
         summary(self) == summary(other)

@@ -12,6 +12,7 @@ use super::notebook::{Note, Notebook};
 use super::outlook::Outlook;
 use super::subgame::{Men, Methods, Runner};
 use crate::chess::{Error, Position, PositionKey};
+use crate::sort;
 
 /// So many searches run side by side. It is fixed, so that a budget of work gives one answer on every machine.
 const SIDE_BY_SIDE: usize = 2;
@@ -85,7 +86,7 @@ impl<'a> Searches<'a> {
                 ranked.push(((search.spent + LEAST_TURN) as f32 * odds, task));
             }
         }
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort::by(&mut ranked, |a, b| a.0.total_cmp(&b.0));
         ranked
             .into_iter()
             .take(SIDE_BY_SIDE)

@@ -15,6 +15,7 @@ use crate::cpu::{Cpu, dispatch};
 use crate::formats::mtb::{self, Decoded, Extent, Index, Solution, TableFile, has_file};
 use crate::runtime::disk::RandomAccessFile;
 use crate::slice::{ByMetric, Metric, Score, Sheet};
+use crate::sort;
 
 const TABLE: &str = "mtb";
 const UNFINISHED: &str = "mtb.part";
@@ -119,7 +120,7 @@ impl Folder {
             Some((material, fs::metadata(path).ok()?.len()))
         };
         let mut tables: Vec<_> = self.named(TABLE)?.into_iter().filter_map(size).collect();
-        tables.sort_by_key(|(material, _)| material.build_order());
+        sort::by_key(&mut tables, |(material, _)| material.build_order());
         Ok(tables)
     }
 

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::chess::{Color, Lineup, Material, Position};
 use crate::slice::{Slice, SolvedSlice, Table};
+use crate::sort;
 
 /// What the cache and a running job take together, at first. The cache keeps little until it has proved useful:
 /// each slice that has to be solved again raises this by its size.
@@ -145,7 +146,7 @@ impl Memory {
             ((precious, entry.last_used.load(Ordering::Relaxed)), *key)
         };
         let mut entries: Vec<_> = contents.cache.iter().map(order).collect();
-        entries.sort_unstable_by_key(|(order, _)| *order);
+        sort::by_key(&mut entries, |(order, _)| *order);
         for (_, key) in entries {
             if contents.cached_bytes > room && contents.remove(key) >= WORTH_DROPPING {
                 contents.dropped.insert(key);

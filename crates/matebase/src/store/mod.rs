@@ -6,6 +6,7 @@ mod kept;
 mod memory;
 mod notes;
 mod proofs;
+#[cfg_attr(target_family = "wasm", path = "no_syzygy.rs")]
 mod syzygy;
 mod unstored;
 mod write_lock;

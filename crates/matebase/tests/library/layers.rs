@@ -5,13 +5,14 @@ use std::fs;
 use std::path::Path;
 
 /// The layers that only compute, each with those that it may import.
-const PURE_LAYERS: [(&str, &[&str]); 6] = [
+const PURE_LAYERS: [(&str, &[&str]); 7] = [
     ("cpu", &[]),
-    ("chess", &[]),
+    ("sort", &[]),
+    ("chess", &["sort"]),
     ("slice", &["cpu", "chess"]),
     ("solve", &["cpu", "chess", "slice"]),
-    ("formats", &["cpu", "chess", "slice"]),
-    ("prove", &["cpu", "chess", "slice"]),
+    ("formats", &["cpu", "sort", "chess", "slice"]),
+    ("prove", &["cpu", "sort", "chess", "slice"]),
 ];
 
 /// The layers that have files, threads and clocks. Each may import the pure ones, and those before it.

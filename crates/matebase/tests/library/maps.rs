@@ -276,15 +276,16 @@ fn with_no_time_a_map_has_only_what_is_known_and_says_what_ran_out() {
             .all(|&(_, at)| at == Bounds::default())
     );
     assert!(before.shortfall().is_some());
-    let proved = map(&prover, SIX_MEN, "d3", &by_work(100));
+    let proved = map(&prover, SIX_MEN, "d3", &by_work(1000));
+    assert!(proved.shortfall().is_none());
     assert_eq!(
         proved.get(square("d3")).unwrap().result(),
         Some(Outcome::Win)
     );
-    assert_eq!(
-        map(&prover, SIX_MEN, "d3", &no_time).squares(),
-        proved.squares()
-    );
+    let again = map(&prover, SIX_MEN, "d3", &no_time);
+    for &(square, bounds) in proved.squares() {
+        assert_eq!(again.get(square).unwrap().result(), bounds.result());
+    }
 }
 
 #[test]

@@ -260,6 +260,7 @@ impl Position {
     }
 
     /// The position as shakmaty's chess. `None` if a side has no king.
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn chess(&self) -> Option<&shakmaty::Chess> {
         match &self.0 {
             Rules::Chess(chess) => Some(chess),

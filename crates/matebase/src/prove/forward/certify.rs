@@ -13,6 +13,7 @@ use crate::chess::{Bounds, Error, Position, PositionKey};
 use crate::prove::claim::{Aim, Claim};
 use crate::prove::lookup::by_the_rules;
 use crate::prove::notebook::Note;
+use crate::sort;
 
 const COST_PER_MEMBER: u64 = 3_000;
 
@@ -160,7 +161,7 @@ impl Walk<'_> {
 fn notes(mut members: Vec<Member>, claim: Claim) -> Vec<(PositionKey, Note)> {
     let mut order =
         Vec::from_iter((0..members.len()).filter(|&place| members[place].note.is_none()));
-    order.sort_by_key(|&place| members[place].height);
+    sort::by_key(&mut order, |&place| members[place].height);
     for place in order {
         let member = &members[place];
         let bounds = claim.bounds(member.position.turn(), 0);

@@ -3,6 +3,7 @@
 use crate::chess::position::BareMove;
 use crate::chess::{Bitboard, Color, Position, Role, Square};
 use crate::prove::subgame::pawns_of;
+use crate::sort;
 
 /// A step that comes later in a line than this may only be one of many ways.
 const TRUSTED_PLIES: usize = 12;
@@ -51,7 +52,7 @@ impl PawnPlay {
                 }
             }
         }
-        merits.sort_by_key(|&(_, merit)| std::cmp::Reverse(merit));
+        sort::by_key(&mut merits, |&(_, merit)| std::cmp::Reverse(merit));
         play.pawns = merits.into_iter().map(|(pawn, _)| pawn).collect();
         play
     }

@@ -215,8 +215,13 @@ impl Subgame {
 
     pub fn with_piece(mut self, piece: Piece, range: Range) -> Subgame {
         self.slots[MAX_PIECES - 1] = Some((piece, range));
-        self.slots.sort_by_key(|slot| (slot.is_none(), *slot));
+        self.sort_slots();
         self
+    }
+
+    /// Equal subgames get equal keys, with the empty slots last.
+    fn sort_slots(&mut self) {
+        (self.slots).sort_unstable_by_key(|slot| (slot.is_none(), *slot));
     }
 
     /// Losing a piece also lets the others off their leashes.
@@ -233,7 +238,7 @@ impl Subgame {
                     });
                 }
             }
-            self.slots.sort_by_key(|slot| (slot.is_none(), *slot));
+            self.sort_slots();
         }
         self
     }

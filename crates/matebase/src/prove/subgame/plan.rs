@@ -9,6 +9,7 @@ use super::shelf::Shelf;
 use super::solver::{Tick, Workspace};
 use super::store::{BOOKKEEPING, ProofStore};
 use crate::chess::{Error, RowBits};
+use crate::sort;
 
 /// What a plan takes for each subgame, with its room to grow.
 const BYTES_PER_VISIT: u64 = 320;
@@ -150,7 +151,7 @@ impl SubgamePlan {
             .map(|(subgame, &place)| (self.visits[place as usize].tier, place, subgame))
             .filter(|&(tier, ..)| tier > 0)
             .collect();
-        unsolved.sort_unstable_by_key(|&(tier, place, _)| (tier, place));
+        sort::by_key(&mut unsolved, |&(tier, place, _)| (tier, place));
         let without_place = |(tier, _, subgame)| (tier, subgame);
         unsolved.into_iter().map(without_place).collect()
     }

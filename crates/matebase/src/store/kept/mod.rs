@@ -23,6 +23,7 @@ use super::folder::is_absence;
 use super::notes::Notes;
 use crate::chess::{Error, Position};
 use crate::prove::Notebook;
+use crate::sort;
 
 const FOLDER: &str = "proofs";
 const FINISHED: &str = "mbp";
@@ -195,7 +196,7 @@ impl Kept {
             Vec::from_iter(paths.filter(|path| {
                 path.extension().is_some_and(|own| own == extension) && path.is_file()
             }));
-        paths.sort();
+        sort::by(&mut paths, Ord::cmp);
         Ok(paths)
     }
 }

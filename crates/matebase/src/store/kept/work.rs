@@ -13,6 +13,7 @@ use super::records::{Kind, Reader, append, write_header};
 use crate::chess::{Error, Position};
 use crate::prove::{Keepsake, Shelved, Subgame};
 use crate::runtime::disk::free_disk;
+use crate::sort;
 use crate::store::write_lock::{WriteLock, create_anew, sync, unwritable};
 
 /// With the batch in hand and the writing itself, a kill then loses under a minute.
@@ -167,7 +168,7 @@ impl Work {
             )?;
         }
         let mut materials = Vec::from_iter(keepsake.materials.iter().copied().map(material_word));
-        materials.sort_unstable();
+        sort::by(&mut materials, Ord::cmp);
         for (kind, words) in [
             (Kind::Tree, keepsake.tree.to_words()),
             (Kind::Materials, materials),

@@ -19,6 +19,7 @@ use super::index::Index;
 use crate::chess::{Bitboard, ByColor, Error, Material, Square};
 use crate::cpu::Cpu;
 use crate::slice::{ByMetric, Metric, Table};
+use crate::sort;
 
 /// The models are counted on these rows of about `SAMPLE_GROUPS` groups: more would take time and save little.
 const SAMPLE_GROUPS: usize = 96;
@@ -191,7 +192,7 @@ impl<'a> Scanner<'a> {
             });
             done.extend(shares.into_iter().flatten());
         }
-        done.sort_unstable_by_key(|(number, _)| *number);
+        sort::by_key(&mut done, |(number, _)| *number);
         Ok(done.into_iter().map(|(_, result)| result).collect())
     }
 
