@@ -82,7 +82,7 @@ def test_the_stubs_are_those_of_the_module(run: Run) -> None:
 
 
 def test_the_manual_shows_what_really_happens(run: Run) -> None:
-    run("python", "-m", "doctest", ROOT / "docs/python.md")
+    run("python", "-m", "doctest", ROOT / "docs/python.md", ROOT / "docs/programmer.md")
 
 
 def test_the_wheel_needs_no_glibc_after_2_17(wheel: Path, tmp_path: Path) -> None:
