@@ -23,6 +23,7 @@ import matebase
 ANSWERS = Path(__file__).parents[2] / "testdata/answers"
 COMMAND = str(Path(sys.executable).parent / "matebase")
 ROOK = "k7/8/2K5/8/8/8/8/7R w - - 0 1"
+DELAYED = "k7/8/2K5/8/8/8/6P1/7R w - - 98 90"
 NINE_MEN = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1"
 HARD = "r5k1/pp3ppp/8/8/8/8/PP3PPP/R5K1 w"
 CATEGORIES = ["loss", "blessed-loss", "draw", "cursed-win", "win"]
@@ -265,15 +266,19 @@ def test_a_sample_waits_for_its_reader_and_ends_when_it_is_dropped() -> None:
 @pytest.mark.parametrize(
     "call, words",
     [
-        (lambda: tablebase.probe(ROOK), ["White to move mates in 2", "Best: Kb6 Kc7"]),
-        (lambda: tablebase.probe("k7/8/1K6/8/8/8/8/7R b"), ["Black to move is mated in 1", "Best: Kb8"]),
-        (lambda: tablebase.probe("k6R/8/1K6/8/8/8/8/8 b"), ["Black to move is mated"]),
-        (lambda: tablebase.probe("k7/8/PK6/8/8/8/8/8 b"), ["Black to move draws", "Best: Kb8"]),
-        (lambda: tablebase.probe("k7/8/1K6/8/8/8/8/7R b - - 99 90"), ["But the fifty-move rule draws", "Best: Kb8"]),
-        (lambda: tablebase.prove(NINE_MEN, time=600), ["White to move wins", "By Kb1"]),
-        (lambda: fresh().prove(NINE_MEN, time=0), ["White to move is not settled"]),
-        (lambda: matebase.Proof(ROOK, None, "draw", "win", "<b>", False), ["White to move wins or draws", "By <b>"]),
-        (lambda: next(tablebase.sample("KRvK", turn="w", mate_in=3)), ["White to move mates in 3"]),
+        (lambda: tablebase.probe(ROOK), ["White to move. White mates in 2", "Best: Kb6 Kc7"]),
+        (lambda: tablebase.probe("k7/8/1K6/8/8/8/8/7R b"), ["Black to move. White mates in 1", "Best: Kb8"]),
+        (lambda: tablebase.probe("k6R/8/1K6/8/8/8/8/8 b"), ["Black to move. Checkmate: White has won"]),
+        (lambda: tablebase.probe("k7/8/PK6/8/8/8/8/8 b"), ["Black to move. Draw", "Best: Kb8"]),
+        (lambda: dataclasses.replace(tablebase.probe(DELAYED)), ["White to move. White wins"]),
+        (lambda: tablebase.prove(NINE_MEN, time=600), ["White to move. White wins", "By Kb1"]),
+        (lambda: fresh().prove(NINE_MEN, time=0), ["White to move. Not settled"]),
+        (
+            lambda: matebase.Proof(ROOK, None, "draw", "win", "<b>", False),
+            ["White to move. White wins or draws", "By <b>"],
+        ),
+        (lambda: next(tablebase.sample("KRvK", turn="w", mate_in=3)), ["White to move. White mates in 3"]),
+        (lambda: matebase.Listed("win", 229, 150, "cursed-win", ROOK), ["ignored", "But the fifty-move rule draws"]),
     ],
 )
 def test_a_notebook_shows_a_diagram(call, words: list[str]) -> None:
@@ -283,6 +288,20 @@ def test_a_notebook_shows_a_diagram(call, words: list[str]) -> None:
     drawn = {(int(man.get("x")), int(man.get("y")), man.get("href")) for man in picture.findall("{*}g/{*}use")}
     men = chess.Board(answer.fen).piece_map().items()
     assert drawn == {(at % 8 * 100, 700 - at // 8 * 100, f"#{man.symbol().lower()}") for at, man in men}
+
+
+@pytest.mark.parametrize(
+    "fen, verdict",
+    [(DELAYED, "White mates in 3"), ("k7/8/1K6/8/8/8/8/7R b - - 99 90", "Draw by the fifty-move rule")],
+)
+def test_a_diagram_counts_the_clock_in_the_words_of_the_command(fen: str, verdict: str) -> None:
+    printed = " ".join(command("probe", "--no-store", fen).stdout.split())
+    solving = fresh()
+    # The first answer is solved, and the second is looked up.
+    for answer in [solving.probe(fen), solving.probe(fen)]:
+        title, *lines = (text.text for text in ElementTree.fromstring(answer._repr_svg_()).findall("{*}text"))
+        assert title.endswith(verdict) and lines[-1].startswith("Best: ")
+        assert f"{title}. {' '.join(lines)}" in printed
 
 
 def test_a_folder_is_filled_unless_told_not_to(tmp_path):

@@ -4,21 +4,16 @@ import textwrap
 
 from ._native import diagram
 
-# The characters that fit below the board.
+# The characters that fit below the board, in the bold title and in the other lines.
+TITLE_WIDTH = 50
 WIDTH = 56
 
 
 def svg(fen: str, verdict: str, *notes: str) -> str:
-    """`verdict` follows the name of the side to move. Empty notes are left out."""
+    """Empty notes are left out."""
     side = "White" if fen.split()[1] == "w" else "Black"
-    return diagram(fen, f"{side} to move {verdict}", [line for note in notes for line in textwrap.wrap(note, WIDTH)])
-
-
-def verdict_of(at_least: str, at_most: str, dtm: int | None = None) -> str:
-    if dtm is not None:
-        return f"mates in {(dtm + 1) // 2}" if dtm % 2 else f"is mated in {dtm // 2}" if dtm else "is mated"
-    verbs = [{"win": "wins", "draw": "draws", "loss": "loses"}[bound] for bound in dict.fromkeys([at_most, at_least])]
-    return "is not settled" if verbs == ["wins", "loses"] else " or ".join(verbs)
+    title, *rest = textwrap.wrap(f"{side} to move. {verdict}", TITLE_WIDTH)
+    return diagram(fen, title, rest + [line for note in notes for line in textwrap.wrap(note, WIDTH)])
 
 
 def rule_note(result: str | None, category: str | None) -> str:

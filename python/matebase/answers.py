@@ -2,9 +2,10 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
-from ._diagrams import rule_note, svg, verdict_of
+from ._diagrams import rule_note, svg
+from ._native import verdict
 
 Result = Literal["win", "draw", "loss"]
 Category = Literal["win", "cursed-win", "draw", "blessed-loss", "loss"]
@@ -57,11 +58,12 @@ class Answer(Value):
     rounded_dtz: int | None = None
     repetition: bool = False
     source: Source = "table"
+    # The command's words, which `probe` sets. The fields cannot give them, as `best` may mate later than `dtm` says.
+    _caption: ClassVar[list[str]] = []
 
     def _repr_svg_(self) -> str:
-        verdict = verdict_of(self.result, self.result, self.dtm)
-        best = f"Best: {' '.join(self.best)}" if self.best else ""
-        return svg(self.fen, verdict, rule_note(self.result, self.category), best)
+        plain = [verdict(self.fen, self.result, self.result, None), rule_note(self.result, self.category)]
+        return svg(self.fen, *(self._caption or plain))
 
 
 @dataclass(frozen=True)
@@ -104,8 +106,8 @@ class Proof:
     check: Check | None = None
 
     def _repr_svg_(self) -> str:
-        verdict = verdict_of(self.at_least, self.at_most)
-        return svg(self.fen, verdict, rule_note(self.result, self.category), f"By {self.move}" if self.move else "")
+        bounds = verdict(self.fen, self.at_least, self.at_most, None)
+        return svg(self.fen, bounds, rule_note(self.result, self.category), f"By {self.move}" if self.move else "")
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,10 @@ class Listed(Value):
     fen: str
 
     def _repr_svg_(self) -> str:
-        return svg(self.fen, verdict_of(self.result, self.result, self.dtm), rule_note(self.result, self.category))
+        # A listed position's clock is at 0, so only a mate of over 100 plies can be delayed.
+        proviso = ", with the clock ignored" if (self.dtm or 0) > 100 else ""
+        words = verdict(self.fen, self.result, self.result, self.dtm) + proviso
+        return svg(self.fen, words, rule_note(self.result, self.category))
 
 
 class Found(list[Listed]):
@@ -152,13 +157,15 @@ def _value(fields: tuple[Any, ...]) -> Value:
     return SyzygyValue(result, dtm, dtz, category, rounded_dtz) if is_syzygy else Value(result, dtm, dtz, category)
 
 
-def _answer(fields: dict[str, Any]) -> Answer | Proof:
+def _answer(fields: dict[str, Any], caption: list[str]) -> Answer | Proof:
     if fields["source"] == "proof":
         return _proof(fields)
     for value in [fields, *fields["moves"]]:
         value.setdefault("dtm", None)
     fields["moves"] = [Move(**move) for move in fields["moves"]]
-    return Answer(**fields)
+    answer = Answer(**fields)
+    object.__setattr__(answer, "_caption", caption)
+    return answer
 
 
 def _proof(fields: dict[str, Any]) -> Proof:

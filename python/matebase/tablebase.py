@@ -143,12 +143,12 @@ class Tablebase(StandIn):
         With `prove`, a position beyond the tables is proved for up to so many seconds, and the answer is a `Proof`.
         """
         game = _positions.read_with_history(position)
-        if fields := self._shared.solver.known_answer(game, line, dtm50):
-            return _answer(fields)
+        if known := self._shared.solver.known_answer(game, line, dtm50):
+            return _answer(*known)
         solved, note = self._shared.run(lambda solver: solver.probe(game, line, dtm50, prove), _shares(progress))
         if note:
             _warn(note)
-        return _answer(solved)
+        return _answer(*solved)
 
     def prove(
         self,

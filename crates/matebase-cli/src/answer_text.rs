@@ -30,22 +30,20 @@ pub fn write_judgement(
     is_zugzwang: bool,
 ) -> io::Result<()> {
     let turn = judgement.game().now().turn();
+    writeln!(
+        out,
+        "{turn} to move. {BOLD}{}{BOLD:#}.",
+        judgement.headline()
+    )?;
     if judgement.moves().is_empty() {
-        let end = match judgement.worth().winner() {
-            Some(winner) => format!("Checkmate: {winner} has won"),
-            None => "Draw by stalemate".into(),
-        };
-        return writeln!(out, "{turn} to move. {BOLD}{end}{BOLD:#}.");
+        return Ok(());
     }
-    writeln!(out, "{turn} to move. {BOLD}{}{BOLD:#}.", judgement.worth())?;
     for sentence in judgement.advice() {
         writeln!(out, "{sentence}")?;
     }
     let best = judgement.best().join(" ");
-    if judgement.is_exact() && judgement.worth().is_counted() {
-        writeln!(out, "Best: {BOLD}{best}{BOLD:#}")?;
-    } else if !best.is_empty() {
-        writeln!(out, "Play: {BOLD}{best}{BOLD:#}")?;
+    if !best.is_empty() {
+        writeln!(out, "{}: {BOLD}{best}{BOLD:#}", judgement.best_label())?;
     }
     write_marks(out, judgement, is_zugzwang)?;
     if !line.is_empty() {

@@ -16,6 +16,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::batch::Batch;
+use crate::diagram::caption;
 use crate::errors::{bad_argument, exception, without_panic};
 use crate::job::{Caller, Job, Message, message};
 use crate::map;
@@ -25,6 +26,9 @@ use crate::value::{self, Fields};
 
 /// The positions in one reply of a search.
 const LISTED_AT_ONCE: usize = 1024;
+
+/// An answer, and the lines below its diagram.
+type Captioned = (Answer, Vec<String>);
 
 /// Each call that runs without the GIL holds a clone of the `Arc`, so that a forked child can tell if any was at work.
 #[pyclass(module = "matebase._native", frozen)]
@@ -118,7 +122,7 @@ impl Solver {
         answer.transpose()
     }
 
-    /// The reply is the answer, and a warning if there is one.
+    /// The reply is the answer with its caption, and a warning if there is one.
     fn probe(&self, game: &PyGame, line: bool, dtm50: bool, prove: Option<f64>) -> PyResult<Job> {
         let effort = prove.map(|time| effort_of("prove", time)).transpose()?;
         let (game, extras) = (game.0.clone(), Extras { line, dtm50 });
@@ -127,7 +131,7 @@ impl Solver {
             let judge = effort.into_iter().fold(judge, Judge::proving);
             let judgement = judge.judge_with_dtz(&game)?;
             let is_uncounted = dtm50 && judgement.is_exact() && !judgement.is_counted();
-            let answer = Answer::new(&judgement, extras)?;
+            let answer = with_caption(&judgement, extras)?;
             Ok(message((answer, is_uncounted.then_some(UNCOUNTED))))
         })
     }
@@ -263,7 +267,7 @@ fn proof_so_far(known: Tablebase, game: Game, proof: Proof, moves: bool) -> Mess
 /// The answer of a handle that may not solve, unless one that may could say more.
 ///
 /// Such a handle does not fail for want of a count, a DTZ or a way around a repetition, but does without.
-fn full_answer(known: &Tablebase, game: &Game, extras: Extras) -> Result<Option<Answer>, Error> {
+fn full_answer(known: &Tablebase, game: &Game, extras: Extras) -> Result<Option<Captioned>, Error> {
     if extras.line || game.has_repeated() {
         return Ok(None);
     }
@@ -273,8 +277,12 @@ fn full_answer(known: &Tablebase, game: &Game, extras: Extras) -> Result<Option<
     };
     let judgement = Some(extras.judge(known, game).judge(game)?).filter(is_full);
     judgement
-        .map(|judgement| Answer::new(&judgement, extras))
+        .map(|judgement| with_caption(&judgement, extras))
         .transpose()
+}
+
+fn with_caption(judgement: &Judgement, extras: Extras) -> Result<Captioned, Error> {
+    Ok((Answer::new(judgement, extras)?, caption(judgement)))
 }
 
 fn effort_of(argument: &str, seconds: f64) -> PyResult<Effort> {

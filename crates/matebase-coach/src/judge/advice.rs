@@ -1,4 +1,4 @@
-//! What the clock and repetition do to a position, in words.
+//! A position's verdict in words, and what the clock and repetition do to it.
 
 use matebase::{Category, Outcome};
 
@@ -8,6 +8,23 @@ use super::worth::Mate;
 use crate::words::{either, mates_in, results_in_words};
 
 impl Judgement {
+    /// The position's worth, as in "White mates in 3", or else how the game has ended.
+    pub fn headline(&self) -> String {
+        match self.worth.winner() {
+            _ if !self.moves.is_empty() => self.worth.to_string(),
+            Some(winner) => format!("Checkmate: {winner} has won"),
+            None => "Draw by stalemate".into(),
+        }
+    }
+
+    /// The word before the [`best`](Judgement::best) moves: "Best", or "Play" where they are only known to be good enough.
+    pub fn best_label(&self) -> &'static str {
+        match self.is_exact() && self.worth.is_counted() {
+            true => "Best",
+            false => "Play",
+        }
+    }
+
     /// Sentences to follow the position's worth. There are none where neither rule bears on it.
     pub fn advice(&self) -> Vec<String> {
         let mut advice = self.fifty_move_advice();
