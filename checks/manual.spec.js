@@ -23,7 +23,7 @@ test("a player finds the mistake in a game, sees its map, and drills it", async 
   await picture(page, "player-mistake");
 
   await button(page, "Map").click();
-  await expect(page.locator("#map-key")).toContainText("Numbers: moves to mate");
+  await expect(page.locator("#map-key")).toContainText("Numbers: moves to mate, with the clock ignored");
   await picture(page, "player-map");
 
   await button(page, "Play this out").click();

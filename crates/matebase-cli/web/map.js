@@ -32,7 +32,8 @@ export function showMap({ fen, square, white }, onPress, place) {
     const press = (/** @type {string} */ at) => onPress(at, marks.find((mark) => mark.square === at)?.fen);
     board.cover({ markings: new Map(marks.map(marking)), chosen: square, onPress: press });
     const entries = legend.map(({ sign, symbol, meaning }) => make("li", {}, badge(sign, symbol), meaning));
-    const mates = marks.some((mark) => mark.mate_in) ? make("li", { className: "soft" }, "Numbers: moves to mate") : "";
+    const numbers = make("li", { className: "soft" }, "Numbers: moves to mate, with the clock ignored");
+    const mates = marks.some((mark) => mark.mate_in) ? numbers : "";
     return [make("h4", {}, caption), make("ul", { className: "legend" }, ...entries, mates)];
   };
   board.cover({ markings: new Map(), chosen: square, onPress });

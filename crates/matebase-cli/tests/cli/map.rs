@@ -86,6 +86,7 @@ fn the_labels_of_a_diagram_are_text() {
     assert_eq!(svg.matches(">+</text>").count(), with("loss"));
     assert_eq!(svg.matches(">=</text>").count(), with("draw"));
     assert!(svg.contains(">White's king on each square, with Black to move</text>"));
+    assert!(svg.contains("moves to mate, with the clock ignored</text>"));
     assert_eq!(
         map(&[PAWN, "--corresponding", "--svg"])
             .out

@@ -61,7 +61,7 @@ fn draw_map(map: &Map, shapes: &str) -> String {
         Vec::from_iter(signs.iter().map(meaning)).join("\u{2003}\u{2003}")
     }));
     if marks.iter().any(|mark| mark.mate_in.is_some()) {
-        lines.push("Small numbers are moves to mate".into());
+        lines.push("Small numbers are moves to mate, with the clock ignored".into());
     }
     picture(
         &caption(map),
