@@ -78,6 +78,8 @@ pub struct Endings<'a> {
     advisor: Option<Arc<dyn Advisor>>,
     /// With a budget, the games that wait to be written, by number.
     hunted: BTreeMap<u64, GameProofs>,
+    /// The games with moves that are not judged, and that a proof would try.
+    unproved: u64,
 }
 
 impl<'a> Endings<'a> {
@@ -93,6 +95,7 @@ impl<'a> Endings<'a> {
             working: budget,
             advisor: args.engine.start(budget)?,
             hunted: BTreeMap::new(),
+            unproved: 0,
         })
     }
 
@@ -124,12 +127,14 @@ impl<'a> Endings<'a> {
         })
     }
 
-    /// Whether the game has a move that is not judged, and that a proof would try.
-    pub fn leaves_out_provable(&self, replay: &Replay) -> bool {
-        let has_larger_move = |positions: Vec<Position>| {
-            positions.len() > 1 && positions[0].material().men() > self.args.men.into()
-        };
-        !self.args.may_prove() && replay.provable().is_ok_and(has_larger_move)
+    /// Tells of the games that had moves which only a proof could judge. `findings` is what the command looks for.
+    pub fn note_unproved(&self, findings: &str) {
+        if self.unproved > 0 {
+            note(format_args!(
+                "{} had moves beyond the tables, in which `--budget TIME` or `--prove TIME` may find more {findings}",
+                count(self.unproved, "game")
+            ));
+        }
     }
 
     /// Ends the engine, and tells if `--player` fits nobody, or several.
@@ -145,6 +150,8 @@ impl<'a> Endings<'a> {
         let mut positions = replay.recorded_ending(self.args.men.into())?;
         if self.args.may_prove() {
             positions = std::cmp::max_by_key(positions, replay.provable()?, Vec::len);
+        } else if replay.has_provable_move_beyond(self.args.men.into()) {
+            self.unproved += 1;
         }
         if self.scope == Scope::Played {
             positions = replay.surely_played(positions)?;

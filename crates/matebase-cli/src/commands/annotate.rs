@@ -76,6 +76,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     let mut reader = Reader::new(&args.games, annotator.endings.budget)?;
     reader.read_all(&mut annotator, status)?;
     let summary = annotator.summary();
+    annotator.endings.note_unproved("mistakes");
     annotator.endings.finish(status);
     Ok(reader.finish(&summary)?)
 }

@@ -54,8 +54,6 @@ struct Collector<'a> {
     endings: Endings<'a>,
     /// How many exercises there are so far.
     total: usize,
-    /// The games that have moves beyond the tables which `--prove` would try.
-    unproved: u64,
     /// With `--unique`, the positions of the exercises.
     keys: HashSet<PositionKey>,
     /// The puzzles that wait for the sheet.
@@ -78,7 +76,6 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         args,
         endings: Endings::new(&args.ending, Scope::Played, aim)?,
         total: 0,
-        unproved: 0,
         keys: HashSet::new(),
         puzzles: Vec::new(),
     };
@@ -95,12 +92,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         )),
         Format::Pgn => {}
     }
-    if collector.unproved > 0 {
-        note(format_args!(
-            "{} had moves beyond the tables, in which `--budget TIME` or `--prove TIME` may find more exercises",
-            count(collector.unproved, "game")
-        ));
-    }
+    collector.endings.note_unproved("exercises");
     collector.endings.finish(status);
     Ok(reader.finish(&count(total, "exercise"))?)
 }
@@ -114,7 +106,6 @@ impl Writer for Collector<'_> {
         if self.endings.players.sides(replay.game()).is_empty() {
             return Ok(String::new());
         }
-        self.unproved += u64::from(self.endings.leaves_out_provable(replay));
         let (game, source) = (reader.number(), SourceGame::new(replay));
         let (unique, line_moves) = (self.args.unique, self.args.line_moves());
         let puzzles = self.endings.ask(replay, reader, |judge, ending| {

@@ -557,6 +557,26 @@ fn json_names_the_players_and_every_move_that_keeps_the_result() {
 }
 
 #[test]
+fn one_note_names_the_options_for_the_endings_that_are_left_out() {
+    let game = from("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1", "1. Kb2 *\n");
+    let ran = annotate(game.repeat(2), &[]);
+    let said = "2 games had moves beyond the tables, in which `--budget TIME` or `--prove TIME` may find more mistakes";
+    assert_eq!(
+        (ran.status, ran.err.matches(said).count()),
+        (0, 1),
+        "{ran:?}"
+    );
+    let small = from("8/8/4k3/8/8/3K4/4P3/8 w - - 0 1", "1. Ke4 *");
+    for ran in [
+        annotate(&game, &["--prove", "0s"]),
+        annotate(small, &[]),
+        annotate("1. e4 e5 *", &[]),
+    ] {
+        assert!(!ran.err.contains("beyond the tables"), "{ran:?}");
+    }
+}
+
+#[test]
 fn beyond_the_tables_only_a_proved_blunder_is_marked() {
     let game = from(
         "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1",

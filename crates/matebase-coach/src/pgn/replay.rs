@@ -200,9 +200,19 @@ impl Replay<'_> {
 
     /// The recorded positions that are worth a proof: from the first with at most three pieces, or at most eight men.
     pub fn provable(&self) -> Result<Vec<Position>, PgnError> {
+        self.each_provable().collect()
+    }
+
+    /// Whether a move is made from a [provable](Replay::provable) position that has more than so many men.
+    pub fn has_provable_move_beyond(&self, men: usize) -> bool {
+        let mut positions = self.each_provable().map_while(Result::ok);
+        let is_larger = |first: Position| first.material().men() > men;
+        positions.next().is_some_and(is_larger) && positions.next().is_some()
+    }
+
+    fn each_provable(&self) -> impl Iterator<Item = Result<Position, PgnError>> {
         let boards = self.boards.iter().skip_while(|board| !board.is_ending());
-        let positions = boards.map(Board::position);
-        positions.skip_while(Result::is_err).collect()
+        boards.map(Board::position).skip_while(Result::is_err)
     }
 
     /// The game's own words on the move after which `plies_left` plies of its [ending](Replay::ending) are left.
