@@ -2,19 +2,21 @@
 
 use std::path::Path;
 
-use bytesize::ByteSize;
 use matebase::{Error, Material, Tablebase};
 use matebase_coach::words::count;
 
 use crate::status::note;
-use crate::tables::shown_path;
+use crate::tables::{shown_path, shown_size};
 
 /// Says where the tables of these endings are about to be stored, and how much that is.
 pub fn announce(tablebase: &Tablebase, folder: &Path, endings: &[Material], why: &str) {
     if let Ok(plan) = tablebase.plan(endings)
         && !plan.missing().is_empty()
     {
-        let (tables, size) = (count(plan.missing().len(), "table"), ByteSize(plan.disk()));
+        let (tables, size) = (
+            count(plan.missing().len(), "table"),
+            shown_size(plan.disk()),
+        );
         let folder = shown_path(folder);
         note(format_args!(
             "storing {tables} of about {size} in {folder} {why}"
@@ -38,6 +40,6 @@ pub fn store_with_notes(
 
 /// What a build or an export will take, from the two amounts in bytes.
 pub fn estimate(memory: u64, disk: u64) -> String {
-    let (memory, disk) = (ByteSize(memory), ByteSize(disk));
+    let (memory, disk) = (shown_size(memory), shown_size(disk));
     format!("with about {memory} of memory and {disk} of disk")
 }

@@ -135,6 +135,15 @@ pub fn shown_path(path: &Path) -> String {
     printable(&path.to_string_lossy())
 }
 
+/// A size as it is shown. One that would be rounded to 1024.0 of a unit is given in the next unit.
+pub fn shown_size(bytes: u64) -> ByteSize {
+    let unit: u64 = 1 << (bytes.max(1).ilog2() / 10 * 10);
+    match bytes as f64 / unit as f64 {
+        1023.95.. => ByteSize(1024 * unit),
+        _ => ByteSize(bytes),
+    }
+}
+
 /// Reads a time such as `30s`, for clap.
 pub fn parse_time(text: &str) -> anyhow::Result<Duration> {
     humantime::parse_duration(text).context("a time is written as in 30s or 5m")
@@ -161,6 +170,19 @@ fn local_unless_stored(local: PathBuf, roaming: PathBuf) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_size_is_shown_as_1024_of_a_unit() {
+        for (bytes, shown) in [
+            (0, "0 B"),
+            (1023, "1023 B"),
+            ((1 << 20) - 100, "1023.9 KiB"),
+            ((1 << 20) - 1, "1.0 MiB"),
+            ((1 << 30) - 1, "1.0 GiB"),
+        ] {
+            assert_eq!(shown_size(bytes).to_string(), shown);
+        }
+    }
 
     #[test]
     fn the_folder_is_local_unless_only_the_roaming_one_has_tables() {

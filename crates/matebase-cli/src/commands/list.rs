@@ -1,11 +1,10 @@
 use std::io::{self, Write};
 
-use bytesize::ByteSize;
 use matebase::Tablebase;
 use matebase_coach::words::results_in_words;
 
 use crate::status::{Status, note};
-use crate::tables::{Tables, shown_path};
+use crate::tables::{Tables, shown_path, shown_size};
 
 /// List the stored tables and the kept proofs, with their sizes
 #[derive(clap::Args)]
@@ -24,7 +23,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     }
     let (mut out, mut total) = (io::stdout(), 0);
     for (material, size) in tables {
-        writeln!(out, "{material:8} {:>10}", ByteSize(size))?;
+        writeln!(out, "{material:8} {:>10}", shown_size(size))?;
         total += size;
     }
     for proof in proofs {
@@ -39,7 +38,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
             out,
             "{:8} {:>10} {}: {result}",
             "proof",
-            ByteSize(proof.bytes),
+            shown_size(proof.bytes),
             proof.position
         )?;
         total += proof.bytes;
@@ -48,7 +47,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         out,
         "{:8} {:>10} in {}",
         "total",
-        ByteSize(total),
+        shown_size(total),
         shown_path(&args.tables.folder()?)
     )?)
 }

@@ -9,8 +9,8 @@ use crate::store::ON_THE_SPOT;
 
 /// The fewest cells that are solved at once. Fewer would keep the threads waiting for the disk.
 const BATCH: u64 = 128 << 20;
-/// On average, a byte of file holds both metrics of this many cells; and a byte of page, one metric of
-/// `CELLS_PER_PAGE_BYTE`.
+/// A cautious guess for any table: a byte of file holds both metrics of this many cells; and a byte of page, one metric
+/// of `CELLS_PER_PAGE_BYTE`.
 const CELLS_PER_FILE_BYTE: u64 = 6;
 const CELLS_PER_PAGE_BYTE: u64 = 3;
 
@@ -61,16 +61,14 @@ impl Estimator {
         shape.slices * shape.slice
     }
 
-    /// The bytes of a table's file. Tables differ by far, so this is rough unless there are many.
+    /// The likely bytes of a table's file.
     pub fn file(&mut self, material: Material) -> u64 {
-        // A file holds one order of like pieces, and memory all.
-        let mut orders = 1;
-        for color in Color::BOTH {
-            for role in Role::PROMOTIONS {
-                orders *= (1..=material.count(color, role) as u64).product::<u64>();
-            }
-        }
-        self.size(material) / orders / CELLS_PER_FILE_BYTE
+        self.stored_cells(material) / cells_per_file_byte(material)
+    }
+
+    /// The bytes of a table's file by the cautious guess, which does not count on an ending being drawn or quickly won.
+    pub fn cautious_file(&mut self, material: Material) -> u64 {
+        self.stored_cells(material) / CELLS_PER_FILE_BYTE
     }
 
     /// The method with all in memory. `metrics` metrics of the table itself are held only meanwhile.
@@ -138,6 +136,17 @@ impl Estimator {
         sizes.iter().sum::<u64>() + sizes.iter().max().unwrap_or(&0)
     }
 
+    /// A file holds one order of like pieces, and memory all.
+    fn stored_cells(&mut self, material: Material) -> u64 {
+        let mut orders = 1;
+        for color in Color::BOTH {
+            for role in Role::PROMOTIONS {
+                orders *= (1..=material.count(color, role) as u64).product::<u64>();
+            }
+        }
+        self.size(material) / orders
+    }
+
     fn shape(&mut self, material: Material) -> Shape {
         let [white, black] = Color::BOTH.map(|color| material.count(color, Role::Pawn));
         let key = [
@@ -154,5 +163,36 @@ impl Estimator {
                 slice: 2 * layout.side_bytes(),
             }
         })
+    }
+}
+
+/// The cells whose two metrics a byte of file is likely to hold, as fitted to the files of up to five men.
+///
+/// Long mates take the most room, and are commonest where one side is about a rook ahead. With less there are more
+/// draws, and with more the mates are short. A lone king has the fewest defences to tell apart.
+fn cells_per_file_byte(material: Material) -> u64 {
+    const MINOR_PIECE: u64 = 3;
+    const ROOK: u64 = 5;
+    let worth = |role| match role {
+        Role::King => 0,
+        Role::Queen => 9,
+        Role::Rook => ROOK,
+        Role::Bishop | Role::Knight => MINOR_PIECE,
+        Role::Pawn => 1,
+    };
+    let [first, second] = Color::BOTH.map(|color| {
+        let own = material.pieces().filter(|piece| piece.color == color);
+        own.map(|piece| worth(piece.role)).sum::<u64>()
+    });
+    let lead = first.abs_diff(second);
+    let has = |role| material.pieces().any(|piece| piece.role == role);
+    let is_drawish = !has(Role::Pawn) && (lead == 0 || lead <= MINOR_PIECE && !has(Role::Queen));
+    if material.men() > ON_THE_SPOT {
+        CELLS_PER_FILE_BYTE
+    } else if is_drawish {
+        25
+    } else {
+        let least = if has(Role::Pawn) { 7 } else { 4 };
+        (least + lead.abs_diff(ROOK) / 3) * if second == 0 { 2 } else { 1 }
     }
 }

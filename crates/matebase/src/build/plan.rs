@@ -19,6 +19,8 @@ pub struct Plan {
     memory: u64,
     pub(super) allowed: u64,
     disk: u64,
+    /// The disk that must be free, which is never less than `disk`.
+    cautious_disk: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -140,15 +142,14 @@ impl Plan {
         let all_held = planner.held(&missing);
         let mut steps = Vec::new();
         let mut memory = 0;
-        let mut files = 0;
+        let (mut files, mut cautious_files) = (0, 0);
         for &material in &missing {
             let (step, needed) = planner.step(material, all_held, limits);
             memory = needed.max(memory);
-            files += if destination == Destination::Files {
-                planner.estimator.file(material)
-            } else {
-                0
-            };
+            if destination == Destination::Files {
+                files += planner.estimator.file(material);
+                cautious_files += planner.estimator.cautious_file(material);
+            }
             steps.push(step);
         }
         let scratch = steps
@@ -162,6 +163,7 @@ impl Plan {
             memory,
             allowed: limits.allowed(memory),
             disk: files + scratch,
+            cautious_disk: files.max(cautious_files) + scratch,
         })
     }
 
@@ -187,9 +189,9 @@ impl Plan {
             .map(|&material| folder.work_size(material))
             .sum();
         match free_disk(folder.path()) {
-            Some(free) if self.disk + room > free + begun => Err(Error::DiskSpace {
+            Some(free) if self.cautious_disk + room > free + begun => Err(Error::DiskSpace {
                 path: folder.path().into(),
-                needed: self.disk + room - begun,
+                needed: self.cautious_disk + room - begun,
                 free,
             }),
             _ => Ok(()),

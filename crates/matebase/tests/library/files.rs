@@ -377,6 +377,21 @@ fn an_unknown_codec_is_named() {
 }
 
 #[test]
+fn the_estimate_of_the_disk_is_near_the_real_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = Options::default().folder(folder.path());
+    let tablebase = Tablebase::new(options.threads(2).memory(64 << 30));
+    for (endings, real, tolerance) in [
+        (vec![material("KQvKR")], 1.22e6, 0.2),
+        (Material::up_to(4).unwrap(), 18.9e6, 0.2),
+        (Material::up_to(5).unwrap(), 5058e6, 0.03),
+    ] {
+        let ratio = tablebase.plan(&endings).unwrap().disk() as f64 / real;
+        assert!((ratio - 1.0).abs() < tolerance, "{real}: {ratio}");
+    }
+}
+
+#[test]
 fn six_men_are_never_built_unasked_and_all_fit_in_twelve_gibibytes() {
     let folder = tempfile::tempdir().unwrap();
     let tablebase = Tablebase::new(Options::default().folder(folder.path()).memory(12 << 30));
