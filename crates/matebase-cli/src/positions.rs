@@ -119,7 +119,7 @@ impl PositionArgs {
             if batch.is_stopped {
                 batch
                     .status
-                    .fail(format_args!("stopped before line {number}"));
+                    .fail(format_args!("stopped before position {number}"));
                 return Ok(());
             }
             batch.answer(None, Entry::new(number, &text))?;
@@ -175,7 +175,10 @@ impl Batch<'_> {
 
     /// Answers one position, or refuses it. `prefix` names its file, and an argument has none.
     fn answer(&mut self, prefix: Option<&str>, Entry { line, id, game }: Entry) -> io::Result<()> {
-        let place = &format!("{}line {line}", prefix.unwrap_or_default());
+        let place = &match prefix {
+            Some(prefix) => format!("{prefix}line {line}"),
+            None => format!("position {line}"),
+        };
         let id = id.as_deref();
         let printer = Printer {
             lacks_gap: Arc::new((self.has_printed && !self.args.json).into()),

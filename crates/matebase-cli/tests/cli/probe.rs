@@ -164,6 +164,21 @@ fn an_answer_comes_at_once_and_its_table_is_stored_afterwards_unless_declined() 
 }
 
 #[test]
+fn a_message_counts_arguments_as_positions() {
+    let ran = run(
+        &[
+            "probe",
+            "--json",
+            "k7/8/2K5/8/8/8/8/7R",
+            "k6R/8/1K6/8/8/8/8/8 w",
+        ],
+        "",
+    );
+    ran.refused(&["position 1: no side to move", "position 2: "]);
+    assert_eq!(ran.json()[1]["line_number"], 2);
+}
+
+#[test]
 fn binary_junk_is_refused() {
     run(&["probe"], fs::read(testdata("format-1/KRvK.mtb")).unwrap()).refused(&["not text"]);
 }
