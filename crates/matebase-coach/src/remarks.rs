@@ -5,7 +5,7 @@ use matebase::{Bounds, Category, Color, Error, Move, Outcome, Position, Source};
 use crate::hunt::GameProofs;
 use crate::proof::{sentence, verdict};
 use crate::reasons::reason;
-use crate::words::{count, either, mates_in};
+use crate::words::{count, either_before, mates_in};
 use crate::{
     Game, Judge, JudgedMove, Judgement, Mate, Opinion, OpinionJson, ValueJson, Verdict, Worth,
 };
@@ -126,21 +126,25 @@ impl Remark {
         let Some(played) = before.move_to(after) else {
             return Ok(());
         };
-        match fault(before.worth(), played) {
+        let fault = fault(before.worth(), played);
+        // The reason is asked first, as a line may push the position's slices out of the cache.
+        let why = fault.as_ref().and_then(|_| reason(before, played));
+        if played.verdict.is_mistake() {
+            self.line = right_line()?;
+        }
+        match fault {
             Some(fault) => {
                 self.sentences.push(fault);
-                self.sentences.extend(alternative(before));
-                self.sentences.extend(reason(before, played));
+                self.sentences.extend(alternative(before, &self.line));
+                self.sentences.extend(why);
             }
             None if !before.is_exact() => self.sentences.push(what_is_proved(played)),
             None => {}
         }
-        if played.verdict.is_mistake() {
-            if before.worth().may_be_spoiled() || played.worth.may_be_spoiled() {
-                self.sentences
-                    .push("That is not proved under the fifty-move rule.".into());
-            }
-            self.line = right_line()?;
+        let may_be_spoiled = before.worth().may_be_spoiled() || played.worth.may_be_spoiled();
+        if played.verdict.is_mistake() && may_be_spoiled {
+            self.sentences
+                .push("That is not proved under the fifty-move rule.".into());
         }
         self.judged = Some(Judged {
             verdict: played.verdict,
@@ -236,10 +240,10 @@ pub(crate) fn fault(position: Worth, played: &JudgedMove) -> Option<String> {
     Some(text.into())
 }
 
-/// What the right moves would have kept.
-fn alternative(before: &Judgement) -> Option<String> {
+/// What the right moves would have kept. `line` is the right line that follows the comment.
+fn alternative(before: &Judgement, line: &[Move]) -> Option<String> {
     let worth = before.worth();
-    let moves = either(&before.hint().map(|_| before.best())?);
+    let moves = either_before(&before.hint().map(|_| before.best())?, line);
     Some(match (worth.bounds().category(), worth.mate()) {
         (_, Mate::Repetition) => format!("{moves} draws by repetition."),
         (Some(Category::Win), Mate::In(_)) => format!("{worth}, starting with {moves}."),

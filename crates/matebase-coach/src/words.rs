@@ -80,14 +80,19 @@ pub(crate) fn listed(items: &[impl Borrow<str>], conjunction: &str) -> String {
 
 /// "Ka1", "Ka1 or Kb1", "Ka1, Kb1 or Kc1", and from five on "Ka1, Kb1 or Kc1 (and 12 more)".
 pub(crate) fn either(moves: &[impl Borrow<str>]) -> String {
-    match moves.len() {
-        ..=4 => listed(moves, "or"),
-        _ => format!(
-            "{} (and {} more)",
-            listed(&moves[..3], "or"),
-            moves.len() - 3
-        ),
+    either_before(moves, &[])
+}
+
+/// As [`either`], for moves that a `line` follows. The line's first move is never among those left out.
+pub(crate) fn either_before(moves: &[impl Borrow<str>], line: &[Move]) -> String {
+    if moves.len() <= 4 {
+        return listed(moves, "or");
     }
+    let sans = Vec::from_iter(moves.iter().map(Borrow::<str>::borrow));
+    let first = line.first().map(Move::san);
+    let third = first.filter(|first| sans[2..].contains(first));
+    let named = [sans[0], sans[1], third.unwrap_or(sans[2])];
+    format!("{} (and {} more)", listed(&named, "or"), sans.len() - 3)
 }
 
 /// "1 table", "2 tables".

@@ -125,10 +125,12 @@ fn a_comment_says_which_count_it_means_and_how_many_moves_it_leaves_out() {
         &annotated("7k/8/4K3/8/8/8/8/6Q1 w - -", "1. Qg6"),
         "White mates in 2, starting with Kf6 or Kf7.",
     );
+    let text = annotated("8/8/k7/8/6p1/8/3K3P/8 w - -", "1. h4");
     holds(
-        &annotated("8/8/k7/8/6p1/8/3K3P/8 w - -", "1. h4"),
-        "This loses. Kc1, Kc2 or Kc3 (and 5 more) holds the draw.",
+        &text,
+        "This loses. Kc1, Kc2 or Ke3 (and 5 more) holds the draw.",
     );
+    holds(&text, "(1. Ke3 ");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::results::{Results, clause};
 use super::verdicts::BookVerdict;
 use crate::pgn::{Correction, Ply, Sign, SignKind, Tree};
 use crate::reasons::reason;
-use crate::words::{either, numbered_from};
+use crate::words::{either_before, numbered_from};
 use crate::{Game, Judgement};
 
 /// The most moves that the right line of a wrong move shows.
@@ -129,7 +129,7 @@ impl Checker<'_> {
             Some(_) => "draws",
             None => "does not lose",
         };
-        let cure = match either(&right) {
+        let cure = match either_before(&right, &line) {
             moves if moves.is_empty() => format!("Before it, {}", clause(before, mover)),
             moves => format!("{moves} {verb}"),
         };
