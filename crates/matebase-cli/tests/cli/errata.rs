@@ -153,6 +153,16 @@ fn a_main_line_is_checked_up_to_a_bad_move_and_is_not_called_proved() {
 }
 
 #[test]
+fn only_errors_decides_the_exit_status_in_every_format() {
+    let book = pgn(PAWN, "1. Kd3 Ke6 *");
+    for format in ["text", "pgn", "html"] {
+        let plain = run(&["study", "--no-store", "--format", format], &book);
+        let checked = errors(&book, &["--format", format]);
+        assert_eq!((plain.status, checked.status), (0, 1), "{format}");
+    }
+}
+
+#[test]
 fn the_corrected_games_keep_their_words_and_have_no_errors_left() {
     let moves =
         "{+-} 1. Kd3? {Mine} Kd5 (1... Ke6! {Also mine} 2. Ke4= (2. e4?= Ke5)) 2. e4+ {0-1} *";
