@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import shutil
+import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -175,8 +176,12 @@ def test_serve(windows: Windows) -> None:
             server.kill()
 
 
-def test_each_double_click_opens_a_board_in_the_browser(windows: Windows, tmp_path: Path) -> None:
+def test_a_double_click_opens_a_board_and_a_second_opens_the_same(windows: Windows, tmp_path: Path) -> None:
     """A double click gives a console and no arguments. Wine makes a console of a terminal."""
+    try:
+        socket.create_server(("127.0.0.1", 9000)).close()
+    except OSError:
+        pytest.skip("another program has port 9000")
     browser, opened = tmp_path / "browser", tmp_path / "browser.opened"
     browser.write_text('#!/bin/sh\necho "$1" >>"$0.opened"\n')
     browser.chmod(0o755)
@@ -189,10 +194,9 @@ def test_each_double_click_opens_a_board_in_the_browser(windows: Windows, tmp_pa
             descriptors += pty.openpty()
             clicks.append(windows.start(**dict.fromkeys(["stdin", "stdout", "stderr"], descriptors[-1])))
             wait_for(lambda: opened.read_text().count("\n") == len(clicks))
-        addresses = opened.read_text().split()
-        assert len(set(addresses)) == 2
-        for address in addresses:
-            check_board(address)
+        assert opened.read_text().split() == ["http://127.0.0.1:9000/"] * 2
+        assert clicks[1].wait(timeout=240) == 0
+        check_board("http://127.0.0.1:9000/")
     finally:
         for click in clicks:
             click.kill()

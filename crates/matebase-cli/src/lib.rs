@@ -35,6 +35,7 @@ use crate::commands::{
     annotate, bench, build, completions, export, find, list, map, probe, prove, puzzles, report,
     stats, study, verify,
 };
+use crate::double_click::Board;
 use crate::status::Status;
 
 /// The shapes of the men, as SVG.
@@ -85,7 +86,11 @@ enum Command {
 /// name.
 pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     let mut status = Status::default();
-    let clicked = double_click::arguments(arguments);
+    let clicked = match double_click::board(arguments) {
+        Some(Board::Running(port)) => return status.finish(double_click::open_running(port)),
+        Some(Board::New(port)) => Some(double_click::serving(arguments, port)),
+        None => None,
+    };
     let cli = Cli::parse_from(clicked.as_deref().unwrap_or(arguments));
     let command = cli.command.unwrap_or(Command::Uci(cli.engine));
     // A proof takes all the memory that it may, so idle arenas cost it bounds.
