@@ -218,15 +218,7 @@ impl Folder {
 
     /// The files that are named as ours are. Any other file is none of our business.
     fn named(&self, extension: &str) -> Result<Vec<(Material, PathBuf)>, Error> {
-        let entries = match fs::read_dir(&self.path) {
-            Err(cause) if is_absence(&cause) => return Ok(Vec::new()),
-            entries => entries.map_err(|cause| Error::Read {
-                path: self.path.clone(),
-                cause,
-            })?,
-        };
-        let ours = |entry: io::Result<fs::DirEntry>| {
-            let path = entry.ok()?.path();
+        let ours = |path: PathBuf| {
             let material = path
                 .file_prefix()?
                 .to_str()?
@@ -235,7 +227,7 @@ impl Folder {
                 .filter(|&material| has_file(material))?;
             (path == self.name(material, extension)).then_some((material, path))
         };
-        Ok(entries.filter_map(ours).collect())
+        Ok(paths_in(&self.path)?.into_iter().filter_map(ours).collect())
     }
 }
 
@@ -258,4 +250,18 @@ pub(crate) fn is_absence(cause: &io::Error) -> bool {
         cause.kind(),
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
     )
+}
+
+/// What a folder holds, in the order of the names. A folder that is not there holds nothing.
+pub(super) fn paths_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries = match fs::read_dir(folder) {
+        Err(cause) if is_absence(&cause) => return Ok(Vec::new()),
+        entries => entries.map_err(|cause| Error::Read {
+            path: folder.into(),
+            cause,
+        })?,
+    };
+    let mut paths = Vec::from_iter(entries.filter_map(|entry| Some(entry.ok()?.path())));
+    sort::by(&mut paths, Ord::cmp);
+    Ok(paths)
 }

@@ -19,11 +19,10 @@ use self::file::{Heading, notes, root};
 use self::index::Index;
 use self::records::{Kind, Reader};
 pub(crate) use self::shelves::Shelves;
-use super::folder::is_absence;
+use super::folder::paths_in;
 use super::notes::Notes;
 use crate::chess::{Error, Position};
 use crate::prove::Notebook;
-use crate::sort;
 
 const FOLDER: &str = "proofs";
 const FINISHED: &str = "mbp";
@@ -184,19 +183,8 @@ impl Kept {
     }
 
     fn named(&self, extension: &str) -> Result<Vec<PathBuf>, Error> {
-        let entries = match fs::read_dir(&self.path) {
-            Err(cause) if is_absence(&cause) => return Ok(Vec::new()),
-            entries => entries.map_err(|cause| Error::Read {
-                path: self.path.clone(),
-                cause,
-            })?,
-        };
-        let paths = entries.filter_map(|entry| Some(entry.ok()?.path()));
-        let mut paths =
-            Vec::from_iter(paths.filter(|path| {
-                path.extension().is_some_and(|own| own == extension) && path.is_file()
-            }));
-        sort::by(&mut paths, Ord::cmp);
+        let mut paths = paths_in(&self.path)?;
+        paths.retain(|path| path.extension().is_some_and(|own| own == extension) && path.is_file());
         Ok(paths)
     }
 }
