@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use fearless_simd::Level;
@@ -358,6 +359,16 @@ impl Tablebase {
     /// or one that its moves lead to, is not there.
     pub fn verify(&self, material: Material, check: Check) -> Result<u64, Error> {
         scan::verify(&self.0, material, check)
+    }
+
+    /// Tests every byte of the user's [Syzygy files](Options::syzygy), and gives the path of each sound one. A file is
+    /// read when the iterator comes to it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`] for each file that is damaged or holds another ending, and for each folder that has no files.
+    pub fn verify_syzygy(&self) -> impl Iterator<Item = Result<PathBuf, Error>> {
+        self.0.store.syzygy.verify()
     }
 
     /// The plies until a lone king is mated, if attacks, though not moves, pass through the other men.

@@ -1,3 +1,4 @@
+use std::ffi::OsString;
 use std::io::{self, Write};
 
 use anyhow::ensure;
@@ -7,14 +8,15 @@ use matebase_coach::proof::check_in_words;
 use super::read_material;
 use crate::progress::Bar;
 use crate::status::{Status, note};
-use crate::tables::Tables;
+use crate::tables::{Sources, Tables, shown_path};
 
 /// Check stored tables and kept proofs: their checksums, or each value against its moves
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   matebase verify
   matebase verify KQvKR --deep
-  matebase verify KRPvKR --sample 1000000")]
+  matebase verify KRPvKR --sample 1000000
+  matebase verify --syzygy /data/syzygy")]
 pub struct Args {
     /// Endings, such as KQvKR [default: every stored one, and every kept proof]
     #[arg(value_name = "MATERIAL")]
@@ -28,11 +30,17 @@ pub struct Args {
     /// Pick another sample
     #[arg(long, default_value_t = 0, requires = "sample")]
     seed: u64,
+    /// Check the checksums of the Syzygy files in this folder, or list of folders, instead; may be repeated
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["materials", "deep", "sample"])]
+    syzygy: Vec<OsString>,
     #[command(flatten)]
     tables: Tables,
 }
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
+    if !args.syzygy.is_empty() {
+        return check_syzygy_files(args, status);
+    }
     let bar = Bar::default();
     let tablebase = Tablebase::new(bar.watch(args.tables.options()?).build_on_demand(0));
     let check = match args.sample {
@@ -87,6 +95,20 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
         tablebase.take_notes().into_iter().for_each(note);
         match checked {
             Ok(line) => writeln!(io::stdout(), "{line}")?,
+            Err(error) => status.fail(error),
+        }
+    }
+    Ok(())
+}
+
+fn check_syzygy_files(args: &Args, status: &mut Status) -> anyhow::Result<()> {
+    let sources = Sources {
+        syzygy: args.syzygy.clone(),
+        tables: args.tables.clone(),
+    };
+    for checked in Tablebase::new(sources.options()?).verify_syzygy() {
+        match checked {
+            Ok(path) => writeln!(io::stdout(), "{} ok", shown_path(&path))?,
             Err(error) => status.fail(error),
         }
     }

@@ -164,6 +164,26 @@ fn syzygy_files_answer_by_option_or_by_environment_and_a_missing_one_is_named() 
 }
 
 #[test]
+fn verify_tests_syzygy_files_of_any_size() {
+    let files = tempfile::tempdir().unwrap();
+    let folder = files.path().to_str().unwrap();
+    let verify = || run(&["verify", "--syzygy", folder], "");
+    verify().refused(&["there are no Syzygy files"]);
+    assert_eq!(run(&["export", "--syzygy", folder, "KRvK"], "").status, 0);
+    let sound = verify();
+    assert_eq!((sound.status, sound.out.matches(" ok\n").count()), (0, 2));
+
+    // The file grows too large to be tested when it is used.
+    let path = files.path().join("KRvK.rtbw");
+    let file = std::fs::File::options().write(true).open(path).unwrap();
+    file.set_len(file.metadata().unwrap().len() + (64 << 20))
+        .unwrap();
+    let damaged = verify();
+    damaged.refused(&["KRvK.rtbw: it fails its checksum"]);
+    assert!(damaged.out.ends_with("KRvK.rtbz ok\n"), "{damaged:?}");
+}
+
+#[test]
 fn storing_unasked_says_where_and_how_much() {
     for arguments in [&["probe", "k7/8/2K5/8/8/8/8/7R w"][..], &["stats", "KRvK"]] {
         let folder = tempfile::tempdir().unwrap();

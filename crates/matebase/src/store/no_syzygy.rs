@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::notes::Notes;
-use crate::chess::{Bounds, Position};
+use crate::chess::{Bounds, Error, Position};
 
 pub(crate) struct SyzygyFiles;
 
@@ -15,5 +15,9 @@ impl SyzygyFiles {
 
     pub fn bounds(&self, _: &Position, _: &Notes) -> Option<Bounds> {
         None
+    }
+
+    pub fn verify(&self) -> impl Iterator<Item = Result<PathBuf, Error>> {
+        std::iter::empty()
     }
 }

@@ -12,9 +12,10 @@ use shakmaty::{Chess, Position as _};
 use shakmaty_syzygy::filesystem::{self, Filesystem, ReadHint};
 use shakmaty_syzygy::{MaybeRounded, Metric, SyzygyError, Tablebase, Wdl};
 
+use super::folder::paths_in;
 use super::notes::Notes;
 use crate::chess::value::UNCOUNTED;
-use crate::chess::{Bounds, FIFTY_MOVES, Outcome, Position, Value};
+use crate::chess::{Bounds, Error, FIFTY_MOVES, Material, Outcome, Position, Value};
 use crate::formats::syzygy::{Kind, find_damage};
 use crate::runtime::disk::RandomAccessFile;
 
@@ -78,6 +79,26 @@ impl SyzygyFiles {
         }
         let dtz = listed.dtz(chess).map_err(note);
         Some(dtz.map_or(bounds, |dtz| bounds.with_dtz(dtz)))
+    }
+
+    /// Tests each file whole, as the iterator comes to it. A folder that has no files is an error.
+    pub fn verify(&self) -> impl Iterator<Item = Result<PathBuf, Error>> {
+        let found = self
+            .folders
+            .iter()
+            .flat_map(|folder| match files_in(folder) {
+                Ok(paths) => Vec::from_iter(paths.into_iter().map(Ok)),
+                Err(error) => vec![Err(error)],
+            });
+        found.map(|path| {
+            let path = path?;
+            let cause = match damage_of(&path, u64::MAX) {
+                Ok(None) => return Ok(path),
+                Ok(Some(damage)) => io::Error::new(io::ErrorKind::InvalidData, damage),
+                Err(cause) => cause,
+            };
+            Err(Error::Read { path, cause })
+        })
     }
 }
 
@@ -198,7 +219,9 @@ impl Filesystem for Disk {
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn filesystem::RandomAccessFile>> {
-        let damage = self.damage.get_or_insert_with(path, || damage_of(path))?;
+        let damage = self
+            .damage
+            .get_or_insert_with(path, || damage_of(path, LARGEST_CHECKED))?;
         if let Some(cause) = damage {
             return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         }
@@ -209,17 +232,34 @@ impl Filesystem for Disk {
     }
 }
 
-/// What is wrong with a file, if it is small enough to tell. shakmaty-syzygy itself tests no checksum.
-fn damage_of(path: &Path) -> io::Result<Option<&'static str>> {
-    let mut file = File::open(path)?;
-    let len = file.metadata()?.len();
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut paths = paths_in(folder)?;
+    paths.retain(|path| named_table(path).is_some());
+    if paths.is_empty() {
+        return Err(Error::Read {
+            path: folder.into(),
+            cause: io::Error::new(io::ErrorKind::NotFound, "there are no Syzygy files there"),
+        });
+    }
+    Ok(paths)
+}
+
+/// The table that a file's name promises.
+fn named_table(path: &Path) -> Option<(Kind, Material)> {
     let kind = Kind::BOTH
         .into_iter()
         .find(|kind| path.extension() == Some(kind.extension().as_ref()));
     let material = path
         .file_stem()
         .and_then(|name| name.to_str()?.parse().ok());
-    match kind.zip(material).filter(|_| len <= LARGEST_CHECKED) {
+    kind.zip(material)
+}
+
+/// What is wrong with a file, unless it has more than `most_bytes`. shakmaty-syzygy itself tests no checksum.
+fn damage_of(path: &Path, most_bytes: u64) -> io::Result<Option<&'static str>> {
+    let mut file = File::open(path)?;
+    let len = file.metadata()?.len();
+    match named_table(path).filter(|_| len <= most_bytes) {
         Some((kind, material)) => find_damage(&mut file, len, kind, material),
         None => Ok(None),
     }
