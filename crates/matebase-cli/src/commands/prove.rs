@@ -100,7 +100,7 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     };
     let answered = args.positions.answer_all(status, &mut command);
     for place in &command.unkept {
-        status.fail(format_args!("{place}: the proof is not kept; with room on the disk, the same command goes on from what was saved"));
+        status.fail(format_args!("{place}: the proof is not kept; with room on the disk, the same command goes on from any work that was saved"));
     }
     // The system frees gigabytes quicker than we could.
     std::mem::forget(command.tablebase);

@@ -62,6 +62,18 @@ fn an_unsettled_position_is_an_answer() {
 }
 
 #[test]
+fn work_is_not_said_to_be_saved_if_there_is_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let ran = run_in(
+        folder.path(),
+        &["prove", "--keep", "--time", "0s", NINE_MEN],
+        b"",
+    );
+    assert!(ran.status == 0 && !ran.err.contains("saved"), "{ran:?}");
+    assert_eq!(run_in(folder.path(), &["list"], b"").out, "");
+}
+
+#[test]
 fn a_refusal_costs_only_its_own_line() {
     let kingless = "4k3/pp6/8/8/8/8/PPP5/8 w";
     let ran = run(

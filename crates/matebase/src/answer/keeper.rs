@@ -85,7 +85,7 @@ impl<'a> Keeper<'a> {
         }
     }
 
-    /// Keeps a finished proof, or else saves the work.
+    /// Keeps a finished proof, or else saves the work. `None` if nothing was to be kept, or if there is no work to save.
     pub fn finish(
         &self,
         findings: &Findings,
@@ -103,7 +103,11 @@ impl<'a> Keeper<'a> {
             }
             Task::Keep(_) => {
                 runner.save();
-                self.shelves.take_failure().map_or(Ok(Keeping::Saved), Err)
+                match self.shelves.take_failure() {
+                    Some(error) => Err(error),
+                    None if self.shelves.has_saved_work() => Ok(Keeping::Saved),
+                    None => return None,
+                }
             }
         };
         let noted = keeping.map_err(|error| self.store.notes.add(error.to_string()));

@@ -11,8 +11,7 @@ use crate::cpu::Cpu;
 use crate::exact::probe;
 use crate::job::{Context, OVERHEAD};
 use crate::prove::{
-    Findings, Handover, Keeping, Lookup, Proof, ProofStore, Runner, Schedule, Shortfall, Source,
-    check,
+    Findings, Handover, Lookup, Proof, ProofStore, Runner, Schedule, Shortfall, Source, check,
 };
 use crate::runtime::lanes::Turn;
 use crate::runtime::pool::on_pool;
@@ -123,12 +122,7 @@ impl<'a> Proving<'a> {
                 Ok(self.findings(store)?.is_complete(effort.every_move))
             }) {
                 // Another process is still working on the position.
-                Err(Error::Cancelled) => {
-                    return Ok(Proof {
-                        keeping: Some(Keeping::Saved),
-                        ..watch.so_far()
-                    });
-                }
+                Err(Error::Cancelled) => return Ok(watch.so_far()),
                 begun => begun?,
             }
         }

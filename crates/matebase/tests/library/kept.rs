@@ -105,7 +105,10 @@ fn unfinished_work_is_taken_up_and_then_replaced_by_the_proof() {
         if proof.keeping() == Some(Keeping::Kept) {
             break proof;
         }
-        assert_eq!(proof.keeping(), Some(Keeping::Saved));
+        match proof.keeping() {
+            Some(Keeping::Saved) => assert_eq!(files(folder).len(), 1),
+            keeping => assert_eq!(keeping, None),
+        }
         stops += 1;
     };
     assert_eq!(proof.bounds().result(), Some(Outcome::Win));

@@ -82,6 +82,13 @@ impl<'a> Shelves<'a> {
         )
     }
 
+    /// Whether the work's file holds a subgame, of this process or of an earlier one.
+    pub fn has_saved_work(&self) -> bool {
+        let work = self.work.lock();
+        let index = work.as_ref().and_then(Work::index);
+        index.is_some_and(|index| index.all().next().is_some())
+    }
+
     /// Why the work could not be saved, if it could not.
     pub fn take_failure(&self) -> Option<Error> {
         self.failure.lock().take()
