@@ -101,6 +101,16 @@ def test_a_proof(windows: Windows) -> None:
     assert (proof["result"], proof["move"]) == ("win", "Kb1")
 
 
+def test_a_kept_proof_is_found_by_new_processes_of_windows_and_of_linux(windows: Windows, tmp_path: Path) -> None:
+    windows.run("prove", "--keep", "--time", "10m", "--tables", "Dvořák", FINE)
+    assert [path.suffix for path in (tmp_path / "Dvořák/proofs").iterdir()] == [".mbp"]
+    for run, folder in [(windows.run, "Dvořák"), (matebase, tmp_path / "Dvořák")]:
+        assert f"{FINE} - - 0 1: White wins".encode() in run("list", "--tables", folder)
+        assert f"ok, {FINE}".encode() in run("verify", "--tables", folder)
+        proof = json.loads(run("prove", "--json", "--time", "0s", "--tables", folder, FINE))
+        assert (proof["result"], proof["move"], proof["in_time"]) == ("win", "Kb1", True)
+
+
 def test_two_processes_store_the_files_that_linux_does(windows: Windows, tables: Path, tmp_path: Path) -> None:
     builds = [windows.start("build", "--men", 4, "--tables", r"Dvořák\my tables") for _ in range(2)]
     assert [(build.communicate(timeout=600), build.returncode)[1] for build in builds] == [0, 0]
