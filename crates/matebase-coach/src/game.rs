@@ -3,10 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use matebase::{Bounds, Category, Man, Outcome, Position, PositionKey, Role};
-
-/// The plies that the fifty-move rule allows.
-pub(crate) const FIFTY_MOVES: u32 = 100;
+use matebase::{Bounds, Category, FIFTY_MOVES, Man, Outcome, Position, PositionKey, Role};
 
 /// A position, and those that stood since the last capture or pawn move.
 #[derive(Clone, Debug)]

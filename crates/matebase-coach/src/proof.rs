@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use matebase::{Bounds, Category, ForcedMate, Move, Outcome, Proof, RungProgress, Shortfall};
+use matebase::{
+    Bounds, Category, FIFTY_MOVES, ForcedMate, Move, Outcome, Proof, RungProgress, Shortfall,
+};
 use serde::Serialize;
 
-use crate::game::FIFTY_MOVES;
 use crate::words::{results_in_words, sans};
 use crate::{JudgedMove, Judgement, Worth};
 

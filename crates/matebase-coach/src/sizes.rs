@@ -1,10 +1,6 @@
 //! The sizes of ending, in men, that every front end treats alike.
 
-/// The most men that are solved in a moment, so that nobody is asked to wait.
-pub const SMALL: usize = 4;
-
-/// The most men that are solved on the spot. Only `matebase build` solves a table of more.
-pub const ON_THE_SPOT: usize = 5;
+pub use matebase::{ON_THE_SPOT, SMALL};
 
 /// The most men of a table of ours.
 pub(crate) const STORED: usize = 6;

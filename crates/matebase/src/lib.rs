@@ -88,3 +88,9 @@ pub use scan::{Check, Found, Query, Stats};
 pub use slice::Metric;
 pub use store::KeptProof;
 pub use tablebase::Tablebase;
+
+// The coach shares these limits, which are no part of the documented interface.
+#[doc(hidden)]
+pub use chess::value::FIFTY_MOVES;
+#[doc(hidden)]
+pub use store::{ON_THE_SPOT, SMALL};

@@ -1,9 +1,8 @@
 //! Counts the mate after each move under the fifty-move rule, with work only where it is needed.
 
-use matebase::{Bounds, Category, Error, Move, Position, Proof, Source, Tablebase};
+use matebase::{Bounds, Category, Error, FIFTY_MOVES, Move, Position, Proof, Source, Tablebase};
 
 use super::worth::Mate;
-use crate::game::FIFTY_MOVES;
 
 /// The mate after each move, as if the game had no history.
 ///

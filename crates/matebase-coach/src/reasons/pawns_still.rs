@@ -4,10 +4,9 @@
 
 use std::collections::HashMap;
 
-use matebase::{Bounds, Color, Move, Outcome, Position, PositionKey, Role};
+use matebase::{Bounds, Color, FIFTY_MOVES, Move, Outcome, Position, PositionKey, Role};
 
 use super::lookup::{MoveToExplain, ResultRange, is_pawn_ending, positions_after};
-use crate::game::FIFTY_MOVES;
 
 /// The most positions that the search looks up.
 const MOST_LOOKUPS: usize = 4_000;

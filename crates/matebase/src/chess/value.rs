@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Not;
 
 /// The plies that the fifty-move rule allows.
-pub(crate) const FIFTY_MOVES: u32 = 100;
+pub const FIFTY_MOVES: u32 = 100;
 /// Stands for a DTZ that is not known. A [`Value`] has it only for one over 100.
 pub(crate) const UNCOUNTED: u32 = u32::MAX;
 

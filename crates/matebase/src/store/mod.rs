@@ -32,9 +32,9 @@ use crate::runtime::options::Options;
 use crate::slice::{ByMetric, Ending, Location, Metric, Score, Sheet, SolvedSlice, Spares};
 
 /// The most men of an ending that is solved in milliseconds, which is quicker than reading it.
-pub(crate) const SMALL: usize = 4;
+pub const SMALL: usize = 4;
 /// The most men of an ending that is solved in seconds, and so whenever it is asked for.
-pub(crate) const ON_THE_SPOT: usize = 5;
+pub const ON_THE_SPOT: usize = 5;
 
 /// The bytes for decoded rows, unless the options say otherwise.
 const ROW_CACHE: u64 = 64 << 20;
