@@ -13,17 +13,17 @@ use crate::prove::Notes;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct KeptProof {
-    /// Its file.
+    /// The proof's file.
     pub path: PathBuf,
     /// The position that was proved.
     pub position: Position,
-    /// For the side to move. It is `None` while the work is unfinished.
+    /// The proved bounds for the side to move, or `None` while the work is unfinished.
     pub bounds: Option<Bounds>,
     /// The size of the file.
     pub bytes: u64,
 }
 
-/// All that is read of it until a position that it may hold is asked for. Its file is not held open.
+/// All that is read of a proof until a position that it may hold is asked for. The file is not held open.
 pub(super) struct Heading {
     pub proof: KeptProof,
     materials: FxHashSet<u64>,

@@ -15,7 +15,7 @@ const NOT_CUT: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub(super) struct Place {
-    /// Both count words.
+    /// `start` and `len` count words.
     start: u64,
     len: u32,
     checksum: u32,
@@ -69,7 +69,7 @@ impl Index {
             .find(|shelved| shelved.subgame == *subgame)
     }
 
-    /// The subgame is damaged.
+    /// Forgets a subgame that is damaged.
     pub fn discard(&mut self, subgame: &Subgame) {
         self.is_tainted = true;
         self.by_men
@@ -78,7 +78,7 @@ impl Index {
             .retain(|shelved| shelved.subgame != *subgame);
     }
 
-    /// With the map's room to grow.
+    /// The index's bytes in memory, with the map's room to grow.
     pub fn bytes(&self) -> u64 {
         (self.count * 3 * size_of::<Shelved<Place>>()) as u64
     }

@@ -42,14 +42,14 @@ struct Listing {
     changed: Option<SystemTime>,
     /// Each file with when it was written. One that cannot be used has no heading.
     files: BTreeMap<PathBuf, (Option<SystemTime>, Option<Heading>)>,
-    /// The latest is last.
+    /// The open proofs, with the one that was used latest at the end.
     open: Vec<Arc<OpenProof>>,
 }
 
 struct OpenProof {
     reader: Reader,
     index: Index,
-    /// The [`Notebook::age`] at which its tree was added.
+    /// The [`Notebook::age`] at which the proof's tree was added.
     age: u64,
 }
 
@@ -156,14 +156,14 @@ impl Kept {
         );
     }
 
-    /// The name is that of the position, whatever its clock.
+    /// The file of a position's proof, whatever the position's clock.
     fn name(&self, position: &Position) -> PathBuf {
         let hash = xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&position.key().words()));
         self.path
             .join(format!("{}-{hash:016x}.{FINISHED}", position.material()))
     }
 
-    /// It is brought up to date if the folder has changed.
+    /// The listing, which is brought up to date if the folder has changed.
     fn listing(&self, said: &Notes) -> parking_lot::MutexGuard<'_, Listing> {
         let mut listing = self.listing.lock();
         let changed = changed_at(&self.path);
@@ -239,7 +239,7 @@ impl Listing {
         Ok(open)
     }
 
-    /// It is named, and not read again unless it changes.
+    /// Names a bad file in the notes. The file is not read again unless it changes.
     fn disuse(&mut self, path: &Path, error: &Error, said: &Notes) {
         said.add(error.to_string());
         self.open.retain(|open| open.reader.path != path);

@@ -31,7 +31,7 @@ pub(super) enum Kind {
 pub(super) struct Record {
     kind: u32,
     checksum: u32,
-    /// All three count words.
+    /// `start`, `words` and `rows` count words.
     start: u64,
     words: u64,
     rows: u64,
@@ -51,7 +51,7 @@ pub(super) struct Reader {
     pub path: PathBuf,
     file: RandomAccessFile,
     pub bytes: u64,
-    /// As far as they are whole.
+    /// The records, as far as they are whole.
     records: Vec<Record>,
 }
 

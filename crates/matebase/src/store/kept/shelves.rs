@@ -20,7 +20,7 @@ pub(crate) struct Shelves<'a> {
 }
 
 impl<'a> Shelves<'a> {
-    /// With the kept proofs that may hold a position.
+    /// The shelves of the kept proofs that may hold a position.
     pub fn new(
         kept: Option<&'a Kept>,
         position: &Position,
@@ -51,7 +51,7 @@ impl<'a> Shelves<'a> {
             .for_each(|error| self.said.add(format!("{error}; the work starts again")));
         let goal = std::mem::take(&mut work.goal);
         *self.work.lock() = Some(work);
-        // Another process may have finished it meanwhile.
+        // Another process may have finished the proof meanwhile.
         *self.proofs.write() = kept.open_for(position, notebook, self.said);
         Ok(goal)
     }

@@ -27,11 +27,11 @@ const RECORD_BYTES: usize = 64 << 20;
 
 pub(super) struct Work {
     position: Position,
-    /// The name that the finished proof gets. The work's is this with `.work`.
+    /// The name that the finished proof gets. The work's file has `.work` added to that name.
     name: PathBuf,
-    /// Its draft becomes the finished proof.
+    /// The lock's draft becomes the finished proof.
     lock: WriteLock,
-    /// There is none until something is saved.
+    /// The work's file, which does not exist until something is saved.
     log: Option<Log>,
     saved_at: Instant,
     /// The roots that were being solved when the work was last saved.
