@@ -7,7 +7,7 @@ export const OUTSIDE_PAWN = "4k3/8/8/1p3p2/1P3P2/8/7P/4K3 w";
 /** Only Kd4 wins. */
 export const SIX_MEN = "8/8/3k4/1p3p2/1P3P2/3K4/8/8 w";
 /** Far too much to settle while a test looks on. */
-export const HARD = "r5k1/pp3ppp/8/8/8/8/PP3PPP/R5K1 w";
+export const HARD = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w";
 /** A bound comes soon, and the rest takes long. */
 const HALF_PROVED = "8/5R1p/2k2p1r/8/4KP2/3P4/8/8 w";
 

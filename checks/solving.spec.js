@@ -15,7 +15,7 @@ test("a missing ending is answered first, and stored afterwards", async ({ page,
   const release = await holdBack(page, /solve=5/);
   await explore(page, QUICK);
   await expect(page.locator("#solving")).toContainText("Solving KQQQvK");
-  await expect(page.locator("#moves")).toContainText("Legal moves");
+  await expect(page.locator("#moves")).toContainText("Drawing or losing");
   release();
   await expect(verdict(page)).toHaveText(/White mates in \d/);
   await expect(page.locator(".bars")).toBeVisible({ timeout: 50_000 });

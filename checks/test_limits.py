@@ -13,6 +13,7 @@ import pytest
 from conftest import MATEBASE, matebase
 from test_lichess import ask, wait_for
 
+CASTLING = "r3k3/8/8/8/8/8/3P4/4K2R w Kq"
 LUCENA = "1K1k4/1P6/8/8/8/8/r7/2R5 w"
 # The resident code of a release build. A debug build has twice as much, which no limit has to allow for.
 PROGRAM_MEBIBYTES = 9
@@ -46,10 +47,16 @@ def test_a_gigabyte_of_addresses_answers_a_rook_ending_from_an_empty_folder(tmp_
     assert (ran.returncode, json.loads(ran.stdout)["result"]) == (0, "win")
 
 
-@pytest.mark.parametrize("arguments", [("bench", "KRPvKR"), ("probe", "4k3/8/8/8/8/8/3P4/R3K2R w KQ")])
+@pytest.mark.parametrize("arguments", [("bench", "KRPvKR"), ("probe", "--prove", "0s", CASTLING)])
 def test_what_does_not_fit_is_refused_with_the_amounts(arguments):
     ran = after("ulimit -v 300000", *arguments)
     assert (ran.returncode, "MiB are allowed" in ran.stderr) == (1, True), ran.stderr
+
+
+def test_an_ending_that_does_not_fit_is_proved_and_says_why():
+    ran = after("ulimit -v 300000", "probe", CASTLING)
+    assert (ran.returncode, "White wins" in ran.stdout) == (0, True), ran.stderr
+    assert "does not fit in the memory" in ran.stderr
 
 
 def test_the_limit_of_the_own_cgroup_counts(tmp_path):
@@ -106,7 +113,7 @@ def test_a_proof_of_large_subgames_keeps_within_its_memory():
 
 
 def test_a_proof_with_few_addresses_gives_its_bounds_and_names_that_limit():
-    ran = after("ulimit -v 307200", "prove", "--json", "--threads", 2, "7k/ppp5/8/PPP5/8/8/8/7K w")
+    ran = after("ulimit -v 307200", "prove", "--json", "--threads", 2, "7k/5b1p/8/6K1/2P1B1P1/8/8/8 w")
     assert ran.returncode == 0, ran.stderr
     limit = re.search(r"the system leaves this program only (\d+) MiB", ran.stderr)
     assert json.loads(ran.stdout)["at_least"] == "draw" and limit and 0 < int(limit[1]) < 300

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
 use anyhow::anyhow;
-use matebase::{Effort, Error, Position, Prover, Tablebase};
+use matebase::{Effort, Error, Position, Prover, Source, Tablebase};
 use matebase_coach::proof::{sentence, shortfall_in_words};
 use matebase_coach::sizes::{ON_THE_SPOT, SMALL};
 use matebase_coach::words::UNCOUNTED;
@@ -19,6 +19,8 @@ use crate::tables::{Sources, parse_time};
 
 /// The time that a position beyond the tables gets, if it is given as an argument.
 const PROOF_UNASKED: Duration = Duration::from_secs(10);
+const UNSOLVED: &str =
+    "the ending does not fit in the memory that is allowed, so only what is proved is shown";
 
 /// Say who wins, in how many moves, and by which
 #[derive(clap::Args)]
@@ -171,6 +173,10 @@ impl Prober<'_> {
         };
         if judgement.is_exact() && !is_counted {
             note(format_args!("{place}: {UNCOUNTED}"));
+        }
+        let is_solvable = asked.game.now().material().men() <= ON_THE_SPOT && !self.args.no_build;
+        if is_solvable && judgement.proof().source() == Source::Proof {
+            note(format_args!("{place}: {UNSOLVED}"));
         }
         if let Some(shortfall) = judgement
             .proof()
