@@ -71,12 +71,14 @@ def test_known_answers_from_text_and_from_boards(name):
         assert answer.best == quickest or chess.Board(row["fen"]).halfmove_clock + answer.dtm > 100
 
 
-def test_answers_have_the_names_and_values_of_the_json():
+def test_answers_have_the_names_and_values_of_the_json(tmp_path):
+    # A check ends at a stored table, so both start with none.
+    checking = ["prove", "--moves", "--check", "--tables", str(tmp_path)]
     late = "1k6/8/8/2K5/8/8/6P1/7R w - - 96 90"
     for answer, arguments in [
         (tablebase.probe(late, line=True, dtm50=True), ["probe", "--no-store", "--line", "--dtm50", late]),
         (tablebase.probe("8/3k4/8/3K4/3P4/8/8/8 w"), ["probe", "--no-store", "8/3k4/8/3K4/3P4/8/8/8 w"]),
-        (fresh().prove(NINE_MEN, moves=True, check=True), ["prove", "--moves", "--check", NINE_MEN]),
+        (fresh().prove(NINE_MEN, moves=True, check=True), [*checking, NINE_MEN]),
         (fresh().probe(NINE_MEN, prove=600), ["probe", "--prove", "10m", NINE_MEN]),
         (tablebase.stats("KvKR"), ["stats", "KRvK"]),
         (tablebase.find("KvKP", turn="b", random=7, limit=1)[0], "find KvKP --turn b --random 7 --limit 1".split()),
