@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use parking_lot::Mutex;
+
 use super::effort::Effort;
 use super::keeper::Keeper;
 use super::pace::Pace;
 use super::watch::Watch;
-use crate::chess::{Bounds, Error, Position};
+use crate::chess::{Bounds, Error, Material, Position, Value};
 use crate::cpu::Cpu;
 use crate::exact::probe;
 use crate::job::{Context, OVERHEAD};
@@ -15,6 +17,7 @@ use crate::prove::{
 };
 use crate::runtime::lanes::Turn;
 use crate::runtime::pool::on_pool;
+use crate::store::ON_THE_SPOT;
 
 /// The most that a proof takes, unless the options name another limit.
 const DEFAULT_MEMORY: u64 = 4 << 30;
@@ -30,6 +33,8 @@ pub(super) struct Proving<'a> {
     known: Context,
     position: &'a Position,
     source: Source,
+    /// The larger endings that were found to have no table, so that the folder is not asked for each position.
+    without_table: Mutex<Vec<Material>>,
 }
 
 impl<'a> Proving<'a> {
@@ -40,6 +45,7 @@ impl<'a> Proving<'a> {
             context,
             known: context.solving_up_to(0),
             position,
+            without_table: Mutex::default(),
             source: if is_in_files {
                 Source::Syzygy
             } else {
@@ -253,10 +259,25 @@ impl<'a> Proving<'a> {
     /// A position's bounds from our tables, from a slice that is solved already, or else from the Syzygy files.
     fn by_tables(&self, position: &Position) -> Result<Option<Bounds>, Error> {
         let store = &self.context.store;
-        let value = Error::unless_out_of_reach(probe::value(&self.known, position))?;
+        let value = self.stored_value(position)?;
         Ok(value
             .map(Bounds::from)
             .or_else(|| store.syzygy.bounds(position, &store.notes)))
+    }
+
+    fn stored_value(&self, position: &Position) -> Result<Option<Value>, Error> {
+        let material = position.material();
+        if self.without_table.lock().contains(&material) {
+            return Ok(None);
+        }
+        let value = probe::value(&self.known, position);
+        // A smaller ending may have some slices in memory, and not others.
+        if material.men() > ON_THE_SPOT
+            && matches!(value, Err(Error::Missing { material: missing }) if missing == material)
+        {
+            self.without_table.lock().push(material);
+        }
+        Error::unless_out_of_reach(value)
     }
 }
 

@@ -60,9 +60,19 @@ impl Lookup<'_> {
     /// The position has a move, so its DTZ is at least 1.
     fn cells(self, position: &Position) -> Bounds {
         let unknown = Bounds::between(Outcome::Loss, Outcome::Win, position.clock());
-        (self.store.proving(position))
-            .map(|proved| claimed(proved, position))
-            .fold(unknown.with_dtz(1..=UNCOUNTED), Bounds::and)
+        let mut bounds = unknown.with_dtz(1..=UNCOUNTED);
+        // A slice has many rungs, and reading a cell costs more than seeing that it could add nothing.
+        for proved in self.store.sound_for(position) {
+            let denial = proved.subgame.rules.claim.denial();
+            if denial.follows_from(bounds, position.turn()) {
+                continue;
+            }
+            let sharper = bounds.and(claimed(proved, position));
+            if sharper != bounds && proved.proves_position(position) {
+                bounds = sharper;
+            }
+        }
+        bounds
     }
 }
 

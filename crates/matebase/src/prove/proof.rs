@@ -150,7 +150,8 @@ impl Proof {
         self.check.map(|check| check.is_complete)
     }
 
-    /// `None` unless [`Effort::keep`](crate::Effort::keep) asked for it. An answer from a table or a Syzygy file is not kept.
+    /// `None` unless [`Effort::keep`](crate::Effort::keep) asked for it. An answer from a table or a Syzygy file is not kept,
+    /// nor is a proof that stopped before it had any work to save.
     pub fn keeping(&self) -> Option<Keeping> {
         self.keeping
     }

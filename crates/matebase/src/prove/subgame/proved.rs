@@ -105,7 +105,9 @@ pub(super) fn cells_of<'a>(
     let mut pieces: ArrayVec<Man, MAX_PIECES> = pieces_of(position).collect();
     let ways = if subgame.has_leash() { pieces.len() } else { 1 };
     (0..ways).filter_map(move |rotation| {
-        pieces.rotate_left(rotation.min(1));
+        if rotation > 0 {
+            pieces.rotate_left(1);
+        }
         let (word, bit) = kings?;
         Some(Cell {
             row: rows.row(&pieces)?,
