@@ -46,7 +46,7 @@ impl PieceList {
 
     /// For each of `men`, a slot of its own that holds such a man. `flip` swaps the colours, and `barred`
     /// has a bit for each slot to pass over.
-    #[inline(always)]
+    #[inline]
     pub fn slots_of(
         &self,
         men: &[Option<Piece>],

@@ -10,7 +10,7 @@ use quick_cache::sync::Cache;
 use tempfile::TempDir;
 
 use super::write_lock::{WriteLock, unwritable};
-use crate::chess::{Color, Error, Material, PieceList};
+use crate::chess::{Error, Material, Position};
 use crate::cpu::{Cpu, dispatch};
 use crate::formats::mtb::{self, Decoded, Extent, Index, Solution, TableFile, has_file};
 use crate::runtime::disk::RandomAccessFile;
@@ -79,24 +79,22 @@ impl Folder {
         }
     }
 
-    /// A position's scores. The list must be of this material, with `flip` as [`PieceList::material`] gives it.
+    /// A position's scores. `material` and `flip` are as [`Material::of`] gives them for its men.
     pub fn scores(
         &self,
+        position: &Position,
         material: Material,
-        list: &PieceList,
         flip: bool,
-        turn: Color,
     ) -> Result<ByMetric<Score>, Error> {
-        let place = Index::new(material).place(list, flip, turn);
-        let cell = place.cell(&list.squares);
-        let key = (material, place.row);
+        let (number, cell) = Index::new(material).locate(position, flip);
+        let key = (material, number);
         // Most rows are asked for once, so a row is decoded whole only when a second cell needs that.
         let extent = match self.rows.get(&key).map(|row| row.scores(cell)) {
             Some(Some(scores)) => return Ok(scores),
             Some(None) => Extent::Whole(Metric::Dtz),
             None => Extent::Cell(cell),
         };
-        let row = self.row(material, place.row, extent)?;
+        let row = self.row(material, number, extent)?;
         let scores = row.scores(cell).expect("it was decoded so far");
         self.rows.insert(key, row);
         Ok(scores)

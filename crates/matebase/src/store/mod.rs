@@ -134,13 +134,12 @@ impl Store {
     /// A position's scores, as far as they are known. En passant is ignored. There must be no more men than a table
     /// has.
     pub fn scores(&self, position: &Position) -> Result<Known, Error> {
-        let list = position.piece_list();
-        let (material, flip) = list.material();
+        let (material, flip) = Material::of(position.men().map(|man| man.piece));
         if let Some(folder) = self
             .folder_of(material.into())
             .filter(|_| !position.may_castle())
         {
-            match folder.scores(material, &list, flip, position.turn()) {
+            match folder.scores(position, material, flip) {
                 Err(Error::Missing { .. }) => {}
                 scores => {
                     return scores.map(|scores| ByMetric::from_fn(|metric| Some(scores[metric])));

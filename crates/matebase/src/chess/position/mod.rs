@@ -349,16 +349,6 @@ impl Position {
         self.0.board().occupied().count()
     }
 
-    /// Every man in a slot. There must be no more men than slots.
-    #[inline]
-    pub(crate) fn piece_list(&self) -> PieceList {
-        let mut list = PieceList::EMPTY;
-        for (slot, man) in self.men().enumerate() {
-            list.put(slot, man.piece, man.square);
-        }
-        list
-    }
-
     /// The men as the solver sees them. There must be no more men than slots, pawns apart.
     pub(crate) fn lineup(&self) -> Lineup {
         let rooks = Bitboard(self.0.castlers().0);

@@ -6,7 +6,8 @@
 
 use crate::chess::materials::MAX_MEN;
 use crate::chess::{
-    BIT, Bitboard, Color, Material, Piece, PieceList, Role, SLOTS, Square, Squares, Symmetry, WORD,
+    BIT, Bitboard, Color, Material, Piece, PieceList, Position, Role, SLOTS, Square, Squares,
+    Symmetry, WORD,
 };
 
 /// The slot of Black's king, who picks a cell's bit.
@@ -110,14 +111,33 @@ impl Index {
         for (square, slot) in squares.iter_mut().zip(slots) {
             *square = list.squares[usize::from(slot) % SLOTS];
         }
-        let (row, symmetry) = self.least(squares, Symmetry::mirror(false, flip));
-        let black_to_move = turn.flipped_if(flip) == Color::Black;
+        let (row, symmetry) = self.row(squares, flip, turn);
         Place {
-            row: u64::from(black_to_move) << self.row_bits() | row,
+            row,
             word_man: slots[WORD_MAN].into(),
             bit_man: slots[BIT_MAN].into(),
             symmetry,
         }
+    }
+
+    /// The row and the cell that [`Index::place`] would give for a position's men. A probe is quicker without a list.
+    #[inline]
+    pub fn locate(&self, position: &Position, flip: bool) -> (u64, [Square; 2]) {
+        let (mut squares, mut placed) = (PieceList::EMPTY.squares, Bitboard::EMPTY);
+        for (square, man) in squares
+            .iter_mut()
+            .zip(self.men.iter().map_while(|&man| man))
+        {
+            *square = (position.squares_of(man.flipped_if(flip)) - placed)
+                .first()
+                .expect("the material is the same");
+            placed |= (*square).into();
+        }
+        let (row, symmetry) = self.row(squares, flip, position.turn());
+        (
+            row,
+            [WORD_MAN, BIT_MAN].map(|slot| symmetry.image(squares[slot])),
+        )
     }
 
     /// The men of a row, with those of its digits on their squares.
@@ -178,6 +198,14 @@ impl Index {
 
     fn row_bits(&self) -> usize {
         6 * (self.count - FIRST_DIGIT)
+    }
+
+    /// The stored row for some squares in the order of the slots, and the symmetry from those to the row's.
+    #[inline]
+    fn row(&self, squares: Squares, flip: bool, turn: Color) -> (u64, Symmetry) {
+        let (row, symmetry) = self.least(squares, Symmetry::mirror(false, flip));
+        let black_to_move = turn.flipped_if(flip) == Color::Black;
+        (u64::from(black_to_move) << self.row_bits() | row, symmetry)
     }
 
     /// The least number among the images of `squares`, seen in `mirror`, and the symmetry that gives it.
