@@ -66,14 +66,7 @@ impl Runner<'_> {
                 .iter_mut()
                 .for_each(|held| *held = largest.max(*held));
             let bytes = 2 * bytes.max(most_bytes.min(work)) + held.iter().sum::<u64>();
-            let mut children = FxHashSet::default();
-            for subgame in batch
-                .iter()
-                .filter(|_| self.uses_shelf(plan) || self.shelf.is_open())
-            {
-                for_each_child(subgame, |child| children.extend([child]));
-            }
-            if !self.make_room(plan, tier, bytes, &children)? {
+            if !self.make_room(plan, tier, bytes, || children_of(&batch))? {
                 return Ok(false);
             }
             self.solve_batch(&batch, &mut benches[..workers], is_shared)?;
@@ -133,4 +126,12 @@ impl Runner<'_> {
             subgame,
         }
     }
+}
+
+fn children_of(batch: &[&Subgame]) -> FxHashSet<Subgame> {
+    let mut children = FxHashSet::default();
+    for subgame in batch {
+        for_each_child(subgame, |child| children.extend([child]));
+    }
+    children
 }

@@ -83,7 +83,7 @@ impl Runner<'_> {
             &plan,
             Tier::MAX,
             bytes + bytes_to_solve(subgame, Rows::count(subgame)),
-            &children.into_iter().collect(),
+            || children.into_iter().collect(),
         )
     }
 

@@ -176,7 +176,7 @@ impl Runner<'_> {
             plan.cost = whole.saturating_sub(self.spent - before);
             if ran?
                 && (!self.uses_shelf(plan)
-                    || self.make_room(plan, Tier::MAX, 0, &roots.iter().copied().collect())?)
+                    || self.make_room(plan, Tier::MAX, 0, || roots.iter().copied().collect())?)
             {
                 return Ok(Ok(whole));
             }
@@ -191,8 +191,14 @@ impl Runner<'_> {
         plan: &SubgamePlan,
         tier: Tier,
         bytes: u64,
-        needed: &FxHashSet<Subgame>,
+        needed: impl FnOnce() -> FxHashSet<Subgame>,
     ) -> Result<bool, Error> {
+        // Listing what is needed takes a tenth of a pawn ending's time, and nothing is lacking before a shelf is used.
+        let in_all = self.store.bytes() + plan.bytes() + bytes;
+        if !self.uses_shelf(plan) && in_all <= self.memory(in_all) {
+            return Ok(true);
+        }
+        let needed = needed();
         let to_load = |subgame: &Subgame| 2 * bytes_to_keep(subgame, Rows::count(subgame));
         let wanted_beside = |store: &ProofStore| {
             let lacking = needed.iter().filter(|subgame| store.get(subgame).is_none());
