@@ -33,7 +33,10 @@ impl Gui {
 
     /// What it says, up to the first line that holds `last`.
     fn until(&mut self, commands: &str, last: &str) -> Vec<String> {
-        writeln!(self.engine.stdin.as_ref().unwrap(), "{commands}").unwrap();
+        // One write, so that no pause can come between the commands.
+        let lines = format!("{commands}\n");
+        let mut input = self.engine.stdin.as_ref().unwrap();
+        input.write_all(lines.as_bytes()).unwrap();
         let mut said = vec![self.output.next().unwrap().unwrap()];
         while !said.last().unwrap().contains(last) {
             said.push(self.output.next().unwrap().unwrap());
@@ -283,11 +286,11 @@ fn it_holds_an_infinite_search_and_moves_in_time_while_an_ending_is_solved() {
     assert_eq!(gui.until("isready", "readyok"), ["readyok"]);
     assert_eq!(gui.until("stop", "bestmove"), ["bestmove c6b6"]);
 
-    // No proof knows castling.
-    let go = "position fen 4k3/5p2/8/8/8/8/2P5/4K2R w K\ngo wtime 400 btime 400\nisready";
+    // Only the solver takes a side without a king, so no proof can answer first.
+    let go = "position fen 4k3/5p2/8/8/8/8/2P5/R6R w\ngo wtime 400 btime 400\nisready";
     let said = gui.until(go, "bestmove");
     assert!(
-        said[0] == "readyok" && said[1].contains("KRPvKP is still being solved"),
+        said[0] == "readyok" && said[1].contains("RRPvKP is still being solved"),
         "{said:?}"
     );
     gui.quit();
