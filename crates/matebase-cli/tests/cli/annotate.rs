@@ -601,7 +601,9 @@ fn beyond_the_tables_only_a_proved_blunder_is_marked() {
     assert_eq!(hurried, json!(["open", "open", "open", "open"]));
     assert!(summary.contains("0 moves judged") && summary.contains("4 moves stayed open"));
 
-    let once = annotate(&game, &["--prove", "5m"]);
+    // In the shared folder, a table might appear between the two runs and change the line.
+    let in_words = |game: &str| run(&["annotate", "--men", "4", "--prove", "5m"], game);
+    let once = in_words(&game);
     assert!(
         words(&once).contains("2. Kb2?? { [%eval 0.00] This lets the win go. Kc1 wins."),
         "{once:?}"
@@ -617,7 +619,7 @@ fn beyond_the_tables_only_a_proved_blunder_is_marked() {
     );
     // The line gives no queen away.
     assert!(!text.split("=Q").nth(1).unwrap().contains("+ Kx"), "{text}");
-    assert_eq!(annotate(&once.out, &["--prove", "5m"]).out, once.out);
+    assert_eq!(in_words(&once.out).out, once.out);
 }
 
 #[test]

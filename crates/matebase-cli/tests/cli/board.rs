@@ -15,7 +15,7 @@ const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7+w";
 /// Only Kd4 wins.
 const SIX_MEN: &str = "8/8/3k4/1p3p2/1P3P2/3K4/8/8";
 /// No proof of it is quick or small.
-const ROOKS: &str = "r5k1/pp3ppp/8/8/8/8/PP3PPP/R5K1+w";
+const ROOKS: &str = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1+w";
 
 /// A server with an empty folder.
 struct Board {

@@ -9,7 +9,7 @@ pub const FINE: &str = "[White \"Pupil\"]\n[Black \"Coach\"]\n\
     [FEN \"8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1\"]\n\n1. Kb1 Kb7 2. Kb2 Kc8 1/2-1/2\n\n";
 /// Nothing of it is proved while a test looks on.
 pub const HARD: &str =
-    "[FEN \"r5k1/pp3ppp/8/8/8/8/PP3PPP/R5K1 w - - 0 1\"]\n\n1. h3 h6 2. a3 a6 *\n\n";
+    "[FEN \"r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w - - 0 1\"]\n\n1. h3 h6 2. a3 a6 *\n\n";
 
 fn verdicts(game: &Value) -> Value {
     let moves = game["moves"].as_array().unwrap().iter();

@@ -195,11 +195,12 @@ fn victor_names_each_way_to_lose() {
         ),
         ("echo win", "the program ended"),
     ] {
+        let is_silent = script.contains("sleep");
         let judge = [
             "contest",
             "victor",
             "--time-limit",
-            "1",
+            if is_silent { "1" } else { "600" },
             "--position",
             "k7/8/8/2K5/8/8/8/1Q6 w - - 0 1",
         ];

@@ -30,6 +30,8 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 const MATEBASE: &str = env!("CARGO_BIN_EXE_matebase");
+/// No proof of this position ends while a test looks on. With more men, it might be given up at once.
+const ENDLESS: &str = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w";
 
 #[derive(Debug)]
 struct Ran {

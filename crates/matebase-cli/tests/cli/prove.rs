@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use crate::{run, run_in};
 
 const NINE_MEN: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1";
-/// No proof of it is in sight, but Black is soon known not to lose.
+/// A proof of these eight men takes much memory.
 const HARD: &str = "8/p4p2/6p1/6k1/r7/3R4/6PK/8 b - - 2 49";
 
 #[test]
@@ -139,7 +139,9 @@ fn probe_names_prove_for_what_is_too_large() {
 fn bounds_appear_as_they_are_proved_and_ctrl_c_prints_them() {
     use std::io::{BufRead, BufReader};
 
-    let arguments = ["prove", "--time", "10m", HARD];
+    // White has a perpetual check, and no proof of more is in sight.
+    let queens = "6k1/p1p3p1/1p6/7Q/8/7P/Pq3PPK/8 w";
+    let arguments = ["prove", "--time", "10m", queens];
     let mut child = crate::command(crate::tables(), &arguments).spawn().unwrap();
     let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
     let first = notes.next().unwrap().unwrap();
@@ -150,12 +152,12 @@ fn bounds_appear_as_they_are_proved_and_ctrl_c_prints_them() {
     let output = child.wait_with_output().unwrap();
     assert!(sent.unwrap().success() && output.status.success());
     assert!(
-        first.ends_with("proved so far: Black wins or draws"),
+        first.ends_with("proved so far: White wins or draws"),
         "{first}"
     );
     let text = String::from_utf8(output.stdout).unwrap();
     assert!(
-        text.contains("Black to move. Black wins or draws."),
+        text.contains("White to move. White wins or draws."),
         "{text}"
     );
 }

@@ -5,7 +5,7 @@ use shakmaty::fen::Fen;
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Position};
 
-use crate::{command, finish, run, run_in};
+use crate::{ENDLESS, command, finish, run, run_in};
 
 const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1";
 
@@ -107,7 +107,7 @@ fn a_new_process_for_every_move_goes_on_to_mate() {
 fn what_ran_out_is_named() {
     let hard = "8/5pk1/6p1/8/7P/r5P1/5PK1/1R6 w";
     let (no_time, no_memory) = (
-        ["prove", "--time", "200ms", hard],
+        ["prove", "--time", "200ms", ENDLESS],
         ["prove", "--memory", "2MiB", hard],
     );
     for (arguments, words) in [

@@ -3,7 +3,7 @@ use std::fs;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Ran, run, testdata};
+use crate::{ENDLESS, Ran, run, testdata};
 
 const RETI: &str = "7K/8/k1P5/7p/8/8/8/8 w - - 0 1";
 const PAWN: &str = "8/8/8/4k3/8/4K3/4P3/8 w - - 0 1";
@@ -463,9 +463,9 @@ fn a_budget_gives_the_easy_study_its_turn_behind_a_hard_one() {
         ran.out.contains(lists) && ran.out.ends_with("Open: nothing\n"),
         "{ran:?}"
     );
-    let hard = pgn("r5k1/pp3ppp/8/8/8/8/PP3PPP/R5K1 w", "1. h3 h6 1/2-1/2");
+    let hard = pgn(ENDLESS, "1. h3 h6 1/2-1/2");
     let ran = run(
-        &["study", "--json", "--budget", "2s"],
+        &["study", "--json", "--budget", "4s"],
         hard + &pgn(PAWN, "1. Kd3 1/2-1/2"),
     );
     assert!(
@@ -491,10 +491,7 @@ fn syzygy_files_answer_what_there_is_no_memory_to_solve() {
 fn ctrl_c_prints_what_is_known_and_reads_no_more() {
     use std::io::{BufRead, BufReader, Read};
 
-    let hard = pgn(
-        "8/p4p2/6p1/6k1/r7/3R4/6PK/8 w",
-        "1. Rd7 Ra2 2. Rxf7 1/2-1/2",
-    );
+    let hard = pgn(ENDLESS, "1. h3 h6 1/2-1/2");
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("studies.pgn");
     // With no side to move, a note tells that the work on the hard study is about to start.

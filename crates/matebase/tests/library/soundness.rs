@@ -185,7 +185,7 @@ fn no_proof_of_three_pieces_contradicts_its_table() {
         let exact = Tablebase::new(Options::default().folder(folder));
         let positions = seeded(position_with(vec![Role::Rook, Role::Bishop, Role::Rook]));
         let positions = positions.filter(|position| position.material() == material("KRBvKR"));
-        let (prover, effort) = (prover(), Effort::default().work(Duration::from_secs(3)));
+        let (prover, effort) = (prover(), work(3000));
         // With no capture at hand, only a subgame of all three pieces can settle a position.
         let is_quiet = |position: &Position| {
             position

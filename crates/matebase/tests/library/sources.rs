@@ -237,7 +237,7 @@ fn the_tablebase_s_watcher_stops_a_proof_too_and_threads_share_a_prover() {
     std::thread::scope(|scope| {
         let open = scope.spawn(|| {
             stopped.prove(
-                &"4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 w".parse().unwrap(),
+                &"r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w".parse().unwrap(),
                 &forever,
             )
         });

@@ -151,7 +151,9 @@ fn other_moves_than_the_proofs_own_are_proved_on_request() {
 
 #[test]
 fn a_mere_bound_is_shown_as_one() {
-    let options = "setoption name Memory value 4\nsetoption name UCI_ShowWDL value true";
+    // Each thread takes some of the memory.
+    let limits = "setoption name Memory value 4\nsetoption name Threads value 2";
+    let options = format!("{limits}\nsetoption name UCI_ShowWDL value true");
     let said = talk(&format!("{options}\nposition fen {FINE}\ngo\n"));
     assert!(said[0].contains("the memory ran out at 4 MiB"), "{said:?}");
     assert!(said[0].contains("proved not to lose"), "{said:?}");
@@ -160,8 +162,9 @@ fn a_mere_bound_is_shown_as_one() {
 
 #[test]
 fn what_a_proof_might_settle_names_no_table_to_build() {
-    for fen in [ROOKS, "8/2r2k2/8/5p2/8/2P5/2RK4/8 w"] {
-        let said = talk(&format!("position fen {fen}\ngo movetime 20\n"));
+    // Six men have a table that could be built. They get no time, as `Move Overhead` takes it all.
+    for (fen, time) in [(ROOKS, 20), ("8/2r2k2/8/5p2/8/2P5/2RK4/8 w", 1)] {
+        let said = talk(&format!("position fen {fen}\ngo movetime {time}\n"));
         assert!(
             said[0].starts_with("info string no proof has settled"),
             "{said:?}"
