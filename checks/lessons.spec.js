@@ -7,7 +7,6 @@ import { button, current, expect, link, makeDrills, move, test, train } from "./
 const GAME = '[White "Pupil"]\n[FEN "8/8/8/1k1p4/1p1P4/1P6/P7/2K5 w - - 0 40"]\n\n40. a3 bxa3 1/2-1/2\n';
 
 test("a game with a seven-man mistake is taken through to a passed review", async ({ page }) => {
-  test.setTimeout(240_000);
   const [task, feedback] = [page.locator("#task"), page.locator("#feedback")];
   const now = Date.parse("2030-01-01T12:00:00Z");
   await page.clock.setFixedTime(now);

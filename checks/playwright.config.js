@@ -2,8 +2,9 @@ import { execSync } from "node:child_process";
 
 export default {
   workers: 1,
-  timeout: 60_000,
-  expect: { timeout: 20_000 },
+  // These only end a test that hangs, so they allow for a slow machine.
+  timeout: 300_000,
+  expect: { timeout: 60_000 },
   outputDir: "../target/playwright",
   use: { launchOptions: { executablePath: process.env.CHROMIUM ?? execSync("command -v chromium").toString().trim() } },
 };

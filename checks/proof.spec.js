@@ -35,13 +35,11 @@ async function alone(page, options, visit) {
 
 for (const fen of [FINE, OUTSIDE_PAWN]) {
   test(`only → leads to mate from ${fen}`, async ({ page }) => {
-    test.setTimeout(180_000);
     await alone(page, [], (page, url) => forwardToMate(page, url, fen));
   });
 }
 
 test("a proof that another process has kept is known at once, and → leads to mate", async ({ page }) => {
-  test.setTimeout(180_000);
   const server = await startServer();
   try {
     execFileSync(process.env.MATEBASE ?? "target/debug/matebase", ["prove", "--keep", "--tables", server.tables, FINE]);
@@ -79,7 +77,6 @@ test("a game's blunder is marked, and the clock counts, as with five men", async
 });
 
 test("what was said stays after Stop, → and ←", async ({ page }) => {
-  test.setTimeout(240_000);
   await alone(page, ["--memory", "1GiB"], stopKeepsTheBound);
 });
 
@@ -161,7 +158,6 @@ test("each open move can be proved alone, and the replies that stay open are nam
 });
 
 test("a proved win is drilled to mate, with no par, and a proved mistake fails", async ({ page }) => {
-  test.setTimeout(180_000);
   await explore(page, SIX_MEN);
   await button(page, "Play this out").click();
   await expect(page.locator("#task")).toContainText("White to play and win");

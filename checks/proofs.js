@@ -8,8 +8,8 @@ export const OUTSIDE_PAWN = "4k3/8/8/1p3p2/1P3P2/8/7P/4K3 w";
 export const SIX_MEN = "8/8/3k4/1p3p2/1P3P2/3K4/8/8 w";
 /** Far too much to settle while a test looks on. */
 export const HARD = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w";
-/** A bound comes soon, and the rest takes long. */
-const HALF_PROVED = "8/5R1p/2k2p1r/8/4KP2/3P4/8/8 w";
+/** White's perpetual check gives a bound at once, and no proof of the rest is in sight. */
+const HALF_PROVED = "6k1/p1p3p1/1p6/7Q/8/7P/Pq3PPK/8 w";
 
 /**
  * Presses → once for each move, without waiting for the position's answer.
@@ -28,7 +28,7 @@ export async function forwardToMate(page, url, fen) {
     expect(seen.filter((earlier) => earlier === position).length, position).toBeLessThan(2);
     seen.push(position);
     await page.keyboard.press("ArrowRight");
-    await expect(played).toHaveCount(seen.length, { timeout: 60_000 });
+    await expect(played).toHaveCount(seen.length);
   }
   await expect(verdict(page)).toHaveText("Checkmate: White has won");
 }
@@ -46,8 +46,8 @@ export async function hintsToTheEnd(page) {
 /** @type {(page: import("@playwright/test").Page, url: string) => Promise<void>} */
 export async function stopKeepsTheBound(page, url) {
   await page.goto(`${url}?fen=${HALF_PROVED}`);
-  await button(page, "Prove it").click();
-  await expect(verdict(page)).toContainText(/wins|Draw/, { timeout: 70_000 });
+  // The unasked try is still running, so no finished answer has the bound.
+  await expect(verdict(page)).toContainText(/wins|Draw/);
   const said = await verdict(page).textContent();
   await button(page, "Stop").click();
   await expect(page.locator("#solving")).toContainText("The proof was stopped");

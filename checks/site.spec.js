@@ -121,13 +121,11 @@ test("a pasted game becomes a drill", async ({ page }) => {
 
 for (const fen of [FINE, OUTSIDE_PAWN]) {
   test(`only → leads to mate from ${fen}`, async ({ page, site }) => {
-    test.setTimeout(180_000);
     await forwardToMate(page, site.url, fen);
   });
 }
 
 test("a proof that is stopped keeps its bound, and frees its worker", async ({ page, site }) => {
-  test.setTimeout(240_000);
   await stopKeepsTheBound(page, site.url);
   await paste(page, HARD);
   await button(page, "Prove it").click();
@@ -137,7 +135,6 @@ test("a proof that is stopped keeps its bound, and frees its worker", async ({ p
 });
 
 test("a proved mistake becomes a drill, which is played to mate", async ({ page }) => {
-  test.setTimeout(180_000);
   await page.goto("./?mode=train");
   await page.locator("#pgn").fill(`[FEN "${SIX_MEN}"]\n\n1. Kd2 Kd5 *`);
   await button(page, "Make drills").click();
@@ -167,7 +164,6 @@ test("five men say who wins first, show progress, can be stopped, and are refuse
 });
 
 test("a table that cannot fit is not offered, and what was solved stays", async ({ page }) => {
-  test.setTimeout(180_000);
   const fen = "1K1k4/1P6/8/8/8/8/r7/2R5 w - - 0 1";
   await explore(page, fen);
   await expect(page.locator("#histogram")).toContainText(/No histogram: this needs \d+ MiB/, { timeout: 150_000 });
@@ -183,12 +179,11 @@ test("a table that cannot fit is not offered, and what was solved stays", async 
 test("a table that fits is offered", async ({ page }) => {
   await explore(page, "8/8/8/3k4/8/8/8/KQQQ4 b");
   await button(page, "Build KQQQvK").click();
-  await expect(page.locator(".bars")).toBeVisible({ timeout: 50_000 });
+  await expect(page.locator(".bars")).toBeVisible();
 });
 
 // The native tests pin those endings' fingerprints. The counts take in every position's mate, and the samples its DTZ.
 test("every pinned ending has the native solver's counts and values", async ({ page, server }) => {
-  test.setTimeout(300_000);
   const endings = readFileSync("testdata/fingerprints.txt", "utf8").match(/^\S+/gm);
   await page.goto("./?mode=records");
   const alike = async (route, query) => {

@@ -18,7 +18,7 @@ test("a missing ending is answered first, and stored afterwards", async ({ page,
   await expect(page.locator("#moves")).toContainText("Drawing or losing");
   release();
   await expect(verdict(page)).toHaveText(/White mates in \d/);
-  await expect(page.locator(".bars")).toBeVisible({ timeout: 50_000 });
+  await expect(page.locator(".bars")).toBeVisible();
   expect(existsSync(join(server.tables, "KQQQvK.mtb"))).toBe(true);
 });
 
@@ -38,8 +38,8 @@ test("solving shows its progress, and ends when it is stopped or left", async ({
 test("a build can be stopped, and says when its server has gone", async ({ page }) => {
   const server = await startServer("--threads", "1");
   try {
-    await page.goto(`${server.url}?mode=drill&ending=KRBvKR&goal=hold&seed=1`);
-    await expect(page.locator("#working")).toContainText(/Building the table KRBvKR: \d+%/);
+    await page.goto(`${server.url}?mode=drill&ending=KRPvKR&goal=hold&seed=1`);
+    await expect(page.locator("#working")).toContainText(/Building the table KRPvKR: \d+%/);
     await button(page, "Stop").click();
     await expect
       .poll(async () => (await (await page.request.get(`${server.url}board/builds`)).json()).jobs)
@@ -63,7 +63,7 @@ test("a failed build says why, and can be tried again", async ({ page }) => {
     await expect(page.locator("#working")).toContainText("KQQQvK was not stored: cannot write");
     rmSync(server.tables);
     await button(page, "Try again").click();
-    await expect(page.locator("#task")).toContainText("Par: 2 moves", { timeout: 50_000 });
+    await expect(page.locator("#task")).toContainText("Par: 2 moves");
   } finally {
     await server.stop();
   }

@@ -17,7 +17,8 @@ BREAKTHROUGH = "7k/ppp5/8/PPP5/8/8/8/7K w - - 0 1"
 
 def command(folder, *options):
     """The memory is too small for the proof, so that it saves its work all the time."""
-    return [MATEBASE, "prove", "--json", "--keep", "--memory", "48MiB", "--tables", str(folder), *options, BREAKTHROUGH]
+    limits = ["--memory", "48MiB", "--threads", "2"]
+    return [MATEBASE, "prove", "--json", "--keep", *limits, "--tables", str(folder), *options, BREAKTHROUGH]
 
 
 def assert_kept(folder):
@@ -48,13 +49,18 @@ def test_twenty_kills_at_random_moments_end_with_the_same_result(tmp_path):
 
 
 def test_a_full_disk_is_named_and_the_same_command_goes_on(tmp_path):
-    script = f"trap '' XFSZ; ulimit -f 12000; exec {shlex.join(command(tmp_path, '--time', '5s'))}"
-    ran = subprocess.run(["sh", "-c", script], capture_output=True, text=True)
+    # How much is written in this time depends on the machine, so the disk shrinks until it is too small.
+    for blocks in [12000, 3000, 750]:
+        folder = tmp_path / str(blocks)
+        script = f"trap '' XFSZ; ulimit -f {blocks}; exec {shlex.join(command(folder, '--time', '5s'))}"
+        ran = subprocess.run(["sh", "-c", script], capture_output=True, text=True)
+        if ran.returncode:
+            break
     assert ran.returncode == 1 and "cannot write" in ran.stderr and "is not kept" in ran.stderr
     assert json.loads(ran.stdout)["at_most"] == "win"
-    assert b"unfinished" in matebase("list", "--tables", tmp_path)
-    subprocess.run(command(tmp_path), check=True, capture_output=True)
-    assert_kept(tmp_path)
+    assert b"unfinished" in matebase("list", "--tables", folder)
+    subprocess.run(command(folder), check=True, capture_output=True)
+    assert_kept(folder)
 
 
 def test_two_processes_on_one_folder_keep_one_proof(tmp_path):

@@ -54,7 +54,7 @@ def test_what_does_not_fit_is_refused_with_the_amounts(arguments):
 
 
 def test_an_ending_that_does_not_fit_is_proved_and_says_why():
-    ran = after("ulimit -v 300000", "probe", CASTLING)
+    ran = after("ulimit -v 300000", "probe", "--threads", 2, CASTLING)
     assert (ran.returncode, "White wins" in ran.stdout) == (0, True), ran.stderr
     assert "does not fit in the memory" in ran.stderr
 
@@ -113,7 +113,8 @@ def test_a_proof_of_large_subgames_keeps_within_its_memory():
 
 
 def test_a_proof_with_few_addresses_gives_its_bounds_and_names_that_limit():
-    ran = after("ulimit -v 307200", "prove", "--json", "--threads", 2, "7k/5b1p/8/6K1/2P1B1P1/8/8/8 w")
+    bishops = "7k/5b1p/8/6K1/2P1B1P1/8/8/8 w"
+    ran = after("ulimit -v 307200", "prove", "--json", "--threads", 2, "--time", "10m", bishops)
     assert ran.returncode == 0, ran.stderr
     limit = re.search(r"the system leaves this program only (\d+) MiB", ran.stderr)
     assert json.loads(ran.stdout)["at_least"] == "draw" and limit and 0 < int(limit[1]) < 300

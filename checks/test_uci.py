@@ -16,7 +16,7 @@ from conftest import MATEBASE, matebase
 ENDINGS = ["KQvKR", "KBNvK", "KRvK", "KPvK", "KRvKP", "KRvKN", "KPvKP", "KQvKP", "KBBvK", "KNPvK"]
 BOT_OPTIONS = {"Move Overhead": 100, "Threads": 4, "Hash": 512, "SyzygyPath": "./syzygy/", "UCI_ShowWDL": True}
 RESULTS = {"loss": -1, "blessed-loss": 0, "draw": 0, "cursed-win": 0, "win": 1}
-ROOKS = "8/5pk1/4p1p1/7p/7P/r5P1/5PK1/1R6 w"
+ROOKS = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w"
 MOCK_MOVE = chess.Move.from_uci("a2a3")
 
 
@@ -218,7 +218,8 @@ def test_the_other_engine_keeps_its_time_beside_a_hopeless_proof(mock):
     commands = f"position fen {ROOKS}\n" + "go movetime 2000\n" * 3
     matebase("uci", "--engine", program, "--syzygy", program.parent, stdin=commands.encode())
     times = [int(line.split()[-1]) for line in heard(program) if line.startswith("go")]
-    assert len(times) == 3 and min(times) > 1800
+    # A proof that went first would take half the time.
+    assert len(times) == 3 and min(times) > 1400
     assert f"setoption name SyzygyPath value {program.parent}" in heard(program)
 
 
@@ -268,7 +269,7 @@ def test_a_large_solve_neither_blocks_a_small_one_nor_gathers_threads(tmp_path):
             ours.stdin.write(f"position fen {fen}\ngo {limit}\n")
             return list(itertools.takewhile(lambda line: not line.startswith("bestmove"), ours.stdout))
 
-        # No proof knows castling.
+        # `Move Overhead` takes the whole clock, so no proof gets any time.
         large = "4k3/5p2/8/8/8/8/2P5/4K2R w K"
         for _ in range(200):
             assert "still being solved" in move(large, "wtime 1")[0]

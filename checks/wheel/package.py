@@ -25,7 +25,8 @@ COMMAND = str(Path(sys.executable).parent / "matebase")
 ROOK = "k7/8/2K5/8/8/8/8/7R w - - 0 1"
 DELAYED = "k7/8/2K5/8/8/8/6P1/7R w - - 98 90"
 NINE_MEN = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1"
-HARD = "r5k1/pp3ppp/8/8/8/8/PP3PPP/R5K1 w"
+# No proof of this position ends while a test looks on. With more men, it might be given up at once.
+HARD = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w"
 CATEGORIES = ["loss", "blessed-loss", "draw", "cursed-win", "win"]
 SLOW = "8/8/3k4/1p6/4P2P/4K3/8/8 w"
 

@@ -21,7 +21,8 @@ import itertools, multiprocessing, os, sys, threading, time, warnings
 import chess, matebase
 warnings.filterwarnings("ignore", category=DeprecationWarning)
 ROOK, QUEEN, SLOW = {ROOK!r}, {QUEEN!r}, "8/8/3k4/1p6/4P2P/4K3/8/8 w"
-HARD = "4k3/pppppppp/8/8/8/8/PPPPPPPP/4K3 w"
+# No proof of this position ends while a test looks on. With more men, it might be given up at once.
+HARD = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w"
 busy = threading.Event()
 
 def in_background(work):
@@ -131,7 +132,7 @@ def test_a_child_does_not_hold_the_lock_of_a_proof_that_its_parent_keeps(tmp_pat
         """
         import glob
         tablebase = matebase.Tablebase(sys.argv[1], threads=1)
-        long_proof = lambda: tablebase.prove("8/5pk1/4p1p1/7p/7P/r5P1/5PK1/1R6 w", keep=True)
+        long_proof = lambda: tablebase.prove(HARD, keep=True)
         threading.Thread(target=long_proof, daemon=True).start()
         while not (locks := glob.glob(f"{sys.argv[1]}/proofs/*.part")):
             time.sleep(0.01)
