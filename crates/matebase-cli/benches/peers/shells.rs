@@ -36,7 +36,7 @@ pub fn wine(program: &Path, endings: &[Material]) -> Result<()> {
     Ok(())
 }
 
-/// It takes the site that `cargo site` has written. The browser's time includes starting its workers.
+/// Times the site that `cargo site` has written. The browser's time includes starting its workers.
 pub fn browser() -> Result<()> {
     println!("\n| Ending | Native | Chromium | Ratio | Memory |\n|---|--:|--:|--:|--:|");
     let empty = tempfile::tempdir()?;

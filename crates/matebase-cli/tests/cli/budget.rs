@@ -103,7 +103,7 @@ fn only_the_players_own_moves_are_annotated() {
 #[cfg(unix)]
 #[test]
 fn what_only_the_engine_suspects_is_its_opinion_and_no_exercise() {
-    // It sees a draw until Black has played h6, and then a win for White.
+    // The engine sees a draw until Black has played h6, and then a win for White.
     let engine = crate::advice::engine(
         "case $fen in *7p*\\ w\\ *) s=900;; *7p*) s=-900;; *) s=0;; esac; \
          echo info score cp $s; echo bestmove 0000",

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::{Ran, run};
 
-/// It is a draw, and after 1. Kd3 only Kd5 holds it.
+/// A draw, and after 1. Kd3 only Kd5 holds it.
 const PAWN: &str = "8/8/8/4k3/8/4K3/4P3/8 w - - 0 1";
 const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1";
 

@@ -55,7 +55,7 @@ fn each_move_that_changes_the_result_is_an_exercise() {
 #[test]
 fn what_needs_the_history_or_leaves_the_result_is_none() {
     for (fen, moves) in [
-        // It allows a threefold repetition.
+        // The last move allows a threefold repetition.
         ("k7/8/2K5/8/8/8/8/7R w - -", "Rh2 Kb8 Rh1 Ka8 Rh2 Kb8 Rh1"),
         // The fifty-move rule draws all the same.
         ("8/8/8/8/8/2k5/1R6/7K b - - 90 60", "Kd4"),

@@ -1,6 +1,6 @@
 //! What it costs the winner to keep clear of the positions that have stood twice.
 //!
-//! Those count as drawn, and a search finds the mate around them. No other position matters: on the
+//! Such positions count as drawn, and a search finds the mate around them. No other position matters: on the
 //! quickest way to mate none comes twice, so one that has stood once does not reach three. Where the search is cut
 //! short, the solver can still tell whether there is a way around at all.
 

@@ -1,7 +1,7 @@
 //! The part that kept proofs have in one answer: what they already say, and the keeping of a new one.
 
 use crate::chess::{Error, Position};
-use crate::prove::{Findings, Keeping, Keepsake, ProofStore, Runner, Schedule, Subgame};
+use crate::prove::{Findings, Keeping, Keepsake, ProofStore, Runner, Scheduler, Subgame};
 use crate::store::{Shelves, Store};
 
 pub(super) struct Keeper<'a> {
@@ -74,13 +74,13 @@ impl<'a> Keeper<'a> {
         Ok(())
     }
 
-    /// Runs the schedule, after taking up the unfinished work if there is any.
-    pub fn settle(&self, schedule: &mut Schedule, every_move: bool) -> Result<(), Error> {
+    /// Runs the scheduler, after taking up the unfinished work if there is any.
+    pub fn settle(&self, scheduler: &mut Scheduler, every_move: bool) -> Result<(), Error> {
         match &self.task {
-            Task::Read => schedule.settle(every_move),
-            Task::Keep(goal) => schedule
+            Task::Read => scheduler.settle(every_move),
+            Task::Keep(goal) => scheduler
                 .take_up(goal)
-                .and_then(|()| schedule.settle(every_move)),
+                .and_then(|()| scheduler.settle(every_move)),
             Task::Done => Ok(()),
         }
     }

@@ -13,7 +13,7 @@ use crate::cpu::Cpu;
 use crate::exact::probe;
 use crate::job::{Context, OVERHEAD};
 use crate::prove::{
-    Findings, Handover, Lookup, Proof, ProofStore, Runner, Schedule, Shortfall, Source, check,
+    Findings, Handover, Lookup, Proof, ProofStore, Runner, Scheduler, Shortfall, Source, check,
 };
 use crate::runtime::lanes::Turn;
 use crate::runtime::pool::on_pool;
@@ -134,7 +134,7 @@ impl<'a> Proving<'a> {
         }
         let (pace, turn) = (Pace::new(cpu), self.context.lanes.enter_for_proof());
         let tables = &|position: &Position| self.by_tables(position);
-        let mut schedule = Schedule {
+        let mut scheduler = Scheduler {
             findings: self.findings(store)?,
             runner: Runner {
                 cpu,
@@ -158,16 +158,16 @@ impl<'a> Proving<'a> {
             report: &|proof| watch.report(proof),
             is_out_of_reach: false,
         };
-        match keeper.settle(&mut schedule, effort.every_move) {
+        match keeper.settle(&mut scheduler, effort.every_move) {
             Ok(()) | Err(Error::Cancelled) => {}
             Err(error) => return Err(error),
         }
-        let Schedule {
+        let Scheduler {
             findings,
             mut runner,
             is_out_of_reach,
             ..
-        } = schedule;
+        } = scheduler;
         self.handover(runner.store).note(&findings);
         let is_complete = findings.is_complete(effort.every_move);
         let shortfall = match (

@@ -250,7 +250,7 @@ impl Default for Bounds {
     }
 }
 
-/// The same position's bounds, as the other side sees them.
+/// The position's bounds as the other side sees them.
 impl Not for Bounds {
     type Output = Bounds;
 

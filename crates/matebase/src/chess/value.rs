@@ -26,7 +26,7 @@ pub enum Outcome {
     Win,
 }
 
-/// The same result, as the other side sees it.
+/// The result as the other side sees it.
 impl Not for Outcome {
     type Output = Outcome;
 

@@ -1,7 +1,7 @@
 //! Turns a slice's DTM into that under the fifty-move rule, from clock 0.
 //!
-//! Its exits count the rule already. So a mate within a hundred plies stands, and a longer one is a lower bound.
-//! That is reached just if the cell is decided with as much slack as the mate is longer than a hundred plies.
+//! The slice's exits count the rule already. So a mate within a hundred plies stands, and a longer one is a lower bound.
+//! That bound is reached just if the cell is decided with as much slack as the mate is longer than a hundred plies.
 
 use crate::chess::{Color, Error, FIFTY_MOVES};
 use crate::cpu::Cpu;

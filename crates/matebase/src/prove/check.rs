@@ -79,7 +79,7 @@ struct Waiting<S: Strategy> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
-    /// It stands on the line that is being played.
+    /// The position stands on the line that is being played.
     Open,
     Done,
 }

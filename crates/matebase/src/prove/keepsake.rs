@@ -10,8 +10,8 @@ use super::subgame::{ProofStore, Subgame, for_each_child};
 use crate::chess::value::UNCOUNTED;
 use crate::chess::{Bounds, Material, Outcome, Position, PositionKey};
 
-/// It goes up whenever a subgame's bits, or a note, could have been wrong or have come to mean something else. Proofs
-/// that were kept under another version are then withdrawn.
+/// The version goes up whenever a subgame's bits, or a note, could have been wrong or have come to mean something else.
+/// Proofs that were kept under another version are then withdrawn.
 pub(crate) const RULES_VERSION: u32 = 1;
 
 const OUTCOMES: [Outcome; 3] = [Outcome::Loss, Outcome::Draw, Outcome::Win];
@@ -21,11 +21,11 @@ const OUTCOMES: [Outcome; 3] = [Outcome::Loss, Outcome::Draw, Outcome::Win];
 pub(crate) struct Notes(Vec<(PositionKey, Note)>);
 
 pub(crate) struct Keepsake {
-    /// On the position, and on those after its moves.
+    /// The notes on the position, and on those after its moves.
     pub answer: Notes,
-    /// On all that a forward search has proved from there.
+    /// The notes on all that a forward search has proved from there.
     pub tree: Notes,
-    /// Those that the notes name, and all that they lead to.
+    /// The subgames that the notes name, and all that they lead to.
     pub subgames: Vec<Subgame>,
     /// The endings that the play can come to.
     pub materials: FxHashSet<Material>,
@@ -175,14 +175,14 @@ impl Notes {
             .map_or(Bounds::default(), |(_, note)| note.bounds)
     }
 
-    /// They must be a keepsake's `answer`.
+    /// The notes must be a keepsake's `answer`.
     pub fn add_as_answer(self, notebook: &Notebook) {
         self.0
             .into_iter()
             .for_each(|(key, note)| notebook.add_by_key(key, note));
     }
 
-    /// They must be a keepsake's `tree`.
+    /// The notes must be a keepsake's `tree`.
     pub fn add_as_tree(self, notebook: &Notebook) {
         notebook.add_to_tree(self.0);
     }

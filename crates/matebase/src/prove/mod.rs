@@ -39,5 +39,5 @@ pub(crate) use self::lookup::Lookup;
 pub(crate) use self::notebook::Notebook;
 pub use self::proof::{ForcedMate, Keeping, Proof, RungProgress, Shortfall, Source};
 pub(crate) use self::reach::is_within_reach;
-pub(crate) use self::schedule::Schedule;
+pub(crate) use self::schedule::Scheduler;
 pub(crate) use self::subgame::{Men, Methods, ProofStore, Runner, Shelf, Shelved, Subgame};

@@ -28,7 +28,7 @@ pub(crate) struct Notebook {
 pub(crate) struct Note {
     pub bounds: Bounds,
     /// In a win or a loss: the winner is never further than this from mate or a zeroing move, if he plays his strategy.
-    /// It counts plies, and 100 more unless the win behind that move is in time. It only ever falls.
+    /// The depth counts plies, and 100 more unless the win behind that move is in time. It only ever falls.
     pub depth: Option<u32>,
     /// The depth is this position's own. Otherwise all replies to a move have the same, which tells no loser how to resist.
     pub is_measured: bool,

@@ -28,7 +28,7 @@ pub(super) struct Player<'a, 'r> {
 /// The subgames whose rules the play goes on under, by their places.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Memory {
-    /// It holds the position. Without one, the play goes by the notebook's tree.
+    /// The subgame that holds the position. Without one, the play goes by the notebook's tree.
     own: Option<u32>,
     /// The subgame before the last move, if only that knows what the next capture leads to: after a double step that
     /// can be taken, and after a promotion that was not followed.
@@ -61,7 +61,7 @@ impl<'a, 'r> Player<'a, 'r> {
         })
     }
 
-    /// It solves the subgame again if the store has dropped it.
+    /// Whether the subgame at this place proves the position. One that the store has dropped is solved again.
     fn proves(&mut self, place: u32, position: &Position) -> Result<bool, Error> {
         let subgame = &self.subgames[place as usize];
         match self.runner.store.get(subgame) {

@@ -26,7 +26,7 @@ pub struct Proof {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ForcedMate {
-    /// It takes no more plies than this, against any defence.
+    /// The mate takes no more plies than this, against any defence.
     pub plies: u32,
     /// No mate is quicker, so the plies are the DTM.
     pub is_shortest: bool,
@@ -36,11 +36,11 @@ pub struct ForcedMate {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Keeping {
-    /// It is in the table folder.
+    /// The proof is in the table folder.
     Kept,
-    /// It is not finished. The work is saved, and the same question takes it up.
+    /// The proof is not finished. The work is saved, and the same question takes it up.
     Saved,
-    /// It could not be written. [`Tablebase::take_notes`](crate::Tablebase::take_notes) gives the reason.
+    /// The proof could not be written. [`Tablebase::take_notes`](crate::Tablebase::take_notes) gives the reason.
     Failed,
 }
 

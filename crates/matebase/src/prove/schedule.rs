@@ -36,19 +36,19 @@ struct Choice {
     weighed: f32,
 }
 
-pub(crate) struct Schedule<'a> {
+pub(crate) struct Scheduler<'a> {
     pub runner: Runner<'a>,
     pub findings: Findings<'a>,
     pub tables: &'a Tables<'a>,
     pub hints: &'a Hints,
     /// Hears the proof whenever more may be known.
     pub report: &'a (dyn Fn(Proof) + Sync),
-    /// It was given up, as no time would be enough.
+    /// The position was given up, as no time would be enough.
     pub is_out_of_reach: bool,
 }
 
-impl Schedule<'_> {
-    /// It ends without an error also when what is left to try does not fit in the memory, or in the work allowed.
+impl Scheduler<'_> {
+    /// The work ends without an error also when what is left to try does not fit in the memory, or in the work allowed.
     pub fn settle(&mut self, every_move: bool) -> Result<(), Error> {
         let mut searches = Searches::new(self.findings.notebook, self.tables, self.hints);
         let settled = (self.resume())
@@ -63,7 +63,7 @@ impl Schedule<'_> {
         Ok(())
     }
 
-    /// It ends when no claim is open for a target, or nothing is left to try.
+    /// Works until no claim is open for a target, or nothing is left to try.
     fn work_on(&mut self, targets: &[Target], searches: &mut Searches) -> Result<(), Error> {
         let mut attempts = self.attempts(targets);
         let worked = self.take_turns(targets, &mut attempts, searches);

@@ -10,7 +10,7 @@ use super::forward::Limit;
 use super::handover::Handover;
 use super::ladder::Ladder;
 use super::notebook::Note;
-use super::schedule::{Attempt, Schedule};
+use super::schedule::{Attempt, Scheduler};
 use super::searches::Searches;
 use super::subgame::{Men, Methods, Subgame, for_each_child, pieces_of};
 use crate::chess::{Bitboard, Error, FIFTY_MOVES, Outcome, Position};
@@ -28,7 +28,7 @@ const FOR_A_SHORTER_MATE: u64 = 500_000_000;
 const SHORTER_MATE_PART: u64 = 64;
 const FOR_A_SHORTER_DEPTH: u64 = 10_000_000;
 
-impl Schedule<'_> {
+impl Scheduler<'_> {
     /// Solves again what an earlier answer relied on for this position, as far as that is gone.
     pub(super) fn resume(&mut self) -> Result<(), Error> {
         for subgame in self.findings.notebook.get(self.findings.position).subgames {

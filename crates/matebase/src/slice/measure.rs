@@ -83,7 +83,7 @@ impl Measure {
     /// The DTZ, going on where the rule draws. A zeroing move into such a result counts 101, so that a count above
     /// 100 always means a cursed win or a blessed loss.
     ///
-    /// It is right with up to five men, or without pawns: behind en passant, no result may be at the rule's edge.
+    /// This measure is right with up to five men, or without pawns: behind en passant, no result may be at the rule's edge.
     pub const FULL_DTZ: Measure = Measure::Zeroing {
         slack: u16::MAX,
         horizon: FAR,

@@ -105,7 +105,7 @@ impl Score {
 
     /// What a solve in `measure` makes of this score, which lies behind a capture or a pawn move.
     ///
-    /// It must be a DTM, unless the slack is so large that only who wins matters.
+    /// The score must be a DTM, unless the slack is so large that only who wins matters.
     #[inline(always)]
     pub fn zeroed(self, measure: Measure) -> Score {
         match measure {

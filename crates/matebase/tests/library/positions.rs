@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, TestRng, TestRunner};
 
-/// The same ones in every run.
+/// Positions that are the same in every run.
 pub fn seeded(strategy: impl Strategy<Value = Position>) -> impl Iterator<Item = Position> {
     let config = Config {
         max_local_rejects: u32::MAX,

@@ -40,7 +40,7 @@ fn any_position() -> impl Strategy<Value = Position> {
     ]
 }
 
-/// It shares its slices between the cases, as a batch does.
+/// A tablebase whose slices the cases share, as those of a batch do.
 static SHARED: LazyLock<Tablebase> = LazyLock::new(|| Tablebase::new(answering_first()));
 
 #[test]

@@ -207,7 +207,7 @@ fn no_proof_of_three_pieces_contradicts_its_table() {
     });
 }
 
-/// It needs all tables of five men in `MATEBASE_TABLES`, or else makes them.
+/// The test needs all tables of five men in `MATEBASE_TABLES`, or else makes them.
 #[test]
 #[ignore = "long"]
 fn long_no_method_contradicts_a_table_on_20_000_positions() {

@@ -50,7 +50,7 @@ fn random_position(rng: &mut Rng) -> Option<Position> {
     Position::from_men(men, color(rng)).ok()
 }
 
-/// Those that a little work proves won for the side to move.
+/// The positions that a little work proves won for the side to move.
 fn won_positions() -> impl Iterator<Item = Position> {
     let mut rng = Rng::with_seed(25);
     let is_won = |position: &Position| {
@@ -65,7 +65,7 @@ fn won_positions() -> impl Iterator<Item = Position> {
 #[derive(Clone, Copy)]
 pub enum Defence {
     Random,
-    /// It repeats a position if it can, and else resists as the proof says.
+    /// The defender repeats a position if it can, and else resists as the proof says.
     Stubborn,
 }
 
@@ -123,7 +123,7 @@ fn with_one_prover(start: &Position, defence: Defence) -> usize {
     })
 }
 
-/// It loses its subgames before each move.
+/// The prover loses its subgames before each move.
 fn with_evictions(start: &Position, defence: Defence) -> usize {
     let prover = prover();
     play(start, defence, |position| {
@@ -139,7 +139,7 @@ fn with_restarts(start: &Position, defence: Defence) -> usize {
     })
 }
 
-/// It has little more memory than the first proof needs, and so has to drop subgames and solve them again.
+/// The prover has little more memory than the first proof needs, and so has to drop subgames and solve them again.
 fn with_a_small_store(start: &Position, defence: Defence) -> usize {
     let wins_in = |&bytes: &u64| {
         let proof = prover().memory(bytes).prove(start, &work(200)).unwrap();

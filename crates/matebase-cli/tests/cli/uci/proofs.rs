@@ -14,7 +14,7 @@ const ROOKS: &str = "8/5pk1/4p1p1/7p/7P/r5P1/5PK1/1R6 w";
 #[derive(Clone, Copy)]
 enum Defence {
     Random,
-    /// It repeats a position if it can, and else resists as the engine says.
+    /// The defender repeats a position if it can, and else resists as the engine says.
     Stubborn,
 }
 

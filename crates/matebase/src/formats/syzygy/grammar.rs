@@ -1,6 +1,6 @@
 //! The symbols in which a part is spelled: each is a value, or a pair of others.
 //!
-//! They are learnt in rounds, from samples. A round spells its sample, keeps the symbols that were used most, and
+//! The symbols are learnt in rounds, from samples. A round spells its sample, keeps the symbols that were used most, and
 //! joins those that were most often neighbours. So they suit the parser, and make use of the cells that are free.
 
 use std::cmp::Reverse;

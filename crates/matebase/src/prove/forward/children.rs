@@ -20,7 +20,7 @@ const UNDER_PROMOTION: f32 = 64.0;
 pub(super) struct Child {
     pub bare: BareMove,
     pub node: Node,
-    /// It stands on the path already, or lies too deep.
+    /// The child stands on the path already, or lies too deep.
     is_barred: bool,
     /// The mover's number counts so many times less when a child is chosen.
     discount: f32,

@@ -28,7 +28,7 @@ pub(crate) struct ForwardSearch {
     pub credit: Credit,
     pub spent: u64,
     pub(super) table: Table,
-    /// It is asked about the positions that take much work.
+    /// A second opinion, for the positions that take much work.
     alphabeta: AlphaBeta,
     /// The positions along suggested lines.
     suggested: FxHashSet<PositionKey>,
@@ -234,7 +234,7 @@ impl Descent<'_> {
             return child(node, false);
         }
         if repeats || self.path.len() >= MOST_PLIES {
-            // That says nothing of other paths, so it only sends the search elsewhere for now.
+            // A repetition or a deep path says nothing of other paths, so it only sends the search elsewhere for now.
             let mut numbers = ByColor::new(1e-6, 1e-6);
             numbers[prover] = thresholds[prover].min(LARGEST);
             return child(Node::new(numbers), true);

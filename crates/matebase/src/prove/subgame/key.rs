@@ -47,7 +47,7 @@ pub(crate) struct Subgame {
     pub rules: Rules,
 }
 
-/// It leaves out what seldom differs, as a plan hashes millions.
+/// The hash leaves out what seldom differs, as a plan hashes millions.
 impl Hash for Subgame {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let rules = &self.rules;

@@ -1,6 +1,6 @@
 //! The bits of a subgame while it is solved.
 //!
-//! They go by the rank of the prover's king first, and then by row, so that a sweep reads them in order.
+//! The cells go by the rank of the prover's king first, and then by row, so that a sweep reads them in order.
 
 use fearless_simd::{Simd, prelude::*, u64x8};
 

@@ -24,9 +24,9 @@ pub(crate) struct Proved {
     pub subgame: Subgame,
     /// Each of the attacker's wins reaches mate or an exit in at most so many plies.
     pub plies: u32,
-    /// The least ply at which it, or a subgame after it, was stopped with more to find.
+    /// The least ply at which this subgame, or one after it, was stopped with more to find.
     pub cut_at: Option<u32>,
-    /// Its slab, and where it lies in that. A harmless subgame has no rows.
+    /// The slab that holds the rows, and their place in it. A harmless subgame has no rows.
     pub(super) place: Option<(Arc<Slab>, Range<usize>)>,
 }
 

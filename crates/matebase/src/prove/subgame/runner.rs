@@ -49,7 +49,7 @@ pub(crate) struct Runner<'a> {
     pub refusal: Option<Error>,
     /// The roots that are being solved, or whose solving was cut short.
     pub goal: Vec<Subgame>,
-    /// It has saved subgames, and so may have dropped some that a plan still reads.
+    /// Subgames have gone to the shelf, so the store may have dropped some that a plan still reads.
     pub is_shelving: bool,
 }
 
@@ -122,7 +122,7 @@ impl Runner<'_> {
         proved.expect("a plan solves a subgame first, and keeps it until it is last read")
     }
 
-    /// It starts again with a smaller store for as long as the plan is crowded.
+    /// Plans the roots, and again with a smaller store for as long as the plan is crowded.
     pub(super) fn plan(
         &mut self,
         plan: &mut SubgamePlan,
@@ -185,7 +185,8 @@ impl Runner<'_> {
 
     /// Brings some subgames into the store, and makes room for some more bytes. Says whether the shelf still had them.
     ///
-    /// It drops first what the plan never reads, then what it has read for the last time, and then what is on the shelf.
+    /// The store drops first what the plan never reads, then what the plan has read for the last time, and then what
+    /// is on the shelf.
     pub(super) fn make_room(
         &mut self,
         plan: &SubgamePlan,

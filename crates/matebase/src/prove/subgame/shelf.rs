@@ -11,7 +11,7 @@ pub(crate) struct Shelved<W> {
     /// As in a [`Proved`](super::Proved).
     pub plies: u32,
     pub cut_at: Option<u32>,
-    /// Its packed rows.
+    /// The packed rows.
     pub words: W,
 }
 

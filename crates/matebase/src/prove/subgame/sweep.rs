@@ -1,6 +1,6 @@
 //! One ply of a subgame: the hot loop.
 //!
-//! It takes one rank of the prover's king and one *group* at a time: the rows that differ only in the square of the
+//! A sweep takes one rank of the prover's king and one *group* at a time: the rows that differ only in the square of the
 //! inner piece. That piece's moves from all of them are found together.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

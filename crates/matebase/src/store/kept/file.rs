@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::index::Index;
-use super::records::{Kind, Reader};
+use super::contents::Contents;
+use super::records::{Reader, RecordKind};
 use crate::chess::{Bounds, Error, Material, Position};
 use crate::prove::Notes;
 
@@ -35,7 +35,7 @@ impl Heading {
         if reader.whole_bytes() != reader.bytes {
             return Err(reader.damaged("it is cut short, or the head of a record is wrong"));
         }
-        let bounds = notes(&reader, Kind::Answer)?.first_bounds();
+        let bounds = notes(&reader, RecordKind::Answer)?.first_bounds();
         Ok(Heading {
             proof: KeptProof {
                 path: path.into(),
@@ -43,7 +43,7 @@ impl Heading {
                 bounds: Some(bounds),
                 bytes: reader.bytes,
             },
-            materials: reader.last(Kind::Materials)?.into_iter().collect(),
+            materials: reader.last(RecordKind::Materials)?.into_iter().collect(),
         })
     }
 
@@ -56,19 +56,19 @@ impl Heading {
 pub(super) fn check(path: &Path) -> Result<KeptProof, Error> {
     let (heading, reader) = (Heading::read(path)?, Reader::open(path)?);
     reader.check_records()?;
-    notes(&reader, Kind::Tree)?;
-    Index::read(&reader)?
+    notes(&reader, RecordKind::Tree)?;
+    Contents::read(&reader)?
         .all()
         .try_for_each(|shelved| shelved.load(&reader).map(drop))?;
     Ok(heading.proof)
 }
 
-pub(super) fn notes(reader: &Reader, kind: Kind) -> Result<Notes, Error> {
+pub(super) fn notes(reader: &Reader, kind: RecordKind) -> Result<Notes, Error> {
     Notes::from_words(&reader.last(kind)?).ok_or_else(|| reader.damaged("a note makes no sense"))
 }
 
 pub(super) fn root(reader: &Reader) -> Result<Position, Error> {
-    let words = reader.last(Kind::Root)?;
+    let words = reader.last(RecordKind::Root)?;
     let fen = str::from_utf8(bytemuck::cast_slice(&words)).ok();
     fen.and_then(|fen| fen.trim_end().parse().ok())
         .ok_or_else(|| reader.damaged("its position makes no sense"))

@@ -1,7 +1,7 @@
 //! The proofs that are kept in the table folder. A file is only read once a position that it may hold is asked for.
 
+mod contents;
 mod file;
-mod index;
 mod records;
 mod shelves;
 mod work;
@@ -14,10 +14,10 @@ use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
+use self::contents::Contents;
 pub use self::file::KeptProof;
 use self::file::{Heading, notes, root};
-use self::index::Index;
-use self::records::{Kind, Reader};
+use self::records::{Reader, RecordKind};
 pub(crate) use self::shelves::Shelves;
 use super::folder::paths_in;
 use super::notes::Notes;
@@ -48,7 +48,7 @@ struct Listing {
 
 struct OpenProof {
     reader: Reader,
-    index: Index,
+    contents: Contents,
     /// The [`Notebook::age`] at which the proof's tree was added.
     age: u64,
 }
@@ -98,7 +98,7 @@ impl Kept {
         else {
             return false;
         };
-        let answer = Reader::open(&path).and_then(|reader| notes(&reader, Kind::Answer));
+        let answer = Reader::open(&path).and_then(|reader| notes(&reader, RecordKind::Answer));
         answer
             .map(|answer| answer.add_as_answer(notebook))
             .map_err(|error| listing.disuse(&path, &error, said))
@@ -228,9 +228,13 @@ impl Listing {
             Some(open) => open,
             None => {
                 let reader = Reader::open(path)?;
-                let (index, age) = (Index::read(&reader)?, notebook.age());
-                notes(&reader, Kind::Tree)?.add_as_tree(notebook);
-                Arc::new(OpenProof { reader, index, age })
+                let (contents, age) = (Contents::read(&reader)?, notebook.age());
+                notes(&reader, RecordKind::Tree)?.add_as_tree(notebook);
+                Arc::new(OpenProof {
+                    reader,
+                    contents,
+                    age,
+                })
             }
         };
         self.open

@@ -17,7 +17,7 @@ const WORD: u64 = 8;
 const HEAD: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum RecordKind {
     Root = 1,
     Subgames,
     Goal,
@@ -110,7 +110,7 @@ impl Reader {
             .map_or(HEAD as u64, |record| record.end())
     }
 
-    pub fn all(&self, kind: Kind) -> impl Iterator<Item = Record> {
+    pub fn all(&self, kind: RecordKind) -> impl Iterator<Item = Record> {
         self.records
             .iter()
             .copied()
@@ -118,7 +118,7 @@ impl Reader {
     }
 
     /// The words of the last record of a kind.
-    pub fn last(&self, kind: Kind) -> Result<Vec<u64>, Error> {
+    pub fn last(&self, kind: RecordKind) -> Result<Vec<u64>, Error> {
         self.words(
             self.all(kind)
                 .last()
@@ -187,7 +187,7 @@ pub(super) fn write_header(file: &File) -> io::Result<()> {
 /// Adds a record at the end of a file.
 pub(super) fn append(
     mut file: &File,
-    kind: Kind,
+    kind: RecordKind,
     words: &[u64],
     rows: &[&[u64]],
 ) -> io::Result<Record> {

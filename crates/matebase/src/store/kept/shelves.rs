@@ -61,7 +61,7 @@ impl<'a> Shelves<'a> {
         let (proofs, men) = (self.proofs.read(), Men::of(position));
         let alike = proofs
             .iter()
-            .flat_map(|proof| men.into_iter().flat_map(|men| proof.index.with_men(men)));
+            .flat_map(|proof| men.into_iter().flat_map(|men| proof.contents.with_men(men)));
         alike
             .map(|shelved| shelved.subgame)
             .filter(Subgame::is_sound)
@@ -85,8 +85,8 @@ impl<'a> Shelves<'a> {
     /// Whether the work's file holds a subgame, of this process or of an earlier one.
     pub fn has_saved_work(&self) -> bool {
         let work = self.work.lock();
-        let index = work.as_ref().and_then(Work::index);
-        index.is_some_and(|index| index.all().next().is_some())
+        let contents = work.as_ref().and_then(Work::contents);
+        contents.is_some_and(|contents| contents.all().next().is_some())
     }
 
     /// Why the work could not be saved, if it could not.
@@ -108,10 +108,10 @@ impl<'a> Shelves<'a> {
     fn load_from_work(&self, subgame: &Subgame) -> Option<Shelved<Vec<u64>>> {
         let mut work = self.work.lock();
         let log = work.as_mut()?.log()?;
-        let loaded = log.index.get(subgame)?.load(&log.reader);
+        let loaded = log.contents.get(subgame)?.load(&log.reader);
         let damaged = |error: Error| {
             self.said.add(format!("{error}; that part is solved again"));
-            log.index.discard(subgame);
+            log.contents.discard(subgame);
         };
         loaded.map_err(damaged).ok()
     }
@@ -122,13 +122,13 @@ impl Shelf for Shelves<'_> {
         self.work
             .lock()
             .as_ref()
-            .and_then(Work::index)
-            .is_some_and(|index| index.get(subgame).is_some())
+            .and_then(Work::contents)
+            .is_some_and(|contents| contents.get(subgame).is_some())
             || self
                 .proofs
                 .read()
                 .iter()
-                .any(|proof| proof.index.get(subgame).is_some())
+                .any(|proof| proof.contents.get(subgame).is_some())
     }
 
     fn load(&self, subgame: &Subgame) -> Option<Shelved<Vec<u64>>> {
@@ -137,7 +137,7 @@ impl Shelf for Shelves<'_> {
                 .proofs
                 .read()
                 .iter()
-                .find(|proof| proof.index.get(subgame).is_some())?
+                .find(|proof| proof.contents.get(subgame).is_some())?
                 .clone();
             let damaged = |error: Error| {
                 self.proofs
@@ -150,7 +150,7 @@ impl Shelf for Shelves<'_> {
                 });
             };
             proof
-                .index
+                .contents
                 .get(subgame)?
                 .load(&proof.reader)
                 .map_err(damaged)
@@ -180,14 +180,14 @@ impl Shelf for Shelves<'_> {
             .work
             .lock()
             .as_ref()
-            .and_then(Work::index)
-            .map_or(0, |index| index.bytes());
+            .and_then(Work::contents)
+            .map_or(0, |contents| contents.bytes());
         of_work
             + self
                 .proofs
                 .read()
                 .iter()
-                .map(|proof| proof.index.bytes())
+                .map(|proof| proof.contents.bytes())
                 .sum::<u64>()
     }
 }

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+use super::contents::Contents;
 use super::file::{material_word, root, root_words};
-use super::index::Index;
-use super::records::{Kind, Reader, append, write_header};
+use super::records::{Reader, RecordKind, append, write_header};
 use crate::chess::{Error, Position};
 use crate::prove::{Keepsake, Shelved, Subgame};
 use crate::runtime::disk::free_disk;
@@ -41,7 +41,7 @@ pub(super) struct Work {
 pub(super) struct Log {
     file: File,
     pub reader: Reader,
-    pub index: Index,
+    pub contents: Contents,
 }
 
 impl Work {
@@ -75,8 +75,8 @@ impl Work {
         self.log.as_mut()
     }
 
-    pub fn index(&self) -> Option<&Index> {
-        self.log.as_ref().map(|log| &log.index)
+    pub fn contents(&self) -> Option<&Contents> {
+        self.log.as_ref().map(|log| &log.contents)
     }
 
     pub fn is_due(&self) -> bool {
@@ -98,18 +98,18 @@ impl Work {
                 none.insert(Log {
                     file,
                     reader: Reader::open(&path)?,
-                    index: Index::default(),
+                    contents: Contents::default(),
                 })
             }
         };
-        let was_tainted = std::mem::replace(&mut log.index.is_tainted, true);
+        let was_tainted = std::mem::replace(&mut log.contents.is_tainted, true);
         for record in in_records(subgames, |shelved| shelved.words.len()) {
-            write_subgames(&log.file, &path, &mut log.index, &record)?;
+            write_subgames(&log.file, &path, &mut log.contents, &record)?;
         }
         let goal = Vec::from_iter(goal.iter().flat_map(|subgame| subgame.to_words()));
-        (append(&log.file, Kind::Goal, &goal, &[]).and_then(|_| sync(&log.file)))
+        (append(&log.file, RecordKind::Goal, &goal, &[]).and_then(|_| sync(&log.file)))
             .map_err(|cause| unwritable(&path, cause))?;
-        (log.index.is_tainted, self.saved_at) = (was_tainted, Instant::now());
+        (log.contents.is_tainted, self.saved_at) = (was_tainted, Instant::now());
         Ok(())
     }
 
@@ -128,12 +128,12 @@ impl Work {
             Some(log) if is_mostly_needed(&log, &keepsake.subgames) => (Some(log), None),
             log => (None, log),
         };
-        let (file, mut index) = match reused {
-            Some(log) => (Some(log.file), log.index),
+        let (file, mut contents) = match reused {
+            Some(log) => (Some(log.file), log.contents),
             None => (
                 None,
                 start(&self.lock.file, &self.position)
-                    .map(|()| Index::default())
+                    .map(|()| Contents::default())
                     .map_err(failed)?,
             ),
         };
@@ -142,7 +142,7 @@ impl Work {
             keepsake
                 .subgames
                 .iter()
-                .filter(|subgame| index.get(subgame).is_none()),
+                .filter(|subgame| contents.get(subgame).is_none()),
         );
         let (held, dropped): (Vec<&Subgame>, Vec<&Subgame>) = missing
             .into_iter()
@@ -150,11 +150,11 @@ impl Work {
         for record in in_records(&mut held.into_iter().filter_map(in_memory), |shelved| {
             shelved.words.len()
         }) {
-            write_subgames(out, &name, &mut index, &record)?;
+            write_subgames(out, &name, &mut contents, &record)?;
         }
         let logged = |subgame: &Subgame| {
             log.as_ref()
-                .and_then(|log| log.index.get(subgame)?.load(&log.reader).ok())
+                .and_then(|log| log.contents.get(subgame)?.load(&log.reader).ok())
         };
         let mut loaded = dropped
             .into_iter()
@@ -163,16 +163,16 @@ impl Work {
             write_subgames(
                 out,
                 &name,
-                &mut index,
+                &mut contents,
                 &Vec::from_iter(record.iter().map(Shelved::borrowed)),
             )?;
         }
         let mut materials = Vec::from_iter(keepsake.materials.iter().copied().map(material_word));
         sort::by(&mut materials, Ord::cmp);
         for (kind, words) in [
-            (Kind::Tree, keepsake.tree.to_words()),
-            (Kind::Materials, materials),
-            (Kind::Answer, keepsake.answer.to_words()),
+            (RecordKind::Tree, keepsake.tree.to_words()),
+            (RecordKind::Materials, materials),
+            (RecordKind::Answer, keepsake.answer.to_words()),
         ] {
             append(out, kind, &words, &[]).map_err(failed)?;
         }
@@ -207,9 +207,9 @@ impl Work {
         if path.is_symlink() || !root(&reader)?.repeats(&self.position) {
             return Err(reader.damaged("it is the work on another position"));
         }
-        let index = Index::read(&reader)?;
+        let contents = Contents::read(&reader)?;
         let goal = reader
-            .all(Kind::Goal)
+            .all(RecordKind::Goal)
             .last()
             .map(|record| reader.words(record))
             .transpose()?;
@@ -227,7 +227,7 @@ impl Work {
         self.log = Some(Log {
             file: file.map_err(|cause| unwritable(&path, cause))?,
             reader,
-            index,
+            contents,
         });
         Ok(())
     }
@@ -235,22 +235,22 @@ impl Work {
 
 fn start(file: &File, position: &Position) -> io::Result<()> {
     write_header(file)?;
-    append(file, Kind::Root, &root_words(position), &[]).map(drop)
+    append(file, RecordKind::Root, &root_words(position), &[]).map(drop)
 }
 
 fn is_mostly_needed(log: &Log, needed: &[Subgame]) -> bool {
     let bytes: u64 = needed
         .iter()
-        .filter_map(|subgame| log.index.get(subgame))
+        .filter_map(|subgame| log.contents.get(subgame))
         .map(Shelved::bytes)
         .sum();
-    3 * bytes > 2 * log.index.all().map(Shelved::bytes).sum::<u64>() && !log.index.is_tainted
+    3 * bytes > 2 * log.contents.all().map(Shelved::bytes).sum::<u64>() && !log.contents.is_tainted
 }
 
 fn write_subgames(
     file: &File,
     path: &Path,
-    index: &mut Index,
+    contents: &mut Contents,
     record: &[Shelved<&[u64]>],
 ) -> Result<(), Error> {
     let bytes: u64 = record
@@ -265,7 +265,7 @@ fn write_subgames(
             needed,
             free,
         }),
-        _ => index
+        _ => contents
             .append(file, record)
             .map_err(|cause| unwritable(path, cause)),
     }

@@ -5,7 +5,7 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
-use super::records::{Kind, Reader, Record, append, checksum};
+use super::records::{Reader, Record, RecordKind, append, checksum};
 use crate::chess::Error;
 use crate::prove::{Men, Shelved, Subgame};
 
@@ -22,22 +22,22 @@ pub(super) struct Place {
 }
 
 #[derive(Default)]
-pub(super) struct Index {
+pub(super) struct Contents {
     by_men: FxHashMap<Men, Vec<Shelved<Place>>>,
     count: usize,
     /// The file holds bytes that are damaged, or half a record.
     pub is_tainted: bool,
 }
 
-impl Index {
-    pub fn read(reader: &Reader) -> Result<Index, Error> {
-        let mut index = Index::default();
-        for record in reader.all(Kind::Subgames) {
-            index
+impl Contents {
+    pub fn read(reader: &Reader) -> Result<Contents, Error> {
+        let mut contents = Contents::default();
+        for record in reader.all(RecordKind::Subgames) {
+            contents
                 .add(record, &reader.words(record)?)
                 .ok_or_else(|| reader.damaged("a subgame makes no sense"))?;
         }
-        Ok(index)
+        Ok(contents)
     }
 
     /// Adds some subgames to the end of the file, as one record.
@@ -51,7 +51,7 @@ impl Index {
             words.push(shelved.words.len() as u64 | u64::from(checksum(shelved.words)) << 32);
         }
         let rows = Vec::from_iter(subgames.iter().map(|shelved| shelved.words));
-        let record = append(file, Kind::Subgames, &words, &rows)?;
+        let record = append(file, RecordKind::Subgames, &words, &rows)?;
         self.add(record, &words)
             .ok_or_else(|| io::ErrorKind::InvalidData.into())
     }
@@ -78,7 +78,7 @@ impl Index {
             .retain(|shelved| shelved.subgame != *subgame);
     }
 
-    /// The index's bytes in memory, with the map's room to grow.
+    /// The bytes that the contents take in memory, with the map's room to grow.
     pub fn bytes(&self) -> u64 {
         (self.count * 3 * size_of::<Shelved<Place>>()) as u64
     }
