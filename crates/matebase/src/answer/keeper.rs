@@ -1,6 +1,7 @@
 //! The part that kept proofs have in one answer: what they already say, and the keeping of a new one.
 
 use crate::chess::{Error, Position};
+use crate::cpu::Cpu;
 use crate::prove::{Findings, Keeping, Keepsake, ProofStore, Runner, Scheduler, Subgame};
 use crate::store::{Shelves, Store};
 
@@ -44,12 +45,13 @@ impl<'a> Keeper<'a> {
     }
 
     /// Reads the kept subgames of the position and of its moves.
-    pub fn recall_subgames(&self, into: &mut ProofStore) -> Result<(), Error> {
+    pub fn recall_subgames(&self, cpu: Cpu, into: &mut ProofStore) -> Result<(), Error> {
         let afters = self
             .position
             .children()
             .flat_map(|(after, _)| self.shelves.holding(&after));
         into.load(
+            cpu,
             afters.chain(self.shelves.holding(self.position)),
             &self.shelves,
         )

@@ -85,7 +85,8 @@ impl<'a> Proving<'a> {
         if store.bytes() > self.memory(store).0 / 2 {
             *store = ProofStore::default();
         }
-        keeper.recall_subgames(store).map(|()| true)
+        let cpu = Cpu::calling_thread(self.context.level);
+        keeper.recall_subgames(cpu, store).map(|()| true)
     }
 
     /// Runs the proof. When time, work or memory runs out, it gives the bounds so far.

@@ -12,9 +12,9 @@ use parking_lot::Mutex;
 use positioned_io::{ReadAt, WriteAt};
 
 use crate::chess::Error;
-use crate::runtime::disk::RandomAccessFile;
+use crate::runtime::disk::{RandomAccessFile, sync};
 use crate::solve::Scratch;
-use crate::store::{create_anew, sync, unwritable};
+use crate::store::{create_anew, unwritable};
 
 pub(crate) struct Spool {
     path: PathBuf,

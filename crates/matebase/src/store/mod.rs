@@ -24,7 +24,7 @@ use self::notes::Notes;
 use self::proofs::Proofs;
 use self::syzygy::SyzygyFiles;
 use self::unstored::Unstored;
-pub(crate) use self::write_lock::{WriteLock, create_anew, sync, unwritable};
+pub(crate) use self::write_lock::{WriteLock, create_anew, unwritable};
 use crate::chess::{Error, Material, Position};
 use crate::cpu::dispatch;
 use crate::formats::mtb::{Index, has_file, stored_sheet};

@@ -13,6 +13,7 @@ use backon::{BlockingRetryable, ExponentialBuilder};
 use same_file::Handle;
 
 use crate::chess::Error;
+use crate::runtime::disk::sync;
 
 const WAIT_FOR_HOLDER: Duration = Duration::from_millis(20);
 /// The draft's extension, which is added to the lock's name.
@@ -156,15 +157,6 @@ fn remove(path: &Path) -> io::Result<()> {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
         removed => removed,
     }
-}
-
-/// Waits until the disk has all of a file.
-pub(crate) fn sync(file: &File) -> io::Result<()> {
-    // On macOS, `sync_all` asks for more than `fsync`, and network file systems refuse it.
-    #[cfg(unix)]
-    return Ok(rustix::fs::fsync(file)?);
-    #[cfg(not(unix))]
-    file.sync_all()
 }
 
 // What cannot be removed now is cleared by the next build.

@@ -151,11 +151,15 @@ impl Slab {
     const SMALL: usize = 1 << 12;
 
     pub fn new(words: &[u64]) -> Result<Arc<Slab>, Error> {
-        let mut pages = match words.len() < Slab::SMALL {
-            true => Buffer::zeroed(words.len() + PADDING)?,
-            false => Buffer::mapped(words.len() + PADDING)?,
+        Slab::filled(words.len(), |room| room.copy_from_slice(words))
+    }
+
+    pub fn filled(len: usize, fill: impl FnOnce(&mut [u64])) -> Result<Arc<Slab>, Error> {
+        let mut pages = match len < Slab::SMALL {
+            true => Buffer::zeroed(len + PADDING)?,
+            false => Buffer::mapped(len + PADDING)?,
         };
-        pages[..words.len()].copy_from_slice(words);
+        fill(&mut pages[..len]);
         Ok(Arc::new(Slab(pages)))
     }
 

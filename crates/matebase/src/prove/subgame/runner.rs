@@ -226,7 +226,7 @@ impl Runner<'_> {
             }
         }
         fits(self.store.bytes() + wanted_beside(self.store), memory)?;
-        self.store.load(needed.iter().copied(), self.shelf)
+        self.store.load(self.cpu, needed, self.shelf)
     }
 
     pub(super) fn uses_shelf(&self, plan: &SubgamePlan) -> bool {

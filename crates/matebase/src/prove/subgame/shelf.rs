@@ -16,7 +16,12 @@ pub(crate) struct Shelved<W> {
 }
 
 pub(crate) trait Shelf: Sync {
-    fn has(&self, subgame: &Subgame) -> bool;
+    /// The number of words in a subgame's packed rows, if the shelf has that subgame.
+    fn len_of(&self, subgame: &Subgame) -> Option<usize>;
+
+    fn has(&self, subgame: &Subgame) -> bool {
+        self.len_of(subgame).is_some()
+    }
 
     /// `None` if it cannot be read, or is damaged. The shelf then no longer has it.
     fn load(&self, subgame: &Subgame) -> Option<Shelved<Vec<u64>>>;

@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::key::{Men, Subgame};
 use super::packed::Slab;
 use super::proved::Proved;
-use super::shelf::{Shelf, Shelved};
+use super::shelf::Shelf;
 use crate::chess::{Error, Position};
+use crate::cpu::Cpu;
 
 /// What the lists and maps, with their room to grow, add to each subgame.
 pub(super) const BOOKKEEPING: u64 = 512;
@@ -65,44 +66,22 @@ impl ProofStore {
         self.solved.iter().map(|(proved, _)| proved)
     }
 
-    /// Reads those of some subgames that it lacks from a shelf. Says whether it then has them all.
+    /// Reads those of some subgames that the store lacks from a shelf. Says whether the store then has them all.
     pub fn load(
         &mut self,
+        cpu: Cpu,
         subgames: impl IntoIterator<Item = Subgame>,
         shelf: &dyn Shelf,
     ) -> Result<bool, Error> {
-        let lacking = FxHashSet::from_iter(
-            subgames
-                .into_iter()
-                .filter(|subgame| self.get(subgame).is_none()),
-        );
-        let (mut words, mut loaded) = (Vec::new(), Vec::new());
-        for Shelved {
-            subgame,
-            plies,
-            cut_at,
-            words: own,
-        } in lacking.iter().filter_map(|subgame| shelf.load(subgame))
-        {
-            loaded.push((
-                Proved {
-                    subgame,
-                    plies,
-                    cut_at,
-                    place: None,
-                },
-                words.len()..words.len() + own.len(),
-            ));
-            words.extend(own);
+        let lacking = subgames
+            .into_iter()
+            .filter(|subgame| self.get(subgame).is_none());
+        let lacking = Vec::from_iter(FxHashSet::from_iter(lacking));
+        let parts = lacking.chunks(lacking.len().div_ceil(cpu.threads).max(1));
+        for loaded in cpu.try_map(parts.collect(), |part| read_slab(part, shelf))? {
+            self.insert(loaded);
         }
-        let (has_all, slab) = (loaded.len() == lacking.len(), Slab::new(&words)?);
-        self.insert(
-            loaded
-                .into_iter()
-                .map(|(proved, words)| proved.placed(&slab, words))
-                .collect(),
-        );
-        Ok(has_all)
+        Ok(lacking.iter().all(|subgame| self.get(subgame).is_some()))
     }
 
     /// The subgames share one slab, if they have any.
@@ -140,4 +119,30 @@ impl ProofStore {
             }
         }
     }
+}
+
+/// Reads as many of some subgames as the shelf has into one slab.
+fn read_slab(subgames: &[Subgame], shelf: &dyn Shelf) -> Result<Vec<Proved>, Error> {
+    let lengths = subgames.iter().filter_map(|subgame| shelf.len_of(subgame));
+    let (mut loaded, mut end) = (Vec::new(), 0);
+    let slab = Slab::filled(lengths.sum(), |words| {
+        for shelved in subgames.iter().filter_map(|subgame| shelf.load(subgame)) {
+            let place = end..end + shelved.words.len();
+            // A damaged copy gives way to that of another file, whose length was not counted.
+            let Some(room) = words.get_mut(place.clone()) else {
+                break;
+            };
+            room.copy_from_slice(&shelved.words);
+            end = place.end;
+            let proved = Proved {
+                subgame: shelved.subgame,
+                plies: shelved.plies,
+                cut_at: shelved.cut_at,
+                place: None,
+            };
+            loaded.push((proved, place));
+        }
+    })?;
+    let placed = |(proved, words): (Proved, _)| proved.placed(&slab, words);
+    Ok(loaded.into_iter().map(placed).collect())
 }

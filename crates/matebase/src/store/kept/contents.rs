@@ -118,6 +118,11 @@ impl Contents {
 }
 
 impl Shelved<Place> {
+    /// The number of words in the packed rows.
+    pub(super) fn len(&self) -> usize {
+        self.words.len as usize
+    }
+
     pub(super) fn bytes(&self) -> u64 {
         8 * u64::from(self.words.len)
     }

@@ -14,7 +14,7 @@ pub(crate) struct Shelves<'a> {
     kept: Option<&'a Kept>,
     said: &'a Notes,
     proofs: RwLock<Vec<Arc<OpenProof>>>,
-    work: Mutex<Option<Work>>,
+    work: RwLock<Option<Work>>,
     /// Why the work can no longer be saved.
     failure: Mutex<Option<Error>>,
 }
@@ -33,7 +33,7 @@ impl<'a> Shelves<'a> {
             proofs: kept
                 .map_or(Vec::new(), |kept| kept.open_for(position, notebook, said))
                 .into(),
-            work: Mutex::default(),
+            work: RwLock::default(),
             failure: Mutex::default(),
         }
     }
@@ -50,7 +50,7 @@ impl<'a> Shelves<'a> {
         lost.into_iter()
             .for_each(|error| self.said.add(format!("{error}; the work starts again")));
         let goal = std::mem::take(&mut work.goal);
-        *self.work.lock() = Some(work);
+        *self.work.write() = Some(work);
         // Another process may have finished the proof meanwhile.
         *self.proofs.write() = kept.open_for(position, notebook, self.said);
         Ok(goal)
@@ -74,7 +74,7 @@ impl<'a> Shelves<'a> {
 
     /// Makes the work a finished proof.
     pub fn finish(&self, keepsake: &Keepsake, store: &ProofStore) -> Result<(), Error> {
-        let work = self.work.lock().take().ok_or(Error::NoFolder)?;
+        let work = self.work.write().take().ok_or(Error::NoFolder)?;
         work.finish(
             keepsake,
             &|subgame| Some(store.get(subgame)?.shelved()),
@@ -84,7 +84,7 @@ impl<'a> Shelves<'a> {
 
     /// Whether the work's file holds a subgame, of this process or of an earlier one.
     pub fn has_saved_work(&self) -> bool {
-        let work = self.work.lock();
+        let work = self.work.read();
         let contents = work.as_ref().and_then(Work::contents);
         contents.is_some_and(|contents| contents.all().next().is_some())
     }
@@ -99,36 +99,31 @@ impl<'a> Shelves<'a> {
         if !matches!(error, Error::Disproved { .. }) {
             return;
         }
-        self.work.lock().take().into_iter().for_each(Work::abandon);
+        self.work.write().take().into_iter().for_each(Work::abandon);
         if let Some(kept) = self.kept.filter(|kept| kept.name(position).exists()) {
             kept.withdraw(&kept.name(position), self.said);
         }
     }
 
     fn load_from_work(&self, subgame: &Subgame) -> Option<Shelved<Vec<u64>>> {
-        let mut work = self.work.lock();
-        let log = work.as_mut()?.log()?;
-        let loaded = log.contents.get(subgame)?.load(&log.reader);
+        let loaded = self.work.read().as_ref()?.load(subgame)?;
         let damaged = |error: Error| {
             self.said.add(format!("{error}; that part is solved again"));
-            log.contents.discard(subgame);
+            if let Some(work) = self.work.write().as_mut() {
+                work.discard(subgame);
+            }
         };
         loaded.map_err(damaged).ok()
     }
 }
 
 impl Shelf for Shelves<'_> {
-    fn has(&self, subgame: &Subgame) -> bool {
-        self.work
-            .lock()
-            .as_ref()
-            .and_then(Work::contents)
-            .is_some_and(|contents| contents.get(subgame).is_some())
-            || self
-                .proofs
-                .read()
-                .iter()
-                .any(|proof| proof.contents.get(subgame).is_some())
+    fn len_of(&self, subgame: &Subgame) -> Option<usize> {
+        let (work, proofs) = (self.work.read(), self.proofs.read());
+        let of_work = work.as_ref().and_then(Work::contents);
+        (of_work.into_iter())
+            .chain(proofs.iter().map(|proof| &proof.contents))
+            .find_map(|contents| Some(contents.get(subgame)?.len()))
     }
 
     fn load(&self, subgame: &Subgame) -> Option<Shelved<Vec<u64>>> {
@@ -159,17 +154,17 @@ impl Shelf for Shelves<'_> {
     }
 
     fn is_open(&self) -> bool {
-        self.work.lock().is_some() && self.failure.lock().is_none()
+        self.work.read().is_some() && self.failure.lock().is_none()
     }
 
     fn is_due(&self) -> bool {
-        self.is_open() && self.work.lock().as_ref().is_some_and(Work::is_due)
+        self.is_open() && self.work.read().as_ref().is_some_and(Work::is_due)
     }
 
     fn save(&self, subgames: &[Shelved<&[u64]>], goal: &[Subgame]) {
         let saved = self
             .work
-            .lock()
+            .write()
             .as_mut()
             .map(|work| work.save(&mut subgames.iter().copied(), goal));
         *self.failure.lock() = saved.and_then(Result::err);
@@ -178,7 +173,7 @@ impl Shelf for Shelves<'_> {
     fn bytes(&self) -> u64 {
         let of_work = self
             .work
-            .lock()
+            .read()
             .as_ref()
             .and_then(Work::contents)
             .map_or(0, |contents| contents.bytes());

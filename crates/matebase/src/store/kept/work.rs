@@ -12,9 +12,9 @@ use super::file::{material_word, root, root_words};
 use super::records::{Reader, RecordKind, append, write_header};
 use crate::chess::{Error, Position};
 use crate::prove::{Keepsake, Shelved, Subgame};
-use crate::runtime::disk::free_disk;
+use crate::runtime::disk::{Flush, free_disk};
 use crate::sort;
-use crate::store::write_lock::{WriteLock, create_anew, sync, unwritable};
+use crate::store::write_lock::{WriteLock, create_anew, unwritable};
 
 /// With the batch in hand and the writing itself, a kill then loses under a minute.
 const SAVE_EVERY: Duration = Duration::from_secs(40);
@@ -33,15 +33,22 @@ pub(super) struct Work {
     lock: WriteLock,
     /// The work's file, which does not exist until something is saved.
     log: Option<Log>,
+    flush: Flush,
     saved_at: Instant,
     /// The roots that were being solved when the work was last saved.
     pub goal: Vec<Subgame>,
 }
 
-pub(super) struct Log {
+struct Log {
     file: File,
-    pub reader: Reader,
-    pub contents: Contents,
+    reader: Reader,
+    contents: Contents,
+}
+
+impl Log {
+    fn load(&self, subgame: &Subgame) -> Option<Result<Shelved<Vec<u64>>, Error>> {
+        Some(self.contents.get(subgame)?.load(&self.reader))
+    }
 }
 
 impl Work {
@@ -60,6 +67,7 @@ impl Work {
             name,
             lock,
             log: None,
+            flush: Flush::default(),
             saved_at: Instant::now(),
             goal: Vec::new(),
         };
@@ -71,8 +79,16 @@ impl Work {
         Ok((work, lost))
     }
 
-    pub fn log(&mut self) -> Option<&mut Log> {
-        self.log.as_mut()
+    /// `None` if the subgame is not saved.
+    pub fn load(&self, subgame: &Subgame) -> Option<Result<Shelved<Vec<u64>>, Error>> {
+        self.log.as_ref()?.load(subgame)
+    }
+
+    /// Forgets a subgame that is damaged.
+    pub fn discard(&mut self, subgame: &Subgame) {
+        if let Some(log) = &mut self.log {
+            log.contents.discard(subgame);
+        }
     }
 
     pub fn contents(&self) -> Option<&Contents> {
@@ -107,7 +123,7 @@ impl Work {
             write_subgames(&log.file, &path, &mut log.contents, &record)?;
         }
         let goal = Vec::from_iter(goal.iter().flat_map(|subgame| subgame.to_words()));
-        (append(&log.file, RecordKind::Goal, &goal, &[]).and_then(|_| sync(&log.file)))
+        (append(&log.file, RecordKind::Goal, &goal, &[]).and_then(|_| self.flush.start(&log.file)))
             .map_err(|cause| unwritable(&path, cause))?;
         (log.contents.is_tainted, self.saved_at) = (was_tainted, Instant::now());
         Ok(())
@@ -122,6 +138,7 @@ impl Work {
     ) -> Result<(), Error> {
         let (name, log_path) = (self.name.clone(), self.log_path());
         let failed = |cause| unwritable(&name, cause);
+        self.flush.wait().map_err(failed)?;
         // A log that is mostly needed becomes the proof, which saves writing it again.
         let log = self.log.take();
         let (reused, log) = match log {
@@ -152,10 +169,7 @@ impl Work {
         }) {
             write_subgames(out, &name, &mut contents, &record)?;
         }
-        let logged = |subgame: &Subgame| {
-            log.as_ref()
-                .and_then(|log| log.contents.get(subgame)?.load(&log.reader).ok())
-        };
+        let logged = |subgame: &Subgame| log.as_ref()?.load(subgame)?.ok();
         let mut loaded = dropped
             .into_iter()
             .filter_map(|subgame| logged(subgame).or_else(|| elsewhere(subgame)));
@@ -192,7 +206,7 @@ impl Work {
     }
 
     pub fn abandon(mut self) {
-        self.log = None;
+        (self.log, self.flush) = (None, Flush::default());
         let _ = fs::remove_file(self.log_path());
     }
 
