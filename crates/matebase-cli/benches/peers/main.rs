@@ -55,7 +55,6 @@ enum Suite {
     Fifty,
     Proofs,
     SuggestedProofs,
-    Checks,
     Keep,
     Showpiece,
     Blunders,
@@ -143,7 +142,6 @@ fn main() -> Result<()> {
             Suite::SuggestedProofs => args.proofs.reach(None, Some(&args.engine)),
             Suite::Keep => keeping::cost(),
             Suite::Showpiece => keeping::showpiece(),
-            Suite::Checks => args.proofs.checks(),
             Suite::Blunders => {
                 lessons::blunders(args.tables()?, args.games()?, &args.engine, args.budget)
             }

@@ -32,8 +32,12 @@ pub struct ProofArgs {
     /// Gives each position so many times its usual time, for a slower machine
     #[arg(long, default_value_t = 1.0)]
     slower: f64,
+    /// Proves each settled position again with `--check`, untimed; a check that fails ends the benchmark
+    #[arg(long)]
+    check: bool,
 }
 
+#[derive(Clone)]
 struct Row {
     fen: String,
     seconds: f64,
@@ -55,10 +59,10 @@ impl ProofArgs {
         let mut by_men: BTreeMap<usize, [usize; 2]> = BTreeMap::new();
         let (mut gains, mut memory) = (Vec::new(), 0);
         println!(
-            "\n| Positions | Rows | Release | Settled | Even rows | Odd rows |\n|---|--:|--:|--:|--:|--:|"
+            "\n| Positions | Rows | Release | Settled | Even rows | Odd rows | Checked in full |\n|---|--:|--:|--:|--:|--:|--:|"
         );
         for (name, rows) in self.read()? {
-            let (mut by_release, mut by_half) = (0, [0, 0]);
+            let (mut by_release, mut by_half, mut complete) = (0, [0, 0], 0);
             for (number, row) in rows.iter().enumerate() {
                 let then = release
                     .map(|release| row.prove(release, None))
@@ -68,6 +72,9 @@ impl ProofArgs {
                 by_release += usize::from(then.is_some());
                 by_half[number % 2] += usize::from(now.seconds.is_some());
                 memory = memory.max(now.memory);
+                if self.check && now.seconds.is_some() {
+                    complete += usize::from(row.is_checked_in_full()?);
+                }
                 gains.extend(
                     then.filter(|&then| then > 1.0)
                         .map(|then| then / now.seconds.unwrap_or(row.seconds)),
@@ -84,7 +91,7 @@ impl ProofArgs {
             }
             let [even, odd] = by_half;
             println!(
-                "| {name} | {} | {by_release} | {} | {even} | {odd} |",
+                "| {name} | {} | {by_release} | {} | {even} | {odd} | {complete} |",
                 rows.len(),
                 even + odd
             );
@@ -99,28 +106,6 @@ impl ProofArgs {
             gains.len(),
             memory / 1_000_000
         );
-        Ok(())
-    }
-
-    /// A check that fails ends the benchmark.
-    pub fn checks(&self) -> Result<()> {
-        println!("\n| Positions | Settled | Checked in full |\n|---|--:|--:|");
-        for (name, rows) in self.read()? {
-            let (mut settled, mut complete) = (0, 0);
-            for row in rows {
-                let answer = row.prove(ours(), Some("--check"))?;
-                ensure!(
-                    answer.json["check"].is_object(),
-                    "{} was not checked",
-                    row.fen
-                );
-                settled += usize::from(answer.seconds.is_some());
-                complete += usize::from(
-                    answer.seconds.is_some() && answer.json["check"]["complete"] == true,
-                );
-            }
-            println!("| {name} | {settled} | {complete} |");
-        }
         Ok(())
     }
 
@@ -165,6 +150,19 @@ impl ProofArgs {
 }
 
 impl Row {
+    /// Whether the check of a position that was settled follows every defence. It gets time to spare.
+    fn is_checked_in_full(&self) -> Result<bool> {
+        let patient = Row {
+            seconds: 4.0 * self.seconds,
+            ..self.clone()
+        };
+        let answer = patient.prove(ours(), Some("--check"))?;
+        let is_complete = answer
+            .seconds
+            .and(answer.json["check"]["complete"].as_bool());
+        is_complete.with_context(|| format!("{} was not settled and checked", self.fen))
+    }
+
     /// In a process and an empty folder of its own.
     fn prove(&self, program: &Path, option: Option<&str>) -> Result<Answer> {
         let folder = tempfile::tempdir()?;
