@@ -6,6 +6,8 @@ use crate::prove::subgame::{Horizon, Leash, MAX_PIECES, Promotions, Rules, Subga
 
 /// With fewer pawns, a winner saves little by keeping them.
 const FEWEST_PAWNS_TO_KEEP: usize = 4;
+/// With more pawns, a holder saves most by keeping them. A zone would save only a quarter of the rest, and often fail.
+const MOST_PAWNS_WITH_ZONE: usize = 2;
 
 /// The parts of the [`Rules`] that are widened, each on its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +18,7 @@ pub(crate) struct Rung {
     pub(super) promotions: Promotions,
     pub(super) followed: u8,
     pub(super) horizon: Horizon,
-    /// The prover may not fall behind in pawns, and if he only holds, his king keeps to a zone.
+    /// The prover may not fall behind in pawns, and if he only holds and has few, his king keeps to a zone.
     pub(super) is_tight: bool,
 }
 
@@ -83,9 +85,7 @@ impl Base {
 
     /// Whether a tight rung saves enough to be worth a try.
     pub fn may_be_tight(&self) -> bool {
-        self.has_zone()
-            || self.pieces() > 0
-                && pawns_of(&self.position)[self.claim.prover].len() >= FEWEST_PAWNS_TO_KEEP
+        self.holds_among_pieces() || self.pieces() > 0 && self.own_pawns() >= FEWEST_PAWNS_TO_KEEP
     }
 
     pub fn pieces(&self) -> u8 {
@@ -147,9 +147,17 @@ impl Base {
         wider
     }
 
+    fn own_pawns(&self) -> usize {
+        pawns_of(&self.position)[self.claim.prover].len()
+    }
+
+    fn holds_among_pieces(&self) -> bool {
+        self.claim.aim == Aim::Hold && self.pieces() >= 2
+    }
+
     /// A winner's time goes to what follows his promotion, where a zone saves nothing.
     fn has_zone(&self) -> bool {
-        self.claim.aim == Aim::Hold && self.pieces() >= 2
+        self.holds_among_pieces() && self.own_pawns() <= MOST_PAWNS_WITH_ZONE
     }
 
     /// The king's own half of the board, and the ranks up to the one in front of him.
