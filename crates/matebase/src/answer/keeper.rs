@@ -98,7 +98,7 @@ impl<'a> Keeper<'a> {
             Task::Read => return None,
             Task::Done => Ok(Keeping::Kept),
             Task::Keep(_) if is_finished => {
-                let keepsake = Keepsake::new(findings, runner.store);
+                let keepsake = Keepsake::new(findings);
                 self.shelves
                     .finish(&keepsake, runner.store)
                     .map(|()| Keeping::Kept)

@@ -13,7 +13,8 @@ use crate::cpu::Cpu;
 use crate::exact::probe;
 use crate::job::{Context, OVERHEAD};
 use crate::prove::{
-    Findings, Handover, Lookup, Proof, ProofStore, Runner, Scheduler, Shortfall, Source, check,
+    Findings, Handover, Lookup, Proof, ProofStore, Runner, Scheduler, Shortfall, Source, Witnesses,
+    check,
 };
 use crate::runtime::lanes::Turn;
 use crate::runtime::pool::on_pool;
@@ -137,6 +138,7 @@ impl<'a> Proving<'a> {
         let tables = &|position: &Position| self.by_tables(position);
         let mut scheduler = Scheduler {
             findings: self.findings(store)?,
+            witnesses: Witnesses::new(self.position, store)?,
             runner: Runner {
                 cpu,
                 store,
@@ -165,10 +167,12 @@ impl<'a> Proving<'a> {
         }
         let Scheduler {
             findings,
+            witnesses,
             mut runner,
             is_out_of_reach,
             ..
         } = scheduler;
+        witnesses.note(notebook);
         self.handover(runner.store).note(&findings);
         let is_complete = findings.is_complete(effort.every_move);
         let shortfall = match (

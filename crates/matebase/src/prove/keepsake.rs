@@ -2,11 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::claim::Claim;
 use super::findings::Findings;
-use super::handover::Handover;
 use super::notebook::{Note, Notebook};
-use super::subgame::{ProofStore, Subgame, for_each_child};
+use super::subgame::{Subgame, for_each_child};
+use super::witnesses::near;
 use crate::chess::value::UNCOUNTED;
 use crate::chess::{Bounds, Material, Outcome, Position, PositionKey};
 
@@ -21,7 +20,7 @@ const OUTCOMES: [Outcome; 3] = [Outcome::Loss, Outcome::Draw, Outcome::Win];
 pub(crate) struct Notes(Vec<(PositionKey, Note)>);
 
 pub(crate) struct Keepsake {
-    /// The notes on the position, and on those after its moves.
+    /// The notes on the positions that are [`near`] the root, with the root first.
     pub answer: Notes,
     /// The notes on all that a forward search has proved from there.
     pub tree: Notes,
@@ -32,32 +31,11 @@ pub(crate) struct Keepsake {
 }
 
 impl Keepsake {
-    pub fn new(findings: &Findings, store: &ProofStore) -> Keepsake {
+    pub fn new(findings: &Findings) -> Keepsake {
         let (root, notebook) = (findings.position, findings.notebook);
-        let near = Vec::from_iter(
-            [root.clone()]
-                .into_iter()
-                .chain(root.children().map(|(after, _)| after)),
-        );
-        let with_subgames = |position: &Position| {
-            let mut note = notebook.get(position);
-            let claims =
-                Claim::all().filter(|claim| claim.follows_from(note.bounds, position.turn()));
-            let first = |claim| {
-                Handover { notebook, store }
-                    .subgames_for(position, claim)
-                    .first()
-                    .copied()
-            };
-            let found = Vec::from_iter(
-                claims
-                    .filter_map(first)
-                    .filter(|subgame| !note.subgames.contains(subgame)),
-            );
-            note.subgames.extend(found);
-            (position.key(), note)
-        };
-        let answer = Notes(near.iter().map(with_subgames).collect());
+        let near = near(root);
+        let with_note = |position: &Position| (position.key(), notebook.get(position));
+        let answer = Notes(near.iter().map(with_note).collect());
         let mut materials = FxHashSet::default();
         let tree = tree_from(near, notebook, &mut materials);
 

@@ -26,6 +26,7 @@ mod schedule;
 mod searches;
 mod strategy;
 mod subgame;
+mod witnesses;
 
 pub(crate) use self::check::ProofCheck;
 pub(crate) use self::checking::check;
@@ -41,3 +42,4 @@ pub use self::proof::{ForcedMate, Keeping, Proof, RungProgress, Shortfall, Sourc
 pub(crate) use self::reach::is_within_reach;
 pub(crate) use self::schedule::Scheduler;
 pub(crate) use self::subgame::{Men, Methods, ProofStore, Runner, Shelf, Shelved, Subgame};
+pub(crate) use self::witnesses::Witnesses;

@@ -54,7 +54,7 @@ impl Note {
     }
 
     /// Of two subgames for one claim it keeps that of the lesser depth, or else the older.
-    fn and(self, news: Note) -> Note {
+    pub(super) fn and(self, news: Note) -> Note {
         let is_nearer = news.depth.unwrap_or(u32::MAX) < self.depth.unwrap_or(u32::MAX);
         let (first, second) = if is_nearer {
             (news, self)

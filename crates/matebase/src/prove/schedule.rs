@@ -10,6 +10,7 @@ use super::proof::Proof;
 use super::reach::is_within_reach;
 use super::searches::{LEAST_TURN, Searches};
 use super::subgame::{Men, Runner};
+use super::witnesses::Witnesses;
 use crate::chess::{Bitboard, Error};
 
 /// The alpha-beta search is first asked when this much work is at stake, and again whenever that has doubled.
@@ -39,6 +40,7 @@ struct Choice {
 pub(crate) struct Scheduler<'a> {
     pub runner: Runner<'a>,
     pub findings: Findings<'a>,
+    pub witnesses: Witnesses,
     pub tables: &'a Tables<'a>,
     pub hints: &'a Hints,
     /// Hears the proof whenever more may be known.
@@ -205,6 +207,7 @@ impl Scheduler<'_> {
             store: self.runner.store,
             tables: self.tables,
         })?;
+        self.witnesses.add(self.runner.store)?;
         self.findings.note();
         (self.report)(self.findings.proof());
         Ok(())

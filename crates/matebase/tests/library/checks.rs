@@ -3,6 +3,7 @@
 use matebase::{Effort, Error, Move, Outcome, Position, Prover, Tablebase, inside};
 
 use crate::IN_MEMORY;
+use crate::soundness::work;
 
 const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7";
 
@@ -120,4 +121,34 @@ fn a_proof_passes_also_when_its_subgames_have_to_be_solved_again() {
         (proof.bounds().result(), proof.is_check_complete()),
         (Some(Outcome::Win), Some(true))
     );
+}
+
+#[test]
+fn a_draw_passes_when_one_hold_has_crowded_out_the_other() {
+    let position = "8/8/4k3/3p1p2/8/3P1P2/4K3/8 w".parse().unwrap();
+    for effort in [work(5000), work(5000).every_move()] {
+        let prover = Prover::new(&Tablebase::default()).memory(24 << 20);
+        let proof = prover.prove(&position, &effort.check()).unwrap();
+        assert_eq!(proof.bounds().result(), Some(Outcome::Draw));
+        assert!(proof.is_check_complete().is_some());
+    }
+}
+
+#[test]
+fn every_move_passes_when_all_subgames_are_forgotten() {
+    // A double step that can be taken, and a promotion that can.
+    for fen in [
+        "8/8/4k3/7p/3p3P/8/4P3/4K3 w",
+        "8/1kP5/8/7p/7P/8/8/4K3 w",
+        "8/8/4k3/3p4/3P4/4K3/8/8 w",
+    ] {
+        let position = fen.parse().unwrap();
+        let prover = Prover::new(&Tablebase::default());
+        let effort = inside::without_search(work(5000)).every_move();
+        let first = prover.prove(&position, &effort).unwrap();
+        prover.forget();
+        let checked = prover.prove(&position, &effort.check()).unwrap();
+        assert_eq!(checked.bounds().result(), first.bounds().result());
+        assert!(checked.is_check_complete().is_some(), "{fen}");
+    }
 }

@@ -1,0 +1,75 @@
+//! Remembers which subgames have proved an answer's bounds.
+//!
+//! The store may drop the subgames of one claim while the next is tried. The bounds would stay, but nothing would say
+//! how to play them, to check them or to keep them.
+
+use super::lookup::{Lookup, claimed};
+use super::notebook::{Note, Notebook};
+use super::subgame::ProofStore;
+use crate::chess::{Error, Position};
+use crate::sort;
+
+/// The positions of [`near`], each with a subgame for each claim that one has proved.
+pub(crate) struct Witnesses(Vec<(Position, Note)>);
+
+impl Witnesses {
+    pub fn new(root: &Position, store: &ProofStore) -> Result<Witnesses, Error> {
+        let with_note = |position| (position, Note::default());
+        let mut witnesses = Witnesses(near(root).into_iter().map(with_note).collect());
+        witnesses.add(store)?;
+        Ok(witnesses)
+    }
+
+    /// Adds what the store proves now. For each claim, its quickest subgame takes the place of an earlier one.
+    pub(super) fn add(&mut self, store: &ProofStore) -> Result<(), Error> {
+        let lookup = Lookup {
+            store,
+            tables: &|_| Ok(None),
+        };
+        for (position, note) in &mut self.0 {
+            let mut proving = Vec::from_iter(store.proving(position));
+            if proving.is_empty() {
+                continue;
+            }
+            // En passant may overrule the cells.
+            let bounds = lookup.position(position)?;
+            let turn = position.turn();
+            proving.retain(|proved| proved.subgame.rules.claim.follows_from(bounds, turn));
+            sort::by_key(&mut proving, |proved| claimed(proved, position).most_dtz());
+            for proved in proving.into_iter().rev() {
+                let news = Note {
+                    bounds,
+                    subgames: vec![proved.subgame],
+                    ..Note::default()
+                };
+                *note = news.and(std::mem::take(note));
+            }
+        }
+        Ok(())
+    }
+
+    /// A subgame that the notebook already names for a claim stays.
+    pub fn note(self, notebook: &Notebook) {
+        for (position, note) in self.0 {
+            notebook.add(&position, note);
+        }
+    }
+}
+
+/// The positions whose cells an answer rests on: the root, those after its moves, and those after the captures that the
+/// subgame of such a move may not know. These are en passant, and any capture in reply to a promotion.
+pub(super) fn near(root: &Position) -> Vec<Position> {
+    let mut afters = Vec::new();
+    let mut taken = Vec::new();
+    for bare in root.bare_moves() {
+        let after = root.after_bare(bare);
+        if bare.is_promotion() || after.may_take_en_passant() {
+            let replies = after.bare_moves().filter(|reply| {
+                reply.is_en_passant() || bare.is_promotion() && reply.capture().is_some()
+            });
+            taken.extend(replies.map(|reply| after.after_bare(reply)));
+        }
+        afters.push(after);
+    }
+    [vec![root.clone()], afters, taken].concat()
+}
