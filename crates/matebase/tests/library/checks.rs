@@ -1,6 +1,6 @@
 //! The checker passes true proofs, and catches each kind of false one.
 
-use matebase::{Effort, Error, Move, Outcome, Position, Prover, Tablebase, inside};
+use matebase::{Effort, Error, Move, Options, Outcome, Position, Prover, Tablebase, inside};
 
 use crate::IN_MEMORY;
 use crate::soundness::work;
@@ -125,9 +125,10 @@ fn a_proof_passes_also_when_its_subgames_have_to_be_solved_again() {
 
 #[test]
 fn a_draw_passes_when_one_hold_has_crowded_out_the_other() {
-    let position = "8/8/4k3/3p1p2/8/3P1P2/4K3/8 w".parse().unwrap();
+    let position = "8/4bk2/8/6p1/8/8/4BPK1/8 w".parse().unwrap();
     for effort in [work(5000), work(5000).every_move()] {
-        let prover = Prover::new(&Tablebase::default()).memory(24 << 20);
+        let tablebase = Tablebase::new(Options::default().threads(1));
+        let prover = Prover::new(&tablebase).memory(12 << 20);
         let proof = prover.prove(&position, &effort.check()).unwrap();
         assert_eq!(proof.bounds().result(), Some(Outcome::Draw));
         assert!(proof.is_check_complete().is_some());

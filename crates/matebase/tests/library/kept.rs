@@ -166,11 +166,13 @@ fn subgames_that_do_not_fit_in_memory_go_to_the_disk() {
 #[test]
 fn a_draw_that_went_to_the_disk_is_kept_with_both_holds() {
     let folder = tempfile::tempdir().unwrap();
-    let fen = "8/8/4k3/3p1p2/8/3P1P2/4K3/8 w";
-    let prover = Prover::new(&tablebase(folder.path())).memory(24 << 20);
-    let kept = prover.prove(&fen.parse().unwrap(), &work(5000).keep());
-    assert_eq!(kept.unwrap().keeping(), Some(Keeping::Kept));
-    let checked = prove(folder.path(), fen, &at_once().check());
+    let position = "8/4bk2/8/6p1/8/8/4BPK1/8 w".parse().unwrap();
+    let prove = |effort: Effort| {
+        let prover = Prover::new(&tablebase(folder.path())).memory(15 << 20);
+        prover.prove(&position, &effort).unwrap()
+    };
+    assert_eq!(prove(work(5000).keep()).keeping(), Some(Keeping::Kept));
+    let checked = prove(at_once().check());
     assert_eq!(checked.bounds().result(), Some(Outcome::Draw));
     assert!(checked.is_check_complete().is_some());
 }
