@@ -12,7 +12,8 @@ use parking_lot::Mutex;
 use positioned_io::{ReadAt, WriteAt};
 
 use crate::chess::Error;
-use crate::runtime::disk::{RandomAccessFile, sync};
+use crate::runtime::disk::RandomAccessFile;
+use crate::runtime::flush::sync;
 use crate::solve::Scratch;
 use crate::store::{create_anew, unwritable};
 

@@ -1,10 +1,6 @@
 //! What the file system gives beyond `std`.
 
-use std::fs::File;
-use std::io;
-use std::panic::resume_unwind;
 use std::path::Path;
-use std::thread::{self, JoinHandle};
 
 pub(crate) use positioned_io::RandomAccessFile;
 
@@ -13,41 +9,4 @@ pub(crate) fn free_disk(folder: &Path) -> Option<u64> {
     let whole = std::path::absolute(folder).ok()?;
     let mut paths = whole.ancestors();
     paths.find_map(|path| fs4::available_space(path).ok())
-}
-
-/// Waits until the disk has all of a file.
-pub(crate) fn sync(file: &File) -> io::Result<()> {
-    // On macOS, `sync_all` asks for more than `fsync`, and network file systems refuse it.
-    #[cfg(unix)]
-    return Ok(rustix::fs::fsync(file)?);
-    #[cfg(not(unix))]
-    file.sync_all()
-}
-
-/// A [`sync`] on a thread of its own, so that the work goes on while the disk catches up.
-#[derive(Default)]
-pub(crate) struct Flush(Option<JoinHandle<io::Result<()>>>);
-
-impl Flush {
-    /// Waits for the last flush, and starts the next unless that one failed.
-    pub fn start(&mut self, file: &File) -> io::Result<()> {
-        self.wait()?;
-        let file = file.try_clone()?;
-        self.0 = Some(thread::Builder::new().spawn(move || sync(&file))?);
-        Ok(())
-    }
-
-    pub fn wait(&mut self) -> io::Result<()> {
-        let flushing = self.0.take();
-        flushing.map_or(Ok(()), |thread| {
-            thread.join().unwrap_or_else(|panic| resume_unwind(panic))
-        })
-    }
-}
-
-// Whoever takes up the file next tests its checksums, so a failure here loses only work.
-impl Drop for Flush {
-    fn drop(&mut self) {
-        let _ = self.wait();
-    }
 }

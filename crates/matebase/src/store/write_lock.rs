@@ -13,7 +13,7 @@ use backon::{BlockingRetryable, ExponentialBuilder};
 use same_file::Handle;
 
 use crate::chess::Error;
-use crate::runtime::disk::sync;
+use crate::runtime::flush::sync;
 
 const WAIT_FOR_HOLDER: Duration = Duration::from_millis(20);
 /// The draft's extension, which is added to the lock's name.

@@ -12,7 +12,8 @@ use super::file::{material_word, root, root_words};
 use super::records::{Reader, RecordKind, append, write_header};
 use crate::chess::{Error, Position};
 use crate::prove::{Keepsake, Shelved, Subgame};
-use crate::runtime::disk::{Flush, free_disk};
+use crate::runtime::disk::free_disk;
+use crate::runtime::flush::Flush;
 use crate::sort;
 use crate::store::write_lock::{WriteLock, create_anew, unwritable};
 
