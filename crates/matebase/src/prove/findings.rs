@@ -174,6 +174,12 @@ impl<'a> Findings<'a> {
         note
     }
 
+    /// The bounds of each move, and then those of the position.
+    pub(super) fn all_bounds(&self) -> Vec<Bounds> {
+        let of_moves = self.moves.iter().map(|known| known.bounds);
+        of_moves.chain([self.bounds]).collect()
+    }
+
     pub(super) fn position_of(&self, target: Target) -> &Position {
         match target {
             Target::Position => self.position,

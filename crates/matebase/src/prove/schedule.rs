@@ -203,11 +203,14 @@ impl Scheduler<'_> {
     }
 
     pub(super) fn refresh(&mut self) -> Result<(), Error> {
+        let before = self.findings.all_bounds();
         self.findings.refresh(Lookup {
             store: self.runner.store,
             tables: self.tables,
         })?;
-        self.witnesses.add(self.runner.store)?;
+        if self.findings.all_bounds() != before {
+            self.witnesses.add(self.runner.store)?;
+        }
         self.findings.note();
         (self.report)(self.findings.proof());
         Ok(())

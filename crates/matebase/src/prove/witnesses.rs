@@ -3,6 +3,7 @@
 //! The store may drop the subgames of one claim while the next is tried. The bounds would stay, but nothing would say
 //! how to play them, to check them or to keep them.
 
+use super::claim::Claim;
 use super::lookup::{Lookup, claimed};
 use super::notebook::{Note, Notebook};
 use super::subgame::ProofStore;
@@ -27,22 +28,21 @@ impl Witnesses {
             tables: &|_| Ok(None),
         };
         for (position, note) in &mut self.0 {
-            let mut proving = Vec::from_iter(store.proving(position));
-            if proving.is_empty() {
-                continue;
-            }
-            // En passant may overrule the cells.
             let bounds = lookup.position(position)?;
-            let turn = position.turn();
-            proving.retain(|proved| proved.subgame.rules.claim.follows_from(bounds, turn));
-            sort::by_key(&mut proving, |proved| claimed(proved, position).most_dtz());
-            for proved in proving.into_iter().rev() {
-                let news = Note {
-                    bounds,
-                    subgames: vec![proved.subgame],
-                    ..Note::default()
-                };
-                *note = news.and(std::mem::take(note));
+            for claim in Claim::all().filter(|claim| claim.follows_from(bounds, position.turn())) {
+                let alike = store.sound_for(position);
+                let mut alike =
+                    Vec::from_iter(alike.filter(|proved| proved.subgame.rules.claim == claim));
+                sort::by_key(&mut alike, |proved| claimed(proved, position).most_dtz());
+                if let Some(quickest) = alike.iter().find(|proved| proved.proves_position(position))
+                {
+                    let news = Note {
+                        bounds,
+                        subgames: vec![quickest.subgame],
+                        ..Note::default()
+                    };
+                    *note = news.and(std::mem::take(note));
+                }
             }
         }
         Ok(())
