@@ -90,6 +90,11 @@ impl ProofArgs {
                 }
             }
             let [even, odd] = by_half;
+            let complete = if self.check {
+                complete.to_string()
+            } else {
+                String::new()
+            };
             println!(
                 "| {name} | {} | {by_release} | {} | {even} | {odd} | {complete} |",
                 rows.len(),

@@ -72,6 +72,9 @@ impl<'a> Proving<'a> {
     fn known(&self, store: &ProofStore, every_move: bool) -> Result<(Proof, bool), Error> {
         let findings = self.findings(store)?;
         if self.source == Source::Proof {
+            if store.bytes() > 0 {
+                Witnesses::new(self.position, store)?.note(&self.context.store.proofs.notebook);
+            }
             self.handover(store).note(&findings);
         }
         Ok((findings.proof(), findings.is_complete(every_move)))

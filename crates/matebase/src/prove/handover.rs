@@ -2,13 +2,10 @@
 
 use super::claim::Claim;
 use super::findings::Findings;
-use super::lookup::claimed;
+use super::lookup::subgames_proving;
 use super::notebook::{Note, Notebook};
-use super::subgame::ProofStore;
-use super::subgame::for_each_child;
-use super::subgame::{Men, Subgame};
+use super::subgame::{Men, ProofStore, Subgame, for_each_child};
 use crate::chess::Position;
-use crate::sort;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Handover<'a> {
@@ -34,20 +31,15 @@ impl Handover<'_> {
 
     /// The subgames that prove a claim for a position: the noted ones, and then the store's, the quickest first.
     pub(super) fn subgames_for(self, position: &Position, claim: Claim) -> Vec<Subgame> {
-        let mut stored = Vec::from_iter(self.store.proving(position));
-        sort::by_key(&mut stored, |proved| claimed(proved, position).most_dtz());
         let mut noted = self.notebook.get(position).subgames;
         noted.retain(|subgame| {
             let proved = self.store.get(subgame);
-            Some(subgame.men()) == Men::of(position)
+            subgame.rules.claim == claim
+                && Some(subgame.men()) == Men::of(position)
                 && proved.is_none_or(|proved| proved.proves_position(position))
         });
-        let subgames = noted
-            .into_iter()
-            .chain(stored.iter().map(|proved| proved.subgame));
-        subgames
-            .filter(|subgame| subgame.rules.claim == claim)
-            .collect()
+        noted.extend(subgames_proving(self.store, position, claim));
+        noted
     }
 
     /// The opponent of the claim's prover is to move. `earlier` is the subgame of the move before, which knows what

@@ -1,10 +1,11 @@
 //! What the solved subgames, and the tables, say of one position. The moves are shakmaty's.
 
-use super::subgame::ProofStore;
-use super::subgame::Proved;
+use super::claim::Claim;
+use super::subgame::{ProofStore, Proved, Subgame};
 use crate::chess::position::BareMove;
 use crate::chess::value::UNCOUNTED;
 use crate::chess::{Bounds, Error, Outcome, Position, Value};
+use crate::sort;
 
 /// What our tables or the user's Syzygy files say of a position, if they have it.
 pub(crate) type Tables<'a> = dyn Fn(&Position) -> Result<Option<Bounds>, Error> + Sync + 'a;
@@ -74,6 +75,20 @@ impl Lookup<'_> {
         }
         bounds
     }
+}
+
+/// The subgames that prove a claim for a position, the quickest first. A cell is only read when its turn comes.
+pub(super) fn subgames_proving<'a>(
+    store: &'a ProofStore,
+    position: &'a Position,
+    claim: Claim,
+) -> impl Iterator<Item = Subgame> + 'a {
+    let alike = store.sound_for(position);
+    let mut alike = Vec::from_iter(alike.filter(|proved| proved.subgame.rules.claim == claim));
+    sort::by_key(&mut alike, |proved| claimed(proved, position).most_dtz());
+    (alike.into_iter())
+        .filter(|proved| proved.proves_position(position))
+        .map(|proved| proved.subgame)
 }
 
 /// What a subgame says of a position for which it proves its claim.

@@ -4,11 +4,10 @@
 //! how to play them, to check them or to keep them.
 
 use super::claim::Claim;
-use super::lookup::{Lookup, claimed};
+use super::lookup::{Lookup, subgames_proving};
 use super::notebook::{Note, Notebook};
 use super::subgame::ProofStore;
 use crate::chess::{Error, Position};
-use crate::sort;
 
 /// The positions of [`near`], each with a subgame for each claim that one has proved.
 pub(crate) struct Witnesses(Vec<(Position, Note)>);
@@ -30,15 +29,10 @@ impl Witnesses {
         for (position, note) in &mut self.0 {
             let bounds = lookup.position(position)?;
             for claim in Claim::all().filter(|claim| claim.follows_from(bounds, position.turn())) {
-                let alike = store.sound_for(position);
-                let mut alike =
-                    Vec::from_iter(alike.filter(|proved| proved.subgame.rules.claim == claim));
-                sort::by_key(&mut alike, |proved| claimed(proved, position).most_dtz());
-                if let Some(quickest) = alike.iter().find(|proved| proved.proves_position(position))
-                {
+                if let Some(quickest) = subgames_proving(store, position, claim).next() {
                     let news = Note {
                         bounds,
-                        subgames: vec![quickest.subgame],
+                        subgames: vec![quickest],
                         ..Note::default()
                     };
                     *note = news.and(std::mem::take(note));
