@@ -9,6 +9,8 @@ use crate::chess::{ByColor, Color, Outcome, Position, Role};
 /// No result is thought less likely than this.
 const LEAST_CHANCE: f32 = 0.02;
 const TACTICAL_PLIES: usize = 5;
+/// With such a score, a piece will fall even if the best line does not show it yet.
+const ROUT: i32 = 8 * PAWN;
 /// How much each pawn of the score adds to the logarithm of a win's odds.
 const STEEPNESS: f32 = 1.5;
 /// What is left of the chance of a result once a guess has gone against it.
@@ -49,15 +51,16 @@ impl Outlook {
             1.0 / (1.0 + ((needed - pawns) * STEEPNESS).exp())
         };
         let wins = ByColor::from_fn(chance);
-        let is_tactical = variation
+        let takes_a_piece = variation
             .line
             .iter()
             .take(TACTICAL_PLIES)
             .any(|bare| bare.capture().is_some_and(|role| role != Role::Pawn));
+        let is_rout = position.pieces().len() >= 2 && variation.score.abs() >= ROUT;
         let mut outlook = Outlook {
             wins,
             draw: 1.0 - wins[mover] - wins[!mover],
-            is_tactical,
+            is_tactical: takes_a_piece || is_rout,
         };
         match hints.expected {
             Some(Outcome::Win) => outlook.wins[mover] += 4.0,
@@ -81,10 +84,7 @@ impl Outlook {
         for ladder in ladders {
             let (denied, factor) = match ladder.looks_true() {
                 true => (ladder.claim().denial(), AFTER_A_GUESS),
-                false => (
-                    ladder.claim(),
-                    AFTER_A_SETBACK.powi(ladder.setbacks() as i32),
-                ),
+                false => (ladder.claim(), AFTER_A_SETBACK.powf(ladder.setbacks())),
             };
             self.wins[denied.prover] *= factor;
             if denied.aim == Aim::Hold {

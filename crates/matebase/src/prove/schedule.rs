@@ -20,7 +20,7 @@ const GLANCE: u64 = 250_000_000;
 /// With more positions waiting than a board has squares, those that a subgame can hold are not searched one by one.
 const MOST_COMPANY: usize = 64;
 /// The searches' work, as a share of the rungs'. They get more if the best line soon takes a piece.
-const QUIET_SHARE: f32 = 0.2;
+const QUIET_SHARE: f32 = 0.1;
 const TACTICAL_SHARE: f32 = 2.0;
 
 /// One claim about the targets that share a slice.

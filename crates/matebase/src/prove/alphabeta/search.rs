@@ -13,7 +13,7 @@ const MOST_PLIES: usize = 64;
 /// Roughly the nanoseconds that one position takes.
 const COST_PER_NODE: u64 = 250;
 const MOST_ENTRIES: usize = 1 << 20;
-const SHARE_OF_STAKE: u64 = 16;
+const SHARE_OF_STAKE: u64 = 32;
 /// Nothing can stop a thought, so it is kept short. The table lets the next one go deeper.
 const LONGEST_THOUGHT: u64 = 100_000_000;
 

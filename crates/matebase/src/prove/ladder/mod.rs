@@ -18,6 +18,8 @@ use crate::chess::{Bitboard, Error, Man, Position};
 const TRIFLE: u64 = 1_500_000;
 /// A rung is put off if its plan comes to more than so many times its estimate.
 const OVERRUN: u64 = 3;
+/// The part of a setback that a tight rung's failure counts for, as it often fails in a claim that is true.
+const TIGHT_SETBACK: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Candidate {
@@ -80,14 +82,12 @@ impl Ladder {
         self.guesses().any(|(_, succeeded)| succeeded)
     }
 
-    /// How many rungs have failed in which the prover had all that he seemed to need.
-    pub fn setbacks(&self) -> usize {
-        let is_fair =
-            |rung: Rung| !rung.is_tight && !self.lacks_a_step(rung) && !self.is_stuck(rung);
-        self.solved
-            .iter()
-            .filter(|&&(rung, succeeded)| !succeeded && is_fair(rung))
-            .count()
+    /// How many rungs have failed in which the prover had the pawns that he seemed to need.
+    pub fn setbacks(&self) -> f32 {
+        let fair =
+            (self.failures()).filter(|&rung| !self.lacks_a_step(rung) && !self.is_stuck(rung));
+        fair.map(|rung| if rung.is_tight { TIGHT_SETBACK } else { 1.0 })
+            .sum()
     }
 
     /// Names the pawns by some lines of play from a position of the slice, the best first.
@@ -238,7 +238,28 @@ impl Ladder {
         } else {
             1.0
         };
-        self.odds_by_guesses(rung) * by_pawns * by_following * by_tightness * by_horizon
+        let by_rules = by_pawns * by_following * by_tightness * by_horizon;
+        by_rules * self.odds_by_guesses(rung) * self.odds_of_a_small_step(rung)
+    }
+
+    /// Among pieces, neighbouring rungs cost much the same. So few, long steps up the ladder waste less than many short
+    /// ones: a rung like one that has failed is put off, and so is a guess where a rung that proves costs little more.
+    fn odds_of_a_small_step(&self, rung: Rung) -> f32 {
+        if self.base.pieces() < 2 {
+            return 1.0;
+        }
+        let is_like = |failed: Rung| failed.movers > 0 && !failed.is_exceeded_by(rung);
+        let by_failures = if self.failures().any(is_like) {
+            3.0
+        } else {
+            1.0
+        };
+        let is_idle = rung.is_guess() && self.base.first_promotions() != Promotions::Guessed;
+        match self.claim().aim {
+            Aim::Hold if is_idle => 8.0 * by_failures,
+            Aim::Win if is_idle => 4.0 * by_failures,
+            _ => by_failures,
+        }
     }
 
     fn odds_by_guesses(&self, rung: Rung) -> f32 {
@@ -276,6 +297,11 @@ impl Ladder {
             Promotions::Guessed | Promotions::Never | Promotions::Leashed(Leash::Square) => 1.0,
             _ => 16.0,
         }
+    }
+
+    fn failures(&self) -> impl Iterator<Item = Rung> {
+        let failed = self.solved.iter().filter(|(_, succeeded)| !succeeded);
+        failed.map(|&(rung, _)| rung)
     }
 
     fn guesses(&self) -> impl Iterator<Item = (Rung, bool)> {

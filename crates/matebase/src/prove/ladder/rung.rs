@@ -1,6 +1,6 @@
 //! One choice of restrictions, and those that are a step wider.
 
-use crate::chess::{Bitboard, Color, FIFTY_MOVES, Piece, Position, Role, Square};
+use crate::chess::{Bitboard, Color, FIFTY_MOVES, Man, Piece, Position, Role, Square};
 use crate::prove::claim::{Aim, Claim};
 use crate::prove::subgame::{Horizon, Leash, MAX_PIECES, Promotions, Rules, Subgame, pawns_of};
 
@@ -34,6 +34,13 @@ impl Rung {
 
     pub(super) fn is_guess(self) -> bool {
         self.promotions == Promotions::Guessed
+    }
+
+    /// Whether `other` lets the prover do more than this rung does, other than to choose other pawns or to follow more.
+    pub(super) fn is_exceeded_by(self, other: Rung) -> bool {
+        other.movers > self.movers
+            || self.is_tight && !other.is_tight
+            || !self.is_guess() && other.promotions > self.promotions
     }
 
     /// Whatever the prover's promotions and the horizon are.
@@ -179,18 +186,32 @@ impl Base {
         (self.pieces() + 1).max(rung.followed).min(MAX_PIECES as u8)
     }
 
-    /// Beside a piece, a queen who keeps to her square costs little more than a guess.
-    fn first_promotions(&self) -> Promotions {
+    /// Beside a piece, a queen who keeps to her square costs little more than a guess, or than no queen.
+    pub fn first_promotions(&self) -> Promotions {
         match self.claim.aim {
-            _ if self.pieces() == 0 => Promotions::Guessed,
-            Aim::Hold => Promotions::Never,
-            Aim::Win => Promotions::Leashed(Leash::Square),
+            _ if self.pieces() == 0 || self.needs_a_moving_queen() => Promotions::Guessed,
+            Aim::Hold if self.pieces() == 1 => Promotions::Never,
+            Aim::Hold | Aim::Win => Promotions::Leashed(Leash::Square),
         }
+    }
+
+    /// A winner with at most a minor piece can neither mate nor win a piece while his queen stands still.
+    fn needs_a_moving_queen(&self) -> bool {
+        let Base {
+            claim, position, ..
+        } = self;
+        let own = position.pieces() & position.squares_of_side(claim.prover);
+        let is_minor = |man: Man| matches!(man.role(), Role::Bishop | Role::Knight);
+        claim.aim == Aim::Win
+            && own != position.pieces()
+            && own.len() <= 1
+            && position.men_on(own).all(is_minor)
     }
 
     fn wider_promotions(&self, rung: Rung) -> Option<Promotions> {
         Some(match rung.promotions {
             Promotions::Guessed if self.claim.aim == Aim::Hold => Promotions::Never,
+            Promotions::Guessed if self.needs_a_moving_queen() => Promotions::Leashed(Leash::File),
             Promotions::Guessed | Promotions::Never if self.most_pieces(rung) > 1 => {
                 Promotions::Leashed(Leash::Square)
             }
