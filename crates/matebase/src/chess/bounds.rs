@@ -118,6 +118,11 @@ impl Bounds {
         self.most_dtz
     }
 
+    /// Whether these bounds, which include what `earlier` says, allow fewer results or promise a zeroing move sooner.
+    pub(crate) fn improve_on(self, earlier: Bounds) -> bool {
+        self != earlier || self.most_dtz < earlier.most_dtz
+    }
+
     pub(crate) fn is_decisive(self) -> bool {
         matches!(self.result(), Some(Outcome::Win | Outcome::Loss))
     }

@@ -69,7 +69,7 @@ impl Lookup<'_> {
                 continue;
             }
             let sharper = bounds.and(claimed(proved, position));
-            if sharper != bounds && proved.proves_position(position) {
+            if sharper.improve_on(bounds) && proved.proves_position(position) {
                 bounds = sharper;
             }
         }

@@ -208,7 +208,8 @@ impl Scheduler<'_> {
             store: self.runner.store,
             tables: self.tables,
         })?;
-        if self.findings.all_bounds() != before {
+        let mut changes = self.findings.all_bounds().into_iter().zip(before);
+        if changes.any(|(now, before)| now.improve_on(before)) {
             self.witnesses.add(self.runner.store)?;
         }
         self.findings.note();

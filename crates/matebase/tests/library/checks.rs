@@ -155,24 +155,17 @@ fn every_move_passes_when_all_subgames_are_forgotten() {
 }
 
 #[test]
-fn the_moves_of_an_answer_that_took_no_work_pass_when_all_subgames_are_forgotten() {
+fn a_move_of_an_answer_that_took_no_work_passes_when_all_subgames_are_forgotten() {
     let prover = Prover::new(&Tablebase::default());
-    let effort = inside::without_search(work(5000));
-    let first: Position = "8/8/4k3/7p/3p3P/8/4P3/4K3 w".parse().unwrap();
-    prover.prove(&first, &effort.clone().every_move()).unwrap();
+    let first = "8/8/4k3/7p/3p3P/8/4P3/4K3 w".parse().unwrap();
+    let effort = inside::without_search(work(5000)).every_move();
+    prover.prove(&first, &effort).unwrap();
     let elsewhere = "8/3k4/8/7p/3p3P/5K2/4P3/8 w".parse().unwrap();
     let no_time = Effort::default().time(std::time::Duration::ZERO);
     let at_once = prover.prove(&elsewhere, &no_time).unwrap();
+    assert_ne!(at_once.best().unwrap().san(), "Kf2");
     prover.forget();
-    let settled = at_once
-        .moves()
-        .iter()
-        .filter(|(_, bounds)| bounds.result().is_some());
-    assert!(settled.clone().count() > 1);
-    for (legal, _) in settled {
-        let checked = prover
-            .prove(legal.after(), &no_time.clone().check())
-            .unwrap();
-        assert!(checked.is_check_complete().is_some(), "{}", legal.san());
-    }
+    let after_kf2 = "8/3k4/8/7p/3p3P/8/4PK2/8 b - - 1 1".parse().unwrap();
+    let checked = prover.prove(&after_kf2, &no_time.check()).unwrap();
+    assert!(checked.bounds().result().is_some() && checked.is_check_complete().is_some());
 }

@@ -67,7 +67,10 @@ pub fn assert_sound(exact: &Tablebase, position: &Position, proof: &Proof) -> bo
     let has_best = at_least > Outcome::Loss && !proof.moves().is_empty();
     // A win may run out of work before a move is known to make progress.
     let is_cut_short = at_least == Outcome::Win && proof.shortfall().is_some();
-    assert!(best.is_some() == has_best || is_cut_short, "{position}");
+    assert!(
+        best.is_some() == has_best || is_cut_short,
+        "{position}: {proof:?}"
+    );
     assert!(best.is_none_or(|best| best.outcome() >= at_least));
     if proof.in_time() {
         let category = best.unwrap_or(value).category();
@@ -350,4 +353,17 @@ fn long_1000_larger_positions_agree_with_their_images_and_children() {
     let bounded = larger_positions_agree(1000);
     println!("{bounded} of 1000 have a bound");
     assert!(bounded >= 300);
+}
+
+#[test]
+fn a_later_subgame_that_ignores_the_clock_does_not_hide_one_that_beats_it() {
+    let prover = prover();
+    // The clock of the second makes its proof go on to subgames with no limit on the plies.
+    for fen in ["1k6/8/q7/8/8/8/8/6K1 w", "8/8/Kp6/p3k3/8/8/8/8 w - - 95 1"] {
+        let effort = inside::without_search(work(40));
+        prover.prove(&fen.parse().unwrap(), &effort).unwrap();
+    }
+    let position = "8/2k5/8/8/q7/8/8/6K1 w".parse().unwrap();
+    let at_once = prover.prove(&position, &Effort::default().time(Duration::ZERO));
+    assert_eq!(at_once.unwrap().bounds().category(), Some(Category::Loss));
 }
