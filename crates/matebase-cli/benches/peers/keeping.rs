@@ -21,7 +21,8 @@ const IN_MEMORY: [&str; 3] = [
     "8/p7/6p1/6k1/r7/P2R4/6PK/8 b",
 ];
 
-pub fn showpiece() -> Result<()> {
+/// With `check`, a new process also plays each kept proof out, and a check that fails ends the benchmark.
+pub fn showpiece(check: bool) -> Result<()> {
     println!("\n| Position | Time | Memory | Kept | Answered again |\n|---|--:|--:|--:|--:|");
     for fen in SHOWPIECES {
         let folder = tempfile::tempdir()?;
@@ -33,6 +34,10 @@ pub fn showpiece() -> Result<()> {
             "| `{fen}` | {:.0} s | {memory} MB | {size} MB | {:.3} s |",
             kept.seconds, again.seconds
         );
+        if check {
+            let checked = prove(fen, folder.path(), &["--check"])?.0;
+            eprintln!("{:.0} s: {}", checked.seconds, checked.output);
+        }
     }
     Ok(())
 }

@@ -141,7 +141,7 @@ fn main() -> Result<()> {
             Suite::Proofs => args.proofs.reach(args.release.as_deref(), None),
             Suite::SuggestedProofs => args.proofs.reach(None, Some(&args.engine)),
             Suite::Keep => keeping::cost(),
-            Suite::Showpiece => keeping::showpiece(),
+            Suite::Showpiece => keeping::showpiece(args.proofs.check),
             Suite::Blunders => {
                 lessons::blunders(args.tables()?, args.games()?, &args.engine, args.budget)
             }

@@ -34,7 +34,7 @@ pub struct ProofArgs {
     slower: f64,
     /// Proves each settled position again with `--check`, untimed; a check that fails ends the benchmark
     #[arg(long)]
-    check: bool,
+    pub check: bool,
 }
 
 #[derive(Clone)]
