@@ -169,7 +169,10 @@ impl Work {
             shelved.words.len()
         }) {
             write_subgames(out, &name, &mut contents, &record)?;
+            // The disk takes one record while the next is put together.
+            self.flush.start(out).map_err(failed)?;
         }
+        self.flush.wait().map_err(failed)?;
         let logged = |subgame: &Subgame| log.as_ref()?.load(subgame)?.ok();
         let mut loaded = dropped
             .into_iter()
