@@ -195,7 +195,7 @@ impl Base {
         }
     }
 
-    /// A winner with at most a minor piece can neither mate nor win a piece while his queen stands still.
+    /// A winner with at most a minor piece can seldom mate, or win a piece, while his queen stands still.
     fn needs_a_moving_queen(&self) -> bool {
         let Base {
             claim, position, ..
