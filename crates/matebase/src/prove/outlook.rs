@@ -22,7 +22,7 @@ const AFTER_A_SETBACK: f32 = 0.6;
 pub(super) struct Outlook {
     wins: ByColor<f32>,
     draw: f32,
-    /// A piece is soon taken in the best line, so the position's own subgames are larger than need be.
+    /// A piece is about to fall, by the best line or by its score, so the position's own subgames are larger than need be.
     pub is_tactical: bool,
 }
 

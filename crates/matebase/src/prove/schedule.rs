@@ -19,7 +19,7 @@ const FIRST_THOUGHT: u64 = 2_000_000;
 const GLANCE: u64 = 250_000_000;
 /// With more positions waiting than a board has squares, those that a subgame can hold are not searched one by one.
 const MOST_COMPANY: usize = 64;
-/// The searches' work, as a share of the rungs'. They get more if the best line soon takes a piece.
+/// The searches' work, as a share of the rungs'. They get more if a piece is about to fall.
 const QUIET_SHARE: f32 = 0.1;
 const TACTICAL_SHARE: f32 = 2.0;
 

@@ -43,7 +43,7 @@ impl Rung {
             || !self.is_guess() && other.promotions > self.promotions
     }
 
-    /// Whatever the prover's promotions and the horizon are.
+    /// Whether `other` allows all that this rung does, the prover's promotions and the horizon apart.
     pub(super) fn is_within(self, other: Rung) -> bool {
         (self.named - other.named).is_empty()
             && self.movers <= other.movers
