@@ -95,31 +95,45 @@ impl Encoder {
 
     /// Puts symbols, each as its place in `steps`, before all that were given so far.
     pub fn prepend(&mut self, symbols: &[u32], steps: &[CodeStep]) {
-        let Encoder {
-            mut next,
-            mut other,
-            ..
-        } = *self;
-        let mut encode = |mut state: u32, symbol: u32| {
-            let step = &steps[symbol as usize];
-            // Most symbols take less than a bit, so a branch is quicker than a store that waits for its address.
-            if state >= step.limit {
-                std::hint::cold_path();
-                self.words.push(state as u16);
-                state >>= 16;
-            }
-            let quotient = ((u128::from(state) * u128::from(step.inverse)) >> 64) as u32;
-            state + u32::from(step.start) + quotient * u32::from(step.rest)
-        };
+        let (mut next, mut other) = (self.next, self.other);
         let (odd, pairs) = symbols.as_rchunks();
         for &[first, second] in pairs.iter().rev() {
-            other = encode(other, second);
-            next = encode(next, first);
+            other = self.encode(other, &steps[second as usize]);
+            next = self.encode(next, &steps[first as usize]);
         }
         if let &[first] = odd {
-            (next, other) = (encode(other, first), next);
+            (next, other) = (self.encode(other, &steps[first as usize]), next);
         }
         (self.next, self.other) = (next, other);
+    }
+
+    /// As [`Encoder::prepend`], for two codes. Each state waits for its last step, so four keep the processor busier.
+    pub fn prepend_both([one, two]: &mut [Encoder; 2], symbols: [&[u32]; 2], steps: &[CodeStep]) {
+        let shared = symbols[0].len().min(symbols[1].len()) / 2 * 2;
+        let [(rest_of_one, of_one), (rest_of_two, of_two)] =
+            symbols.map(|symbols| symbols.split_at(symbols.len() - shared));
+        let mut states = [one.next, one.other, two.next, two.other];
+        for (&[a, b], &[c, d]) in of_one.as_chunks().0.iter().zip(of_two.as_chunks().0).rev() {
+            states[1] = one.encode(states[1], &steps[b as usize]);
+            states[3] = two.encode(states[3], &steps[d as usize]);
+            states[0] = one.encode(states[0], &steps[a as usize]);
+            states[2] = two.encode(states[2], &steps[c as usize]);
+        }
+        [one.next, one.other, two.next, two.other] = states;
+        one.prepend(rest_of_one, steps);
+        two.prepend(rest_of_two, steps);
+    }
+
+    #[inline(always)]
+    fn encode(&mut self, mut state: u32, step: &CodeStep) -> u32 {
+        // Most symbols take less than a bit, so a branch is quicker than a store that waits for its address.
+        if state >= step.limit {
+            std::hint::cold_path();
+            self.words.push(state as u16);
+            state >>= 16;
+        }
+        let quotient = ((u128::from(state) * u128::from(step.inverse)) >> 64) as u32;
+        state + u32::from(step.start) + quotient * u32::from(step.rest)
     }
 
     pub fn finish(self, out: &mut Vec<u8>) {

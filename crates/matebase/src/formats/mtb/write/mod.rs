@@ -12,7 +12,7 @@ pub(crate) use self::rows::stored_sheet;
 
 use parking_lot::Mutex;
 
-use self::rows::{Group, GroupReader, stored_groups};
+use self::rows::{DescribedRow, Group, GroupReader, stored_groups};
 use super::codec::{CodeStep, Counts, Encoder};
 use super::file::{GROUP, HEADER_LEN, Key, LENGTHS_LEN, header_checksum, title};
 use super::index::Index;
@@ -230,11 +230,14 @@ fn count_models(
     for some in sample.chunk_by(|a, b| window_of(a) == window_of(b)) {
         tick(done as f64 / sample.len() as f64)?;
         scanner.map(some, |reader, table, group| {
-            reader.describe(table, group, &mut |row, symbols| {
+            reader.describe(table, group, &mut |rows| {
                 // A row that does not fit is refused when its turn comes to be encoded.
-                let Some(symbols) = symbols else { return };
-                for metric in Metric::BOTH {
-                    counts[index.turn(row)][metric].lock().add(&symbols[metric]);
+                for row in rows.iter().filter(|row| row.fits) {
+                    for metric in Metric::BOTH {
+                        counts[index.turn(row.number)][metric]
+                            .lock()
+                            .add(&row.symbols[metric]);
+                    }
                 }
             });
         })?;
@@ -264,25 +267,31 @@ impl GroupEncoder {
     fn encode(&self, reader: &mut GroupReader, table: &Table, group: Group) -> Option<Vec<u8>> {
         let mut bytes = vec![0; LENGTHS_LEN];
         let mut fits = true;
-        reader.describe(table, group, &mut |row, symbols| {
-            let Some(symbols) = symbols else {
-                return fits = false;
-            };
-            let start = bytes.len();
-            let mut encoder = Encoder::new();
-            let steps = &self.steps[self.key.index.turn(row)];
-            for metric in [Metric::Dtz, Metric::Dtm] {
-                encoder.prepend(symbols[metric].entries(), &steps[metric]);
-            }
-            encoder.finish(&mut bytes);
-            bytes.extend(self.key.checksum(row, &bytes[start..]));
-            match u16::try_from(bytes.len() - start) {
-                Ok(len) => {
-                    bytes[2 * (row % GROUP) as usize..][..2].copy_from_slice(&len.to_le_bytes())
-                }
-                Err(_) => fits = false,
-            }
+        reader.describe(table, group, &mut |rows| {
+            fits = fits && self.append(rows, &mut bytes).is_some();
         });
         fits.then_some(bytes)
+    }
+
+    /// Appends one row or two to their group's bytes.
+    fn append(&self, rows: &[DescribedRow], bytes: &mut Vec<u8>) -> Option<()> {
+        rows.iter().all(|row| row.fits).then_some(())?;
+        let steps = &self.steps[self.key.index.turn(rows[0].number)];
+        let mut encoders = [Encoder::new(), Encoder::new()];
+        for metric in [Metric::Dtz, Metric::Dtm] {
+            let entries = [0, 1].map(|i| {
+                rows.get(i)
+                    .map_or(&[][..], |row| row.symbols[metric].entries())
+            });
+            Encoder::prepend_both(&mut encoders, entries, &steps[metric]);
+        }
+        for (row, encoder) in rows.iter().zip(encoders) {
+            let start = bytes.len();
+            encoder.finish(bytes);
+            bytes.extend(self.key.checksum(row.number, &bytes[start..]));
+            let len = u16::try_from(bytes.len() - start).ok()?;
+            bytes[2 * (row.number % GROUP) as usize..][..2].copy_from_slice(&len.to_le_bytes());
+        }
+        Some(())
     }
 }

@@ -52,7 +52,14 @@ pub(super) struct GroupReader<'a> {
     index: &'a Index,
     /// The scores of the group's rows, by word.
     layers: ByMetric<Vec<Layer>>,
-    symbols: Box<ByMetric<Symbols>>,
+    rows: [DescribedRow; 2],
+}
+
+pub(super) struct DescribedRow {
+    pub number: u64,
+    /// Whether a file can hold the row. If not, its symbols mean nothing.
+    pub fits: bool,
+    pub symbols: Box<ByMetric<Symbols>>,
 }
 
 impl<'a> GroupReader<'a> {
@@ -61,35 +68,36 @@ impl<'a> GroupReader<'a> {
             level,
             index,
             layers: ByMetric::from_fn(|_| vec![[Score::BLANK[0]; _]; 64]),
-            symbols: Box::new(ByMetric {
-                dtm: Symbols::EMPTY,
-                dtz: Symbols::EMPTY,
+            rows: std::array::from_fn(|_| DescribedRow {
+                number: 0,
+                fits: false,
+                symbols: Box::new(ByMetric {
+                    dtm: Symbols::EMPTY,
+                    dtz: Symbols::EMPTY,
+                }),
             }),
         }
     }
 
-    /// Hands on each stored row's number and symbols, which are `None` if a file cannot hold it.
+    /// Hands on the stored rows, two at a time but for the last.
     ///
     /// Not generic, so that the kernel is compiled once.
-    pub fn describe(
-        &mut self,
-        table: &Table,
-        group: Group,
-        take: &mut dyn FnMut(u64, Option<&ByMetric<Symbols>>),
-    ) {
+    pub fn describe(&mut self, table: &Table, group: Group, take: &mut dyn FnMut(&[DescribedRow])) {
         self.read(table, group);
-        for square in group.rows {
-            let row = group.row(square);
-            let men = self.index.men(row);
-            let turn = self.index.turn(row);
-            let layers = self.layers.dtm.iter().zip(&self.layers.dtz);
-            let lines = layers.map(|(dtm, dtz)| ByMetric {
-                dtm: &dtm[square.to_usize()],
-                dtz: &dtz[square.to_usize()],
-            });
-            let symbols = &mut *self.symbols;
-            let fits = dispatch!(self.level, simd => codec::describe(simd, &legal_cells(simd, men, turn), lines, symbols));
-            take(row, fits.then_some(&self.symbols));
+        for squares in Vec::from_iter(group.rows).chunks(self.rows.len()) {
+            for (&square, described) in squares.iter().zip(&mut self.rows) {
+                let row = group.row(square);
+                let (men, turn) = (self.index.men(row), self.index.turn(row));
+                let layers = self.layers.dtm.iter().zip(&self.layers.dtz);
+                let lines = layers.map(|(dtm, dtz)| ByMetric {
+                    dtm: &dtm[square.to_usize()],
+                    dtz: &dtz[square.to_usize()],
+                });
+                let symbols = &mut *described.symbols;
+                described.number = row;
+                described.fits = dispatch!(self.level, simd => codec::describe(simd, &legal_cells(simd, men, turn), lines, symbols));
+            }
+            take(&self.rows[..squares.len()]);
         }
     }
 
