@@ -16,6 +16,7 @@ use crate::job::Goal;
 use crate::prove::Methods;
 use crate::runtime::options::Options;
 use crate::slice::{Decided, Location, Metric, Score, Table};
+use crate::store::Scoring;
 use crate::tablebase::Tablebase;
 
 /// One tablebase for each instruction set that the processor has, each on another number of threads.
@@ -33,6 +34,19 @@ pub fn always_reading(options: Options) -> Tablebase {
     let mut context = Context::new(options, Level::new());
     Arc::get_mut(&mut context.store).unwrap().always_reads = true;
     Tablebase(context)
+}
+
+/// A tablebase that solves every slice that a position can reach, however many pawns it has.
+pub fn never_bracketing(options: Options) -> Tablebase {
+    let mut context = Context::new(options, Level::new());
+    Arc::get_mut(&mut context.store).unwrap().never_brackets = true;
+    Tablebase(context)
+}
+
+/// Whether the position's slice is in memory with its true scores, and not only with those of biased games.
+pub fn has_exact_slice(Tablebase(context): &Tablebase, position: &Position) -> bool {
+    let slice = Location::of(&position.lineup(), position.turn()).slice;
+    context.store.memory.get(Scoring::Chess, slice).is_some()
 }
 
 /// The fingerprint of a table in memory, which is solved if it is not there.

@@ -200,6 +200,7 @@ impl PagedTable {
             slice,
             measure: metric.into(),
             sides: ByColor::new(true, true),
+            cutoff: None,
             children: &|child, zeroing| job.view(child, zeroing, metric.into()),
             workspaces: scratch.map_or(&job.workspaces, |_| &workspaces),
             pulse,

@@ -148,7 +148,9 @@ pub(crate) fn build_one(
             store.memory.put_table(table.clone());
         }
         file.finish(cpu, &table, &writing)?;
-        store.spares.add(table);
+        if let Some(table) = Arc::into_inner(table) {
+            store.spares.add(table.slices.into_values());
+        }
         return Ok(());
     };
     let table = PagedTable::open(cpu, &folder.work(material), material)?;

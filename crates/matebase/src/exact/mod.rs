@@ -1,5 +1,6 @@
 //! Exact values of positions, from tables and from slices that are solved on the spot.
 
+mod bracket;
 pub(crate) mod dtm50;
 pub(crate) mod line;
 pub(crate) mod probe;

@@ -2,7 +2,7 @@
 
 use web_time::Instant;
 
-use super::reach;
+use super::{bracket, reach};
 use crate::build;
 use crate::chess::analysis::Analysis;
 use crate::chess::materials::within_limit;
@@ -169,13 +169,25 @@ fn solve(context: &Context, position: &Position, wanted: Wanted) -> Result<Known
     if !position.may_castle() && context.store.has_table(material)? {
         return context.store.scores(position);
     }
+    let start = Instant::now();
+    let known = solve_slices(context, position, wanted)?;
+    context.store.unstored.add(material, start.elapsed());
+    Ok(known)
+}
+
+fn solve_slices(context: &Context, position: &Position, wanted: Wanted) -> Result<Known, Error> {
+    if bracket::pays(context, position)? {
+        bracket::solve(context, position)?;
+        let agreed = context.store.scores(position)?;
+        if enough(agreed, wanted).is_some() {
+            return context.report(position.material(), 1.0).map(|()| agreed);
+        }
+    }
     let location = Location::of(&position.lineup(), position.turn());
     let need = match wanted {
         Wanted::All => Need::EVERYTHING,
         Wanted::InTime => Need::side(location.turn, DtzNeed::IfDeep),
     };
-    let start = Instant::now();
     let solved = reach::solve(context, Goal::Both, location.slice, need)?;
-    context.store.unstored.add(material, start.elapsed());
     Ok(scores_in(&solved, position))
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::folder::SyzygyFolder;
-use super::one_ending::EndingExport;
+use super::one_ending::{Carried, EndingExport};
+use super::promotions::Promotions;
 use crate::chess::materials::with_descendants;
 use crate::chess::{Error, Material};
 use crate::formats::syzygy::check_material;
@@ -71,7 +72,9 @@ impl SyzygyExport {
         let small = with_descendants(&missing)
             .into_iter()
             .filter(|material| material.men() <= SMALL);
-        let held = OVERHEAD + small.map(table_bytes).sum::<u64>();
+        let promotions =
+            (missing.iter()).map(|&material| Promotions::bytes(material, table_bytes(material)));
+        let held = OVERHEAD + small.map(table_bytes).chain(promotions).sum::<u64>();
         let step = |material: Material| {
             let step = |spooled: bool| EndingExport::new(material, spooled, context.threads());
             let quickest = step(material.men() > ON_THE_SPOT)?;
@@ -136,6 +139,8 @@ impl SyzygyExport {
         context.store.make_room(allowed - self.memory());
 
         let store = Store::new(&Options::default(), context.level);
+        let promotions = Promotions::of(&store, &self.missing())?;
+        let mut carried = Carried { store, promotions };
         let total: u64 = self.steps.iter().map(|step| step.cells).sum();
         context.on_pool(|cpu| {
             let mut done = 0.0;
@@ -146,7 +151,7 @@ impl SyzygyExport {
                         (done + share * step.cells as f64) / total as f64,
                     )
                 };
-                step.run(cpu, &store, &self.folder, allowed, &tick)?;
+                step.run(cpu, &mut carried, &self.folder, allowed, &tick)?;
                 tick(1.0)?;
                 done += step.cells as f64;
             }

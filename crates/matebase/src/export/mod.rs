@@ -3,5 +3,6 @@
 mod api;
 mod folder;
 mod one_ending;
+mod promotions;
 
 pub use self::api::SyzygyExport;

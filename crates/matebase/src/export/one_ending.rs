@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::folder::SyzygyFolder;
+use super::promotions::Promotions;
 use crate::build::Spool;
 use crate::chess::legality::Attacks;
 use crate::chess::{ByColor, Error, Material};
@@ -20,6 +21,13 @@ use crate::store::Store;
 const SOLVING_SHARE: f64 = 0.4;
 /// On average, a byte of the two files holds this many cells.
 const CELLS_PER_FILE_BYTE: u64 = 32;
+
+/// What each ending of an export leaves for the later ones.
+pub(super) struct Carried {
+    /// A store with no folder, which keeps the small endings.
+    pub store: Store,
+    pub promotions: Promotions,
+}
 
 /// The export of one ending.
 #[derive(Clone, Copy, Debug)]
@@ -68,22 +76,22 @@ impl EndingExport {
         if self.spooled { self.cells * 3 / 2 } else { 0 }
     }
 
-    /// Solves the ending, and writes its files. `store` has no folder, and keeps the small endings for the next step.
-    /// `allowed` is in bytes.
+    /// Solves the ending, and writes its files. `allowed` is in bytes.
     pub fn run(
         &self,
         cpu: Cpu,
-        store: &Store,
+        Carried { store, promotions }: &mut Carried,
         folder: &SyzygyFolder,
         allowed: u64,
         tick: &Tick,
     ) -> Result<(), Error> {
+        let mut sources = Sources::new(store, Goal::FullDtz);
+        sources.given = promotions.take(cpu, &sources, self.material)?;
         let files = folder.begin(self.material, &|| tick(0.0))?;
         if files.is_empty() {
             return Ok(());
         }
         let kinds: Vec<Kind> = files.iter().map(|file| file.kind).collect();
-        let sources = Sources::new(store, Goal::FullDtz);
         let layout = if self.spooled {
             Arc::new(Layout::quickest(self.material.into()))
         } else {
@@ -108,6 +116,7 @@ impl EndingExport {
             self.add_in_turn(&mut job, &layout, outputs, &mut writer, allowed, &writing)?;
         } else {
             writer.add(&job.slices, stored_sides(self.material), &writing)?;
+            promotions.offer(cpu, &sources, self.material, &job.slices)?;
         }
         for file in files {
             let kind = file.kind;
@@ -141,6 +150,7 @@ impl EndingExport {
             slice,
             measure: Measure::FULL_DTZ,
             sides: ByColor::from_fn(|side| stored_sides(self.material).contains(&side)),
+            cutoff: None,
             children: &|child, zeroing| job.view(child, zeroing, Measure::FULL_DTZ),
             workspaces: &Workspaces::default(),
             pulse,

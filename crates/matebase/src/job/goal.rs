@@ -1,7 +1,8 @@
 //! What a job wants to know of its slices.
 
+use super::bias::Bias;
 use crate::chess::legality::Attacks;
-use crate::chess::{ByColor, Color};
+use crate::chess::{ByColor, Color, Material};
 use crate::slice::{Measure, Metric, SolvedSlice};
 use crate::store::Scoring;
 
@@ -16,12 +17,15 @@ pub(crate) enum Goal {
     Xray,
     /// The DTZ, of cursed wins and blessed losses too.
     FullDtz,
+    /// The DTM of every slice, and the DTZ of the roots, in a game that favours one side.
+    Biased(Bias),
 }
 
 impl Goal {
-    pub fn scoring(self) -> Scoring {
+    pub fn scoring(self, material: Material) -> Scoring {
         match self {
-            Goal::Both | Goal::Only(_) => Scoring::Chess,
+            Goal::Biased(bias) if !bias.leaves_exact(material) => Scoring::Favouring(bias.favoured),
+            Goal::Both | Goal::Only(_) | Goal::Biased(_) => Scoring::Chess,
             Goal::UnderRule => Scoring::UnderRule,
             Goal::Xray => Scoring::Xray,
             Goal::FullDtz => Scoring::FullDtz,
@@ -43,6 +47,22 @@ impl Goal {
             Measure::FULL_DTZ
         } else {
             metric.into()
+        }
+    }
+
+    /// Whether a slice that is solved for DTM also needs its DTZ.
+    pub(super) fn adds_dtz(self, need: DtzNeed, is_deep: bool) -> bool {
+        match self {
+            Goal::Both => need == DtzNeed::Always || is_deep && need >= DtzNeed::IfDeep,
+            Goal::Biased(_) => need == DtzNeed::Always,
+            _ => false,
+        }
+    }
+
+    pub(super) fn bias(self) -> Option<Bias> {
+        match self {
+            Goal::Biased(bias) => Some(bias),
+            _ => None,
         }
     }
 
@@ -111,6 +131,7 @@ impl Need {
         let behind_zeroing = self.dtz <= DtzNeed::IfDeep;
         match goal {
             Goal::Both => solved.get(Metric::Dtz).is_some() || behind_zeroing && scores.in_time,
+            Goal::Biased(_) => solved.get(Metric::Dtz).is_some() || behind_zeroing,
             Goal::UnderRule => behind_zeroing,
             Goal::Only(_) | Goal::Xray | Goal::FullDtz => true,
         }

@@ -120,7 +120,7 @@ impl Promotion {
         Ok(())
     }
 
-    /// Hands the best scores to `solved`, after all four choices are offered.
+    /// Hands the best scores to `solved`, after all choices are offered.
     pub fn finish(mut self, turn: Color, solved: &SolvedSlice) {
         for metric in Metric::BOTH {
             let Some(best) = self.best[metric].take() else {
@@ -129,12 +129,16 @@ impl Promotion {
             let in_time = metric == Metric::Dtz || self.goal == Goal::UnderRule || !best.is_deep();
             let mut sides = ByColor::new(None, None);
             sides[turn] = Some(best);
-            solved.set(SliceScores {
+            let mut scores = SliceScores {
                 layout: self.layout.clone(),
                 measure: self.goal.measure(metric),
                 sides,
                 in_time,
-            });
+            };
+            if let Some(bias) = self.goal.bias() {
+                bias.apply(&mut scores);
+            }
+            solved.set(scores);
         }
     }
 

@@ -6,12 +6,12 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::context::Tick;
-use super::goal::{DtzNeed, Goal};
+use super::goal::Goal;
 use super::promotion::Promotion;
 use super::schedule::{Schedule, Task, Wave};
 use super::sources::Sources;
 use super::under_rule::apply_rule;
-use crate::chess::{ByColor, Error, Role, Symmetry};
+use crate::chess::{ByColor, Error, Symmetry};
 use crate::cpu::Cpu;
 use crate::slice::{
     Ending, Layout, Measure, Metric, Scores, Slice, SliceMap, SliceScores, SolvedSlice, View,
@@ -154,9 +154,9 @@ impl<'a> Job<'a> {
     /// Fills in a promotion, from files and from the slices that the job holds.
     pub fn promote(&self, slice: Slice, solved: &SolvedSlice) -> Result<(), Error> {
         let mut promotion = self.take_promotion(slice);
-        let choices = Role::PROMOTIONS.map(|role| self.sources.promoted(slice, role));
+        let choices = self.sources.choices(slice);
         let mut stored = Vec::new();
-        for child in choices {
+        for &child in &choices {
             if self.sources.file(child.location().slice.ending)?.is_some() {
                 stored.push(child);
             } else if !promotion.has(&child) {
@@ -180,13 +180,18 @@ impl<'a> Job<'a> {
 
     fn run_wave(&mut self, wave: &Wave, keep: Keep) -> Result<(), Error> {
         (self.tick)(self.done)?;
+        let store = self.sources.store;
         if let Keep::Recent { allowed } = keep {
             let held: u64 = self.slices.values().map(|solved| solved.bytes()).sum();
             let promoted: u64 = self.promotions.lock().values().map(Promotion::bytes).sum();
-            self.sources
-                .store
+            let dropped = store
                 .memory
                 .make_room(held + promoted + wave.memory, allowed);
+            store.spares.add(dropped);
+            store.spares.keep(
+                wave.sides(),
+                &self.sources.layout(wave.tasks[0].slice.ending),
+            );
         }
         self.slices
             .extend(wave.tasks.iter().map(|task| (task.slice, task.solved())));
@@ -211,7 +216,9 @@ impl<'a> Job<'a> {
         let is_in_table =
             slice.ending.castling.is_empty() && store.memory.table(slice.material()).is_some();
         if (is_small || matches!(keep, Keep::Recent { .. })) && !is_in_table && solved.bytes() > 0 {
-            store.memory.put(goal.scoring(), slice, solved.clone());
+            store
+                .memory
+                .put(goal.scoring(slice.material()), slice, solved.clone());
         }
     }
 
@@ -221,14 +228,12 @@ impl<'a> Job<'a> {
         }
         let goal = self.sources.goal;
         let is_deep = !self.scores(task.slice, goal.metric())?.in_time;
-        if goal == Goal::Both
-            && (task.dtz == DtzNeed::Always || is_deep && task.dtz >= DtzNeed::IfDeep)
-        {
+        if goal.adds_dtz(task.dtz, is_deep) {
             self.scores(task.slice, Metric::Dtz)?;
         }
         for &slice in &task.promotions {
             let mut promotion = self.take_promotion(slice);
-            for child in Role::PROMOTIONS.map(|role| self.sources.promoted(slice, role)) {
+            for child in self.sources.choices(slice) {
                 if child.location().slice == task.slice {
                     self.offer(&mut promotion, child)?;
                 }
@@ -276,6 +281,9 @@ impl<'a> Job<'a> {
             apply_rule(self.cpu, &mut scores, &|measure| {
                 self.solve_phase(slice, measure, solved.sides)
             })?;
+        }
+        if let Some(bias) = self.sources.goal.bias() {
+            bias.apply(&mut scores);
         }
         Ok(solved.set(scores))
     }
@@ -340,6 +348,7 @@ impl<'a> Job<'a> {
             slice,
             measure,
             sides,
+            cutoff: (self.sources.goal.bias()).and_then(|bias| bias.cutoff(slice.material())),
             children,
             workspaces: &self.workspaces,
             pulse: &|| (self.tick)(self.done),

@@ -47,6 +47,17 @@ pub(super) struct Task {
     pub promotions: Vec<Slice>,
 }
 
+impl Wave {
+    /// How many sides of slices the solver writes scores for. A promotion's scores do not come from the solver.
+    pub fn sides(&self) -> usize {
+        let solved = self
+            .tasks
+            .iter()
+            .filter(|task| task.slice.promoter().is_none());
+        solved.map(|task| count(task.sides) as usize).sum()
+    }
+}
+
 impl Task {
     /// Where the task's scores go. The task itself holds none, so that they are freed once the job is done with them.
     pub fn solved(&self) -> Arc<SolvedSlice> {
@@ -130,11 +141,7 @@ impl Graph<'_> {
         Node {
             slice,
             need,
-            known: self
-                .sources
-                .store
-                .memory
-                .get(self.sources.goal.scoring(), slice),
+            known: self.sources.known(slice),
             side_bytes: layout.side_bytes(),
             is_task: false,
             children: Vec::new(),

@@ -83,6 +83,12 @@ impl Score {
         Some(Value::decided(outcome, mate.plies.into(), dtz, clock))
     }
 
+    /// Whether a score that is no draw is a loss.
+    #[inline(always)]
+    pub fn is_loss(self) -> bool {
+        self.0 & 1 == 1
+    }
+
     /// Whether the score is a DTM that the fifty-move rule could spoil even from clock 0.
     #[inline(always)]
     pub fn is_deep(self) -> bool {
@@ -101,6 +107,13 @@ impl Score {
     #[inline(always)]
     pub fn is_cursed(self) -> bool {
         self.0 > Score::DECISIVE + 2 * FIFTY_MOVES as u16 + 1
+    }
+
+    /// The shortest DTZ that has this one's result under the fifty-move rule. It fits in a byte.
+    #[inline(always)]
+    pub fn shortest_alike(self) -> Score {
+        let plies = u16::from(self.is_cursed()) * (FIFTY_MOVES as u16 + 1);
+        Score(self.0.min(Score::DECISIVE + 2 * plies + (self.0 & 1)))
     }
 
     /// What a solve in `measure` makes of this score, which lies behind a capture or a pawn move.

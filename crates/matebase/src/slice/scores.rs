@@ -237,7 +237,7 @@ impl BlockMut<'_> {
         [self.low, self.high]
     }
 
-    /// Gives `score` to some of the 64 cells from `first` on, none of which is won or lost yet.
+    /// Gives `score` to some of the 64 cells from `first` on, none of which has a second byte.
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, first: usize, cells: Bitboard, score: Score) {
         let [low, high] = score.0.to_le_bytes();
@@ -250,12 +250,13 @@ impl BlockMut<'_> {
         }
     }
 
-    /// Makes some of the 64 cells from `first` on drawn, and the others illegal. The block must have no second bytes.
+    /// Gives `score` to some of the 64 cells from `first` on, and makes the others illegal. Neither the score nor the
+    /// block may have a second byte.
     #[inline(always)]
-    pub fn begin<S: Simd>(&mut self, simd: S, first: usize, legal: Bitboard) {
-        let [draw, illegal] = [Score::DRAW.0 as u8, Score::ILLEGAL.0 as u8];
+    pub fn begin<S: Simd>(&mut self, simd: S, first: usize, legal: Bitboard, score: Score) {
+        let [score, illegal] = [score.0 as u8, Score::ILLEGAL.0 as u8];
         mask8x64::from_bitmask(simd, legal.0)
-            .select(u8x64::splat(simd, draw), u8x64::splat(simd, illegal))
+            .select(u8x64::splat(simd, score), u8x64::splat(simd, illegal))
             .store_slice(&mut self.low[first..first + 64]);
     }
 

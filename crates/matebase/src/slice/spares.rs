@@ -1,4 +1,4 @@
-//! Hands the memory of one table's scores on to the next table, as fresh memory is slow.
+//! Hands the memory of scores that are done with on to the next slices, as fresh memory is slow.
 
 use std::sync::Arc;
 
@@ -7,18 +7,15 @@ use parking_lot::Mutex;
 use super::layout::Layout;
 use super::measure::Metric;
 use super::scores::Scores;
-use super::solved::Table;
+use super::solved::SolvedSlice;
 
 #[derive(Default)]
 pub(crate) struct Spares(Mutex<Vec<Scores>>);
 
 impl Spares {
-    /// Takes over those of a table's scores that nothing else holds.
-    pub fn add(&self, table: Arc<Table>) {
-        let slices = Arc::into_inner(table)
-            .into_iter()
-            .flat_map(|table| table.slices.into_values());
-        for mut slice in slices.filter_map(Arc::into_inner) {
+    /// Takes over the scores of the slices that nothing else holds.
+    pub fn add(&self, slices: impl IntoIterator<Item = Arc<SolvedSlice>>) {
+        for mut slice in slices.into_iter().filter_map(Arc::into_inner) {
             let metrics = Metric::BOTH.map(|metric| slice.scores[metric].take());
             let sides = metrics
                 .into_iter()

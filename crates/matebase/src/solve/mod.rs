@@ -25,6 +25,6 @@ pub(crate) use self::output::Output;
 pub(crate) use self::planes::{Cell, Workspaces};
 pub(crate) use self::scratch::Scratch;
 pub(crate) use self::seeding::Children;
-pub(crate) use self::solver::{Problem, Solver, spooling_bytes};
+pub(crate) use self::solver::{Cutoff, Problem, Solver, spooling_bytes};
 pub(crate) use self::stages::{STAGED, Stages, staged_score};
 pub(crate) use self::twins::Twins;

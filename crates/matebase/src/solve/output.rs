@@ -64,24 +64,31 @@ impl Output {
 }
 
 impl BlockOutput<'_> {
-    /// Makes the legal cells of a row, which has these words, drawn. Whatever it held is lost.
+    /// Gives the legal cells of a row, which has these words, a first score, of one byte. Whatever it held is lost.
     #[inline(always)]
-    pub fn begin<S: Simd>(&mut self, simd: S, row: Square, words: Bitboard, legal: Cells<S>) {
+    pub fn begin<S: Simd>(
+        &mut self,
+        simd: S,
+        row: Square,
+        words: Bitboard,
+        legal: Cells<S>,
+        score: Score,
+    ) {
         let cells = legal.bits();
         match self {
             BlockOutput::Scores(scores) => {
                 for word in words {
-                    scores.begin(simd, first_cell(row, word), cells.word(word));
+                    scores.begin(simd, first_cell(row, word), cells.word(word), score);
                 }
             }
             BlockOutput::Journal(journal) if !legal.is_empty() => {
-                journal.add(simd.level(), row, Score::DRAW, &cells)
+                journal.add(simd.level(), row, score, &cells)
             }
             _ => {}
         }
     }
 
-    /// Gives `score` to some cells of a row, none of which is won or lost yet.
+    /// Gives `score` to some cells of a row, which still have their first score.
     #[inline(always)]
     pub fn record<S: Simd>(&mut self, simd: S, row: Square, cells: Cells<S>, score: Score) {
         self.record_words(simd, row, cells.words(), &cells.bits(), score);

@@ -18,7 +18,7 @@ use super::twins::Twins;
 use crate::chess::legality::Attacks;
 use crate::chess::{Bitboard, ByColor, Color, Error, FIFTY_MOVES, Lineup, OuterMen, ROW, WORD};
 use crate::cpu::{Cpu, dispatch};
-use crate::slice::{Layout, Measure, Slice, SliceScores, Spares};
+use crate::slice::{Layout, Measure, Score, Slice, SliceScores, Spares};
 
 /// With fewer rows awake than this, waking another thread costs more than it saves.
 const ROWS_WORTH_SHARING: usize = 256;
@@ -45,10 +45,36 @@ pub(crate) struct Problem<'a, 'view> {
     pub measure: Measure,
     /// The sides to move whose scores are wanted.
     pub sides: ByColor<bool>,
+    pub cutoff: Option<Cutoff>,
     pub children: &'a Children<'a, 'view>,
     pub workspaces: &'a Workspaces,
     /// A call at each ply of a large slice, which may stop the work.
     pub pulse: &'a (dyn Fn() -> Result<(), Error> + Sync),
+}
+
+/// Stops a solve for DTM early, with scores that are at least as good for `winner` as the true ones.
+#[derive(Clone, Copy)]
+pub(crate) struct Cutoff {
+    /// The side whose wins are found. Every other position counts as won by him just beyond the horizon.
+    pub winner: Color,
+    /// The last ply that is solved.
+    pub horizon: u16,
+}
+
+impl Problem<'_, '_> {
+    fn horizon(&self) -> u16 {
+        self.cutoff
+            .map_or(self.measure.horizon(), |cutoff| cutoff.horizon)
+    }
+
+    /// The score of the positions that no sweep decides.
+    fn undecided(&self, turn: Color) -> Score {
+        self.cutoff
+            .map_or(Score::DRAW, |Cutoff { winner, horizon }| {
+                let is_odd = turn == winner;
+                Score::mate_in(horizon + 1 + (horizon + 1 + u16::from(is_odd)) % 2)
+            })
+    }
 }
 
 impl Solver {
@@ -121,6 +147,7 @@ struct BlockSeeding<'a> {
     unlost: PlaneBlock<'a>,
     unwon: PlaneBlock<'a>,
     output: BlockOutput<'a>,
+    undecided: Score,
 }
 
 impl<'a, 'view> Run<'a, 'view> {
@@ -147,7 +174,9 @@ impl<'a, 'view> Run<'a, 'view> {
         mut stages: Option<&mut Stages>,
     ) -> Result<(ByColor<Output>, u16), Error> {
         let layout = &self.solver.layout;
-        let ignored = stages.as_ref().map(|stages| !stages.winner);
+        let only_winner = self.problem.cutoff.map(|cutoff| cutoff.winner);
+        let only_winner = only_winner.or(stages.as_ref().map(|stages| stages.winner));
+        let ignored = only_winner.map(|winner| !winner);
         let mut outputs = ByColor::try_from_fn(|turn| {
             Output::new(layout, self.problem.sides[turn], self.scratch, spares)
         })?;
@@ -222,6 +251,7 @@ impl<'a, 'view> Run<'a, 'view> {
             unlost,
             unwon,
             output,
+            undecided: self.problem.undecided(turn),
         });
         let collectors = Mutex::new(Vec::new());
         cpu.for_each(blocks.enumerate().collect(), |(block, mut work)| {
@@ -248,7 +278,7 @@ impl<'a, 'view> Run<'a, 'view> {
         let [won, lost, spare] = frontiers;
         let mut deepest = 0;
         let mut next = Some(0);
-        while let Some(ply) = next.filter(|&ply| ply <= self.problem.measure.horizon()) {
+        while let Some(ply) = next.filter(|&ply| ply <= self.problem.horizon()) {
             if self.solver.layout.blocks() >= LARGE_SLICE || self.scratch.is_some() {
                 self.scratch.map_or(Ok(()), |scratch| scratch.check())?;
                 (self.problem.pulse)()?;
@@ -361,7 +391,8 @@ impl BlockSeeding<'_> {
     ) {
         for row in rows {
             let seeded = seeder.row(simd, &block.at_row(row), seeds);
-            self.output.begin(simd, row, words, seeded.legal);
+            self.output
+                .begin(simd, row, words, seeded.legal, self.undecided);
             self.unlost
                 .set(row, seeded.legal - seeded.leaving, seeded.legal);
             self.unwon

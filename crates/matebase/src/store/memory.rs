@@ -8,7 +8,7 @@ use quick_cache::sync::Cache;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::chess::{Color, Lineup, Material, Position};
-use crate::slice::{Slice, SolvedSlice, Table};
+use crate::slice::{Slice, SliceMap, SolvedSlice, Table};
 use crate::sort;
 
 /// What the cache and a running job take together, at first. The cache keeps little until it has proved useful:
@@ -34,6 +34,8 @@ pub(crate) enum Scoring {
     Slack(u16),
     /// The DTZ is that of `Measure::FULL_DTZ`.
     FullDtz,
+    /// Each score is at least as good for this side as in chess.
+    Favouring(Color),
 }
 
 /// The men, the side to move and the clock.
@@ -85,6 +87,16 @@ impl Memory {
         Some(entry.solved.clone())
     }
 
+    /// The cached slices of one material.
+    pub fn cached(&self, scoring: Scoring, material: Material) -> SliceMap {
+        let contents = self.read();
+        let entries = (contents.cache.iter())
+            .filter(|(key, _)| key.0 == scoring && key.1.material() == material);
+        entries
+            .map(|(key, entry)| (key.1, entry.solved.clone()))
+            .collect()
+    }
+
     pub fn put(&self, scoring: Scoring, slice: Slice, solved: Arc<SolvedSlice>) {
         let bytes = solved.bytes() + ENTRY_BYTES;
         let mut contents = self.write();
@@ -132,13 +144,13 @@ impl Memory {
         contents.solved_again = contents.solved_again.min(growth);
     }
 
-    /// Drops the slices that were used longest ago, until the cache fits beside `in_use` within `allowed`.
-    pub fn make_room(&self, in_use: u64, allowed: u64) {
+    /// Takes out the slices that were used longest ago, until the cache fits beside `in_use` within `allowed`.
+    pub fn make_room(&self, in_use: u64, allowed: u64) -> Vec<Arc<SolvedSlice>> {
         let mut contents = self.write();
         let ceiling = (FIRST_CEILING + contents.solved_again).min(LAST_CEILING);
         let room = ceiling.min(allowed).saturating_sub(in_use);
         if contents.cached_bytes <= room {
-            return;
+            return Vec::new();
         }
         // A promotion is small, and stands for four slices that are large.
         let order = |(key, entry): (&(Scoring, Slice), &Entry)| {
@@ -147,11 +159,18 @@ impl Memory {
         };
         let mut entries: Vec<_> = contents.cache.iter().map(order).collect();
         sort::by_key(&mut entries, |(order, _)| *order);
+        let mut taken = Vec::new();
         for (_, key) in entries {
-            if contents.cached_bytes > room && contents.remove(key) >= WORTH_DROPPING {
-                contents.dropped.insert(key);
+            if contents.cached_bytes > room
+                && let Some(entry) = contents.remove(key)
+            {
+                if entry.bytes >= WORTH_DROPPING {
+                    contents.dropped.insert(key);
+                }
+                taken.push(entry.solved);
             }
         }
+        taken
     }
 
     /// Drops the cached slices that a new table holds too.
@@ -190,10 +209,9 @@ impl Memory {
 }
 
 impl Contents {
-    /// Drops a cached slice, and gives the bytes that this frees.
-    fn remove(&mut self, key: (Scoring, Slice)) -> u64 {
-        let bytes = self.cache.remove(&key).map_or(0, |entry| entry.bytes);
-        self.cached_bytes -= bytes;
-        bytes
+    fn remove(&mut self, key: (Scoring, Slice)) -> Option<Entry> {
+        let entry = self.cache.remove(&key)?;
+        self.cached_bytes -= entry.bytes;
+        Some(entry)
     }
 }

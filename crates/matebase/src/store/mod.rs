@@ -25,7 +25,7 @@ use self::proofs::Proofs;
 use self::syzygy::SyzygyFiles;
 use self::unstored::Unstored;
 pub(crate) use self::write_lock::{WriteLock, create_anew, unwritable};
-use crate::chess::{Error, Material, Position};
+use crate::chess::{Color, Error, Material, Position};
 use crate::cpu::dispatch;
 use crate::formats::mtb::{Index, has_file, stored_sheet};
 use crate::runtime::options::Options;
@@ -52,6 +52,9 @@ pub(crate) struct Store {
     /// The solver reads files even where that is slower, which lets small endings test the reading.
     #[cfg(feature = "__inside")]
     pub always_reads: bool,
+    /// No value comes from biased games, so that those can be tested against it.
+    #[cfg(feature = "__inside")]
+    pub never_brackets: bool,
 }
 
 /// A position's scores, as far as they are known.
@@ -74,6 +77,8 @@ impl Store {
             notes: Notes::default(),
             #[cfg(feature = "__inside")]
             always_reads: false,
+            #[cfg(feature = "__inside")]
+            never_brackets: false,
         }
     }
 
@@ -146,9 +151,19 @@ impl Store {
                 }
             }
         }
-        let location = Location::of(&position.lineup(), position.turn());
-        let solved = self.memory.get(Scoring::Chess, location.slice);
-        Ok(solved.map_or(Known::default(), |solved| scores_in(&solved, position)))
+        let slice = Location::of(&position.lineup(), position.turn()).slice;
+        let by = |scoring: Scoring| {
+            let solved = self.memory.get(scoring, slice);
+            solved.map_or(Known::default(), |solved| scores_in(&solved, position))
+        };
+        let exact = by(Scoring::Chess);
+        if exact.dtz.is_some() && exact.dtm.is_some() {
+            return Ok(exact);
+        }
+        // A score that is the same whichever side is favoured is the true one.
+        let [white, black] = Color::BOTH.map(|color| by(Scoring::Favouring(color)));
+        let agreed = |metric: Metric| white[metric].filter(|_| white[metric] == black[metric]);
+        Ok(ByMetric::from_fn(|metric| exact[metric].or(agreed(metric))))
     }
 
     /// The DTM of one of a file's rows, wherever the table is kept.

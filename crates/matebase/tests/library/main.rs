@@ -1,6 +1,7 @@
 //! The library, through its public API. One binary, so that the tests share what is solved.
 
 mod answers;
+mod brackets;
 mod checks;
 mod fifty;
 mod files;

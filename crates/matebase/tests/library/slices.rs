@@ -19,7 +19,7 @@ fn answering_first() -> Options {
 }
 
 #[track_caller]
-fn assert_same_answer(ours: &Tablebase, tables: &Tablebase, position: &Position) {
+pub fn assert_same_answer(ours: &Tablebase, tables: &Tablebase, position: &Position) {
     let every_field = |tablebase: &Tablebase| {
         let analysis = tablebase.probe(position).unwrap();
         let moves = analysis

@@ -185,7 +185,20 @@ fn a_dtz_over_100_is_that_of_the_exported_files() {
                 );
             }
         }
+        drop(reader);
+        assert_same_files_without_handing_on(folder.path());
     });
+}
+
+/// KNNvKP has taken over the results of its promotions. With only one of those in its export, it must solve them.
+fn assert_same_files_without_handing_on(folder: &Path) {
+    let together = contents(folder);
+    for name in ["KNNvKP.rtbw", "KNNvKP.rtbz", "KNNvKB.rtbw"] {
+        fs::remove_file(folder.join(name)).unwrap();
+    }
+    let rest = SyzygyExport::plan(&Tablebase::default(), folder, &[material("KNNvKP")]);
+    rest.unwrap().run().unwrap();
+    assert!(contents(folder) == together);
 }
 
 fn assert_sample_agrees(reader: &Reader, ours: &Tablebase, ending: Material, count: usize) {

@@ -123,6 +123,7 @@ impl Staged<'_> {
             slice: self.frame.slice,
             measure: STAGED,
             sides: ByColor::new(false, false),
+            cutoff: None,
             children: &children,
             workspaces: &job.workspaces,
             pulse: &|| tick(1.0),
