@@ -3,15 +3,12 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::Command;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use matebase::{Options, Position, Tablebase};
 use matebase_coach::words::numbered;
-use wait4::Wait4;
 
-use crate::process::{Run, best_of, matebase, run, store};
+use crate::process::{best_of, matebase, run, run_into, store};
 
 const CENTURINI: (&str, &str) = (
     "2KB4/1P6/2k5/8/8/8/7b/8 w",
@@ -111,17 +108,4 @@ pub fn find(tables: &Path) -> Result<()> {
         );
     }
     Ok(())
-}
-
-/// For output that is too large to hold.
-fn run_into(command: &mut Command, file: &Path) -> Result<Run> {
-    command.stdout(File::create(file)?);
-    let start = Instant::now();
-    let ended = command.spawn()?.wait4()?;
-    ensure!(ended.status.success(), "{command:?} failed");
-    Ok(Run {
-        seconds: start.elapsed().as_secs_f64(),
-        memory: ended.rusage.maxrss,
-        output: String::new(),
-    })
 }

@@ -42,7 +42,7 @@ pub fn beside_generator(
             run(matebase(&["export", &ending.to_string(), "--syzygy"]).arg(ours.path()))
         })?;
         let size = bytes(ours.path(), ending)? / bytes(theirs, ending)?;
-        let [wdl, dtz] = probe_ratios(ending, ours.path(), theirs)?;
+        let [wdl, dtz] = probe_ratios(ending, ours.path(), theirs, RANDOM)?;
         let ratio = their_time / seconds;
         println!(
             "| {ending} | {their_time:.0} s | {seconds:.1} s | {ratio:.1} | {} MB | {size:.2} | {wdl:.2} | {dtz:.2} |",
@@ -65,8 +65,13 @@ fn bytes(folder: &Path, ending: Material) -> Result<f64> {
 }
 
 /// Our time over theirs, for WDL and for DTZ. The answers must agree, but for their rounding.
-fn probe_ratios(ending: Material, ours: &Path, theirs: &Path) -> Result<[f64; 2]> {
-    let positions = Vec::from_iter(random_positions(ending, 1).take(RANDOM));
+pub fn probe_ratios(
+    ending: Material,
+    ours: &Path,
+    theirs: &Path,
+    count: usize,
+) -> Result<[f64; 2]> {
+    let positions = Vec::from_iter(random_positions(ending, 1).take(count));
     let probe = |folder: &Path| -> Result<_> {
         let mut reader = Tablebase::<Chess>::new();
         reader.add_directory(folder)?;

@@ -1,12 +1,11 @@
 //! The showpiece, and what keeping a proof costs and gains.
 
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
-use crate::process::{Run, matebase, run};
+use crate::process::{Run, folder_bytes, matebase, run};
 
 /// Rook and three pawns against rook and four; its mirror image; and with the rooks elsewhere.
 const SHOWPIECES: [&str; 3] = [
@@ -45,20 +44,28 @@ pub fn showpiece(check: bool) -> Result<()> {
 /// The best of three runs each.
 pub fn cost() -> Result<()> {
     println!(
-        "\n| Position | Proved | With `--keep` | Ratio | Kept | Answered again |\n|---|--:|--:|--:|--:|--:|"
+        "\n| Position | Proved | With `--keep` | Ratio | Kept | Answered again | Serial share, speed-up on 16 |\n|---|--:|--:|--:|--:|--:|--:|"
     );
     for fen in IN_MEMORY {
-        let (mut best, mut size) = ([f64::MAX; 3], 0);
+        let (mut best, mut size) = ([const { None::<Run> }; 3], 0);
         for _ in 0..3 {
             let folder = tempfile::tempdir()?;
             for (best, options) in best.iter_mut().zip([&[][..], &["--keep"], &[]]) {
-                *best = best.min(prove(fen, folder.path(), options)?.0.seconds);
+                let run = prove(fen, folder.path(), options)?.0;
+                *best = best
+                    .take()
+                    .filter(|best| best.seconds < run.seconds)
+                    .or(Some(run));
             }
             size = megabytes(folder.path())?;
         }
-        let [plain, kept, again] = best;
+        let [Some(plain), Some(kept), Some(again)] = best else {
+            bail!("no runs");
+        };
+        let scaling = plain.scaling();
+        let [plain, kept, again] = [plain, kept, again].map(|run| run.seconds);
         println!(
-            "| `{fen}` | {plain:.1} s | {kept:.1} s | {:.2} | {size} MB | {again:.3} s |",
+            "| `{fen}` | {plain:.1} s | {kept:.1} s | {:.2} | {size} MB | {again:.3} s | {scaling} |",
             kept / plain
         );
     }
@@ -77,6 +84,5 @@ fn prove(fen: &str, folder: &Path, options: &[&str]) -> Result<(Run, Value)> {
 }
 
 fn megabytes(folder: &Path) -> Result<u64> {
-    let sizes = fs::read_dir(folder.join("proofs"))?.map(|entry| Ok(entry?.metadata()?.len()));
-    Ok(sizes.sum::<Result<u64>>()? / 1_000_000)
+    Ok(folder_bytes(&folder.join("proofs"))? / 1_000_000)
 }

@@ -22,7 +22,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use matebase::{Material, Position, Tablebase};
 
-use crate::process::{Run, best_of, matebase, ours, run, store};
+use crate::process::{Run, best_of, folder_bytes, matebase, ours, run, store};
 use crate::solving::{METRICS, PAWNLESS, WITH_PAWNS, has_pawns, timings};
 
 const STORED: &str = "KRBvKR KRPvKR KNNvKB KQQvKQ";
@@ -52,6 +52,7 @@ enum Suite {
     Castling,
     Release,
     FiveMen,
+    ExportFiveMen,
     Fifty,
     Proofs,
     SuggestedProofs,
@@ -131,12 +132,13 @@ fn main() -> Result<()> {
             Suite::Probes => args.probes(),
             Suite::Export => args.export(),
             Suite::SixMen => args.six_men(),
-            Suite::FirstAnswer => release::first_answers(args.release()?),
+            Suite::FirstAnswer => release::first_answers(args.release()?, &args.endings),
             Suite::Verdict => waiting::without_tables(args.release()?),
             Suite::Stored => waiting::with_tables(args.release()?, args.tables()?, args.games()?),
             Suite::Castling => release::castling(args.release()?, args.tables()?),
             Suite::Release => release::same_work(args.release()?, args.tables()?),
             Suite::FiveMen => release::five_men(args.release()?),
+            Suite::ExportFiveMen => release::export_five_men(args.release()?),
             Suite::Fifty => fifty::beside_bench(args.tables()?),
             Suite::Proofs => args.proofs.reach(args.release.as_deref(), None),
             Suite::SuggestedProofs => args.proofs.reach(None, Some(&args.engine)),
@@ -208,9 +210,10 @@ impl Args {
                 let ours = run(matebase(&arguments).arg(self.syzygy_folder()?))?;
                 let ratio = theirs.seconds / ours.seconds;
                 println!(
-                    "{metric}: {:.0} s in {} MB; ratio {ratio:.1}",
+                    "{metric}: {:.0} s in {} MB; ratio {ratio:.1}; serial share and speed-up on 16: {}",
                     ours.seconds,
-                    ours.memory / 1_000_000
+                    ours.memory / 1_000_000,
+                    ours.scaling()
                 );
                 for (material, seconds) in timings(&ours.output)? {
                     // Both sides to move, 462 pairs of kings, and the other men on free squares.
@@ -309,9 +312,7 @@ impl Args {
         let ours = best_of(OUR_RUNS, || {
             let folder = tempfile::tempdir()?;
             let ours = run(matebase(&["build", "--men", "4", "--tables"]).arg(folder.path()))?;
-            size = fs::read_dir(&folder)?
-                .map(|entry| Ok(entry?.metadata()?.len()))
-                .sum::<Result<u64>>()?;
+            size = folder_bytes(folder.path())?;
             Ok(ours)
         })?;
         let (seconds, size) = (ours.seconds, size as f64 / 1e6);

@@ -32,7 +32,7 @@ pub struct ProofArgs {
     /// Gives each position so many times its usual time, for a slower machine
     #[arg(long, default_value_t = 1.0)]
     slower: f64,
-    /// Proves each settled position again with `--check`, untimed; a check that fails ends the benchmark
+    /// Also checks each proof, untimed; a check that fails ends the benchmark
     #[arg(long)]
     pub check: bool,
 }
@@ -106,11 +106,13 @@ impl ProofArgs {
             .into_iter()
             .for_each(|(men, [all, settled])| println!("| {men} | {all} | {settled} |"));
         let mean = (gains.iter().map(|gain| gain.ln()).sum::<f64>() / gains.len() as f64).exp();
-        println!(
-            "\nThe {} that take the release over a second are {mean:.1} times as quick. At most {} MB",
-            gains.len(),
-            memory / 1_000_000
-        );
+        println!("\nAt most {} MB", memory / 1_000_000);
+        if !gains.is_empty() {
+            let count = gains.len();
+            println!(
+                "The {count} that take the release over a second are {mean:.1} times as quick"
+            );
+        }
         Ok(())
     }
 

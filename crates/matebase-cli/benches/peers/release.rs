@@ -4,52 +4,75 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use matebase::{Material, Position};
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
 
+use crate::export::probe_ratios;
 use crate::probes::random_positions;
-use crate::process::{Run, best_of, on_two_threads, ours, run, store};
+use crate::process::{Run, best_of, folder_bytes, on_two_threads, ours, run, store};
 use crate::solving::{self, METRICS, PAWNLESS, WITH_PAWNS};
 
-/// With the pawns in mid-board.
-const FIRST_ANSWERS: [&str; 5] = [
-    "8/8/3k4/8/4P3/4K3/r7/7R w",
-    "8/8/3k4/8/4P3/4K3/q7/7Q w",
-    "8/8/3k4/8/4P3/4K3/n7/7B w",
-    "8/8/3k4/1p6/4P3/4K3/8/7R w",
-    "8/8/3k4/1p6/4P2P/4K3/8/8 w",
+/// With a pawn in mid-board, and with several.
+const FIRST_ANSWERS: [&[&str]; 2] = [
+    &[
+        "8/8/3k4/8/4P3/4K3/r7/7R w",
+        "8/8/3k4/8/4P3/4K3/q7/7Q w",
+        "8/8/3k4/8/4P3/4K3/n7/7B w",
+    ],
+    &[
+        "8/8/3k4/1p6/4P3/4K3/8/7R w",
+        "8/8/3k4/1p6/4P3/4K3/8/7B w",
+        "8/8/3k4/8/4P2P/4K3/8/7N w",
+        "8/8/3k4/1p6/4P2P/4K3/8/8 w",
+    ],
 ];
+/// So many seeded positions of each ending that is named.
+const SEEDED_ANSWERS: usize = 4;
 const CASTLING: &str = "4k3/8/8/8/8/8/3P4/R3K2R w KQ";
 /// So many random positions of an ending.
 const PROBED: usize = 3000;
 /// So many of each program's runs are made in turn, and the quickest counts.
 const RUNS: usize = 3;
 
-/// Each starts with an empty folder, and is run once.
-pub fn first_answers(release: &Path) -> Result<()> {
-    println!("\n| Ending | Release | Now | Ratio | Memory |\n|---|--:|--:|--:|--:|");
-    let mut ratios = Vec::new();
-    for fen in FIRST_ANSWERS {
-        let folder = tempfile::tempdir()?;
-        let probe = |program| {
-            run(
-                on_two_threads(program, &["probe", "--json", "--no-store", fen, "--tables"])
-                    .arg(folder.path()),
-            )
-        };
-        let (then, now) = (probe(release)?, probe(ours())?);
-        ensure!(mate(&now)? == mate(&then)?, "the answers to {fen} differ");
-        print_row(
-            &fen.parse::<Position>()?.material().to_string(),
-            &then,
-            &now,
-        );
-        ratios.push(then.seconds / now.seconds);
+/// Each starts with an empty folder, and is run once. If any endings are named, seeded positions of those are asked.
+pub fn first_answers(release: &Path, endings: &[Material]) -> Result<()> {
+    let seeded = |&ending: &Material| {
+        let positions = random_positions(ending, 1).take(SEEDED_ANSWERS);
+        Vec::from_iter(positions.map(|(position, _)| position.to_string()))
+    };
+    let sets: Vec<Vec<String>> = match endings {
+        [] => {
+            Vec::from_iter(FIRST_ANSWERS.map(|fens| fens.iter().map(|&fen| fen.into()).collect()))
+        }
+        _ => endings.iter().map(seeded).collect(),
+    };
+    print_head();
+    for fens in sets {
+        let ratios = fens.iter().map(|fen| first_answer(release, fen));
+        print_mean(&ratios.collect::<Result<Vec<f64>>>()?);
     }
-    print_mean(&ratios);
     Ok(())
+}
+
+/// Gives the ratio.
+fn first_answer(release: &Path, fen: &str) -> Result<f64> {
+    let folder = tempfile::tempdir()?;
+    let probe = |program| {
+        run(
+            on_two_threads(program, &["probe", "--json", "--no-store", fen, "--tables"])
+                .arg(folder.path()),
+        )
+    };
+    let (then, now) = (probe(release)?, probe(ours())?);
+    ensure!(
+        values(&now)? == values(&then)?,
+        "the answers to {fen} differ"
+    );
+    let material = fen.parse::<Position>()?.material();
+    print_row(&format!("{material} `{fen}`"), &then, &now);
+    Ok(then.seconds / now.seconds)
 }
 
 pub fn castling(release: &Path, tables: &Path) -> Result<()> {
@@ -63,7 +86,8 @@ pub fn castling(release: &Path, tables: &Path) -> Result<()> {
     };
     let then = probe(release)?;
     let now = best_of(RUNS, || probe(ours()))?;
-    ensure!(mate(&now)? == mate(&then)?, "the answers differ");
+    ensure!(values(&now)? == values(&then)?, "the answers differ");
+    print_head();
     print_row("Castling", &then, &now);
     Ok(())
 }
@@ -82,14 +106,36 @@ pub fn five_men(release: &Path) -> Result<()> {
         let bytes = |folder: &TempDir| fs::read(folder.path().join(format!("{ending}.mtb")));
         ensure!(bytes(&old)? == bytes(&new)?, "the files of {ending} differ");
     }
+    print_head();
     print_row("Store five men", &then, &now);
-    println!("The release took {} MB", then.memory / 1_000_000);
     Ok(())
+}
+
+/// One run each.
+pub fn export_five_men(release: &Path) -> Result<()> {
+    let export = |program: &Path| {
+        let folder = tempfile::tempdir()?;
+        let exported =
+            run(on_two_threads(program, &["export", "--men", "5", "--syzygy"]).arg(folder.path()))?;
+        anyhow::Ok((exported, folder))
+    };
+    let ((then, old), (now, new)) = (export(release)?, export(ours())?);
+    print_head();
+    print_row("Export five men", &then, &now);
+    println!(
+        "Now {} MB, and {} MB by the release",
+        folder_bytes(new.path())? / 1_000_000,
+        folder_bytes(old.path())? / 1_000_000
+    );
+    // The files of the two need not have the same bytes.
+    Material::up_to(5)?
+        .into_iter()
+        .try_for_each(|ending| probe_ratios(ending, new.path(), old.path(), PROBED).map(drop))
 }
 
 /// What the suites beside the peers measure, but for six men.
 pub fn same_work(release: &Path, tables: &Path) -> Result<()> {
-    println!("\n| Work | Release | Now | Ratio | Memory |\n|---|--:|--:|--:|--:|");
+    print_head();
     let mut ratios = Vec::new();
     for ending in PAWNLESS.split(' ').chain(WITH_PAWNS.split(' ')) {
         for metric in METRICS {
@@ -135,10 +181,13 @@ pub fn same_work(release: &Path, tables: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The result and the DTM of an answer in JSON.
-fn mate(probe: &Run) -> Result<[Value; 2]> {
-    let mut answer: Value = serde_json::from_str(&probe.output)?;
-    Ok([answer["result"].take(), answer["dtm"].take()])
+/// The values of an answer in JSON, and of each of its moves.
+fn values(probe: &Run) -> Result<Vec<[Value; 5]>> {
+    let answer: Value = serde_json::from_str(&probe.output)?;
+    let moves = answer["moves"].as_array().context("no moves")?;
+    let of =
+        |value: &Value| ["uci", "result", "category", "dtm", "dtz"].map(|key| value[key].clone());
+    Ok([&answer].into_iter().chain(moves).map(of).collect())
 }
 
 /// Gives the ratio.
@@ -156,19 +205,27 @@ pub fn compare(work: &str, release: &Path, time: impl Fn(&Path) -> Result<Run>) 
     Ok(best[0].seconds / best[1].seconds)
 }
 
+pub fn print_head() {
+    println!(
+        "\n| Work | Release | Now | Ratio | Its memory | Memory | Serial share, speed-up on 16 |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+}
+
 fn print_mean(ratios: &[f64]) {
     let logs: f64 = ratios.iter().map(|ratio| ratio.ln()).sum();
-    println!(
-        "| Geometric mean | | | {:.2} | |",
-        (logs / ratios.len() as f64).exp()
-    );
+    let mean = (logs / ratios.len() as f64).exp();
+    println!("| Geometric mean | | | {mean:.2} | | | |");
 }
 
 pub fn print_row(name: &str, then: &Run, now: &Run) {
-    let ratio = then.seconds / now.seconds;
-    let megabytes = now.memory / 1_000_000;
     println!(
-        "| {name} | {:.2} s | {:.2} s | {ratio:.2} | {megabytes} MB |",
-        then.seconds, now.seconds
+        "| {name} | {:.2} s | {:.2} s | {:.2} | {} MB | {} MB | {} |",
+        then.seconds,
+        now.seconds,
+        then.seconds / now.seconds,
+        then.memory / 1_000_000,
+        now.memory / 1_000_000,
+        now.scaling()
     );
 }

@@ -15,7 +15,7 @@ use tempfile::NamedTempFile;
 
 use crate::probes::random_positions;
 use crate::process::{best_of, matebase, on_two_threads, ours, run};
-use crate::release::{compare, print_row};
+use crate::release::{compare, print_head, print_row};
 
 const STORED_POSITIONS: usize = 2000;
 const UNSTORED_POSITIONS: usize = 100;
@@ -28,7 +28,7 @@ const CUT_OFF: Duration = Duration::from_secs(7);
 /// `annotate` and `probe`, with all tables of five men stored.
 pub fn with_tables(release: &Path, tables: &Path, games: &Path) -> Result<()> {
     run(matebase(&["build", "--men", "5", "--tables"]).arg(tables))?;
-    println!("\n| Work | Release | Now | Ratio | Memory |\n|---|--:|--:|--:|--:|");
+    print_head();
     let annotate = |program, file: &Path| {
         run(on_two_threads(program, &["annotate", "--tables"])
             .arg(tables)
