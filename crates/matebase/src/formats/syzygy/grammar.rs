@@ -78,7 +78,7 @@ impl Grammar {
                     .collect()
             };
             let sampled: usize = sample.iter().map(|cells| cells.len()).sum();
-            let parser = grammar.parser(cpu);
+            let parser = grammar.parser();
             let texts = cpu.map(sample, |cells| parser.parse(cpu.level, cells));
             grammar.count(&texts, sampled);
             if round == 0 {
@@ -93,13 +93,13 @@ impl Grammar {
     }
 
     /// A parser that prefers the longest symbols, and of those the commonest.
-    pub fn parser(&self, cpu: Cpu) -> Parser {
+    pub fn parser(&self) -> Parser {
         let mut ranked: Vec<(u16, &Symbol)> = (0..).zip(&self.symbols).collect();
         ranked.sort_by_key(|(_, symbol)| Reverse((symbol.values.len(), symbol.uses)));
         let symbols = ranked
             .into_iter()
             .map(|(number, symbol)| (number, &symbol.values[..]));
-        Parser::new(cpu, self.values, &Vec::from_iter(symbols))
+        Parser::new(self.values, &Vec::from_iter(symbols))
     }
 
     fn of_values(values: u8) -> Grammar {

@@ -6,11 +6,11 @@
 use fearless_simd::{Level, Simd, prelude::*, u64x4};
 
 use super::cell::{AT_MOST, Cell, END, EXACTLY, FREE, RESULTS};
-use crate::cpu::{Cpu, dispatch};
+use crate::cpu::dispatch;
 
 /// The most values that a symbol can stand for.
 pub(super) const LONGEST: usize = 256;
-/// How many cells strike symbols out before it is asked whether any symbol goes on.
+/// How many cells strike symbols out before it is asked whether any symbol is left.
 const STEP: usize = 8;
 
 /// A bit for each symbol of a band.
@@ -18,53 +18,30 @@ const STEP: usize = 8;
 #[repr(align(32))]
 struct Symbols([u64; 4]);
 
-/// A symbol's place in the order of preference.
-type Rank = u16;
-
 pub(super) struct Parser {
-    /// By rank, each symbol's number and length.
-    symbols: Vec<(u16, u16)>,
     bands: Vec<Band>,
-    /// By cell: the bands that have a symbol which can start there, each after the best such rank, and in that order.
-    starting: Vec<Vec<(Rank, usize)>>,
     /// How many different cells there are.
     width: usize,
 }
 
-/// Up to 256 symbols, the preferred ones first. Few bands share a first value, so most need not be tried.
+/// Up to 256 symbols, the preferred ones first.
 struct Band {
-    ranks: Vec<Rank>,
+    /// The number and length of each.
+    symbols: Vec<(u16, u16)>,
     /// By place within a symbol, and by cell: the symbols that agree with it, or have ended before.
     agreeing: Vec<Symbols>,
-    /// By step: the symbols that go on after it.
-    running: Vec<Symbols>,
+    places: usize,
 }
 
 impl Parser {
     /// Takes the number and values of each symbol, the preferred ones first. Each single value must be among them.
-    pub fn new(cpu: Cpu, values: u8, symbols: &[(u16, &[u8])]) -> Parser {
+    pub fn new(values: u8, symbols: &[(u16, &[u8])]) -> Parser {
         let width = usize::from(EXACTLY) + usize::from(values);
-        let mut ranked = Vec::from_iter((0..).zip(symbols.iter().map(|&(_, values)| values)));
-        ranked.sort_by_key(|(_, values)| values[0]);
-        let bands = cpu.map(ranked.chunks_mut(256).collect(), |band| {
-            band.sort_unstable();
-            Band::new(width, band)
-        });
-        let starting_at = |cell: usize| {
-            let best =
-                |(number, band): (usize, &Band)| Some((band.first(band.agreeing[cell].0)?, number));
-            let mut starting = Vec::from_iter(bands.iter().enumerate().filter_map(best));
-            starting.sort_unstable();
-            starting
-        };
         Parser {
-            symbols: Vec::from_iter(
-                symbols
-                    .iter()
-                    .map(|&(number, values)| (number, values.len() as u16)),
-            ),
-            starting: (0..width).map(starting_at).collect(),
-            bands,
+            bands: symbols
+                .chunks(256)
+                .map(|band| Band::new(width, band))
+                .collect(),
             width,
         }
     }
@@ -87,33 +64,38 @@ impl Parser {
 
     #[inline(always)]
     fn first_fit<S: Simd>(&self, simd: S, cells: &[Cell]) -> (u16, u16) {
-        let mut found = Rank::MAX;
-        for &(best, band) in &self.starting[usize::from(cells[0])] {
-            if best > found {
-                break;
+        'bands: for band in &self.bands {
+            let mut left = u64x4::splat(simd, !0);
+            let mut agreeing = &band.agreeing[..];
+            for cells in cells[..band.places].as_chunks::<STEP>().0 {
+                for (place, &cell) in cells.iter().enumerate() {
+                    left &= u64x4::load_array_ref(
+                        simd,
+                        &agreeing[place * self.width + usize::from(cell)].0,
+                    );
+                }
+                if left.simd_eq(0).all_true() {
+                    continue 'bands;
+                }
+                agreeing = &agreeing[STEP * self.width..];
             }
-            let fit = self.bands[band].first_fit(simd, self.width, cells);
-            found = fit.unwrap_or(Rank::MAX).min(found);
+            let word = left.simd_eq(0).to_bitmask().trailing_ones() as usize;
+            return band.symbols[64 * word + left.to_array()[word % 4].trailing_zeros() as usize];
         }
-        // Each cell allows some value, and that is a symbol.
-        self.symbols[usize::from(found)]
+        unreachable!("each cell allows some value, and that is a symbol")
     }
 }
 
 impl Band {
-    fn new(width: usize, symbols: &[(Rank, &[u8])]) -> Band {
+    fn new(width: usize, symbols: &[(u16, &[u8])]) -> Band {
         let longest = symbols.iter().map(|(_, values)| values.len()).max();
-        let steps = longest.unwrap_or(0).div_ceil(STEP);
-        let mut agreeing = vec![Symbols::default(); steps * STEP * width];
-        let mut running = vec![Symbols::default(); steps];
+        let places = longest.unwrap_or(0).next_multiple_of(STEP);
+        let mut agreeing = vec![Symbols::default(); places * width];
         for (bit, (_, values)) in symbols.iter().enumerate() {
             let cells = values.iter().map(|value| EXACTLY + value).chain([END]);
             for (row, cell) in agreeing.chunks_mut(width).zip(cells) {
-                row[usize::from(cell)].insert(bit);
+                row[usize::from(cell)].0[bit / 64] |= 1 << (bit % 64);
             }
-            running[..(values.len() - 1) / STEP]
-                .iter_mut()
-                .for_each(|step| step.insert(bit));
         }
         let mut ended = Symbols::default();
         for row in agreeing.chunks_mut(width) {
@@ -130,47 +112,16 @@ impl Band {
             choices[usize::from(FREE)] = so_far;
             choices[usize::from(END)] = ended;
         }
+        let with_length = |&(number, values): &(u16, &[u8])| (number, values.len() as u16);
         Band {
-            ranks: symbols.iter().map(|&(rank, _)| rank).collect(),
+            symbols: symbols.iter().map(with_length).collect(),
             agreeing,
-            running,
+            places,
         }
-    }
-
-    #[inline(always)]
-    fn first_fit<S: Simd>(&self, simd: S, width: usize, cells: &[Cell]) -> Option<Rank> {
-        let mut left = u64x4::splat(simd, !0);
-        let mut agreeing = &self.agreeing[..];
-        for (cells, running) in cells.as_chunks::<STEP>().0.iter().zip(&self.running) {
-            for (place, &cell) in cells.iter().enumerate() {
-                left &= u64x4::load_array_ref(simd, &agreeing[place * width + usize::from(cell)].0);
-            }
-            if (left & u64x4::load_array_ref(simd, &running.0))
-                .simd_eq(0)
-                .all_true()
-            {
-                break;
-            }
-            agreeing = &agreeing[STEP * width..];
-        }
-        self.first(left.to_array())
-    }
-
-    /// The best rank among some of the band's symbols.
-    #[inline(always)]
-    fn first(&self, symbols: [u64; 4]) -> Option<Rank> {
-        let place = |later: u32, word: &u64| word.trailing_zeros() + u32::from(*word == 0) * later;
-        self.ranks
-            .get(symbols.iter().rfold(0, place) as usize)
-            .copied()
     }
 }
 
 impl Symbols {
-    fn insert(&mut self, bit: usize) {
-        self.0[bit / 64] |= 1 << (bit % 64);
-    }
-
     fn add(&mut self, other: Symbols) {
         self.0 = std::array::from_fn(|word| self.0[word] | other.0[word]);
     }
@@ -189,8 +140,7 @@ mod tests {
             (1, &[1]),
             (0, &[0]),
         ];
-        let parser = Parser::new(Cpu::calling_thread(Level::new()), 3, &symbols);
-        let parse = |cells: &[Cell]| parser.parse(Level::new(), cells);
+        let parse = |cells: &[Cell]| Parser::new(3, &symbols).parse(Level::new(), cells);
         assert_eq!(parse(&[FREE, EXACTLY + 2, AT_MOST + 2]), [4]);
         assert_eq!(parse(&[FREE, AT_MOST + 1, EXACTLY + 2]), [3, 2]);
         assert_eq!(parse(&[EXACTLY + 2, FREE]), [2, 2]);

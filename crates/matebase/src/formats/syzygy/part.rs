@@ -97,7 +97,7 @@ impl<'a> Part<'a> {
                 };
                 let grammar =
                     Grammar::learn(cpu, cells, total, self.source.content.values(), &effort);
-                let parser = grammar.parser(cpu);
+                let parser = grammar.parser();
                 (grammar, parser)
             });
             let places = texts[batch..].iter_mut().step_by(batches);
