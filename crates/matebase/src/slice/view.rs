@@ -109,12 +109,6 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The lineup's slot of the man whose squares have neighbouring cells.
-    #[inline(always)]
-    pub fn innermost(&self) -> usize {
-        self.sources[BIT].into()
-    }
-
     /// The block, and the cell within it.
     #[inline(always)]
     pub fn cell(&self, squares: &Squares) -> Option<(usize, usize)> {

@@ -16,7 +16,6 @@ mod order;
 mod parser;
 mod part;
 mod sheets;
-mod stack;
 mod writer;
 
 pub(crate) use self::check::find_damage;

@@ -16,9 +16,7 @@ use crate::slice::Buffer;
 
 /// The most cells that are in memory at once. A part of five men has fewer.
 pub(crate) const BATCH: usize = 128 << 20;
-/// At least this many cells are read by one thread at a time, which makes several stacks of sheets.
-const TASK: usize = 1 << 20;
-/// At most twice this many cells are spelled at a time. No symbol crosses from one such stretch into the next.
+/// About this many cells are one thread's work at a time. No symbol crosses from one such stretch into the next.
 const STRETCH: usize = 1 << 17;
 
 /// The positions of a part, in one order.
@@ -74,7 +72,7 @@ impl<'a> Part<'a> {
         let index = Index::new(&self.order);
         let leads = self.order.leads(self.file);
         let total = leads.len() * index.cells;
-        let tasks: Vec<&[Lead]> = leads.chunks(TASK.div_ceil(index.cells)).collect();
+        let tasks: Vec<&[Lead]> = leads.chunks(STRETCH.div_ceil(index.cells)).collect();
         let task_cells = tasks[0].len() * index.cells;
         // Each batch has tasks from all over the part, as the grammar is learnt from the first.
         let batches = tasks.len().div_ceil(BATCH / task_cells);

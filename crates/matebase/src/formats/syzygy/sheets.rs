@@ -4,12 +4,11 @@ use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 
 use super::cell::{AT_MOST, DRAW, DtzMap, EXACTLY, FREE, NO_RESULT, RESULTS, WIN, result};
 use super::index::CellSheet;
-use super::stack::{Stack, read_sheet};
 use crate::chess::geometry::{between, pawn_attacks, pushes};
 use crate::chess::legality::Attacks;
 use crate::chess::{
     BIT, Bitboard, Cells, Color, FIFTY_MOVES, Lineup, OuterMen, ROW, Role, RowBits, SLOTS, Square,
-    WORD,
+    Squares, WORD,
 };
 use crate::slice::{Decided, Line, Location, Metric, Score, Sheet, SliceMap, View};
 
@@ -55,7 +54,6 @@ pub(super) struct SheetReader<'a> {
 struct Moves<'a> {
     lineup: Lineup,
     view: View<'a>,
-    stack: Stack,
     zeroing: Vec<ZeroingMove<'a>>,
 }
 
@@ -101,7 +99,7 @@ impl<'a> SheetReader<'a> {
         } else {
             1
         };
-        (moves.stack).read(simd, &moves.view, &lineup.pieces, &mut self.scores);
+        read_sheet(simd, &moves.view, lineup.pieces.squares, &mut self.scores);
         let mut open = RowBits::EMPTY;
         for word in 0..words {
             self.cells[word] = results(&self.scores[word]);
@@ -165,7 +163,6 @@ impl<'a> Moves<'a> {
         Moves {
             lineup: *lineup,
             view: view(lineup, source.turn).expect("the side that is written is solved"),
-            stack: Stack::default(),
             zeroing: moves.into_iter().filter_map(with_scores).collect(),
         }
     }
@@ -197,13 +194,7 @@ impl<'a> Moves<'a> {
             if tried.is_empty() {
                 continue;
             }
-            read_sheet(
-                simd,
-                &zeroing.child,
-                outer.lineup.pieces.squares,
-                [WORD, BIT],
-                child,
-            );
+            read_sheet(simd, &zeroing.child, outer.lineup.pieces.squares, child);
             let cells = tried.bits();
             for word in tried.words() {
                 let line = &child[word.to_usize() * usize::from(zeroing.has_word_man)];
@@ -217,6 +208,14 @@ impl<'a> Moves<'a> {
         }
         settled
     }
+}
+
+/// Reads a sheet of a view. It is not inlined, as it is large.
+fn read_sheet<S: Simd>(simd: S, view: &View, squares: Squares, sheet: &mut Sheet) {
+    simd.vectorize(
+        #[inline(always)]
+        || view.sheet(simd, squares, [WORD, BIT], sheet),
+    );
 }
 
 #[inline(always)]
