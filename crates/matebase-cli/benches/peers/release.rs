@@ -94,14 +94,9 @@ pub fn castling(release: &Path, tables: &Path) -> Result<()> {
 
 /// One run each. Their files must be the same.
 pub fn five_men(release: &Path) -> Result<()> {
-    let build = |program: &Path| {
-        let folder = tempfile::tempdir()?;
-        let built =
-            run(on_two_threads(program, &["build", "--men", "5", "--tables"]).arg(folder.path()))?;
-        anyhow::Ok((built, folder))
-    };
-    let (then, old) = build(release)?;
-    let (now, new) = build(ours())?;
+    let arguments = ["build", "--men", "5", "--tables"];
+    let (then, old) = into_new_folder(release, &arguments)?;
+    let (now, new) = into_new_folder(ours(), &arguments)?;
     for ending in Material::up_to(5)? {
         let bytes = |folder: &TempDir| fs::read(folder.path().join(format!("{ending}.mtb")));
         ensure!(bytes(&old)? == bytes(&new)?, "the files of {ending} differ");
@@ -113,13 +108,9 @@ pub fn five_men(release: &Path) -> Result<()> {
 
 /// One run each.
 pub fn export_five_men(release: &Path) -> Result<()> {
-    let export = |program: &Path| {
-        let folder = tempfile::tempdir()?;
-        let exported =
-            run(on_two_threads(program, &["export", "--men", "5", "--syzygy"]).arg(folder.path()))?;
-        anyhow::Ok((exported, folder))
-    };
-    let ((then, old), (now, new)) = (export(release)?, export(ours())?);
+    let arguments = ["export", "--men", "5", "--syzygy"];
+    let (then, old) = into_new_folder(release, &arguments)?;
+    let (now, new) = into_new_folder(ours(), &arguments)?;
     print_head();
     print_row("Export five men", &then, &now);
     println!(
@@ -150,8 +141,7 @@ pub fn same_work(release: &Path, tables: &Path) -> Result<()> {
         run(on_two_threads(program, &["contest", "queen-vs-rook"]).stdin(fs::File::open(&cases)?))
     })?;
     compare("Store four men", release, |program| {
-        let folder = tempfile::tempdir()?;
-        run(on_two_threads(program, &["build", "--men", "4", "--tables"]).arg(folder.path()))
+        Ok(into_new_folder(program, &["build", "--men", "4", "--tables"])?.0)
     })?;
     for ending in ["KRBvKR", "KRPvKR"] {
         let build = |program: &Path| {
@@ -179,6 +169,13 @@ pub fn same_work(release: &Path, tables: &Path) -> Result<()> {
         })?;
     }
     Ok(())
+}
+
+/// Runs a program with an empty folder as its last argument.
+fn into_new_folder(program: &Path, arguments: &[&str]) -> Result<(Run, TempDir)> {
+    let folder = tempfile::tempdir()?;
+    let ran = run(on_two_threads(program, arguments).arg(folder.path()))?;
+    Ok((ran, folder))
 }
 
 /// The values of an answer in JSON, and of each of its moves.
