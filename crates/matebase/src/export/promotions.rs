@@ -11,7 +11,7 @@ use crate::slice::{
 };
 use crate::store::{SMALL, Store};
 
-/// Packed, a promotion's results take less than this share of its scores.
+/// A guess at how many times smaller a promotion's packed results are than its scores.
 const PACKING: u64 = 8;
 
 /// The promotions of the endings that are still to be exported.
