@@ -101,6 +101,15 @@ impl<'a> View<'a> {
         }
     }
 
+    /// The slot of the man in whom neighbouring cells differ, if he is neither of two men who both are here.
+    pub fn innermost_outside(&self, slots: [usize; 2]) -> Option<usize> {
+        let is_outer = |slot: usize| self.targets[slot].is_some_and(|own| usize::from(own) != BIT);
+        slots
+            .into_iter()
+            .all(is_outer)
+            .then(|| self.sources[BIT].into())
+    }
+
     #[inline(always)]
     pub fn score(&self, squares: &Squares) -> Score {
         match self.cell(squares) {
@@ -146,6 +155,12 @@ impl<'a> View<'a> {
         [major, minor]: [usize; 2],
         sheet: &mut Sheet,
     ) {
+        if self.targets[major].is_some() && self.targets[minor].is_none() {
+            for (line, score) in sheet.iter_mut().zip(self.line(simd, &squares, major)) {
+                *line = [score; 64];
+            }
+            return;
+        }
         // Read along the man whose cells lie closer together, and turn the sheet over if need be.
         let turned = self.targets[major].is_some() && self.targets[major] < self.targets[minor];
         let (across, along) = if turned {

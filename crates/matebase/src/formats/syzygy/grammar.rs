@@ -131,6 +131,7 @@ impl Grammar {
     /// The next grammar, with up to `size` symbols, each of which `texts` could use at least `least` times.
     fn next(&self, texts: &[Vec<u16>], size: usize, least: usize) -> Grammar {
         let mut neighbours: FxHashMap<[u16; 2], usize> = FxHashMap::default();
+        neighbours.reserve(texts.iter().map(Vec::len).sum::<usize>() / 2);
         for &pair in texts.iter().flat_map(|text| text.array_windows()) {
             *neighbours.entry(pair).or_default() += 1;
         }

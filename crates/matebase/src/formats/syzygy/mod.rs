@@ -16,6 +16,7 @@ mod order;
 mod parser;
 mod part;
 mod sheets;
+mod stack;
 mod writer;
 
 pub(crate) use self::check::find_damage;

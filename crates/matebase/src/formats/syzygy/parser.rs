@@ -3,6 +3,8 @@
 //! A cell may allow many values, so no tree of prefixes leads to the best symbol. Instead each symbol is a bit, and
 //! each cell strikes out those that disagree with it, 256 at a time.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, Simd, prelude::*, u64x4};
 
 use super::cell::{AT_MOST, Cell, END, EXACTLY, FREE, RESULTS};
@@ -12,38 +14,49 @@ use crate::cpu::dispatch;
 pub(super) const LONGEST: usize = 256;
 /// How many cells strike symbols out before it is asked whether any symbol is left.
 const STEP: usize = 8;
+/// How many symbols are struck out together.
+const BAND: usize = 256;
 
 /// A bit for each symbol of a band.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-struct Symbols([u64; 4]);
+struct Symbols([u64; BAND / 64]);
 
 pub(super) struct Parser {
     bands: Vec<Band>,
-    /// How many different cells there are.
-    width: usize,
+    /// By cell, the bands that have all symbols which can start with it.
+    starting: Vec<Range<usize>>,
 }
 
-/// Up to 256 symbols, the preferred ones first.
+/// Some symbols. Of those that start with the same value, the preferred ones come first.
 struct Band {
     /// The number and length of each.
     symbols: Vec<(u16, u16)>,
-    /// By place within a symbol, and by cell: the symbols that agree with it, or have ended before.
-    agreeing: Vec<Symbols>,
-    places: usize,
+    /// By step, by cell, and by place within the step: the symbols that agree with the cell, or have ended before.
+    agreeing: Vec<[Symbols; STEP]>,
+    /// By step, the symbols that go on after it.
+    longer: Vec<Symbols>,
 }
 
 impl Parser {
     /// Takes the number and values of each symbol, the preferred ones first. Each single value must be among them.
     pub fn new(values: u8, symbols: &[(u16, &[u8])]) -> Parser {
         let width = usize::from(EXACTLY) + usize::from(values);
-        Parser {
-            bands: symbols
-                .chunks(256)
-                .map(|band| Band::new(width, band))
-                .collect(),
-            width,
+        let band = |symbols: &[(u16, &[u8])]| Band::new(width, symbols);
+        let mut bands = Vec::from_iter(symbols.chunks(BAND).map(band));
+        let mut starting = vec![0..bands.len(); width];
+        // Most symbols start at a cell with one value. A second list, sorted by first value, has fewer bands to try there.
+        if bands.len() > 1 {
+            let mut sorted = symbols.to_vec();
+            sorted.sort_by_key(|(_, values)| values[0]);
+            let below = |value: u8| sorted.partition_point(|(_, values)| values[0] < value);
+            for (value, range) in (0..).zip(&mut starting[EXACTLY.into()..]) {
+                *range = bands.len() + below(value) / BAND
+                    ..bands.len() + below(value + 1).div_ceil(BAND);
+            }
+            bands.extend(sorted.chunks(BAND).map(band));
         }
+        Parser { bands, starting }
     }
 
     /// Turns cells into symbols. At each step it takes the first symbol that fits.
@@ -64,23 +77,25 @@ impl Parser {
 
     #[inline(always)]
     fn first_fit<S: Simd>(&self, simd: S, cells: &[Cell]) -> (u16, u16) {
-        'bands: for band in &self.bands {
+        let width = self.starting.len();
+        let steps = cells[..LONGEST].as_chunks::<STEP>().0;
+        for band in &self.bands[self.starting[usize::from(cells[0])].clone()] {
             let mut left = u64x4::splat(simd, !0);
-            let mut agreeing = &band.agreeing[..];
-            for cells in cells[..band.places].as_chunks::<STEP>().0 {
+            let mut rest = &band.agreeing[..];
+            for (cells, longer) in steps.iter().zip(&band.longer) {
+                let agreeing;
+                (agreeing, rest) = rest.split_at(width);
                 for (place, &cell) in cells.iter().enumerate() {
-                    left &= u64x4::load_array_ref(
-                        simd,
-                        &agreeing[place * self.width + usize::from(cell)].0,
-                    );
+                    left &= agreeing[usize::from(cell)][place].load(simd);
                 }
-                if left.simd_eq(0).all_true() {
-                    continue 'bands;
+                if (left & longer.load(simd)).simd_eq(0).all_true() {
+                    break;
                 }
-                agreeing = &agreeing[STEP * self.width..];
             }
             let word = left.simd_eq(0).to_bitmask().trailing_ones() as usize;
-            return band.symbols[64 * word + left.to_array()[word % 4].trailing_zeros() as usize];
+            if let Some(bits) = left.to_array().get(word) {
+                return band.symbols[64 * word + bits.trailing_zeros() as usize];
+            }
         }
         unreachable!("each cell allows some value, and that is a symbol")
     }
@@ -89,41 +104,56 @@ impl Parser {
 impl Band {
     fn new(width: usize, symbols: &[(u16, &[u8])]) -> Band {
         let longest = symbols.iter().map(|(_, values)| values.len()).max();
-        let places = longest.unwrap_or(0).next_multiple_of(STEP);
-        let mut agreeing = vec![Symbols::default(); places * width];
+        let steps = longest.unwrap_or(0).div_ceil(STEP);
+        let mut agreeing = vec![[Symbols::default(); STEP]; steps * width];
+        let mut longer = vec![Symbols::default(); steps];
         for (bit, (_, values)) in symbols.iter().enumerate() {
             let cells = values.iter().map(|value| EXACTLY + value).chain([END]);
-            for (row, cell) in agreeing.chunks_mut(width).zip(cells) {
-                row[usize::from(cell)].0[bit / 64] |= 1 << (bit % 64);
+            for (place, cell) in (0..steps * STEP).zip(cells) {
+                agreeing[place / STEP * width + usize::from(cell)][place % STEP].insert(bit);
+            }
+            for longer in &mut longer[..(values.len() - 1) / STEP] {
+                longer.insert(bit);
             }
         }
         let mut ended = Symbols::default();
-        for row in agreeing.chunks_mut(width) {
-            ended.add(row[usize::from(END)]);
-            let (choices, exact) = row.split_at_mut(EXACTLY.into());
-            let mut so_far = ended;
-            for (value, exact) in (0..).zip(exact) {
-                so_far.add(*exact);
-                exact.add(ended);
-                if value < RESULTS {
-                    choices[usize::from(AT_MOST + value)] = so_far;
+        for by_cell in agreeing.chunks_mut(width) {
+            for place in 0..STEP {
+                ended.add(by_cell[usize::from(END)][place]);
+                let (choices, exact) = by_cell.split_at_mut(EXACTLY.into());
+                let mut so_far = ended;
+                for (value, exact) in (0..).zip(exact) {
+                    so_far.add(exact[place]);
+                    exact[place].add(ended);
+                    if value < RESULTS {
+                        choices[usize::from(AT_MOST + value)][place] = so_far;
+                    }
                 }
+                choices[usize::from(FREE)][place] = so_far;
+                choices[usize::from(END)][place] = ended;
             }
-            choices[usize::from(FREE)] = so_far;
-            choices[usize::from(END)] = ended;
         }
         let with_length = |&(number, values): &(u16, &[u8])| (number, values.len() as u16);
         Band {
             symbols: symbols.iter().map(with_length).collect(),
             agreeing,
-            places,
+            longer,
         }
     }
 }
 
 impl Symbols {
+    fn insert(&mut self, symbol: usize) {
+        self.0[symbol / 64] |= 1 << (symbol % 64);
+    }
+
     fn add(&mut self, other: Symbols) {
         self.0 = std::array::from_fn(|word| self.0[word] | other.0[word]);
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> u64x4<S> {
+        u64x4::load_array_ref(simd, &self.0)
     }
 }
 

@@ -16,8 +16,14 @@ use crate::slice::Buffer;
 
 /// The most cells that are in memory at once. A part of five men has fewer.
 pub(crate) const BATCH: usize = 128 << 20;
-/// About this many cells are one thread's work at a time. No symbol crosses from one such stretch into the next.
-const STRETCH: usize = 1 << 17;
+/// About this many cells are read by one thread at a time. They make several stacks of sheets.
+const TASK: usize = 1 << 21;
+/// This many cells are spelled by one thread at a time. No symbol crosses from one such stretch into the next.
+const STRETCH: usize = 1 << 18;
+/// The most cells of the sample by which orders are compared.
+const SAMPLE: usize = 1 << 19;
+/// This many orders are tried on the whole sample: those that did best on a quarter of it.
+const FINALISTS: usize = 3;
 
 /// The positions of a part, in one order.
 pub(super) struct Part<'a> {
@@ -37,30 +43,32 @@ impl<'a> Part<'a> {
         orders: &[Order],
         file: u8,
     ) -> Part<'a> {
-        let try_order = |order: &Order| {
-            let mut part = Part {
-                source,
-                order: order.clone(),
-                file,
-                bits_per_cell: 0.0,
-            };
-            let sample = dispatch!(cpu.level, simd => part.sample(simd));
-            let effort = Effort {
-                symbols: 256,
-                rounds: 10,
-                cells: sample.len(),
-            };
-            let alone = Cpu::calling_thread(cpu.level);
-            let values = source.content.values();
-            part.bits_per_cell =
-                Grammar::learn(alone, &sample, sample.len(), values, &effort).bits_per_cell;
-            part
+        let rank = |orders: Vec<&Order>, thinning: usize, rounds: usize| {
+            let mut parts = cpu.map(orders, |order| {
+                let mut part = Part {
+                    source,
+                    order: order.clone(),
+                    file,
+                    bits_per_cell: 0.0,
+                };
+                let sample = dispatch!(cpu.level, simd => part.sample(simd, thinning));
+                let effort = Effort {
+                    symbols: 256,
+                    rounds,
+                    cells: sample.len(),
+                };
+                let alone = Cpu::calling_thread(cpu.level);
+                let values = source.content.values();
+                part.bits_per_cell =
+                    Grammar::learn(alone, &sample, sample.len(), values, &effort).bits_per_cell;
+                part
+            });
+            parts.sort_by(|a, b| a.bits_per_cell.total_cmp(&b.bits_per_cell));
+            parts
         };
-        let parts = cpu.map(orders.iter().collect(), try_order);
-        let best = parts
-            .into_iter()
-            .min_by(|a, b| a.bits_per_cell.total_cmp(&b.bits_per_cell));
-        best.expect("every material has an order")
+        let heats = rank(orders.iter().collect(), 4, 7);
+        let finalists = heats.iter().take(FINALISTS).map(|part| &part.order);
+        rank(finalists.collect(), 1, 10).swap_remove(0)
     }
 
     /// Compresses the part. `tick` hears the share that is done, and may stop the work.
@@ -72,7 +80,7 @@ impl<'a> Part<'a> {
         let index = Index::new(&self.order);
         let leads = self.order.leads(self.file);
         let total = leads.len() * index.cells;
-        let tasks: Vec<&[Lead]> = leads.chunks(STRETCH.div_ceil(index.cells)).collect();
+        let tasks: Vec<&[Lead]> = leads.chunks(TASK.div_ceil(index.cells)).collect();
         let task_cells = tasks[0].len() * index.cells;
         // Each batch has tasks from all over the part, as the grammar is learnt from the first.
         let batches = tasks.len().div_ceil(BATCH / task_cells);
@@ -91,7 +99,7 @@ impl<'a> Part<'a> {
                 let effort = Effort {
                     symbols: MOST_SYMBOLS,
                     rounds: 18,
-                    cells: (cells.len() / 24).max(STRETCH),
+                    cells: (cells.len() / 24).max(STRETCH / 2),
                 };
                 let grammar =
                     Grammar::learn(cpu, cells, total, self.source.content.values(), &effort);
@@ -102,7 +110,7 @@ impl<'a> Part<'a> {
             cpu.for_each(
                 places.zip(cells.chunks(task_cells)).collect(),
                 |(text, cells)| {
-                    *text = cpu.map(cells.chunks(2 * STRETCH).collect(), |cells| {
+                    *text = cpu.map(cells.chunks(STRETCH).collect(), |cells| {
                         parser.parse(cpu.level, cells)
                     });
                 },
@@ -145,11 +153,11 @@ impl<'a> Part<'a> {
     /// Whole sheets through random positions. The positions are the same in every order, so that luck plays little
     /// part.
     #[inline(always)]
-    fn sample<S: Simd>(&self, simd: S) -> Vec<Cell> {
+    fn sample<S: Simd>(&self, simd: S, thinning: usize) -> Vec<Cell> {
         let leads = self.order.leads(self.file);
         let total = leads.len() * Index::new(&self.order).cells;
         let per_sheet = 1 << (6 * self.order.inner().len());
-        let wanted = (total / 128).clamp(8 * per_sheet, 1 << 19);
+        let wanted = (total / 128).clamp(8 * per_sheet, SAMPLE) / thinning;
         let mut reader = SheetReader::new(self.source);
         let mut cells = Vec::with_capacity(wanted);
         for seed in 0..(wanted / per_sheet) as u64 {

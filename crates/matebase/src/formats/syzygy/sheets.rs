@@ -4,13 +4,13 @@ use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 
 use super::cell::{AT_MOST, DRAW, DtzMap, EXACTLY, FREE, NO_RESULT, RESULTS, WIN, result};
 use super::index::CellSheet;
+use super::stack::SheetStack;
 use crate::chess::geometry::{between, pawn_attacks, pushes};
 use crate::chess::legality::Attacks;
 use crate::chess::{
-    BIT, Bitboard, Cells, Color, FIFTY_MOVES, Lineup, OuterMen, ROW, Role, RowBits, SLOTS, Square,
-    Squares, WORD,
+    Bitboard, Cells, Color, FIFTY_MOVES, Lineup, OuterMen, ROW, Role, RowBits, SLOTS, Square, WORD,
 };
-use crate::slice::{Decided, Line, Location, Metric, Score, Sheet, SliceMap, View};
+use crate::slice::{Decided, Line, Location, Metric, Score, Sheet, SliceMap};
 
 /// A slot that no man has. It holds the square of a pawn that is taken.
 const SPARE: usize = SLOTS - 1;
@@ -53,7 +53,7 @@ pub(super) struct SheetReader<'a> {
 /// The scores of one slice, and of the zeroing moves that a reader will try there.
 struct Moves<'a> {
     lineup: Lineup,
-    view: View<'a>,
+    own: SheetStack<'a>,
     zeroing: Vec<ZeroingMove<'a>>,
 }
 
@@ -61,7 +61,7 @@ struct ZeroingMove<'a> {
     condition: Condition,
     /// The square of the `SPARE` slot.
     square: Square,
-    child: View<'a>,
+    child: SheetStack<'a>,
     has_word_man: bool,
 }
 
@@ -99,10 +99,15 @@ impl<'a> SheetReader<'a> {
         } else {
             1
         };
-        read_sheet(simd, &moves.view, lineup.pieces.squares, &mut self.scores);
-        let mut open = RowBits::EMPTY;
+        moves
+            .own
+            .read(simd, lineup.pieces.squares, &mut self.scores);
         for word in 0..words {
             self.cells[word] = results(&self.scores[word]);
+        }
+        // In one loop with the above, each load of results would wait for their stores.
+        let mut open = RowBits::EMPTY;
+        for word in 0..words {
             open.0[word] = match self.source.content {
                 Content::Wdl => {
                     let results = u8x64::load_array_ref(simd, &self.cells[word]);
@@ -139,10 +144,10 @@ impl<'a> SheetReader<'a> {
 
 impl<'a> Moves<'a> {
     fn new(source: SheetSource<'a>, lineup: &Lineup) -> Moves<'a> {
-        let view = |lineup: &Lineup, turn: Color| {
+        let stack = |lineup: &Lineup, turn: Color| {
             let location = Location::of(lineup, turn);
             let scores = source.slices.get(&location.slice)?.get(Metric::Dtz)?;
-            scores.view(lineup, &location)
+            scores.view(lineup, &location).map(SheetStack::new)
         };
         let mut moves = captures_by_pieces(lineup, source.turn);
         for from in lineup.pawns[source.turn] {
@@ -156,13 +161,13 @@ impl<'a> Moves<'a> {
             Some(ZeroingMove {
                 condition,
                 square: child.pieces.squares[SPARE],
-                child: view(&child, !source.turn)?,
+                child: stack(&child, !source.turn)?,
                 has_word_man: child.pieces.men[WORD].is_some(),
             })
         };
         Moves {
             lineup: *lineup,
-            view: view(lineup, source.turn).expect("the side that is written is solved"),
+            own: stack(lineup, source.turn).expect("the side that is written is solved"),
             zeroing: moves.into_iter().filter_map(with_scores).collect(),
         }
     }
@@ -170,7 +175,7 @@ impl<'a> Moves<'a> {
     /// The `open` cells in which a move keeps the result.
     #[inline(always)]
     fn settle<S: Simd>(
-        &self,
+        &mut self,
         simd: S,
         lineup: &Lineup,
         open: RowBits,
@@ -180,7 +185,7 @@ impl<'a> Moves<'a> {
         let mut outer = OuterMen::new(*lineup, ROW);
         let open = open.cells(simd);
         let mut settled = RowBits::EMPTY;
-        for zeroing in &self.zeroing {
+        for zeroing in &mut self.zeroing {
             outer.lineup.pieces.squares[SPARE] = zeroing.square;
             let possible = match zeroing.condition {
                 Condition::Attacks(role, slots) => {
@@ -194,7 +199,7 @@ impl<'a> Moves<'a> {
             if tried.is_empty() {
                 continue;
             }
-            read_sheet(simd, &zeroing.child, outer.lineup.pieces.squares, child);
+            zeroing.child.read(simd, outer.lineup.pieces.squares, child);
             let cells = tried.bits();
             for word in tried.words() {
                 let line = &child[word.to_usize() * usize::from(zeroing.has_word_man)];
@@ -208,14 +213,6 @@ impl<'a> Moves<'a> {
         }
         settled
     }
-}
-
-/// Reads a sheet of a view. It is not inlined, as it is large.
-fn read_sheet<S: Simd>(simd: S, view: &View, squares: Squares, sheet: &mut Sheet) {
-    simd.vectorize(
-        #[inline(always)]
-        || view.sheet(simd, squares, [WORD, BIT], sheet),
-    );
 }
 
 #[inline(always)]

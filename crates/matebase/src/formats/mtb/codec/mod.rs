@@ -4,6 +4,7 @@
 
 mod decode;
 mod describe;
+mod encode;
 mod model;
 mod predict;
 mod rans;
@@ -11,11 +12,12 @@ mod waves;
 
 pub(super) use self::decode::decode;
 pub(crate) use self::decode::{Decoded, Extent};
-pub(super) use self::describe::{Symbols, describe};
+pub(super) use self::describe::{Describer, Entries};
+pub(super) use self::encode::{Encoder, ROWS_AT_ONCE};
 pub(super) use self::model::{Counts, Model};
 pub(super) use self::predict::CONTEXTS;
 use self::predict::{ESCAPE_CONTEXTS, GUESS_CONTEXTS};
-pub(super) use self::rans::{CodeStep, Encoder, SYMBOLS};
+pub(super) use self::rans::SYMBOLS;
 use crate::chess::{Bitboard, Square};
 
 /// Symbols 0 to 2 name a guess. The symbols after `ESCAPE` name a depth from 5 below the first guess to 6 above.

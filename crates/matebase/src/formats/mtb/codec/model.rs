@@ -1,8 +1,8 @@
 //! How likely each symbol is in each context: counted for one table, and kept in its file.
 
-use super::describe::{Symbols, context_of};
+use super::describe::{METRIC_ENTRIES, context_of};
 use super::predict::CONTEXTS;
-use super::rans::{CodeStep, SYMBOLS, Shares};
+use super::rans::{SYMBOLS, Shares};
 
 /// A context seen less often than this costs more to describe than it saves.
 const WORTH_KEEPING: u64 = 24;
@@ -20,9 +20,10 @@ impl Counts {
         Counts(vec![[0; SYMBOLS]; CONTEXTS])
     }
 
-    pub fn add(&mut self, symbols: &Symbols) {
-        for &entry in symbols.entries() {
-            self.0[context_of(entry as usize / SYMBOLS)][entry as usize % SYMBOLS] += 1;
+    /// Counts some entries of one metric.
+    pub fn add(&mut self, entries: &[u32]) {
+        for entry in entries.iter().map(|&entry| entry as usize % METRIC_ENTRIES) {
+            self.0[context_of(entry / SYMBOLS)][entry % SYMBOLS] += 1;
         }
     }
 
@@ -83,13 +84,6 @@ impl Model {
             places,
             shares,
         })
-    }
-
-    /// The encoder's step for each entry that [`Symbols`] can have.
-    pub fn steps(&self) -> Vec<CodeStep> {
-        let steps = Vec::from_iter(self.shares.iter().map(CodeStep::all));
-        let by_slot = (0..CONTEXTS).map(|slot| steps[usize::from(self.places[context_of(slot)])]);
-        Vec::from_iter(by_slot).into_flattened()
     }
 
     #[inline(always)]

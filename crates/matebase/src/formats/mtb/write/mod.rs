@@ -10,14 +10,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub(crate) use self::rows::fingerprint;
 pub(crate) use self::rows::stored_sheet;
 
+use fearless_simd::Level;
 use parking_lot::Mutex;
 
-use self::rows::{DescribedRow, Group, GroupReader, stored_groups};
-use super::codec::{CodeStep, Counts, Encoder};
+use self::rows::{Group, GroupReader, stored_groups};
+use super::codec::{Counts, Encoder};
 use super::file::{GROUP, HEADER_LEN, Key, LENGTHS_LEN, header_checksum, title};
 use super::index::Index;
 use crate::chess::{Bitboard, ByColor, Error, Material, Square};
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, dispatch};
 use crate::slice::{ByMetric, Metric, Table};
 use crate::sort;
 
@@ -96,8 +97,8 @@ pub(crate) fn write(
     let models = solution.piece(0, &mut || {
         count_models(&mut scanner, &groups, &mut sample_tick)
     })?;
-    let encoder =
-        GroupEncoder::new(Key::read(material, &models).expect("the models were just written"));
+    let key = Key::read(material, &models).expect("the models were just written");
+    let encoder = GroupEncoder::new(cpu.level, key);
 
     let mut directory = vec![0u32; (index.rows() / GROUP) as usize];
     let groups_start = HEADER_LEN + models.len() + 4 * directory.len();
@@ -230,16 +231,16 @@ fn count_models(
     for some in sample.chunk_by(|a, b| window_of(a) == window_of(b)) {
         tick(done as f64 / sample.len() as f64)?;
         scanner.map(some, |reader, table, group| {
-            reader.describe(table, group, &mut |rows| {
-                // A row that does not fit is refused when its turn comes to be encoded.
-                for row in rows.iter().filter(|row| row.fits) {
+            // A row that does not fit is refused when its turn comes to be encoded.
+            reader.describe(table, group, &mut |rows, entries| {
+                for (&row, entries) in rows.iter().zip(entries) {
                     for metric in Metric::BOTH {
-                        counts[index.turn(row.number)][metric]
+                        counts[index.turn(row)][metric]
                             .lock()
-                            .add(&row.symbols[metric]);
+                            .add(entries.of(metric));
                     }
                 }
-            });
+            })
         })?;
         done += some.len();
     }
@@ -252,46 +253,36 @@ fn count_models(
 }
 
 struct GroupEncoder {
+    level: Level,
     key: Key,
-    steps: ByColor<ByMetric<Vec<CodeStep>>>,
+    /// The encoders, by side to move.
+    encoders: ByColor<Encoder>,
 }
 
 impl GroupEncoder {
-    fn new(key: Key) -> GroupEncoder {
-        let steps =
-            ByColor::from_fn(|turn| ByMetric::from_fn(|metric| key.models[turn][metric].steps()));
-        GroupEncoder { key, steps }
+    fn new(level: Level, key: Key) -> GroupEncoder {
+        GroupEncoder {
+            level,
+            encoders: ByColor::from_fn(|turn| Encoder::new(&key.models[turn])),
+            key,
+        }
     }
 
     /// A group's bytes. `None` if the format cannot hold one of the rows.
     fn encode(&self, reader: &mut GroupReader, table: &Table, group: Group) -> Option<Vec<u8>> {
+        let encoder = &self.encoders[self.key.index.turn(group.row(Square::A1))];
+        let mut codes = Vec::new();
+        reader.describe(table, group, &mut |rows, entries| {
+            let encoded = dispatch!(self.level, simd => encoder.encode(simd, entries));
+            codes.extend(rows.iter().copied().zip(encoded));
+        })?;
         let mut bytes = vec![0; LENGTHS_LEN];
-        let mut fits = true;
-        reader.describe(table, group, &mut |rows| {
-            fits = fits && self.append(rows, &mut bytes).is_some();
-        });
-        fits.then_some(bytes)
-    }
-
-    /// Appends one row or two to their group's bytes.
-    fn append(&self, rows: &[DescribedRow], bytes: &mut Vec<u8>) -> Option<()> {
-        rows.iter().all(|row| row.fits).then_some(())?;
-        let steps = &self.steps[self.key.index.turn(rows[0].number)];
-        let mut encoders = [Encoder::new(), Encoder::new()];
-        for metric in [Metric::Dtz, Metric::Dtm] {
-            let entries = [0, 1].map(|i| {
-                rows.get(i)
-                    .map_or(&[][..], |row| row.symbols[metric].entries())
-            });
-            Encoder::prepend_both(&mut encoders, entries, &steps[metric]);
+        for (row, mut code) in codes {
+            code.extend(self.key.checksum(row, &code));
+            let len = u16::try_from(code.len()).ok()?;
+            bytes[2 * (row % GROUP) as usize..][..2].copy_from_slice(&len.to_le_bytes());
+            bytes.extend(code);
         }
-        for (row, encoder) in rows.iter().zip(encoders) {
-            let start = bytes.len();
-            encoder.finish(bytes);
-            bytes.extend(self.key.checksum(row.number, &bytes[start..]));
-            let len = u16::try_from(bytes.len() - start).ok()?;
-            bytes[2 * (row.number % GROUP) as usize..][..2].copy_from_slice(&len.to_le_bytes());
-        }
-        Some(())
+        Some(bytes)
     }
 }

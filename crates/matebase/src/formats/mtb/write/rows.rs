@@ -5,7 +5,7 @@ use fearless_simd::{Level, Simd};
 use crate::chess::legality::legal_cells;
 use crate::chess::{Bitboard, Color, Lineup, PieceList, Role, Square};
 use crate::cpu::{Cpu, dispatch};
-use crate::formats::mtb::codec::{self, Symbols};
+use crate::formats::mtb::codec::{Describer, Entries, ROWS_AT_ONCE};
 use crate::formats::mtb::file::GROUP;
 use crate::formats::mtb::index::{BIT_MAN, FIRST_DIGIT, Index, WORD_MAN};
 use crate::slice::{ByMetric, Line, Metric, Score, Sheet, Table};
@@ -52,15 +52,12 @@ pub(super) struct GroupReader<'a> {
     index: &'a Index,
     /// The scores of the group's rows, by word.
     layers: ByMetric<Vec<Layer>>,
-    rows: [DescribedRow; 2],
+    describer: Box<Describer>,
+    entries: [Entries; ROWS_AT_ONCE],
 }
 
-pub(super) struct DescribedRow {
-    pub number: u64,
-    /// Whether a file can hold the row. If not, its symbols mean nothing.
-    pub fits: bool,
-    pub symbols: Box<ByMetric<Symbols>>,
-}
+/// Takes the numbers of some rows, and their entries. Any further entries are left over from earlier rows.
+pub(super) type TakeRows<'a> = dyn FnMut(&[u64], &mut [Entries; ROWS_AT_ONCE]) + 'a;
 
 impl<'a> GroupReader<'a> {
     pub fn new(level: Level, index: &'a Index) -> GroupReader<'a> {
@@ -68,37 +65,32 @@ impl<'a> GroupReader<'a> {
             level,
             index,
             layers: ByMetric::from_fn(|_| vec![[Score::BLANK[0]; _]; 64]),
-            rows: std::array::from_fn(|_| DescribedRow {
-                number: 0,
-                fits: false,
-                symbols: Box::new(ByMetric {
-                    dtm: Symbols::EMPTY,
-                    dtz: Symbols::EMPTY,
-                }),
-            }),
+            describer: Describer::new(),
+            entries: std::array::from_fn(|_| Entries::new()),
         }
     }
 
-    /// Hands on the stored rows, two at a time but for the last.
+    /// Hands on the stored rows, several at a time. It stops with `None` at a row that the format cannot hold.
     ///
     /// Not generic, so that the kernel is compiled once.
-    pub fn describe(&mut self, table: &Table, group: Group, take: &mut dyn FnMut(&[DescribedRow])) {
+    pub fn describe(&mut self, table: &Table, group: Group, take: &mut TakeRows) -> Option<()> {
         self.read(table, group);
-        for squares in Vec::from_iter(group.rows).chunks(self.rows.len()) {
-            for (&square, described) in squares.iter().zip(&mut self.rows) {
-                let row = group.row(square);
+        let rows = Vec::from_iter(group.rows.into_iter().map(|square| group.row(square)));
+        for rows in rows.chunks(ROWS_AT_ONCE) {
+            for (&row, entries) in rows.iter().zip(&mut self.entries) {
                 let (men, turn) = (self.index.men(row), self.index.turn(row));
                 let layers = self.layers.dtm.iter().zip(&self.layers.dtz);
                 let lines = layers.map(|(dtm, dtz)| ByMetric {
-                    dtm: &dtm[square.to_usize()],
-                    dtz: &dtz[square.to_usize()],
+                    dtm: &dtm[(row % GROUP) as usize],
+                    dtz: &dtz[(row % GROUP) as usize],
                 });
-                let symbols = &mut *described.symbols;
-                described.number = row;
-                described.fits = dispatch!(self.level, simd => codec::describe(simd, &legal_cells(simd, men, turn), lines, symbols));
+                let describer = &mut *self.describer;
+                let fits = dispatch!(self.level, simd => describer.describe(simd, &legal_cells(simd, men, turn), lines, entries));
+                fits.then_some(())?;
             }
-            take(&self.rows[..squares.len()]);
+            take(rows, &mut self.entries);
         }
+        Some(())
     }
 
     fn read(&mut self, table: &Table, group: Group) {
