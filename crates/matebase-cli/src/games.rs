@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
     /// From the first game on, Ctrl-C stops the work, and what is known is still written.
     pub fn new(args: &'a GameArgs, budget: Budget) -> anyhow::Result<Reader<'a>> {
         interrupt::catch()?;
-        let oracle = Oracle::new(&args.sources, ON_THE_SPOT)?;
+        let oracle = Oracle::new(&args.sources, ON_THE_SPOT)?.solving_in_full();
         Ok(Reader {
             args,
             oracle: oracle.storing(!args.no_store).within(budget),

@@ -40,6 +40,14 @@ impl Oracle {
         }
     }
 
+    /// An oracle for lines and games, as [`Tablebase::solving_in_full`].
+    pub fn solving_in_full(self) -> Oracle {
+        Oracle {
+            tablebase: self.tablebase.solving_in_full(),
+            ..self
+        }
+    }
+
     /// An oracle whose work ends at the budget's deadline, if there is one. It then has no bar of its own, and stores
     /// nothing, as that would take time too.
     pub fn within(self, budget: Budget) -> Oracle {

@@ -108,7 +108,11 @@ pub struct Extras {
 impl Extras {
     /// The judge for an answer. Unless it is asked to count, or has a repetition to avoid, it solves no five men twice.
     pub fn judge(self, tablebase: &Tablebase, game: &Game) -> Judge {
-        match Judge::new(tablebase) {
+        let judge = match self.line {
+            true => Judge::new(&tablebase.solving_in_full()),
+            false => Judge::new(tablebase),
+        };
+        match judge {
             judge if self.dtm50 => judge.counting_every_move(),
             judge if game.has_repeated() => judge,
             judge => judge.counting_up_to(SMALL),

@@ -36,16 +36,9 @@ pub fn always_reading(options: Options) -> Tablebase {
     Tablebase(context)
 }
 
-/// A tablebase that solves every slice that a position can reach, however many pawns it has.
-pub fn never_bracketing(options: Options) -> Tablebase {
-    let mut context = Context::new(options, Level::new());
-    Arc::get_mut(&mut context.store).unwrap().never_brackets = true;
-    Tablebase(context)
-}
-
 /// Whether the position's slice is in memory with its true scores, and not only with those of biased games.
 pub fn has_exact_slice(Tablebase(context): &Tablebase, position: &Position) -> bool {
-    let slice = Location::of(&position.lineup(), position.turn()).slice;
+    let slice = Location::from(position).slice;
     context.store.memory.get(Scoring::Chess, slice).is_some()
 }
 

@@ -51,6 +51,15 @@ impl Tablebase {
         Tablebase(self.0.solving_up_to(men))
     }
 
+    /// A handle on the same tables for many positions of one ending, as in a line or a game. Its values are the same.
+    ///
+    /// With several pawns, a first answer usually leaves out most promotions. This handle solves them at once, which
+    /// makes that answer later, but saves work if a pawn goes on to promote.
+    #[must_use]
+    pub fn solving_in_full(&self) -> Tablebase {
+        Tablebase(self.0.solving_in_full())
+    }
+
     /// The position's value for the side to move. This is the call for a search.
     ///
     /// # Errors
@@ -83,7 +92,7 @@ impl Tablebase {
     ///
     /// As for [`Tablebase::value`].
     pub fn line(&self, position: &Position) -> Result<Vec<Move>, Error> {
-        line::line(&self.0, position)
+        line::line(&self.0.solving_in_full(), position)
     }
 
     /// As [`Value::dtz`], but a DTZ over 100 is worked out, by solving all that the position can reach once more.

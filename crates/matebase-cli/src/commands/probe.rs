@@ -57,8 +57,11 @@ struct Prober<'a> {
 }
 
 pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
-    let oracle = Oracle::new(&args.sources, if args.no_build { 0 } else { ON_THE_SPOT })?
+    let mut oracle = Oracle::new(&args.sources, if args.no_build { 0 } else { ON_THE_SPOT })?
         .storing(!args.no_store);
+    if args.line {
+        oracle = oracle.solving_in_full();
+    }
     let mut prober = Prober { args, oracle };
     args.positions.answer_all(status, &mut prober)?;
     prober.oracle.store_all();

@@ -141,7 +141,7 @@ pub(crate) fn build_one(
     let writing = |share: f64| tick(SOLVING_SHARE + (1.0 - SOLVING_SHARE) * share);
     // The store holds no more spares than the table's own scores would take: both sides in both metrics.
     let needed = paging.map_or(4 * Slice::all(material).len(), |_| 0);
-    store.spares.keep(needed, &Layout::new(material.into()));
+    store.spares.keep(needed, &Layout::new(material.into()), 0);
     let Some(paging) = paging else {
         let table = solve_table(cpu, store, material, Goal::Both, &solving)?;
         if material.men() <= SMALL {

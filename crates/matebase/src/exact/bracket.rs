@@ -3,9 +3,7 @@
 //! The true value lies between those of a game that favours Black and one that favours White. So wherever the two agree,
 //! it is known; see `Store::scores`. Colours here are those of the slices, so White has more men.
 
-use std::ops::Range;
-
-use super::reach::{Request, with_slices};
+use super::reach::solve_as_part;
 use crate::chess::{Color, Error, FIFTY_MOVES, Position, Square};
 use crate::job::{Bias, Context, Goal, Need, Schedule, Sources};
 use crate::slice::{Location, Metric, Score, Slice};
@@ -15,34 +13,36 @@ use crate::store::{ON_THE_SPOT, Scoring, Store, scores_in};
 const WORTH_BRACKETING: u64 = 1 << 30;
 /// About the share of the time that the first game takes.
 const FIRST_SHARE: f64 = 0.5;
+/// The second game ends short of the whole, as the exact job may still follow.
+const LAST_SHARE: f64 = 0.99;
 
 /// Whether the biased games are likely to answer the position and its moves, and sooner than an exact job.
 pub(super) fn pays(context: &Context, position: &Position) -> Result<bool, Error> {
     let material = position.material();
-    let is_suited = material.men() == ON_THE_SPOT
+    let is_suited = context.may_bracket
+        && material.men() == ON_THE_SPOT
         && material.pawns() >= 2
         && !material.is_kingless()
         && !position.may_castle();
-    #[cfg(feature = "__inside")]
-    let is_suited = is_suited && !context.store.never_brackets;
     // The value of an under-promotion needs the slices that the games leave out.
     let may_promote = || (position.moves().iter()).any(|legal| legal.promotion().is_some());
     if !is_suited || may_promote() {
         return Ok(false);
     }
     let sources = Sources::new(&context.store, Goal::Both);
-    let root = (locate(position).slice, Need::EVERYTHING);
+    let root = (Location::from(position).slice, Need::EVERYTHING);
     Ok(Schedule::new(&sources, &[root], context.threads())?.work > WORTH_BRACKETING)
 }
 
 /// Solves the position's slice in both games, and leaves them in the cache.
 pub(super) fn solve(context: &Context, position: &Position) -> Result<(), Error> {
-    let (slice, memory) = (locate(position).slice, &context.store.memory);
+    let (slice, memory) = (Location::from(position).slice, &context.store.memory);
+    let root = (slice, Need::EVERYTHING);
     let for_black = Bias {
         favoured: Color::Black,
         horizon: None,
     };
-    solve_game(context, for_black, slice, 0.0..FIRST_SHARE)?;
+    solve_as_part(context, Goal::Biased(for_black), root, 0.0..FIRST_SHARE)?;
     let longest = longest_mate(&context.store, position);
     let for_white = Bias {
         favoured: Color::White,
@@ -50,30 +50,16 @@ pub(super) fn solve(context: &Context, position: &Position) -> Result<(), Error>
     };
     // The second game may push the first out of the cache, though the slices of this material are small.
     let first = memory.cached(Scoring::Favouring(Color::Black), slice.material());
-    let solved = solve_game(context, for_white, slice, FIRST_SHARE..1.0);
+    let solved = solve_as_part(
+        context,
+        Goal::Biased(for_white),
+        root,
+        FIRST_SHARE..LAST_SHARE,
+    );
     for (slice, scores) in first {
         memory.put(Scoring::Favouring(Color::Black), slice, scores);
     }
-    solved
-}
-
-/// `shares` is the part of the whole work that this game reports.
-fn solve_game(
-    context: &Context,
-    bias: Bias,
-    slice: Slice,
-    shares: Range<f64>,
-) -> Result<(), Error> {
-    let material = slice.material();
-    let request = Request {
-        material,
-        roots: &[(slice, Need::EVERYTHING)],
-        extra_memory: 0,
-    };
-    let tick =
-        |share: f64| context.report(material, shares.start + share * (shares.end - shares.start));
-    let sources = Sources::new(&context.store, Goal::Biased(bias));
-    with_slices(context, &sources, &request, &tick, |_| Ok(()))
+    solved.map(drop)
 }
 
 /// The plies of White's longest mate among the moves, in the first game. The second only has to rule out quicker ones.
@@ -86,7 +72,7 @@ fn longest_mate(store: &Store, position: &Position) -> Option<u16> {
         if after.men_count() < ON_THE_SPOT {
             continue;
         }
-        let Location { slice, turn, .. } = locate(&after);
+        let Location { slice, turn, .. } = Location::from(&after);
         let solved = store.memory.get(Scoring::Favouring(Color::Black), slice)?;
         let mate = scores_in(&solved, &after).dtm?;
         if turn == Color::Black && is_kept_by_a_capture(store, &after, mate) {
@@ -127,8 +113,4 @@ fn plies_to_promote_all(slice: Slice) -> u16 {
         each.map(u16::from).sum::<u16>()
     };
     2 * moves(Color::White).max(moves(Color::Black)) - 1
-}
-
-fn locate(position: &Position) -> Location {
-    Location::of(&position.lineup(), position.turn())
 }

@@ -142,7 +142,7 @@ impl SlackSearch<'_> {
         }
         let mut mate = OpenMate {
             position: position.clone(),
-            slice: Location::of(&position.lineup(), position.turn()).slice,
+            slice: Location::from(position).slice,
             dtm,
             at_least: dtm,
             at_most: if is_in_time { dtm } else { UNBOUNDED },
@@ -264,12 +264,12 @@ fn solve(
         extra_memory: scores + working,
     };
     with_slices(context, &sources, &request, tick, |job| {
-        let solved = Arc::new(SolvedSlice::new(ByColor::new(true, true)));
         let measure = Measure::Zeroing {
             slack,
             horizon: clock_left as u16,
         };
-        solved.set(job.solve_phase(slice, measure, solved.sides)?);
+        let scores = job.solve_phase(slice, measure, ByColor::new(true, true))?;
+        let solved = Arc::new(SolvedSlice::from(scores));
         context
             .store
             .memory

@@ -47,7 +47,7 @@ pub(crate) fn dtz(context: &Context, position: &Position) -> Result<Option<u32>,
             limit: ON_THE_SPOT,
         });
     }
-    let slice = Location::of(&position.lineup(), position.turn()).slice;
+    let slice = Location::from(position).slice;
     if context.store.memory.get(Scoring::FullDtz, slice).is_none() {
         context.may_solve(position.material())?;
         reach::solve(context, Goal::FullDtz, slice, Need::EVERYTHING)?;
@@ -57,7 +57,7 @@ pub(crate) fn dtz(context: &Context, position: &Position) -> Result<Option<u32>,
 
 /// A measure of the work of solving a position on the spot: the bytes of the slices that are not solved yet.
 pub(crate) fn bytes_to_solve(context: &Context, position: &Position) -> Result<u64, Error> {
-    let slice = Location::of(&position.lineup(), position.turn()).slice;
+    let slice = Location::from(position).slice;
     let sources = Sources::new(&context.store, Goal::Both);
     Ok(Schedule::new(&sources, &[(slice, Need::EVERYTHING)], context.threads())?.work)
 }
@@ -138,7 +138,7 @@ fn look_up(context: &Context, position: &Position, wanted: Wanted) -> Result<Val
 /// A DTZ over 100, if it has been worked out.
 #[cold]
 fn long_dtz(context: &Context, position: &Position) -> Option<u32> {
-    let location = Location::of(&position.lineup(), position.turn());
+    let location = Location::from(position);
     let solved = context.store.memory.get(Scoring::FullDtz, location.slice)?;
     Some(
         scores_in(&solved, position)
@@ -183,7 +183,7 @@ fn solve_slices(context: &Context, position: &Position, wanted: Wanted) -> Resul
             return context.report(position.material(), 1.0).map(|()| agreed);
         }
     }
-    let location = Location::of(&position.lineup(), position.turn());
+    let location = Location::from(position);
     let need = match wanted {
         Wanted::All => Need::EVERYTHING,
         Wanted::InTime => Need::side(location.turn, DtzNeed::IfDeep),

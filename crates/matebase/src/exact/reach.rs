@@ -1,5 +1,6 @@
 //! Solves just the slices that a position can reach, within the limits of a tablebase.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::chess::{Error, Material};
@@ -21,11 +22,21 @@ pub(crate) fn solve(
     slice: Slice,
     need: Need,
 ) -> Result<Arc<SolvedSlice>, Error> {
+    solve_as_part(context, goal, (slice, need), 0.0..1.0)
+}
+
+/// As [`solve`], for a job that is reported as these `shares` of a larger work.
+pub(super) fn solve_as_part(
+    context: &Context,
+    goal: Goal,
+    (slice, need): (Slice, Need),
+    shares: Range<f64>,
+) -> Result<Arc<SolvedSlice>, Error> {
     let material = slice.material();
     // Two men take microseconds, which is not worth a report.
     let tick = |share: f64| {
         if has_file(material) {
-            context.report(material, share)
+            context.report(material, shares.start + share * (shares.end - shares.start))
         } else {
             Ok(())
         }
@@ -111,7 +122,9 @@ pub(crate) fn with_slices<T: Send>(
     let memory = &context.store.memory;
     let growth = memory.growth();
     let done = on_pool(context.level, threads, |cpu| {
-        let job = Job::run(cpu, sources, schedule, keep, tick)?;
+        let job = Job::run(cpu, sources, schedule, keep, tick);
+        context.store.spares.clear();
+        let job = job?;
         job.keep_all(keep);
         memory.make_room(request.extra_memory, allowed);
         work(&job)

@@ -19,7 +19,7 @@ pub(crate) fn dtm(context: &Context, position: &Position) -> Result<Option<u32>,
             cause: "the X-ray rule is only for a lone king against one or two pieces".into(),
         });
     }
-    let slice = Location::of(&position.lineup(), position.turn()).slice;
+    let slice = Location::from(position).slice;
     let solved = match context.store.memory.get(Scoring::Xray, slice) {
         Some(solved) => solved,
         None => reach::solve(context, Goal::Xray, slice, Need::EVERYTHING)?,

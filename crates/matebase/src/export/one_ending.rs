@@ -13,7 +13,7 @@ use crate::formats::syzygy::{BATCH, Kind, Writer, stored_sides};
 use crate::job::Tick;
 use crate::job::{Goal, Job, Keep, Need, Schedule, Sources};
 use crate::runtime::options::Options;
-use crate::slice::{Layout, Measure, Scores, Slice, SliceScores, SolvedSlice};
+use crate::slice::{Layout, Measure, Scores, Slice, SliceScores};
 use crate::solve::{Journal, Output, Problem, Scratch, Solver, Twins, Workspaces, spooling_bytes};
 use crate::store::Store;
 
@@ -85,12 +85,12 @@ impl EndingExport {
         allowed: u64,
         tick: &Tick,
     ) -> Result<(), Error> {
-        let mut sources = Sources::new(store, Goal::FullDtz);
-        sources.given = promotions.take(cpu, &sources, self.material)?;
         let files = folder.begin(self.material, &|| tick(0.0))?;
         if files.is_empty() {
             return Ok(());
         }
+        let mut sources = Sources::new(store, Goal::FullDtz);
+        sources.given = promotions.take(cpu, &sources, self.material)?;
         let kinds: Vec<Kind> = files.iter().map(|file| file.kind).collect();
         let layout = if self.spooled {
             Arc::new(Layout::quickest(self.material.into()))
@@ -175,16 +175,9 @@ impl EndingExport {
             let Output::Journals(journals) = output else {
                 continue;
             };
-            let mut scores = ByColor::new(None, None);
-            scores[turn] = Some(replay(job.cpu, layout, journals, held, allowed)?);
-            let solved = SolvedSlice::new(ByColor::from_fn(|side| side == turn));
-            solved.set(SliceScores {
-                layout: layout.clone(),
-                measure: Measure::FULL_DTZ,
-                sides: scores,
-                in_time: false,
-            });
-            job.slices.insert(slice, Arc::new(solved));
+            let scores = replay(job.cpu, layout, journals, held, allowed)?;
+            let scores = SliceScores::of_side(layout.clone(), Measure::FULL_DTZ, turn, scores);
+            job.slices.insert(slice, Arc::new(scores.into()));
             writer.add(&job.slices, &[turn], &|share| {
                 tick((done as f64 + share) / sides)
             })?;

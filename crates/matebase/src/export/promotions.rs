@@ -3,12 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::chess::{ByColor, Error, Material};
+use crate::chess::{Error, Material};
 use crate::cpu::Cpu;
 use crate::job::{Goal, Sources};
-use crate::slice::{
-    BlockMut, Layout, Measure, Metric, Scores, Slice, SliceMap, SliceScores, SolvedSlice,
-};
+use crate::slice::{BlockMut, Layout, Measure, Metric, Scores, Slice, SliceMap, SliceScores};
 use crate::store::{SMALL, Store};
 
 /// A guess at how many times smaller a promotion's packed results are than its scores.
@@ -116,16 +114,9 @@ impl Promotions {
         let layout = sources.layout(material.into());
         let slices = cpu.try_map(taken, |promotion| {
             let turn = sources.choices(promotion.slice)[0].turn;
-            let mut sides = ByColor::new(None, None);
-            sides[turn] = Some(promotion.unpack(cpu, &layout)?);
-            let solved = SolvedSlice::new(ByColor::from_fn(|side| side == turn));
-            solved.set(SliceScores {
-                layout: layout.clone(),
-                measure: Measure::FULL_DTZ,
-                sides,
-                in_time: false,
-            });
-            Ok::<_, Error>((promotion.slice, Arc::new(solved)))
+            let scores = promotion.unpack(cpu, &layout)?;
+            let scores = SliceScores::of_side(layout.clone(), Measure::FULL_DTZ, turn, scores);
+            Ok::<_, Error>((promotion.slice, Arc::new(scores.into())))
         })?;
         Ok(slices.into_iter().collect())
     }

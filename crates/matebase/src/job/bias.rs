@@ -1,7 +1,7 @@
 //! Games that are quicker to solve than chess, and at least as good for one side.
 
 use crate::chess::{Color, Material, Role};
-use crate::slice::{Score, Slice, SliceScores};
+use crate::slice::{Metric, Score, Slice, SliceScores};
 use crate::solve::Cutoff;
 use crate::store::SMALL;
 
@@ -30,6 +30,11 @@ impl Bias {
         material.pawns() < 2
     }
 
+    /// Whether a material's slices only serve the game at hand. No position of theirs is answered from biased games.
+    pub(super) fn is_of_no_later_use(self, material: Material) -> bool {
+        Bias::takes_exact(material) && !self.leaves_exact(material)
+    }
+
     pub(super) fn allows_under_promotion(self, promotion: Slice) -> bool {
         promotion.material().men() <= SMALL || promotion.promoter() == Some(self.favoured)
     }
@@ -47,8 +52,10 @@ impl Bias {
             return;
         }
         for turn in Color::BOTH {
-            let is_spoilt =
-                |mate: Score| mate.is_deep() && mate.is_loss() == (turn == self.favoured);
+            let is_spoilt = |mate: Score| {
+                let decided = mate.decided(Metric::Dtm);
+                mate.is_deep() && decided.is_some_and(|mate| mate.won != (turn == self.favoured))
+            };
             let blocks = mates.sides[turn]
                 .iter_mut()
                 .flat_map(|side| side.blocks_mut());

@@ -24,6 +24,8 @@ pub(crate) struct Context {
     pub options: Options,
     /// The most men on which a probe starts work.
     pub most_men: usize,
+    /// Whether a first answer with several pawns may come from biased games.
+    pub may_bracket: bool,
     pub level: Level,
     /// The most threads, as more would only get in each other's way. `None` is the number of cores.
     pub most_threads: Option<usize>,
@@ -37,6 +39,7 @@ impl Context {
         Context {
             options,
             most_men: usize::MAX,
+            may_bracket: true,
             level,
             most_threads: None,
             store: Arc::new(store),
@@ -57,6 +60,14 @@ impl Context {
     pub fn solving_up_to(&self, men: usize) -> Context {
         Context {
             most_men: self.most_men.min(men.max(2)),
+            ..self.clone()
+        }
+    }
+
+    /// A handle for many positions of one ending. The biased games would fail on one of them, and their work be lost.
+    pub fn solving_in_full(&self) -> Context {
+        Context {
+            may_bracket: false,
             ..self.clone()
         }
     }

@@ -3,7 +3,7 @@
 use super::bias::Bias;
 use crate::chess::legality::Attacks;
 use crate::chess::{ByColor, Color, Material};
-use crate::slice::{Measure, Metric, SolvedSlice};
+use crate::slice::{Measure, Metric, SliceScores, SolvedSlice};
 use crate::store::Scoring;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,6 +64,14 @@ impl Goal {
             Goal::Biased(bias) => Some(bias),
             _ => None,
         }
+    }
+
+    /// Some scores as the goal's game has them.
+    pub(super) fn biased(self, mut scores: SliceScores) -> SliceScores {
+        if let Some(bias) = self.bias() {
+            bias.apply(&mut scores);
+        }
+        scores
     }
 
     pub fn attacks(self) -> Attacks {

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::goal::Goal;
-use crate::chess::{ByColor, Color, Error};
+use crate::chess::{Color, Error};
 use crate::cpu::Cpu;
 use crate::slice::{ByMetric, Layout, Metric, Scores, SliceScores, SolvedSlice};
 use crate::solve::Child;
@@ -127,18 +127,11 @@ impl Promotion {
                 continue;
             };
             let in_time = metric == Metric::Dtz || self.goal == Goal::UnderRule || !best.is_deep();
-            let mut sides = ByColor::new(None, None);
-            sides[turn] = Some(best);
-            let mut scores = SliceScores {
-                layout: self.layout.clone(),
-                measure: self.goal.measure(metric),
-                sides,
+            let scores = SliceScores {
                 in_time,
+                ..SliceScores::of_side(self.layout.clone(), self.goal.measure(metric), turn, best)
             };
-            if let Some(bias) = self.goal.bias() {
-                bias.apply(&mut scores);
-            }
-            solved.set(scores);
+            solved.set(self.goal.biased(scores));
         }
     }
 

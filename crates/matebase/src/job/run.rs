@@ -144,9 +144,8 @@ impl<'a> Job<'a> {
             .into_iter()
             .filter(|&later| later != slice)
         {
-            let solved = SolvedSlice::new(ByColor::new(true, true));
-            solved.set(solve(later, solved.sides, &phase)?);
-            phase.insert(later, Arc::new(solved));
+            let scores = solve(later, ByColor::new(true, true), &phase)?;
+            phase.insert(later, Arc::new(scores.into()));
         }
         solve(slice, sides, &phase)
     }
@@ -184,14 +183,11 @@ impl<'a> Job<'a> {
         if let Keep::Recent { allowed } = keep {
             let held: u64 = self.slices.values().map(|solved| solved.bytes()).sum();
             let promoted: u64 = self.promotions.lock().values().map(Promotion::bytes).sum();
-            let dropped = store
-                .memory
-                .make_room(held + promoted + wave.memory, allowed);
-            store.spares.add(dropped);
-            store.spares.keep(
-                wave.sides(),
-                &self.sources.layout(wave.tasks[0].slice.ending),
-            );
+            let in_use = held + promoted + wave.memory;
+            store.spares.add(store.memory.make_room(in_use, allowed));
+            let layout = self.sources.layout(wave.tasks[0].slice.ending);
+            let room = store.memory.unused(in_use, allowed);
+            store.spares.keep(wave.sides(), &layout, room);
         }
         self.slices
             .extend(wave.tasks.iter().map(|task| (task.slice, task.solved())));
@@ -203,8 +199,12 @@ impl<'a> Job<'a> {
         };
         between_tasks.try_map(wave.tasks.iter().collect(), |task| self.perform(task))?;
         for slice in &wave.done_with {
-            if let Some(solved) = self.slices.remove(slice) {
-                self.keep(*slice, &solved, keep);
+            match (self.slices.remove(slice), self.sources.goal.bias()) {
+                (Some(solved), Some(bias)) if bias.is_of_no_later_use(slice.material()) => {
+                    store.spares.add([solved])
+                }
+                (Some(solved), _) => self.keep(*slice, &solved, keep),
+                (None, _) => {}
             }
         }
         Ok(())
@@ -282,10 +282,7 @@ impl<'a> Job<'a> {
                 self.solve_phase(slice, measure, solved.sides)
             })?;
         }
-        if let Some(bias) = self.sources.goal.bias() {
-            bias.apply(&mut scores);
-        }
-        Ok(solved.set(scores))
+        Ok(solved.set(self.sources.goal.biased(scores)))
     }
 
     /// Makes ready what giving up a castling right leads to. Gives the children that are read from a file.

@@ -3,7 +3,7 @@
 //! *Fixed* men are pawns, and kings and rooks that may castle. They never come back to a square, so captures and
 //! their moves lead from slice to slice, and never back. The other men are *mobile*.
 
-use crate::chess::{Bitboard, ByColor, Color, Lineup, Material, Role, Symmetry};
+use crate::chess::{Bitboard, ByColor, Color, Lineup, Material, Position, Role, Symmetry};
 
 /// Material, and the castling rights that are still held. Its slices differ only in where the pawns are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,6 +31,12 @@ pub(crate) struct Location {
     pub turn: Color,
     /// The mirror from the lineup's squares to the slice's. It mirrors the ranks just if the colours are swapped.
     pub mirror: Symmetry,
+}
+
+impl From<&Position> for Location {
+    fn from(position: &Position) -> Location {
+        Location::of(&position.lineup(), position.turn())
+    }
 }
 
 impl Location {
@@ -141,7 +147,7 @@ mod tests {
 
     fn locate(fen: &str) -> Location {
         let position: Position = fen.parse().unwrap();
-        Location::of(&position.lineup(), position.turn())
+        Location::from(&position)
     }
 
     #[test]

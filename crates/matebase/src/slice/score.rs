@@ -83,12 +83,6 @@ impl Score {
         Some(Value::decided(outcome, mate.plies.into(), dtz, clock))
     }
 
-    /// Whether a score that is no draw is a loss.
-    #[inline(always)]
-    pub fn is_loss(self) -> bool {
-        self.0 & 1 == 1
-    }
-
     /// Whether the score is a DTM that the fifty-move rule could spoil even from clock 0.
     #[inline(always)]
     pub fn is_deep(self) -> bool {

@@ -22,6 +22,23 @@ pub(crate) struct SliceScores {
 }
 
 impl SliceScores {
+    /// The scores with only `turn` to move, which are not known to be in time.
+    pub fn of_side(
+        layout: Arc<Layout>,
+        measure: Measure,
+        turn: Color,
+        scores: Scores,
+    ) -> SliceScores {
+        let mut sides = ByColor::new(None, None);
+        sides[turn] = Some(scores);
+        SliceScores {
+            layout,
+            measure,
+            sides,
+            in_time: false,
+        }
+    }
+
     /// The scores as `lineup`, which is at `location`, sees them.
     pub fn view(&self, lineup: &Lineup, location: &Location) -> Option<View<'_>> {
         let scores = self.sides[location.turn].as_ref()?;
@@ -83,6 +100,14 @@ impl SolvedSlice {
             .filter_map(|metric| self.get(metric))
             .map(SliceScores::bytes)
             .sum()
+    }
+}
+
+impl From<SliceScores> for SolvedSlice {
+    fn from(scores: SliceScores) -> SolvedSlice {
+        let solved = SolvedSlice::new(ByColor::from_fn(|side| scores.sides[side].is_some()));
+        solved.set(scores);
+        solved
     }
 }
 

@@ -28,15 +28,27 @@ impl Spares {
         }
     }
 
-    /// Frees all spares but `count` that fit a layout.
-    pub fn keep(&self, count: usize, layout: &Layout) {
-        let mut spares = self.0.lock();
-        spares.retain(|scores| scores.fits(layout));
-        spares.truncate(count);
+    /// Keeps `count` spares that fit a layout, and as many others as fit in `room` bytes. The rest are freed.
+    pub fn keep(&self, mut count: usize, layout: &Layout, mut room: u64) {
+        self.0.lock().retain(|scores| {
+            if scores.fits(layout) && count > 0 {
+                count -= 1;
+                return true;
+            }
+            room.checked_sub(scores.bytes())
+                .inspect(|&left| room = left)
+                .is_some()
+        });
+    }
+
+    pub fn clear(&self) {
+        self.0.lock().clear();
     }
 
     /// A spare that fits a layout, if there is one. Its cells hold nonsense.
     pub fn take(&self, layout: &Layout) -> Option<Scores> {
-        self.0.lock().pop_if(|scores| scores.fits(layout))
+        let mut spares = self.0.lock();
+        let place = spares.iter().rposition(|scores| scores.fits(layout))?;
+        Some(spares.swap_remove(place))
     }
 }

@@ -2,124 +2,165 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, mask8x64, prelude::*, u8x64};
+use fearless_simd::{Level, Simd, mask8x16, prelude::*, u8x16, u64x2};
 
 use super::scratch::Scratch;
-use crate::chess::{Error, RowBits, Square};
+use crate::chess::legality::Attacks;
+use crate::chess::{Bitboard, Color, Error, OuterMen, RowBits, Square};
 use crate::cpu::dispatch;
 use crate::slice::{BlockMut, Score, first_cell};
 
 /// What a journal holds in memory, and so the most that it writes at once.
 pub(super) const JOURNAL_BYTES: usize = 16 << 10;
 
-/// A score and a row.
-const TITLE: usize = 3;
-/// The most bytes of an entry: with a mask for the masks, one for each rank, and every byte of the row.
-const LONGEST_ENTRY: usize = TITLE + 8 + 64 + size_of::<RowBits>();
+/// A score, a row, and a bit for each word that holds a cell.
+const TITLE: usize = 2 + 1 + 8;
+/// A word's bytes are stored and loaded as a vector, which reaches this far past them.
+const SLACK: usize = 16;
+/// The most room that an entry needs: each word has a mask, and all its bytes.
+const LONGEST_ENTRY: usize = TITLE + 64 * (1 + 8) + SLACK;
 
-/// An entry is a title and the row's cells. Most of their bytes are zero, so only the others follow, after a bit for
-/// each that says which. Most bytes of those bits are zero too, and are left out likewise.
+/// A block before its first sweep, when all its legal positions have one score.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    pub men: OuterMen,
+    pub turn: Color,
+    pub attacks: Attacks,
+    /// The rows that are solved, and the words that each has.
+    pub rows: Bitboard,
+    pub words: Bitboard,
+    pub score: Score,
+}
+
+/// An entry is a title and the words that hold a cell. Most of a word's bytes are zero, so only the others follow, after
+/// a mask that says which.
 pub(crate) struct Journal {
+    /// The legal positions are not written down, as finding them again is quicker than the disk.
+    pub(super) start: Option<Start>,
     bytes: Vec<u8>,
     scratch: Arc<dyn Scratch>,
     /// Where the earlier entries are in the scratch, and how many bytes they take.
     written: Vec<(u64, usize)>,
 }
 
-/// A whole journal, back in memory, and then enough zeros to load a vector anywhere in it.
-pub(crate) struct Entries(Vec<u8>);
+/// A whole journal, back in memory.
+pub(crate) struct Entries {
+    start: Option<Start>,
+    /// The entries, and then `SLACK` zeros.
+    bytes: Vec<u8>,
+}
 
 impl Journal {
     pub(super) fn new(scratch: Arc<dyn Scratch>) -> Journal {
         Journal {
+            start: None,
             bytes: Vec::with_capacity(JOURNAL_BYTES),
             scratch,
             written: Vec::new(),
         }
     }
 
-    pub(super) fn add(&mut self, level: Level, row: Square, score: Score, cells: &RowBits) {
+    /// Gives a score to some cells of a row, which lie in these words.
+    pub(super) fn add(
+        &mut self,
+        level: Level,
+        row: Square,
+        words: Bitboard,
+        cells: &RowBits,
+        score: Score,
+    ) {
         if self.bytes.len() + LONGEST_ENTRY > JOURNAL_BYTES {
             let place = self.scratch.append(&self.bytes);
             self.written.push((place.start, self.bytes.len()));
             self.bytes.clear();
         }
-        self.bytes.extend(score.0.to_le_bytes());
-        self.bytes.push(row.index());
-        dispatch!(level, simd => pack(simd, cells, &mut self.bytes));
+        let mut entry = [0; LONGEST_ENTRY];
+        entry[..2].copy_from_slice(&score.0.to_le_bytes());
+        entry[2] = row.index();
+        entry[3..TITLE].copy_from_slice(&words.0.to_le_bytes());
+        let len = dispatch!(level, simd => pack(simd, words, cells, &mut entry[TITLE..]));
+        self.bytes.extend_from_slice(&entry[..TITLE + len]);
     }
 
     pub fn read(&self) -> Result<Entries, Error> {
-        let mut entries = Vec::with_capacity((self.written.len() + 1) * JOURNAL_BYTES + 64);
+        let mut bytes = Vec::with_capacity((self.written.len() + 1) * JOURNAL_BYTES + SLACK);
         for &(start, len) in &self.written {
-            let end = entries.len();
-            entries.resize(end + len, 0);
-            self.scratch.read(start, &mut entries[end..]);
+            let end = bytes.len();
+            bytes.resize(end + len, 0);
+            self.scratch.read(start, &mut bytes[end..]);
         }
-        entries.extend(&self.bytes);
-        entries.extend([0; 64]);
+        bytes.extend(&self.bytes);
+        bytes.extend([0; SLACK]);
         self.scratch.check()?;
-        Ok(Entries(entries))
+        Ok(Entries {
+            start: self.start,
+            bytes,
+        })
     }
 }
 
 impl Entries {
     /// Makes a blank block what it would have been without a journal.
     pub fn replay(&self, level: Level, scores: &mut BlockMut) {
-        dispatch!(level, simd => replay(simd, &self.0, scores));
+        dispatch!(level, simd => {
+            if let Some(start) = &self.start {
+                start.replay(simd, scores);
+            }
+            replay(simd, &self.bytes, scores);
+        });
     }
 }
 
-#[inline(always)]
-fn pack<S: Simd>(simd: S, cells: &RowBits, out: &mut Vec<u8>) {
-    let mut masks = [0; 8];
-    for (rank, mask) in masks.iter_mut().enumerate() {
-        *mask = non_zero(cells.rank(simd, rank).to_bytes());
-    }
-    let masks: u8x64<S> = u8x64::load_array(simd, bytemuck::cast(masks));
-    out.extend(non_zero(masks).to_le_bytes());
-    push_non_zero(masks, out);
-    for rank in 0..8 {
-        push_non_zero(cells.rank(simd, rank).to_bytes(), out);
+impl Start {
+    #[inline(always)]
+    fn replay<S: Simd>(&self, simd: S, scores: &mut BlockMut) {
+        for row in self.rows {
+            let legal = self
+                .men
+                .at_row(row)
+                .legal(simd, self.turn, self.attacks)
+                .bits();
+            for word in self.words {
+                scores.begin(simd, first_cell(row, word), legal.word(word), self.score);
+            }
+        }
     }
 }
 
+/// Gives the number of bytes that the words take in `out`.
 #[inline(always)]
-fn non_zero<S: Simd>(bytes: u8x64<S>) -> u64 {
-    bytes.simd_ne(0).to_bitmask()
-}
-
-#[inline(always)]
-fn push_non_zero<S: Simd>(bytes: u8x64<S>, out: &mut Vec<u8>) {
-    let len = out.len() + non_zero(bytes).count_ones() as usize;
-    out.extend_from_slice(&bytes.compress(bytes.simd_ne(0)).to_array());
-    out.truncate(len);
+fn pack<S: Simd>(simd: S, words: Bitboard, cells: &RowBits, out: &mut [u8]) -> usize {
+    let mut len = 0;
+    for word in words {
+        let bytes = u64x2::load_array(simd, [cells.word(word).0, 0]).to_bytes();
+        let mask = bytes.simd_ne(0);
+        out[len] = mask.to_bitmask() as u8;
+        bytes
+            .compress(mask)
+            .store_slice(&mut out[len + 1..][..SLACK]);
+        len += 1 + mask.to_bitmask().count_ones() as usize;
+    }
+    len
 }
 
 #[inline(always)]
 fn replay<S: Simd>(simd: S, mut entries: &[u8], scores: &mut BlockMut) {
-    while entries.len() > 64
-        && let Some((&[low, high, row], rest)) = entries.split_first_chunk()
-        && let Some((&mask, rest)) = rest.split_first_chunk()
+    while entries.len() > SLACK
+        && let Some((&[low, high, row, words @ ..], rest)) = entries.split_first_chunk::<TITLE>()
     {
         entries = rest;
         let score = Score(u16::from_le_bytes([low, high]));
-        let masks = take(simd, u64::from_le_bytes(mask), &mut entries);
-        let masks: [u64; 8] = bytemuck::cast(masks.to_array());
-        let mut cells = RowBits::EMPTY;
-        for (rank, mask) in masks.into_iter().enumerate() {
-            cells.set_rank(rank, Bytes::from_bytes(take(simd, mask, &mut entries)));
-        }
-        for word in cells.cells(simd).words() {
-            scores.fill(simd, first_cell(Square(row), word), cells.word(word), score);
+        for word in Bitboard(u64::from_le_bytes(words)) {
+            let mask = entries[0];
+            let bytes = u8x16::from_slice(simd, &entries[1..][..SLACK]);
+            let cells = u64x2::from_bytes(bytes.expand(mask8x16::from_bitmask(simd, mask.into())));
+            scores.fill(
+                simd,
+                first_cell(Square(row), word),
+                Bitboard(cells[0]),
+                score,
+            );
+            entries = &entries[1 + mask.count_ones() as usize..];
         }
     }
-}
-
-/// Takes a byte for each bit of `mask`, and puts it in that place.
-#[inline(always)]
-fn take<S: Simd>(simd: S, mask: u64, entries: &mut &[u8]) -> u8x64<S> {
-    let bytes = u8x64::from_slice(simd, &entries[..64]);
-    *entries = &entries[mask.count_ones() as usize..];
-    bytes.expand(mask8x64::from_bitmask(simd, mask))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fearless_simd::Simd;
 
-use super::journal::Journal;
+use super::journal::{Journal, Start};
 use super::scratch::Scratch;
 use crate::chess::{Bitboard, Cells, Error, RowBits, Square};
 use crate::slice::{BlockMut, Layout, Score, Scores, Spares, first_cell};
@@ -64,27 +64,21 @@ impl Output {
 }
 
 impl BlockOutput<'_> {
-    /// Gives the legal cells of a row, which has these words, a first score, of one byte. Whatever it held is lost.
+    /// Hears what the block starts with, before its rows begin.
+    pub fn start(&mut self, start: &Start) {
+        if let BlockOutput::Journal(journal) = self {
+            journal.start = Some(*start);
+        }
+    }
+
+    /// Gives the legal cells of a row their first score, of one byte. Whatever the row held is lost.
     #[inline(always)]
-    pub fn begin<S: Simd>(
-        &mut self,
-        simd: S,
-        row: Square,
-        words: Bitboard,
-        legal: Cells<S>,
-        score: Score,
-    ) {
-        let cells = legal.bits();
-        match self {
-            BlockOutput::Scores(scores) => {
-                for word in words {
-                    scores.begin(simd, first_cell(row, word), cells.word(word), score);
-                }
+    pub fn begin<S: Simd>(&mut self, simd: S, start: &Start, row: Square, legal: Cells<S>) {
+        if let BlockOutput::Scores(scores) = self {
+            let cells = legal.bits();
+            for word in start.words {
+                scores.begin(simd, first_cell(row, word), cells.word(word), start.score);
             }
-            BlockOutput::Journal(journal) if !legal.is_empty() => {
-                journal.add(simd.level(), row, score, &cells)
-            }
-            _ => {}
         }
     }
 
@@ -110,7 +104,7 @@ impl BlockOutput<'_> {
                 }
             }
             BlockOutput::Journal(journal) if words.any() => {
-                journal.add(simd.level(), row, score, cells)
+                journal.add(simd.level(), row, words, cells, score)
             }
             _ => {}
         }

@@ -9,7 +9,7 @@ use super::seeds::Seeds;
 use super::twins::Twins;
 use crate::chess::{Bitboard, ByColor, Cells, Error, RowBits, Square};
 use crate::cpu::prefetch;
-use crate::slice::{Buffer, Layout, first_cell};
+use crate::slice::{Buffer, Layout};
 
 /// One cell of a slice.
 #[derive(Clone, Copy)]
@@ -110,8 +110,7 @@ impl Plane {
     }
 
     pub fn add_seed(&mut self, cell: Cell, ply: u16) {
-        let within_block = first_cell(cell.row, cell.word) + cell.bit.to_usize();
-        self.seeds[cell.block].insert(within_block, ply);
+        self.seeds[cell.block].insert([cell.row, cell.word, cell.bit], ply);
     }
 
     pub fn reopen(&mut self, cell: Cell) {

@@ -6,12 +6,12 @@
 use fearless_simd::Simd;
 
 use super::exits::{Capture, Child, FixedMove, Victim, captured, fixed_moves, mobile_men};
-use super::seeds::SeedCollector;
+use super::seeds::{SeedCollector, Strip};
 use crate::chess::legality::Attacks;
 use crate::chess::{
     BIT, Bitboard, Cells, Color, Lineup, OuterMen, Piece, ROW, Role, RowBits, Square, Squares, WORD,
 };
-use crate::slice::{Layout, Line, Measure, Metric, Score, View, first_cell};
+use crate::slice::{Layout, Line, Measure, Metric, Score, View};
 
 /// Gives the scores of a child, which a move leads to that is zeroing or not.
 pub(crate) type Children<'a, 'view> = dyn Fn(&Child, bool) -> View<'view> + Sync + 'a;
@@ -145,30 +145,27 @@ impl<'a> Seeder<'a> {
     ) {
         let mut squares = outer.lineup.pieces.squares;
         let row = squares[ROW];
-        let bit = match Meeting::of(taker, victim, &squares) {
+        let (strip, along) = match Meeting::of(taker, victim, &squares) {
             Meeting::Words(words) => {
                 for word in words & self.layout.span(WORD) {
                     squares[WORD] = word;
                     let line = zeroed(child.line(simd, &squares, BIT), self.measure);
-                    captured.add(
-                        word,
-                        seeds.add_word(simd, first_cell(row, word), &line, self.layout.span(BIT)),
-                    );
+                    let place = (row, Strip::Word(word));
+                    captured.add(word, seeds.add(simd, place, &line, self.layout.span(BIT)));
                 }
                 return;
             }
-            Meeting::Bit(square) => Some(square),
-            Meeting::Diagonal => None,
+            Meeting::Bit(square) => {
+                squares[BIT] = square;
+                (Strip::Bit(square), WORD)
+            }
+            Meeting::Diagonal => (Strip::Diagonal, taker),
         };
-        squares[BIT] = bit.unwrap_or(Square::A1);
-        let along = if bit.is_some() { WORD } else { taker };
         let line = zeroed(child.line(simd, &squares, along), self.measure);
-        for (word, &score) in line[..self.layout.span(WORD).len()].iter().enumerate() {
-            let word = Square(word as u8);
-            let bit = bit.unwrap_or(word);
-            captured.add(word, Bitboard::from(bit).only_if(score != Score::ILLEGAL));
-            seeds.add_cell(first_cell(row, word) + bit.to_usize(), score);
-        }
+        strip.add_to(
+            captured,
+            seeds.add(simd, (row, strip), &line, self.layout.span(WORD)),
+        );
     }
 
     /// Seeds each position with its best exit. A win is then only a bound, and a loss the earliest possible.
@@ -195,8 +192,8 @@ impl<'a> Seeder<'a> {
             for (score, &rank) in line.iter_mut().zip(&best[word.to_usize()]) {
                 *score = Score::from_rank(rank).one_ply_earlier(metric);
             }
-            let first = first_cell(outer.lineup.pieces.squares[ROW], word);
-            leaving.add(word, seeds.add_word(simd, first, &line, legal.word(word)));
+            let place = (outer.lineup.pieces.squares[ROW], Strip::Word(word));
+            leaving.add(word, seeds.add(simd, place, &line, legal.word(word)));
         }
         leaving
     }

@@ -13,20 +13,83 @@ use crate::slice::{Decided, Line, Metric, Score};
 const SEEDS_IN_MEMORY: usize = 1024;
 pub(super) const SEED_BYTES: usize = SEEDS_IN_MEMORY * size_of::<Seed>();
 
-/// Up to 32 neighbouring cells that are due at one ply.
+/// Sixty-four cells of a row, one for each square of a man.
+#[derive(Clone, Copy)]
+pub(super) enum Strip {
+    /// The cells of this word.
+    Word(Square),
+    /// In each word, the cell with this bit.
+    Bit(Square),
+    /// The cells in which the two inner men share a square.
+    Diagonal,
+}
+
+impl Strip {
+    /// Adds the strip's cells with the man on these squares to a row.
+    #[inline(always)]
+    pub fn add_to(self, row: &mut RowBits, squares: Bitboard) {
+        match self {
+            Strip::Word(word) => row.add(word, squares),
+            Strip::Bit(bit) => squares
+                .into_iter()
+                .for_each(|word| row.add(word, bit.into())),
+            Strip::Diagonal => squares
+                .into_iter()
+                .for_each(|word| row.add(word, word.into())),
+        }
+    }
+
+    #[inline(always)]
+    fn number(self) -> u8 {
+        match self {
+            Strip::Word(word) => word.index(),
+            Strip::Bit(bit) => 64 + bit.index(),
+            Strip::Diagonal => 128,
+        }
+    }
+
+    #[inline(always)]
+    fn numbered(number: u8) -> Strip {
+        match number {
+            0..64 => Strip::Word(Square(number)),
+            64..128 => Strip::Bit(Square(number - 64)),
+            _ => Strip::Diagonal,
+        }
+    }
+}
+
+/// The cells of half a strip that are due at one ply.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Seed {
     ply: u16,
-    /// Which half word of the block.
-    half: u16,
-    cells: u32,
+    /// Twice the row, plus 1 for the strip's upper half.
+    half: u8,
+    strip: u8,
+    squares: u32,
 }
 
 impl Seed {
+    /// `half` is 0 for the lower 32 squares, and 1 for the upper.
+    #[inline(always)]
+    fn new(ply: u16, row: Square, strip: Strip, half: u8, squares: u32) -> Seed {
+        Seed {
+            ply,
+            half: 2 * row.index() + half,
+            strip: strip.number(),
+            squares,
+        }
+    }
+
     #[inline(always)]
     fn row(self) -> Square {
-        Square((self.half >> 7) as u8)
+        Square(self.half / 2)
+    }
+
+    #[inline(always)]
+    fn add_to(self, row: &mut RowBits) {
+        let squares = Bitboard(u64::from(self.squares) << (self.half % 2 * 32));
+        Strip::numbered(self.strip).add_to(row, squares);
     }
 }
 
@@ -45,42 +108,28 @@ impl SeedCollector {
         }
     }
 
-    /// Seeds `cells`, among the 32 from `first` on, unless the score is a draw.
+    /// Seeds a strip's cells with the man on these squares, but for the draws. Says which have a score at all.
     #[inline(always)]
-    fn add(&mut self, first: usize, cells: u32, score: Score) {
-        if let Some(Decided { won, plies }) = score.decided(self.metric) {
-            self.lists[usize::from(won)].push(Seed {
-                ply: plies,
-                half: (first / 32) as u16,
-                cells,
-            });
-        }
-    }
-
-    #[inline(always)]
-    pub fn add_cell(&mut self, cell: usize, score: Score) {
-        self.add(cell, 1 << (cell % 32), score);
-    }
-
-    /// Seeds those of the 64 cells from `first` on that are in `cells`, and says which have a score at all.
-    #[inline(always)]
-    pub fn add_word<S: Simd>(
+    pub fn add<S: Simd>(
         &mut self,
         simd: S,
-        first: usize,
+        (row, strip): (Square, Strip),
         line: &Line,
-        cells: Bitboard,
+        squares: Bitboard,
     ) -> Bitboard {
         let mut legal = 0;
-        for half in [0, 32] {
-            let scores = u16x32::from_slice(simd, bytemuck::cast_slice(&line[half..half + 32]));
-            let wanted = cells.0 >> half;
-            legal |= (scores.simd_gt(Score::ILLEGAL.0).to_bitmask() & wanted) << half;
+        for half in 0..2 {
+            let first = 32 * usize::from(half);
+            let scores = u16x32::from_slice(simd, bytemuck::cast_slice(&line[first..first + 32]));
+            let wanted = squares.0 >> first;
+            legal |= (scores.simd_gt(Score::ILLEGAL.0).to_bitmask() & wanted) << first;
             let mut rest = (scores.simd_gt(Score::STALEMATE.0).to_bitmask() & wanted) as u32;
             while rest != 0 {
-                let score = line[half + rest.trailing_zeros() as usize];
+                let score = line[first + rest.trailing_zeros() as usize];
                 let alike = scores.simd_eq(score.0).to_bitmask() as u32 & rest;
-                self.add(first + half, alike, score);
+                if let Some(Decided { won, plies }) = score.decided(self.metric) {
+                    self.lists[usize::from(won)].push(Seed::new(plies, row, strip, half, alike));
+                }
                 rest ^= alike;
             }
         }
@@ -138,12 +187,9 @@ impl Seeds {
     }
 
     /// Adds a cell that is due after the ply at hand. None of the seeds may wait in a scratch.
-    pub fn insert(&mut self, cell: usize, ply: u16) {
-        let seed = Seed {
-            ply,
-            half: (cell / 32) as u16,
-            cells: 1 << (cell % 32),
-        };
+    pub fn insert(&mut self, [row, word, bit]: [Square; 3], ply: u16) {
+        let (half, squares) = (bit.index() / 32, 1 << (bit.index() % 32));
+        let seed = Seed::new(ply, row, Strip::Word(word), half, squares);
         let is_earlier = |other: &Seed| (other.ply, other.row()) <= (ply, seed.row());
         let place = self.next + self.seeds[self.next..].partition_point(is_earlier);
         self.seeds.insert(place, seed);
@@ -172,7 +218,7 @@ impl Seeds {
         while let Some(seed) = self.seeds.get(self.next)
             && (seed.ply, seed.row()) == (first.ply, first.row())
         {
-            row.0[usize::from(seed.half / 2 % 64)] |= u64::from(seed.cells) << (seed.half % 2 * 32);
+            seed.add_to(&mut row);
             self.next += 1;
             if self.next == self.seeds.len() {
                 self.read_on();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fearless_simd::Simd;
 use parking_lot::Mutex;
 
-use super::journal::JOURNAL_BYTES;
+use super::journal::{JOURNAL_BYTES, Start};
 use super::moves::Moves;
 use super::output::{BlockOutput, Output};
 use super::planes::{Frontier, Plane, PlaneBlock, Workspace, Workspaces};
@@ -16,7 +16,7 @@ use super::stages::Stages;
 use super::sweep::{BlockSweep, Finds, Sweep};
 use super::twins::Twins;
 use crate::chess::legality::Attacks;
-use crate::chess::{Bitboard, ByColor, Color, Error, FIFTY_MOVES, Lineup, OuterMen, ROW, WORD};
+use crate::chess::{ByColor, Color, Error, FIFTY_MOVES, Lineup, ROW, WORD};
 use crate::cpu::{Cpu, dispatch};
 use crate::slice::{Layout, Measure, Score, Slice, SliceScores, Spares};
 
@@ -147,7 +147,6 @@ struct BlockSeeding<'a> {
     unlost: PlaneBlock<'a>,
     unwon: PlaneBlock<'a>,
     output: BlockOutput<'a>,
-    undecided: Score,
 }
 
 impl<'a, 'view> Run<'a, 'view> {
@@ -251,15 +250,20 @@ impl<'a, 'view> Run<'a, 'view> {
             unlost,
             unwon,
             output,
-            undecided: self.problem.undecided(turn),
         });
         let collectors = Mutex::new(Vec::new());
         cpu.for_each(blocks.enumerate().collect(), |(block, mut work)| {
             let spare = collectors.lock().pop();
             let mut seeds = spare.unwrap_or_else(|| SeedCollector::new(measure.metric()));
-            let outer = layout.outer_men(self.lineup, block);
-            let rows = layout.span(ROW) & self.twins.solved(block);
-            dispatch!(cpu.level, simd => work.seed(simd, &seeder, &outer, [rows, layout.span(WORD)], &mut seeds));
+            let start = Start {
+                men: layout.outer_men(self.lineup, block),
+                turn,
+                attacks: *attacks,
+                rows: layout.span(ROW) & self.twins.solved(block),
+                words: layout.span(WORD),
+                score: self.problem.undecided(turn),
+            };
+            dispatch!(cpu.level, simd => work.seed(simd, &seeder, &start, &mut seeds));
             *work.unlost.seeds = seeds.take(false, self.scratch);
             *work.unwon.seeds = seeds.take(true, self.scratch);
             collectors.lock().push(seeds);
@@ -385,14 +389,13 @@ impl BlockSeeding<'_> {
         &mut self,
         simd: S,
         seeder: &Seeder,
-        block: &OuterMen,
-        [rows, words]: [Bitboard; 2],
+        start: &Start,
         seeds: &mut SeedCollector,
     ) {
-        for row in rows {
-            let seeded = seeder.row(simd, &block.at_row(row), seeds);
-            self.output
-                .begin(simd, row, words, seeded.legal, self.undecided);
+        self.output.start(start);
+        for row in start.rows {
+            let seeded = seeder.row(simd, &start.men.at_row(row), seeds);
+            self.output.begin(simd, start, row, seeded.legal);
             self.unlost
                 .set(row, seeded.legal - seeded.leaving, seeded.legal);
             self.unwon

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd};
 
 use super::exits::{FixedMove, fixed_moves};
 use super::inner::add_origins;
-use super::seeds::SeedCollector;
+use super::seeds::{SeedCollector, Strip};
 use crate::chess::geometry::attacks;
 use crate::chess::{Bitboard, Color, Position, Role, RowBits, Square};
 use crate::cpu::{dispatch, levels};
-use crate::slice::{Decided, Layout, Location, Metric, Score, first_cell};
+use crate::slice::{Decided, Layout, Location, Metric, Score};
 
 fn square(name: &str) -> Square {
     Square::from_name(name).unwrap()
@@ -19,7 +19,7 @@ fn square(name: &str) -> Square {
 /// The position must be in its slice's own colours and mirror image.
 fn moves_of_fixed_men(fen: &str) -> Vec<FixedMove> {
     let position: Position = fen.parse().unwrap();
-    let slice = Location::of(&position.lineup(), position.turn()).slice;
+    let slice = Location::from(&position).slice;
     assert_eq!(slice.pawns, position.lineup().pawns);
     let layout = Layout::new(slice.ending);
     fixed_moves(&layout, &layout.lineup(slice), position.turn())
@@ -118,24 +118,27 @@ fn castlers_have_the_moves_of_the_rules_and_keep_the_other_rooks_right() {
 #[test]
 fn seeds_come_back_by_ply_and_then_by_row() {
     let mut collector = SeedCollector::new(Metric::Dtz);
-    for (row, plies) in [("a1", 9), ("b1", 4), ("b1", 4), ("c1", 4), ("d1", 2)] {
-        let score = Score::new(
-            Metric::Dtz,
-            Decided {
-                won: row != "d1",
-                plies,
-            },
-        );
-        collector.add_cell(first_cell(square(row), square("h8")) + 40, score);
-    }
-    collector.add_cell(0, Score::DRAW);
+    let (a6, h8) = (square("a6"), square("h8"));
+    let mut add = |row: &str, strip: Strip, score: Score| {
+        let place = (square(row), strip);
+        dispatch!(Level::new(), simd => collector.add(simd, place, &[score; 64], a6.into()))
+    };
+    let decided = |won, plies| Score::new(Metric::Dtz, Decided { won, plies });
+    add("a1", Strip::Word(h8), decided(true, 9));
+    add("b1", Strip::Bit(h8), decided(true, 4));
+    add("b1", Strip::Bit(h8), decided(true, 4));
+    add("c1", Strip::Diagonal, decided(true, 4));
+    add("d1", Strip::Diagonal, decided(false, 2));
+    assert_eq!(add("e1", Strip::Diagonal, Score::DRAW), a6.into());
+    assert_eq!(add("e1", Strip::Diagonal, Score::ILLEGAL), Bitboard::EMPTY);
     let mut wins = collector.take(true, None);
-    for (row, ply) in [("b1", 4), ("c1", 4), ("a1", 9)] {
+    for (row, ply, word, bit) in [("b1", 4, a6, h8), ("c1", 4, a6, a6), ("a1", 9, h8, a6)] {
         assert_eq!(
             (wins.next_ply(), wins.next_row(ply)),
             (Some(ply), square(row).into())
         );
-        assert_eq!(wins.take_row().word(square("h8")), Square(40).into());
+        let cells = wins.take_row();
+        assert_eq!((cells.word(word), cells.len()), (bit.into(), 1));
     }
     assert_eq!(
         (wins.next_ply(), collector.take(false, None).next_ply()),

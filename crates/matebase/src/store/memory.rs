@@ -147,8 +147,7 @@ impl Memory {
     /// Takes out the slices that were used longest ago, until the cache fits beside `in_use` within `allowed`.
     pub fn make_room(&self, in_use: u64, allowed: u64) -> Vec<Arc<SolvedSlice>> {
         let mut contents = self.write();
-        let ceiling = (FIRST_CEILING + contents.solved_again).min(LAST_CEILING);
-        let room = ceiling.min(allowed).saturating_sub(in_use);
+        let room = contents.room(in_use, allowed);
         if contents.cached_bytes <= room {
             return Vec::new();
         }
@@ -171,6 +170,14 @@ impl Memory {
             }
         }
         taken
+    }
+
+    /// The bytes that the cache could still take beside `in_use` within `allowed`.
+    pub fn unused(&self, in_use: u64, allowed: u64) -> u64 {
+        let contents = self.read();
+        contents
+            .room(in_use, allowed)
+            .saturating_sub(contents.cached_bytes)
     }
 
     /// Drops the cached slices that a new table holds too.
@@ -209,6 +216,11 @@ impl Memory {
 }
 
 impl Contents {
+    fn room(&self, in_use: u64, allowed: u64) -> u64 {
+        let ceiling = (FIRST_CEILING + self.solved_again).min(LAST_CEILING);
+        ceiling.min(allowed).saturating_sub(in_use)
+    }
+
     fn remove(&mut self, key: (Scoring, Slice)) -> Option<Entry> {
         let entry = self.cache.remove(&key)?;
         self.cached_bytes -= entry.bytes;

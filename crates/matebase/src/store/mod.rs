@@ -52,9 +52,6 @@ pub(crate) struct Store {
     /// The solver reads files even where that is slower, which lets small endings test the reading.
     #[cfg(feature = "__inside")]
     pub always_reads: bool,
-    /// No value comes from biased games, so that those can be tested against it.
-    #[cfg(feature = "__inside")]
-    pub never_brackets: bool,
 }
 
 /// A position's scores, as far as they are known.
@@ -77,8 +74,6 @@ impl Store {
             notes: Notes::default(),
             #[cfg(feature = "__inside")]
             always_reads: false,
-            #[cfg(feature = "__inside")]
-            never_brackets: false,
         }
     }
 
@@ -151,7 +146,7 @@ impl Store {
                 }
             }
         }
-        let slice = Location::of(&position.lineup(), position.turn()).slice;
+        let slice = Location::from(position).slice;
         let by = |scoring: Scoring| {
             let solved = self.memory.get(scoring, slice);
             solved.map_or(Known::default(), |solved| scores_in(&solved, position))

@@ -1,6 +1,6 @@
 //! Answers with several pawns from two biased games, against those from every slice.
 
-use matebase::inside::{has_exact_slice, never_bracketing};
+use matebase::inside::has_exact_slice;
 use matebase::{Color, Error, Man, Options, Position, Role, Tablebase};
 
 use crate::positions::square;
@@ -31,9 +31,13 @@ fn with_pawns_of(root: &Position) -> impl Iterator<Item = Position> {
 fn compare_slice(root: &str) -> (Tablebase, Tablebase, Vec<Position>) {
     let root: Position = root.parse().unwrap();
     let options = Options::default().answer_first();
-    let (ours, exact) = (Tablebase::new(options.clone()), never_bracketing(options));
+    let (ours, exact) = (
+        Tablebase::new(options.clone()),
+        Tablebase::new(options).solving_in_full(),
+    );
     assert_eq!(ours.value(&root).unwrap(), exact.value(&root).unwrap());
     assert!(!has_exact_slice(&ours, &root), "{root}");
+    assert!(has_exact_slice(&exact, &root), "{root}");
     let known = ours.solving_up_to(0);
     let mut open = Vec::new();
     for position in with_pawns_of(&root) {

@@ -137,7 +137,10 @@ impl Surveyor<'_> {
         let slices = Vec::from_iter(self.positions.chunk_by(|a, b| pawns(a) == pawns(b)));
         let (mut bounds, all) = (self.bounds.iter_mut(), slices.len() as f64);
         for (done, positions) in slices.into_iter().enumerate() {
-            let context = self.relay.handle(move |part| (done as f64 + part) / all);
+            let context = self
+                .relay
+                .handle(move |part| (done as f64 + part) / all)
+                .solving_in_full();
             for (position, bounds) in positions.iter().zip(&mut bounds) {
                 if position.men_count() <= ON_THE_SPOT {
                     match probe::value(&context, position) {
