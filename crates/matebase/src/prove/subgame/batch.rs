@@ -101,7 +101,7 @@ impl Runner<'_> {
                 bench.workspace.packer.move_into(&mut bench.slab);
                 solved.push((proved, start..bench.slab.len()));
             }
-            let slab = Slab::new(&bench.slab)?;
+            let slab = Slab::new(self.cpu, &bench.slab)?;
             let placed = |(proved, words): (Proved, _)| proved.placed(&slab, words);
             Ok::<_, Error>(solved.into_iter().map(placed).collect())
         };

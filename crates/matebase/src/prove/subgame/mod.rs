@@ -9,6 +9,7 @@ mod packed;
 mod placement;
 mod plan;
 mod plane;
+mod planner;
 mod proved;
 mod replay;
 mod rows;

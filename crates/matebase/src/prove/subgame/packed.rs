@@ -9,6 +9,7 @@ use std::sync::Arc;
 use fearless_simd::Simd;
 
 use crate::chess::{Bitboard, Cells, Error, RowBits, Square};
+use crate::cpu::Cpu;
 use crate::slice::Buffer;
 
 /// A row may read so many words past its start, whatever its length.
@@ -149,9 +150,14 @@ pub(super) struct Slab(Buffer<u64>);
 
 impl Slab {
     const SMALL: usize = 1 << 12;
+    /// The words of a huge page, which the system clears for the thread that first touches it.
+    const PAGE: usize = 1 << 18;
 
-    pub fn new(words: &[u64]) -> Result<Arc<Slab>, Error> {
-        Slab::filled(words.len(), |room| room.copy_from_slice(words))
+    pub fn new(cpu: Cpu, words: &[u64]) -> Result<Arc<Slab>, Error> {
+        Slab::filled(words.len(), |room| {
+            let pages = room.chunks_mut(Slab::PAGE).zip(words.chunks(Slab::PAGE));
+            cpu.for_each(pages.collect(), |(room, words)| room.copy_from_slice(words));
+        })
     }
 
     pub fn filled(len: usize, fill: impl FnOnce(&mut [u64])) -> Result<Arc<Slab>, Error> {

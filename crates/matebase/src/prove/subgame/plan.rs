@@ -1,13 +1,10 @@
-//! Lists the subgames that a proof still needs, and what they will cost.
+//! The subgames that a proof still needs, and what they will cost.
 
 use rustc_hash::FxHashMap;
 
-use super::exits::for_each_child;
 use super::key::Subgame;
-use super::rows::Rows;
-use super::shelf::Shelf;
-use super::solver::{Tick, Workspace};
-use super::store::{BOOKKEEPING, ProofStore};
+use super::solver::Workspace;
+use super::store::BOOKKEEPING;
 use crate::chess::{Error, RowBits};
 use crate::sort;
 
@@ -48,112 +45,36 @@ pub(super) fn bytes_to_solve(subgame: &Subgame, rows: usize) -> u64 {
 /// The subgames of one tier need only those of lower ones. Those at tier 0 are solved already.
 pub(super) type Tier = u16;
 
-#[derive(Clone, Copy)]
-struct Visit {
-    tier: Tier,
-    last_read: Tier,
-    rows: u32,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Visit {
+    pub tier: Tier,
+    pub last_read: Tier,
+    pub rows: u32,
+    /// The subgame's number in a walk that goes depth first, so that those which share children are neighbours.
+    pub order: u32,
 }
 
 #[derive(Default)]
 pub(super) struct SubgamePlan {
-    /// Places in `visits`.
-    places: FxHashMap<Subgame, u32>,
-    visits: Vec<Visit>,
-    /// Of all that is not solved yet.
+    /// Each subgame's place in `visits`.
+    pub places: FxHashMap<Subgame, u32>,
+    pub visits: Vec<Visit>,
+    /// The cost of all that is not solved yet.
     pub cost: u64,
     /// Some subgame that it takes for solved is only on the shelf.
     pub reads_shelf: bool,
 }
 
-/// What a plan is made within.
-pub(super) struct Planner<'a> {
-    pub store: &'a ProofStore,
-    pub shelf: &'a dyn Shelf,
-    pub most_cost: u64,
-    /// The bytes for the plan and the store together.
-    pub memory: u64,
-    pub tick: &'a Tick<'a>,
-}
-
-/// How far a plan got.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Planned {
-    Whole,
-    TooCostly,
-    /// The store leaves it no room.
-    Crowded,
-}
-
-impl Planner<'_> {
-    pub fn plan(&self, plan: &mut SubgamePlan, roots: &[Subgame]) -> Result<Planned, Error> {
-        for root in roots {
-            match self.visit(plan, root)? {
-                Some(place) => plan.visits[place].last_read = Tier::MAX,
-                None if plan.cost > self.most_cost => return Ok(Planned::TooCostly),
-                None => return Ok(Planned::Crowded),
-            }
-        }
-        Ok(Planned::Whole)
-    }
-
-    /// Gives the subgame's place. It recurses no deeper than the men have captures and pawn moves left.
-    fn visit(&self, plan: &mut SubgamePlan, subgame: &Subgame) -> Result<Option<usize>, Error> {
-        if let Some(&place) = plan.places.get(subgame) {
-            return Ok(Some(place as usize));
-        }
-        let (mut tier, mut rows) = (0, 0);
-        let is_stored = self.store.get(subgame).is_some();
-        let is_shelved = !is_stored && self.shelf.has(subgame);
-        plan.reads_shelf |= is_shelved;
-        if !is_stored && !is_shelved {
-            rows = if subgame.is_harmless() {
-                0
-            } else {
-                Rows::count(subgame)
-            };
-            fits(
-                2 * plan.bytes() + bytes_to_solve(subgame, rows) + 2 * bytes_to_keep(subgame, rows),
-                self.memory,
-            )?;
-            (self.tick)()?;
-            plan.cost += cost(subgame, rows);
-            if plan.cost > self.most_cost || plan.bytes() + self.store.bytes() > self.memory {
-                return Ok(None);
-            }
-            let mut children = Vec::with_capacity(16);
-            for_each_child(subgame, |child| children.push(child));
-            let places = children.iter().map(|child| self.visit(plan, child));
-            let Some(places) = places.collect::<Result<Option<Vec<usize>>, Error>>()? else {
-                return Ok(None);
-            };
-            let tiers = places.iter().map(|&place| plan.visits[place].tier);
-            tier = tiers.max().unwrap_or(0) + 1;
-            for place in places {
-                plan.visits[place].last_read = plan.visits[place].last_read.max(tier);
-            }
-        }
-        let place = plan.visits.len();
-        plan.places.insert(*subgame, place as u32);
-        plan.visits.push(Visit {
-            tier,
-            last_read: 0,
-            rows: rows as u32,
-        });
-        Ok(Some(place))
-    }
-}
-
 impl SubgamePlan {
     /// The subgames to solve, tier by tier. Within one, those that share children stay together.
     pub fn unsolved(&self) -> Vec<(Tier, &Subgame)> {
-        let mut unsolved: Vec<(Tier, u32, &Subgame)> = (self.places.iter())
-            .map(|(subgame, &place)| (self.visits[place as usize].tier, place, subgame))
-            .filter(|&(tier, ..)| tier > 0)
+        let mut unsolved: Vec<(Visit, &Subgame)> = (self.places.iter())
+            .map(|(subgame, &place)| (self.visits[place as usize], subgame))
+            .filter(|(visit, _)| visit.tier > 0)
             .collect();
-        sort::by_key(&mut unsolved, |&(tier, place, _)| (tier, place));
-        let without_place = |(tier, _, subgame)| (tier, subgame);
-        unsolved.into_iter().map(without_place).collect()
+        sort::by_key(&mut unsolved, |(visit, _)| (visit.tier, visit.order));
+        let with_tier = |(visit, subgame): (Visit, _)| (visit.tier, subgame);
+        unsolved.into_iter().map(with_tier).collect()
     }
 
     /// The highest tier that needs a subgame, if any does.

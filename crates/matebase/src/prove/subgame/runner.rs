@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::key::Subgame;
-use super::plan::{Planned, Planner, SubgamePlan, Tier, bytes_to_keep, fits};
+use super::plan::{SubgamePlan, Tier, bytes_to_keep, fits};
+use super::planner::{Planned, Planner};
 use super::proved::Proved;
 use super::rows::Rows;
 use super::shelf::Shelf;
@@ -132,6 +133,7 @@ impl Runner<'_> {
         loop {
             let memory = self.memory(self.store.bytes());
             let planner = Planner {
+                cpu: self.cpu,
                 store: self.store,
                 shelf: self.shelf,
                 most_cost,

@@ -57,8 +57,10 @@ impl ProofStore {
             .iter_mut()
             .filter(|(proved, _)| Some(proved.subgame.men()) == Men::of(position));
         for (proved, _) in holding.filter(|(proved, _)| proved.place.is_some()) {
-            let zeros = vec![0; super::rows::Rows::count(&proved.subgame)];
-            proved.place = Slab::new(&zeros).ok().map(|slab| (slab, 0..zeros.len()));
+            let zeros = super::rows::Rows::count(&proved.subgame);
+            proved.place = Slab::filled(zeros, |_| {})
+                .ok()
+                .map(|slab| (slab, 0..zeros));
         }
     }
 
