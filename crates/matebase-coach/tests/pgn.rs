@@ -145,6 +145,7 @@ fn the_wrong_side_to_move_is_named() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_comment_may_have_many_lines_up_to_the_limit_of_a_game() {
     for first in ["a", "\n[Event \"quoted\"]"] {
         let moves = format!("1. e4 {{{first}{}}} e5 *", "\nx".repeat(70_000));

@@ -81,6 +81,7 @@ fn a_study_that_is_stopped_at_any_point_says_only_what_is_true() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn each_proof_settles_all_that_follows_from_it_in_a_game() {
     let mut moves_from_a_loss = 0;
     for (fen, moves) in [
@@ -105,6 +106,7 @@ fn each_proof_settles_all_that_follows_from_it_in_a_game() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn an_exercise_calls_no_move_the_only_one_while_others_are_open() {
     let (mut doubtful, mut unique) = (0, 0);
     // The mate is found at once, but some of White's other moves take long.

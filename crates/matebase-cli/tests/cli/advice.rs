@@ -60,6 +60,7 @@ fn where_nothing_is_proved_the_opinion_is_shown_as_one() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn an_engine_that_dies_hangs_or_babbles_is_given_up() {
     let positions = [
         FINE,

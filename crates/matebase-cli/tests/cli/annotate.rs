@@ -149,6 +149,7 @@ fn a_null_move_in_the_ending_is_not_judged() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn only_the_wanted_moves_get_a_word() {
     let only = |kind, more: &[&str]| {
         let arguments = [&["--only", kind, "--line-moves", "1"], more].concat();

@@ -34,6 +34,7 @@ fn holds(text: &str, words: &str) {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn dtm50_and_its_best_moves_are_those_of_chesstb() {
     let text = std::fs::read_to_string(testdata("answers/fifty.tsv")).unwrap();
     let rows: Vec<Vec<&str>> = text

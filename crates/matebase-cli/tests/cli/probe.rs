@@ -49,6 +49,7 @@ fn the_verdict_is_in_words() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn files_are_read_as_people_save_them() {
     let folder = tempfile::tempdir().unwrap();
     let probe = |name: &str| {

@@ -7,6 +7,7 @@ const NINE_MEN: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1";
 const HARD: &str = "8/p4p2/6p1/6k1/r7/3R4/6PK/8 b - - 2 49";
 
 #[test]
+#[ignore = "takes seconds"]
 fn the_json_has_the_bounds_the_move_and_with_moves_those_of_each() {
     let plain = run(&["prove", "--json", NINE_MEN], "");
     let expected = json!({

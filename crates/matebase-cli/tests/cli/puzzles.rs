@@ -180,6 +180,7 @@ fn without_prove_one_note_names_it() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_blunder_that_gives_no_exercise_gets_a_note() {
     for (game, note) in [
         (

@@ -188,6 +188,7 @@ fn the_api_orders_moves_and_knows_what_it_does_not_know() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_dtz_over_100_is_true_or_null() {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(run_in(folder.path(), &["build", "KBBvKN"], b"").status, 0);

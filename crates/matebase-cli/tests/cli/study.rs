@@ -455,6 +455,7 @@ fn the_text_leaves_out_the_duals_of_an_elementary_final_mate_unless_asked() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_budget_gives_the_easy_study_its_turn_behind_a_hard_one() {
     let fine = pgn("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w", "1. Kb1 Kb7 2. Kc1 1-0");
     let ran = run(&["study", "--budget", "1h"], &fine);

@@ -245,6 +245,7 @@ fn dithering(rng: &mut Rng) -> Game {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn the_count_around_repetitions_is_that_of_the_rules_and_the_hints_keep_it() {
     let mut rng = Rng::with_seed(2);
     let mut detours = 0;

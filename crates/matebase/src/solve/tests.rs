@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Simd;
 
 use super::exits::{FixedMove, fixed_moves};
 use super::inner::add_origins;
@@ -121,7 +121,7 @@ fn seeds_come_back_by_ply_and_then_by_row() {
     let (a6, h8) = (square("a6"), square("h8"));
     let mut add = |row: &str, strip: Strip, score: Score| {
         let place = (square(row), strip);
-        dispatch!(Level::new(), simd => collector.add(simd, place, &[score; 64], a6.into()))
+        dispatch!(fearless_simd::Level::new(), simd => collector.add(simd, place, &[score; 64], a6.into()))
     };
     let decided = |won, plies| Score::new(Metric::Dtz, Decided { won, plies });
     add("a1", Strip::Word(h8), decided(true, 9));

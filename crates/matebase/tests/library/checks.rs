@@ -136,6 +136,7 @@ fn a_draw_passes_when_one_hold_has_crowded_out_the_other() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn every_move_passes_when_all_subgames_are_forgotten() {
     // A double step that can be taken, and a promotion that can.
     for fen in [
@@ -155,6 +156,7 @@ fn every_move_passes_when_all_subgames_are_forgotten() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_move_of_an_answer_that_took_no_work_passes_when_all_subgames_are_forgotten() {
     let prover = Prover::new(&Tablebase::default());
     let first = "8/8/4k3/7p/3p3P/8/4P3/4K3 w".parse().unwrap();

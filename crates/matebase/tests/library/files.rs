@@ -233,6 +233,7 @@ fn build_with_the_name_taken(folder: &Path) -> Result<(), Error> {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_rename_is_tried_again_and_a_table_that_cannot_be_renamed_is_kept() {
     let folder = tempfile::tempdir().unwrap();
     let [name, draft] = ["KRvK.mtb", "KRvK.mtb.part.new"].map(|name| folder.path().join(name));

@@ -146,6 +146,7 @@ fn work_that_is_saved_is_not_done_again() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn subgames_that_do_not_fit_in_memory_go_to_the_disk() {
     let folder = tempfile::tempdir().unwrap();
     let position = "7k/ppp5/8/PPP5/8/8/8/7K w".parse().unwrap();

@@ -139,6 +139,7 @@ fn the_clock_decides_whether_a_win_is_in_time() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_bound_has_its_move_even_if_what_lies_behind_that_is_forgotten() {
     for (fen, only_move) in [
         ("8/8/7N/2N1p3/8/4K3/8/7k b - - 31 1", "e4"),

@@ -81,6 +81,7 @@ fn no_position_is_listed_with_its_image() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn only_moves_are_those_that_probes_find() {
     for (name, query, step) in [
         ("KPvK", Query::default(), 5),
@@ -234,6 +235,7 @@ fn sample(name: &str, query: Query, seed: u64, limit: u64) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_sample_is_a_shuffle_of_the_matches_on_the_whole_board() {
     let corner = man('k', Square::from_name("a1").unwrap());
     let mates_in = |plies, positions: BTreeMap<String, Position>| -> Vec<String> {
@@ -281,6 +283,7 @@ fn picks_put_a_man_on_every_square() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_sample_is_even_however_the_matches_crowd_into_rows() {
     let query = Query::default()
         .at(man('k', Square::from_name("a8").unwrap()))

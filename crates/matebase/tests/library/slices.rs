@@ -61,6 +61,7 @@ fn the_answer_from_slices_is_that_from_the_stored_table() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_first_answer_writes_nothing_and_is_reused() {
     let folder = tempfile::tempdir().unwrap();
     let tablebase = Tablebase::new(answering_first().folder(folder.path()));

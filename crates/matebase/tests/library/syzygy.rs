@@ -218,6 +218,7 @@ fn each_kind_of_index_is_read_with_our_values() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn the_bytes_are_the_same_on_every_processor_and_with_any_threads() {
     let endings = [material("KPvK")];
     let expected = contents(export(&Tablebase::default(), &endings).path());

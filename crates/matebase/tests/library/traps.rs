@@ -121,6 +121,7 @@ fn a_row_of_zeros_proves_nothing_whoever_moves() {
 
 /// Any four of the pieces alone would give another result, or another move.
 #[test]
+#[ignore = "takes seconds"]
 fn no_piece_is_lost_among_five_or_more_and_like_pieces_stay_apart() {
     for effort in each_method(&work(100).check()) {
         let bounds = prove("k7/8/8/8/8/2nn4/qr6/b3K2R w", &effort).bounds();

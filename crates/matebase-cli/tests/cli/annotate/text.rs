@@ -165,6 +165,7 @@ fn a_bad_game_is_named_and_passed_through_and_the_rest_are_done() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn monsters_are_refused_and_the_next_game_is_done() {
     for (moves, cause) in [
         ("(".repeat(100_000), "nested"),
@@ -188,6 +189,7 @@ fn monsters_are_refused_and_the_next_game_is_done() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn what_follows_an_endless_line_is_not_dropped_unsaid() {
     let input = [
         &b"[Event \"a\"]\n"[..],

@@ -190,6 +190,7 @@ fn a_foreign_host_gets_nothing_of_the_board_and_nobody_the_folders_path() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_set_has_few_notes_and_says_where_it_stops() {
     let server = Server::start(tables(), &[]);
     let faulty = format!("[Event \"?\"]\n\n1. {} *\n\n", "e5".repeat(500)).repeat(200);

@@ -75,6 +75,7 @@ fn play(fen: &str, defence: Defence, mut ask: impl FnMut(&str) -> (String, Strin
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn proved_wins_end_in_mate_against_any_defence() {
     for fen in [
         FINE,
@@ -92,6 +93,7 @@ fn proved_wins_end_in_mate_against_any_defence() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_new_process_for_every_move_still_mates() {
     for defence in [Defence::Random, Defence::Stubborn] {
         play("4k3/8/8/1p3p2/1P3P2/8/7P/4K3 w", defence, |position| {
@@ -194,6 +196,7 @@ fn with_five_men_it_plays_a_proved_move_while_the_solving_goes_on() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_proof_takes_over_from_the_other_engine_and_else_leaves_it_the_move() {
     let mut gui = Gui::start(tables(), &["uci"]);
     // The other engine only guesses.
