@@ -46,6 +46,18 @@ impl RowBits {
         Cells::load(simd, &self.0)
     }
 
+    /// Takes over another row's cells, and says which words hold one. An assignment would call the system's copying.
+    #[inline(always)]
+    pub fn copy<S: Simd>(&mut self, simd: S, other: &RowBits) -> Bitboard {
+        let mut empty = 0;
+        for rank in 0..8 {
+            let words = other.rank(simd, rank);
+            self.set_rank(rank, words);
+            empty |= words.simd_eq(0).to_bitmask() << (8 * rank);
+        }
+        Bitboard(!empty)
+    }
+
     #[inline(always)]
     pub fn is_full<S: Simd>(&self, simd: S) -> bool {
         let [a, b, c, d, e, f, g, h] = self.cells(simd).0;
@@ -123,13 +135,18 @@ impl<S: Simd> Cells<S> {
 
     /// The cells with the `WORD` man in `words` and the `BIT` man in `bits`.
     #[inline(always)]
-    pub fn product(simd: S, Bitboard(words): Bitboard, Bitboard(bits): Bitboard) -> Cells<S> {
+    pub fn product(simd: S, words: Bitboard, bits: Bitboard) -> Cells<S> {
         let mut cells = Cells::none(simd);
         for rank in 0..8 {
-            cells.0[rank] =
-                u64x8::load_array_ref(simd, &LANES.0[(words >> (8 * rank)) as usize & 255]) & bits;
+            cells.0[rank] = Cells::rank_of_product(simd, words, bits, rank);
         }
         cells
+    }
+
+    /// One rank of [`Cells::product`].
+    #[inline(always)]
+    pub fn rank_of_product(simd: S, words: Bitboard, bits: Bitboard, rank: usize) -> u64x8<S> {
+        u64x8::load_array_ref(simd, &LANES.0[(words.0 >> (8 * rank)) as usize & 255]) & bits.0
     }
 
     /// The cells in which neither man stands on any of `squares`.
@@ -141,8 +158,7 @@ impl<S: Simd> Cells<S> {
     /// One rank of [`Cells::avoiding`].
     #[inline(always)]
     pub fn rank_avoiding(simd: S, squares: Bitboard, rank: usize) -> u64x8<S> {
-        let Bitboard(free) = !squares;
-        u64x8::load_array_ref(simd, &LANES.0[(free >> (8 * rank)) as usize & 255]) & free
+        Cells::rank_of_product(simd, !squares, !squares, rank)
     }
 
     #[inline(always)]

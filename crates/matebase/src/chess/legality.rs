@@ -63,16 +63,23 @@ impl OuterMen {
         self.occupied | self.row_man(row)
     }
 
-    /// The placements as after [`OuterMen::at_row`], but with nothing copied.
+    /// Writes the placements as after [`OuterMen::at_row`], but with nothing copied.
     #[inline(always)]
-    pub fn placements_at<S: Simd>(&self, simd: S, row: Square) -> Cells<S> {
-        self.apart_from(simd, self.occupied_at(row), self.crowded_at(row))
+    pub fn place_at<S: Simd>(&self, simd: S, row: Square, placed: &mut RowBits) {
+        let (words, bits, apart) = self.free(self.occupied_at(row), self.crowded_at(row));
+        for rank in 0..8 {
+            placed.set_rank(
+                rank,
+                Cells::rank_of_product(simd, words, bits, rank) & apart.rank(simd, rank),
+            );
+        }
     }
 
     /// The cells in which every man has a square of his own. An empty inner slot counts as being on a1.
     #[inline(always)]
     pub fn placements<S: Simd>(&self, simd: S) -> Cells<S> {
-        self.apart_from(simd, self.occupied, self.crowded)
+        let (words, bits, apart) = self.free(self.occupied, self.crowded);
+        Cells::product(simd, words, bits) & apart.cells(simd)
     }
 
     #[inline(always)]
@@ -85,17 +92,16 @@ impl OuterMen {
         self.crowded || (self.occupied & self.row_man(row)).any()
     }
 
+    /// The squares that are left for the `WORD` man and for the `BIT` man, and the cells in which those two are apart.
     #[inline(always)]
-    fn apart_from<S: Simd>(&self, simd: S, occupied: Bitboard, crowded: bool) -> Cells<S> {
+    fn free(&self, occupied: Bitboard, crowded: bool) -> (Bitboard, Bitboard, &'static RowBits) {
         let free = (!occupied).only_if(!crowded);
         let a1 = Bitboard::from(Square::A1);
-        // One expression for all, so that no row is copied where the cases meet.
-        let (words, bits, apart) = match self.lineup.pieces.men {
+        match self.lineup.pieces.men {
             [_, Some(_), ..] => (free, free, &APART),
             [Some(_), ..] => (a1, free, &RowBits::FULL),
             _ => (a1, a1.only_if(!crowded), &RowBits::FULL),
-        };
-        Cells::product(simd, words, bits) & apart.cells(simd)
+        }
     }
 
     /// The legal positions with `turn` to move.

@@ -138,7 +138,7 @@ impl<'a> Recorder<'a> {
             return;
         }
         self.flush(simd);
-        (self.row, self.words, self.cells) = (row, cells.cells(simd).words(), *cells);
+        (self.row, self.words) = (row, self.cells.copy(simd, cells));
         if let BlockOutput::Scores(scores) = &self.output {
             for word in self.words {
                 scores.prefetch(simd, first_cell(row, word));

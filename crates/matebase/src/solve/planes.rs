@@ -212,8 +212,8 @@ impl Frontier {
 impl FrontierBlock<'_> {
     /// Adds a row. Rows must come in order.
     #[inline(always)]
-    pub fn push(&mut self, row: Square, cells: &RowBits) {
-        self.rows[self.present.len()] = *cells;
+    pub fn push<S: Simd>(&mut self, simd: S, row: Square, cells: &RowBits) {
+        self.rows[self.present.len()].copy(simd, cells);
         self.mark(row);
     }
 

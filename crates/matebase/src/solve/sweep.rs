@@ -104,7 +104,8 @@ struct Visitor<'a> {
 impl Visitor<'_> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, row: Square, is_seeded: bool, next: Option<Square>) {
-        let placed = self.men.placements_at(simd, row).bits();
+        let mut placed = RowBits::EMPTY;
+        self.men.place_at(simd, row, &mut placed);
         let seeds = is_seeded.then(
             #[inline(always)]
             || self.open.seeds.take_row(),
@@ -120,13 +121,18 @@ impl Visitor<'_> {
         self.recorder.record(simd, row, &found);
         if let Some(seeds) = &seeds {
             let open = &self.open.rows[row.to_usize()];
-            let captures = (seeds.cells(simd) & open.cells(simd)) - placed.cells(simd);
-            is_found |= !captures.is_empty();
-            found = (found.cells(simd) | captures).bits();
+            let mut any = u64x8::splat(simd, 0);
+            for rank in 0..8 {
+                let captures =
+                    seeds.rank(simd, rank) & open.rank(simd, rank) & !placed.rank(simd, rank);
+                found.add_rank(rank, captures);
+                any |= captures;
+            }
+            is_found |= !any.simd_eq(0).all_true();
         }
         self.open.close(simd, row, &found, &placed);
         if is_found && self.sweep.keeps_cells {
-            self.frontier.push(row, &found);
+            self.frontier.push(simd, row, &found);
         } else if is_found {
             self.frontier.mark(row);
         }
@@ -159,12 +165,20 @@ impl Visitor<'_> {
         match (seeds, finds) {
             (None, _) => {}
             (Some(seeds), Finds::Wins) => {
-                *origins = (origins.cells(simd) | seeds.cells(simd)).bits()
+                for rank in 0..8 {
+                    origins.add_rank(rank, seeds.rank(simd, rank));
+                }
             }
             // A loser's position opens when its slowest exit is lost.
             (Some(seeds), Finds::Losses { .. }) => {
-                *open = (open.cells(simd) | seeds.cells(simd)).bits();
-                *origins = (origins.cells(simd) - (seeds.cells(simd) & placed.cells(simd))).bits();
+                for rank in 0..8 {
+                    let seeds = seeds.rank(simd, rank);
+                    open.add_rank(rank, seeds);
+                    origins.set_rank(
+                        rank,
+                        origins.rank(simd, rank) & !(seeds & placed.rank(simd, rank)),
+                    );
+                }
             }
         }
         let place = RowPlace {
