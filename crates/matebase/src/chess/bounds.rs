@@ -8,8 +8,10 @@ use super::value::{Category, FIFTY_MOVES, Outcome, UNCOUNTED, Value, dtz_of_move
 /// The worst and the best that a position can be worth to the side to move, or a move to its mover, with the
 /// distances that are known. Nothing in it is a guess.
 ///
-/// Only the categories count the clock. Two bounds are equal if they allow the same results, whatever their distances.
-/// The default knows nothing.
+/// Only the categories count the clock. The default knows nothing.
+///
+/// `==` and hashing see only [`at_least`](Bounds::at_least) and [`at_most`](Bounds::at_most). So equal bounds may differ
+/// in their distances, and in their [`categories`](Bounds::categories).
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
     at_least: Outcome,
