@@ -38,7 +38,7 @@ pub(super) fn appeal(legal: &Move, mover: Color) -> Appeal {
     let replies = legal.after().bare_moves();
     let at_risk = replies.filter_map(|reply| reply.capture()).map(pawns_worth);
     let gain = legal.capture().map_or(0, pawns_worth) + promoted - at_risk.max().unwrap_or(0);
-    let rank = bare.to().index() / 8;
+    let rank = bare.to().rank();
     let advance = match (bare.role(), mover) {
         (Role::Pawn, Color::White) => rank,
         (Role::Pawn, Color::Black) => 7 - rank,
@@ -51,8 +51,7 @@ pub(super) fn appeal(legal: &Move, mover: Color) -> Appeal {
             .first()
     };
     let kings_apart = king(mover).zip(king(!mover)).map_or(0, |(own, other)| {
-        let (own, other) = (own.index(), other.index());
-        (own / 8).abs_diff(other / 8).pow(2) + (own % 8).abs_diff(other % 8).pow(2)
+        own.rank().abs_diff(other.rank()).pow(2) + own.file().abs_diff(other.file()).pow(2)
     });
     Appeal {
         gain,

@@ -13,10 +13,10 @@ use crate::chess::{Error, Position};
 use crate::sort;
 
 pub(super) struct Player<'a, 'r> {
-    pub claim: Claim,
-    pub runner: &'a mut Runner<'r>,
-    pub notebook: &'a Notebook,
-    pub tables: &'a Tables<'a>,
+    claim: Claim,
+    runner: &'a mut Runner<'r>,
+    notebook: &'a Notebook,
+    tables: &'a Tables<'a>,
     subgames: Vec<Subgame>,
     places: FxHashMap<Subgame, u32>,
     /// By the place of each subgame that the play has been in, the places of those after it.

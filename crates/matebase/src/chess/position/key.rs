@@ -22,6 +22,12 @@ impl PositionKey {
         [self.roles.0, self.roles.1, self.roles.2, self.white, rights]
     }
 
+    /// A hash that is the same in every process and release, as the files of kept proofs are named by it.
+    #[inline]
+    pub(crate) fn stable_hash(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&self.words()))
+    }
+
     pub(crate) fn from_words([low, middle, high, white, rights]: [u64; 5]) -> Option<PositionKey> {
         Some(PositionKey {
             roles: (low, middle, high),

@@ -131,7 +131,7 @@ impl Position {
             return illegal(format!("two men stand on {to}"));
         }
         setup.board.set_piece_at(their_square(to), piece);
-        setup.turn = shakmaty::Color::from_white(turn == Color::White);
+        setup.turn = their_color(turn);
         if from != to {
             setup.castling_rights.discard(their_square(from));
             if piece.role == shakmaty::Role::King {

@@ -154,10 +154,7 @@ fn chances(leader: Army, chaser: Army) -> i32 {
 }
 
 fn distance(from: Square, to: Square) -> i32 {
-    from.rank()
-        .abs_diff(to.rank())
-        .max(from.file().abs_diff(to.file()))
-        .into()
+    from.distance(to).into()
 }
 
 fn from_centre(square: Square) -> i32 {

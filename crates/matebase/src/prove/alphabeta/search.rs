@@ -327,7 +327,7 @@ impl Thinking<'_> {
 }
 
 fn hash(position: &Position) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&position.key().words()))
+    position.key().stable_hash()
 }
 
 /// No move has the code 0.

@@ -14,7 +14,7 @@ impl Leash {
     pub fn squares(self, promotion: Square) -> Bitboard {
         match self {
             Leash::Square => promotion.into(),
-            Leash::File => Bitboard(Bitboard::A_FILE.0 << (promotion.index() % 8)),
+            Leash::File => Bitboard(Bitboard::A_FILE.0 << promotion.file()),
         }
     }
 }

@@ -231,7 +231,7 @@ impl Runner<'_> {
         self.store.load(self.cpu, needed, self.shelf)
     }
 
-    pub(super) fn uses_shelf(&self, plan: &SubgamePlan) -> bool {
+    fn uses_shelf(&self, plan: &SubgamePlan) -> bool {
         plan.reads_shelf || self.is_shelving
     }
 

@@ -158,7 +158,7 @@ impl Kept {
 
     /// The file of a position's proof, whatever the position's clock.
     fn name(&self, position: &Position) -> PathBuf {
-        let hash = xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&position.key().words()));
+        let hash = position.key().stable_hash();
         self.path
             .join(format!("{}-{hash:016x}.{FINISHED}", position.material()))
     }
