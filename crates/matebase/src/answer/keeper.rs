@@ -2,7 +2,7 @@
 
 use crate::chess::{Error, Position};
 use crate::cpu::Cpu;
-use crate::prove::{Findings, Keeping, Keepsake, ProofStore, Runner, Scheduler, Subgame};
+use crate::prove::{Findings, Keeping, Keepsake, Runner, Scheduler, Subgame, SubgameStore};
 use crate::store::{Shelves, Store};
 
 pub(super) struct Keeper<'a> {
@@ -45,7 +45,7 @@ impl<'a> Keeper<'a> {
     }
 
     /// Reads the kept subgames of the position and of its moves.
-    pub fn recall_subgames(&self, cpu: Cpu, into: &mut ProofStore) -> Result<(), Error> {
+    pub fn recall_subgames(&self, cpu: Cpu, into: &mut SubgameStore) -> Result<(), Error> {
         let afters = self
             .position
             .children()

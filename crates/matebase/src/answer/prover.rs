@@ -148,7 +148,7 @@ impl Prover {
             context.options = context.options.answer_first();
             time = effort.time;
         }
-        probe::analyse(&watch.over(&context, time), position).map(Proof::from)
+        probe::analyse(&watch.for_solving(&context, time), position).map(Proof::from)
     }
 
     fn effort_before_solving(&self, position: &Position) -> Result<Effort, Error> {

@@ -13,8 +13,8 @@ use crate::cpu::Cpu;
 use crate::exact::probe;
 use crate::job::{Context, OVERHEAD};
 use crate::prove::{
-    Findings, Handover, Lookup, Proof, ProofStore, Runner, Scheduler, Shortfall, Source, Witnesses,
-    check,
+    Findings, Handover, Lookup, Proof, Runner, Scheduler, Shortfall, Source, SubgameStore,
+    Witnesses, check,
 };
 use crate::runtime::lanes::Turn;
 use crate::runtime::pool::on_pool;
@@ -31,7 +31,7 @@ const WAIT_FOR_SUBGAMES: Duration = Duration::from_millis(100);
 pub(super) struct Proving<'a> {
     context: &'a Context,
     /// A handle that starts no work.
-    known: Context,
+    without_solving: Context,
     position: &'a Position,
     source: Source,
     /// The larger endings that were found to have no table, so that the folder is not asked for each position.
@@ -44,7 +44,7 @@ impl<'a> Proving<'a> {
         let is_in_files = store.syzygy.bounds(position, &store.notes).is_some();
         Proving {
             context,
-            known: context.solving_up_to(0),
+            without_solving: context.solving_up_to(0),
             position,
             without_table: Mutex::default(),
             source: if is_in_files {
@@ -69,7 +69,7 @@ impl<'a> Proving<'a> {
         })
     }
 
-    fn known(&self, store: &ProofStore, every_move: bool) -> Result<(Proof, bool), Error> {
+    fn known(&self, store: &SubgameStore, every_move: bool) -> Result<(Proof, bool), Error> {
         let findings = self.findings(store)?;
         if self.source == Source::Proof {
             if store.bytes() > 0 {
@@ -81,13 +81,13 @@ impl<'a> Proving<'a> {
     }
 
     /// Reads what the kept proofs have of the position and its moves. Says whether any may have something.
-    fn recall_subgames(&self, store: &mut ProofStore) -> Result<bool, Error> {
+    fn recall_subgames(&self, store: &mut SubgameStore) -> Result<bool, Error> {
         let keeper = Keeper::new(&self.context.store, self.position);
         if keeper.shelves.is_empty() {
             return Ok(false);
         }
         if store.bytes() > self.memory(store).0 / 2 {
-            *store = ProofStore::default();
+            *store = SubgameStore::default();
         }
         let cpu = Cpu::calling_thread(self.context.level);
         keeper.recall_subgames(cpu, store).map(|()| true)
@@ -117,7 +117,7 @@ impl<'a> Proving<'a> {
     fn search(
         &self,
         cpu: Cpu,
-        store: &mut ProofStore,
+        store: &mut SubgameStore,
         effort: &Effort,
         watch: &Watch,
     ) -> Result<Proof, Error> {
@@ -227,13 +227,13 @@ impl<'a> Proving<'a> {
     }
 
     /// The bytes for all that the tablebase holds while the proof runs, and whether the system has lowered them.
-    fn memory(&self, store: &ProofStore) -> (u64, bool) {
+    fn memory(&self, store: &SubgameStore) -> (u64, bool) {
         let wanted = self.context.options.memory.unwrap_or(DEFAULT_MEMORY);
         let free = self.context.allowed(wanted).saturating_add(store.bytes());
         (wanted.min(free), free < wanted)
     }
 
-    fn with_subgames<T>(&self, wait: Duration, work: impl FnOnce(&mut ProofStore) -> T) -> T {
+    fn with_subgames<T>(&self, wait: Duration, work: impl FnOnce(&mut SubgameStore) -> T) -> T {
         let subgames = &self.context.store.proofs.subgames;
         let waited = || {
             (!wait.is_zero())
@@ -242,11 +242,11 @@ impl<'a> Proving<'a> {
         };
         match subgames.try_lock().or_else(waited) {
             Some(mut shared) => work(&mut shared),
-            None => work(&mut ProofStore::default()),
+            None => work(&mut SubgameStore::default()),
         }
     }
 
-    fn findings(&self, store: &ProofStore) -> Result<Findings<'a>, Error> {
+    fn findings(&self, store: &SubgameStore) -> Result<Findings<'a>, Error> {
         let lookup = Lookup {
             store,
             tables: &|position| self.by_tables(position),
@@ -259,7 +259,7 @@ impl<'a> Proving<'a> {
         )
     }
 
-    fn handover<'b>(&'b self, store: &'b ProofStore) -> Handover<'b> {
+    fn handover<'b>(&'b self, store: &'b SubgameStore) -> Handover<'b> {
         let notebook = &self.context.store.proofs.notebook;
         Handover { notebook, store }
     }
@@ -278,7 +278,7 @@ impl<'a> Proving<'a> {
         if self.without_table.lock().contains(&material) {
             return Ok(None);
         }
-        let value = probe::value(&self.known, position);
+        let value = probe::value(&self.without_solving, position);
         // A smaller ending may have some slices in memory, and not others.
         if material.men() > ON_THE_SPOT
             && matches!(value, Err(Error::Missing { material: missing }) if missing == material)
@@ -293,7 +293,7 @@ impl<'a> Proving<'a> {
 pub(super) fn known_bounds(context: &Context, position: &Position) -> Result<Bounds, Error> {
     let proving = Proving::new(context, position);
     let tables = &|position: &Position| proving.by_tables(position);
-    let look_up = |store: &mut ProofStore| Lookup { store, tables }.position(position);
+    let look_up = |store: &mut SubgameStore| Lookup { store, tables }.position(position);
     let bounds = proving.with_subgames(Duration::ZERO, look_up)?;
     Ok(bounds.and(context.store.proofs.notebook.bounds(position)))
 }

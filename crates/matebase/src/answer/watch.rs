@@ -75,7 +75,7 @@ impl Watch {
     }
 
     /// A handle for solving slices, which may take `time` in all.
-    pub fn over(self: &Arc<Watch>, context: &Context, time: Duration) -> Context {
+    pub fn for_solving(self: &Arc<Watch>, context: &Context, time: Duration) -> Context {
         let (watch, own) = (self.clone(), context.options.watcher.clone());
         let watcher = move |progress| {
             let elapsed = watch.start.elapsed();

@@ -26,18 +26,18 @@ const QUIET_PLIES: usize = 40;
 /// Names the prover's moves. It is only advice: a wrong move makes the check fail.
 pub(crate) trait Strategy {
     /// What it remembers of the moves so far.
-    type Memory: Clone + Eq + Hash;
+    type State: Clone + Eq + Hash;
 
     /// The prover's move, if it knows one. `is_known` says which positions the check has met, to keep the walk small.
     fn choose(
         &mut self,
         position: &Position,
-        memory: &Self::Memory,
-        is_known: &dyn Fn(&Position, &Self::Memory) -> bool,
+        state: &Self::State,
+        is_known: &dyn Fn(&Position, &Self::State) -> bool,
     ) -> Result<Option<BareMove>, Error>;
 
     /// What it remembers once a move of either side has led to a position.
-    fn after(&mut self, position: &Position, memory: &Self::Memory) -> Result<Self::Memory, Error>;
+    fn after(&mut self, position: &Position, state: &Self::State) -> Result<Self::State, Error>;
 }
 
 /// How far a check has gone.
@@ -62,8 +62,8 @@ pub(crate) struct Checker<'a, S: Strategy> {
 }
 
 /// A position as the play has reached it.
-pub(crate) type Node<S> = (Position, <S as Strategy>::Memory);
-type NodeKey<S> = (PositionKey, <S as Strategy>::Memory);
+pub(crate) type Node<S> = (Position, <S as Strategy>::State);
+type NodeKey<S> = (PositionKey, <S as Strategy>::State);
 
 /// A position of the line that is being walked, and its quiet moves that are still to be followed.
 type Branch<S> = (Option<NodeKey<S>>, Vec<Node<S>>);
@@ -131,8 +131,8 @@ impl<S: Strategy> Checker<'_, S> {
                 {
                     return Ok(false);
                 }
-                let is_known = |position: &Position, memory: &S::Memory| {
-                    let key = key_of::<S>(position, memory);
+                let is_known = |position: &Position, state: &S::State| {
+                    let key = key_of::<S>(position, state);
                     visits.contains_key(&key) || waiting.keys.contains(&key)
                 };
                 let mut quiet = Vec::new();
@@ -201,8 +201,8 @@ impl<S: Strategy> Checker<'_, S> {
     /// The moves to follow: the prover's one, or all of his opponent's. There are none where the claim has come true.
     fn moves(
         &mut self,
-        (position, memory): &Node<S>,
-        is_known: &dyn Fn(&Position, &S::Memory) -> bool,
+        (position, state): &Node<S>,
+        is_known: &dyn Fn(&Position, &S::State) -> bool,
     ) -> Result<Vec<BareMove>, Error> {
         (self.tick)()?;
         let Claim { prover, aim } = self.claim;
@@ -230,7 +230,7 @@ impl<S: Strategy> Checker<'_, S> {
         }
         match self
             .strategy
-            .choose(position, memory, is_known)?
+            .choose(position, state, is_known)?
             .filter(|chosen| legal.contains(chosen))
         {
             Some(chosen) => Ok(vec![chosen]),
@@ -238,10 +238,10 @@ impl<S: Strategy> Checker<'_, S> {
         }
     }
 
-    fn after(&mut self, (position, memory): &Node<S>, bare: BareMove) -> Result<Node<S>, Error> {
+    fn after(&mut self, (position, state): &Node<S>, bare: BareMove) -> Result<Node<S>, Error> {
         let after = position.after_bare(bare);
-        let memory = self.strategy.after(&after, memory)?;
-        Ok((after, memory))
+        let state = self.strategy.after(&after, state)?;
+        Ok((after, state))
     }
 }
 
@@ -254,15 +254,15 @@ impl<S: Strategy> Waiting<S> {
 
     fn next_stage(&mut self) -> Option<Vec<Node<S>>> {
         let (_, nodes) = self.stages.pop_first()?;
-        for (position, memory) in &nodes {
-            self.keys.remove(&key_of::<S>(position, memory));
+        for (position, state) in &nodes {
+            self.keys.remove(&key_of::<S>(position, state));
         }
         Some(nodes)
     }
 }
 
-fn key_of<S: Strategy>(position: &Position, memory: &S::Memory) -> NodeKey<S> {
-    (position.key(), memory.clone())
+fn key_of<S: Strategy>(position: &Position, state: &S::State) -> NodeKey<S> {
+    (position.key(), state.clone())
 }
 
 fn stage_of(position: &Position) -> Stage {

@@ -7,7 +7,7 @@ use super::check::{Checker, ProofCheck, Strategy};
 use super::claim::Claim;
 use super::findings::Findings;
 use super::lookup::Tables;
-use super::player::{Memory, Player};
+use super::player::{Player, State};
 use super::subgame::{Men, Runner};
 use crate::chess::{Bounds, Error, Position};
 
@@ -65,10 +65,7 @@ pub(crate) fn check(
         let tick = runner.tick;
         let mut player = Player::new(claim, runner, findings.notebook, tables);
         let start = |position: &Position| {
-            Ok((
-                position.clone(),
-                player.after(position, &Memory::default())?,
-            ))
+            Ok((position.clone(), player.after(position, &State::default())?))
         };
         let roots: Vec<_> = positions.map(start).collect::<Result<_, Error>>()?;
         let mut checker = Checker {
@@ -86,7 +83,7 @@ pub(crate) fn check(
     Ok(all)
 }
 
-/// Checks a strategy that has no memory, for the side to move.
+/// Checks a strategy that has no state, for the side to move.
 #[cfg(feature = "__inside")]
 pub(crate) fn check_moves(
     position: &Position,
@@ -99,7 +96,7 @@ pub(crate) fn check_moves(
 
     struct Moves<F>(F);
     impl<F: FnMut(&Position) -> Option<Move>> Strategy for Moves<F> {
-        type Memory = ();
+        type State = ();
         fn choose(
             &mut self,
             position: &Position,

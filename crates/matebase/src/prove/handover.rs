@@ -4,13 +4,13 @@ use super::claim::Claim;
 use super::findings::Findings;
 use super::lookup::subgames_proving;
 use super::notebook::{Note, Notebook};
-use super::subgame::{Men, ProofStore, Subgame, for_each_child};
+use super::subgame::{Men, Subgame, SubgameStore, for_each_child};
 use crate::chess::Position;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Handover<'a> {
     pub notebook: &'a Notebook,
-    pub store: &'a ProofStore,
+    pub store: &'a SubgameStore,
 }
 
 impl Handover<'_> {

@@ -9,5 +9,5 @@ pub(crate) struct Hints {
     /// Lines of play from the position.
     pub lines: Vec<Vec<Move>>,
     /// So many other positions are waiting that the same subgames may answer, where a search answers just one.
-    pub company: usize,
+    pub others_waiting: usize,
 }

@@ -17,13 +17,13 @@ const OUTCOMES: [Outcome; 3] = [Outcome::Loss, Outcome::Draw, Outcome::Win];
 
 /// Some notes, each with its position.
 #[derive(Default)]
-pub(crate) struct Notes(Vec<(PositionKey, Note)>);
+pub(crate) struct KeptNotes(Vec<(PositionKey, Note)>);
 
 pub(crate) struct Keepsake {
     /// The notes on the positions that are [`near`] the root, with the root first.
-    pub answer: Notes,
+    pub answer: KeptNotes,
     /// The notes on all that a forward search has proved from there.
-    pub tree: Notes,
+    pub tree: KeptNotes,
     /// The subgames that the notes name, and all that they lead to.
     pub subgames: Vec<Subgame>,
     /// The endings that the play can come to.
@@ -35,7 +35,7 @@ impl Keepsake {
         let (root, notebook) = (findings.position, findings.notebook);
         let near = near(root);
         let with_note = |position: &Position| (position.key(), notebook.get(position));
-        let answer = Notes(near.iter().map(with_note).collect());
+        let answer = KeptNotes(near.iter().map(with_note).collect());
         let mut materials = FxHashSet::default();
         let tree = tree_from(near, notebook, &mut materials);
 
@@ -63,7 +63,7 @@ fn tree_from(
     mut waiting: Vec<Position>,
     notebook: &Notebook,
     materials: &mut FxHashSet<Material>,
-) -> Notes {
+) -> KeptNotes {
     let (tree, mut found) = (notebook.tree(), FxHashMap::default());
     while let Some(position) = waiting.pop() {
         if let Some(note) = tree.get(&position.key())
@@ -78,10 +78,10 @@ fn tree_from(
             );
         }
     }
-    Notes(found.into_iter().collect())
+    KeptNotes(found.into_iter().collect())
 }
 
-impl Notes {
+impl KeptNotes {
     /// As docs/format.md describes them.
     pub fn to_words(&self) -> Vec<u64> {
         let mut words = Vec::new();
@@ -113,7 +113,7 @@ impl Notes {
     }
 
     /// `None` unless the words are such notes.
-    pub fn from_words(mut words: &[u64]) -> Option<Notes> {
+    pub fn from_words(mut words: &[u64]) -> Option<KeptNotes> {
         let mut notes = Vec::new();
         while !words.is_empty() {
             let (key, rest) = words.split_first_chunk()?;
@@ -143,7 +143,7 @@ impl Notes {
             };
             notes.push((PositionKey::from_words(*key)?, note));
         }
-        Some(Notes(notes))
+        Some(KeptNotes(notes))
     }
 
     /// The bounds of the first position.

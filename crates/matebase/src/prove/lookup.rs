@@ -1,7 +1,7 @@
 //! What the solved subgames, and the tables, say of one position. The moves are shakmaty's.
 
 use super::claim::Claim;
-use super::subgame::{ProofStore, Proved, Subgame};
+use super::subgame::{Proved, Subgame, SubgameStore};
 use crate::chess::position::BareMove;
 use crate::chess::value::UNCOUNTED;
 use crate::chess::{Bounds, Error, Outcome, Position, Value};
@@ -12,7 +12,7 @@ pub(crate) type Tables<'a> = dyn Fn(&Position) -> Result<Option<Bounds>, Error> 
 
 #[derive(Clone, Copy)]
 pub(crate) struct Lookup<'a> {
-    pub store: &'a ProofStore,
+    pub store: &'a SubgameStore,
     pub tables: &'a Tables<'a>,
 }
 
@@ -79,7 +79,7 @@ impl Lookup<'_> {
 
 /// The subgames that prove a claim for a position, the quickest first. A cell is only read when its turn comes.
 pub(super) fn subgames_proving<'a>(
-    store: &'a ProofStore,
+    store: &'a SubgameStore,
     position: &'a Position,
     claim: Claim,
 ) -> impl Iterator<Item = Subgame> + 'a {

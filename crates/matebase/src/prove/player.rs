@@ -27,7 +27,7 @@ pub(super) struct Player<'a, 'r> {
 
 /// The subgames whose rules the play goes on under, by their places.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Memory {
+pub(super) struct State {
     /// The subgame that holds the position. Without one, the play goes by the notebook's tree.
     own: Option<u32>,
     /// The subgame before the last move, if only that knows what the next capture leads to: after a double step that
@@ -132,9 +132,9 @@ impl<'a, 'r> Player<'a, 'r> {
     }
 
     /// Whether the claim still stands after the prover's move has led to a position.
-    fn stands(&mut self, position: &Position, memory: Memory) -> Result<bool, Error> {
+    fn stands(&mut self, position: &Position, state: State) -> Result<bool, Error> {
         let (claim, turn) = (self.claim, position.turn());
-        if memory.own.is_none() {
+        if state.own.is_none() {
             let noted = self
                 .notebook
                 .tree()
@@ -155,11 +155,11 @@ impl<'a, 'r> Player<'a, 'r> {
             .filter(|bare| position.may_take_en_passant() && bare.is_en_passant())
         {
             let taken = position.after_bare(bare);
-            if self.after(&taken, &memory)?.own.is_none() {
+            if self.after(&taken, &state)?.own.is_none() {
                 return Ok(false);
             }
         }
-        match memory.own {
+        match state.own {
             Some(own)
                 if !position.may_take_en_passant()
                     || !position.bare_moves().all(BareMove::is_en_passant) =>
@@ -171,7 +171,7 @@ impl<'a, 'r> Player<'a, 'r> {
     }
 
     /// In a win, how far the position after a quiet move is from the next zeroing move.
-    fn depth(&mut self, position: &Position, before: Memory) -> Result<Option<u32>, Error> {
+    fn depth(&mut self, position: &Position, before: State) -> Result<Option<u32>, Error> {
         let Some(own) = before.own else {
             // A subgame is never left but by a zeroing move, so entering one is progress.
             let is_in_subgame = self.after(position, &before)?.own.is_some();
@@ -197,14 +197,14 @@ impl<'a, 'r> Player<'a, 'r> {
 }
 
 impl Strategy for Player<'_, '_> {
-    type Memory = Memory;
+    type State = State;
 
     /// A mate comes first, and then the largest capture, as those end the play soonest.
     fn choose(
         &mut self,
         position: &Position,
-        memory: &Memory,
-        is_known: &dyn Fn(&Position, &Memory) -> bool,
+        state: &State,
+        is_known: &dyn Fn(&Position, &State) -> bool,
     ) -> Result<Option<BareMove>, Error> {
         let mut moves = Vec::new();
         position.for_each_move(|bare| moves.push((bare, position.after_bare(bare))));
@@ -219,14 +219,14 @@ impl Strategy for Player<'_, '_> {
         let mut order = Vec::from_iter(zeroing.into_iter().map(|next| (0, false, next)));
         for next @ (_, after) in quiet {
             let depth = match self.claim.aim {
-                Aim::Win => self.depth(after, *memory)?,
+                Aim::Win => self.depth(after, *state)?,
                 Aim::Hold => Some(0),
             };
-            order.extend(depth.map(|depth| (depth + 1, !is_known(after, memory), next)));
+            order.extend(depth.map(|depth| (depth + 1, !is_known(after, state), next)));
         }
         sort::by_key(&mut order, |&(depth, is_new, _)| (depth, is_new));
         for (.., (bare, after)) in order {
-            let next = self.after(after, memory)?;
+            let next = self.after(after, state)?;
             if self.stands(after, next)? {
                 return Ok(Some(*bare));
             }
@@ -234,18 +234,18 @@ impl Strategy for Player<'_, '_> {
         Ok(None)
     }
 
-    fn after(&mut self, position: &Position, memory: &Memory) -> Result<Memory, Error> {
+    fn after(&mut self, position: &Position, state: &State) -> Result<State, Error> {
         let men = Men::of(position);
-        if let Some(own) = memory
+        if let Some(own) = state
             .own
             .filter(|&own| Some(self.subgames[own as usize].men()) == men)
         {
-            return Ok(Memory {
+            return Ok(State {
                 own: Some(own),
                 earlier: None,
             });
         }
-        let parents = memory.own.into_iter().chain(memory.earlier);
+        let parents = state.own.into_iter().chain(state.earlier);
         let children =
             Vec::from_iter(parents.flat_map(|parent| self.children_holding(parent, men)));
         let places = if children.is_empty() {
@@ -254,9 +254,9 @@ impl Strategy for Player<'_, '_> {
             children
         };
         let own = self.first_proving(places, position)?;
-        let earlier = memory
+        let earlier = state
             .own
             .filter(|_| own.is_none() || position.may_take_en_passant());
-        Ok(Memory { own, earlier })
+        Ok(State { own, earlier })
     }
 }

@@ -18,7 +18,7 @@ const FIRST_THOUGHT: u64 = 2_000_000;
 /// All that a position gets if it is out of reach, unless a search is closing in.
 const GLANCE: u64 = 250_000_000;
 /// With more positions waiting than a board has squares, those that a subgame can hold are not searched one by one.
-const MOST_COMPANY: usize = 64;
+const MOST_OTHERS_WAITING: usize = 64;
 /// The searches' work, as a share of the rungs'. They get more if a piece is about to fall.
 const QUIET_SHARE: f32 = 0.1;
 const TACTICAL_SHARE: f32 = 2.0;
@@ -113,10 +113,13 @@ impl Scheduler<'_> {
             };
             let is_searching = match choice {
                 Some(_) => {
-                    ((searches.spent + 2 * LEAST_TURN) * (1 + self.hints.company as u64)) as f32
+                    ((searches.spent + 2 * LEAST_TURN) * (1 + self.hints.others_waiting as u64))
+                        as f32
                         <= on_rungs * share
                 }
-                None => self.hints.company < MOST_COMPANY || Men::of(position).is_none(),
+                None => {
+                    self.hints.others_waiting < MOST_OTHERS_WAITING || Men::of(position).is_none()
+                }
             };
             let next_cost = choice
                 .filter(|_| !is_searching)

@@ -44,7 +44,7 @@ pub(super) struct Task<'a> {
 }
 
 /// What one turn of a search cost, and the notes of the proof if it has found one.
-type Turn = (u64, Vec<(PositionKey, Note)>);
+type TurnResult = (u64, Vec<(PositionKey, Note)>);
 
 impl<'a> Searches<'a> {
     pub fn new(notebook: &'a Notebook, tables: &'a Tables<'a>, hints: &Hints) -> Searches<'a> {
@@ -179,7 +179,7 @@ impl<'a> Searches<'a> {
         runner.methods != Methods::Subgames && needed <= allowed && runner.can_afford(LEAST_TURN)
     }
 
-    fn run(&mut self, runner: &Runner, tasks: &[Task]) -> Result<Vec<Turn>, Error> {
+    fn run(&mut self, runner: &Runner, tasks: &[Task]) -> Result<Vec<TurnResult>, Error> {
         let work = (self.spent / 32).clamp(LEAST_TURN, MOST_TURN);
         let tree = self.notebook.tree();
         let leaves = Leaves {

@@ -44,7 +44,7 @@ impl Scheduler<'_> {
     /// Solves some subgames that an earlier answer, or an earlier process, has named.
     pub(crate) fn take_up(&mut self, goal: &[Subgame]) -> Result<(), Error> {
         if let Err(error) = self.runner.solve_within(goal, u64::MAX) {
-            self.runner.bear(error)?;
+            self.runner.tolerate_refusal(error)?;
         }
         self.refresh()
     }
@@ -180,10 +180,10 @@ impl Scheduler<'_> {
             Ok(Ok(_)) if self.runner.solved(&subgame).proves_position(position) => {
                 measured.push(subgame);
                 self.measure(subgame)
-                    .or_else(|error| self.runner.bear(error))
+                    .or_else(|error| self.runner.tolerate_refusal(error))
             }
             Ok(_) => Ok(()),
-            Err(error) => self.runner.bear(error),
+            Err(error) => self.runner.tolerate_refusal(error),
         }
     }
 
@@ -197,7 +197,7 @@ impl Scheduler<'_> {
             if !self.findings.has_timely_strategy() && !measured.contains(&subgame) {
                 measured.push(subgame);
                 self.measure(subgame)
-                    .or_else(|error| self.runner.bear(error))?;
+                    .or_else(|error| self.runner.tolerate_refusal(error))?;
             }
         }
         Ok(())

@@ -6,14 +6,14 @@
 use super::claim::Claim;
 use super::lookup::{Lookup, subgames_proving};
 use super::notebook::{Note, Notebook};
-use super::subgame::ProofStore;
+use super::subgame::SubgameStore;
 use crate::chess::{Error, Position};
 
 /// The positions of [`near`], each with a subgame for each claim that one has proved.
 pub(crate) struct Witnesses(Vec<(Position, Note)>);
 
 impl Witnesses {
-    pub fn new(root: &Position, store: &ProofStore) -> Result<Witnesses, Error> {
+    pub fn new(root: &Position, store: &SubgameStore) -> Result<Witnesses, Error> {
         let with_note = |position| (position, Note::default());
         let mut witnesses = Witnesses(near(root).into_iter().map(with_note).collect());
         witnesses.add(store)?;
@@ -21,7 +21,7 @@ impl Witnesses {
     }
 
     /// Adds what the store proves now. For each claim, its quickest subgame takes the place of an earlier one.
-    pub(super) fn add(&mut self, store: &ProofStore) -> Result<(), Error> {
+    pub(super) fn add(&mut self, store: &SubgameStore) -> Result<(), Error> {
         let lookup = Lookup {
             store,
             tables: &|_| Ok(None),

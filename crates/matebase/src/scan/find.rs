@@ -34,13 +34,13 @@ pub(crate) fn find_each(
     limit: u64,
     take: &mut (dyn FnMut(Position) -> ControlFlow<()> + Send),
 ) -> Result<u64, Error> {
-    let search = Matcher::new(context, material, query, Images::One)?;
+    let matcher = Matcher::new(context, material, query, Images::One)?;
     let mut total = 0;
-    let look = |row: u64| search.listed(row);
-    search.scan.visit(&search.rows(), look, |row, images| {
+    let look = |row: u64| matcher.listed(row);
+    matcher.scan.visit(&matcher.rows(), look, |row, images| {
         for Image { symmetry, cells } in images {
             for (cell, _) in cells_of(&cells).zip(total..limit) {
-                if take(search.position(row, symmetry, cell)?).is_break() {
+                if take(matcher.position(row, symmetry, cell)?).is_break() {
                     return Err(Error::Cancelled);
                 }
             }

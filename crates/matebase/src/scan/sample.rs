@@ -26,8 +26,8 @@ pub(crate) fn sample_each(
     limit: u64,
     take: &mut dyn FnMut(Position, Value) -> ControlFlow<()>,
 ) -> Result<u64, Error> {
-    let search = Matcher::new(context, material, query, Images::All)?;
-    Matches::count(&search, &search.rows())?.draw(seed, limit, take)
+    let matcher = Matcher::new(context, material, query, Images::All)?;
+    Matches::count(&matcher, &matcher.rows())?.draw(seed, limit, take)
 }
 
 /// Draws one match from a few random rows, and from twice as many while they have none. Counting all takes seconds.
@@ -37,8 +37,8 @@ pub(crate) fn pick(
     query: Query,
     seed: u64,
 ) -> Result<Option<Position>, Error> {
-    let search = Matcher::new(context, material, query, Images::All)?;
-    let rows = search.rows();
+    let matcher = Matcher::new(context, material, query, Images::All)?;
+    let rows = matcher.rows();
     let len = rows.len() as u64;
     // With the draw's own seed, the choice of rows would bear on the draw.
     let shuffle = Shuffle { len, seed: !seed };
@@ -48,7 +48,7 @@ pub(crate) fn pick(
         let row = |place| rows[shuffle.nth(place) as usize];
         let mut some: Vec<u64> = places.clone().map(row).collect();
         some.sort_unstable();
-        Matches::count(&search, &some)?.draw(seed, 1, &mut |position, _| {
+        Matches::count(&matcher, &some)?.draw(seed, 1, &mut |position, _| {
             picked = Some(position);
             ControlFlow::Continue(())
         })?;
@@ -59,7 +59,7 @@ pub(crate) fn pick(
 
 /// The matches in some rows, numbered in the order of the file.
 struct Matches<'a> {
-    search: &'a Matcher<'a>,
+    matcher: &'a Matcher<'a>,
     /// Each row that has any match, with the number of its first.
     rows: Vec<(u64, u64)>,
     total: u64,
@@ -78,23 +78,23 @@ struct Match {
 
 impl<'a> Matches<'a> {
     /// Counts the matches in the rows `among`, which are in ascending order.
-    fn count(search: &'a Matcher<'a>, among: &[u64]) -> Result<Matches<'a>, Error> {
+    fn count(matcher: &'a Matcher<'a>, among: &[u64]) -> Result<Matches<'a>, Error> {
         let mut rows = Vec::new();
         let mut total = 0;
         let count = |row| {
-            Ok(search
+            Ok(matcher
                 .listed(row)?
                 .iter()
                 .map(|image| image.cells.len() as u64)
                 .sum())
         };
-        search.scan.visit(among, count, |row, count: u64| {
+        matcher.scan.visit(among, count, |row, count: u64| {
             rows.extend((count > 0).then_some((row, total)));
             total += count;
             Ok(())
         })?;
         Ok(Matches {
-            search,
+            matcher,
             rows,
             total,
         })
@@ -116,7 +116,7 @@ impl<'a> Matches<'a> {
             let numbers = (first..end.min(first + BATCH)).map(|place| shuffle.nth(place));
             for found in self.look_up(numbers)?.into_iter().flatten() {
                 let position =
-                    self.search
+                    self.matcher
                         .position(found.row.into(), found.symmetry, found.cell)?;
                 if take(position, found.value).is_break() {
                     return Err(Error::Cancelled);
@@ -148,7 +148,7 @@ impl<'a> Matches<'a> {
             self.in_row(row, first, draws)
         };
         let mut batch = vec![None; draws.len()];
-        self.search.scan.visit(&rows, look, |row, found| {
+        self.matcher.scan.visit(&rows, look, |row, found| {
             for (&(_, place), found) in draws_in(row).1.iter().zip(found) {
                 batch[place as usize] = Some(found);
             }
@@ -161,18 +161,18 @@ impl<'a> Matches<'a> {
     /// order.
     fn in_row(&self, row: u64, mut first: u64, draws: &[Draw]) -> Result<Vec<Match>, Error> {
         let mut found = Vec::with_capacity(draws.len());
-        for image in self.search.listed(row)? {
+        for image in self.matcher.listed(row)? {
             for word in Bitboard::ALL {
                 let bits = image.cells.word(word);
                 while let Some(&(number, _)) = draws.get(found.len())
                     && let Some(bit) = bits.into_iter().nth((number - first) as usize)
                 {
-                    let position = self.search.scan.position(row, [word, bit])?;
+                    let position = self.matcher.scan.position(row, [word, bit])?;
                     found.push(Match {
                         row: row as u32,
                         symmetry: image.symmetry,
                         cell: [word, bit],
-                        value: probe::value(self.search.scan.context, &position)?,
+                        value: probe::value(self.matcher.scan.context, &position)?,
                     });
                 }
                 first += bits.len() as u64;

@@ -69,17 +69,20 @@ pub(crate) fn verify(context: &Context, material: Material, check: Check) -> Res
                 break;
             }
             context.report(material, done as f64 / goal as f64)?;
-            let counts = cpu.try_map(
-                (first..first + ROWS_PER_ROUND).collect(),
-                |turn| match check {
-                    Check::Sample { seed, .. } => {
-                        verify_sample(&scan, &rows, xxh3_64_with_seed(&turn.to_le_bytes(), seed))
-                    }
-                    _ => rows
-                        .get(turn as usize)
-                        .map_or(Ok(0), |&row| verify_cells(&scan, row, 0..CELLS_PER_ROW)),
-                },
-            )?;
+            let counts =
+                cpu.try_map(
+                    (first..first + ROWS_PER_ROUND).collect(),
+                    |number| match check {
+                        Check::Sample { seed, .. } => verify_sample(
+                            &scan,
+                            &rows,
+                            xxh3_64_with_seed(&number.to_le_bytes(), seed),
+                        ),
+                        _ => rows
+                            .get(number as usize)
+                            .map_or(Ok(0), |&row| verify_cells(&scan, row, 0..CELLS_PER_ROW)),
+                    },
+                )?;
             checked += counts.into_iter().sum::<u64>();
         }
         context.report(material, 1.0)?;

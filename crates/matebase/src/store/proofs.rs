@@ -2,12 +2,12 @@
 
 use parking_lot::Mutex;
 
-use crate::prove::{Notebook, ProofStore};
+use crate::prove::{Notebook, SubgameStore};
 
 #[derive(Default)]
 pub(crate) struct Proofs {
     /// A running proof holds the lock, and its lane then counts these bytes.
-    pub subgames: Mutex<ProofStore>,
+    pub subgames: Mutex<SubgameStore>,
     pub notebook: Notebook,
 }
 
@@ -31,7 +31,7 @@ impl Proofs {
             return 0;
         };
         if subgames.bytes() > bytes {
-            *subgames = ProofStore::default();
+            *subgames = SubgameStore::default();
         }
         subgames.bytes()
     }

@@ -233,7 +233,7 @@ impl Surveyor<'_> {
             ..self.effort.clone()
         };
         let mut effort = effort.one_move().time(time.min(self.time_left()));
-        effort.hints.company = self.positions.len() - 1;
+        effort.hints.others_waiting = self.positions.len() - 1;
         let (start, whole) = (self.start, self.effort.time);
         let share = move |_| start.elapsed().div_duration_f64(whole);
         let position = &self.positions[index];

@@ -4,7 +4,7 @@ use super::evaluation::{PAWN, evaluate, worth};
 use crate::chess::position::BareMove;
 use crate::chess::{Color, Position, Role};
 use crate::prove::claim::Aim;
-use crate::prove::subgame::{ProofStore, Runner};
+use crate::prove::subgame::{Runner, SubgameStore};
 
 const MATE: i32 = 30_000;
 /// The score of a position that a subgame has won, before its evaluation is added.
@@ -57,7 +57,7 @@ pub(crate) struct AlphaBeta {
 
 struct Thinking<'a> {
     alphabeta: &'a mut AlphaBeta,
-    store: &'a ProofStore,
+    store: &'a SubgameStore,
     stop_at: u64,
     path: Vec<u64>,
     /// The moves of all positions on the path, each after how promising it is.
@@ -85,7 +85,7 @@ impl AlphaBeta {
     }
 
     /// Searches ever deeper, until about so much work is spent. It remembers earlier searches, and believes the store.
-    pub fn think(&mut self, position: &Position, work: u64, store: &ProofStore) -> Variation {
+    pub fn think(&mut self, position: &Position, work: u64, store: &SubgameStore) -> Variation {
         let entries = (((self.spent + work) / COST_PER_NODE / 2) as usize)
             .next_power_of_two()
             .min(MOST_ENTRIES);

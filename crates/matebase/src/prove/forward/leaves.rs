@@ -6,11 +6,11 @@ use crate::prove::alphabeta::AlphaBeta;
 use crate::prove::claim::Claim;
 use crate::prove::lookup::{Tables, by_the_rules, claimed};
 use crate::prove::notebook::{Note, Tree};
-use crate::prove::subgame::ProofStore;
+use crate::prove::subgame::SubgameStore;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Leaves<'a> {
-    pub store: &'a ProofStore,
+    pub store: &'a SubgameStore,
     pub tree: &'a Tree,
     pub alphabeta: &'a AlphaBeta,
     pub tables: &'a Tables<'a>,

@@ -249,10 +249,13 @@ impl Descent<'_> {
             self.search.table.insert(key, Node::achieved_by(side));
             return child(Node::achieved_by(side), false);
         }
-        child(known.unwrap_or_else(|| self.guess(&after, &key.0)), false)
+        child(
+            known.unwrap_or_else(|| self.estimate(&after, &key.0)),
+            false,
+        )
     }
 
-    fn guess(&self, position: &Position, key: &PositionKey) -> Node {
+    fn estimate(&self, position: &Position, key: &PositionKey) -> Node {
         let replies = (position.turn() != self.claim.prover).then(|| position.mobility());
         if matches!(replies, Some((0, _))) {
             return self.at_the_end(position);

@@ -148,7 +148,7 @@ impl Ladder {
                 return Ok(false);
             }
             Err(error) => {
-                return runner.bear(error).map(|()| false);
+                return runner.tolerate_refusal(error).map(|()| false);
             }
         }
         let is_proved = |position: &&Position| {

@@ -26,7 +26,7 @@ const SHARED_WORK: u64 = 100_000;
 
 /// What one thread solves subgames with.
 #[derive(Default)]
-struct Bench {
+struct Worker {
     workspace: Workspace,
     /// The packed subgames of the batch in hand.
     slab: Vec<u64>,
@@ -38,8 +38,8 @@ impl Runner<'_> {
         let before = self.spent;
         let most_bytes =
             (self.memory(self.store.bytes()) / 64).min(BATCH_BYTES * self.cpu.threads as u64);
-        let mut benches = Vec::from_iter((0..self.cpu.threads).map(|_| Bench::default()));
-        let mut held = vec![0; benches.len()];
+        let mut workers = Vec::from_iter((0..self.cpu.threads).map(|_| Worker::default()));
+        let mut held = vec![0; workers.len()];
         let mut unsolved = plan.unsolved().into_iter().peekable();
         while let Some(&(tier, _)) = unsolved.peek() {
             let mut batch = Vec::new();
@@ -57,19 +57,19 @@ impl Runner<'_> {
             // With enough to go round, each subgame stays in one core's cache.
             let is_shared = largest > SHARED_BYTES && batch.len() < 4 * self.cpu.threads
                 || largest > most_bytes;
-            let workers = if is_shared || work < SHARED_WORK {
+            let busy = if is_shared || work < SHARED_WORK {
                 1
             } else {
                 self.cpu.threads.min(batch.len())
             };
-            held[..workers]
+            held[..busy]
                 .iter_mut()
                 .for_each(|held| *held = largest.max(*held));
             let bytes = 2 * bytes.max(most_bytes.min(work)) + held.iter().sum::<u64>();
             if !self.make_room(plan, tier, bytes, || children_of(&batch))? {
                 return Ok(false);
             }
-            self.solve_batch(&batch, &mut benches[..workers], is_shared)?;
+            self.solve_batch(&batch, &mut workers[..busy], is_shared)?;
             self.spent += work;
             (self.progress)(self.spent - before, plan.cost);
             if self.shelf.is_due() {
@@ -79,33 +79,33 @@ impl Runner<'_> {
         Ok(true)
     }
 
-    /// Each bench takes subgames until none is left, and puts them in a slab of its own.
+    /// Each worker takes subgames until none is left, and puts them in a slab of its own.
     fn solve_batch(
         &mut self,
         batch: &[&Subgame],
-        benches: &mut [Bench],
+        workers: &mut [Worker],
         is_shared: bool,
     ) -> Result<(), Error> {
         let next = AtomicUsize::new(0);
-        let work = |bench: &mut Bench| {
+        let work = |worker: &mut Worker| {
             let mut solved = Vec::new();
-            bench.slab.clear();
+            worker.slab.clear();
             while let Some(&&subgame) = batch.get(next.fetch_add(1, Relaxed)) {
                 let cpu = self.cpu_for(if is_shared { Rows::count(&subgame) } else { 0 });
                 let proved = self.solver(cpu, subgame).solve(
-                    &mut bench.workspace,
+                    &mut worker.workspace,
                     &|child| self.solved(child),
                     None,
                 )?;
-                let start = bench.slab.len();
-                bench.workspace.packer.move_into(&mut bench.slab);
-                solved.push((proved, start..bench.slab.len()));
+                let start = worker.slab.len();
+                worker.workspace.packer.move_into(&mut worker.slab);
+                solved.push((proved, start..worker.slab.len()));
             }
-            let slab = Slab::new(self.cpu, &bench.slab)?;
+            let slab = Slab::new(self.cpu, &worker.slab)?;
             let placed = |(proved, words): (Proved, _)| proved.placed(&slab, words);
             Ok::<_, Error>(solved.into_iter().map(placed).collect())
         };
-        for solved in self.cpu.try_map(benches.iter_mut().collect(), work)? {
+        for solved in self.cpu.try_map(workers.iter_mut().collect(), work)? {
             self.store.insert(solved);
         }
         Ok(())

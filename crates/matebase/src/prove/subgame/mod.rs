@@ -33,4 +33,4 @@ pub(super) use self::proved::Proved;
 pub(super) use self::rules::{Horizon, Leash, Promotions, Rules};
 pub(crate) use self::runner::{Methods, Runner};
 pub(crate) use self::shelf::{Shelf, Shelved};
-pub(crate) use self::store::ProofStore;
+pub(crate) use self::store::SubgameStore;

@@ -10,7 +10,7 @@ use super::plan::{SubgamePlan, Tier, Visit, bytes_to_keep, bytes_to_solve, cost,
 use super::rows::Rows;
 use super::shelf::Shelf;
 use super::solver::Tick;
-use super::store::ProofStore;
+use super::store::SubgameStore;
 use crate::chess::Error;
 use crate::cpu::Cpu;
 
@@ -22,7 +22,7 @@ const SHARE: usize = 32;
 /// What a plan is made within.
 pub(super) struct Planner<'a> {
     pub cpu: Cpu,
-    pub store: &'a ProofStore,
+    pub store: &'a SubgameStore,
     pub shelf: &'a dyn Shelf,
     pub most_cost: u64,
     /// The bytes for the plan and the store together.

@@ -9,7 +9,7 @@ use super::proved::Proved;
 use super::rows::Rows;
 use super::shelf::Shelf;
 use super::solver::Tick;
-use super::store::ProofStore;
+use super::store::SubgameStore;
 use crate::chess::Error;
 use crate::cpu::Cpu;
 
@@ -29,7 +29,7 @@ pub(crate) enum Methods {
 /// All costs are those of [`cost`](super::plan::cost): roughly the nanoseconds of one core, but the same on every machine.
 pub(crate) struct Runner<'a> {
     pub cpu: Cpu,
-    pub store: &'a mut ProofStore,
+    pub store: &'a mut SubgameStore,
     pub shelf: &'a dyn Shelf,
     /// For the store, the plan, and the work in hand.
     pub reserve: &'a Reserve<'a>,
@@ -108,7 +108,7 @@ impl Runner<'_> {
     }
 
     /// Goes on after an error if that only says that one try is too large for the memory.
-    pub fn bear(&mut self, error: Error) -> Result<(), Error> {
+    pub fn tolerate_refusal(&mut self, error: Error) -> Result<(), Error> {
         match error {
             Error::MemoryLimit { .. } | Error::System { .. } => {
                 self.refusal = Some(error);
@@ -203,7 +203,7 @@ impl Runner<'_> {
         }
         let needed = needed();
         let to_load = |subgame: &Subgame| 2 * bytes_to_keep(subgame, Rows::count(subgame));
-        let wanted_beside = |store: &ProofStore| {
+        let wanted_beside = |store: &SubgameStore| {
             let lacking = needed.iter().filter(|subgame| store.get(subgame).is_none());
             plan.bytes() + bytes + lacking.map(to_load).sum::<u64>()
         };

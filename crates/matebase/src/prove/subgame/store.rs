@@ -15,7 +15,7 @@ use crate::cpu::Cpu;
 pub(super) const BOOKKEEPING: u64 = 512;
 
 #[derive(Default)]
-pub(crate) struct ProofStore {
+pub(crate) struct SubgameStore {
     /// Each with the place of the last sound one before it that has the same men.
     solved: Vec<(Proved, Option<u32>)>,
     places: FxHashMap<Subgame, u32>,
@@ -24,7 +24,7 @@ pub(crate) struct ProofStore {
     bytes: u64,
 }
 
-impl ProofStore {
+impl SubgameStore {
     pub fn bytes(&self) -> u64 {
         self.bytes
     }
@@ -108,9 +108,9 @@ impl ProofStore {
             return;
         }
         let solved = std::mem::take(&mut self.solved);
-        *self = ProofStore {
+        *self = SubgameStore {
             bytes: self.bytes,
-            ..ProofStore::default()
+            ..SubgameStore::default()
         };
         for (proved, _) in solved {
             if self.bytes > bytes && may_go(&proved.subgame) {

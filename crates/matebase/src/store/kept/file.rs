@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::contents::Contents;
 use super::records::{Reader, RecordKind};
 use crate::chess::{Bounds, Error, Material, Position};
-use crate::prove::Notes;
+use crate::prove::KeptNotes;
 
 /// A proof that [`Effort::keep`](crate::Effort::keep) has put in the table folder.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ impl Heading {
         if reader.whole_bytes() != reader.bytes {
             return Err(reader.damaged("it is cut short, or the head of a record is wrong"));
         }
-        let bounds = notes(&reader, RecordKind::Answer)?.first_bounds();
+        let bounds = read_notes(&reader, RecordKind::Answer)?.first_bounds();
         Ok(Heading {
             proof: KeptProof {
                 path: path.into(),
@@ -56,15 +56,16 @@ impl Heading {
 pub(super) fn check(path: &Path) -> Result<KeptProof, Error> {
     let (heading, reader) = (Heading::read(path)?, Reader::open(path)?);
     reader.check_records()?;
-    notes(&reader, RecordKind::Tree)?;
+    read_notes(&reader, RecordKind::Tree)?;
     Contents::read(&reader)?
         .all()
         .try_for_each(|shelved| shelved.load(&reader).map(drop))?;
     Ok(heading.proof)
 }
 
-pub(super) fn notes(reader: &Reader, kind: RecordKind) -> Result<Notes, Error> {
-    Notes::from_words(&reader.last(kind)?).ok_or_else(|| reader.damaged("a note makes no sense"))
+pub(super) fn read_notes(reader: &Reader, kind: RecordKind) -> Result<KeptNotes, Error> {
+    KeptNotes::from_words(&reader.last(kind)?)
+        .ok_or_else(|| reader.damaged("a note makes no sense"))
 }
 
 pub(super) fn root(reader: &Reader) -> Result<Position, Error> {

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 
 use self::contents::Contents;
 pub use self::file::KeptProof;
-use self::file::{Heading, notes, root};
+use self::file::{Heading, read_notes, root};
 use self::records::{Reader, RecordKind};
 pub(crate) use self::shelves::Shelves;
 use super::folder::paths_in;
@@ -88,8 +88,13 @@ impl Kept {
     }
 
     /// Adds the answer that was kept for this very position to the notebook. Says whether there is one.
-    pub fn recall_answer(&self, position: &Position, notebook: &Notebook, said: &Notes) -> bool {
-        let mut listing = self.listing(said);
+    pub fn recall_answer(
+        &self,
+        position: &Position,
+        notebook: &Notebook,
+        user_notes: &Notes,
+    ) -> bool {
+        let mut listing = self.listing(user_notes);
         let is_its_own = |heading: &&Heading| heading.proof.position.repeats(position);
         let Some(path) = listing
             .headings()
@@ -98,10 +103,10 @@ impl Kept {
         else {
             return false;
         };
-        let answer = Reader::open(&path).and_then(|reader| notes(&reader, RecordKind::Answer));
+        let answer = Reader::open(&path).and_then(|reader| read_notes(&reader, RecordKind::Answer));
         answer
             .map(|answer| answer.add_as_answer(notebook))
-            .map_err(|error| listing.disuse(&path, &error, said))
+            .map_err(|error| listing.disuse(&path, &error, user_notes))
             .is_ok()
     }
 
@@ -110,9 +115,9 @@ impl Kept {
         &self,
         position: &Position,
         notebook: &Notebook,
-        said: &Notes,
+        user_notes: &Notes,
     ) -> Vec<Arc<OpenProof>> {
-        let mut listing = self.listing(said);
+        let mut listing = self.listing(user_notes);
         if listing.files.is_empty() {
             return Vec::new();
         }
@@ -130,14 +135,14 @@ impl Kept {
         let open = |path: PathBuf| {
             listing
                 .open(&path, notebook)
-                .map_err(|error| listing.disuse(&path, &error, said))
+                .map_err(|error| listing.disuse(&path, &error, user_notes))
                 .ok()
         };
         paths.into_iter().filter_map(open).collect()
     }
 
     /// Takes a proof that has failed its check out of use, in every process.
-    fn withdraw(&self, path: &Path, said: &Notes) {
+    fn withdraw(&self, path: &Path, user_notes: &Notes) {
         let withdrawn = path.with_added_extension(WITHDRAWN);
         let cause = match fs::rename(path, &withdrawn) {
             Ok(()) => format!(
@@ -152,7 +157,7 @@ impl Kept {
                 path: path.into(),
                 cause,
             },
-            said,
+            user_notes,
         );
     }
 
@@ -164,7 +169,7 @@ impl Kept {
     }
 
     /// The listing, which is brought up to date if the folder has changed.
-    fn listing(&self, said: &Notes) -> parking_lot::MutexGuard<'_, Listing> {
+    fn listing(&self, user_notes: &Notes) -> parking_lot::MutexGuard<'_, Listing> {
         let mut listing = self.listing.lock();
         let changed = changed_at(&self.path);
         // A file system's clock may be too coarse to tell two changes apart.
@@ -174,9 +179,9 @@ impl Kept {
             listing.changed = changed;
             listing.update(
                 self.named(FINISHED)
-                    .map_err(|error| said.add(error.to_string()))
+                    .map_err(|error| user_notes.add(error.to_string()))
                     .unwrap_or_default(),
-                said,
+                user_notes,
             );
         }
         listing
@@ -196,7 +201,7 @@ impl Listing {
             .filter_map(|(_, heading)| heading.as_ref())
     }
 
-    fn update(&mut self, paths: Vec<PathBuf>, said: &Notes) {
+    fn update(&mut self, paths: Vec<PathBuf>, user_notes: &Notes) {
         let mut earlier = std::mem::take(&mut self.files);
         for path in paths {
             let changed = changed_at(&path);
@@ -208,7 +213,7 @@ impl Listing {
                 (
                     changed,
                     Heading::read(&path)
-                        .map_err(|error| said.add(error.to_string()))
+                        .map_err(|error| user_notes.add(error.to_string()))
                         .ok(),
                 )
             };
@@ -229,7 +234,7 @@ impl Listing {
             None => {
                 let reader = Reader::open(path)?;
                 let (contents, age) = (Contents::read(&reader)?, notebook.age());
-                notes(&reader, RecordKind::Tree)?.add_as_tree(notebook);
+                read_notes(&reader, RecordKind::Tree)?.add_as_tree(notebook);
                 Arc::new(OpenProof {
                     reader,
                     contents,
@@ -244,8 +249,8 @@ impl Listing {
     }
 
     /// Names a bad file in the notes. The file is not read again unless it changes.
-    fn disuse(&mut self, path: &Path, error: &Error, said: &Notes) {
-        said.add(error.to_string());
+    fn disuse(&mut self, path: &Path, error: &Error, user_notes: &Notes) {
+        user_notes.add(error.to_string());
         self.open.retain(|open| open.reader.path != path);
         self.files
             .entry(path.into())

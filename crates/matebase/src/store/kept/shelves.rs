@@ -7,12 +7,12 @@ use parking_lot::{Mutex, RwLock};
 use super::work::Work;
 use super::{Kept, OpenProof};
 use crate::chess::{Error, Position};
-use crate::prove::{Keepsake, Men, Notebook, ProofStore, Shelf, Shelved, Subgame};
+use crate::prove::{Keepsake, Men, Notebook, Shelf, Shelved, Subgame, SubgameStore};
 use crate::store::notes::Notes;
 
 pub(crate) struct Shelves<'a> {
     kept: Option<&'a Kept>,
-    said: &'a Notes,
+    user_notes: &'a Notes,
     proofs: RwLock<Vec<Arc<OpenProof>>>,
     work: RwLock<Option<Work>>,
     /// Why the work can no longer be saved.
@@ -25,13 +25,15 @@ impl<'a> Shelves<'a> {
         kept: Option<&'a Kept>,
         position: &Position,
         notebook: &Notebook,
-        said: &'a Notes,
+        user_notes: &'a Notes,
     ) -> Shelves<'a> {
         Shelves {
             kept,
-            said,
+            user_notes,
             proofs: kept
-                .map_or(Vec::new(), |kept| kept.open_for(position, notebook, said))
+                .map_or(Vec::new(), |kept| {
+                    kept.open_for(position, notebook, user_notes)
+                })
                 .into(),
             work: RwLock::default(),
             failure: Mutex::default(),
@@ -47,12 +49,14 @@ impl<'a> Shelves<'a> {
     ) -> Result<Vec<Subgame>, Error> {
         let kept = self.kept.ok_or(Error::NoFolder)?;
         let (mut work, lost) = Work::begin(kept.name(position), position, waiting)?;
-        lost.into_iter()
-            .for_each(|error| self.said.add(format!("{error}; the work starts again")));
+        lost.into_iter().for_each(|error| {
+            self.user_notes
+                .add(format!("{error}; the work starts again"))
+        });
         let goal = std::mem::take(&mut work.goal);
         *self.work.write() = Some(work);
         // Another process may have finished the proof meanwhile.
-        *self.proofs.write() = kept.open_for(position, notebook, self.said);
+        *self.proofs.write() = kept.open_for(position, notebook, self.user_notes);
         Ok(goal)
     }
 
@@ -73,7 +77,7 @@ impl<'a> Shelves<'a> {
     }
 
     /// Makes the work a finished proof.
-    pub fn finish(&self, keepsake: &Keepsake, store: &ProofStore) -> Result<(), Error> {
+    pub fn finish(&self, keepsake: &Keepsake, store: &SubgameStore) -> Result<(), Error> {
         let work = self.work.write().take().ok_or(Error::NoFolder)?;
         work.finish(
             keepsake,
@@ -101,14 +105,15 @@ impl<'a> Shelves<'a> {
         }
         self.work.write().take().into_iter().for_each(Work::abandon);
         if let Some(kept) = self.kept.filter(|kept| kept.name(position).exists()) {
-            kept.withdraw(&kept.name(position), self.said);
+            kept.withdraw(&kept.name(position), self.user_notes);
         }
     }
 
     fn load_from_work(&self, subgame: &Subgame) -> Option<Shelved<Vec<u64>>> {
         let loaded = self.work.read().as_ref()?.load(subgame)?;
         let damaged = |error: Error| {
-            self.said.add(format!("{error}; that part is solved again"));
+            self.user_notes
+                .add(format!("{error}; that part is solved again"));
             if let Some(work) = self.work.write().as_mut() {
                 work.discard(subgame);
             }
@@ -141,7 +146,7 @@ impl Shelf for Shelves<'_> {
                 self.kept.inspect(|kept| {
                     kept.listing
                         .lock()
-                        .disuse(&proof.reader.path, &error, self.said)
+                        .disuse(&proof.reader.path, &error, self.user_notes)
                 });
             };
             proof
