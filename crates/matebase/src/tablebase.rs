@@ -146,7 +146,7 @@ impl Tablebase {
         zugzwang::is_mutual(&self.0, position)
     }
 
-    /// For each of some positions that `winner` wins, where his opponent can force the play into a line.
+    /// Where the loser can force the play into `line`, from each of some positions that `winner` wins.
     ///
     /// That is the least `i` such that the win would be gone if `line[..=i]` were drawn, or `None` if it needs no
     /// position of the line. A mirror image is another position, and the clock is ignored. A position of the line

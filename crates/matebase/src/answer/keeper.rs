@@ -58,7 +58,7 @@ impl<'a> Keeper<'a> {
         .map(drop)
     }
 
-    /// Waits until no other process works on the position. `is_complete` says whether what is known is all that is asked for.
+    /// Waits until no other process works on the position. `is_complete` says whether all that is asked for is known.
     pub fn begin(
         &mut self,
         waiting: &dyn Fn() -> Result<(), Error>,

@@ -20,7 +20,7 @@ use crate::runtime::lanes::Turn;
 use crate::runtime::pool::on_pool;
 use crate::store::ON_THE_SPOT;
 
-/// The most that a proof takes, unless the options name another limit.
+/// The most bytes that a proof takes, unless the options name another limit.
 const DEFAULT_MEMORY: u64 = 4 << 30;
 /// The proofs of forward searches are forgotten once they take more than the memory divided by this.
 const NOTEBOOK_PART: u64 = 4;
@@ -80,7 +80,7 @@ impl<'a> Proving<'a> {
         Ok((findings.proof(), findings.is_complete(every_move)))
     }
 
-    /// Reads what the kept proofs have of the position and its moves. Says whether any may have something.
+    /// Reads what the kept proofs have of the position and its moves. Says whether any of them may hold those.
     fn recall_subgames(&self, store: &mut SubgameStore) -> Result<bool, Error> {
         let keeper = Keeper::new(&self.context.store, self.position);
         if keeper.shelves.is_empty() {

@@ -22,7 +22,7 @@ pub(super) struct Watch {
     effort: Effort,
     start: Instant,
     so_far: Mutex<Proof>,
-    /// How many periods had passed at the last report.
+    /// How many periods of [`REPORT_EVERY`] had passed at the last report.
     periods: AtomicU64,
     is_stopped: AtomicBool,
     /// The tablebase's watcher has heard of a proof, and not yet of its end.

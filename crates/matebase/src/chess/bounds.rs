@@ -231,7 +231,7 @@ pub(crate) struct MoveRank {
 }
 
 impl MoveRank {
-    /// Whether one move is best if the other is.
+    /// Whether the two moves are equally good, so that both are best if one is.
     pub fn ties_with(self, other: MoveRank) -> bool {
         (self.categories, self.speed) == (other.categories, other.speed)
     }

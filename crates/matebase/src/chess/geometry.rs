@@ -52,7 +52,7 @@ static REACH: [[u64; 64]; 6] = {
     reach
 };
 
-/// For two squares on a line, the squares between them and the squares beyond the second.
+/// The squares between two squares on a line, and the squares beyond the second.
 static LINES: [[[u64; 64]; 64]; 2] = {
     let mut lines = [[[0; 64]; 64]; 2];
     let mut i = 0;
@@ -96,7 +96,7 @@ pub(crate) fn pushes(color: Color, from: Square, occupied: Bitboard) -> Bitboard
     }
 }
 
-/// For each square, as a word, the squares strictly between it and `from`; none if they share no line.
+/// The squares strictly between `from` and each square, a word for each; none if the two share no line.
 #[inline(always)]
 pub(crate) fn betweens(from: Square) -> &'static [u64; 64] {
     &LINES[0][from.to_usize()]
@@ -107,7 +107,7 @@ pub(crate) fn between(from: Square, to: Square) -> Bitboard {
     Bitboard(betweens(from)[to.to_usize()])
 }
 
-/// For each square, as a word, the squares that a man on it hides from `from`.
+/// The squares that a man hides from `from`, a word for each square that he may stand on.
 #[inline(always)]
 pub(crate) fn shadows(from: Square) -> &'static [u64; 64] {
     &LINES[1][from.to_usize()]

@@ -41,7 +41,7 @@ impl fmt::Display for Color {
     }
 }
 
-/// One for each side.
+/// One item for each side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ByColor<T>([T; 2]);
 

@@ -74,12 +74,12 @@ impl Material {
         })
     }
 
-    /// A capture leaves fewer men and a promotion fewer pawns, so both lead to a smaller key.
+    /// A key that sorts a material after all that it needs: a capture leaves fewer men, and a promotion fewer pawns.
     pub(crate) fn build_order(self) -> impl Ord {
         (self.men(), self.pawns(), Reverse(self))
     }
 
-    /// What one capture or one promotion leads to.
+    /// The materials that one capture or one promotion leads to.
     pub(crate) fn children(self) -> Vec<Material> {
         let mut children = Vec::new();
         for piece in self.pieces().filter(|piece| piece.role != Role::King) {

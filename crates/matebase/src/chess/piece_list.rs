@@ -5,7 +5,7 @@ use super::material::Material;
 use super::square::Square;
 use super::symmetry::Symmetry;
 
-/// Six men, and the slots that a layout with fewer than three mobile men leaves empty.
+/// The slots of a list: room for six men, and the slots that a layout with fewer than three mobile men leaves empty.
 pub(crate) const SLOTS: usize = 8;
 
 /// A square for each slot.
@@ -44,7 +44,7 @@ impl PieceList {
         self.men.iter().position(|&man| man == Some(piece))
     }
 
-    /// For each of `men`, a slot of its own that holds such a man. `flip` swaps the colours, and `barred`
+    /// The slots that hold `men`, a different one for each. `flip` swaps the colours, and `barred`
     /// has a bit for each slot to pass over.
     #[inline]
     pub fn slots_of(

@@ -114,7 +114,7 @@ impl Value {
         }
     }
 
-    /// The value of the move that led here, made with the clock at `clock`.
+    /// The value of the move that led to this position, made with the clock at `clock`.
     pub(crate) fn for_mover(self, zeroing: bool, clock: u32) -> Value {
         let outcome = !self.outcome;
         if outcome == Outcome::Draw {

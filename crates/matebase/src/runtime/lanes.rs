@@ -23,7 +23,7 @@ pub(crate) enum Lane {
     Proof(u64),
 }
 
-/// For each lane that has a job, the bytes that are set aside for it.
+/// The bytes that are set aside for each lane that has a job.
 #[derive(Default)]
 pub(crate) struct Lanes(Mutex<FxHashMap<Lane, u64>>);
 
@@ -63,7 +63,7 @@ impl Lanes {
 }
 
 impl Turn<'_> {
-    /// Sets bytes aside, once they fit beside those of other jobs. Gives all that those leave of what is `allowed`.
+    /// Sets bytes aside, once they fit beside those of other jobs. Gives all that those jobs leave of what is `allowed`.
     pub fn reserve(
         &self,
         needed: u64,

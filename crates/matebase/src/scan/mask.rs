@@ -3,7 +3,7 @@
 use crate::chess::{Bitboard, Outcome, RowBits, Square};
 use crate::slice::{Metric, Score, Sheet};
 
-/// Of some cells, those in which the side to move loses, and those in which it draws.
+/// The cells in which the side to move loses, and the cells in which it draws.
 #[derive(Clone, Copy)]
 pub(super) struct Outcomes<T> {
     pub lost: T,

@@ -7,7 +7,7 @@ use crate::formats::mtb::{BIT_MAN, WORD_MAN};
 use crate::job::Context;
 use crate::slice::{Line, Score};
 
-/// A move of any other man, for all the king's squares at once.
+/// A move of a man other than Black's king, for all that king's squares at once.
 pub(super) struct ManMove {
     pub child: PieceList,
     /// The squares on which the king is in the move's way.

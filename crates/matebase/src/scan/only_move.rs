@@ -33,7 +33,7 @@ struct Tally {
 }
 
 impl Tally {
-    /// One move, given where it leaves the opponent.
+    /// Counts one move, given where it leaves the opponent.
     fn add(&mut self, after: Outcomes<Bitboard>) {
         let keeps = self.won & after.lost | self.drawn & after.drawn;
         self.twice |= self.once & keeps;
@@ -156,7 +156,7 @@ impl<'a> OnlyMoves<'a> {
         }))
     }
 
-    /// Probes each move, for positions that no file holds.
+    /// The outcomes with the king on each of some squares, probed singly, for positions that no file holds.
     fn one_by_one(
         &self,
         men: PieceList,

@@ -13,7 +13,7 @@ pub struct Query {
     pub(super) dtm: Option<u32>,
     pub(super) mutual_zugzwang: bool,
     pub(super) only_move: bool,
-    /// By colour and role, the squares on which such a man must stand.
+    /// The squares on which men must stand, by colour and role.
     squares: [[u64; 6]; 2],
     /// Whether a promotion matches, by role.
     pub(super) promotions: Option<[bool; 6]>,
@@ -46,7 +46,7 @@ impl Query {
     }
 
     /// Only positions in which each side would have a better outcome if the other had to move. White is to move, unless
-    /// told.
+    /// [`Query::turn`] says otherwise.
     pub fn mutual_zugzwang(self) -> Query {
         Query {
             mutual_zugzwang: true,

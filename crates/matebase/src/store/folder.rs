@@ -42,7 +42,7 @@ pub(crate) struct Unfinished {
 }
 
 impl Folder {
-    /// Touches nothing yet. `cache` is the bytes for rows, and `for_headers` the most for headers.
+    /// Touches no file yet. `cache` is the bytes for rows, and `for_headers` the most for headers.
     pub fn new(path: PathBuf, level: Level, cache: u64, for_headers: u64) -> Folder {
         let rows = (cache / size_of::<Decoded>() as u64).clamp(1, 1 << 24);
         Folder {
@@ -100,7 +100,7 @@ impl Folder {
         Ok(scores)
     }
 
-    /// A stored row. It passes the cache by, as those who want whole rows would only empty it.
+    /// A stored row. It passes the cache by, as callers who want whole rows would only empty that.
     pub fn sheet(&self, material: Material, row: u64, metric: Metric) -> Result<Sheet, Error> {
         let row = self.row(material, row, Extent::Whole(metric))?;
         Ok(dispatch!(self.level, simd => row.sheet(simd, metric)))
@@ -132,7 +132,7 @@ impl Folder {
         done.map(|(_, path)| path).collect()
     }
 
-    /// Where the pages of a table go. Only he who has begun it may use them.
+    /// The folder for a table's pages. Only the caller who has [begun](Folder::begin) the table may use it.
     pub fn work(&self, material: Material) -> PathBuf {
         self.name(material, WORK)
     }

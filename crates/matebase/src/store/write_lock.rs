@@ -1,8 +1,8 @@
-//! The right to write one table, held as a lock on an empty file beside it.
+//! The right to write one file, such as a table or a kept proof, held as a lock on an empty file beside it.
 //!
 //! The system drops the lock when its holder dies, so none goes stale. Only the holder makes, renames or removes the
-//! table's draft, which gets its real name only when it is whole. The draft itself is never locked, as on Windows
-//! that would keep readers out of the new table.
+//! file's draft, which gets its real name only when it is whole. The draft itself is never locked, as on Windows
+//! that would keep readers out of the new file.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io;
@@ -41,7 +41,7 @@ struct Lock {
 }
 
 impl WriteLock {
-    /// Waits until no other thread or process holds the lock at `path`. `name` is the one that the table is to get.
+    /// Waits until no other thread or process holds the lock at `path`. `name` is the one that the file is to get.
     pub fn take(
         path: &Path,
         name: &Path,
@@ -71,7 +71,7 @@ impl WriteLock {
         }))
     }
 
-    /// Makes the draft the table at `name`. One that cannot be renamed is kept, and the error says where.
+    /// Makes the draft the file at `name`. A draft that cannot be renamed is kept, and the error says where.
     pub fn publish(mut self, name: &Path) -> io::Result<()> {
         sync(&self.file)?;
         self.draft

@@ -17,8 +17,8 @@ use crate::job::Context;
 use crate::prove::{Proof, Shortfall};
 use crate::store::ON_THE_SPOT;
 
-/// The first try is short, as a position that is hard alone is often answered by another's proof. Each try that runs out
-/// adds half to the next one's time.
+/// The time for the first try. It is short, as a position that is hard alone is often answered by another's proof. Each
+/// try that runs out adds half to the next one's time.
 const FIRST_TRY: Duration = Duration::from_millis(200);
 /// Once a try has failed with all the time divided by this, few more will follow, so the easy positions get their turn.
 const LONG_TRY: u32 = 32;
@@ -126,7 +126,7 @@ struct Surveyor<'a> {
 }
 
 impl Surveyor<'_> {
-    /// Solves the positions of up to five men, if distances are wanted. Gives what has put a stop to that.
+    /// Solves the positions of up to five men, if distances are wanted. Gives the error that has stopped that, if any.
     fn solve(&mut self) -> Result<Option<Error>, Error> {
         if !self.effort.distances {
             return Ok(None);
@@ -153,7 +153,8 @@ impl Surveyor<'_> {
         Ok(None)
     }
 
-    /// A few proofs usually answer all the positions. One that runs out of its time goes to the back of the queue.
+    /// Proves the open positions in turn. A few proofs usually answer them all. A position whose try runs out of time
+    /// goes to the back of the queue.
     fn prove_all(&mut self, own: Option<usize>) -> Result<(), Error> {
         self.start = Instant::now();
         if let Some(index) = own

@@ -1,10 +1,10 @@
-//! A position in 40 bytes, for maps.
+//! A position in 40 bytes, for hash maps.
 
 use shakmaty::{Color, Square};
 
 use super::rules::Rules;
 
-/// See [`Position::key`](crate::Position::key).
+/// A position without its clock and its move number. See [`Position::key`](crate::Position::key).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct PositionKey {
     /// Three bits for each square number its role from 1 to 6, or 7 for a rook that may castle.

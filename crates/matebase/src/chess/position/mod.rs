@@ -185,7 +185,7 @@ impl Position {
         self.turn() != other.turn() && changed.count() <= 4 && self.bare_moves().any(leads_there)
     }
 
-    /// A key for maps, which is equal for two positions just if one [repeats](Position::repeats) the other.
+    /// A key for hash maps, which is equal for two positions just if one [repeats](Position::repeats) the other.
     #[inline]
     pub fn key(&self) -> PositionKey {
         PositionKey::of(&self.0)

@@ -23,7 +23,7 @@ macro_rules! either {
     };
 }
 
-/// Composers set up checks and material that no game could reach.
+/// Accepts a setup also with checks and material that no game could reach, as composers set those up.
 fn lenient<P: FromSetup>(setup: Setup) -> Result<P, PositionErrorKinds> {
     P::from_setup(setup, CastlingMode::Standard)
         .or_else(PositionError::ignore_impossible_check)

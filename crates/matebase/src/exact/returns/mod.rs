@@ -146,7 +146,7 @@ impl ReturnSearch<'_> {
         staged.solve(self.context, &self.sources)
     }
 
-    /// A pawn on its last rank can only be late where one of its four choices is.
+    /// The late positions with a pawn on its last rank. One can only be late where one of the four promotions is.
     fn promote(&mut self, promotion: &Lineup) -> Result<Late, Error> {
         let last_rank = promotion.all_pawns() & Bitboard::BACK_RANKS;
         let is_white = (promotion.pawns[Color::White] & last_rank).any();

@@ -65,7 +65,8 @@ impl Staged<'_> {
         Ok(late)
     }
 
-    /// The solver reads a true DTM as stage 0 only behind a zeroing move, so every other exit is copied too.
+    /// The exits whose scores are copied: each with late positions, and each that is not zeroing, as the solver reads a
+    /// true DTM as stage 0 only behind a zeroing move.
     fn patches(&self, own: &Grid) -> Vec<Patch<'_>> {
         let mut patches: Vec<Patch> = Vec::new();
         for (edge, late) in &self.exits {

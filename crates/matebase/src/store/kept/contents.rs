@@ -9,7 +9,7 @@ use super::records::{Reader, Record, RecordKind, append, checksum};
 use crate::chess::Error;
 use crate::prove::{Men, Shelved, Subgame};
 
-/// A subgame, its plies with the ply at which it was cut, and its length with its checksum.
+/// The words of an entry: a subgame, its plies with the ply at which it was cut, and its length with its checksum.
 const ENTRY: usize = Subgame::WORDS + 2;
 const NOT_CUT: u32 = u32::MAX;
 
@@ -83,7 +83,7 @@ impl Contents {
         (self.count * 3 * size_of::<Shelved<Place>>()) as u64
     }
 
-    /// A later copy of a subgame takes the place of an earlier one, which was damaged.
+    /// Adds a record's entries. A later copy of a subgame takes the place of an earlier one, which was damaged.
     fn add(&mut self, record: Record, words: &[u64]) -> Option<()> {
         let mut start = record.rows_start();
         for entry in words.chunks(ENTRY) {

@@ -54,7 +54,7 @@ struct OpenProof {
 }
 
 impl Kept {
-    /// Touches nothing yet.
+    /// The kept proofs of a table folder. It touches no file yet.
     pub fn new(tables: &Path) -> Kept {
         Kept {
             path: tables.join(FOLDER),

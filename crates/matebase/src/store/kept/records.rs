@@ -13,7 +13,8 @@ use crate::runtime::disk::RandomAccessFile;
 const MAGIC: u64 = u64::from_le_bytes(*b"MBPROOF\0");
 const FORMAT: u32 = 1;
 const WORD: u64 = 8;
-/// The magic, the two versions, and their checksum; or a record's kind with its checksum, its two lengths, and theirs.
+/// The words of a head. The file's has the magic, the two versions, and a zero; a record's has its kind with its
+/// checksum, and its two lengths. The last word is the checksum of the others.
 const HEAD: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -155,7 +156,7 @@ impl Reader {
         }
     }
 
-    /// `None` unless a head with the right checksum stands there.
+    /// The head at a word of the file, or `None` unless one with the right checksum stands there.
     fn head(&self, at: u64) -> Result<Option<[u64; HEAD]>, Error> {
         if at + HEAD as u64 > self.bytes / WORD {
             return Ok(None);

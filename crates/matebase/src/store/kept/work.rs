@@ -17,9 +17,9 @@ use crate::runtime::flush::Flush;
 use crate::sort;
 use crate::store::write_lock::{WriteLock, create_anew, unwritable};
 
-/// With the batch in hand and the writing itself, a kill then loses under a minute.
+/// How often the work is saved. With the batch in hand and the writing itself, a kill then loses under a minute.
 const SAVE_EVERY: Duration = Duration::from_secs(40);
-/// Other programs still need some of the disk: the more, the larger the proof is.
+/// The bytes of the disk that are left to other programs. They grow with the proof, from the least to the most.
 const LEAST_ROOM: u64 = 64 << 20;
 const MOST_ROOM: u64 = 2 << 30;
 /// So many subgames, or so many bytes of them, make one record.
@@ -80,7 +80,7 @@ impl Work {
         Ok((work, lost))
     }
 
-    /// `None` if the subgame is not saved.
+    /// Reads a subgame, or gives `None` if it is not saved.
     pub fn load(&self, subgame: &Subgame) -> Option<Result<Shelved<Vec<u64>>, Error>> {
         self.log.as_ref()?.load(subgame)
     }
@@ -218,7 +218,7 @@ impl Work {
         self.name.with_added_extension(super::WORK)
     }
 
-    /// A record that a kill has cut short is dropped.
+    /// Takes up the work in the file. A record that a kill has cut short is dropped.
     fn resume(&mut self) -> Result<(), Error> {
         let path = self.log_path();
         let reader = Reader::open(&path)?;
