@@ -10,7 +10,7 @@ const PIECE: i32 = 3;
 /// How readily a person would play a move: greater is likelier.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Appeal {
-    /// In pawns: what it takes or promotes to, less the most that can be taken in reply.
+    /// What the move takes or promotes to, less the most that can be taken in reply, in pawns.
     gain: i32,
     is_no_under_promotion: bool,
     /// The rank that a pawn reaches.

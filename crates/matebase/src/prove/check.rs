@@ -25,7 +25,7 @@ const QUIET_PLIES: usize = 40;
 
 /// Names the prover's moves. It is only advice: a wrong move makes the check fail.
 pub(crate) trait Strategy {
-    /// What it remembers of the moves so far.
+    /// What the strategy remembers of the moves so far.
     type State: Clone + Eq + Hash;
 
     /// The prover's move, if it knows one. `is_known` says which positions the check has met, to keep the walk small.
@@ -36,7 +36,7 @@ pub(crate) trait Strategy {
         is_known: &dyn Fn(&Position, &Self::State) -> bool,
     ) -> Result<Option<BareMove>, Error>;
 
-    /// What it remembers once a move of either side has led to a position.
+    /// The state once a move of either side has led to a position.
     fn after(&mut self, position: &Position, state: &Self::State) -> Result<Self::State, Error>;
 }
 
@@ -54,7 +54,7 @@ pub(crate) struct Checker<'a, S: Strategy> {
     pub strategy: S,
     /// What our tables or the user's Syzygy files say of a position, if they have it.
     pub tables: &'a dyn Fn(&Position) -> Result<Option<Bounds>, Error>,
-    /// May stop the work.
+    /// A call that may stop the work.
     pub tick: &'a dyn Fn() -> Result<(), Error>,
     /// The most positions that the walk goes through, and the most that may wait for their stage.
     pub most_positions: u64,
@@ -68,7 +68,7 @@ type NodeKey<S> = (PositionKey, <S as Strategy>::State);
 /// A position of the line that is being walked, and its quiet moves that are still to be followed.
 type Branch<S> = (Option<NodeKey<S>>, Vec<Node<S>>);
 
-/// Each capture or pawn move leads to a greater one: fewer men, or pawns with fewer steps left.
+/// The key of a stage. Each capture or pawn move leads to a greater key: fewer men, or pawns with fewer steps left.
 type Stage = (Reverse<usize>, Reverse<u32>, [u64; 2], Material);
 
 /// The positions that the play has entered by a capture or a pawn move, and that wait for their stage.

@@ -1,4 +1,4 @@
-//! Has all that an answer says checked.
+//! Runs the checker on every claim that an answer makes.
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
@@ -11,9 +11,9 @@ use super::player::{Player, State};
 use super::subgame::{Men, Runner};
 use crate::chess::{Bounds, Error, Position};
 
-/// A walk through more positions than this would take longer than most proofs.
+/// The most positions of one walk. More would take longer than most proofs.
 const MOST_POSITIONS: u64 = 4_000_000;
-/// What the checker takes for each position that it holds.
+/// The bytes that the checker takes for each position that it holds.
 const BYTES_PER_POSITION: u64 = 512;
 
 /// Checks the position's bounds, with the move that the answer names; and with `every_move`, those of each move too.

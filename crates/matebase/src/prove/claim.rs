@@ -41,7 +41,7 @@ impl Claim {
         if self.prover == side { own } else { !own }
     }
 
-    /// `bounds` are as `side` sees them.
+    /// Whether some bounds, as `side` sees them, prove the claim.
     pub fn follows_from(self, bounds: Bounds, side: Color) -> bool {
         let own = if self.prover == side { bounds } else { !bounds };
         own.at_least() >= self.least_for_prover()

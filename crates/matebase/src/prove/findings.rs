@@ -22,9 +22,9 @@ pub(crate) struct Findings<'a> {
     pub(super) position: &'a Position,
     pub(super) notebook: &'a Notebook,
     pub(super) bounds: Bounds,
-    /// As in a [`Note`].
+    /// The position's depth, as in a [`Note`].
     pub(super) depth: Option<u32>,
-    /// As in a [`Note`], if the moves bear it out.
+    /// The position's mate, as in a [`Note`], if the moves bear it out.
     pub(super) mate: Option<ForcedMate>,
     pub(super) moves: Vec<KnownMove>,
     /// Until this is set, a winner's zeroing move that gives a piece away gets no depth, so that other ways are tried.
@@ -35,15 +35,15 @@ pub(crate) struct Findings<'a> {
 pub(super) struct KnownMove {
     pub legal: Move,
     pub bounds: Bounds,
-    /// As in a [`Note`], but counting the move itself.
+    /// The depth, as in a [`Note`], but counting the move itself.
     pub depth: Option<u32>,
-    /// As in a [`Note`], but counting the move itself.
+    /// The plies to mate, as in a [`Note`], but counting the move itself.
     mate: Option<u32>,
     appeal: Appeal,
 }
 
 impl<'a> Findings<'a> {
-    /// All that takes no solving. `source` is the one that the answer will name.
+    /// All that is known with no solving. `source` is the one that the answer will name.
     pub fn new(
         position: &'a Position,
         notebook: &'a Notebook,
@@ -207,7 +207,7 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// Whether it is worth trying to prove a claim. The mover's own is only made good by a move.
+    /// Whether it is worth trying to prove a claim. The mover's own claim is only made good by a move.
     pub(super) fn is_open(&self, target: Target, claim: Claim) -> bool {
         let mover = self.position.turn();
         if let Target::After(index) = target {
@@ -222,13 +222,13 @@ impl<'a> Findings<'a> {
             && !self.moves.iter().any(is_achieved)
     }
 
-    /// In a win or a loss: whether the moves have the depths that bear out the position's.
+    /// Whether the moves of a win or a loss have the depths that bear out the position's depth.
     pub(super) fn has_strategy(&self) -> bool {
         let by_moves = self.depth_by_moves();
         self.moves.is_empty() || by_moves.is_some() && by_moves == self.depth
     }
 
-    /// Whether that strategy also beats the fifty-move rule, or none is known to be able to.
+    /// Whether there is a strategy that beats the fifty-move rule, or any strategy where the rule is known to draw.
     pub(super) fn has_timely_strategy(&self) -> bool {
         let left = FIFTY_MOVES.saturating_sub(self.position.clock());
         let is_spoiled = self.bounds.category().is_some() && !self.bounds.is_in_time();
@@ -289,7 +289,7 @@ impl KnownMove {
         self.depth = Some(self.depth.map_or(depth, |known| known.min(depth)));
     }
 
-    /// On the position after the move, with no subgames.
+    /// The note on the position after the move, with no subgames.
     pub fn note(&self) -> Note {
         let (is_zeroing, clock) = (self.legal.is_zeroing(), self.legal.after().clock());
         Note {
@@ -301,7 +301,8 @@ impl KnownMove {
     }
 }
 
-/// A loser's zeroing move has depth 1, yet resists no worse than a move that lets the winner make one at once.
+/// How long a loser's move resists. A zeroing move has depth 1, yet resists no worse than a move that lets the winner
+/// make one at once.
 fn resistance(depth: u32) -> i64 {
     i64::from(depth.max(2))
 }

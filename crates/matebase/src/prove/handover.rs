@@ -42,8 +42,8 @@ impl Handover<'_> {
         noted
     }
 
-    /// The opponent of the claim's prover is to move. `earlier` is the subgame of the move before, which knows what
-    /// taking it en passant leads to.
+    /// Notes the positions after each move of the prover's opponent, who is to move. `earlier` is the subgame of the
+    /// move before, which knows what taking that move en passant leads to.
     fn note_replies(self, position: &Position, claim: Claim, earlier: Option<Subgame>) {
         let Some(&own) = self.subgames_for(position, claim).first() else {
             return;

@@ -4,7 +4,7 @@ use crate::chess::{Move, Outcome};
 
 #[derive(Clone, Default)]
 pub(crate) struct Hints {
-    /// For the side to move.
+    /// The expected result for the side to move.
     pub expected: Option<Outcome>,
     /// Lines of play from the position.
     pub lines: Vec<Vec<Move>>,

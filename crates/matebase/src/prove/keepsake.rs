@@ -82,7 +82,7 @@ fn tree_from(
 }
 
 impl KeptNotes {
-    /// As docs/format.md describes them.
+    /// The notes as words, which docs/format.md describes.
     pub fn to_words(&self) -> Vec<u64> {
         let mut words = Vec::new();
         for (key, note) in &self.0 {
@@ -112,7 +112,7 @@ impl KeptNotes {
         words
     }
 
-    /// `None` unless the words are such notes.
+    /// Reads what [`KeptNotes::to_words`] gives. `None` if the words make no sense.
     pub fn from_words(mut words: &[u64]) -> Option<KeptNotes> {
         let mut notes = Vec::new();
         while !words.is_empty() {
@@ -153,14 +153,14 @@ impl KeptNotes {
             .map_or(Bounds::default(), |(_, note)| note.bounds)
     }
 
-    /// The notes must be a keepsake's `answer`.
+    /// Adds the notes of a keepsake's `answer` to the notebook's recent ones.
     pub fn add_as_answer(self, notebook: &Notebook) {
         self.0
             .into_iter()
             .for_each(|(key, note)| notebook.add_by_key(key, note));
     }
 
-    /// The notes must be a keepsake's `tree`.
+    /// Adds the notes of a keepsake's `tree` to the notebook's tree.
     pub fn add_as_tree(self, notebook: &Notebook) {
         notebook.add_to_tree(self.0);
     }

@@ -78,7 +78,7 @@ impl LeafLadders {
         })
     }
 
-    /// Of the ladders in some places, the one whose next rung has the least price.
+    /// The least price of a next rung among the ladders in some places, with that ladder's place and that rung.
     fn cheapest(
         &self,
         runner: &Runner,

@@ -32,7 +32,7 @@ impl Lookup<'_> {
             .fold(by_subgames.and(by_rules), Bounds::and))
     }
 
-    /// For the mover.
+    /// A move's bounds for its mover.
     pub(super) fn after_move(self, position: &Position, bare: BareMove) -> Result<Bounds, Error> {
         let after = position.after_bare(bare);
         let mut bounds = self.position(&after)?;
@@ -46,7 +46,7 @@ impl Lookup<'_> {
         Ok(bounds.for_mover(bare.is_zeroing(), position.clock()))
     }
 
-    /// Cells know nothing of en passant, which may even be the only move.
+    /// The bounds of a position with an en passant capture. Cells know nothing of that, and it may be the only move.
     fn with_en_passant(self, position: &Position) -> Result<Bounds, Error> {
         let mut choices = Vec::new();
         if !position.bare_moves().all(BareMove::is_en_passant) {
@@ -58,7 +58,7 @@ impl Lookup<'_> {
         Ok(Bounds::best_of(choices.into_iter()).unwrap_or_default())
     }
 
-    /// The position has a move, so its DTZ is at least 1.
+    /// The bounds that the position's cells give. It must have a move, so its DTZ is at least 1.
     fn cells(self, position: &Position) -> Bounds {
         let unknown = Bounds::between(Outcome::Loss, Outcome::Win, position.clock());
         let mut bounds = unknown.with_dtz(1..=UNCOUNTED);

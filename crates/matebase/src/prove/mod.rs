@@ -1,8 +1,9 @@
 //! Proves results that no table holds, by searching forward and by solving games that are worse for the prover than
 //! chess is.
 //!
-//! He may be forbidden any move. Each move of his opponent is followed, or else conceded. So a claim that survives is
-//! true in chess, and one that fails says nothing. It opens no file, starts no thread and reads no clock.
+//! The prover may be forbidden any move. Each move of his opponent is followed, or else conceded. So a claim that
+//! survives is true in chess, and one that fails says nothing. This layer opens no file, starts no thread and reads no
+//! clock.
 
 mod alphabeta;
 mod appeal;

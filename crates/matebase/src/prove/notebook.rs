@@ -11,7 +11,8 @@ use super::subgame::Subgame;
 use crate::chess::value::UNCOUNTED;
 use crate::chess::{Bounds, Position, PositionKey};
 
-/// An answer notes its position, and those one and two plies on. So this holds hundreds of answers, in a few megabytes.
+/// How many recent notes are remembered. An answer notes its position, and those one and two plies on. So that is
+/// hundreds of answers, in a few megabytes.
 const POSITIONS: usize = 1 << 15;
 
 /// All positions of the proofs that forward searches have found. Each is borne out by others, so none goes alone.
@@ -41,7 +42,7 @@ pub(crate) struct Note {
 }
 
 impl Note {
-    /// With the distances that the bounds have.
+    /// A note with these bounds, and with the distances that they have.
     pub fn of(bounds: Bounds) -> Note {
         let depth = Some(bounds.most_dtz()).filter(|&depth| depth != UNCOUNTED);
         Note {
@@ -53,7 +54,7 @@ impl Note {
         }
     }
 
-    /// Of two subgames for one claim it keeps that of the lesser depth, or else the older.
+    /// Joins two notes. Where both name a subgame for a claim, the note of lesser depth wins, or else the older note.
     pub(super) fn and(self, news: Note) -> Note {
         let is_nearer = news.depth.unwrap_or(u32::MAX) < self.depth.unwrap_or(u32::MAX);
         let (first, second) = if is_nearer {
@@ -79,7 +80,7 @@ impl Note {
 }
 
 impl Notebook {
-    /// How often it has been cleared.
+    /// How often the notebook has been cleared.
     pub fn age(&self) -> u64 {
         self.age.load(Relaxed)
     }

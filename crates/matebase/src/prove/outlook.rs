@@ -71,7 +71,7 @@ impl Outlook {
         outlook
     }
 
-    /// Where it only matters whether one side wins, his loss is as good as a draw.
+    /// The outlook where it only matters whether `attacker` wins, so that his loss counts as a draw.
     pub fn for_attacker(mut self, attacker: Color) -> Outlook {
         self.draw += std::mem::take(&mut self.wins[!attacker]);
         self

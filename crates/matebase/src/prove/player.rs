@@ -19,9 +19,9 @@ pub(super) struct Player<'a, 'r> {
     tables: &'a Tables<'a>,
     subgames: Vec<Subgame>,
     places: FxHashMap<Subgame, u32>,
-    /// By the place of each subgame that the play has been in, the places of those after it.
+    /// The men and the places of the children of each subgame that the play has been in, by that subgame's place.
     children: FxHashMap<u32, Vec<(Men, u32)>>,
-    /// For the subgames of the stage in hand.
+    /// The depths in the subgames of the stage in hand, each with its subgame's place.
     depths: Vec<(u32, Depths)>,
 }
 
@@ -70,8 +70,8 @@ impl<'a, 'r> Player<'a, 'r> {
         }
     }
 
-    /// Of some subgames with the position's men, one that proves the claim. Cells know nothing of en passant, so where
-    /// that is possible, any will do for now.
+    /// The first of some subgames with the position's men that proves the claim. Cells know nothing of en passant, so
+    /// where that is possible, any subgame will do for now.
     fn first_proving(
         &mut self,
         places: Vec<u32>,

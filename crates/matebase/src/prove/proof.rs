@@ -48,9 +48,9 @@ pub enum Keeping {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RungProgress {
-    /// From 0 to 1.
+    /// The share that is solved, from 0 to 1.
     pub fraction: f64,
-    /// An estimate.
+    /// An estimate of the time that the rest will take.
     pub time_left: Duration,
 }
 
@@ -77,7 +77,7 @@ impl Source {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Shortfall {
-    /// Time or work, or else it was stopped.
+    /// The time or the work is spent, or else the proof was stopped.
     #[non_exhaustive]
     Time {
         /// An estimate of the least that the next try would take. It may fail too.
@@ -96,7 +96,7 @@ pub enum Shortfall {
 }
 
 impl Proof {
-    /// For the side to move.
+    /// The position's bounds for the side to move.
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
@@ -114,7 +114,7 @@ impl Proof {
         self.moves[..self.best_count].iter().map(|(best, _)| best)
     }
 
-    /// Whether it is a win or a loss that is also proved under the fifty-move rule, from the position's own clock.
+    /// Whether the result is a win or a loss that is also proved under the fifty-move rule, from the position's clock.
     pub fn in_time(&self) -> bool {
         self.bounds.is_in_time()
     }
@@ -150,13 +150,13 @@ impl Proof {
         self.check.map(|check| check.is_complete)
     }
 
-    /// `None` unless [`Effort::keep`](crate::Effort::keep) asked for it. An answer from a table or a Syzygy file is not kept,
-    /// nor is a proof that stopped before it had any work to save.
+    /// What has become of the proof, if [`Effort::keep`](crate::Effort::keep) asked to keep it. An answer from a table
+    /// or a Syzygy file is not kept, nor is a proof that stopped before it had any work to save.
     pub fn keeping(&self) -> Option<Keeping> {
         self.keeping
     }
 
-    /// For a watcher, while a restricted game is being solved that takes over a second.
+    /// How far the restricted game in hand is solved. Only a watcher gets it, and only for one that takes over a second.
     pub fn rung(&self) -> Option<RungProgress> {
         self.rung
     }

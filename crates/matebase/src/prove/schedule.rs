@@ -15,7 +15,7 @@ use crate::chess::{Bitboard, Error};
 
 /// The alpha-beta search is first asked when this much work is at stake, and again whenever that has doubled.
 const FIRST_THOUGHT: u64 = 2_000_000;
-/// All that a position gets if it is out of reach, unless a search is closing in.
+/// All the work that a position gets if it is out of reach, unless a search is closing in.
 const GLANCE: u64 = 250_000_000;
 /// With more positions waiting than a board has squares, those that a subgame can hold are not searched one by one.
 const MOST_OTHERS_WAITING: usize = 64;
@@ -50,7 +50,8 @@ pub(crate) struct Scheduler<'a> {
 }
 
 impl Scheduler<'_> {
-    /// The work ends without an error also when what is left to try does not fit in the memory, or in the work allowed.
+    /// Settles the position, finds its strategy, and with `every_move` settles each move. It ends without an error also
+    /// when what is left to try does not fit in the memory, or in the work allowed.
     pub fn settle(&mut self, every_move: bool) -> Result<(), Error> {
         let mut searches = Searches::new(self.findings.notebook, self.tables, self.hints);
         let settled = (self.resume())
@@ -244,7 +245,7 @@ impl Scheduler<'_> {
         groups.into_iter().flat_map(of_group).collect()
     }
 
-    /// The rung is to cost no more than `most`. The outlook is only believed of the position itself.
+    /// The next rung to try, which is to cost no more than `most`. The outlook is only believed of the position itself.
     fn cheapest(&self, attempts: &[Attempt], outlook: &Outlook, most: u64) -> Option<Choice> {
         let choice = |(index, attempt): (usize, &Attempt)| {
             let (cost, candidate) = attempt.ladder.best(&self.runner, most)?;

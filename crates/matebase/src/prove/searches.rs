@@ -21,17 +21,17 @@ pub(super) const LEAST_TURN: u64 = 200_000;
 const MOST_TURN: u64 = 10_000_000;
 /// A forcing search finds most of its mates within this work, and gets ever less of a turn after it.
 const FORCING_WORK: f32 = 1e8;
-/// What the ladders of one slice take.
+/// The bytes that the ladders of one slice take.
 const BYTES_PER_SLICE: u64 = 4096;
 
 pub(super) struct Searches<'a> {
     searches: Vec<ForwardSearch>,
-    /// For the slices that the searches come to.
+    /// The ladders of the slices that the searches come to.
     ladders: FxHashMap<Men, LeafLadders>,
     pub alphabeta: AlphaBeta,
     notebook: &'a Notebook,
     tables: &'a Tables<'a>,
-    /// On searching, and on the subgames for that.
+    /// The work spent on searching, and on the subgames of the searches' leaves.
     pub spent: u64,
 }
 

@@ -130,7 +130,8 @@ impl Scheduler<'_> {
         }
     }
 
-    /// A search's first way to a zeroing move may wander. A shorter one is more natural, and more likely to beat the clock.
+    /// Looks for a shorter way to a zeroing move, as a search's first may wander. That is more natural, and more likely
+    /// to beat the clock.
     fn shorten_depth(&mut self, searches: &mut Searches, claim: Claim) -> Result<(), Error> {
         let position = self.findings.position;
         let note = self.findings.notebook.tree().get(&position.key()).cloned();

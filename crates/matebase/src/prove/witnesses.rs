@@ -42,7 +42,7 @@ impl Witnesses {
         Ok(())
     }
 
-    /// A subgame that the notebook already names for a claim stays.
+    /// Adds the witnesses to the notebook. A subgame that it already names for a claim stays.
     pub fn note(self, notebook: &Notebook) {
         for (position, note) in self.0 {
             notebook.add(&position, note);

@@ -91,7 +91,7 @@ pub(crate) fn best_capture(position: &Position) -> i32 {
     best
 }
 
-/// Also gives the steps of the quickest pawn that a lone king cannot catch.
+/// One side's score, and the steps of his quickest pawn that a lone king cannot catch.
 #[inline]
 fn score(position: &Position, own: Army, other: Army) -> (i32, Option<i32>) {
     const PASSED: [i32; 7] = [0, 150, 90, 50, 25, 10, 10];
@@ -139,7 +139,7 @@ fn score(position: &Position, own: Army, other: Army) -> (i32, Option<i32>) {
     (score + hunt - 8 * nearest.unwrap_or(0), race)
 }
 
-/// In sixteenths, how much of a lead counts towards a win.
+/// The part of a lead that counts towards a win, in sixteenths.
 fn chances(leader: Army, chaser: Army) -> i32 {
     let lead = leader.pieces - chaser.pieces;
     let is_two_knights = leader.pieces == 2 * worth(Role::Knight);

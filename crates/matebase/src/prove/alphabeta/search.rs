@@ -13,19 +13,20 @@ const MOST_PLIES: usize = 64;
 /// Roughly the nanoseconds that one position takes.
 const COST_PER_NODE: u64 = 250;
 const MOST_ENTRIES: usize = 1 << 20;
+/// A search gets the work that is at stake, divided by this.
 const SHARE_OF_STAKE: u64 = 32;
-/// Nothing can stop a thought, so it is kept short. The table lets the next one go deeper.
+/// The most work for one search. Nothing can stop it, so it is kept short. The table lets the next one go deeper.
 const LONGEST_THOUGHT: u64 = 100_000_000;
 
 #[derive(Clone, Default)]
 pub(crate) struct Variation {
-    /// For the side to move, in hundredths of a pawn.
+    /// The score for the side to move, in hundredths of a pawn.
     pub score: i32,
     /// The best play that was seen.
     pub line: Vec<BareMove>,
 }
 
-/// The greater is that of the deeper search.
+/// The move that a search prefers in a position. A deeper search's preference is the greater.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Preference {
     depth: u8,
@@ -41,11 +42,11 @@ impl Preference {
 #[derive(Clone, Copy, Default)]
 struct Entry {
     hash: u64,
-    /// The score is within these.
+    /// The score is from `least` to `most`.
     least: i16,
     most: i16,
     depth: u8,
-    /// As [`code`] gives it.
+    /// The best move, as [`code`] gives it.
     best: u16,
 }
 
@@ -60,9 +61,9 @@ struct Thinking<'a> {
     store: &'a SubgameStore,
     stop_at: u64,
     path: Vec<u64>,
-    /// The moves of all positions on the path, each after how promising it is.
+    /// The moves of all positions on the path, each with how promising it is.
     moves: Vec<(i32, BareMove)>,
-    /// By colour, role and target: how often a quiet move has been enough.
+    /// How often a move has caused a cutoff, weighted by depth. It goes by colour, role and target square.
     history: Vec<i32>,
 }
 
@@ -158,7 +159,8 @@ impl AlphaBeta {
 }
 
 impl Thinking<'_> {
-    /// `None` once the work is spent. At depth 0 and below, only captures and promotions are tried, unless there is a check.
+    /// The position's score, or `None` once the work is spent. At depth 0 and below, only captures and promotions are
+    /// tried, unless there is a check.
     fn search(
         &mut self,
         position: &Position,
@@ -275,7 +277,7 @@ impl Thinking<'_> {
         Some(best)
     }
 
-    /// A deep entry of another position is only worn down.
+    /// Stores an entry, unless a much deeper one has its place. If that is another position's, it loses a ply of depth.
     fn remember(&mut self, entry: Entry) {
         let place = entry.hash as usize & (self.alphabeta.table.len() - 1);
         match &mut self.alphabeta.table[place] {
@@ -330,7 +332,7 @@ fn hash(position: &Position) -> u64 {
     position.key().stable_hash()
 }
 
-/// No move has the code 0.
+/// A move in 16 bits. No move has the code 0.
 fn code(bare: BareMove) -> u16 {
     let promotion = bare.promotion().map_or(0, |role| role as u16);
     promotion << 12 | u16::from(bare.from().index()) << 6 | u16::from(bare.to().index())

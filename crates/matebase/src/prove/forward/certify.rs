@@ -22,11 +22,11 @@ struct Member {
     position: Position,
     limit: Limit,
     height: u16,
-    /// The member from which it was first reached.
+    /// The member from which this one was first reached.
     parent: usize,
     /// The members after the prover's move or after each of his opponent's, and whether that move is zeroing.
     next: Vec<(usize, bool)>,
-    /// A leaf has it from the start.
+    /// The note on the position. Only a leaf has one from the start.
     note: Option<Note>,
 }
 
@@ -37,7 +37,7 @@ struct Walk<'a> {
     places: FxHashMap<NodeKey, usize>,
 }
 
-/// The notes on all positions of the proof. If it has gaps there are none, and the search forgets what led to those.
+/// The notes on all positions of the proof. A proof with gaps gives none, and the search forgets what led to the gaps.
 pub(crate) fn certify(
     search: &mut ForwardSearch,
     root: &Position,
@@ -80,7 +80,7 @@ pub(crate) fn certify(
 }
 
 impl Walk<'_> {
-    /// Adds the members that one leads to. Says whether the search has all that it needs.
+    /// Adds the members that the one at `place` leads to. Says whether the search has all that it needs.
     fn follow(&mut self, place: usize) -> Result<bool, Error> {
         let Member {
             position,
@@ -118,7 +118,7 @@ impl Walk<'_> {
         Ok(true)
     }
 
-    /// `None` unless the search takes the position for proved. It keeps no record of those in which the game is over.
+    /// The position's height, if the search takes it for proved. The search keeps no record of a game that is over.
     fn height(&self, position: &Position, limit: Limit) -> Option<u16> {
         let claim = self.search.claim();
         match self.search.table.get(&(position.key(), limit)) {
@@ -157,7 +157,7 @@ impl Walk<'_> {
     }
 }
 
-/// From the leaves up, so that a win's depths are known when they are needed.
+/// Makes the notes from the leaves up, so that a win's depths are known when they are needed.
 fn notes(mut members: Vec<Member>, claim: Claim) -> Vec<(PositionKey, Note)> {
     let mut order =
         Vec::from_iter((0..members.len()).filter(|&place| members[place].note.is_none()));
@@ -177,7 +177,7 @@ fn notes(mut members: Vec<Member>, claim: Claim) -> Vec<(PositionKey, Note)> {
     members.into_iter().filter_map(keyed).collect()
 }
 
-/// The winner has one next position, and the loser takes the furthest.
+/// The note on a position of a win. The winner has one next position, and the loser takes the furthest.
 fn won<'a>(bounds: Bounds, next: impl Iterator<Item = (&'a Note, bool)>) -> Note {
     let (mut depth, mut mate) = (0, Some(0));
     for (note, is_zeroing) in next {

@@ -12,7 +12,7 @@ const SHARE_OF_OTHERS: f32 = 0.4;
 const STEP: f32 = 1.05;
 /// A child keeps the turn until its number is so many times that of the next, which saves much going up and down.
 const SLACK: f32 = 1.5;
-/// Numbers can stay small in a line that never ends. So a prover's move looks the harder, the more times it has had this work.
+/// The work after which a prover's move starts to look harder, as numbers can stay small in a line that never ends.
 const PATIENCE: f32 = 2e7;
 /// The factor by which an under-promotion looks harder, so that a proof has one only where a queen will not do.
 const UNDER_PROMOTION: f32 = 64.0;
@@ -71,7 +71,7 @@ impl Children {
         favoured.for_each(|child| child.discount *= discount);
     }
 
-    /// The mover needs one child, and his opponent all. `None` if there is no move.
+    /// The parent's node: the mover needs one child, and his opponent all. `None` if there is no move.
     pub fn combined(&self) -> Option<Node> {
         let (mover, prover) = (self.mover, self.prover);
         self.all.first()?;

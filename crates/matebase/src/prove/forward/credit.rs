@@ -11,11 +11,11 @@ const LEAST_PRICE: f32 = 200_000.0;
 
 /// A slice that the search keeps coming to.
 pub(crate) struct Account {
-    /// Where the search last entered it.
+    /// The position at which the search last entered the slice.
     pub position: Position,
     /// The work that was done from there, less what its subgames have cost.
     pub credit: f32,
-    /// The credit at which its next rung is worth trying.
+    /// The credit at which the slice's next rung is worth trying.
     pub price: f32,
 }
 
@@ -62,7 +62,7 @@ impl Credit {
 }
 
 /// The credit that a slice gets for each unit of searching, by the move that enters it. Subgames do far more for their
-/// time than a search. But a pawn's step leaves most of those before it, which had better be solved from there.
+/// time than a search. But a pawn's step saves few of the subgames, which had better be solved from before that step.
 pub(super) fn interest(before: &Position, after: &Position) -> f32 {
     if after.pieces().len() != before.pieces().len() {
         16.0

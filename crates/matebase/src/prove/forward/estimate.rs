@@ -54,7 +54,8 @@ pub(crate) struct Estimator {
 }
 
 impl Estimator {
-    /// `replies` are as [`Position::mobility`] gives them, if the prover's opponent is to move.
+    /// The first proof numbers of a position. `replies` are as [`Position::mobility`] gives them, if the prover's
+    /// opponent is to move.
     pub(super) fn numbers(
         self,
         position: &Position,

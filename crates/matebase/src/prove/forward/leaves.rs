@@ -34,7 +34,7 @@ impl Leaves<'_> {
         claim.achiever(self.tree.get(&position.key())?.bounds, position.turn())
     }
 
-    /// What makes the claim good with no further search, if anything does.
+    /// The note that makes the claim good with no further search, if there is one.
     pub(super) fn note(
         self,
         position: &Position,

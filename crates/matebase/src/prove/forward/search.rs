@@ -96,7 +96,7 @@ impl ForwardSearch {
         (numbers[prover], numbers[!prover])
     }
 
-    /// With the room that the table needs to grow.
+    /// The bytes that the search takes, with the room that its table needs to grow.
     pub fn bytes(&self) -> u64 {
         (3 * self.table.capacity() * size_of::<(NodeKey, Node)>()) as u64
             + 2 * self.credit.bytes()
@@ -142,7 +142,7 @@ impl Descent<'_> {
         Ok(node)
     }
 
-    /// The position has had `work` in all, of which `earlier` came before this visit.
+    /// Runs the alpha-beta search if that is due. The position has had `work` in all, and `earlier` before this visit.
     fn think_if_due(&mut self, position: &Position, earlier: f32, work: f32) {
         let is_wanted =
             self.search.estimator.style == Style::Material && position.turn() == self.claim.prover;
@@ -158,7 +158,8 @@ impl Descent<'_> {
         }
     }
 
-    /// One child that refutes the prover is enough. Of those that prove him right, the quickest is wanted.
+    /// Lists the children, up to the first by which the opponent refutes the prover. The prover's own moves are all
+    /// listed, as the quickest that proves him right is wanted.
     fn children(
         &mut self,
         position: &Position,
@@ -330,7 +331,7 @@ impl Descent<'_> {
     }
 }
 
-/// The quickest way to a zeroing move is often one that no person would play.
+/// Whether a zeroing move is one that no person would play, as the quickest often is.
 fn is_unnatural(bare: BareMove, after: &Position) -> bool {
     bare.is_under_promotion() || best_capture(after) >= bare.capture().map_or(0, worth) + 2 * PAWN
 }

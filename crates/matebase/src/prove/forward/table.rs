@@ -5,12 +5,13 @@ use rustc_hash::FxHashMap;
 use crate::chess::position::BareMove;
 use crate::chess::{ByColor, Color, PositionKey};
 
-/// How soon the prover must get there, in plies.
+/// How soon the prover must mate, or make a zeroing move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Limit {
     None,
-    /// To mate, or to a zeroing move that wins.
+    /// The plies left to mate, or to a zeroing move that wins.
     Zeroing(u8),
+    /// The plies left to mate.
     Mate(u8),
 }
 
@@ -30,12 +31,12 @@ impl Limit {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Node {
-    /// For each side, a measure of the work that is left to show that he achieves his aim. It is zero once he has, and
-    /// infinite once he cannot. These are the proof number and the disproof number.
+    /// The proof number and the disproof number: a measure of the work that is left to show that each side achieves his
+    /// aim. It is zero once he has, and infinite once he cannot.
     pub numbers: ByColor<f32>,
-    /// In a proved node, the plies to the furthest leaf.
+    /// The plies to the furthest leaf, if the node is proved.
     pub height: u16,
-    /// The work that has gone into it.
+    /// The work that has gone into the node.
     pub work: f32,
 }
 

@@ -14,7 +14,7 @@ use super::subgame::{
 use crate::chess::position::BareMove;
 use crate::chess::{Bitboard, Error, Man, Position};
 
-/// What costs less than this is solved without comparing.
+/// A rung that costs less than this is solved without comparing.
 const TRIFLE: u64 = 1_500_000;
 /// A rung is put off if its plan comes to more than so many times its estimate.
 const OVERRUN: u64 = 3;
@@ -24,7 +24,7 @@ const TIGHT_SETBACK: f32 = 0.3;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Candidate {
     pub rung: Rung,
-    /// What it is thought to cost.
+    /// The rung's estimated cost.
     pub cost: u64,
 }
 
@@ -32,7 +32,7 @@ pub(super) struct Ladder {
     base: Base,
     play: PawnPlay,
     candidates: Vec<Candidate>,
-    /// Each with whether it succeeded.
+    /// The rungs that were solved, each with whether it succeeded.
     solved: Vec<(Rung, bool)>,
     seen: Vec<Rung>,
 }
@@ -315,7 +315,7 @@ impl Ladder {
         (self.play.stepping - rung.named).any()
     }
 
-    /// Without a pawn's step, the prover has too little to win with.
+    /// Whether the rung allows no pawn's step, and the prover has too little to win without one.
     fn is_stuck(&self, rung: Rung) -> bool {
         let Claim { prover, aim } = self.claim();
         let signed = |man: Man| {

@@ -18,7 +18,7 @@ pub(super) struct PawnPlay {
 }
 
 impl PawnPlay {
-    /// The best line comes first.
+    /// Reads some lines of play from the position, the best first.
     pub fn new(position: &Position, prover: Color, lines: &[Vec<BareMove>]) -> PawnPlay {
         let pawns = pawns_of(position);
         let mut merits = Vec::from_iter(

@@ -4,9 +4,10 @@ use crate::chess::{Bitboard, Color, FIFTY_MOVES, Man, Piece, Position, Role, Squ
 use crate::prove::claim::{Aim, Claim};
 use crate::prove::subgame::{Horizon, Leash, MAX_PIECES, Promotions, Rules, Subgame, pawns_of};
 
-/// With fewer pawns, a winner saves little by keeping them.
+/// The fewest pawns with which a winner tries a tight rung. With fewer, he saves little by keeping them.
 const FEWEST_PAWNS_TO_KEEP: usize = 4;
-/// With more pawns, a holder saves most by keeping them. A zone would save only a quarter of the rest, and often fail.
+/// The most pawns with which a holder's king gets a zone. With more, he saves most by keeping them, and a zone would
+/// save only a quarter of the rest, and often fail.
 const MOST_PAWNS_WITH_ZONE: usize = 2;
 
 /// The parts of the [`Rules`] that are widened, each on its own.
@@ -162,7 +163,7 @@ impl Base {
         self.claim.aim == Aim::Hold && self.pieces() >= 2
     }
 
-    /// A winner's time goes to what follows his promotion, where a zone saves nothing.
+    /// Whether a tight rung keeps the king to a zone. A winner gets none, as his time goes to what follows a promotion.
     fn has_zone(&self) -> bool {
         self.holds_among_pieces() && self.own_pawns() <= MOST_PAWNS_WITH_ZONE
     }
@@ -186,7 +187,8 @@ impl Base {
         (self.pieces() + 1).max(rung.followed).min(MAX_PIECES as u8)
     }
 
-    /// Beside a piece, a queen who keeps to her square costs little more than a guess, or than no queen.
+    /// The promotions that are tried first. Beside a piece, a queen who keeps to her square costs little more than a
+    /// guess, or than no queen.
     pub fn first_promotions(&self) -> Promotions {
         match self.claim.aim {
             _ if self.pieces() == 0 || self.needs_a_moving_queen() => Promotions::Guessed,
@@ -225,7 +227,8 @@ impl Base {
     }
 }
 
-/// Among three pieces or more, the prover's but for his strongest. With those standing still, a slice has few rows.
+/// The pieces to post: among three or more, all of the prover's but his strongest. While they stand still, a slice has
+/// few rows.
 pub(crate) fn posts(position: &Position, prover: Color) -> Bitboard {
     let own = position.pieces() & position.squares_of_side(prover);
     let strongest = position.men_on(own).min_by_key(|man| man.role());

@@ -15,7 +15,7 @@ pub(crate) struct Depths {
 }
 
 impl Depths {
-    /// More are only needed beyond the fifty-move rule.
+    /// The digits to allow for. More are only needed beyond the fifty-move rule.
     pub(super) const USUAL_DIGITS: usize = 6;
 
     pub(super) fn new(subgame: Subgame) -> Depths {
@@ -26,7 +26,7 @@ impl Depths {
         }
     }
 
-    /// `lost` are all cells that are lost after the defender's sweep with this number.
+    /// Gives the newly lost cells the number of the defender's sweep. `lost` are all cells that are lost after it.
     pub(super) fn record(&mut self, sweep: u32, lost: &[Strip]) -> Result<(), Error> {
         if sweep.is_power_of_two() {
             self.digits.push(Buffer::zeroed(lost.len())?);

@@ -9,7 +9,8 @@ use crate::chess::{Bitboard, Color};
 /// A new piece multiplies the rows by about this.
 const SQUARES: f64 = 56.0;
 
-/// As [`cost`] counts, and as if nothing were solved yet. It is seldom out by more than a factor of three.
+/// The [`cost`] of a subgame and all after it, as if nothing were solved yet. It is seldom out by more than a factor of
+/// three.
 pub(crate) fn estimate(subgame: &Subgame) -> u64 {
     let rules = &subgame.rules;
     let (prover, rows) = (rules.claim.prover, Rows::count(subgame));
@@ -56,7 +57,7 @@ pub(crate) fn estimate(subgame: &Subgame) -> u64 {
         as u64
 }
 
-/// Each of the prover's pawns is at home, or taken, or one of so many that have stepped.
+/// Counts the placements of the prover's pawns. Each is at home, or taken, or one of up to `movers` that have stepped.
 fn own_placements(subgame: &Subgame, movers: u8) -> f64 {
     let rules = &subgame.rules;
     let mut by_movers = vec![0.0; usize::from(movers) + 1];
@@ -72,7 +73,7 @@ fn own_placements(subgame: &Subgame, movers: u8) -> f64 {
     by_movers.into_iter().sum()
 }
 
-/// The steps that each pawn has before it promotes. Those beyond a pawn in its way count half.
+/// The steps that each pawn has before it promotes. Steps beyond a pawn in its way count half.
 fn steps(subgame: &Subgame, color: Color, frozen: Bitboard) -> impl Iterator<Item = f64> {
     subgame.pawns[color].into_iter().map(move |pawn| {
         let path = (Bitboard::from(pawn).ahead(color) - Bitboard::BACK_RANKS)

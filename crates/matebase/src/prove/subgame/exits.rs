@@ -9,7 +9,7 @@ use crate::prove::claim::Aim;
 #[derive(Clone, Copy)]
 pub(super) enum Victim {
     Pawn(Square),
-    /// The one in this slot.
+    /// The piece in this slot.
     Piece(usize),
 }
 
@@ -20,9 +20,9 @@ pub(super) struct PawnMove {
     pub victim: Option<Victim>,
 }
 
-/// A `T` stands for a subgame.
+/// A capture or a pawn move. A `T` stands for the subgame that it leads to.
 pub(super) enum Exit<T> {
-    /// By the king, or by any piece.
+    /// A capture by the king, or by any piece.
     Capture {
         victim: Victim,
         into: T,
@@ -30,7 +30,7 @@ pub(super) enum Exit<T> {
     Pawn {
         step: PawnMove,
         into: T,
-        /// The pawns that can answer it so, each with where that leads.
+        /// The pawns that can take the step en passant, each with where that leads.
         en_passant: Vec<(Square, T)>,
     },
     Promotion {
@@ -137,7 +137,7 @@ fn is_allowed(subgame: &Subgame, side: Color, step: PawnMove) -> bool {
     }
 }
 
-/// `lifted` is without the pawn, and without what it takes.
+/// Adds the promotions that the rules allow for a step. `lifted` is the subgame without the pawn and what it takes.
 fn add_promotions<T>(
     lifted: Subgame,
     side: Color,

@@ -42,7 +42,7 @@ impl Range {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Subgame {
     pub pawns: ByColor<Bitboard>,
-    /// In ascending order, with the empty slots last.
+    /// The pieces in ascending order, with the empty slots last.
     slots: [Option<(Piece, Range)>; MAX_PIECES],
     pub rules: Rules,
 }
@@ -112,7 +112,7 @@ pub(crate) fn pawns_of(position: &Position) -> ByColor<Bitboard> {
 }
 
 impl Subgame {
-    /// There must be no more than [`MAX_PIECES`]. The prover's pieces on the squares `posted` are leashed to those.
+    /// The subgame of a position with at most [`MAX_PIECES`]. The prover's pieces on the squares `posted` stay there.
     pub fn new(position: &Position, rules: Rules, posted: Bitboard) -> Subgame {
         let pawns_alone = Subgame::of_pawns(pawns_of(position), rules);
         pieces_of(position)
@@ -179,7 +179,7 @@ impl Subgame {
         Bitboard(ranks.map(|rank| 0xff << (8 * rank)).sum())
     }
 
-    /// The prover has just lost a pawn too many.
+    /// Whether the prover has just lost a pawn too many, and so must take something at once.
     pub fn must_capture(&self) -> bool {
         let prover = self.rules.claim.prover;
         let lead = self.pawns[prover].len() as i8 - self.pawns[!prover].len() as i8;
@@ -200,15 +200,15 @@ impl Subgame {
             .any(|(piece, _)| piece == Piece::new(color, Role::Queen))
     }
 
-    /// The attacker has only his king, so nothing is lost and nothing needs solving. A prover whose pawns may not
-    /// promote gives up as soon.
+    /// Whether the attacker cannot mate, so that nothing needs solving. He has only his king, or he is the prover and
+    /// has only pawns that may not promote.
     pub fn is_harmless(&self) -> bool {
         let claim = self.rules.claim;
         let is_idle = claim.aim == Aim::Win && self.rules.promotions == Promotions::Never;
         (is_idle || self.pawns[claim.attacker()].is_empty()) && !self.has_piece(claim.attacker())
     }
 
-    /// Whether what it proves is true in chess.
+    /// Whether what the subgame proves is true in chess.
     pub fn is_sound(&self) -> bool {
         self.rules.promotions != Promotions::Guessed
     }
@@ -224,7 +224,7 @@ impl Subgame {
         (self.slots).sort_unstable_by_key(|slot| (slot.is_none(), *slot));
     }
 
-    /// Losing a piece also lets the others off their leashes.
+    /// The subgame after a piece is taken. That lets the others off their leashes, and ends the tightness.
     pub fn without_piece(mut self, slot: usize) -> Subgame {
         self.slots[slot] = None;
         (self.rules.pawn_lead, self.rules.ranks) = (None, !0);
@@ -243,7 +243,7 @@ impl Subgame {
         self
     }
 
-    /// A new piece is no loss of a pawn, nor is the opponent's a gain.
+    /// The subgame with a promoted piece added. The pawn that it was does not count as lost, for either side.
     pub fn with_promoted(mut self, piece: Piece, range: Range) -> Subgame {
         let change = if piece.color == self.rules.claim.prover {
             -1
@@ -266,7 +266,7 @@ impl Subgame {
         self
     }
 
-    /// Without the rules that can no longer matter, so that proofs under different rules share it.
+    /// The subgame without the rules that can no longer matter, so that proofs under different rules share it.
     pub fn simplified(mut self) -> Subgame {
         let claim = self.rules.claim;
         let pieces = self.pieces().count();

@@ -15,7 +15,7 @@ use crate::slice::Buffer;
 /// A row may read so many words past its start, whatever its length.
 const PADDING: usize = 1 + 64;
 
-/// A set bit means that the claim is proved. So a row that is missing, or zero, proves nothing.
+/// One packed row. A set bit means that the claim is proved. So a row that is missing, or zero, proves nothing.
 #[derive(Clone, Copy)]
 pub(super) struct PackedRow<'a> {
     /// The words at which a run starts, but for the first.
@@ -80,7 +80,7 @@ pub(super) struct Packer {
 }
 
 impl Packer {
-    /// A cell that is in neither set is no position.
+    /// Adds a row. A cell that is in neither set is no position.
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, proved: Cells<S>, unproved: Cells<S>) {
         self.starts.push(self.words.len() as u32);
@@ -105,7 +105,7 @@ impl Packer {
         self.words.extend_from_slice(&row[..run + 2]);
     }
 
-    /// So many rows that prove nothing.
+    /// Adds so many rows that prove nothing.
     pub fn push_unproved(&mut self, rows: usize) {
         self.starts
             .resize(self.starts.len() + rows, self.words.len() as u32);
@@ -177,7 +177,7 @@ impl Slab {
         &self.0[place]
     }
 
-    /// All from one subgame's start on.
+    /// The rows of the subgame whose words begin at `start`.
     pub fn rows(&self, start: usize) -> PackedRows<'_> {
         PackedRows(&self.0[start..])
     }

@@ -35,7 +35,7 @@ impl Placement {
         attacks(man.role(), man.square, self.occupied)
     }
 
-    /// Without whatever stands on `square`.
+    /// The placement without whatever stands on `square`.
     #[inline(always)]
     pub fn without(mut self, square: Square) -> Placement {
         self.pawns = self.pawns.map(|pawns| pawns.without(square));
@@ -46,7 +46,7 @@ impl Placement {
         self
     }
 
-    /// After a pawn or a piece has moved, and taken what was there. A pawn stays one, even on its last rank.
+    /// The placement after a pawn or a piece has moved, and taken what was there. A pawn stays one on its last rank.
     #[inline(always)]
     pub fn after(self, from: Square, to: Square) -> Placement {
         let mut after = if self.occupied.contains(to) {
@@ -137,7 +137,7 @@ impl Placement {
         })
     }
 
-    /// Of some legal cells, the ones in which `side` has no move at all, whatever the rules of a proof forbid.
+    /// The cells among some legal ones in which `side` has no move at all, whatever the rules of a proof forbid.
     #[inline(always)]
     pub fn without_move<S: Simd>(&self, simd: S, side: Color, cells: Cells<S>) -> Cells<S> {
         kernel(
@@ -222,7 +222,7 @@ pub(super) fn steps_across_words<S: Simd>(level: u64x8<S>, above_or_below: u64x8
     above_or_below | file.slide::<1>(zero) | zero.slide::<7>(file)
 }
 
-/// The steps of his opponent's king.
+/// The steps of the king of the prover's opponent.
 #[inline(always)]
 pub(super) fn steps_within_words<S: Simd>(level: u64x8<S>) -> u64x8<S> {
     let beside = (level << 1) & !Bitboard::A_FILE.0 | (level >> 1) & !Bitboard::H_FILE.0;

@@ -8,9 +8,9 @@ use super::store::BOOKKEEPING;
 use crate::chess::{Error, RowBits};
 use crate::sort;
 
-/// What a plan takes for each subgame, with its room to grow.
+/// The bytes that a plan takes for each subgame, with its room to grow.
 const BYTES_PER_VISIT: u64 = 320;
-/// With both sides to move, in the subgames that pack best.
+/// The bytes of a row with both sides to move, in the subgames that pack best.
 const LEAST_BYTES_PER_ROW: u64 = 160;
 /// What listing one subgame costs, as [`cost`] counts.
 const COST_PER_VISIT: u64 = 2_000;
@@ -27,7 +27,7 @@ pub(super) fn cost(subgame: &Subgame, rows: usize) -> u64 {
     5_000 + rows as u64 * (1000 + 50 * u64::from(plies))
 }
 
-/// The most that a subgame is likely to take in the store. Its rows seldom pack worse than two to one.
+/// The most bytes that a subgame is likely to take in the store. Its rows seldom pack worse than two to one.
 pub(super) fn bytes_to_keep(subgame: &Subgame, rows: usize) -> u64 {
     BOOKKEEPING
         + if subgame.is_harmless() {
@@ -37,12 +37,12 @@ pub(super) fn bytes_to_keep(subgame: &Subgame, rows: usize) -> u64 {
         }
 }
 
-/// What one thread takes to solve a subgame.
+/// The bytes that one thread takes to solve a subgame.
 pub(super) fn bytes_to_solve(subgame: &Subgame, rows: usize) -> u64 {
     Workspace::bytes(if subgame.is_harmless() { 0 } else { rows })
 }
 
-/// The subgames of one tier need only those of lower ones. Those at tier 0 are solved already.
+/// The subgames of one tier need only those of lower ones. A subgame at tier 0 is solved already.
 pub(super) type Tier = u16;
 
 #[derive(Clone, Copy, Default)]
@@ -61,7 +61,7 @@ pub(super) struct SubgamePlan {
     pub visits: Vec<Visit>,
     /// The cost of all that is not solved yet.
     pub cost: u64,
-    /// Some subgame that it takes for solved is only on the shelf.
+    /// Some subgame that the plan takes for solved is only on the shelf.
     pub reads_shelf: bool,
 }
 

@@ -35,7 +35,7 @@ pub(super) struct Planner<'a> {
 pub(super) enum Planned {
     Whole,
     TooCostly,
-    /// The store leaves it no room.
+    /// The store leaves the plan no room.
     Crowded,
 }
 
@@ -54,7 +54,7 @@ struct Unsolved {
     rows: u32,
     children: usize,
     cost: u64,
-    /// What solving and keeping the subgame takes.
+    /// The bytes that solving and keeping the subgame takes.
     bytes: u64,
 }
 
@@ -62,7 +62,7 @@ struct Unsolved {
 #[derive(Default)]
 struct Graph {
     unlisted: Vec<(u32, Subgame)>,
-    /// Where `children` has those of each subgame. `None` for one that is solved, or has its tier.
+    /// Where each subgame's children lie in `children`. `None` for a subgame that is solved, or has its tier.
     unranked: Vec<Option<Range<u32>>>,
     children: Vec<u32>,
     /// How many subgames have their tier.

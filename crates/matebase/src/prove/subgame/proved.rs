@@ -93,7 +93,7 @@ impl Proved {
     }
 }
 
-/// A position may have several cells in a subgame, as either of two like pieces can be the one on a leash.
+/// A position's cells in a subgame. It may have several, as either of two like pieces can be the one on a leash.
 pub(super) fn cells_of<'a>(
     subgame: &Subgame,
     rows: &'a Rows,

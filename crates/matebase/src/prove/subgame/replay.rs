@@ -12,7 +12,7 @@ use crate::chess::{Color, Error, Position, RowBits};
 use crate::slice::Buffer;
 
 impl Runner<'_> {
-    /// For each of `afters`, the ply of a subgame at which the attacker wins it, if that is before he wins `position`.
+    /// The ply of a subgame at which the attacker wins each of `afters`, if that is before he wins `position`.
     pub fn plies_to_win(
         &mut self,
         subgame: Subgame,
@@ -70,7 +70,7 @@ impl Runner<'_> {
         recorded.map(|()| depths)
     }
 
-    /// Makes room to solve the subgame too, and for some more bytes. Says whether the budget allowed it.
+    /// Solves a subgame's children, and makes room to solve it and for some more bytes. Says whether all that was done.
     fn solve_children(&mut self, subgame: &Subgame, bytes: u64) -> Result<bool, Error> {
         let mut children = Vec::new();
         for_each_child(subgame, |child| children.push(child));

@@ -10,13 +10,13 @@ use crate::chess::{Bitboard, Color, Man, Piece, Square};
 #[derive(Clone, Copy)]
 pub(super) struct Axis {
     pub piece: Piece,
-    /// His range, without the pawns' squares.
+    /// The piece's range, without the pawns' squares.
     pub squares: Bitboard,
     pub stride: usize,
 }
 
 impl Axis {
-    /// Which of his squares it is.
+    /// A square's number among the piece's squares.
     #[inline(always)]
     pub fn digit(&self, square: Square) -> usize {
         self.squares.before(square).len()
@@ -25,7 +25,7 @@ impl Axis {
 
 /// The rows in the order in which one side's moves are swept.
 pub(super) struct Rows {
-    /// In the order of the subgame's slots.
+    /// An axis for each piece, in the order of the subgame's slots.
     pub axes: ArrayVec<Axis, MAX_PIECES>,
     /// The slot whose stride is 1: that of the side's strongest piece without a leash, or else of any such.
     pub inner: Option<usize>,
@@ -54,7 +54,7 @@ impl Rows {
         Rows { axes, inner, len }
     }
 
-    /// How many there are with either side to move.
+    /// How many rows a subgame has, with either side to move.
     pub fn count(subgame: &Subgame) -> usize {
         let squares = |(_, range): (Piece, Range)| (range.squares() - subgame.all_pawns()).len();
         subgame.pieces().map(squares).product()
@@ -75,7 +75,7 @@ impl Rows {
         }
     }
 
-    /// For a placement with this subgame's slots. An empty slot counts as its first square.
+    /// The row of a placement with this subgame's slots. An empty slot counts as its first square.
     #[inline(always)]
     pub fn row_of(&self, placement: &Placement) -> usize {
         let offset = |(axis, man): (&Axis, &Option<Man>)| {
@@ -84,7 +84,7 @@ impl Rows {
         self.axes.iter().zip(&placement.slots).map(offset).sum()
     }
 
-    /// `None` if a piece is off his leash. Of like pieces, the first that fits takes the first axis.
+    /// The row of some pieces, or `None` if one is off his leash. The first like piece that fits takes the first axis.
     #[inline(always)]
     pub fn row(&self, pieces: &[Man]) -> Option<usize> {
         let mut row = 0;
@@ -100,11 +100,11 @@ impl Rows {
     }
 }
 
-/// From the number of a row to its placement.
+/// Turns the number of a row into its placement.
 pub(super) struct Placements {
     pub rows: Rows,
     pub pawns_alone: Placement,
-    /// For each axis, by digit.
+    /// The squares of each axis, by digit.
     squares: ArrayVec<ArrayVec<Square, 64>, MAX_PIECES>,
 }
 
@@ -129,7 +129,7 @@ impl Placements {
         (row as u32 / self.rows.axes[slot].stride as u32 % self.squares[slot].len() as u32) as usize
     }
 
-    /// `None` if two pieces share a square. The piece in the slot `left_out` is not placed.
+    /// A row's placement, or `None` if two pieces share a square. The piece in the slot `left_out` is not placed.
     #[inline(always)]
     pub fn get(&self, row: usize, left_out: Option<usize>) -> Option<Placement> {
         let mut placement = self.pawns_alone;

@@ -36,14 +36,14 @@ pub(crate) enum Promotions {
 pub(crate) enum Horizon {
     /// As `Timely`, but a large slice stops much sooner.
     Quick,
-    /// For as long as the fifty-move rule allows.
+    /// As many plies as the fifty-move rule allows.
     Timely,
-    /// To the end, so the win may be one that the rule spoils.
+    /// Any number of plies, so the win may be one that the rule spoils.
     Endless,
 }
 
 impl Horizon {
-    /// A slice with more rows has three pieces that move.
+    /// The most rows of a slice that is not large. One with more has three pieces that move.
     const LARGE: usize = 5 * 64 * 64;
     const QUICK_PLIES: u32 = 16;
 
@@ -84,7 +84,7 @@ pub(crate) struct Rules {
     /// new piece is taken at once.
     pub followed: u8,
     pub horizon: Horizon,
-    /// Until a piece is taken, the prover must take something at once if he has fewer pawns than his opponent and this.
+    /// The prover's least lead in pawns. Until a piece is taken, he must take something at once if he falls below it.
     pub pawn_lead: Option<i8>,
     /// Until a piece is taken, the prover's king keeps to these ranks, a bit for each.
     pub ranks: u8,

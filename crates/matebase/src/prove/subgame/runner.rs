@@ -26,15 +26,16 @@ pub(crate) enum Methods {
     Search,
 }
 
-/// All costs are those of [`cost`](super::plan::cost): roughly the nanoseconds of one core, but the same on every machine.
+/// Solves subgames for one proof. All costs are those of [`cost`](super::plan::cost): roughly the nanoseconds of one
+/// core, but the same on every machine.
 pub(crate) struct Runner<'a> {
     pub cpu: Cpu,
     pub store: &'a mut SubgameStore,
     pub shelf: &'a dyn Shelf,
-    /// For the store, the plan, and the work in hand.
+    /// Reserves the memory for the store, the plan, and the work in hand.
     pub reserve: &'a Reserve<'a>,
     pub tick: &'a Tick<'a>,
-    /// From the work so far, about how much more the time allows.
+    /// Estimates from the work so far how much more the time allows.
     pub work_in_time: &'a (dyn Fn(u64) -> u64 + Sync),
     /// Hears how much of a plan's cost is done, and the whole.
     pub progress: &'a (dyn Fn(u64, u64) + Sync),
@@ -154,7 +155,8 @@ impl Runner<'_> {
         }
     }
 
-    /// If it fails, the plan's cost is that of the rest. It plans again if the shelf has lost what it was thought to have.
+    /// Plans and solves the roots, and again if the shelf has lost what it was thought to have. After an error, the
+    /// plan's cost is the cost of the rest.
     fn plan_and_run(
         &mut self,
         plan: &mut SubgamePlan,

@@ -1,4 +1,6 @@
 //! What a subgame's exits decide, before any move within it is tried.
+//!
+//! A cell *suits* a side if he achieves his aim there: it is proved for the prover, and unproved for his opponent.
 
 use arrayvec::ArrayVec;
 use fearless_simd::Simd;
@@ -19,7 +21,7 @@ struct Child<'a> {
 }
 
 impl Child<'_> {
-    /// `None` if no cell of it suits the mover. A piece that is off his leash makes a row that proves nothing.
+    /// A placement's row, or `None` if none of its cells suits the mover. With a piece off his leash, it proves nothing.
     #[inline(always)]
     fn row(&self, placement: &Placement) -> Option<PackedRow<'_>> {
         // The last slot comes first, so that a new queen is the one who takes the leash.

@@ -8,7 +8,7 @@ use super::rows::Rows;
 #[derive(Clone, Copy)]
 pub(crate) struct Shelved<W> {
     pub subgame: Subgame,
-    /// As in a [`Proved`](super::Proved).
+    /// `plies` and `cut_at` are as in a [`Proved`](super::Proved).
     pub plies: u32,
     pub cut_at: Option<u32>,
     /// The packed rows.
@@ -23,10 +23,10 @@ pub(crate) trait Shelf: Sync {
         self.len_of(subgame).is_some()
     }
 
-    /// `None` if it cannot be read, or is damaged. The shelf then no longer has it.
+    /// Reads a subgame. `None` if it cannot be read, or is damaged; the shelf then no longer has it.
     fn load(&self, subgame: &Subgame) -> Option<Shelved<Vec<u64>>>;
 
-    /// Whether subgames can be put on it.
+    /// Whether subgames can be put on the shelf.
     fn is_open(&self) -> bool;
 
     /// Whether it is time to save the work, so that a kill loses little.
@@ -35,7 +35,7 @@ pub(crate) trait Shelf: Sync {
     /// Adds some subgames, and says which roots are being solved. If that fails, the shelf is no longer open.
     fn save(&self, subgames: &[Shelved<&[u64]>], goal: &[Subgame]);
 
-    /// The memory that it takes.
+    /// The bytes of memory that the shelf takes.
     fn bytes(&self) -> u64;
 }
 

@@ -17,7 +17,7 @@ use crate::slice::Buffer;
 /// About so many rows are one task.
 const ROWS_PER_TASK: usize = 1024;
 
-/// May stop the work.
+/// A call that may stop the work.
 pub(crate) type Tick<'a> = dyn Fn() -> Result<(), Error> + Sync + 'a;
 
 /// Hears, after each ply, what the attacker has won so far. The solving stops if it says `true`.
@@ -52,7 +52,7 @@ impl Default for Workspace {
 }
 
 impl Workspace {
-    /// What it takes for a subgame of so many rows: three planes, and the packed rows of two.
+    /// The bytes that a workspace takes for a subgame of so many rows: three planes, and the packed rows of two.
     pub fn bytes(rows: usize) -> u64 {
         Buffer::<RowBits>::bytes(3 * rows)
             + (rows * size_of::<RowBits>() + size_of::<Slides>()) as u64
@@ -74,7 +74,7 @@ struct Side<'a> {
 }
 
 impl SubgameSolver<'_> {
-    /// Leaves the rows in the workspace's packer, and gives all else. There are none if `after_ply` is given.
+    /// Solves the subgame. Its rows are left in the workspace's packer, unless `after_ply` is given.
     pub fn solve<'a>(
         &self,
         workspace: &mut Workspace,
@@ -146,7 +146,7 @@ impl SubgameSolver<'_> {
         Ok(proved)
     }
 
-    /// Gives the least [`Proved::cut_at`] of the children.
+    /// Fills one side's `open` from his exits. Gives the least [`Proved::cut_at`] of the children.
     fn seed<'a>(
         &self,
         side: &mut Side,
@@ -198,7 +198,7 @@ impl SubgameSolver<'_> {
         Ok(seeder.cut_at)
     }
 
-    /// Gives the last ply that decided a cell, and whether no later one could.
+    /// Sweeps for both sides in turn. Gives the last ply that decided a cell, and whether no later one could.
     ///
     /// The attacker's exits are his wins at ply 1. Mates are found with the losses at ply 2, so a ply is an upper bound.
     fn iterate(

@@ -11,12 +11,12 @@ use super::shelf::Shelf;
 use crate::chess::{Error, Position};
 use crate::cpu::Cpu;
 
-/// What the lists and maps, with their room to grow, add to each subgame.
+/// The bytes that the lists and maps, with their room to grow, add to each subgame.
 pub(super) const BOOKKEEPING: u64 = 512;
 
 #[derive(Default)]
 pub(crate) struct SubgameStore {
-    /// Each with the place of the last sound one before it that has the same men.
+    /// The subgames, each with the place of the last sound one before it that has the same men.
     solved: Vec<(Proved, Option<u32>)>,
     places: FxHashMap<Subgame, u32>,
     /// The place of the last subgame whose claims are true in chess. No guess gets in.
@@ -68,7 +68,7 @@ impl SubgameStore {
         self.solved.iter().map(|(proved, _)| proved)
     }
 
-    /// Reads those of some subgames that the store lacks from a shelf. Says whether the store then has them all.
+    /// Reads some subgames from a shelf, as far as the store lacks them. Says whether the store then has them all.
     pub fn load(
         &mut self,
         cpu: Cpu,
@@ -86,7 +86,7 @@ impl SubgameStore {
         Ok(lacking.iter().all(|subgame| self.get(subgame).is_some()))
     }
 
-    /// The subgames share one slab, if they have any.
+    /// Adds some subgames, whose rows must all lie in one slab.
     pub(super) fn insert(&mut self, batch: Vec<Proved>) {
         let slab = batch.iter().find_map(|proved| proved.place.as_ref());
         self.bytes += slab.map_or(0, |(slab, _)| slab.bytes()) + BOOKKEEPING * batch.len() as u64;
@@ -102,7 +102,7 @@ impl SubgameStore {
         self.solved.push((proved, earlier.flatten()));
     }
 
-    /// Drops subgames that may go, the oldest first, until it takes no more than so many bytes.
+    /// Drops subgames that may go, the oldest first, until the store takes no more than so many bytes.
     pub(super) fn shrink_to(&mut self, bytes: u64, may_go: impl Fn(&Subgame) -> bool) {
         if self.bytes <= bytes {
             return;

@@ -19,7 +19,7 @@ use crate::cpu::prefetch;
 pub(super) struct Sweep<'a> {
     pub side: Color,
     pub placements: &'a Placements,
-    /// For each rank and group, whether one of its targets changed in the last ply.
+    /// Whether a target has changed in the last ply, by rank and group.
     pub awake: &'a [AtomicBool],
     /// The cells with the other side to move that a move should reach: the lost ones, or the escapes.
     pub targets: &'a [Strip],
@@ -45,11 +45,11 @@ struct Link {
     is_awake: bool,
 }
 
-/// Three queens' moves.
+/// The links of one group. There is room for three queens' moves.
 type Links = ArrayVec<Link, { 3 * 27 }>;
 
 impl Sweep<'_> {
-    /// Says whether it decided a cell.
+    /// Sweeps one chunk, and says whether it decided a cell.
     #[inline(always)]
     pub fn run<S: Simd>(&self, simd: S, chunk: &mut Chunk, slides: &mut Slides) -> bool {
         let rows = &self.placements.rows;
@@ -214,7 +214,8 @@ impl Sweep<'_> {
         }
     }
 
-    /// Says whether it decided a cell of the group that starts at `first`, and wakes the other side's groups if so.
+    /// Decides the cells of the group that starts at `first`. If there are any, it wakes the other side's groups, and
+    /// says so.
     #[inline(always)]
     fn decide<S: Simd>(
         &self,
@@ -261,7 +262,7 @@ impl Sweep<'_> {
         changed != 0
     }
 
-    /// `digits` are those of the inner piece in the rows that have changed.
+    /// Wakes the other side's groups that hold the changed rows. `digits` are the inner piece's digits in those rows.
     #[inline(always)]
     fn wake(&self, rank: usize, outer: &Placement, digits: u64) {
         let mut without_their_inner = *outer;
@@ -307,7 +308,7 @@ impl Sweep<'_> {
     }
 }
 
-/// Outside the piece's squares stand the pawns, or else he never gets there.
+/// Sets which squares the inner piece can pass. Outside his `squares` stand the pawns, or else he never gets there.
 #[inline(always)]
 fn prepare<S: Simd>(simd: S, slides: &mut Slides, squares: Bitboard, rank: usize) {
     for square in squares {
@@ -319,7 +320,7 @@ fn prepare<S: Simd>(simd: S, slides: &mut Slides, squares: Bitboard, rank: usize
     }
 }
 
-/// The outer pieces stand on the squares `blocked`.
+/// Adds the inner piece's moves to `reached`. The outer pieces stand on the squares `blocked`.
 #[inline(always)]
 fn slide<S: Simd>(
     simd: S,

@@ -48,7 +48,7 @@ impl Subgame {
         ]
     }
 
-    /// `None` unless they are the words of a subgame that a proof could have made.
+    /// The subgame of some words, or `None` unless a proof could have made it.
     pub fn from_words(words: [u64; Subgame::WORDS]) -> Option<Subgame> {
         let [white, black, pieces, home, frozen, limits, tightness] = words;
         let [
