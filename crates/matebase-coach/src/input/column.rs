@@ -1,11 +1,12 @@
 //! What a table's heading calls a column, and the field of a FEN that the column's cells give.
 
 use matebase::Square;
+use shakmaty::CastlingMode;
 
 use super::InputError;
 use super::cells::whole_number;
 use super::fields::{CASTLING, CLOCK, EN_PASSANT, Fields, MOVE_NUMBER, TURN};
-use super::variant::{check_variant, is_variant};
+use super::variant::{is_variant, read_variant};
 
 /// What a column holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -110,7 +111,10 @@ impl Column {
         let word = cell.to_lowercase();
         let (place, value) = match self.holds {
             _ if cell.is_empty() => return Ok(()),
-            Some(Holds::Variant) if is_variant(cell) => return check_variant(cell),
+            Some(Holds::Variant) if is_variant(cell) => {
+                fields.is_chess960 |= read_variant(cell)? == CastlingMode::Chess960;
+                return Ok(());
+            }
             Some(Holds::Field(place)) => (place, field(place, cell)),
             Some(Holds::IsTurnOf(side)) => {
                 let other = if side == "w" { "b" } else { "w" };

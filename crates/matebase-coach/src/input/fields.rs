@@ -24,6 +24,8 @@ pub(crate) struct Fields {
     fields: Vec<String>,
     /// The words beside the FEN that look like a right which it does not give.
     pub(super) stray_rights: Vec<String>,
+    /// A column beside the FEN says that its game is Chess960.
+    pub(super) is_chess960: bool,
     /// The moves of a UCI command.
     pub moves: Vec<String>,
     /// What had to be assumed or dropped.
@@ -41,6 +43,7 @@ impl Fields {
         let mut read = Fields {
             fields: own.into_iter().map(String::from).collect(),
             stray_rights: Vec::new(),
+            is_chess960: false,
             moves: Vec::new(),
             notes: Vec::new(),
         };

@@ -48,6 +48,10 @@ impl Start {
             written_fields(text, CastlingMode::Standard)?
         };
         complete(&mut fields)?;
+        let mode = match fields.is_chess960 {
+            true => CastlingMode::Chess960,
+            false => mode,
+        };
         settle(&mut fields, mode)?;
         Ok(Start {
             position: fields.fen().parse()?,

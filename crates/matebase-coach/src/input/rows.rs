@@ -306,6 +306,16 @@ mod tests {
             ),
             ("fen,note", "@ w,\"open", "not closed"),
             ("fen,variant", "@ w,Atomic", "Atomic"),
+            (
+                "fen,note,variant",
+                "@ w,a,b,Atomic",
+                "4 cells under a heading of 3",
+            ),
+            (
+                "fen,variant",
+                "7k/8/8/8/8/8/8/1R3K2 w Q,Chess960",
+                "Chess960 castling",
+            ),
             ("fen,note", "no fen,a", "holds no FEN"),
             ("fen,note", ",Total", "is empty"),
         ] {

@@ -69,10 +69,14 @@ impl CsvTable {
 
     /// Whether the cells lie under the heading's names. If not, the row is read as one with no heading, or refused.
     pub fn fits(&self, cells: &[String]) -> Result<bool, InputError> {
-        let gives_field =
-            |column: &Column| matches!(column.holds, Some(Holds::Field(_) | Holds::IsTurnOf(_)));
+        let bears_on_position = |column: &Column| {
+            matches!(
+                column.holds,
+                Some(Holds::Field(_) | Holds::IsTurnOf(_) | Holds::Variant)
+            )
+        };
         let is_shifted = cells.len() > self.columns.len();
-        if is_shifted && self.columns.iter().any(gives_field) {
+        if is_shifted && self.columns.iter().any(bears_on_position) {
             return Err(InputError::TooManyCells(cells.len(), self.columns.len()));
         }
         match self.position(cells) {
