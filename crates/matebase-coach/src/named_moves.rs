@@ -66,7 +66,7 @@ impl Judge {
         game: &Game,
         moves: &[Move],
     ) -> Result<(Judgement, Vec<NamedMove>), Error> {
-        let budget = self.budget().part(self.time());
+        let budget = self.budget().part(self.proof_time());
         let mut attempts = Vec::new();
         for legal in moves {
             attempts.push(Attempt {

@@ -74,7 +74,7 @@ impl<'a> GameSchedule<'a> {
     /// Gets the advisor's opinion of each open position, or else takes a glance at it.
     pub fn look(&mut self, judge: &Judge, time: Duration) {
         for ply in (0..self.features.len()).rev() {
-            if self.game.is_open(ply) && !judge.time().is_zero() {
+            if self.game.is_open(ply) && !judge.proof_time().is_zero() {
                 let entry = &mut self.game.entries[ply];
                 entry.opinion = judge.opinion(&entry.position, time, 1);
                 if entry.opinion.is_none() {
@@ -122,8 +122,9 @@ impl<'a> GameSchedule<'a> {
     }
 
     pub fn work(&mut self, task: Task, judge: &Judge, aim: Aim) -> Result<(), Error> {
-        let (ply, time) = (task.ply.0, task.time.min(judge.time()));
-        let longer = |longer: Duration| (time < judge.time()).then(|| longer.min(judge.time()));
+        let (ply, time) = (task.ply.0, task.time.min(judge.proof_time()));
+        let longer =
+            |longer: Duration| (time < judge.proof_time()).then(|| longer.min(judge.proof_time()));
         if task.is_lesson {
             let is_whole = self.game.prepare_lesson(ply, judge, time, aim)?;
             self.tries[ply].lesson = longer(time * GROWTH).filter(|_| !is_whole);

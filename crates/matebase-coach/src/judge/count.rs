@@ -6,10 +6,10 @@ use super::worth::Mate;
 
 /// The mate after each move, as if the game had no history.
 ///
-/// The moves that may be best, and those that are `wanted`, are counted with all the work that `counter` may do. The
+/// The moves that may be best, and those that are `wanted`, are counted with all the work that `tablebase` may do. The
 /// others are counted only if that takes none.
 pub(super) fn count_moves(
-    counter: &Tablebase,
+    tablebase: &Tablebase,
     position: &Position,
     proof: &Proof,
     wanted: &dyn Fn(&Move) -> bool,
@@ -23,7 +23,7 @@ pub(super) fn count_moves(
     if proof.source() != Source::Table || !mates.contains(&Mate::Uncounted) {
         return Ok(mates);
     }
-    let own = Error::unless_out_of_reach(counter.dtm50(position))?.flatten();
+    let own = Error::unless_out_of_reach(tablebase.dtm50(position))?.flatten();
     let may_be_best =
         |bounds: Bounds| bounds.category() == proof.bounds().category() && bounds.dtm() <= own;
     let uncounted = (0..moves.len()).filter(|&index| mates[index] == Mate::Uncounted);
@@ -33,8 +33,8 @@ pub(super) fn count_moves(
         .iter()
         .filter(|(_, legal, bounds)| wanted(legal) || may_be_best(*bounds));
     let asked = Vec::from_iter(asked.map(|(_, legal, _)| legal.after()));
-    let counts = Error::unless_out_of_reach(counter.dtm50_each(&asked))?.unwrap_or_default();
-    let known = counter.solving_up_to(0);
+    let counts = Error::unless_out_of_reach(tablebase.dtm50_each(&asked))?.unwrap_or_default();
+    let known = tablebase.solving_up_to(0);
     for (index, legal, _) in uncounted {
         let place = asked.iter().position(|after| after.repeats(legal.after()));
         let dtm50 = match place.and_then(|place| counts.get(place)) {

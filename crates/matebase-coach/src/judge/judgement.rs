@@ -48,17 +48,17 @@ impl Judge {
     ///
     /// As for [`Prover::prove`](matebase::Prover::prove), here and in every method that has one.
     pub fn judge(&self, game: &Game) -> Result<Judgement, Error> {
-        self.judge_proof(game, self.ask(game.now())?)
+        self.judge_proof(game, self.solve_or_prove(game.now())?)
     }
 
     /// As [`Judge::judge`], but if the position's own DTZ is over 100, that and its moves' are worked out where they can be.
     pub fn judge_with_dtz(&self, game: &Game) -> Result<Judgement, Error> {
-        let mut proof = self.ask(game.now())?;
+        let mut proof = self.solve_or_prove(game.now())?;
         if proof.source() == Source::Table
             && proof.bounds().is_dtz_over_100()
             && Error::unless_out_of_reach(self.tablebase.dtz(game.now()))?.is_some()
         {
-            proof = self.ask(game.now())?;
+            proof = self.solve_or_prove(game.now())?;
         }
         self.judge_proof(game, proof)
     }
@@ -99,10 +99,10 @@ impl Judgement {
         is_checked: &dyn Fn(&Move) -> bool,
     ) -> Result<Judgement, Error> {
         let side = game.now().turn();
-        let mut mates = count_moves(&judge.counter, game.now(), &proof, is_counted)?;
+        let mut mates = count_moves(&judge.counting_tablebase, game.now(), &proof, is_counted)?;
         if game.has_repeated() {
             let effort = RepetitionEffort {
-                counter: &judge.counter,
+                tablebase: &judge.counting_tablebase,
                 is_counted,
                 is_checked,
             };

@@ -4,6 +4,7 @@ mod advice;
 mod count;
 mod judgement;
 mod line;
+mod proving;
 mod repetition;
 mod settings;
 #[cfg(test)]

@@ -21,7 +21,7 @@ const GLANCE: usize = 8;
 /// The work that may be done on the moves that cannot be best.
 pub(super) struct RepetitionEffort<'a> {
     /// A handle that may solve an ending once more, with the repeated positions drawn.
-    pub counter: &'a Tablebase,
+    pub tablebase: &'a Tablebase,
     /// The moves that get their share of the search.
     pub is_counted: &'a dyn Fn(&Move) -> bool,
     /// The moves that are worth solving the ending again, if the search is cut short.
@@ -41,7 +41,7 @@ pub(super) fn mates_in_game(
         return Ok(());
     }
     let own = proof.bounds().category();
-    let mut search = DetourSearch::new(effort.counter, game);
+    let mut search = DetourSearch::new(effort.tablebase, game);
     let mut quickest_win = NEVER;
     for ((legal, bounds), mate) in proof.moves().iter().zip(&mut *mates) {
         let wins = bounds.category() == Some(Category::Win);
@@ -75,14 +75,14 @@ pub(super) fn mates_in_game(
         };
         let in_doubt = proof.moves().iter().zip(&mut *mates).filter(is_in_doubt);
         let in_doubt = in_doubt.map(|((legal, _), mate)| (legal.after(), mate));
-        mark_forced_repetitions(effort.counter, game, category, in_doubt.collect())?;
+        mark_forced_repetitions(effort.tablebase, game, category, in_doubt.collect())?;
     }
     Ok(())
 }
 
 /// Asks the solver after which of some moves, all of this category, the winner cannot avoid the repeated positions.
 fn mark_forced_repetitions(
-    counter: &Tablebase,
+    tablebase: &Tablebase,
     game: &Game,
     category: Category,
     moves: Vec<(&Position, &mut Mate)>,
@@ -98,7 +98,7 @@ fn mark_forced_repetitions(
     };
     let afters = Vec::from_iter(moves.iter().map(|(after, _)| *after));
     let returns =
-        Error::unless_out_of_reach(counter.forced_returns(winner, game.repeated(), &afters))?;
+        Error::unless_out_of_reach(tablebase.forced_returns(winner, game.repeated(), &afters))?;
     for ((_, mate), forced) in moves.into_iter().zip(returns.unwrap_or_default()) {
         if forced.is_some() {
             *mate = Mate::Repetition;

@@ -1,24 +1,27 @@
-//! How much work a judgement may take.
+//! The limits on the work that a judgement may take.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use matebase::{Effort, Error, Position, Proof, Prover, Tablebase};
+use matebase::{Effort, Position, Tablebase};
 
 use crate::sizes::ON_THE_SPOT;
-use crate::{Advisor, Budget, Opinion};
-
-/// An advisor gets a proof's time divided by this.
-const ADVISORS_PARTS: u32 = 20;
-/// The most time that an advisor gets. In it, an engine sees all that it soon will of an ending.
-const LONGEST_ADVICE: Duration = Duration::from_millis(500);
-/// How many of an advisor's lines are suggested to a proof.
-const SUGGESTED_LINES: usize = 3;
+use crate::{Advisor, Budget};
 
 /// Judges positions, with the work that it is allowed.
 ///
-/// By default it solves up to five men as far as its tablebase may, and counts the mate of the position and of the moves
-/// that may be best. It proves nothing, so a larger position is an error unless a table or a Syzygy file has it.
+/// Each kind of work has its own limit:
+///
+/// | Limit | By default | Set by |
+/// |---|---|---|
+/// | The men that are solved for a position's value | Five, if the tablebase allows that | The tablebase |
+/// | The men that are solved again, for DTM50 or around a repetition | As many as for a value | [`Judge::counting_up_to`] |
+/// | The moves whose mates are counted | The moves that may be best | [`Judge::counting_every_move`] |
+/// | The effort of one proof | No proof is tried | [`Judge::proving`], [`Judge::proving_for`] |
+/// | The men beyond which a proof takes the place of solving | Five | [`Judge::proving_beyond`] |
+/// | The time of all proofs together | No limit | [`Judge::within`] |
+///
+/// So by default a position of more than five men is an error, unless a table or a Syzygy file has it.
 ///
 /// ```
 /// use matebase::Tablebase;
@@ -36,16 +39,17 @@ const SUGGESTED_LINES: usize = 3;
 pub struct Judge {
     pub(super) tablebase: Tablebase,
     /// The handle that is asked for DTM50, and for the way around repetitions.
-    pub(super) counter: Tablebase,
+    pub(super) counting_tablebase: Tablebase,
     pub(super) counts_every_move: bool,
-    /// The effort for each position that is proved. `None` if none may be.
-    proving: Option<Effort>,
-    /// The time of `proving`, if it was given as one.
-    time: Option<Duration>,
+    /// The effort for each position that is proved. `None` if no position may be proved.
+    proof_effort: Option<Effort>,
+    /// The time that [`Judge::proving_for`] gave. Only this time is cut to the budget and shared with an advisor, as an
+    /// [`Effort`] does not tell its own.
+    time_per_proof: Option<Duration>,
+    /// The most men that are solved by a judge that may prove. Larger positions are proved.
+    most_men_solved: usize,
     budget: Budget,
-    advisor: Option<Arc<dyn Advisor>>,
-    /// The most men that a judge who may prove solves instead.
-    men: usize,
+    pub(super) advisor: Option<Arc<dyn Advisor>>,
 }
 
 impl Judge {
@@ -53,13 +57,13 @@ impl Judge {
     pub fn new(tablebase: &Tablebase) -> Judge {
         Judge {
             tablebase: tablebase.clone(),
-            counter: tablebase.clone(),
+            counting_tablebase: tablebase.clone(),
             counts_every_move: false,
-            proving: None,
-            time: None,
+            proof_effort: None,
+            time_per_proof: None,
+            most_men_solved: ON_THE_SPOT,
             budget: Budget::default(),
             advisor: None,
-            men: ON_THE_SPOT,
         }
     }
 
@@ -68,10 +72,10 @@ impl Judge {
         Judge::new(tablebase).counting_up_to(0)
     }
 
-    /// Solves no more than `men` men for the sake of a count.
+    /// Solves no more than `men` men for the sake of a count. This replaces any earlier limit on counting.
     pub fn counting_up_to(self, men: usize) -> Judge {
         Judge {
-            counter: self.tablebase.solving_up_to(men),
+            counting_tablebase: self.tablebase.solving_up_to(men),
             ..self
         }
     }
@@ -85,10 +89,12 @@ impl Judge {
     }
 
     /// Proves what it does not solve, with this effort for each position. With no time, it says what is proved already.
+    ///
+    /// The effort replaces the time of an earlier [`Judge::proving_for`].
     pub fn proving(self, effort: Effort) -> Judge {
         Judge {
-            proving: Some(effort),
-            time: None,
+            proof_effort: Some(effort),
+            time_per_proof: None,
             ..self
         }
     }
@@ -96,13 +102,28 @@ impl Judge {
     /// As [`Judge::proving`], with this time for each position. The rest of an effort that was given stays.
     pub fn proving_for(self, time: Duration) -> Judge {
         Judge {
-            proving: Some(self.proving.unwrap_or_default().time(time)),
-            time: Some(time),
+            proof_effort: Some(self.proof_effort.unwrap_or_default()),
+            time_per_proof: Some(time),
             ..self
         }
     }
 
-    /// Cuts the time of [`Judge::proving_for`] to what the budget has left. Once that is spent, it proves nothing.
+    /// Lets a judge that is [`proving`](Judge::proving) prove, and not solve, each position with more than `men` men.
+    pub fn proving_beyond(self, men: usize) -> Judge {
+        Judge {
+            most_men_solved: men.min(ON_THE_SPOT),
+            ..self
+        }
+    }
+
+    /// As [`Judge::proving_beyond`], but it never raises the number of men that are solved.
+    pub fn proving_up_from(self, men: usize) -> Judge {
+        let men = men.min(self.most_men_solved);
+        self.proving_beyond(men)
+    }
+
+    /// Cuts the time of [`Judge::proving_for`] to what the budget has left. Once the budget is spent, no proof gets any
+    /// time, whatever its effort.
     pub fn within(self, budget: Budget) -> Judge {
         Judge { budget, ..self }
     }
@@ -112,122 +133,37 @@ impl Judge {
         Judge { advisor, ..self }
     }
 
-    /// Lets a judge that is [`proving`](Judge::proving) prove, and not solve, each position with more than `men` men.
-    pub fn proving_beyond(self, men: usize) -> Judge {
-        Judge {
-            men: men.min(ON_THE_SPOT),
-            ..self
-        }
-    }
-
-    /// As [`Judge::proving_beyond`], but it never raises the number of men that are solved.
-    pub fn proving_up_from(self, men: usize) -> Judge {
-        let men = men.min(self.men);
-        self.proving_beyond(men)
-    }
-
-    /// The tablebase that the judge asks.
-    pub fn tablebase(&self) -> &Tablebase {
-        &self.tablebase
-    }
-
     /// The effort that the judge would give a position. A caller may add a watcher, and hand the proof to
     /// [`Judge::judge_proof`].
     pub fn effort_for(&self, position: &Position) -> Effort {
-        match &self.proving {
-            Some(effort) if self.proves(position) => self.timed(effort.clone()),
-            Some(effort) => self.timed(effort.clone()).distances(),
-            None => Effort::default().time(Duration::ZERO).distances(),
+        let Some(mut effort) = self.proof_effort.clone() else {
+            return Effort::default().time(Duration::ZERO).distances();
+        };
+        if self.time_per_proof.is_some() || self.budget.is_spent() {
+            effort = effort.time(self.proof_time());
+        }
+        match self.proves(position) {
+            true => effort,
+            false => effort.distances(),
         }
     }
 
-    /// Asks the advisor about a position that is not settled. Gives the effort with his suggestions and with the time
-    /// that he has left over, and his opinion.
-    pub fn advise(
-        &self,
-        position: &Position,
-        effort: Effort,
-    ) -> Result<(Effort, Option<Opinion>), Error> {
-        let may_ask = self.is_advised() && !self.time().is_zero();
-        if !may_ask || self.recall(position)?.bounds().result().is_some() {
-            return Ok((effort, None));
-        }
-        // An advisor who is late takes no more of the proof's time than his share.
-        let rest = self.time() - self.advisors_share();
-        let opinion = self.opinion_for_proof(position);
-        let effort = effort.time(rest.min(self.budget.left()));
-        Ok(match opinion {
-            Some(opinion) => (opinion.suggest(effort), Some(opinion)),
-            None => (effort, None),
-        })
+    /// Whether the judge would prove this position rather than solve it.
+    pub(crate) fn proves(&self, position: &Position) -> bool {
+        self.proof_effort.is_some() && position.material().men() > self.most_men_solved
     }
 
-    pub(crate) fn is_advised(&self) -> bool {
-        self.advisor.is_some()
+    /// The time for one position, as far as the budget has it. It is zero unless [`Judge::proving_for`] gave a time.
+    pub(crate) fn proof_time(&self) -> Duration {
+        let time = self.time_per_proof.unwrap_or_default();
+        time.min(self.budget.left())
     }
 
     pub(crate) fn budget(&self) -> Budget {
         self.budget
     }
 
-    /// The time for one position, as far as the budget has it. Zero if the time was not given as one.
-    pub(crate) fn time(&self) -> Duration {
-        self.time.unwrap_or_default().min(self.budget.left())
-    }
-
-    /// The advisor's opinion, in his share of a position's time.
-    pub(crate) fn opinion_for_proof(&self, position: &Position) -> Option<Opinion> {
-        self.opinion(position, self.advisors_share(), SUGGESTED_LINES)
-    }
-
-    pub(crate) fn opinion(
-        &self,
-        position: &Position,
-        time: Duration,
-        lines: usize,
-    ) -> Option<Opinion> {
-        let advisor = self.advisor.as_ref().filter(|_| !time.is_zero())?;
-        advisor.opinion(position, time, lines)
-    }
-
-    /// Proves a position with the advisor's suggestions, and also gives his opinion.
-    pub(crate) fn prove_advised(
-        &self,
-        position: &Position,
-    ) -> Result<(Proof, Option<Opinion>), Error> {
-        let (effort, opinion) = self.advise(position, self.effort_for(position))?;
-        Ok((self.prove(position, &effort)?, opinion))
-    }
-
-    /// What is known with no time for a proof.
-    pub(crate) fn recall(&self, position: &Position) -> Result<Proof, Error> {
-        self.prove(position, &self.effort_for(position).time(Duration::ZERO))
-    }
-
-    /// Proves a position with this effort. A position that the prover refuses is only left open.
-    pub(crate) fn prove(&self, position: &Position, effort: &Effort) -> Result<Proof, Error> {
-        match Prover::new(&self.tablebase).prove(position, effort) {
-            Err(Error::Kingless { .. }) if self.proves(position) => Ok(Proof::open(position)),
-            proof => proof,
-        }
-    }
-
-    fn advisors_share(&self) -> Duration {
-        (self.time() / ADVISORS_PARTS).min(LONGEST_ADVICE)
-    }
-
-    fn timed(&self, effort: Effort) -> Effort {
-        match self.time.is_some() || self.budget.is_spent() {
-            true => effort.time(self.time()),
-            false => effort,
-        }
-    }
-
-    pub(super) fn ask(&self, position: &Position) -> Result<Proof, Error> {
-        Prover::new(&self.tablebase).prove(position, &self.effort_for(position))
-    }
-
-    pub(crate) fn proves(&self, position: &Position) -> bool {
-        self.proving.is_some() && position.material().men() > self.men
+    pub(crate) fn tablebase(&self) -> &Tablebase {
+        &self.tablebase
     }
 }

@@ -133,8 +133,8 @@ impl Study {
         let mut open: usize = studies.iter().map(|study| study.proofs.open()).sum();
         let mut time = FIRST_TURN;
         loop {
-            let is_last = time >= judge.time();
-            let hurried = judge.clone().proving_for(time.min(judge.time()));
+            let is_last = time >= judge.proof_time();
+            let hurried = judge.clone().proving_for(time.min(judge.proof_time()));
             for study in studies.iter_mut().filter(|study| study.failure.is_none()) {
                 open -= study.proofs.open();
                 study.failure = study.proofs.prove_open(&study.tree, &hurried).err();

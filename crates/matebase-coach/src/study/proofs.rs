@@ -103,7 +103,7 @@ impl StudyProofs {
         let (is_small, is_limited) = (!judge.proves(position), judge.budget().is_limited());
         let mut prover = judge.clone().proving_up_from(SMALL);
         if is_small && !is_limited {
-            prover = prover.proving_for(judge.time().min(BEFORE_SOLVING));
+            prover = prover.proving_for(judge.proof_time().min(BEFORE_SOLVING));
         }
         let is_open = |proofs: &StudyProofs| is_ending(position) && !proofs.is_settled(position);
         if is_open(self) {
