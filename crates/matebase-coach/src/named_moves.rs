@@ -1,10 +1,10 @@
 //! Proves just some moves of a position, as for "does this trade win?". The position itself may be out of reach.
 
-use matebase::{Category, Error, Move, Outcome, Position, Proof};
+use matebase::{Error, Move, Outcome, Position, Proof};
 use serde::Serialize;
 
 use crate::opinion::OpinionJson;
-use crate::proof::{BoundsJson, CheckJson, verdict};
+use crate::proof::{CheckJson, ProvedMoveJson, verdict};
 use crate::words::sans;
 use crate::{Budget, Game, Judge, Judgement, Opinion, Worth};
 
@@ -32,12 +32,8 @@ pub struct NamedMove {
 /// An entry of `moves` in `prove --move --json`.
 #[derive(Clone, Debug, Serialize)]
 pub struct NamedMoveJson {
-    uci: String,
-    san: String,
     #[serde(flatten)]
-    bounds: BoundsJson,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    category: Option<&'static str>,
+    proved: ProvedMoveJson,
     #[serde(skip_serializing_if = "Option::is_none")]
     reply: Option<String>,
     open_replies: Vec<String>,
@@ -200,10 +196,7 @@ impl NamedMove {
     /// The move as JSON, with its [`line`](NamedMove::line) if that is given.
     pub fn to_json(&self, line: Option<&[Move]>) -> NamedMoveJson {
         NamedMoveJson {
-            uci: self.legal.uci(),
-            san: self.legal.san().into(),
-            bounds: self.worth.bounds().into(),
-            category: self.worth.category().map(Category::name),
+            proved: ProvedMoveJson::new(&self.legal, self.worth),
             reply: self.reply().map(|reply| reply.san().into()),
             open_replies: self.open_replies().into_iter().map(String::from).collect(),
             line: line.map(sans),

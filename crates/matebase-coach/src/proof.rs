@@ -34,7 +34,7 @@ pub struct ProofAnswer {
     #[serde(skip_serializing_if = "Option::is_none")]
     mate_in_at_most: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    moves: Option<Vec<MoveJson>>,
+    moves: Option<Vec<ProvedMoveJson>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<Vec<String>>,
     source: &'static str,
@@ -65,14 +65,26 @@ pub struct BoundsJson {
     at_most: &'static str,
 }
 
+/// A move with its bounds, which are for its mover.
 #[derive(Clone, Debug, Serialize)]
-struct MoveJson {
+pub(crate) struct ProvedMoveJson {
     uci: String,
     san: String,
     #[serde(flatten)]
     bounds: BoundsJson,
     #[serde(skip_serializing_if = "Option::is_none")]
     category: Option<&'static str>,
+}
+
+impl ProvedMoveJson {
+    pub fn new(legal: &Move, worth: Worth) -> ProvedMoveJson {
+        ProvedMoveJson {
+            uci: legal.uci(),
+            san: legal.san().into(),
+            bounds: worth.bounds().into(),
+            category: worth.category().map(Category::name),
+        }
+    }
 }
 
 impl From<Bounds> for BoundsJson {
@@ -87,12 +99,7 @@ impl From<Bounds> for BoundsJson {
 impl ProofAnswer {
     /// The answer, with `moves` if they are wanted.
     pub fn new(judgement: &Judgement, with_moves: bool) -> ProofAnswer {
-        let json = |judged: &JudgedMove| MoveJson {
-            uci: judged.legal.uci(),
-            san: judged.legal.san().into(),
-            bounds: judged.worth.bounds().into(),
-            category: judged.worth.category().map(Category::name),
-        };
+        let json = |judged: &JudgedMove| ProvedMoveJson::new(&judged.legal, judged.worth);
         let (worth, bounds) = (judgement.worth(), judgement.worth().bounds());
         let hint = judgement.hint().map(|hint| hint.legal.san().to_owned());
         let is_worth_playing_for = bounds.at_least() > Outcome::Loss;

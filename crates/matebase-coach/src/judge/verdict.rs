@@ -51,9 +51,7 @@ impl Verdict {
             || played.at_least() >= position.at_least()
                 && played.bounds.at_least() >= position.bounds.at_most();
         match without_history {
-            _ if played.at_most() < position.at_least() => {
-                without_history.unwrap_or(Verdict::Repetition)
-            }
+            _ if played.is_worse_than(position) => without_history.unwrap_or(Verdict::Repetition),
             Some(verdict) if !is_repetition => verdict,
             _ if is_exact && is_repetition => Verdict::Best,
             _ if is_exact => Verdict::by_speed(position, played),

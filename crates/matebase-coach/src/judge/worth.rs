@@ -107,6 +107,11 @@ impl Worth {
         !matches!(self.mate, Mate::Uncounted | Mate::AtLeast(_))
     }
 
+    /// Whether this worth is known to give a worse result of the game than `other`, which is for the same side.
+    pub(crate) fn is_worse_than(self, other: Worth) -> bool {
+        self.at_most < other.at_least
+    }
+
     pub(super) fn of_move(game: &Game, legal: &Move, bounds: Bounds, mate: Mate) -> Worth {
         let mut worth = Worth::new(game.now().turn(), bounds, mate);
         if mate == Mate::Repetition || game.would_be_threefold(legal.after()) {

@@ -294,7 +294,7 @@ impl MoveJson {
                 verdict: judged.verdict,
                 cost: judged.cost.unwrap_or(0),
                 best: judged.is_best,
-                spoils: judged.worth.at_most() < position.at_least(),
+                spoils: judged.worth.is_worse_than(position),
             }),
             ..MoveJson::from(&judged.legal)
         }

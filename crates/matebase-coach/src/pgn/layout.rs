@@ -62,6 +62,12 @@ pub fn lay_out(slots: &[Slot]) -> String {
     page.text + "\n\n"
 }
 
+/// A tag on a line of its own, with its value escaped.
+pub fn tag_line(name: &str, value: &str) -> String {
+    let value = value.replace('\\', "\\\\").replace('"', "\\\"");
+    format!("[{name} \"{value}\"]\n")
+}
+
 /// Movetext that is all ours, with a blank line after it. No word is broken.
 pub fn fill(words: &[String]) -> String {
     let mut page = Movetext::default();

@@ -44,7 +44,7 @@ pub use error::{MoveError, PgnError};
 pub use game::WrittenGame;
 pub use games::Games;
 pub use json::GameJson;
-pub(crate) use layout::{fill, moves_of};
+pub(crate) use layout::{fill, moves_of, tag_line};
 pub use letters::Letters;
 pub use pasted::{Pasted, read_pasted};
 pub use proof::proof_pgn;

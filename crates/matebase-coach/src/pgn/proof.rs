@@ -2,7 +2,7 @@
 
 use matebase::{Color, Error, Move, Outcome};
 
-use super::layout::{fill, moves_of};
+use super::layout::{fill, moves_of, tag_line};
 use crate::judge::MOVES_OF_A_REFUTATION;
 use crate::proof::{sentence, verdict};
 use crate::words::{numbered_from, numbered_move};
@@ -55,7 +55,7 @@ pub fn proof_pgn(judgement: &Judgement) -> Result<String, Error> {
         ("SetUp", "1"),
         ("FEN", &start.to_string()),
     ];
-    let header = String::from_iter(tags.map(|(name, value)| format!("[{name} \"{value}\"]\n")));
+    let header = String::from_iter(tags.map(|(name, value)| tag_line(name, value)));
     Ok(format!("{header}\n{}\n", fill(&words).trim_end()))
 }
 

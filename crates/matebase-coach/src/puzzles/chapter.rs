@@ -4,7 +4,7 @@ use matebase::{Color, Move};
 
 use super::Puzzle;
 use super::puzzle::TAGS;
-use crate::pgn::{fill, moves_of};
+use crate::pgn::{fill, moves_of, tag_line};
 use crate::words::{color_name, numbered_from};
 
 impl Puzzle {
@@ -17,17 +17,18 @@ impl Puzzle {
         let position = self.exercise.position();
         let unknown = |name| if name == "Date" { "????.??.??" } else { "?" };
         let own = TAGS.into_iter().zip(&self.tags);
-        let own = own.map(|(name, value)| tag(name, value.as_deref().unwrap_or(unknown(name))));
+        let own =
+            own.map(|(name, value)| tag_line(name, value.as_deref().unwrap_or(unknown(name))));
         own.chain([
-            tag("Result", self.result()),
-            tag("SetUp", "1"),
-            tag("FEN", &position.to_string()),
-            tag(
+            tag_line("Result", self.result()),
+            tag_line("SetUp", "1"),
+            tag_line("FEN", &position.to_string()),
+            tag_line(
                 "ChapterName",
                 &format!("{number}. {}", self.exercise.task()),
             ),
-            tag("ChapterMode", "gamebook"),
-            tag("Orientation", color_name(position.turn())),
+            tag_line("ChapterMode", "gamebook"),
+            tag_line("Orientation", color_name(position.turn())),
         ])
         .collect()
     }
@@ -88,11 +89,6 @@ impl Puzzle {
         words.push(self.result().into());
         words
     }
-}
-
-fn tag(name: &str, value: &str) -> String {
-    let value = value.replace('\\', "\\\\").replace('"', "\\\"");
-    format!("[{name} \"{value}\"]\n")
 }
 
 /// PGN cannot escape a brace, so round brackets stand in.

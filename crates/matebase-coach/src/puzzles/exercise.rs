@@ -107,7 +107,7 @@ fn may_be_mistake(
 /// The move to this position, if it makes the result of the game worse.
 fn mistake<'a>(judgement: &'a Judgement, after: &Position) -> Option<&'a JudgedMove> {
     let played = judgement.move_to(after)?;
-    (played.worth.at_most() < judgement.worth().at_least()).then_some(played)
+    (played.worth.is_worse_than(judgement.worth())).then_some(played)
 }
 
 /// A blunder with its number and its mark, as in `2. Kb2??`.

@@ -80,11 +80,6 @@ impl Puzzle {
         })
     }
 
-    /// The puzzle's position and goal.
-    pub fn exercise(&self) -> &Exercise {
-        &self.exercise
-    }
-
     /// Two puzzles have the same key just if they have the same position, whatever its clock.
     pub fn key(&self) -> PositionKey {
         self.exercise.position().key()

@@ -25,7 +25,7 @@ const TIME_TO_PROVE: Duration = Duration::from_secs(1);
 pub fn reason(judgement: &Judgement, played: &JudgedMove) -> Option<String> {
     let (worth, after) = (judgement.worth(), played.legal.after());
     let goal = worth.at_least();
-    let is_mistake = played.verdict == Verdict::Blunder && played.worth.at_most() < goal;
+    let is_mistake = played.verdict == Verdict::Blunder && played.worth.is_worse_than(worth);
     let is_only = judgement.moves().len() > 1
         && played.worth.at_least() >= goal
         && (judgement.only_move()).is_some_and(|only| only.after().repeats(after));

@@ -95,7 +95,7 @@ impl JudgedPly {
         }
         let played = after.and_then(|after| judgement.move_to(after));
         self.verdict = played.map(|played| played.verdict);
-        if let Some(played) = played.filter(|played| played.worth.at_most() < worth.at_least()) {
+        if let Some(played) = played.filter(|played| played.worth.is_worse_than(worth)) {
             let right = judgement.sans(|judged| judged.worth.at_least() >= worth.at_least());
             self.mistake = Some(Mistake {
                 played: numbered_move(&self.position, &played.legal),

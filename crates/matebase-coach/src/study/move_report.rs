@@ -84,7 +84,12 @@ impl MoveReport {
     }
 
     pub fn is_open(&self) -> bool {
-        self.keeps.is_none() || !self.open.is_empty() || !self.duals_or_wastes.is_empty()
+        self.keeps.is_none() || self.has_open_duals()
+    }
+
+    /// Whether some other move is not settled, or is not known to be a dual rather than a waste of time.
+    pub fn has_open_duals(&self) -> bool {
+        !self.open.is_empty() || !self.duals_or_wastes.is_empty()
     }
 
     /// The duals in words. Those of which the same is said stand together.

@@ -198,9 +198,7 @@ impl StudyReport {
             list.extend((!names.is_empty()).then(|| format!("{what} {}", names.join(", "))));
         };
         add("the result after", |checked| checked.keeps.is_none());
-        add("the duals of", |checked| {
-            !checked.open.is_empty() || !checked.duals_or_wastes.is_empty()
-        });
+        add("the duals of", MoveReport::has_open_duals);
         [&list, claims].concat()
     }
 
