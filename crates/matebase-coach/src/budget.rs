@@ -59,7 +59,7 @@ impl Budget {
     }
 
     /// Whether somebody has stopped the work, whatever the time.
-    pub fn is_stopped(self) -> bool {
+    pub(crate) fn is_stopped(self) -> bool {
         self.is_stopped.is_some_and(|is_stopped| is_stopped())
     }
 

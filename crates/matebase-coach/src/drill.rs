@@ -15,7 +15,7 @@ const TRIES: u64 = 40;
 
 /// What a drill is to be. The same request always gives the same position, as shared addresses count on that.
 #[derive(Clone, Copy, Debug)]
-pub struct DrillRequest {
+pub(crate) struct DrillRequest {
     pub material: Material,
     pub goal: Goal,
     /// The distance to mate: in moves for `Win`, and in plies for `White` and `Black`.
@@ -25,7 +25,7 @@ pub struct DrillRequest {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Goal {
+pub(crate) enum Goal {
     Win,
     Hold,
     /// Any position with this side to move.
@@ -92,13 +92,13 @@ impl DrillRequest {
 }
 
 /// A judge that neither solves nor proves, and says what any source knows already.
-pub fn recalling(tablebase: &Tablebase) -> Judge {
+pub(crate) fn recalling(tablebase: &Tablebase) -> Judge {
     let no_time = Effort::default().time(Duration::ZERO);
     Judge::quick(tablebase).proving(no_time).proving_beyond(0)
 }
 
 /// The opponent's move. Where no move is proved to hold, it is one that is not proved to lose.
-pub fn defence(judgement: &Judgement, seed: u64) -> Result<Option<&Move>, Error> {
+pub(crate) fn defence(judgement: &Judgement, seed: u64) -> Result<Option<&Move>, Error> {
     let mut moves = judgement.moves().iter();
     let unrefuted = || moves.find(|judged| judged.worth.at_most() > Outcome::Loss);
     let chosen = judgement.choose(seed)?.or_else(unrefuted);
@@ -108,7 +108,7 @@ pub fn defence(judgement: &Judgement, seed: u64) -> Result<Option<&Move>, Error>
 /// A position of the same worth. Number 1 swaps the wings, 2 the colours, and 3 both.
 ///
 /// Castling tells the wings apart, so with such a right all three swap the colours alone.
-pub fn image(position: &Position, number: u8) -> Result<Position, Error> {
+pub(crate) fn image(position: &Position, number: u8) -> Result<Position, Error> {
     let Ok(mut setup) = position.to_string().parse().map(Fen::into_setup) else {
         return Ok(position.clone());
     };

@@ -60,7 +60,7 @@ pub struct Listed {
 
 impl Listed {
     /// A position of a table, with its value for the side to move.
-    pub fn new(position: &Position, value: Value) -> Listed {
+    fn new(position: &Position, value: Value) -> Listed {
         Listed {
             fen: position.to_string(),
             value: value.into(),

@@ -156,7 +156,7 @@ fn open_replies(proof: &Proof) -> impl Iterator<Item = &Move> {
 
 impl NamedMove {
     /// The replies that keep the move from being settled, as SAN in ASCII order.
-    pub fn open_replies(&self) -> Vec<&str> {
+    pub(crate) fn open_replies(&self) -> Vec<&str> {
         let mut replies = Vec::from_iter(open_replies(self.after.proof()).map(Move::san));
         replies.sort_unstable();
         replies

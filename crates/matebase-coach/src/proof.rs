@@ -60,7 +60,7 @@ impl CheckJson {
 
 /// The fields `at_least` and `at_most`.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct BoundsJson {
+pub(crate) struct BoundsJson {
     at_least: &'static str,
     at_most: &'static str,
 }

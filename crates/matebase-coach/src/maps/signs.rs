@@ -36,7 +36,7 @@ impl Sign {
     }
 
     /// The sign as it is printed in a book.
-    pub fn symbol(self) -> &'static str {
+    pub(crate) fn symbol(self) -> &'static str {
         ["+", "+/=", "=", "=/−", "−", "?"][self as usize]
     }
 

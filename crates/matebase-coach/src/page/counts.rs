@@ -5,7 +5,7 @@ use serde::Serialize;
 
 /// An ending's counts with one side to move.
 #[derive(Clone, Debug, Serialize)]
-pub struct Counts {
+pub(super) struct Counts {
     wins: u64,
     draws: u64,
     losses: u64,

@@ -28,7 +28,7 @@ const AIM: Aim = Aim {
 
 /// The fields of the request `exercises`.
 #[derive(Debug, Deserialize, Serialize)]
-pub struct EndingFields {
+pub(super) struct EndingFields {
     /// FENs, with commas between them.
     positions: String,
     /// Whose mistakes count: `w`, `b` or both.
@@ -41,7 +41,7 @@ pub struct EndingFields {
 }
 
 #[derive(Debug)]
-pub struct GameEnding {
+pub(super) struct GameEnding {
     positions: Vec<Position>,
     sides: Vec<Color>,
     is_set_up: bool,
@@ -49,7 +49,7 @@ pub struct GameEnding {
 }
 
 #[derive(Debug, Serialize)]
-pub struct ExercisesJson {
+pub(super) struct ExercisesJson {
     exercises: Vec<ExerciseJson>,
     /// How many positions are not settled, and so may hide a mistake.
     unsettled: usize,

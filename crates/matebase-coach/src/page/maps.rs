@@ -14,14 +14,14 @@ use crate::{Game, Judge};
 
 /// A request for a map, or for the corresponding squares.
 #[derive(Debug)]
-pub struct MapRequest {
+pub(super) struct MapRequest {
     pub position: Position,
     /// The time for proofs, beyond the small endings.
     pub time: Duration,
 }
 
 #[derive(Debug, Serialize)]
-pub struct MapJson {
+pub(super) struct MapJson {
     caption: String,
     marks: Vec<MarkJson>,
     legend: Vec<SignJson>,
@@ -47,7 +47,7 @@ struct SignJson {
 }
 
 #[derive(Debug, Serialize)]
-pub struct CorrespondingJson {
+pub(super) struct CorrespondingJson {
     /// The squares of each number, from 1.
     groups: Vec<GroupJson>,
     /// How many placements of the kings are not settled.
@@ -62,7 +62,7 @@ struct GroupJson {
 }
 
 #[derive(Debug, Serialize)]
-pub struct ReasonJson {
+pub(super) struct ReasonJson {
     reason: Option<String>,
     /// The square of the man whose map after the move tells most.
     square: String,
@@ -129,7 +129,11 @@ impl MapRequest {
 }
 
 /// The reason for a move. Beyond the small endings, the position is judged by what is known of it already.
-pub fn explain(tablebase: &Tablebase, game: &Game, played: &Move) -> Result<ReasonJson, Error> {
+pub(super) fn explain(
+    tablebase: &Tablebase,
+    game: &Game,
+    played: &Move,
+) -> Result<ReasonJson, Error> {
     let judge = match game.now().material().men() {
         ..=SMALL => Judge::quick(tablebase),
         _ => recalling(tablebase),

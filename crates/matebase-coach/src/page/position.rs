@@ -22,7 +22,7 @@ const HOPELESS: Duration = Duration::from_secs(3600);
 
 /// A request for the position that a game has reached.
 #[derive(Clone, Debug)]
-pub struct PositionRequest {
+pub(super) struct PositionRequest {
     pub game: Game,
     pub notes: Vec<String>,
     pub work: Work,
@@ -30,7 +30,7 @@ pub struct PositionRequest {
 
 /// What is worked for. How many men may be solved is up to the tablebase.
 #[derive(Clone, Debug)]
-pub enum Work {
+pub(super) enum Work {
     Values,
     /// The values, and also the DTM50 of every move.
     Counts,
@@ -44,7 +44,7 @@ pub enum Work {
 }
 
 #[derive(Debug, Serialize)]
-pub struct PositionJson {
+pub(super) struct PositionJson {
     fen: String,
     material: String,
     check: bool,
@@ -93,7 +93,7 @@ struct NamedJson {
 }
 
 #[derive(Debug, Serialize)]
-pub struct MoveJson {
+pub(super) struct MoveJson {
     uci: String,
     san: String,
     fen: String,
@@ -128,7 +128,7 @@ struct WorthJson {
 }
 
 #[derive(Debug, Serialize)]
-pub struct ShortfallJson {
+pub(super) struct ShortfallJson {
     /// More time may settle the position.
     time: bool,
     /// About the least that the next try needs, in seconds.

@@ -24,7 +24,7 @@ const MOST_POSITIONS: usize = 100_000;
 /// The fields of the request `games`. A field that is empty has its default.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Reading {
+pub(super) struct Reading {
     player: String,
     letters: String,
     encoding: String,
@@ -32,7 +32,7 @@ pub struct Reading {
 
 /// The endings in a file of games.
 #[derive(Debug, Default, Serialize)]
-pub struct GamesJson {
+pub(super) struct GamesJson {
     games: usize,
     endings: Vec<EndingJson>,
     /// What was refused, assumed or left out.

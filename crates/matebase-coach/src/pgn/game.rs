@@ -48,7 +48,7 @@ pub(crate) struct WrittenMove {
 
 impl WrittenGame {
     /// The value of a tag as it is written, unless it is empty.
-    pub fn tag(&self, name: &str) -> Option<&str> {
+    pub(crate) fn tag(&self, name: &str) -> Option<&str> {
         let (_, value) = split_tag(&self.tag_tokens(name).next()?.text)?;
         Some(value).filter(|value| !value.is_empty())
     }

@@ -6,7 +6,7 @@ use super::tokens::{Token, TokenKind};
 const WIDTH: usize = 79;
 
 /// A token, with the words that we put around it. With no text, it is left out.
-pub struct Slot {
+pub(super) struct Slot {
     pub token: Token,
     pub before: Vec<String>,
     pub after: Vec<String>,
@@ -22,7 +22,7 @@ impl From<Token> for Slot {
     }
 }
 
-pub fn lay_out(slots: &[Slot]) -> String {
+pub(super) fn lay_out(slots: &[Slot]) -> String {
     let mut page = Movetext::default();
     let last_tag = slots
         .iter()
@@ -63,13 +63,13 @@ pub fn lay_out(slots: &[Slot]) -> String {
 }
 
 /// A tag on a line of its own, with its value escaped.
-pub fn tag_line(name: &str, value: &str) -> String {
+pub(crate) fn tag_line(name: &str, value: &str) -> String {
     let value = value.replace('\\', "\\\\").replace('"', "\\\"");
     format!("[{name} \"{value}\"]\n")
 }
 
 /// Movetext that is all ours, with a blank line after it. No word is broken.
-pub fn fill(words: &[String]) -> String {
+pub(crate) fn fill(words: &[String]) -> String {
     let mut page = Movetext::default();
     for word in words {
         page.add(" ", word, true);
@@ -78,7 +78,7 @@ pub fn fill(words: &[String]) -> String {
 }
 
 /// The moves of a line, each with its number, so that no line break parts the two.
-pub fn moves_of(line: &str) -> Vec<String> {
+pub(crate) fn moves_of(line: &str) -> Vec<String> {
     let words: Vec<&str> = line.split(' ').collect();
     words
         .chunk_by(|word, _| word.ends_with('.'))

@@ -8,7 +8,7 @@ use super::tokens::{Token, TokenKind};
 use super::words::{first_token, is_blank, split_tag};
 use crate::input::{Encoding, Fragment, Fragments, LineError, is_invisible};
 
-pub struct Tokens<R> {
+pub(super) struct Tokens<R> {
     fragments: Fragments<R>,
     /// Lines that were read in search of a comment's end, but are no part of it.
     ahead: VecDeque<Fragment>,

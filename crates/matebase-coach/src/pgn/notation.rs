@@ -9,7 +9,11 @@ use super::{Letters, MoveError};
 const JOINERS: &str = "xXх×:-‑–—−=/+()\u{fe0e}\u{fe0f}";
 
 /// The one legal move that `text` can mean.
-pub fn read_move(text: &str, legal: &MoveList, letters: &Letters) -> Result<Move, MoveError> {
+pub(super) fn read_move(
+    text: &str,
+    legal: &MoveList,
+    letters: &Letters,
+) -> Result<Move, MoveError> {
     let bare = bare(text);
     if bare.chars().all(|c| "0OoО".contains(c)) && (2..=3).contains(&bare.chars().count()) {
         let side = CastlingSide::from_king_side(bare.chars().count() == 2);
@@ -34,12 +38,12 @@ pub fn read_move(text: &str, legal: &MoveList, letters: &Letters) -> Result<Move
 }
 
 /// Whether a word has the shape of a move, other than castling.
-pub fn is_move(text: &str, letters: &Letters) -> bool {
+pub(super) fn is_move(text: &str, letters: &Letters) -> bool {
     Pattern::read(&bare(text), letters).is_ok()
 }
 
 /// The move with English piece letters, and otherwise as it is. Whatever is no move stays.
-pub fn in_english(text: &str, letters: &Letters) -> String {
+pub(super) fn in_english(text: &str, letters: &Letters) -> String {
     let bare = bare(text);
     let parts = split(&bare).filter(|_| is_move(text, letters));
     let mut text = text.to_string();

@@ -3,7 +3,7 @@
 use crate::input::LineError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TokenKind {
+pub(super) enum TokenKind {
     Tag,
     /// Something in square brackets that is no tag, such as `[#]`.
     Aside,
@@ -24,7 +24,7 @@ pub enum TokenKind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Token {
+pub(super) struct Token {
     pub kind: TokenKind,
     /// The blanks and line ends before the token.
     pub gap: String,

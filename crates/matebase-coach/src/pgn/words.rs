@@ -8,7 +8,7 @@ const LONGEST_WORD: usize = 40;
 const DASHES: [char; 5] = ['-', '‑', '–', '—', '−'];
 const PUNCTUATION: [char; 2] = ['.', '…'];
 const CHECKS: [char; 4] = ['+', '#', '†', '‡'];
-pub const FIGURINES: &str = "♔♕♖♗♘♙♚♛♜♝♞♟";
+pub(super) const FIGURINES: &str = "♔♕♖♗♘♙♚♛♜♝♞♟";
 /// The glyphs that are written as words. Most are Scid's.
 const WORDY_GLYPHS: [&str; 11] = [
     "N", "TN", "D", "R", "RR", "forced", "worst", "quiet", "zz", "etc", "only",
@@ -18,12 +18,12 @@ const FORFEITS: [&str; 9] = [
     "+:-", "-:+", "-:-", "0:0", "=:=", "½-0", "0-½", "1/2-0", "0-1/2",
 ];
 
-pub fn is_blank(c: char) -> bool {
+pub(super) fn is_blank(c: char) -> bool {
     shown_char(c).is_whitespace() || is_invisible(c)
 }
 
 /// The kind and the length of the token that `text` starts with.
-pub fn first_token(text: &str) -> (TokenKind, usize) {
+pub(super) fn first_token(text: &str) -> (TokenKind, usize) {
     let span = |from: usize, within: fn(char) -> bool| {
         text[from..]
             .find(|c| !within(c))
@@ -84,7 +84,7 @@ fn first_word(text: &str) -> (TokenKind, usize) {
     }
 }
 
-pub fn is_null_move(word: &str) -> bool {
+pub(super) fn is_null_move(word: &str) -> bool {
     let word = &*shown(word);
     let dashes = word.chars().count() == 2 && word.chars().all(|c| DASHES.contains(&c));
     dashes || ["Z0", "0000", "@@@@", "null", "pass"].contains(&word)
@@ -150,7 +150,7 @@ fn tag_len(text: &str) -> usize {
 }
 
 /// The name and the value of a whole tag.
-pub fn split_tag(text: &str) -> Option<(&str, &str)> {
+pub(super) fn split_tag(text: &str) -> Option<(&str, &str)> {
     let opens = |c| ['"', '“', '„'].contains(&shown_char(c));
     let closes = |c| ['"', '”', '“'].contains(&shown_char(c));
     let (name, value) = text
@@ -162,7 +162,7 @@ pub fn split_tag(text: &str) -> Option<(&str, &str)> {
     (!name.is_empty() && !name.contains([' ', '%'])).then_some((name, value.trim()))
 }
 
-pub fn standard_result(word: &str) -> Option<&'static str> {
+pub(super) fn standard_result(word: &str) -> Option<&'static str> {
     let word = shown(word);
     let word = word.trim_end_matches(PUNCTUATION);
     match word
@@ -178,7 +178,7 @@ pub fn standard_result(word: &str) -> Option<&'static str> {
 }
 
 /// The `!` or `?` of any kind that a glyph stands for.
-pub fn assessment(glyph: &str) -> Option<&str> {
+pub(super) fn assessment(glyph: &str) -> Option<&str> {
     match glyph {
         "$1" => Some("!"),
         "$2" => Some("?"),
@@ -191,14 +191,14 @@ pub fn assessment(glyph: &str) -> Option<&str> {
 }
 
 /// The name of a tag, even if its value is badly written.
-pub fn tag_name(text: &str) -> Option<&str> {
+pub(super) fn tag_name(text: &str) -> Option<&str> {
     let inside = text.strip_prefix('[')?.trim_start();
     let (name, _) = inside.split_once(|c| is_blank(c) || "\"“„'=".contains(shown_char(c)))?;
     Some(name).filter(|name| name.starts_with(char::is_alphabetic))
 }
 
 /// The words of a comment that are meant for people. A line that starts with `%` has none.
-pub fn prose(comment: &str) -> impl Iterator<Item = &str> {
+pub(super) fn prose(comment: &str) -> impl Iterator<Item = &str> {
     let braced = comment
         .strip_prefix('{')
         .and_then(|text| text.strip_suffix('}'));

@@ -159,12 +159,12 @@ impl Exercise {
     }
 
     /// A win or a draw, for the side to move. Beyond the tables, it is the least that he is proved to have.
-    pub fn goal(&self) -> Outcome {
+    pub(crate) fn goal(&self) -> Outcome {
         self.judgement.worth().at_least()
     }
 
     /// The mistake.
-    pub fn played(&self) -> &Move {
+    pub(crate) fn played(&self) -> &Move {
         &self.played.legal
     }
 
@@ -187,7 +187,7 @@ impl Exercise {
     }
 
     /// Every move that is known to reach the goal, as SAN in ASCII order.
-    pub fn right(&self) -> Vec<&str> {
+    pub(crate) fn right(&self) -> Vec<&str> {
         self.judgement
             .sans(|judged| judged.worth.at_least() >= self.goal())
     }
@@ -212,7 +212,7 @@ impl Exercise {
     }
 
     /// The task, as in "White to play and win".
-    pub fn task(&self) -> String {
+    pub(crate) fn task(&self) -> String {
         format!("{} to play and {}", self.position().turn(), self.verb())
     }
 

@@ -7,13 +7,13 @@ use serde::Serialize;
 use crate::drill::Goal::{self, Hold, Win};
 
 #[derive(Debug, Serialize)]
-pub struct Chapter {
+pub(super) struct Chapter {
     title: &'static str,
     lessons: &'static [TextbookPosition],
 }
 
 #[derive(Debug, Serialize)]
-pub struct TextbookPosition {
+pub(super) struct TextbookPosition {
     /// The name stands in shared addresses and in records, so it never changes.
     name: &'static str,
     title: &'static str,
@@ -22,7 +22,7 @@ pub struct TextbookPosition {
     idea: &'static str,
 }
 
-pub const TEXTBOOK: &[Chapter] = &[
+pub(super) const TEXTBOOK: &[Chapter] = &[
     Chapter {
         title: "Pawn endings",
         lessons: PAWNS,
