@@ -80,14 +80,14 @@ pub struct StoredAnswer {
     only_move: bool,
     #[serde(skip_serializing_if = "Not::not")]
     mutual_zugzwang: bool,
-    moves: Vec<MoveJson>,
+    moves: Vec<StoredMoveJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<Vec<String>>,
     source: &'static str,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct MoveJson {
+struct StoredMoveJson {
     uci: String,
     san: String,
     #[serde(flatten)]
@@ -163,7 +163,7 @@ impl StoredAnswer {
             }
             _ => Some(Vec::new()),
         };
-        let json = |judged: &&JudgedMove| MoveJson {
+        let json = |judged: &&JudgedMove| StoredMoveJson {
             uci: judged.legal.uci(),
             san: judged.legal.san().into(),
             value: ValueJson::in_game(judged.worth, source),

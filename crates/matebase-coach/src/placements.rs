@@ -28,7 +28,7 @@ pub struct PlacementCounts {
 /// A search whose pawns all have their squares.
 #[derive(Clone, Debug)]
 pub struct Placements<'a> {
-    search: &'a FindRequest,
+    request: &'a FindRequest,
     /// The men with no square given, but for the kings. Like men are next to each other.
     pieces: Vec<(Color, Role)>,
     kings: Vec<(Color, Role)>,
@@ -36,26 +36,26 @@ pub struct Placements<'a> {
 
 /// One call of [`Placements::find`].
 struct Finder<'a> {
-    search: &'a FindRequest,
+    request: &'a FindRequest,
     prover: &'a Prover,
     budget: Budget,
-    tally: PlacementCounts,
+    counts: PlacementCounts,
 }
 
 impl Placements<'_> {
     /// The men of the search must have passed [`FindRequest::check_men`].
-    pub fn new(search: &FindRequest) -> Result<Placements<'_>, FindError> {
-        if search.mate_in.is_some() || search.promotes.is_some() {
+    pub fn new(request: &FindRequest) -> Result<Placements<'_>, FindError> {
+        if request.mate_in.is_some() || request.promotes.is_some() {
             return Err(FindError::NeedsDistances);
         }
         let mut free = Vec::new();
         for (color, roles) in [Color::White, Color::Black]
             .into_iter()
-            .zip(sides(&search.material))
+            .zip(sides(&request.material))
         {
             free.extend(roles.into_iter().map(|role| (color, role)));
         }
-        for man in &search.at {
+        for man in &request.at {
             if let Some(place) = free
                 .iter()
                 .position(|&one| one == (man.color(), man.role()))
@@ -71,7 +71,7 @@ impl Placements<'_> {
         }
         let (kings, pieces) = free.into_iter().partition(|(_, role)| *role == Role::King);
         Ok(Placements {
-            search,
+            request,
             pieces,
             kings,
         })
@@ -89,42 +89,42 @@ impl Placements<'_> {
         is_wanted: impl Fn() -> bool,
         mut take: impl FnMut(&Position, Bounds) -> ControlFlow<()>,
     ) -> Result<PlacementCounts, Error> {
-        let search = self.search;
+        let request = self.request;
         let mut finder = Finder {
-            search,
+            request,
             prover,
             budget: Budget::default().part(time),
-            tally: PlacementCounts::default(),
+            counts: PlacementCounts::default(),
         };
         let mut take = |(position, bounds): (Position, Bounds)| match take(&position, bounds) {
             ControlFlow::Continue(()) => Ok(()),
             ControlFlow::Break(()) => Err(Error::Cancelled),
         };
         // Each match draws a lot, and the lowest are listed.
-        let mut lots = search.random.map(fastrand::Rng::with_seed);
+        let mut lots = request.random.map(fastrand::Rng::with_seed);
         let mut drawn = BTreeMap::new();
-        let mut settings = placed(search.at.clone(), &self.pieces).peekable();
+        let mut settings = placed(request.at.clone(), &self.pieces).peekable();
         while let Some(others) = settings.next() {
             // One hard placement of the pieces must leave time for the others.
             let shares = if settings.peek().is_some() { 4 } else { 1 };
             for found in finder.matches(placed(others, &self.kings), shares)? {
-                finder.tally.matches += 1;
+                finder.counts.matches += 1;
                 if let Some(lots) = &mut lots {
                     drawn.insert(lots.u128(..), found);
-                    if drawn.len() as u64 > search.limit {
+                    if drawn.len() as u64 > request.limit {
                         drawn.pop_last();
                     }
-                } else if finder.tally.matches <= search.limit {
+                } else if finder.counts.matches <= request.limit {
                     take(found)?;
                 }
             }
             if settings.peek().is_some() && (finder.budget.is_spent() || !is_wanted()) {
-                finder.tally.is_cut_short = true;
+                finder.counts.is_cut_short = true;
                 break;
             }
         }
         drawn.into_values().try_for_each(take)?;
-        Ok(finder.tally)
+        Ok(finder.counts)
     }
 }
 
@@ -151,10 +151,10 @@ impl Finder<'_> {
         placements: impl Iterator<Item = Vec<Man>>,
         shares: u32,
     ) -> Result<Vec<(Position, Bounds)>, Error> {
-        let search = self.search;
-        let turns = match search
+        let request = self.request;
+        let turns = match request
             .turn
-            .or(search.mutual_zugzwang.then_some(Color::White))
+            .or(request.mutual_zugzwang.then_some(Color::White))
         {
             Some(turn) => vec![turn],
             None => vec![Color::White, Color::Black],
@@ -164,21 +164,21 @@ impl Finder<'_> {
             let legal = |&turn| Position::from_men(men.iter().copied(), turn).ok();
             positions.extend(turns.iter().filter_map(legal));
         }
-        positions.retain(|position| !(search.mutual_zugzwang && position.is_check()));
+        positions.retain(|position| !(request.mutual_zugzwang && position.is_check()));
         let bounds = self.survey(&positions, shares)?;
         let mut candidates = Vec::from_iter(positions.into_iter().zip(bounds).map(Candidate::new));
-        if let Some(result) = search.result {
+        if let Some(result) = request.result {
             candidates.retain_mut(|candidate| candidate.may_match(is(candidate.bounds, result)));
         }
-        if search.mutual_zugzwang {
+        if request.mutual_zugzwang {
             self.keep_zugzwangs(&mut candidates, shares)?;
         }
-        if search.only_move {
+        if request.only_move {
             self.keep_only_moves(&mut candidates, shares)?;
         }
         let all = candidates.len();
         candidates.retain(|candidate| candidate.is_sure);
-        self.tally.open += (all - candidates.len()) as u64;
+        self.counts.open += (all - candidates.len()) as u64;
         let found = candidates.into_iter();
         Ok(found.map(|found| (found.position, found.bounds)).collect())
     }
@@ -222,10 +222,10 @@ impl Finder<'_> {
 
     fn survey(&mut self, positions: &[Position], shares: u32) -> Result<Vec<Bounds>, Error> {
         // A test that comes later needs some of the time too.
-        let tests = 1 + u32::from(self.search.mutual_zugzwang) + u32::from(self.search.only_move);
+        let tests = 1 + u32::from(self.request.mutual_zugzwang) + u32::from(self.request.only_move);
         let effort = Effort::default().time(self.budget.left() / (shares * tests));
         let survey = self.prover.survey(positions, &effort)?;
-        self.tally.shortfall = survey.shortfall().or(self.tally.shortfall);
+        self.counts.shortfall = survey.shortfall().or(self.counts.shortfall);
         Ok(survey.bounds().to_vec())
     }
 }

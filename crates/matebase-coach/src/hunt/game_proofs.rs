@@ -17,7 +17,7 @@ pub struct GameProofs {
     /// How many of the first positions are beyond the tables.
     pub(super) beyond: usize,
     /// An entry for each position beyond the tables, and for the position after the last of those.
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<GamePosition>,
     /// A hunt has worked on the game, so the tablebase knows no more of it than these entries.
     pub(super) is_hunted: bool,
     /// What ended the hunt's work on the game.
@@ -25,7 +25,7 @@ pub struct GameProofs {
 }
 
 #[derive(Debug)]
-pub(super) struct Entry {
+pub(super) struct GamePosition {
     /// The position, with the clock by which it is judged.
     pub position: Position,
     pub proof: Option<Proof>,
@@ -176,12 +176,14 @@ impl GameProofs {
             return Ok(());
         }
         let games = Game::as_played(&self.positions).take(self.beyond + 1);
-        let entries = games.skip(self.entries.len()).map(|(game, _)| Entry {
-            position: game.now().clone(),
-            proof: None,
-            opinion: None,
-            lesson: None,
-        });
+        let entries = games
+            .skip(self.entries.len())
+            .map(|(game, _)| GamePosition {
+                position: game.now().clone(),
+                proof: None,
+                opinion: None,
+                lesson: None,
+            });
         self.entries.extend(entries);
         match self.beyond < self.positions.len() {
             true => self.recall(judge, self.beyond),

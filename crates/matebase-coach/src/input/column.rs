@@ -10,7 +10,7 @@ use super::variant::{is_variant, read_variant};
 
 /// What a column holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Holds {
+pub(super) enum ColumnKind {
     Position,
     /// The FEN's field at this place.
     Field(usize),
@@ -25,50 +25,54 @@ const FILLERS: &str = "availability count counter of right rights square string 
 
 /// What each name means, without its fillers and in one word. The first names can mean nothing else. The second may,
 /// as `clock` may be a time and `board` a number, so they count only where the position lacks what they would give.
-const NAMES: [(Holds, &str, &str); 10] = [
+const NAMES: [(ColumnKind, &str, &str); 10] = [
     (
-        Holds::Position,
+        ColumnKind::Position,
         "fen fens epd xfen",
         "board position positions pos pieceplacement placement stellung link url",
     ),
     (
-        Holds::Field(TURN),
+        ColumnKind::Field(TURN),
         "stm sidetomove sidetoplay tomove toplay activecolor activecolour activeside activeplayer colortomove \
          colourtomove playertomove whosemove whoseturn onmove nextplayer amzug trait",
         "side turn color colour active mover",
     ),
     (
-        Holds::IsTurnOf("w"),
+        ColumnKind::IsTurnOf("w"),
         "whitetomove whitetoplay wtm iswhitetomove whiteturn whitesturn iswhiteturn",
         "",
     ),
     (
-        Holds::IsTurnOf("b"),
+        ColumnKind::IsTurnOf("b"),
         "blacktomove blacktoplay btm isblacktomove blackturn blacksturn isblackturn",
         "",
     ),
-    (Holds::Field(CASTLING), "castling rochade", "castle castles"),
-    (Holds::Field(EN_PASSANT), "enpassant epsq", "ep"),
     (
-        Holds::Field(CLOCK),
+        ColumnKind::Field(CASTLING),
+        "castling rochade",
+        "castle castles",
+    ),
+    (ColumnKind::Field(EN_PASSANT), "enpassant epsq", "ep"),
+    (
+        ColumnKind::Field(CLOCK),
         "halfmove halfmoveclock halfmovesclock halfclock plyclock hmvc hmc rule50 50move 50moves 50moverule 50moveclock \
          fiftymove fiftymoves fiftymoverule fiftymoveclock",
         "halfmoves clock fifty halbzüge",
     ),
     (
-        Holds::Field(MOVE_NUMBER),
+        ColumnKind::Field(MOVE_NUMBER),
         "",
         "fullmove fullmoves fullmovenumber fmvn movenumber moveno",
     ),
-    (Holds::Id, "id", ""),
-    (Holds::Variant, "variant", ""),
+    (ColumnKind::Id, "id", ""),
+    (ColumnKind::Variant, "variant", ""),
 ];
 
 pub(super) struct Column {
     /// The name, as the heading has it.
     pub name: String,
     /// `None` if the column does not bear on the position.
-    pub holds: Option<Holds>,
+    pub kind: Option<ColumnKind>,
     /// The name can mean nothing else.
     pub is_sure: bool,
 }
@@ -101,7 +105,7 @@ impl Column {
             .find(|(_, sure, likely)| is_among(&key, sure) || is_among(&key, likely));
         Column {
             name,
-            holds: known.map(|&(holds, ..)| holds),
+            kind: known.map(|&(kind, ..)| kind),
             is_sure: known.is_some_and(|(_, sure, _)| is_among(&key, sure)),
         }
     }
@@ -109,14 +113,14 @@ impl Column {
     /// Gives the position what this column's cell says of it.
     pub fn apply(&self, cell: &str, fields: &mut Fields) -> Result<(), InputError> {
         let word = cell.to_lowercase();
-        let (place, value) = match self.holds {
+        let (place, value) = match self.kind {
             _ if cell.is_empty() => return Ok(()),
-            Some(Holds::Variant) if is_variant(cell) => {
+            Some(ColumnKind::Variant) if is_variant(cell) => {
                 fields.is_chess960 |= read_variant(cell)? == CastlingMode::Chess960;
                 return Ok(());
             }
-            Some(Holds::Field(place)) => (place, field(place, cell)),
-            Some(Holds::IsTurnOf(side)) => {
+            Some(ColumnKind::Field(place)) => (place, field(place, cell)),
+            Some(ColumnKind::IsTurnOf(side)) => {
                 let other = if side == "w" { "b" } else { "w" };
                 let turn = truth(&word).map(|is_so| if is_so { side } else { other });
                 (TURN, turn.map(String::from))
@@ -127,7 +131,7 @@ impl Column {
         match (fields.get(place), value) {
             (None, Some(value)) => fields.set(place, value),
             (None, None) if place != MOVE_NUMBER => {
-                let wanted = wanted(self.holds);
+                let wanted = wanted(self.kind);
                 return Err(InputError::Cell {
                     column,
                     cell,
@@ -175,12 +179,12 @@ fn truth(word: &str) -> Option<bool> {
     }
 }
 
-fn wanted(holds: Option<Holds>) -> &'static str {
-    match holds {
-        Some(Holds::Field(TURN)) => "the side to move, as w or b",
-        Some(Holds::Field(CASTLING)) => "the castling rights, as in KQ",
-        Some(Holds::Field(EN_PASSANT)) => "the en passant square",
-        Some(Holds::Field(_)) => "the fifty-move clock, as a whole number of plies",
+fn wanted(kind: Option<ColumnKind>) -> &'static str {
+    match kind {
+        Some(ColumnKind::Field(TURN)) => "the side to move, as w or b",
+        Some(ColumnKind::Field(CASTLING)) => "the castling rights, as in KQ",
+        Some(ColumnKind::Field(EN_PASSANT)) => "the en passant square",
+        Some(ColumnKind::Field(_)) => "the fifty-move clock, as a whole number of plies",
         _ => "true or false, for the side to move",
     }
 }

@@ -3,7 +3,7 @@
 use super::InputError;
 use super::board::{is_position_like, starts_with_board};
 use super::cells::{Cells, RowReader, SEPARATORS};
-use super::column::{Column, Holds, side, words};
+use super::column::{Column, ColumnKind, side, words};
 use super::fields::{CLOCK, Fields, TURN};
 
 pub(super) struct CsvTable {
@@ -20,7 +20,7 @@ impl CsvTable {
             let columns = names.into_iter().map(Column::new).collect();
             CsvTable { reader, columns }
         });
-        let known = |table: &CsvTable| table.columns.iter().flat_map(|one| one.holds).count();
+        let known = |table: &CsvTable| table.columns.iter().flat_map(|one| one.kind).count();
         tables
             .filter(|table| {
                 table.is_plainly_headed() || table.fen_column().is_some() && table.has_columns()
@@ -30,7 +30,7 @@ impl CsvTable {
 
     /// Whether a column is called just "FEN" or the like, as no sentence or bad row would have it.
     pub fn is_plainly_headed(&self) -> bool {
-        self.holding(Holds::Position).next().is_some()
+        self.holding(ColumnKind::Position).next().is_some()
     }
 
     /// Whether this heading may follow that of another table, as in files that were joined. A bad row must not.
@@ -42,7 +42,7 @@ impl CsvTable {
                 .map(|one| one.name.clone())
                 .collect::<Vec<_>>()
         };
-        self.holding(Holds::Position)
+        self.holding(ColumnKind::Position)
             .any(|place| self.columns[place].is_sure)
             || names(self) == names(other)
     }
@@ -71,8 +71,8 @@ impl CsvTable {
     pub fn fits(&self, cells: &[String]) -> Result<bool, InputError> {
         let bears_on_position = |column: &Column| {
             matches!(
-                column.holds,
-                Some(Holds::Field(_) | Holds::IsTurnOf(_) | Holds::Variant)
+                column.kind,
+                Some(ColumnKind::Field(_) | ColumnKind::IsTurnOf(_) | ColumnKind::Variant)
             )
         };
         let is_shifted = cells.len() > self.columns.len();
@@ -89,7 +89,7 @@ impl CsvTable {
 
     /// The cell of the FEN's column. A column such as "Board" may hold something else, and then any cell will do.
     pub fn position<'a>(&self, cells: &'a [String]) -> &'a str {
-        let named = || self.holding(Holds::Position);
+        let named = || self.holding(ColumnKind::Position);
         let fits = |&place: &usize| cells.get(place).is_some_and(|cell| is_position_like(cell));
         let place = self
             .fen_column()
@@ -101,7 +101,7 @@ impl CsvTable {
     }
 
     pub fn id<'a>(&self, cells: &'a [String]) -> Option<&'a String> {
-        let place = self.holding(Holds::Id).next()?;
+        let place = self.holding(ColumnKind::Id).next()?;
         cells.get(place).filter(|id| !id.is_empty())
     }
 
@@ -121,7 +121,7 @@ impl CsvTable {
                 .iter()
                 .any(|hint| name.contains(hint))
         };
-        let mut others = row.iter().filter(|(column, _)| column.holds.is_none());
+        let mut others = row.iter().filter(|(column, _)| column.kind.is_none());
         if fields.get(CLOCK).is_none()
             && let Some((column, _)) = others.find(|(column, _)| may_be_clock(&column.name))
         {
@@ -133,7 +133,10 @@ impl CsvTable {
     /// White is to move in a bare board, but not where the row may mean to say who is.
     fn check_no_turn(&self, row: &[(&Column, &String)]) -> Result<(), InputError> {
         let gives_turn = |column: &&Column| {
-            matches!(column.holds, Some(Holds::Field(TURN) | Holds::IsTurnOf(_)))
+            matches!(
+                column.kind,
+                Some(ColumnKind::Field(TURN) | ColumnKind::IsTurnOf(_))
+            )
         };
         if let Some(column) = self.columns.iter().find(gives_turn) {
             return Err(InputError::EmptyCell(column.name.clone()));
@@ -158,12 +161,12 @@ impl CsvTable {
             let words = words(&column.name);
             words.iter().any(|word| word == "fen" || word == "epd")
         };
-        self.holding(Holds::Position)
+        self.holding(ColumnKind::Position)
             .find(|&place| self.columns[place].is_sure)
             .or_else(|| self.columns.iter().position(has_word))
     }
 
-    fn holding(&self, holds: Holds) -> impl Iterator<Item = usize> {
-        (0..self.columns.len()).filter(move |&place| self.columns[place].holds == Some(holds))
+    fn holding(&self, kind: ColumnKind) -> impl Iterator<Item = usize> {
+        (0..self.columns.len()).filter(move |&place| self.columns[place].kind == Some(kind))
     }
 }

@@ -13,10 +13,10 @@ use crate::Game;
 
 /// The distance of a mate that never comes.
 const NEVER: u32 = u32::MAX;
-/// The positions that may be expanded for one judgement, beside glances: some tens of milliseconds.
-const BUDGET: usize = 1_000;
-/// The positions that may be expanded for any move, whatever the budget.
-const GLANCE: usize = 8;
+/// The positions that may be expanded for one judgement, beside each move's free ones: some tens of milliseconds.
+const MOST_EXPANSIONS: usize = 1_000;
+/// The positions that may be expanded for any move, even once `MOST_EXPANSIONS` are spent.
+const FREE_EXPANSIONS: usize = 8;
 
 /// The work that may be done on the moves that cannot be best.
 pub(super) struct RepetitionEffort<'a> {
@@ -115,30 +115,31 @@ struct DetourSearch<'a> {
     /// The DTM of the repeated position nearest to mate. A mate as quick as that has passed them all.
     nearest: u32,
     /// The bounds that are found, by position and clock.
-    known: HashMap<(PositionKey, u32), Plies>,
-    /// The positions that may still be expanded: for later moves, and for the one at hand.
-    budget: usize,
+    known: HashMap<(PositionKey, u32), PlyBounds>,
+    /// The positions that may still be expanded for all moves together.
+    expansions_left: usize,
+    /// The positions that may still be expanded for the move at hand.
     allowance: usize,
 }
 
 /// Bounds on the plies to mate.
 #[derive(Clone, Copy)]
-struct Plies {
+struct PlyBounds {
     at_least: u32,
     at_most: u32,
 }
 
-enum Stop {
-    /// The budget is spent, or a count is not known yet.
+enum SearchStop {
+    /// The move's allowance is spent, or a count is not known yet.
     CutShort,
     Failed(Error),
 }
 
-impl From<Error> for Stop {
-    fn from(error: Error) -> Stop {
+impl From<Error> for SearchStop {
+    fn from(error: Error) -> SearchStop {
         match error {
-            error if error.is_out_of_reach() => Stop::CutShort,
-            error => Stop::Failed(error),
+            error if error.is_out_of_reach() => SearchStop::CutShort,
+            error => SearchStop::Failed(error),
         }
     }
 }
@@ -161,21 +162,21 @@ impl<'a> DetourSearch<'a> {
             tablebase,
             game,
             known: HashMap::new(),
-            budget: BUDGET,
+            expansions_left: MOST_EXPANSIONS,
             allowance: 0,
         }
     }
 
-    /// The mate by a move that leads to `after`, whose DTM50 is `dtm50`. A move that `matters` gets half of the budget
-    /// that is left.
+    /// The mate by a move that leads to `after`, whose DTM50 is `dtm50`. A move that `matters` gets half of the
+    /// expansions that are left.
     fn mate(&mut self, after: &Position, dtm50: u32, matters: bool) -> Result<Mate, Error> {
         if self.is_clear(after, dtm50) {
             return Ok(Mate::In(dtm50 + 1));
         }
-        let share = if matters { self.budget / 2 } else { 0 };
-        self.allowance = share + GLANCE;
+        let share = if matters { self.expansions_left / 2 } else { 0 };
+        self.allowance = share + FREE_EXPANSIONS;
         let mate = self.deepen(after, dtm50);
-        self.budget -= share.saturating_sub(self.allowance);
+        self.expansions_left -= share.saturating_sub(self.allowance);
         mate
     }
 
@@ -185,8 +186,8 @@ impl<'a> DetourSearch<'a> {
                 Ok(NEVER) => return Ok(Mate::Repetition),
                 Ok(plies) if plies <= limit => return Ok(Mate::In(plies + 1)),
                 Ok(plies) => limit = plies,
-                Err(Stop::CutShort) => return Ok(Mate::AtLeast(limit + 1)),
-                Err(Stop::Failed(error)) => return Err(error),
+                Err(SearchStop::CutShort) => return Ok(Mate::AtLeast(limit + 1)),
+                Err(SearchStop::Failed(error)) => return Err(error),
             }
         }
     }
@@ -197,18 +198,18 @@ impl<'a> DetourSearch<'a> {
     }
 
     /// The plies to mate, as far as `limit` asks: an upper bound within the limit, or else a lower bound beyond it.
-    fn distance(&mut self, position: &Position, limit: u32) -> Result<u32, Stop> {
+    fn distance(&mut self, position: &Position, limit: u32) -> Result<u32, SearchStop> {
         if self.game.would_be_threefold(position) {
             return Ok(NEVER);
         }
         let fewest = match Error::unless_out_of_reach(self.tablebase.dtm50(position))?.flatten() {
             Some(dtm50) if self.is_clear(position, dtm50) => return Ok(dtm50),
             Some(dtm50) => dtm50,
-            None if position.clock() == 0 => return Err(Stop::CutShort),
+            None if position.clock() == 0 => return Err(SearchStop::CutShort),
             None => self.tablebase.value(position)?.dtm().unwrap_or(NEVER),
         };
         let key = (position.key(), position.clock());
-        let mut bounds = self.known.get(&key).copied().unwrap_or(Plies {
+        let mut bounds = self.known.get(&key).copied().unwrap_or(PlyBounds {
             at_least: fewest,
             at_most: NEVER,
         });
@@ -218,7 +219,7 @@ impl<'a> DetourSearch<'a> {
         if bounds.at_most <= limit {
             return Ok(bounds.at_most);
         }
-        self.allowance = self.allowance.checked_sub(1).ok_or(Stop::CutShort)?;
+        self.allowance = self.allowance.checked_sub(1).ok_or(SearchStop::CutShort)?;
         let plies = if fewest % 2 == 1 {
             self.quickest_attack(position, limit)?
         } else {
@@ -233,7 +234,7 @@ impl<'a> DetourSearch<'a> {
         Ok(plies)
     }
 
-    fn quickest_attack(&mut self, position: &Position, limit: u32) -> Result<u32, Stop> {
+    fn quickest_attack(&mut self, position: &Position, limit: u32) -> Result<u32, SearchStop> {
         let mut quickest = NEVER;
         for (legal, value) in self.tablebase.probe(position)?.moves() {
             let plies = match value.dtm() {
@@ -249,7 +250,7 @@ impl<'a> DetourSearch<'a> {
         Ok(quickest)
     }
 
-    fn longest_defence(&mut self, position: &Position, limit: u32) -> Result<u32, Stop> {
+    fn longest_defence(&mut self, position: &Position, limit: u32) -> Result<u32, SearchStop> {
         if self.game.can_repeat_after(position) {
             return Ok(NEVER);
         }

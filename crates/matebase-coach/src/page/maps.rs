@@ -21,7 +21,7 @@ pub(super) struct MapRequest {
 }
 
 #[derive(Debug, Serialize)]
-pub(super) struct MapJson {
+pub(super) struct PageMapJson {
     caption: String,
     marks: Vec<MarkJson>,
     legend: Vec<SignJson>,
@@ -47,7 +47,7 @@ struct SignJson {
 }
 
 #[derive(Debug, Serialize)]
-pub(super) struct CorrespondingJson {
+pub(super) struct NumberedSquaresJson {
     /// The squares of each number, from 1.
     groups: Vec<GroupJson>,
     /// How many placements of the kings are not settled.
@@ -70,7 +70,12 @@ pub(super) struct ReasonJson {
 
 impl MapRequest {
     /// The map of the man on a square, with either side to move.
-    pub fn map(&self, tablebase: &Tablebase, from: Square, turn: Color) -> Result<MapJson, Error> {
+    pub fn map(
+        &self,
+        tablebase: &Tablebase,
+        from: Square,
+        turn: Color,
+    ) -> Result<PageMapJson, Error> {
         let placed = |to| self.position.with_man_moved(from, to, turn);
         // With the other side to move, the man's own square may be illegal although others are not.
         let is_legal = |&to: &Square| placed(to).is_ok();
@@ -87,7 +92,7 @@ impl MapRequest {
             symbol: sign.symbol(),
             meaning: sign.meaning(map.man().color()),
         };
-        let mut json = MapJson {
+        let mut json = PageMapJson {
             caption: caption(&map),
             marks: Vec::new(),
             legend: legend(&marks).into_iter().map(explained).collect(),
@@ -105,7 +110,7 @@ impl MapRequest {
         Ok(json)
     }
 
-    pub fn corresponding(&self, tablebase: &Tablebase) -> Result<CorrespondingJson, Error> {
+    pub fn corresponding(&self, tablebase: &Tablebase) -> Result<NumberedSquaresJson, Error> {
         let found = Prover::new(tablebase).corresponding(&self.position, &self.effort())?;
         let names = |squares: &[Square]| squares.iter().map(Square::to_string).collect();
         let numbering = Numbering::new(found.pairs());
@@ -113,7 +118,7 @@ impl MapRequest {
             white: names(white),
             black: names(black),
         });
-        Ok(CorrespondingJson {
+        Ok(NumberedSquaresJson {
             groups: groups.collect(),
             open: found.open().len(),
             shortfall: found.shortfall().map(ShortfallJson::from),

@@ -34,11 +34,11 @@ use serde::Serialize;
 use self::counts::Counts;
 pub use self::error::PageError;
 use self::exercises::ExercisesJson;
-use self::maps::{CorrespondingJson, MapJson, ReasonJson, explain};
-use self::position::{MoveJson, PositionJson};
+use self::maps::{NumberedSquaresJson, PageMapJson, ReasonJson, explain};
+use self::position::{PageMoveJson, PositionJson};
 pub use self::request::Request;
 use self::request::{Question, decode};
-use self::set::{GamesJson, Reading};
+use self::set::{GamesFields, GamesJson};
 use self::textbook::{Chapter, TEXTBOOK};
 use crate::Judge;
 use crate::drill::{DrillRequest, Goal, defence, recalling};
@@ -59,13 +59,13 @@ enum Body {
     Fen(String),
     Game {
         fen: String,
-        moves: Vec<MoveJson>,
+        moves: Vec<PageMoveJson>,
         notes: Vec<String>,
     },
     Position(Box<PositionJson>),
-    Move(MoveJson),
-    Map(MapJson),
-    Corresponding(CorrespondingJson),
+    Move(PageMoveJson),
+    Map(PageMapJson),
+    Corresponding(NumberedSquaresJson),
     Reason(ReasonJson),
     Counts([Counts; 2]),
     Textbook(&'static [Chapter]),
@@ -101,7 +101,7 @@ impl Page {
             Question::Check(position) => Body::Fen(position.to_string()),
             Question::Game(pasted) => Body::Game {
                 fen: pasted.start.to_string(),
-                moves: pasted.moves.iter().map(MoveJson::from).collect(),
+                moves: pasted.moves.iter().map(PageMoveJson::from).collect(),
                 notes: pasted.notes.clone(),
             },
             Question::Position(position) => {
@@ -169,8 +169,8 @@ pub fn read_games(
     pgn: &[u8],
     is_wanted: impl Fn() -> bool,
 ) -> Result<Reply, PageError> {
-    let reading: Reading = decode(fields)?;
-    Ok(Reply(Body::Games(reading.read(pgn, is_wanted)?)))
+    let fields: GamesFields = decode(fields)?;
+    Ok(Reply(Body::Games(fields.read(pgn, is_wanted)?)))
 }
 
 /// The ending that an answer or a refusal [lacks](Reply::lacks).

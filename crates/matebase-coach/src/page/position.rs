@@ -51,7 +51,7 @@ pub(super) struct PositionJson {
     /// "checkmate", or the cause of a draw.
     end: Option<&'static str>,
     notes: Vec<String>,
-    moves: Vec<MoveJson>,
+    moves: Vec<PageMoveJson>,
     /// `None` while nothing is known of the position, nor of any move.
     solved: Option<SolvedJson>,
     /// Why our tables give no values, unless the ending is merely too large for them and another source takes over.
@@ -78,7 +78,7 @@ struct SolvedJson {
     verdict: String,
     advice: Vec<String>,
     /// From the tables, best play to mate. In a draw and from other sources, only the judge's hint, if it has one.
-    line: Vec<MoveJson>,
+    line: Vec<PageMoveJson>,
     /// The tables could count a mate that is not counted yet, or the line does not reach its own.
     counting: bool,
     mutual_zugzwang: bool,
@@ -93,7 +93,7 @@ struct NamedJson {
 }
 
 #[derive(Debug, Serialize)]
-pub(super) struct MoveJson {
+pub(super) struct PageMoveJson {
     uci: String,
     san: String,
     fen: String,
@@ -223,7 +223,7 @@ impl PositionRequest {
             check: position.is_check(),
             end: self.game.end().map(end_name),
             notes: self.notes.clone(),
-            moves: position.moves().iter().map(MoveJson::from).collect(),
+            moves: position.moves().iter().map(PageMoveJson::from).collect(),
             solved: None,
             unsolved: None,
             provable: false,
@@ -248,7 +248,7 @@ impl PositionRequest {
             let solved = SolvedJson::new(judgement)?;
             let lacks_counts = solved.counting && matches!(self.work, Work::Counts);
             json.lacks = lacks_counts.then(|| position.material());
-            json.moves = moves.map(|one| MoveJson::judged(one, worth)).collect();
+            json.moves = moves.map(|one| PageMoveJson::judged(one, worth)).collect();
             json.solved = Some(solved);
         }
         Ok(json)
@@ -279,16 +279,16 @@ impl SolvedJson {
             source: judgement.proof().source().name(),
             verdict: worth.to_string(),
             advice: judgement.advice(),
-            line: line.iter().map(MoveJson::from).collect(),
+            line: line.iter().map(PageMoveJson::from).collect(),
             counting: judgement.is_exact() && (is_cut_short || !judgement.is_counted()),
             mutual_zugzwang,
         })
     }
 }
 
-impl MoveJson {
-    fn judged(judged: &JudgedMove, position: Worth) -> MoveJson {
-        MoveJson {
+impl PageMoveJson {
+    fn judged(judged: &JudgedMove, position: Worth) -> PageMoveJson {
+        PageMoveJson {
             judged: Some(JudgedJson {
                 worth: judged.worth.into(),
                 verdict: judged.verdict,
@@ -296,14 +296,14 @@ impl MoveJson {
                 best: judged.is_best,
                 spoils: judged.worth.is_worse_than(position),
             }),
-            ..MoveJson::from(&judged.legal)
+            ..PageMoveJson::from(&judged.legal)
         }
     }
 }
 
-impl From<&Move> for MoveJson {
-    fn from(legal: &Move) -> MoveJson {
-        MoveJson {
+impl From<&Move> for PageMoveJson {
+    fn from(legal: &Move) -> PageMoveJson {
+        PageMoveJson {
             uci: legal.uci(),
             san: legal.san().into(),
             fen: legal.after().to_string(),

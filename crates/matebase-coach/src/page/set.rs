@@ -24,7 +24,7 @@ const MOST_POSITIONS: usize = 100_000;
 /// The fields of the request `games`. A field that is empty has its default.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Reading {
+pub(super) struct GamesFields {
     player: String,
     letters: String,
     encoding: String,
@@ -59,7 +59,7 @@ struct EndingJson {
     fields: EndingFields,
 }
 
-impl Reading {
+impl GamesFields {
     /// A game that cannot be read costs only itself.
     pub fn read(&self, pgn: &[u8], is_wanted: impl Fn() -> bool) -> Result<GamesJson, PageError> {
         let letters: Letters = unless_empty(&self.letters)?.unwrap_or_default();

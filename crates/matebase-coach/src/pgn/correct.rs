@@ -6,7 +6,7 @@ use super::Replay;
 use super::game::WrittenMove;
 use super::layout::moves_of;
 use super::rewrite::Draft;
-use super::tree::{Sign, SignKind};
+use super::tree::{SignKind, WrittenSign};
 
 /// A change to a game. Each adds its sentence as a comment, unless the game says that already.
 pub(crate) enum Correction {
@@ -23,7 +23,7 @@ pub(crate) enum Correction {
     },
     /// Puts a true glyph in place of a verdict, or else nothing. A result stays.
     Verdict {
-        sign: Sign,
+        sign: WrittenSign,
         glyph: Option<&'static str>,
         sentence: String,
     },
@@ -85,7 +85,7 @@ impl Draft<'_> {
         }
     }
 
-    fn correct_verdict(&mut self, sign: &Sign, glyph: Option<&str>, sentence: &str) {
+    fn correct_verdict(&mut self, sign: &WrittenSign, glyph: Option<&str>, sentence: &str) {
         if let Some(place) = sign.place.filter(|_| sign.kind != SignKind::Result) {
             let glyph = glyph.filter(|_| sign.kind == SignKind::Glyph);
             self.replace_sign(place, glyph.unwrap_or_default());

@@ -15,14 +15,14 @@ pub struct GameJson<'a> {
     black: Option<String>,
     final_fen: String,
     final_value: Option<ValueJson>,
-    moves: Vec<MoveJson<'a>>,
+    moves: Vec<AnnotatedMoveJson<'a>>,
     /// The move at which the game breaks off.
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
 }
 
 #[derive(Serialize)]
-struct MoveJson<'a> {
+struct AnnotatedMoveJson<'a> {
     /// The move's place in the game, from 1.
     ply: usize,
     fen: String,
@@ -56,7 +56,7 @@ impl Replay<'_> {
                 .zip(remarks.iter().rev())
                 .filter_map(|((ply, (san, before)), remark)| {
                     let judged = remark.judged.as_ref()?;
-                    Some(MoveJson {
+                    Some(AnnotatedMoveJson {
                         ply: ply + 1,
                         fen: before.fen(),
                         san,
@@ -73,7 +73,7 @@ impl Replay<'_> {
                         opinion: judged.opinion.as_ref(),
                     })
                 });
-        let mut moves: Vec<MoveJson> = judged.collect();
+        let mut moves: Vec<AnnotatedMoveJson> = judged.collect();
         moves.reverse();
         GameJson {
             white: self.game.tag_text("White"),

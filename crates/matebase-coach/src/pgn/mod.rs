@@ -49,5 +49,5 @@ pub use letters::Letters;
 pub use pasted::{Pasted, read_pasted};
 pub use proof::proof_pgn;
 pub use replay::Replay;
-pub(crate) use tree::{Ply, Sign, SignKind, Tree, Variation};
+pub(crate) use tree::{Ply, SignKind, Tree, Variation, WrittenSign};
 pub use typed::{TypedMoveError, read_typed_move};

@@ -20,7 +20,7 @@ const WORDS_OF_A_SIGN: usize = 3;
 pub(crate) struct Tree {
     pub start: Position,
     /// What is written of the start.
-    pub signs: Vec<Sign>,
+    pub signs: Vec<WrittenSign>,
     /// The main line comes first.
     pub lines: Vec<Variation>,
 }
@@ -50,7 +50,7 @@ pub(crate) struct Ply {
     /// The move's `!` and `?` of any kind, however they are written.
     pub glyphs: Vec<String>,
     /// What is written of the position after the move.
-    pub signs: Vec<Sign>,
+    pub signs: Vec<WrittenSign>,
     /// The move's comments. The first move of a variation also has the comments before it.
     pub comments: String,
     /// The lines that could be played instead, as places in [`Tree::lines`].
@@ -61,7 +61,7 @@ pub(crate) struct Ply {
 
 /// Something short that is written of a position, and may be a verdict on it.
 #[derive(Clone)]
-pub(crate) struct Sign {
+pub(crate) struct WrittenSign {
     pub kind: SignKind,
     pub text: String,
     /// The line of the file, or 0 for a sign that is not in the file.
@@ -80,10 +80,10 @@ pub(crate) enum SignKind {
     Result,
 }
 
-impl Sign {
+impl WrittenSign {
     /// A verdict on the start that is not in the file.
-    pub fn unwritten(text: &str) -> Sign {
-        Sign {
+    pub fn unwritten(text: &str) -> WrittenSign {
+        WrittenSign {
             kind: SignKind::Comment,
             text: text.into(),
             line: 0,
@@ -101,7 +101,7 @@ struct Branch {
     places: Range<usize>,
 }
 
-struct Builder<'a> {
+struct TreeBuilder<'a> {
     replay: &'a Replay<'a>,
     /// The branches that are yet to be played, in the order of their places in the tree.
     waiting: VecDeque<Branch>,
@@ -120,7 +120,7 @@ impl Replay<'_> {
     pub(crate) fn tree(&self) -> Result<Tree, PgnError> {
         let (board, mut builder) = (
             &self.boards[0],
-            Builder {
+            TreeBuilder {
                 replay: self,
                 waiting: VecDeque::new(),
                 count: 1,
@@ -165,7 +165,7 @@ impl Replay<'_> {
     }
 }
 
-impl Builder<'_> {
+impl TreeBuilder<'_> {
     fn branch(&mut self, branch: Branch) -> Variation {
         let game = self.replay.game;
         let line = match game.line(branch.places) {
@@ -214,7 +214,7 @@ impl Builder<'_> {
     }
 
     /// The signs among the tokens at these places, which follow a move or else stand at the start.
-    fn signs(&self, places: &[usize], written: Option<&Arc<WrittenMove>>) -> Vec<Sign> {
+    fn signs(&self, places: &[usize], written: Option<&Arc<WrittenMove>>) -> Vec<WrittenSign> {
         let sign = |&place: &usize| {
             let token = &self.replay.game.tokens[place];
             let words = Vec::from_iter(prose(&token.text).take(WORDS_OF_A_SIGN + 1));
@@ -225,7 +225,7 @@ impl Builder<'_> {
                 }
                 _ => return None,
             };
-            Some(Sign {
+            Some(WrittenSign {
                 kind,
                 text: shown(&text).into(),
                 line: token.line,
@@ -237,9 +237,14 @@ impl Builder<'_> {
     }
 
     /// A line's results, as signs on its end. One that breaks off has no end.
-    fn results(&self, results: &[&str], line: &WrittenLine, played: &Variation) -> Vec<Sign> {
+    fn results(
+        &self,
+        results: &[&str],
+        line: &WrittenLine,
+        played: &Variation,
+    ) -> Vec<WrittenSign> {
         let (tokens, last) = (&self.replay.game.tokens, played.plies.last());
-        let sign = |&text: &&str| Sign {
+        let sign = |&text: &&str| WrittenSign {
             kind: SignKind::Result,
             text: text.into(),
             line: tokens[line.result.unwrap_or(tokens.len() - 1)].line,

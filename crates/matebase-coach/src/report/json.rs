@@ -11,22 +11,25 @@ struct ReportJson<'a> {
     games: u64,
     games_without_result: u64,
     total: Record,
-    endings: Vec<Row<'a>>,
-    players: Vec<Row<'a>>,
+    endings: Vec<NamedRecord<'a>>,
+    players: Vec<NamedRecord<'a>>,
     costliest_ending: Option<&'a str>,
     cases: Vec<&'a Case>,
     cases_in_all: u64,
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct NamedRecord<'a> {
     name: &'a str,
     #[serde(flatten)]
     record: Record,
 }
 
-fn rows(rows: Vec<(&str, Record)>) -> Vec<Row<'_>> {
-    Vec::from_iter(rows.into_iter().map(|(name, record)| Row { name, record }))
+fn rows(rows: Vec<(&str, Record)>) -> Vec<NamedRecord<'_>> {
+    Vec::from_iter(
+        rows.into_iter()
+            .map(|(name, record)| NamedRecord { name, record }),
+    )
 }
 
 impl Serialize for Report {

@@ -3,7 +3,7 @@
 use matebase::{Error, Outcome, Position};
 
 use super::duals::{Duals, check_line};
-use super::marks::Mark;
+use super::marks::MoveMark;
 use super::report::{Findings, MainLine, StudyReport};
 use super::results::{Results, clause, reaches};
 use super::stipulation::Stipulation;
@@ -15,7 +15,7 @@ pub(super) fn check<'a>(
     tree: &'a Tree,
     duals: Duals,
 ) -> Result<StudyReport, Error> {
-    let mut checker = Checker {
+    let mut checker = StudyChecker {
         results,
         stipulation,
         tree,
@@ -40,7 +40,7 @@ pub(super) fn check<'a>(
     Ok(StudyReport::new(stipulation, start, checker.findings))
 }
 
-struct Checker<'a> {
+struct StudyChecker<'a> {
     results: Results<'a>,
     stipulation: Stipulation,
     tree: &'a Tree,
@@ -77,7 +77,7 @@ struct Cursor<'a> {
     place: usize,
 }
 
-impl<'a> Checker<'a> {
+impl<'a> StudyChecker<'a> {
     fn enter(&mut self, line: &'a Variation, kind: LineKind) -> Result<(), Error> {
         self.path.truncate(line.depth);
         let solution = if kind == LineKind::Side {
@@ -161,12 +161,12 @@ impl<'a> Checker<'a> {
         let before = self.position();
         let is_defence = before.turn() != self.stipulation.side;
         let mark = ply.mark(false);
-        if is_defence && !ply.is_null && !matches!(mark, Some(Mark::Mistake | Mark::Cook)) {
+        if is_defence && !ply.is_null && !matches!(mark, Some(MoveMark::Mistake | MoveMark::Cook)) {
             // A defender who is to lose has nothing to keep, until the solution has failed.
             let bounds = self.results.bounds(before, self.stipulation.side)?;
             let has_failed = self.stipulation.is_met(bounds) == Some(false);
             if self.stipulation.goal == Outcome::Draw || has_failed {
-                let holds = self.check_mark(ply, Mark::Good)?;
+                let holds = self.check_mark(ply, MoveMark::Good)?;
                 self.findings.defences.push(holds);
             }
         } else if let Some(mark) = mark.filter(|_| is_defence || kind == LineKind::Main) {
@@ -176,7 +176,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Whether a move is what its mark says. A mark that is false, or not settled, is noted.
-    fn check_mark(&mut self, ply: &Ply, mark: Mark) -> Result<Option<bool>, Error> {
+    fn check_mark(&mut self, ply: &Ply, mark: MoveMark) -> Result<Option<bool>, Error> {
         let before = self.position();
         let mover = before.turn();
         let aim = self.stipulation.aim_of(mover);
@@ -194,12 +194,12 @@ impl<'a> Checker<'a> {
             ),
         };
         let (is_true, given) = match mark {
-            Mark::Cook => (succeeds, "a cook"),
-            Mark::Good => match keeps(aim)? {
+            MoveMark::Cook => (succeeds, "a cook"),
+            MoveMark::Good => match keeps(aim)? {
                 Some(false) if mover != self.stipulation.side => (Some(false), "a refutation"),
                 keeps_aim => (both(keeps_aim, keeps(Outcome::Draw)?), "good"),
             },
-            Mark::Mistake => {
+            MoveMark::Mistake => {
                 let is_harmless = match succeeds {
                     Some(true) => keeps(Outcome::Win)?,
                     fails_or_open => fails_or_open,
@@ -226,7 +226,7 @@ impl<'a> Checker<'a> {
             "line {}: {}{}{} is given as {given}",
             ply.line,
             ply.name(),
-            ply.sign(),
+            ply.assessment(),
             earlier.unwrap_or_default()
         );
         match truth {

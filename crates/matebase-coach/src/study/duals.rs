@@ -8,7 +8,7 @@ use matebase::{Color, Error, Man, Move, Outcome, Position, Role};
 
 use super::line::LinePositions;
 use super::move_report::MoveReport;
-use super::proofs::is_ending;
+use super::proofs::is_worth_a_proof;
 use super::results::Results;
 use super::stipulation::Stipulation;
 use crate::pgn::{Ply, Tree};
@@ -27,7 +27,7 @@ pub enum Duals {
 }
 
 /// Another move that meets the stipulation.
-struct Other {
+struct OtherMove {
     legal: Move,
     /// The main line's move that it replaces, as a place among those that are checked.
     replaces: usize,
@@ -68,7 +68,7 @@ pub(super) fn check_line(
         };
         let after = results.bounds(&ply.after, side)?;
         let mut checked = MoveReport::new(before + 1, ply, tree, stipulation, after);
-        checked.is_refused = !is_ending(&line[before]);
+        checked.is_refused = !is_worth_a_proof(&line[before]);
         (checked.final_mate, checked.is_left_out) = (is_final_mate, is_left_out);
         alternatives.sort_by(|(a, _), (b, _)| a.san().cmp(b.san()));
         for (legal, bounds) in alternatives
@@ -76,7 +76,7 @@ pub(super) fn check_line(
             .filter(|(legal, _)| legal.san() != ply.san)
         {
             match stipulation.is_met(bounds) {
-                Some(true) => others.push(Other {
+                Some(true) => others.push(OtherMove {
                     legal,
                     replaces,
                     returns: None,
@@ -123,17 +123,17 @@ fn solve_returns(
     side: Color,
     line: &[Position],
     moves: &[MoveReport],
-    others: &mut [Other],
+    others: &mut [OtherMove],
 ) -> Result<(), Error> {
-    let ply = |other: &Other| moves[other.replaces].ply;
-    let material = |other: &Other| line[ply(other) - 1].material();
+    let ply = |other: &OtherMove| moves[other.replaces].ply;
+    let material = |other: &OtherMove| line[ply(other) - 1].material();
     for others in others.chunk_by_mut(|a, b| material(a) == material(b)) {
         let alike = |position: &Position| position.material() == material(&others[0]);
         let last = line.iter().rposition(alike).unwrap_or(0);
         let last = others.iter().map(ply).fold(last, usize::max);
         // The solver of returns takes no more men than are solved on the spot.
-        let fits = |other: &&mut Other| other.legal.after().material().men() <= ON_THE_SPOT;
-        let others: Vec<&mut Other> = others.iter_mut().filter(fits).collect();
+        let fits = |other: &&mut OtherMove| other.legal.after().material().men() <= ON_THE_SPOT;
+        let others: Vec<&mut OtherMove> = others.iter_mut().filter(fits).collect();
         let positions: Vec<&Position> = others.iter().map(|other| other.legal.after()).collect();
         let returns = results.forced_returns(side, &line[..=last], &positions)?;
         for (other, returns) in others.into_iter().zip(returns.unwrap_or_default()) {
@@ -149,7 +149,7 @@ fn sort_out(
     stipulation: Stipulation,
     line: &LinePositions,
     plies: &[&Ply],
-    other: Other,
+    other: OtherMove,
     checked: &mut MoveReport,
 ) -> Result<(), Error> {
     let after = other.legal.after();

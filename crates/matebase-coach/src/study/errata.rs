@@ -5,7 +5,7 @@ use matebase::{Bounds, Color, Error, Move, Outcome, Position};
 use super::erratum::{Errata, Erratum, ErratumKind};
 use super::results::{Results, clause};
 use super::verdicts::BookVerdict;
-use crate::pgn::{Correction, Ply, Sign, SignKind, Tree};
+use crate::pgn::{Correction, Ply, SignKind, Tree, WrittenSign};
 use crate::reasons::reason;
 use crate::words::{either_before, numbered_from};
 use crate::{Game, Judgement};
@@ -15,13 +15,13 @@ const MOVES_OF_A_LINE: usize = 4;
 
 /// Finds the errata of a game. `goal` is what the start is to be worth to White, if the user says so.
 pub(super) fn check(results: Results, tree: &Tree, goal: Option<Outcome>) -> Result<Errata, Error> {
-    let mut checker = Checker {
+    let mut checker = ErrataChecker {
         results,
         errata: Errata::default(),
 
         line_errs: false,
     };
-    let stipulation = goal.map(|goal| Sign::unwritten(BookVerdict::of(goal).sign()));
+    let stipulation = goal.map(|goal| WrittenSign::unwritten(BookVerdict::of(goal).sign()));
     for sign in tree.signs.iter().chain(&stipulation) {
         checker.check_verdict(sign, &tree.start, None)?;
     }
@@ -39,7 +39,7 @@ pub(super) fn check(results: Results, tree: &Tree, goal: Option<Outcome>) -> Res
             None => {}
         }
     }
-    let Checker {
+    let ErrataChecker {
         results,
         mut errata,
         ..
@@ -51,14 +51,14 @@ pub(super) fn check(results: Results, tree: &Tree, goal: Option<Outcome>) -> Res
     Ok(errata)
 }
 
-struct Checker<'a> {
+struct ErrataChecker<'a> {
     results: Results<'a>,
     errata: Errata,
     /// The line at hand has had a wrong move.
     line_errs: bool,
 }
 
-impl Checker<'_> {
+impl ErrataChecker<'_> {
     fn check_move(&mut self, ply: &Ply) -> Result<(), Error> {
         if ply.is_null {
             return Ok(());
@@ -68,7 +68,7 @@ impl Checker<'_> {
         let before = self.results.bounds(&ply.before, mover)?;
         let changes = after.at_most() < before.at_least();
         let keeps = after.at_least() >= before.at_most();
-        let name = format!("{}{}", ply.name(), ply.sign());
+        let name = format!("{}{}", ply.name(), ply.assessment());
         match (ply.is_queried(), changes, keeps) {
             (false, true, _) => {
                 let erratum = self.wrong_move(ply, before, after)?;
@@ -137,7 +137,7 @@ impl Checker<'_> {
         let text = format!(
             "{}{} {fault}. {cure}{}",
             ply.name(),
-            ply.sign(),
+            ply.assessment(),
             why.unwrap_or_default()
         );
         let in_numbers = |start: &Position, line: &[Move]| {
@@ -158,7 +158,7 @@ impl Checker<'_> {
     /// Checks a sign that stands at a position, which is the start or the one `after` a move.
     fn check_verdict(
         &mut self,
-        sign: &Sign,
+        sign: &WrittenSign,
         position: &Position,
         after: Option<&Ply>,
     ) -> Result<(), Error> {

@@ -6,7 +6,7 @@ use matebase::{Bounds, Position};
 use serde::Serialize;
 
 use super::lists::write_lists;
-use crate::pgn::{Correction, PgnError, Ply, Replay, Sign};
+use crate::pgn::{Correction, PgnError, Ply, Replay, WrittenSign};
 use crate::proof::BoundsJson;
 use crate::words::{count, printable};
 
@@ -122,7 +122,7 @@ impl Erratum {
         Erratum {
             subject: Some(Subject::Move {
                 san: ply.san.clone(),
-                mark: ply.sign(),
+                mark: ply.assessment(),
                 before: before.into(),
                 after: after.into(),
             }),
@@ -131,7 +131,7 @@ impl Erratum {
     }
 
     pub fn of_verdict(
-        sign: &Sign,
+        sign: &WrittenSign,
         position: &Position,
         for_white: Bounds,
         text: String,

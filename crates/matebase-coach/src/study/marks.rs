@@ -4,7 +4,7 @@ use crate::pgn::{Ply, Variation};
 
 /// What is said of a move, for its mover.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mark {
+pub(super) enum MoveMark {
     /// The move keeps his aim, and short of that a draw, if he has it.
     Good,
     /// The move succeeds, whatever the study says.
@@ -16,14 +16,14 @@ pub(super) enum Mark {
 impl Ply {
     /// What is claimed of the move. With no sign, a move is given as good, unless it only opens a variation to be
     /// looked at.
-    pub(super) fn mark(&self, is_first: bool) -> Option<Mark> {
-        match self.sign() {
+    pub(super) fn mark(&self, is_first: bool) -> Option<MoveMark> {
+        match self.assessment() {
             _ if self.is_null => None,
-            _ if self.says("cook") => Some(Mark::Cook),
-            _ if self.is_known_dual() || self.says("main") => Some(Mark::Good),
-            "?" | "??" => Some(Mark::Mistake),
-            "!" | "!!" => Some(Mark::Good),
-            "" if !is_first => Some(Mark::Good),
+            _ if self.says("cook") => Some(MoveMark::Cook),
+            _ if self.is_known_dual() || self.says("main") => Some(MoveMark::Good),
+            "?" | "??" => Some(MoveMark::Mistake),
+            "!" | "!!" => Some(MoveMark::Good),
+            "" if !is_first => Some(MoveMark::Good),
             _ => None,
         }
     }
@@ -41,7 +41,7 @@ impl Ply {
     }
 
     /// The move's first `!` or `?` of any kind, or nothing.
-    pub(super) fn sign(&self) -> &'static str {
+    pub(super) fn assessment(&self) -> &'static str {
         let signs = ["!", "?", "!!", "??", "!?", "?!"];
         let sign = |glyph: &String| signs.iter().rfind(|sign| glyph.starts_with(**sign));
         self.glyphs.iter().find_map(sign).map_or("", |sign| sign)
@@ -49,7 +49,7 @@ impl Ply {
 
     /// Whether the move has `?` or `??`.
     pub(super) fn is_queried(&self) -> bool {
-        ["?", "??"].contains(&self.sign())
+        ["?", "??"].contains(&self.assessment())
     }
 
     /// Whether a comment holds `<word>`, perhaps with initials after the word.

@@ -23,11 +23,11 @@ const BEFORE_SOLVING: Duration = Duration::from_secs(1);
 pub(super) struct StudyProofs {
     /// Each position once. The ends of the lines come first, as they are the simplest and settle what leads to them.
     order: Vec<Position>,
-    entries: HashMap<PositionKey, Entry>,
+    entries: HashMap<PositionKey, StudyPosition>,
 }
 
 #[derive(Default)]
-struct Entry {
+struct StudyPosition {
     /// Where the author's moves from the position stand: a line of the tree, and a place in it.
     sequels: Vec<(usize, usize)>,
     /// The result that the author claims, for the side to move.
@@ -43,7 +43,7 @@ struct Entry {
 impl StudyProofs {
     /// `claim` is what the main line is to show, for White.
     pub fn new(tree: &Tree, claim: Option<Outcome>) -> StudyProofs {
-        let mut entries: HashMap<PositionKey, Entry> = HashMap::new();
+        let mut entries: HashMap<PositionKey, StudyPosition> = HashMap::new();
         let mut depths = vec![(0, &tree.start)];
         for (index, line) in tree.lines.iter().enumerate() {
             for (place, ply) in line.plies.iter().enumerate() {
@@ -94,7 +94,8 @@ impl StudyProofs {
 
     /// How many of the positions that are worth a proof are not settled.
     pub fn open(&self) -> usize {
-        let is_open = |position: &&Position| is_ending(position) && !self.is_settled(position);
+        let is_open =
+            |position: &&Position| is_worth_a_proof(position) && !self.is_settled(position);
         self.order.iter().filter(is_open).count()
     }
 
@@ -105,7 +106,8 @@ impl StudyProofs {
         if is_small && !is_limited {
             prover = prover.proving_for(judge.proof_time().min(BEFORE_SOLVING));
         }
-        let is_open = |proofs: &StudyProofs| is_ending(position) && !proofs.is_settled(position);
+        let is_open =
+            |proofs: &StudyProofs| is_worth_a_proof(position) && !proofs.is_settled(position);
         if is_open(self) {
             self.record(position, prover.recall(position)?);
         }
@@ -173,7 +175,7 @@ impl StudyProofs {
         let [Some(before), Some(after)] = self.entries.get_disjoint_mut(keys.each_ref()) else {
             return false;
         };
-        let is_known = |entry: &Entry| {
+        let is_known = |entry: &StudyPosition| {
             (entry.proof.as_ref()).is_some_and(|proof| proof.bounds() != Bounds::default())
         };
         if !is_known(before) && !is_known(after) {
@@ -208,7 +210,7 @@ impl StudyProofs {
 }
 
 /// Whether a position is worth a proof.
-pub(super) fn is_ending(position: &Position) -> bool {
+pub(super) fn is_worth_a_proof(position: &Position) -> bool {
     position.material().men() <= MOST_MEN
 }
 

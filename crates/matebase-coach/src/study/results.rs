@@ -2,7 +2,7 @@
 
 use matebase::{Bounds, Color, Error, Move, Outcome, Position, Proof};
 
-use super::proofs::{StudyProofs, is_ending};
+use super::proofs::{StudyProofs, is_worth_a_proof};
 use crate::Judge;
 use crate::pgn::Tree;
 use crate::sizes::ON_THE_SPOT;
@@ -165,7 +165,7 @@ impl<'a> Results<'a> {
         if is_enough(&known) || !may_work {
             return Ok(known);
         }
-        if !is_ending(position) {
+        if !is_worth_a_proof(position) {
             self.has_skipped = true;
             return Ok(known);
         }

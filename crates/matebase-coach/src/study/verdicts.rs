@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use matebase::Bounds;
 use matebase::Outcome::{self, Draw, Loss, Win};
 
-use crate::pgn::{Ply, Sign};
+use crate::pgn::{Ply, WrittenSign};
 
 /// A verdict of the books.
 pub(super) struct BookVerdict {
@@ -80,7 +80,7 @@ impl BookVerdict {
     }
 }
 
-impl Sign {
+impl WrittenSign {
     /// The verdict as people write it, with a sign in place of a numeric glyph.
     pub(super) fn as_verdict(&self) -> &str {
         match BookVerdict::read(&self.text).filter(|_| self.text.starts_with('$')) {
