@@ -59,9 +59,9 @@ impl From<Value> for ValueJson {
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
 pub enum Answer {
-    /// From our tables, or from Syzygy files.
+    /// An answer from our tables, or from Syzygy files.
     Stored(StoredAnswer),
-    /// From a proof, as `prove --moves` gives it.
+    /// An answer from a proof, as `prove --moves` gives it.
     Proved(ProofAnswer),
 }
 
@@ -101,7 +101,7 @@ struct StoredMoveJson {
 pub struct Extras {
     /// One best line to mate.
     pub line: bool,
-    /// `dtm50` and `best50`.
+    /// The fields `dtm50` and `best50`.
     pub dtm50: bool,
 }
 
@@ -121,7 +121,8 @@ impl Extras {
 }
 
 impl Answer {
-    /// The judgement must come from [`Judge::judge_with_dtz`], by a judge that [`Extras::judge`] gives.
+    /// The answer for a judgement, which must come from [`Judge::judge_with_dtz`], by a judge that [`Extras::judge`]
+    /// gives.
     pub fn new(judgement: &Judgement, extras: Extras) -> Result<Answer, Error> {
         if judgement.proof().source() != Source::Proof {
             return Ok(Answer::Stored(StoredAnswer::new(judgement, extras)?));

@@ -63,7 +63,7 @@ impl Budget {
         self.is_stopped.is_some_and(|is_stopped| is_stopped())
     }
 
-    /// For a watcher: breaks once no time is left.
+    /// A watcher's reply, which breaks once no time is left.
     pub fn flow(self) -> ControlFlow<()> {
         match self.is_spent() {
             true => ControlFlow::Break(()),

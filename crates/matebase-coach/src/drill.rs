@@ -28,8 +28,9 @@ pub(crate) struct DrillRequest {
 pub(crate) enum Goal {
     Win,
     Hold,
-    /// Any position with this side to move.
+    /// Any position with White to move.
     White,
+    /// Any position with Black to move.
     Black,
 }
 
@@ -69,7 +70,8 @@ impl DrillRequest {
         }
     }
 
-    /// A win must stand under the fifty-move rule. A draw must not be over, and had better not be one capture away.
+    /// A position that matches the query and suits the goal. A win must stand under the fifty-move rule. A draw must
+    /// not be over, and had better not be one capture away.
     fn pick_by(&self, tablebase: &Tablebase, query: Query) -> Result<Option<Position>, Error> {
         let mut dull = None;
         for attempt in 0..TRIES {

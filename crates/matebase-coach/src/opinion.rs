@@ -6,7 +6,7 @@ use std::time::Duration;
 use matebase::{Color, Effort, Move, Outcome, Position};
 use serde::Serialize;
 
-/// An engine sees a draw up to a lead of this many centipawns, and a win from `WON`.
+/// An engine's score counts as a draw up to a lead of this many centipawns, and as a win from `WON`.
 const DRAWN: f32 = 40.0;
 const WON: f32 = 200.0;
 /// The least expectation that counts as a win. Up to half of it counts as a draw.

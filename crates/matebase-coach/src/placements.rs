@@ -43,7 +43,7 @@ struct Finder<'a> {
 }
 
 impl Placements<'_> {
-    /// The men of the search must have passed [`FindRequest::check_men`].
+    /// The placements that a request asks for. Its men must have passed [`FindRequest::check_men`].
     pub fn new(request: &FindRequest) -> Result<Placements<'_>, FindError> {
         if request.mate_in.is_some() || request.promotes.is_some() {
             return Err(FindError::NeedsDistances);
@@ -254,6 +254,7 @@ impl Candidate {
     }
 }
 
+/// Whether the bounds give this result. `None` if they leave that open.
 fn is(bounds: Bounds, result: Outcome) -> Option<bool> {
     let is_possible = (bounds.at_least()..=bounds.at_most()).contains(&result);
     (bounds.result().is_some() || !is_possible).then_some(is_possible)

@@ -22,7 +22,7 @@ pub struct ProofAnswer {
     bounds: BoundsJson,
     #[serde(rename = "move")]
     best: Option<String>,
-    /// In a lost position, a move that resists.
+    /// A move that resists, where the side to move is not proved to have a draw.
     #[serde(skip_serializing_if = "Option::is_none")]
     defence: Option<String>,
     in_time: bool,

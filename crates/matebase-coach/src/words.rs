@@ -114,7 +114,7 @@ pub fn printable(text: &str) -> String {
     printable
 }
 
-/// For serde: a value as it is displayed.
+/// Serializes a value as it is displayed.
 pub(crate) fn as_text<S: serde::Serializer>(
     value: &impl std::fmt::Display,
     serializer: S,

@@ -1,4 +1,7 @@
 //! All that is proved of one game's ending. In a long run the tablebase forgets proofs, so each game keeps its own.
+//!
+//! Proofs are kept by ply, as a game counts the fifty-move rule, and so a position that comes twice has two clocks. A
+//! study ignores the clock, and keeps one proof for each position of its tree.
 
 use matebase::{Bounds, Color, Error, Outcome, Position, Proof};
 
@@ -146,6 +149,7 @@ impl GameProofs {
         }
     }
 
+    /// An expectation, cut to what is proved of the position at `ply`.
     pub(super) fn within_bounds(&self, ply: usize, expectation: f32) -> f32 {
         let bounds = self.bounds(ply);
         expectation.clamp(
@@ -210,7 +214,7 @@ impl GameProofs {
         }
     }
 
-    /// Whether the positions before and after the move from `ply` had news for each other.
+    /// Lets the proofs before and after the move from `ply` learn from each other, and says whether either did.
     fn link(&mut self, ply: usize) -> bool {
         let [before, after, ..] = &mut self.entries[ply..] else {
             return false;

@@ -11,7 +11,7 @@ use super::odds::{Odds, PlyFeatures};
 use super::{Aim, GameProofs, Tally};
 use crate::Judge;
 
-/// The length of a position's first try. A later one is four to sixteen times as long as the one before.
+/// The length of a position's first try. A later one is mostly four to sixteen times as long as the one before.
 const FIRST_TRY: Duration = Duration::from_millis(25);
 const GROWTH: u32 = 4;
 /// From a try of this length on, the advisor thinks again first, and may withdraw his suspicion.
@@ -23,7 +23,7 @@ const WORTH_OF_A_WHOLE_LESSON: f32 = 0.2;
 
 pub(super) struct GameSchedule<'a> {
     game: &'a mut GameProofs,
-    /// One for each position beyond the tables. There are none once the game is given up.
+    /// The features of each position beyond the tables. There are none once the game is given up.
     features: Vec<PlyFeatures>,
     tries: Vec<Tries>,
 }
@@ -172,7 +172,8 @@ impl<'a> GameSchedule<'a> {
         judge.prove(&entry.position, &effort)
     }
 
-    /// The subgames of a proof may answer the positions around it at once, or after a short try.
+    /// Looks up the positions around `from` again, and lets their tries start short: a new proof's subgames may answer
+    /// them.
     fn spread(&mut self, from: usize, judge: &Judge) -> Result<(), Error> {
         let (earlier, later) = ((0..from).rev(), from + 1..self.features.len());
         for plies in [Vec::from_iter(earlier), Vec::from_iter(later)] {

@@ -21,7 +21,7 @@ pub(super) struct RowReader {
 }
 
 impl RowReader {
-    /// The separator is ASCII.
+    /// A reader of rows with this separator, which must be ASCII.
     pub fn new(separator: char) -> RowReader {
         let reader = csv::ReaderBuilder::new()
             .has_headers(false)

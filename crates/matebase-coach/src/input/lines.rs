@@ -67,7 +67,7 @@ impl<R: BufRead> Lines<R> {
     }
 }
 
-/// A zero byte may pad a table's cell, but no text goes on after one.
+/// Whether text goes on after a zero byte. Zeros that only pad a table's cell do not count.
 fn has_inner_zero(line: &str) -> bool {
     line.split('\0')
         .skip(1)

@@ -73,7 +73,7 @@ pub(super) fn read_link(text: &str) -> Result<Option<Link>, InputError> {
     }))
 }
 
-/// Browsers show, and people copy, links without their `https://`.
+/// Whether a word is a link. Browsers show, and people copy, links without their `https://`.
 fn is_link(word: &str) -> bool {
     let after_host = word.split_once('/').filter(|(host, _)| host.contains('.'));
     ["://", "lichess.org/", "chess.com/"]

@@ -88,7 +88,7 @@ fn written_fields(text: &str, mode: CastlingMode) -> Result<(Fields, CastlingMod
     Ok((Fields::read(&fen)?, mode))
 }
 
-/// A piece list gives the board and the side to move.
+/// The fields of a piece list, which gives the board and the side to move.
 fn list_fields(text: &str) -> Result<Fields, InputError> {
     let list = text.split(['#', ';']).next().unwrap_or_default();
     let (men, turn) = read_men(plain(list).trim_matches(['"', ' ']))?;
@@ -118,7 +118,8 @@ mod tests {
 
     const BOARD: &str = "k7/8/2K5/8/8/8/8/7R";
 
-    /// With `@` for the board, and `~` for it as a link's parameter has it.
+    /// The FEN and the notes that a text gives. `@` stands for the board, and `~` for the board as a link's parameter
+    /// has it.
     fn read(text: &str) -> Result<(String, String), InputError> {
         let text = text
             .replace('@', BOARD)

@@ -8,7 +8,8 @@ use super::InputError;
 use super::fields::{CASTLING, EN_PASSANT, Fields, TURN};
 
 impl Fields {
-    /// In Chess960, a king and a rook may have their right wherever they stand.
+    /// Drops each right that no man can use, with a note. Chess960 keeps its rights to castle, as a king and a rook may
+    /// have them wherever they stand.
     pub(super) fn drop_stale_rights(&mut self, mode: CastlingMode) -> Result<(), InputError> {
         let [rights, square] =
             [CASTLING, EN_PASSANT].map(|place| self.get(place).unwrap_or("-").to_string());

@@ -67,7 +67,8 @@ impl CsvTable {
         line.starts_with(self.reader.separator)
     }
 
-    /// Whether the cells lie under the heading's names. If not, the row is read as one with no heading, or refused.
+    /// Whether the cells lie under the heading's names. If not, the row is read as one with no heading, or is refused
+    /// if another column bears on its position.
     pub fn fits(&self, cells: &[String]) -> Result<bool, InputError> {
         let bears_on_position = |column: &Column| {
             matches!(
@@ -130,7 +131,7 @@ impl CsvTable {
         Ok(())
     }
 
-    /// White is to move in a bare board, but not where the row may mean to say who is.
+    /// Refuses a FEN with no side to move if its row may mean to give one. Otherwise White is to move.
     fn check_no_turn(&self, row: &[(&Column, &String)]) -> Result<(), InputError> {
         let gives_turn = |column: &&Column| {
             matches!(

@@ -46,7 +46,7 @@ pub(super) fn count_moves(
     Ok(mates)
 }
 
-/// The DTM is the DTM50 if the clock cannot run out before it.
+/// The mate after a move, as far as it is known with no work: the DTM is the DTM50 if the clock cannot run out first.
 fn free_count(legal: &Move, bounds: Bounds) -> Mate {
     let is_in_time = |dtm: u32| legal.after().clock().saturating_add(dtm - 1) <= FIFTY_MOVES;
     match (bounds.category(), bounds.dtm()) {

@@ -69,14 +69,14 @@ impl Judge {
         Judgement::new(self, game, proof, &is_counted, &|_| true)
     }
 
-    /// Works only for the position and its best moves, as the next step of a line needs.
+    /// Judges a game with work only for the position and its best moves, as the next step of a line needs.
     pub(super) fn judge_best(&self, game: &Game) -> Result<Judgement, Error> {
         let effort = self.effort_for(game.now()).one_move();
         let proof = Prover::new(&self.tablebase).prove(game.now(), &effort)?;
         Judgement::new(self, game, proof, &|_| false, &|_| false)
     }
 
-    /// Works only for the position, its best moves and the move to `after`.
+    /// Judges a game by a proof, with work only for the position, its best moves and the move to `after`.
     pub(crate) fn judge_played(
         &self,
         game: &Game,
@@ -89,8 +89,8 @@ impl Judge {
 }
 
 impl Judgement {
-    /// Beside the moves that may be best, it counts the mates of those that `is_counted` names, and checks those that
-    /// `is_checked` names for a forced repetition.
+    /// Judges a game by a proof. Beside the moves that may be best, it counts the mates of the moves that `is_counted`
+    /// names, and looks for a forced repetition after the moves that `is_checked` names.
     fn new(
         judge: &Judge,
         game: &Game,

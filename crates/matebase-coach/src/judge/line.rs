@@ -89,7 +89,8 @@ impl Judgement {
         Ok(line)
     }
 
-    /// Both sides set traps, but the side to move takes whatever it safely can, as that makes the draw plain.
+    /// The line of a draw, of up to so many plies. Both sides set traps, but the side to move takes whatever it safely
+    /// can, as that makes the draw plain.
     fn testing_line(&self, plies: usize) -> Result<Vec<Move>, Error> {
         let side = self.game.now().turn();
         let mut line = Vec::new();

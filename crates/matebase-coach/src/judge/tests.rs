@@ -58,7 +58,7 @@ fn positions(men: &str, clocks: std::ops::Range<u32>, seed: u64) -> impl Iterato
     attempts.flatten()
 }
 
-/// As in a piece list.
+/// A man on a random square, written as in a piece list.
 fn random_man(letter: char, rng: &mut Rng) -> String {
     let color = if letter.is_uppercase() { 'W' } else { 'B' };
     let role = letter.to_ascii_uppercase();
@@ -211,7 +211,7 @@ fn the_loser_claims_one() {
     assert_eq!(verdict(&judgement, "Ka7"), Verdict::Repetition);
 }
 
-/// By the rules alone, with the tables' DTM only to cut the search short.
+/// Whether White mates within so many plies, by the rules alone. The tables' DTM only cuts the search short.
 fn mates_within(game: &Game, plies: u32) -> bool {
     let dtm = TABLEBASE.value(game.now()).unwrap().dtm();
     if game.end().is_some() || dtm.is_none_or(|dtm| dtm > plies) {

@@ -36,7 +36,8 @@ impl Verdict {
         )
     }
 
-    /// Only the tables, which are exact, can tell that a move is best.
+    /// The verdict on a move, from its worth and its position's. Only the tables, which are exact, can tell that a move
+    /// is best.
     pub(super) fn of(position: Worth, played: Worth, is_exact: bool) -> Verdict {
         let without_history = if played.bounds.at_most() < position.bounds.at_least() {
             Some(Verdict::Blunder)

@@ -13,7 +13,8 @@ pub fn no_zugzwang_in_words(found: &Correspondence) -> &'static str {
     }
 }
 
-/// Two kings are in mutual zugzwang just if their squares share a number. A square may have several.
+/// The numbers of corresponding squares. Two kings are in mutual zugzwang just if their squares share a number. A
+/// square may have several.
 #[derive(Clone, Debug)]
 pub struct Numbering(Vec<Group>);
 
@@ -48,7 +49,8 @@ impl Numbering {
     }
 }
 
-/// One side's squares share a number if they have the same partners, so each of them has only one.
+/// Groups the pairs by one side's squares. Squares with the same partners share a number, so each square of that side
+/// has only one.
 fn groups(pairs: &[[Square; 2]], side: usize) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     for square in Square::all() {

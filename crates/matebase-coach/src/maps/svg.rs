@@ -89,7 +89,8 @@ fn shapes(pieces: &str) -> String {
     format!("<defs>{symbols}{}</defs>\n", empty_board())
 }
 
-/// The title and the lines must hold no markup.
+/// A whole picture: the board with `body` on it, and the title and the lines below. The title and the lines must hold
+/// no markup.
 fn picture(title: &str, shapes: &str, body: &str, lines: &[String]) -> String {
     let below = |line: usize| FIRST_LINE + line as u32 * LINE;
     let notes = lines.iter().zip(1..).map(|(text, line)| {
@@ -109,7 +110,8 @@ fn picture(title: &str, shapes: &str, body: &str, lines: &[String]) -> String {
     )
 }
 
-/// A win is a dark disc, a loss a ring and a draw a bare sign. The man's own square has its sign in a corner.
+/// Draws a square's sign: a win is a dark disc, a loss a ring and a draw a bare sign. The man's own square has its sign
+/// in a corner.
 fn sign(mark: Mark, own: Man) -> String {
     let (disc, ink) = match mark.sign {
         Sign::Win => (r##"fill="#1d5c45""##, "#fff"),
@@ -141,7 +143,7 @@ fn sign(mark: Mark, own: Man) -> String {
     )
 }
 
-/// Where a square has numbers for both kings, Black's are above White's.
+/// Draws a square's numbers. Where it has some for both kings, Black's are above White's.
 fn numbers(numbering: &Numbering, square: Square) -> String {
     let sides = [
         (Color::Black, "#000", "#fff"),

@@ -35,7 +35,7 @@ struct MarkJson {
     square: String,
     sign: Sign,
     mate_in: Option<u32>,
-    /// With the man on the square.
+    /// The position with the man on this square.
     fen: String,
 }
 
@@ -125,7 +125,8 @@ impl MapRequest {
         })
     }
 
-    /// A small ending is never proved, so that a handle which may not solve it says that it lacks it.
+    /// The effort for a map. A small ending is never proved, so that a handle which may not solve it says that it lacks
+    /// it.
     fn effort(&self) -> Effort {
         let is_small = self.position.material().men() <= SMALL;
         let time = if is_small { Duration::ZERO } else { self.time };

@@ -77,7 +77,8 @@ struct SolvedJson {
     source: &'static str,
     verdict: String,
     advice: Vec<String>,
-    /// From the tables, best play to mate. In a draw and from other sources, only the judge's hint, if it has one.
+    /// The line to show: best play to mate, if the tables give it. In a draw and from other sources it is only the
+    /// judge's hint, if there is one.
     line: Vec<PageMoveJson>,
     /// The tables could count a mate that is not counted yet, or the line does not reach its own.
     counting: bool,
@@ -112,7 +113,7 @@ struct JudgedJson {
     spoils: bool,
 }
 
-/// `result` and the distances but `dtm50` ignore the clock and the history. The others count both.
+/// A worth. `result` and the distances but `dtm50` ignore the clock and the history. The other fields count both.
 #[derive(Debug, Serialize)]
 struct WorthJson {
     at_least: &'static str,
@@ -137,7 +138,7 @@ pub(super) struct ShortfallJson {
 }
 
 impl PositionRequest {
-    /// Without values the answer still has the legal moves. The watcher hears what is proved meanwhile.
+    /// The answer, which has the legal moves even if no source has values. The watcher hears what is proved meanwhile.
     pub fn answer(
         &self,
         tablebase: &Tablebase,

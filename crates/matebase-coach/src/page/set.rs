@@ -60,7 +60,7 @@ struct EndingJson {
 }
 
 impl GamesFields {
-    /// A game that cannot be read costs only itself.
+    /// Finds the ending of each game. A game that cannot be read costs only itself.
     pub fn read(&self, pgn: &[u8], is_wanted: impl Fn() -> bool) -> Result<GamesJson, PageError> {
         let letters: Letters = unless_empty(&self.letters)?.unwrap_or_default();
         let encoding: Option<Encoding> = unless_empty(&self.encoding)?;

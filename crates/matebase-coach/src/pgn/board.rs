@@ -87,7 +87,7 @@ impl Board {
         Ok(format!("{}{suffix}", San::disambiguate(played, &legal)))
     }
 
-    /// A null move counts as a ply for the clock, as any quiet move does.
+    /// The board after a null move, or `None` in check. The move counts as a ply for the clock, as any quiet move does.
     pub fn after_null_move(&self) -> Option<Board> {
         let mut setup = self.setup();
         setup.halfmoves = setup.halfmoves.saturating_add(1);
@@ -129,7 +129,7 @@ impl Board {
         Fen::from_position(&self.0, EnPassantMode::Legal).to_string()
     }
 
-    /// The board is no `Position` while a right to castle as only Chess960 does is left.
+    /// The board as a `Position`. That fails while a side may castle as only Chess960 does.
     pub fn position(&self) -> Result<Position, PgnError> {
         to_position(&self.setup()).map_err(|cause| PgnError::Unsolvable {
             fen: self.fen(),

@@ -99,7 +99,8 @@ fn is_parted_letter(token: &Token, previous: Option<&Token>) -> bool {
         && previous.is_some_and(|previous| previous.kind == TokenKind::Number)
 }
 
-/// A forfeit such as `0-0` or `+/-` looks like a move or a glyph. It is the last word, and the `Result` tag has it too.
+/// Marks as the result a forfeit such as `0-0` or `+/-`, which looks like a move or a glyph. It is the last word, and
+/// the `Result` tag has it too.
 fn find_odd_result(game: &mut WrittenGame) {
     let is_play = |token: &Token| {
         matches!(

@@ -13,8 +13,8 @@ const TRIES: usize = 3;
 /// The plies of the line, from its start, whose tries are shown.
 const PLIES_WITH_TRIES: usize = 2;
 
-/// The game starts from the judgement's position. Each try is proved with the judge's effort, and is left out if it
-/// cannot be shown to fail.
+/// A proof as a game of PGN, which starts from the judgement's position. Each try is proved with the judge's effort,
+/// and is left out if it cannot be shown to fail.
 ///
 /// # Errors
 ///

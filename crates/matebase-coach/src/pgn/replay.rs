@@ -63,7 +63,8 @@ impl WrittenGame {
         Ok(replay)
     }
 
-    /// Moves that were cut off from their game may by chance be legal from the start too.
+    /// Refuses a game with no FEN tag that starts after move 1. Moves that were cut off from their game may by chance
+    /// be legal from the start too.
     fn check_first_number(&self, line: &WrittenLine) -> Result<(), PgnError> {
         let before_first = line
             .moves

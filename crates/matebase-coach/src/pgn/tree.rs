@@ -236,7 +236,7 @@ impl TreeBuilder<'_> {
         places.iter().filter_map(sign).collect()
     }
 
-    /// A line's results, as signs on its end. One that breaks off has no end.
+    /// A line's results, as signs on its end. A line that breaks off has no end, and so gets none.
     fn results(
         &self,
         results: &[&str],

@@ -8,7 +8,8 @@ use crate::pgn::{fill, moves_of, tag_line};
 use crate::words::{color_name, numbered_from};
 
 impl Puzzle {
-    /// The main line is the answer. The other right moves and the mistake are variations of its first move.
+    /// The puzzle as a game of PGN. Its main line is the answer, and the other right moves and the mistake are
+    /// variations of its first move.
     pub fn to_pgn(&self, number: usize) -> String {
         format!("{}\n{}", self.header(number), fill(&self.movetext()))
     }
@@ -91,7 +92,7 @@ impl Puzzle {
     }
 }
 
-/// PGN cannot escape a brace, so round brackets stand in.
+/// The sentences as one comment. PGN cannot escape a brace, so round brackets stand in.
 fn comment(sentences: impl IntoIterator<Item = String>) -> String {
     let sentences: Vec<String> = sentences.into_iter().collect();
     let text = sentences.join(" ").replace('{', "(").replace('}', ")");

@@ -80,7 +80,7 @@ impl Puzzle {
         })
     }
 
-    /// Two puzzles have the same key just if they have the same position, whatever its clock.
+    /// A key that two puzzles share just if they have the same position, whatever its clock.
     pub fn key(&self) -> PositionKey {
         self.exercise.position().key()
     }
@@ -192,7 +192,7 @@ fn castling(position: &Position) -> Vec<String> {
     held.map(|(_, sentence)| sentence.to_string()).collect()
 }
 
-/// A capture en passant takes a pawn, and lands on a square that was empty.
+/// Whether a move captures en passant: it takes a pawn, and lands on a square that was empty.
 fn is_en_passant(position: &Position, legal: &Move) -> bool {
     legal.capture() == Some(Role::Pawn) && position.man_on(legal.to()).is_none()
 }

@@ -5,7 +5,8 @@ use matebase::{Correspondence, Move, Position};
 use super::lookup::{MoveToExplain, ResultRange, positions_after};
 use crate::words::either;
 
-/// A mistake that is also punished in some plainer way has that for its reason, and not the zugzwang.
+/// The sentence on a mutual zugzwang. A mistake gets it only if every reply that punishes it reaches one, as any other
+/// reply is a plainer reason.
 pub(super) fn reason(case: &MoveToExplain) -> Option<String> {
     let mover = case.mover();
     if !case.is_mistake {

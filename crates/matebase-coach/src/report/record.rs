@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use serde::Serialize;
 
-/// From fewer cases than this, no share is given and nothing is concluded.
+/// The fewest cases from which a share is given, or a conclusion drawn.
 pub(super) const HANDFUL: u64 = 10;
 
 #[derive(Clone, Copy, Default, Serialize)]

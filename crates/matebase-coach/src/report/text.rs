@@ -52,7 +52,7 @@ fn write_table(f: &mut fmt::Formatter<'_>, heading: &str, rows: &[(&str, Record)
     Ok(())
 }
 
-/// The words stand beside the diagram.
+/// Writes a case, with its words beside the diagram.
 fn write_case(f: &mut fmt::Formatter<'_>, number: usize, case: &Case) -> fmt::Result {
     writeln!(f, "\n{number}. {}", printable(&case.heading()))?;
     let turn = format!("{}; {} to move.", case.ending, case.position.turn());

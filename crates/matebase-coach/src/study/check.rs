@@ -110,7 +110,7 @@ impl<'a> StudyChecker<'a> {
         Ok(())
     }
 
-    /// A ply's turn comes after the lines that could be played instead.
+    /// Queues the ply at the cursor, to be visited after the lines that could be played instead.
     fn approach(&mut self, cursor: Cursor<'a>) {
         match cursor.line.plies.get(cursor.place) {
             Some(ply) => {
@@ -134,7 +134,8 @@ impl<'a> StudyChecker<'a> {
         }
     }
 
-    /// A variation is followed to its first fault, as the rest stands on that.
+    /// Checks the ply at the cursor, and queues what follows. A variation is followed only to its first fault, as the
+    /// rest stands on that.
     fn play(&mut self, cursor: Cursor<'a>) -> Result<(), Error> {
         let Cursor { line, place, .. } = cursor;
         let ply = &line.plies[place];
@@ -156,7 +157,8 @@ impl<'a> StudyChecker<'a> {
         Ok(())
     }
 
-    /// The solver's own moves in a solution have been checked with their duals.
+    /// Checks a defence in a solution, or the mark on a move of another main line. The moves of the stipulation's side
+    /// have been checked with their duals.
     fn check_solution(&mut self, ply: &Ply, kind: LineKind) -> Result<(), Error> {
         let before = self.position();
         let is_defence = before.turn() != self.stipulation.side;

@@ -37,7 +37,7 @@ struct OtherMove {
     is_solved: bool,
 }
 
-/// The moves of the stipulation's side, after the first `skipped` plies.
+/// Checks each move of the stipulation's side after the first `skipped` plies, and finds its duals.
 pub(super) fn check_line(
     results: &mut Results,
     stipulation: Stipulation,
@@ -143,7 +143,7 @@ fn solve_returns(
     Ok(())
 }
 
-/// Puts a move in its list.
+/// Lists another move in the report of the move that it replaces: as a dual, as a waste of time, or as one of the two.
 fn sort_out(
     results: &mut Results,
     stipulation: Stipulation,

@@ -18,7 +18,6 @@ pub(super) fn check(results: Results, tree: &Tree, goal: Option<Outcome>) -> Res
     let mut checker = ErrataChecker {
         results,
         errata: Errata::default(),
-
         line_errs: false,
     };
     let stipulation = goal.map(|goal| WrittenSign::unwritten(BookVerdict::of(goal).sign()));

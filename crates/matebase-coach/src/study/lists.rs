@@ -35,7 +35,7 @@ impl Standings {
         self.0[0].len()
     }
 
-    /// How many have something open.
+    /// How many studies have something open.
     pub fn open_count(&self) -> usize {
         self.0[2].len()
     }

@@ -1,4 +1,6 @@
 //! What is proved of a study's own positions, with the author's lines as suggestions to the prover.
+//!
+//! The clock is ignored, so lines that transpose share one proof. A game's proofs, in `hunt`, are kept by ply instead.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -41,7 +43,7 @@ struct StudyPosition {
 }
 
 impl StudyProofs {
-    /// `claim` is what the main line is to show, for White.
+    /// A study of which nothing is proved yet. `claim` is what the main line is to show, for White.
     pub fn new(tree: &Tree, claim: Option<Outcome>) -> StudyProofs {
         let mut entries: HashMap<PositionKey, StudyPosition> = HashMap::new();
         let mut depths = vec![(0, &tree.start)];
@@ -99,7 +101,8 @@ impl StudyProofs {
         self.order.iter().filter(is_open).count()
     }
 
-    /// Five men get a short proof before they are solved, as a book needs no distances. A budget has no time for solving.
+    /// Gives one position the judge's effort, unless it is settled. Five men get a short proof before they are solved,
+    /// as a book needs no distances. Under a budget with a deadline they are not solved.
     fn settle(&mut self, tree: &Tree, judge: &Judge, position: &Position) -> Result<(), Error> {
         let (is_small, is_limited) = (!judge.proves(position), judge.budget().is_limited());
         let mut prover = judge.clone().proving_up_from(SMALL);
@@ -192,7 +195,7 @@ impl StudyProofs {
         entry.is_some_and(|entry| entry.is_exact || entry.proof.as_ref().is_some_and(has_result))
     }
 
-    /// Gives the proof, with all that was known before.
+    /// Adds a proof to what was known of its position, and gives both together.
     fn record(&mut self, position: &Position, proof: Proof) -> Proof {
         let Some(entry) = self.entries.get_mut(&position.key()) else {
             return proof;

@@ -19,7 +19,7 @@ pub(super) struct Stipulation {
 pub(super) enum StipulatedBy {
     /// The game's result.
     Result,
-    /// The user, who overrules that.
+    /// The user's option, which overrules the game's result.
     Option,
     /// The start's true result, as nothing is stipulated.
     Start,
