@@ -81,8 +81,8 @@ pub(crate) enum SignKind {
 }
 
 impl WrittenSign {
-    /// A verdict on the start that is not in the file.
-    pub fn unwritten(text: &str) -> WrittenSign {
+    /// The verdict on the start that the user has stipulated, which is not in the file.
+    pub fn stipulated(text: &str) -> WrittenSign {
         WrittenSign {
             kind: SignKind::Comment,
             text: text.into(),

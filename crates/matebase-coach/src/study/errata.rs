@@ -20,7 +20,7 @@ pub(super) fn check(results: Results, tree: &Tree, goal: Option<Outcome>) -> Res
         errata: Errata::default(),
         line_errs: false,
     };
-    let stipulation = goal.map(|goal| WrittenSign::unwritten(BookVerdict::of(goal).sign()));
+    let stipulation = goal.map(|goal| WrittenSign::stipulated(BookVerdict::of(goal).sign()));
     for sign in tree.signs.iter().chain(&stipulation) {
         checker.check_verdict(sign, &tree.start, None)?;
     }
