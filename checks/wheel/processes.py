@@ -191,5 +191,17 @@ def test_an_exit_while_a_daemon_thread_works_is_clean(work: str) -> None:
     """)
 
 
+def test_a_thread_that_the_system_refuses_is_a_resource_error() -> None:
+    said = run("""
+        # No machine has room for such a stack.
+        os.environ["RUST_MIN_STACK"] = str(1 << 60)
+        try:
+            matebase.Tablebase().value(ROOK)
+        except matebase.ResourceError as error:
+            print(error)
+    """)
+    assert said.startswith("the system refused")
+
+
 def test_an_exit_with_a_sample_half_read_is_clean() -> None:
     assert run("stream = matebase.Tablebase().sample('KRvK'); print(next(stream).fen.count('/'))") == "7"

@@ -1,6 +1,5 @@
 //! The values of many positions, on all cores.
 
-use std::io;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -9,6 +8,7 @@ use pyo3::prelude::*;
 use rayon::ThreadPoolBuilder;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
+use crate::errors::thread_refused;
 use crate::position;
 use crate::value::{self, Fields};
 
@@ -40,14 +40,14 @@ impl Batch {
         tablebase: &Tablebase,
         threads: usize,
         tell: impl Fn(Material, f64) -> ControlFlow<()> + Send + Sync + Clone + 'static,
-    ) -> io::Result<Vec<Result<Fields, Error>>> {
+    ) -> PyResult<Vec<Result<Fields, Error>>> {
         // What is solved for one ending may not stay while others are. So the bridge hands the chunks out in order.
         let mut positions = Vec::from_iter(self.0.iter().enumerate());
         positions.sort_by_cached_key(|(_, position)| position.material().to_string());
         let chunks = positions.chunks(CHUNK);
         let total = chunks.len();
         let pool = ThreadPoolBuilder::new().num_threads(total.clamp(1, threads));
-        let pool = pool.build().map_err(io::Error::other)?;
+        let pool = pool.build().map_err(thread_refused)?;
         let work = |(number, chunk): (usize, &[(usize, &Position)])| {
             let (tell, done) = (tell.clone(), number as f64 / total as f64);
             tell(chunk[0].1.material(), done).continue_value()?;

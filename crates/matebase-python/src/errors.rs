@@ -39,6 +39,10 @@ pub fn exception(error: Error) -> PyErr {
     }
 }
 
+pub fn thread_refused(cause: impl Display) -> PyErr {
+    ResourceError::new_err(format!("the system refused a thread: {cause}"))
+}
+
 pub fn bad_input(cause: impl Display) -> PyErr {
     InputError::new_err(cause.to_string())
 }

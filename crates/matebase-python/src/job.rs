@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use pyo3::prelude::*;
 use serde::Serialize;
 
-use crate::errors::{InternalError, without_panic};
+use crate::errors::{InternalError, thread_refused, without_panic};
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
@@ -79,7 +79,8 @@ impl Job {
             replies: sender,
         };
         thread::Builder::new()
-            .spawn(move || caller.reply(without_panic(|| work(&caller)).flatten()))?;
+            .spawn(move || caller.reply(without_panic(|| work(&caller)).flatten()))
+            .map_err(thread_refused)?;
         Ok(Job {
             signals,
             replies: Mutex::new(receiver),

@@ -52,7 +52,7 @@ impl Solver {
         syzygy: Vec<PathBuf>,
         build: bool,
     ) -> PyResult<Solver> {
-        let cores = std::thread::available_parallelism()?.get();
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = threads.map_or(cores, |threads| threads.min(cores));
         let mut options = Options::default().threads(threads);
         if folder.is_none() || !store {
