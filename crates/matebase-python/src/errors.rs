@@ -14,6 +14,8 @@ import_exception!(matebase.errors, TableError);
 import_exception!(matebase.errors, ResourceError);
 import_exception!(matebase.errors, InternalError);
 
+/// `Error` is non-exhaustive, so the last arm must stay. The lint names any variant that would fall into it.
+#[warn(clippy::wildcard_enum_match_arm)]
 pub fn exception(error: Error) -> PyErr {
     let message = error.to_string();
     match error {
@@ -35,6 +37,8 @@ pub fn exception(error: Error) -> PyErr {
         Error::MemoryLimit { .. } | Error::DiskSpace { .. } | Error::System { .. } => {
             ResourceError::new_err(message)
         }
+        // Only a caller who has stopped listening cancels a job.
+        Error::Disproved { .. } | Error::Cancelled => InternalError::new_err(message),
         _ => InternalError::new_err(message),
     }
 }
