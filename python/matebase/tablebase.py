@@ -105,7 +105,7 @@ class Tablebase(StandIn):
                 refusals.append(None)
             except Exception as error:
                 refusals.append(failed(place, error))
-        found = iter(self._shared.run(lambda solver: solver.values(batch), _shares(progress)))
+        found = iter(self._shared.run(lambda solver: solver.values(batch), _hearer(progress)))
         replies = enumerate(refusal or next(found) for refusal in refusals)
         return [failed(place, reply) if isinstance(reply, Exception) else _value(reply) for place, reply in replies]
 
@@ -145,7 +145,7 @@ class Tablebase(StandIn):
         game = _positions.read_with_history(position)
         if known := self._shared.solver.known_answer(game, line, dtm50):
             return _answer(*known)
-        solved, note = self._shared.run(lambda solver: solver.probe(game, line, dtm50, prove), _shares(progress))
+        solved, note = self._shared.run(lambda solver: solver.probe(game, line, dtm50, prove), _hearer(progress))
         if note:
             _warn(note)
         return _answer(*solved)
@@ -181,14 +181,14 @@ class Tablebase(StandIn):
             rank, file = divmod(_whole("square", square, 0, 63), 8)
             square = f"{'abcdefgh'[file]}{rank + 1}"
         given = _positions.read(position)
-        return _map(*self._shared.run(lambda solver: solver.map(given, square, time), _shares(progress)))
+        return _map(*self._shared.run(lambda solver: solver.map(given, square, time), _hearer(progress)))
 
     def corresponding(
         self, position: Position, *, time: float = 60.0, progress: Progress | None = None
     ) -> Correspondence:
         """The mutual zugzwangs of the two kings, with all other men staying. `time` is as for `map`."""
         given = _positions.read(position)
-        return _correspondence(*self._shared.run(lambda solver: solver.map(given, None, time), _shares(progress)))
+        return _correspondence(*self._shared.run(lambda solver: solver.map(given, None, time), _hearer(progress)))
 
     def build(self, *materials: str, men: int | None = None, progress: Progress | None = None) -> None:
         """Solves these endings whole, or all of up to so many `men`, with all that they need.
@@ -196,7 +196,7 @@ class Tablebase(StandIn):
         The tables are stored in the folder, or else kept in memory.
         """
         men = _optional("men", men)
-        self._shared.run(lambda solver: solver.build(materials, men), _shares(progress))
+        self._shared.run(lambda solver: solver.build(materials, men), _hearer(progress))
 
     def find(
         self,
@@ -252,7 +252,7 @@ class Tablebase(StandIn):
 
     def stats(self, material: str, *, progress: Progress | None = None) -> Stats:
         """Counts an ending's wins, draws and losses, as `matebase stats --json` does."""
-        return _stats(self._shared.run(lambda solver: solver.stats(material), _shares(progress)))
+        return _stats(self._shared.run(lambda solver: solver.stats(material), _hearer(progress)))
 
     def add_directory(self, directory: Folder, *, load_wdl: bool = True, load_dtz: bool = True) -> int:
         """Also answers from the Syzygy files in this folder, and gives their number. It need not have any, or exist."""
@@ -272,12 +272,12 @@ class Tablebase(StandIn):
         return _value(fields or self._solve(position, wants_dtz, progress))
 
     def _solve(self, position: Game | _Board, wants_dtz: bool, progress: Progress | None) -> Any:
-        return self._shared.run(lambda solver: solver.value(position, wants_dtz), _shares(progress))
+        return self._shared.run(lambda solver: solver.value(position, wants_dtz), _hearer(progress))
 
     def _search(self, search: Search, progress: Progress | None) -> Generator[Listed, None, int]:
         """Returns the number of all matches."""
         total: int | None = None
-        with contextlib.closing(self._shared.replies(lambda solver: solver.search(search), _shares(progress))) as job:
+        with contextlib.closing(self._shared.replies(lambda solver: solver.search(search), _hearer(progress))) as job:
             while total is None:
                 positions, total = next(job)
                 yield from (Listed(**fields) for fields in positions)
@@ -297,7 +297,7 @@ def open_tablebase(
     return tablebase
 
 
-def _shares(progress: Progress | None) -> Hearer | None:
+def _hearer(progress: Progress | None) -> Hearer | None:
     """Hears the news of a job that solves: the ending at hand, and the share that is done."""
     return None if progress is None else lambda news: progress(*news)
 

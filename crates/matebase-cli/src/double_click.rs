@@ -20,7 +20,7 @@ const REPLY_WITHIN: Duration = Duration::from_secs(3);
 
 /// Where a double click finds its board.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Board {
+pub enum BoardPort {
     /// Another Matebase serves the board on this port.
     Running(u16),
     /// The board is to be served on this port.
@@ -31,14 +31,14 @@ pub enum Board {
 ///
 /// A click gives a terminal and no options, where a GUI gives pipes. On Windows, the bare name in a console looks no
 /// different. macOS has a shell run the whole path.
-pub fn board(given: &[OsString]) -> Option<Board> {
+pub fn board(given: &[OsString]) -> Option<BoardPort> {
     let [name] = given else { return None };
     let may_be_click = cfg!(windows) || cfg!(target_os = "macos") && Path::new(name).is_absolute();
     if !may_be_click || !io::stdin().is_terminal() {
         return None;
     }
-    let board = { PORTS }.find_map(board_on).unwrap_or(Board::New(0));
-    let (Board::Running(port) | Board::New(port)) = board;
+    let board = { PORTS }.find_map(board_on).unwrap_or(BoardPort::New(0));
+    let (BoardPort::Running(port) | BoardPort::New(port)) = board;
     let usual = PORTS.start;
     if port != usual {
         note(format_args!(
@@ -70,12 +70,12 @@ fn address(port: u16) -> String {
 }
 
 /// `None` if another program has the port.
-fn board_on(port: u16) -> Option<Board> {
+fn board_on(port: u16) -> Option<BoardPort> {
     if TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok() {
-        return Some(Board::New(port));
+        return Some(BoardPort::New(port));
     }
     let is_ours = page_start(port).is_ok_and(|page| String::from_utf8_lossy(&page).contains(TITLE));
-    is_ours.then_some(Board::Running(port))
+    is_ours.then_some(BoardPort::Running(port))
 }
 
 fn page_start(port: u16) -> io::Result<Vec<u8>> {
@@ -108,7 +108,7 @@ mod tests {
                 // The client may leave before the page has ended.
                 let _ = write!(client, "HTTP/1.0 200 OK\r\n\r\n{page}");
             });
-            assert_eq!(board_on(port), is_ours.then_some(Board::Running(port)));
+            assert_eq!(board_on(port), is_ours.then_some(BoardPort::Running(port)));
             server.join().unwrap();
         }
     }

@@ -22,11 +22,11 @@ use crate::tables::parse_time;
 use crate::uci::EngineArgs;
 
 /// The time for each position if only an engine is named.
-const WITH_AN_ENGINE: Duration = Duration::from_secs(10);
-/// What is kept of a budget for the writing: the budget divided by this, `WRITING_A_POSITION` for each position of the
+const PROOF_TIME_WITH_ENGINE: Duration = Duration::from_secs(10);
+/// What is kept of a budget for the writing: the budget divided by this, `WRITING_PER_POSITION` for each position of the
 /// tables, and twice the time that the games took to play through.
-const WRITING: u32 = 200;
-const WRITING_A_POSITION: Duration = Duration::from_micros(400);
+const WRITING_DIVISOR: u32 = 200;
+const WRITING_PER_POSITION: Duration = Duration::from_micros(400);
 
 #[derive(clap::Args)]
 pub struct EndingArgs {
@@ -49,7 +49,7 @@ pub struct EndingArgs {
 impl EndingArgs {
     /// The most time for one position, if any may be proved.
     fn time(&self) -> Option<Duration> {
-        let with_an_engine = self.engine.engine.as_ref().map(|_| WITH_AN_ENGINE);
+        let with_an_engine = self.engine.engine.as_ref().map(|_| PROOF_TIME_WITH_ENGINE);
         self.prove.or(self.budget).or(with_an_engine)
     }
 
@@ -203,8 +203,9 @@ impl Ahead for Endings<'_> {
         let (left, time) = (self.budget.left(), self.args.time().unwrap_or_default());
         let positions = self.hunted.values().flat_map(GameProofs::positions);
         let in_tables = positions.filter(|position| position.material().men() <= ON_THE_SPOT);
-        let writing =
-            left / WRITING + WRITING_A_POSITION.mul_f64(in_tables.count() as f64) + seeing * 2;
+        let writing = left / WRITING_DIVISOR
+            + WRITING_PER_POSITION.mul_f64(in_tables.count() as f64)
+            + seeing * 2;
         self.working = self.budget.part(left.saturating_sub(writing));
         let progress = BudgetProgress::new(self.budget);
         let judge = self.judge(tablebase).proving_for(time);

@@ -35,7 +35,7 @@ use crate::commands::{
     annotate, bench, build, completions, export, find, list, map, probe, prove, puzzles, report,
     stats, study, verify,
 };
-use crate::double_click::Board;
+use crate::double_click::BoardPort;
 use crate::status::Status;
 
 /// The shapes of the men, as SVG.
@@ -87,8 +87,8 @@ enum Command {
 pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     let mut status = Status::default();
     let clicked = match double_click::board(arguments) {
-        Some(Board::Running(port)) => return status.finish(double_click::open_running(port)),
-        Some(Board::New(port)) => Some(double_click::serving(arguments, port)),
+        Some(BoardPort::Running(port)) => return status.finish(double_click::open_running(port)),
+        Some(BoardPort::New(port)) => Some(double_click::serving(arguments, port)),
         None => None,
     };
     let cli = Cli::parse_from(clicked.as_deref().unwrap_or(arguments));

@@ -238,7 +238,7 @@ impl Solver {
     }
 
     /// Starts a job whose news is the ending at hand, and the share that is done.
-    pub fn solve(
+    fn solve(
         &self,
         work: impl FnOnce(&Tablebase, &Caller) -> Result<Message, Error> + Send + 'static,
     ) -> PyResult<Job> {

@@ -17,9 +17,9 @@ use crate::oracle::Oracle;
 use crate::status::note;
 use crate::tables::{Tables, parse_time};
 
-const PROOFS_UNASKED: Duration = Duration::from_secs(60);
+const DEFAULT_PROOF_TIME: Duration = Duration::from_secs(60);
 /// How many lines are flushed one by one. A longer list is for a program, and is written in blocks.
-const PROMPT_LINES: u64 = 1_000;
+const FLUSHED_LINES: u64 = 1_000;
 
 /// List an ending's positions of some kind, one for each symmetry class
 #[derive(clap::Args)]
@@ -144,7 +144,7 @@ impl Args {
         take: impl FnMut(&Position, Bounds) -> ControlFlow<()>,
     ) -> anyhow::Result<u64> {
         interrupt::catch()?;
-        let time = self.prove.unwrap_or(PROOFS_UNASKED);
+        let time = self.prove.unwrap_or(DEFAULT_PROOF_TIME);
         let is_wanted = || !interrupt::is_stopped();
         let tally = oracle.answer(|tablebase| {
             interrupt::stoppable(|| placements.find(&Prover::new(tablebase), time, is_wanted, take))
@@ -193,7 +193,7 @@ impl<W: Write> Listing<W> {
     fn line(&mut self, write: impl FnOnce(&mut BufWriter<W>) -> io::Result<()>) -> io::Result<()> {
         write(&mut self.buffer)?;
         self.lines += 1;
-        if self.lines <= PROMPT_LINES || self.lines == self.limit {
+        if self.lines <= FLUSHED_LINES || self.lines == self.limit {
             self.buffer.flush()?;
         }
         Ok(())

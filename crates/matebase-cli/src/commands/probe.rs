@@ -18,7 +18,7 @@ use crate::status::{Status, note};
 use crate::tables::{Sources, parse_time};
 
 /// The time that a position beyond the tables gets, if it is given as an argument.
-const PROOF_UNASKED: Duration = Duration::from_secs(10);
+const DEFAULT_PROOF_TIME: Duration = Duration::from_secs(10);
 const UNSOLVED: &str =
     "the ending does not fit in the memory that is allowed, so only what is proved is shown";
 
@@ -197,8 +197,8 @@ impl Prober<'_> {
 impl Args {
     /// The time for proving a position, if it is to be proved.
     fn time(&self, asked: &Asked) -> Option<Duration> {
-        let unasked = (asked.is_argument && !self.no_build).then_some(PROOF_UNASKED);
-        self.prove.or(unasked)
+        let by_default = (asked.is_argument && !self.no_build).then_some(DEFAULT_PROOF_TIME);
+        self.prove.or(by_default)
     }
 
     fn proving(&self, judge: Judge, asked: &Asked) -> Judge {

@@ -20,7 +20,7 @@ use crate::tables::shown_path;
 /// The memory that a job may plan for, unless `--memory` says. The nodes are not the machine that submits.
 pub const DEFAULT_MEMORY: u64 = 12 << 30;
 /// The MiB that are added to each job's memory, as Slurm charges a job for its slurmstepd and its shell too.
-const FOR_SLURM: u64 = 256;
+const SLURM_OVERHEAD_MIB: u64 = 256;
 
 pub struct Submission<'a> {
     /// The program that each job runs.
@@ -112,7 +112,10 @@ impl Submission<'_> {
             format!("--output={material}.log"),
         ];
         if !self.options.has_memory_per_core() {
-            arguments.push(format!("--mem={}M", self.mebibytes(material) + FOR_SLURM));
+            arguments.push(format!(
+                "--mem={}M",
+                self.mebibytes(material) + SLURM_OVERHEAD_MIB
+            ));
         }
         arguments.push("--kill-on-invalid-dep=yes".into());
         match self.threads {

@@ -18,10 +18,11 @@ use crate::tables::parse_time;
 use crate::uci::EngineArgs;
 use crate::{PIECES, interrupt};
 
-const TIME: Duration = Duration::from_secs(10);
+/// The time to prove each position, with neither `--time` nor `--budget`.
+const DEFAULT_PROOF_TIME: Duration = Duration::from_secs(10);
 /// Of a budget, the proofs of the lines' own positions leave so much for the duals, or for the lines of the errata.
-const FOR_DUALS: f64 = 0.35;
-const FOR_ERRATA: f64 = 0.1;
+const DUALS_SHARE: f64 = 0.35;
+const ERRATA_SHARE: f64 = 0.1;
 
 /// Check studies or a book in PGN: soundness, duals, variations and verdicts
 #[derive(clap::Args)]
@@ -145,7 +146,11 @@ pub fn run(args: &Args, status: &mut Status) -> anyhow::Result<()> {
 
 impl Studies<'_> {
     fn judge(&self, tablebase: &Tablebase, budget: Budget) -> Judge {
-        let time = self.args.time.or(self.args.budget).unwrap_or(TIME);
+        let time = self
+            .args
+            .time
+            .or(self.args.budget)
+            .unwrap_or(DEFAULT_PROOF_TIME);
         let judge = Judge::new(tablebase).proving_for(time);
         judge.within(budget).advised_by(self.advisor.clone())
     }
@@ -165,9 +170,9 @@ impl Ahead for Studies<'_> {
 
     fn work(&mut self, tablebase: &Tablebase, seeing: Duration) {
         let kept = if self.args.is_book() {
-            FOR_ERRATA
+            ERRATA_SHARE
         } else {
-            FOR_DUALS
+            DUALS_SHARE
         };
         let left = self.budget.left().saturating_sub(seeing);
         let budget = self.budget.part(left.mul_f64(1.0 - kept));

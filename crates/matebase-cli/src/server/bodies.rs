@@ -14,14 +14,14 @@ use tokio::time::{Instant, timeout_at};
 
 /// The most bytes of all bodies together.
 const BUDGET: usize = 32 << 20;
-/// A body of more than `SMALL` bytes leaves `RESERVE` free, so that files never crowd out pasted text.
-const SMALL: usize = 1 << 20;
+/// A body of more than `SMALL_BODY` bytes leaves `RESERVE` free, so that files never crowd out pasted text.
+const SMALL_BODY: usize = 1 << 20;
 const RESERVE: usize = 4 << 20;
 /// The time for a whole body to arrive.
-const DEADLINE: Duration = Duration::from_secs(30);
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 /// The time for the next part of a body to arrive.
-const PATIENCE: Duration = Duration::from_secs(10);
-const PATIENCE_WITH_REFUSED: Duration = Duration::from_secs(1);
+const PART_TIMEOUT: Duration = Duration::from_secs(10);
+const REFUSED_PART_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A permit for each byte that is free.
 pub struct BodyBudget(Arc<Semaphore>);
@@ -52,11 +52,11 @@ impl Default for BodyBudget {
 impl BodyBudget {
     /// A whole body of at most `limit` bytes, which counts against the budget until it is dropped.
     pub async fn receive(&self, mut body: Body, limit: usize) -> Result<Bytes, BodyError> {
-        let deadline = Instant::now() + DEADLINE;
+        let deadline = Instant::now() + BODY_TIMEOUT;
         let received = self.collect(&mut body, limit, deadline).await;
         if let Err(BodyError::TooLarge(_) | BodyError::NoRoom) = received {
             // A client that is cut off while it sends never reads why.
-            while let Ok(Some(_)) = next_part(&mut body, PATIENCE_WITH_REFUSED, deadline).await {}
+            while let Ok(Some(_)) = next_part(&mut body, REFUSED_PART_TIMEOUT, deadline).await {}
         }
         received
     }
@@ -80,7 +80,7 @@ impl BodyBudget {
         let size = size.ok_or(BodyError::TooLarge(limit))?;
         let _room = self.room(size)?;
         let mut bytes = Vec::with_capacity(size);
-        while let Some(part) = next_part(body, PATIENCE, deadline).await? {
+        while let Some(part) = next_part(body, PART_TIMEOUT, deadline).await? {
             if bytes.len() + part.len() > size {
                 return Err(BodyError::TooLarge(limit));
             }
@@ -90,7 +90,7 @@ impl BodyBudget {
     }
 
     fn room(&self, size: usize) -> Result<OwnedSemaphorePermit, BodyError> {
-        let fits = size <= SMALL || size + RESERVE <= self.0.available_permits();
+        let fits = size <= SMALL_BODY || size + RESERVE <= self.0.available_permits();
         let size = u32::try_from(size).ok().filter(|_| fits);
         let room = size.and_then(|size| self.0.clone().try_acquire_many_owned(size).ok());
         room.ok_or(BodyError::NoRoom)
@@ -100,11 +100,11 @@ impl BodyBudget {
 /// The next part of a body, or `None` at its end.
 async fn next_part(
     body: &mut Body,
-    patience: Duration,
+    timeout: Duration,
     deadline: Instant,
 ) -> Result<Option<Bytes>, BodyError> {
     let frame = poll_fn(|context| Pin::new(&mut *body).poll_frame(context));
-    match timeout_at(deadline.min(Instant::now() + patience), frame).await {
+    match timeout_at(deadline.min(Instant::now() + timeout), frame).await {
         Ok(Some(Ok(frame))) => Ok(Some(frame.into_data().unwrap_or_default())),
         Ok(Some(Err(_))) => Err(BodyError::Broken),
         Ok(None) => Ok(None),

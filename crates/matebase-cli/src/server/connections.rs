@@ -13,14 +13,14 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
 /// The most connections at once. Further ones wait.
-const MOST: u64 = 512;
+const MOST_CONNECTIONS: u64 = 512;
 /// The descriptors that connections leave to the rest: 16 open tables, and the files of three jobs.
 #[cfg(unix)]
 const SPARE_DESCRIPTORS: u64 = 96;
 /// The most bytes of the request line and the headers together.
 const LARGEST_HEAD: usize = 32 << 10;
 /// The time for a request's head to arrive, and so also between requests.
-const PATIENCE: Duration = Duration::from_secs(10);
+const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 /// After this time a connection is asked to close. After as long again it is closed, even if its client reads nothing.
 const LIFETIME: Duration = Duration::from_secs(300);
 
@@ -30,7 +30,7 @@ const LIFETIME: Duration = Duration::from_secs(300);
 fn most_connections() -> u64 {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-    let wanted = MOST + SPARE_DESCRIPTORS;
+    let wanted = MOST_CONNECTIONS + SPARE_DESCRIPTORS;
     let up_to_wanted = |limit: Option<u64>| limit.unwrap_or(wanted).min(wanted);
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     if up_to_wanted(current) < wanted {
@@ -44,7 +44,7 @@ fn most_connections() -> u64 {
 
 #[cfg(not(unix))]
 fn most_connections() -> u64 {
-    MOST
+    MOST_CONNECTIONS
 }
 
 pub async fn serve(listener: TcpListener, routes: Router) -> anyhow::Result<()> {
@@ -62,7 +62,7 @@ pub async fn serve(listener: TcpListener, routes: Router) -> anyhow::Result<()> 
             let mut limits = http1::Builder::new();
             limits
                 .timer(TokioTimer::new())
-                .header_read_timeout(PATIENCE)
+                .header_read_timeout(HEAD_TIMEOUT)
                 .max_header_size(LARGEST_HEAD)
                 .max_buf_size(LARGEST_HEAD);
             let mut connection = pin!(limits.serve_connection(TokioIo::new(stream), service));

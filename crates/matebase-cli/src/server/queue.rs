@@ -15,7 +15,7 @@ use serde::Serialize;
 use tokio::sync::oneshot;
 
 /// The most jobs on a track. Clients that wait thus hold at most half of the connections.
-const LONGEST: usize = 128;
+const MOST_JOBS: usize = 128;
 
 #[derive(Default)]
 pub struct Queue {
@@ -190,7 +190,7 @@ impl Track {
         if let Some(job) = same.filter(|_| purpose == Purpose::Store) {
             return Ok(self.supervisor(job));
         }
-        if backlog.jobs.len() >= LONGEST {
+        if backlog.jobs.len() >= MOST_JOBS {
             return Err(Refused::Full);
         }
         if !backlog.has_thread {
@@ -322,7 +322,7 @@ mod tests {
         let queue = Queue::default();
         let large = material("KRPvKR");
         let waiting = Vec::from_iter(
-            (0..LONGEST).map(|_| begin(queue.run(Purpose::Answer, large, endless().0))),
+            (0..MOST_JOBS).map(|_| begin(queue.run(Purpose::Answer, large, endless().0))),
         );
         assert_eq!(
             block_on(queue.run(Purpose::Answer, large, |_| 1)),

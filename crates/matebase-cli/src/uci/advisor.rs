@@ -40,11 +40,11 @@ impl EngineArgs {
         let Some(program) = &self.engine else {
             return Ok(None);
         };
-        let state = State {
+        let state = EngineState {
             client: Some(Client::start(program)?),
             faults: 0,
         };
-        Ok(Some(Arc::new(Engine {
+        Ok(Some(Arc::new(AdvisingEngine {
             program: program.clone(),
             budget,
             state: Mutex::new(state),
@@ -52,13 +52,13 @@ impl EngineArgs {
     }
 }
 
-struct Engine {
+struct AdvisingEngine {
     program: String,
     budget: Budget,
-    state: Mutex<State>,
+    state: Mutex<EngineState>,
 }
 
-struct State {
+struct EngineState {
     /// The running engine, or `None` once it is given up.
     client: Option<Client>,
     faults: u32,
@@ -88,7 +88,7 @@ struct Info {
     moves: Vec<String>,
 }
 
-impl Advisor for Engine {
+impl Advisor for AdvisingEngine {
     fn opinion(&self, position: &Position, time: Duration, lines: usize) -> Option<Opinion> {
         // Engines crash without both kings.
         let kings = position.men().filter(|man| man.role() == Role::King);
@@ -111,8 +111,8 @@ impl Advisor for Engine {
     }
 }
 
-impl Engine {
-    fn restart(&self, state: &mut State, fault: Fault) {
+impl AdvisingEngine {
+    fn restart(&self, state: &mut EngineState, fault: Fault) {
         let mut has_started = false;
         if let Some(client) = state.client.take() {
             has_started = client.process.has_started();
@@ -131,9 +131,11 @@ impl Engine {
     }
 }
 
-impl fmt::Debug for Engine {
+impl fmt::Debug for AdvisingEngine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Engine").field(&self.program).finish()
+        f.debug_tuple("AdvisingEngine")
+            .field(&self.program)
+            .finish()
     }
 }
 
@@ -158,9 +160,9 @@ impl Client {
         budget: Budget,
         infos: &mut [Option<Info>],
     ) -> Result<(), Fault> {
-        let patience = budget.part(WAIT_FOR_START);
+        let deadline = budget.part(WAIT_FOR_START);
         while !self.process.has_started() {
-            match self.hear(patience) {
+            match self.hear(deadline) {
                 Err(Fault::Silent) if self.process.is_starting() => return Ok(()),
                 heard => heard?,
             };
@@ -171,9 +173,9 @@ impl Client {
         let go = format!("go movetime {}", time.as_millis().max(1));
         self.process
             .search(&format!("position fen {position}"), &go);
-        let patience = budget.part(time + GRACE);
+        let deadline = budget.part(time + GRACE);
         loop {
-            match self.hear(patience)? {
+            match self.hear(deadline)? {
                 Some(EngineOutput::BestMove(_)) => return Ok(()),
                 Some(EngineOutput::Info(line)) => {
                     if let Some((place, info)) = read_info(&line)
@@ -188,8 +190,8 @@ impl Client {
     }
 
     /// Waits for one line.
-    fn hear(&mut self, patience: Budget) -> Result<Option<EngineOutput>, Fault> {
-        while !patience.is_spent() {
+    fn hear(&mut self, deadline: Budget) -> Result<Option<EngineOutput>, Fault> {
+        while !deadline.is_spent() {
             match self.output.recv_timeout(POLL) {
                 Ok(Some(line)) => return Ok(self.process.hear(&line)),
                 Ok(None) | Err(RecvTimeoutError::Disconnected) => return Err(Fault::Ended),

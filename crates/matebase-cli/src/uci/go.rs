@@ -5,7 +5,7 @@ use std::time::Duration;
 use shakmaty::{Color, Move, Position as _};
 
 use super::board::GuiBoard;
-use super::time::Time;
+use super::time::TimeLimits;
 
 /// The words that end the list of `searchmoves`.
 const KEYWORDS: [&str; 11] = [
@@ -65,10 +65,10 @@ impl Go {
             .collect()
     }
 
-    pub fn time(&self, turn: Color, overhead: Duration) -> Time {
+    pub fn time(&self, turn: Color, overhead: Duration) -> TimeLimits {
         let (clock, increment) = clock_names(turn);
         let net = |name| self.millis(name).map(|time| time.saturating_sub(overhead));
-        Time {
+        TimeLimits {
             for_move: net("movetime"),
             on_clock: net(clock),
             increment: self.millis(increment).unwrap_or_default(),

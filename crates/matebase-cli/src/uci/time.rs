@@ -13,7 +13,7 @@ const LONGEST_LINES: Duration = Duration::from_secs(1);
 
 /// What the side to move has. Each limit is `None` if there is none.
 #[derive(Clone, Copy)]
-pub struct Time {
+pub struct TimeLimits {
     pub for_move: Option<Duration>,
     pub on_clock: Option<Duration>,
     pub increment: Duration,
@@ -28,7 +28,7 @@ pub struct ProofTime {
     pub in_all: Duration,
 }
 
-impl Time {
+impl TimeLimits {
     pub fn is_limited(self) -> bool {
         self.for_move.is_some() || self.on_clock.is_some()
     }
@@ -41,7 +41,7 @@ impl Time {
         )
     }
 
-    /// As [`Time::for_tables`], but with no least time, since a proof may never end.
+    /// As [`TimeLimits::for_tables`], but with no least time, since a proof may never end.
     pub fn for_proof(self, tenths: u32) -> Option<Duration> {
         self.least_of(
             |time| time * tenths / 10,

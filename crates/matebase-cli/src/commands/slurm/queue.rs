@@ -24,7 +24,7 @@ const ENDED: [&str; 10] = [
     "TIMEOUT",
 ];
 /// The seconds that a completing job is given to show whether it has failed or been requeued.
-const SETTLING: u32 = 10;
+const SETTLING_SECONDS: u32 = 10;
 
 pub struct Queue {
     /// The one spelling of the folder, quoted so that it takes one line.
@@ -58,7 +58,7 @@ impl Queue {
     /// The jobs of every user, in every partition.
     pub fn read(folder: &Path) -> anyhow::Result<Queue> {
         let mut queue = Queue::empty(folder);
-        for _ in 0..SETTLING {
+        for _ in 0..SETTLING_SECONDS {
             let lines = output(&mut squeue())?;
             queue.jobs = lines.lines().filter_map(|line| queue.parse(line)).collect();
             if !queue.jobs.values().any(|job| job.is_completing) {

@@ -149,8 +149,8 @@ impl Asker {
                 return Err(Refusal::Foreign);
             }
             let asked = request.clone();
-            let solving = server.solve(Purpose::Answer, material, move |server, watch| {
-                (server.page).answer(&watch.over(&server.store.tablebase), &asked)
+            let solving = server.solve(Purpose::Answer, material, move |server, supervisor| {
+                (server.page).answer(&supervisor.over(&server.store.tablebase), &asked)
             });
             answer = solving.await?;
             solved = material.men().max(SMALL);
@@ -170,8 +170,8 @@ async fn scan(
     if material.men() > SMALL && server.store.lacks(material) {
         return Err(Refusal::Unbuilt(material));
     }
-    let scanning = server.solve(Purpose::Scan, material, move |server, watch| {
-        (server.page).answer(&server.store.whole(watch, material)?, &request)
+    let scanning = server.solve(Purpose::Scan, material, move |server, supervisor| {
+        (server.page).answer(&server.store.whole(supervisor, material)?, &request)
     });
     Ok(scanning.await??)
 }

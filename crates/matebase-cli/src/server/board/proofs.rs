@@ -24,8 +24,8 @@ pub async fn prove(
     if let Some(earlier) = server.proof_expiry.lock().replace(expiry) {
         earlier.abort();
     }
-    let proving = server.solve(Purpose::Proof, material, move |server, watch| {
-        let tablebase = watch.over(&server.store.tablebase).solving_up_to(men);
+    let proving = server.solve(Purpose::Proof, material, move |server, supervisor| {
+        let tablebase = supervisor.over(&server.store.tablebase).solving_up_to(men);
         (
             server.page.answer(&tablebase, &request),
             tablebase.unstored(),

@@ -160,9 +160,9 @@ impl GoSearch {
 
     fn proof_time(&self, finders: &MoveFinders) -> ProofTime {
         let has_engine = finders.engine.is_set();
-        let in_all = match self.patience(finders) {
+        let in_all = match self.longest_wait(finders) {
             _ if self.is_held() && !has_engine => Duration::MAX,
-            patience => patience.unwrap_or(UNTIMED_PROOF),
+            longest_wait => longest_wait.unwrap_or(UNTIMED_PROOF),
         };
         let for_result = match has_engine && !self.is_promising && !self.go.has("infinite") {
             true => self.time.for_proof_beside_engine(),

@@ -19,7 +19,7 @@ use super::info::{Depth, Pv};
 use super::options::Preferences;
 use super::process::Process;
 use super::setup::GuiGame;
-use super::time::{MOMENT, Time};
+use super::time::{MOMENT, TimeLimits};
 use super::{inform, say};
 
 /// The most that the other engine gets to move after `stop`.
@@ -64,7 +64,7 @@ pub struct GoSearch {
     allowed: Vec<Move>,
     preferences: Preferences,
     go: Go,
-    time: Time,
+    time: TimeLimits,
     stage: Stage,
     pending: Pending,
     /// A proof is likely to give the move, as the men are few or the result is known. So it goes before the other
@@ -141,7 +141,7 @@ impl GoSearch {
             deadline.into_iter().chain(after_stop).min()
         };
         match self.stage {
-            Stage::Working => or_after_stop(after(self.patience(finders))),
+            Stage::Working => or_after_stop(after(self.longest_wait(finders))),
             Stage::FollowingProof => self.stopped.or(after(self.time.for_proved_lines())),
             Stage::EngineDone => self.stopped.or(after(self.time.for_proof(9))),
             Stage::Following(since) => {
@@ -249,7 +249,7 @@ impl GoSearch {
     }
 
     /// How long to wait for the solver or a proof.
-    fn patience(&self, finders: &MoveFinders) -> Option<Duration> {
+    fn longest_wait(&self, finders: &MoveFinders) -> Option<Duration> {
         let is_engine_waiting = finders.engine.is_set() && self.is_promising;
         let tenths = if is_engine_waiting { 5 } else { 9 };
         match self.men() {
