@@ -4,7 +4,7 @@
 
 import { parse } from "./storage.js";
 
-/** @import {Result} from "./records.js" */
+/** @import {DrillResult} from "./records.js" */
 /**
  * @typedef {object} Attempt
  * @property {string} fen
@@ -12,7 +12,7 @@ import { parse } from "./storage.js";
  * @property {number} hints
  * @property {number} takeBacks
  * @property {string} [date] When it first ended, which names its record.
- * @property {Result} [result] As it is recorded.
+ * @property {DrillResult} [result] As it is recorded.
  * @property {string} [opening] The move that led to `fen`, if the drill was asked for with the loser to move.
  * @property {number} [claim] The moves claimed in Victor's challenge.
  */
@@ -40,7 +40,7 @@ export function countHelp(game) {
 /**
  * The result of a game that has just ended, or is shown again. A pass stands whatever is tried afterwards, and a
  * failure until it is taken back.
- * @type {(game: Attempt, passed: boolean, moves: number) => Result}
+ * @type {(game: Attempt, passed: boolean, moves: number) => DrillResult}
  */
 export function conclude(game, passed, moves) {
   const { result: old, takeBacks } = game;

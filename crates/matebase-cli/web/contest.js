@@ -45,7 +45,7 @@ export async function victor(query, signal) {
   signal.throwIfAborted();
   showClaim(false);
   complain("");
-  /** @type {(result: import("./records.js").Result) => void} */
+  /** @type {(result: import("./records.js").DrillResult) => void} */
   const onEnd = (result) => keepRecord({ ending, goal: "victor", seed, fen: start.fen, par, ...result });
   const passed = game.claim === par;
   if (passed && par > 0) {

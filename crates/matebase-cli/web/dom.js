@@ -82,6 +82,9 @@ export const sentence = (text) => text && `${text[0]?.toUpperCase()}${text.slice
 /** @type {(number: number, noun: string) => string} */
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
+/** @type {(fraction: number) => string} */
+export const percent = (fraction) => `${Math.floor(100 * fraction)}%`;
+
 /**
  * Waits, and fails if the signal is aborted meanwhile.
  * @type {(milliseconds: number, signal: AbortSignal) => Promise<void>}

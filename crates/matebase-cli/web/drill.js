@@ -63,7 +63,7 @@ export async function drill(query, signal) {
   byId("next").hidden = !next;
   byId("next").onclick = () => next && navigate(next());
   const review = fen && image ? { review: { fen, image } } : {};
-  /** @type {(result: import("./records.js").Result) => void} */
+  /** @type {(result: import("./records.js").DrillResult) => void} */
   const onEnd = (result) => finish({ ending, goal, seed, fen: start.fen, par, ...result, ...review });
   await new Sparring(game, start, { holdFor, exact: false, seed, signal, onEnd }).resume();
 }

@@ -66,7 +66,7 @@ function onEdit(from, to) {
 }
 
 /** Why a set-up cannot be solved, or nothing. @type {(fen: string, signal: AbortSignal) => Promise<string>} */
-async function faultOf(fen, signal) {
+async function illegalityOf(fen, signal) {
   try {
     const clean = await api.check(fen, signal);
     if (readFen(clean).rights === readFen(fen).rights) return "";
@@ -89,7 +89,7 @@ async function update() {
 async function check() {
   const fen = currentFen();
   const signal = visit;
-  const fault = await faultOf(fen, signal);
+  const fault = await illegalityOf(fen, signal);
   if (signal.aborted || fen !== currentFen()) return;
   const remark = missingKing(fen);
   const verdict = fault ? `✗ ${sentence(fault)}` : `✓ This position is legal. ${remark}`.trim();

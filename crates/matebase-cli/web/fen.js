@@ -31,6 +31,9 @@ export function findFen(text) {
   return plain.match(/(?<![\w.])([kqrbnp\d]+\/){5,}[kqrbnp\d]+( [\w-]+){0,5}/i)?.[0] ?? "";
 }
 
+/** @type {(fen: string) => number} */
+export const countMen = (fen) => Object.keys(readFen(fen).men).length;
+
 /** @type {(man: string) => boolean} */
 export const isWhite = (man) => man < "a";
 

@@ -5,7 +5,7 @@
 import { navigate, randomSeed } from "./address.js";
 import * as api from "./api.js";
 import { byId, complain, count, make, messageOf, paragraph } from "./dom.js";
-import { isWhite, readFen } from "./fen.js";
+import { countMen, isWhite, readFen } from "./fen.js";
 import { movesOf } from "./words.js";
 import { attend, build, isBuilding, offer } from "./work.js";
 
@@ -30,7 +30,7 @@ export function showHistogram(position, isSettled) {
   const isNew = position.material !== shown?.material;
   if (isNew) clearHistogram();
   // Two men have no table, and six take minutes to count.
-  const men = Object.keys(readFen(position.fen).men).length;
+  const men = countMen(position.fen);
   if (isNew && (men < 3 || men > 5)) return;
   // The position's own work goes into the server's queue first.
   if (isNew && !isSettled) return;
@@ -77,7 +77,7 @@ function winnerOf({ fen, material, solved }) {
  * A share as a percentage, which is never rounded to all or nothing.
  * @type {(part: number, whole: number) => string}
  */
-function percent(part, whole) {
+function shareInWords(part, whole) {
   const tenths = Math.floor((1000 * part) / whole);
   return tenths === 0 ? "under 0.1%" : `${tenths / 10}%`;
 }
@@ -101,7 +101,7 @@ function render(signal) {
   });
   const chart = make("div", { className: "bars" }, ...bars);
   const rest = `It draws ${draws.toLocaleString("en")} and loses ${losses.toLocaleString("en")}.`;
-  const share = percent(wins, wins + draws + losses);
+  const share = shareInWords(wins, wins + draws + losses);
   host.replaceChildren(
     make("h3", {}, `${material}: ${material.split("v")[turn]} to move wins ${share} of positions. ${rest}`),
     chart,

@@ -3,11 +3,11 @@
 import * as api from "./api.js";
 import * as board from "./board.js";
 import { count, make, messageOf, paragraph, sentence } from "./dom.js";
-import { readFen } from "./fen.js";
+import { countMen } from "./fen.js";
 import { SECONDS, UNASKED_SECONDS, proving } from "./proof.js";
 import { attend, offer } from "./work.js";
 
-/** @typedef {{host: HTMLElement, signal: AbortSignal}} Place Where the key goes, and when the map does. */
+/** @import {Place} from "./work.js" */
 
 /** The most men of a map that is solved. With more, it is proved. */
 const MOST_SOLVED = 5;
@@ -115,7 +115,7 @@ async function work(fen, noun, ask, paint, { host, signal }) {
     host.replaceChildren();
     board.cover(null);
   });
-  const isProved = Object.keys(readFen(fen).men).length > MOST_SOLVED;
+  const isProved = countMen(fen) > MOST_SOLVED;
   try {
     for (let seconds = UNASKED_SECONDS; ; seconds = SECONDS) {
       const task = { ...proving(card, seconds), title: "Mapping", ...(!isProved && { measure: undefined }) };

@@ -5,7 +5,7 @@ import { count, either, make, paragraph, pause, sentence } from "./dom.js";
 import { POLL_MS, attend, offer } from "./work.js";
 
 /** @import {Aim, Game, Move, Position} from "./api.js" */
-/** @typedef {{host: HTMLElement, signal: AbortSignal}} Place */
+/** @import {Place} from "./work.js" */
 /** @typedef {Place & {show: (position: Position, isWorking?: boolean) => Position}} Stage */
 
 /** The time for a try that nobody asked for, for one that is wanted, and for a longer one. */

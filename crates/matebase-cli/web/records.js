@@ -4,7 +4,7 @@ import { complain, messageOf } from "./dom.js";
 import { StoredList } from "./storage.js";
 
 /**
- * @typedef {object} Result
+ * @typedef {object} DrillResult
  * @property {boolean} passed
  * @property {number} moves
  * @property {number} hints With every other look at the answer.
@@ -14,7 +14,7 @@ import { StoredList } from "./storage.js";
  */
 /**
  * A `par` of 0 means that there is none. A review names the position that its own is an image of.
- * @typedef {Result & {ending: string, goal: string, seed: number, fen: string, par: number,
+ * @typedef {DrillResult & {ending: string, goal: string, seed: number, fen: string, par: number,
  *   review?: {fen: string, image: number}}} DrillRecord
  */
 

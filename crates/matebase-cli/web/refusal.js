@@ -13,8 +13,4 @@ export class Refusal extends Error {
     /** The table that would answer, if it may be built. */
     this.missing = missing;
   }
-
-  static tooLong() {
-    return new Refusal({ error: "this text is too long; paste one game", missing: null });
-  }
 }

@@ -17,7 +17,7 @@ import {
   rescueFocus,
   sentence,
 } from "./dom.js";
-import { EMPTY, numbered, readFen, side } from "./fen.js";
+import { EMPTY, countMen, numbered, readFen, side } from "./fen.js";
 import { showMap } from "./map.js";
 import { SECONDS, proveUntil } from "./proof.js";
 import { faultOf, isFault } from "./words.js";
@@ -30,7 +30,7 @@ import { attend } from "./work.js";
  * @property {boolean} exact Any move but a quickest one fails.
  * @property {number} seed
  * @property {AbortSignal} signal
- * @property {(result: import("./records.js").Result) => void} onEnd It may be called again for the same game.
+ * @property {(result: import("./records.js").DrillResult) => void} onEnd It may be called again for the same game.
  */
 
 /** A pause that is long enough to see one's own move before the reply. */
@@ -199,7 +199,7 @@ export class Sparring {
     const { signal } = this.terms;
     const { material, solved } = this.positions[0] ?? {};
     // With five men, the count of every move may take too long to wait for. The verdicts then claim less.
-    const counts = this.goal === "win" && Object.keys(readFen(game.fen).men).length <= 4;
+    const counts = this.goal === "win" && countMen(game.fen) <= 4;
     const place = { host: byId("working"), signal };
     const known = await (solved?.source === "table"
       ? solve(game, counts, signal, material)

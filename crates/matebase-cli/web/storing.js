@@ -1,7 +1,7 @@
 // The tables that are being stored in the background, each with its progress and a way to stop it.
 
 import * as api from "./api.js";
-import { byId, make } from "./dom.js";
+import { byId, make, percent } from "./dom.js";
 
 const POLL_MS = 700;
 
@@ -29,7 +29,7 @@ async function look() {
     rows.delete(material);
   }
   for (const { material, fraction } of shown) {
-    const state = fraction === null ? "waiting" : `${Math.floor(100 * fraction)}%`;
+    const state = fraction === null ? "waiting" : percent(fraction);
     (rows.get(material) ?? add(material)).text.textContent = `Storing the table ${material} for next time: ${state}`;
   }
   if (storing.length > 0) watchStoring();

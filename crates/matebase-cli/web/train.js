@@ -3,20 +3,32 @@
 import { address } from "./address.js";
 import * as api from "./api.js";
 import { backlogOf } from "./backlog.js";
-import { byId, control, count, guarded, make, onSubmit, paragraph, pause, rescueFocus, sentence } from "./dom.js";
 import { lessonQuery, titleOf } from "./chooser.js";
+import {
+  byId,
+  control,
+  count,
+  guarded,
+  make,
+  onSubmit,
+  paragraph,
+  pause,
+  percent,
+  rescueFocus,
+  sentence,
+} from "./dom.js";
 import { isWhite, readFen, side } from "./fen.js";
 import { soundRecords } from "./records.js";
 import { drop, isDue, reviewQuery, reviews, showDue, whenDue } from "./reviews.js";
 import { judgeSet, newSet, removeSet, setQuery, sets } from "./sets.js";
 import { watchStoring } from "./storing.js";
 import { offerUndo } from "./undo.js";
-import { POLL_MS, attend, percent, progressOf } from "./work.js";
+import { POLL_MS, attend, progressOf } from "./work.js";
 
 /** @import {DrillRecord} from "./records.js" */
 /** @import {DrillSet} from "./sets.js" */
 
-/** The most bytes of PGN that the server allows. */
+/** The most bytes of PGN that the server allows, and that the static site takes too. */
 const LARGEST_PGN = 8 << 20;
 /** A longer list is folded away. */
 const MOST_UNFOLDED = 12;

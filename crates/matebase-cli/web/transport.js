@@ -14,6 +14,6 @@ export async function send(route, { method, query, body, signal }) {
   signal?.throwIfAborted();
   if (response.ok) return JSON.parse(text);
   if (response.status === 422) throw new Refusal(JSON.parse(text));
-  if (response.status === 413) throw Refusal.tooLong();
+  if (response.status === 413) throw new Refusal({ error: "this text is too long; paste one game", missing: null });
   throw new Error(text || `the server answers ${response.status}`);
 }

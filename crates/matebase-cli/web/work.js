@@ -1,13 +1,14 @@
 // Work that may take a while: its progress, a way to stop it, and a way to try again.
 
 import * as api from "./api.js";
-import { either, make, messageOf, paragraph, pause, rescueFocus, sentence, withCommands } from "./dom.js";
+import { either, make, messageOf, paragraph, pause, percent, rescueFocus, sentence, withCommands } from "./dom.js";
 import { attended, watchStoring } from "./storing.js";
 
 /** How long work runs before its card is shown. */
-const PATIENCE_MS = 250;
+const SHOW_AFTER_MS = 250;
 export const POLL_MS = 400;
 
+/** @typedef {{host: HTMLElement, signal: AbortSignal}} Place Where something is shown, and the signal that removes it. */
 /**
  * @typedef {object} Task
  * @property {HTMLElement} host Where its card goes.
@@ -48,7 +49,7 @@ export async function attend(task, work) {
 
 /**
  * Shows a card with one button, and waits until that is pressed.
- * @type {(place: {host: HTMLElement, signal: AbortSignal}, text: string, label: string) => Promise<void>}
+ * @type {(place: Place, text: string, label: string) => Promise<void>}
  */
 export async function offer({ host, signal }, text, label) {
   signal.throwIfAborted();
@@ -100,12 +101,9 @@ export function progressOf({ jobs }, kind, material) {
   return (ours.find((job) => job.fraction !== null) ?? ours[0])?.fraction;
 }
 
-/** @type {(fraction: number) => string} */
-export const percent = (fraction) => `${Math.floor(100 * fraction)}%`;
-
 /** @type {(task: Task, signal: AbortSignal, stop: () => void) => Promise<void>} */
 async function showProgress({ host, title, material, kind = "answer", measure = percent }, signal, stop) {
-  await pause(PATIENCE_MS, signal);
+  await pause(SHOW_AFTER_MS, signal);
   const text = paragraph(`${title}…`);
   const bar = make("progress", { ariaLabel: title });
   const button = make("button", { onclick: stop }, "Stop");

@@ -1,5 +1,6 @@
 // Carries the page's requests to workers, in place of a server. As there, small work never waits for large.
 
+import { messageOf } from "./dom.js";
 import { Lane } from "./lane.js";
 import { Refusal } from "./refusal.js";
 
@@ -11,8 +12,6 @@ import { Refusal } from "./refusal.js";
 const SMALL = 4;
 const SCANS = ["pick", "counts"];
 const PROOFS = ["prove", "map", "corresponding", "reason"];
-/** The most bytes of a file of PGN: some thousands of games. */
-const MOST_BYTES = 8 << 20;
 /** The most positions in `said`. */
 const MOST_SAID = 1000;
 
@@ -85,10 +84,7 @@ function reply({ reply, refusal }) {
 }
 
 /** @type {(pgn: Blob) => Promise<Uint8Array>} */
-async function bytesOf(pgn) {
-  if (pgn.size > MOST_BYTES) throw Refusal.tooLong();
-  return new Uint8Array(await pgn.arrayBuffer());
-}
+const bytesOf = async (pgn) => new Uint8Array(await pgn.arrayBuffer());
 
 /** @type {(method: string, material: string) => Queue} */
 function manageBuilds(method, material) {
@@ -108,7 +104,7 @@ async function build(material) {
   try {
     reply(await large.run({ route: "builds", fields: "", material, men: 0 }, stopping.signal));
   } catch (error) {
-    failures[material] = error instanceof Error ? error.message : String(error);
+    failures[material] = messageOf(error);
   } finally {
     builds.delete(material);
   }
