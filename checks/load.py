@@ -23,7 +23,7 @@ CONNECTIONS = 32
 STORED = "/standard?fen=k7/8/2K5/8/8/8/8/7R_w"
 # The cheapest table of five men in which a side may castle.
 CASTLING_TABLE = "KRRRvK"
-# So much may the peak of the last third exceed that of the first two.
+# How far the peak in the last third of the run may exceed the peak before: in threads, and as a factor of memory.
 SPARE_THREADS = 4
 SPARE_MEMORY = 1.25
 

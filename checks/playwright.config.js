@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 
 export default {
   workers: 1,
-  // These only end a test that hangs, so they allow for a slow machine.
+  // These limits only end a test that hangs, so they allow for a slow machine.
   timeout: 300_000,
   expect: { timeout: 60_000 },
   outputDir: "../target/playwright",

@@ -6,7 +6,7 @@ import { button, expect, explore, holdBack, startServer, test, verdict } from ".
 
 /** The quickest ending of five men to build. */
 const QUICK = "8/8/8/3k4/8/8/8/KQQQ4 b";
-/** It takes far longer to solve than a test takes to stop it. */
+/** This position takes far longer to solve than a test takes to stop it. */
 const SLOW = "4k3/4p3/8/8/8/8/PP6/4K3 w";
 
 const jobs = async (page) => (await (await page.request.get("/board/builds")).json()).jobs;

@@ -14,7 +14,7 @@ POSITIONS = 1000
 
 
 def microseconds(probe_all, positions):
-    """For each position, in the quickest of three passes. The first fills the caches."""
+    """The time for one position, in the quickest of three passes. The first pass fills the caches."""
     times = []
     for _ in range(3):
         start = time.perf_counter()

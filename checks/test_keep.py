@@ -75,7 +75,7 @@ def test_the_engine_plays_a_kept_proof_to_mate(tmp_path):
     subprocess.run(command(tmp_path), check=True, capture_output=True)
     board, replies = chess.Board(BREAKTHROUGH), random.Random(27)
     with chess.engine.SimpleEngine.popen_uci([MATEBASE, "uci", "--tables", str(tmp_path)]) as engine:
-        # No proof of it could be made in this time.
+        # No new proof of the position could be made in this time.
         assert engine.play(board, chess.engine.Limit(time=0.05)).move == chess.Move.from_uci("b5b6")
         while not board.is_game_over(claim_draw=True):
             if board.turn == chess.WHITE:

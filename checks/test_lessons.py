@@ -13,7 +13,7 @@ from conftest import matebase
 from test_annotate import read
 
 RESULTS = ["loss", "draw", "win"]
-# Each has one blunder, with six, seven and nine men.
+# Three games with one blunder each, among six, seven and nine men.
 GAMES = b"""[FEN "8/8/3k4/1p3p2/1P3P2/8/8/3K4 w - - 0 1"]
 
 1. Kc1 Kd5 2. Kc2 0-1

@@ -18,7 +18,7 @@ GOALS = {"win": "win", "cursed-win": "draw", "draw": "draw", "blessed-loss": "dr
 
 
 def results(nodes):
-    """For the position of each node, what each move makes of the game."""
+    """What each move makes of the game, in the position of each node."""
     fens = "\n".join(node.board().fen() for node in nodes)
     answers = map(json.loads, matebase("probe", "--json", stdin=fens.encode()).splitlines())
     return [{move["san"]: GOALS[move["category"]] for move in answer["moves"]} for answer in answers]
@@ -89,7 +89,7 @@ def test_they_are_cut_apart_as_lichess_does_and_pgn_extract_reads_them(written):
     count = len(read(written.decode()))
     assert len(re.split(r"\n\n(?=\[)", written.decode())) == count
     extracted = subprocess.run(["pgn-extract", "-s", "-C"], input=written, capture_output=True, check=True)
-    # It remarks, in three lines, on each of Black's answers that ends the game with the result that Lichess needs.
+    # pgn-extract gives three lines of warning where Black's answer ends the game with the result that Lichess needs.
     others = re.sub(rb"Warning: Result of \* is inconsistent with .*\n.*\n.*\n", b"", extracted.stderr)
     assert (len(read(extracted.stdout.decode())), others) == (count, b"")
 

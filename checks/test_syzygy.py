@@ -22,7 +22,7 @@ def folder(tmp_path_factory):
 
 
 def boards(ending, count):
-    """With either colour as the side named first. Half have just had a move, which may allow en passant."""
+    """Random boards, with either colour named first. Half have just had a move, which may allow en passant."""
     rng = random.Random(ending)
     white, black = ending.split("v")
     while count:

@@ -63,7 +63,7 @@ def run(tmp_path_factory: pytest.TempPathFactory, wheel: Path) -> Run:
 
 @pytest.fixture(scope="module")
 def sdist(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    """Made by the oldest maturin that we allow."""
+    """The sdist, made by the oldest maturin that we allow."""
     folder = tmp_path_factory.mktemp("sdist")
     [oldest] = re.findall(r"maturin>=([\d.]+)", (ROOT / "pyproject.toml").read_text())
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "-t", folder, f"maturin=={oldest}"], check=True)

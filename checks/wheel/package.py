@@ -37,7 +37,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def fresh() -> matebase.Tablebase:
-    """One that has solved and proved nothing. Its settings keep it apart from `tablebase`."""
+    """A tablebase that has solved and proved nothing. Its settings keep it apart from `tablebase`."""
     apart = matebase.Tablebase(store=False)
     apart.forget()
     return apart
@@ -48,7 +48,7 @@ def command(*arguments):
 
 
 def fields(answer):
-    """Those that have a value, as the JSON leaves some of the others out."""
+    """An answer's fields that have a value, as the JSON leaves some of the others out."""
     if dataclasses.is_dataclass(answer):
         answer = dataclasses.asdict(answer)
     if isinstance(answer, dict):

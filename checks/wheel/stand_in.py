@@ -33,7 +33,7 @@ def files(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 
 def placed(men: str, rng: random.Random) -> chess.Board:
-    """With either colour as the side named first, at any clock, and often after a move, which may allow en passant."""
+    """A board with either colour named first, at any clock, and often after a move that may allow en passant."""
     white, black = men.split("v")
     while True:
         board = chess.Board(None)

@@ -10,7 +10,7 @@ WIDTH = 56
 
 
 def svg(fen: str, verdict: str, *notes: str) -> str:
-    """Empty notes are left out."""
+    """The diagram, with the verdict as its title. Empty notes are left out."""
     side = "White" if fen.split()[1] == "w" else "Black"
     title, *rest = textwrap.wrap(f"{side} to move. {verdict}", TITLE_WIDTH)
     return diagram(fen, title, rest + [line for note in notes for line in textwrap.wrap(note, WIDTH)])

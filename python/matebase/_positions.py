@@ -32,7 +32,7 @@ def read(position: Position) -> Game | _Board:
 
 
 def read_with_history(position: Any) -> Game:
-    """The history is a text's `moves`, or a board's moves since the last capture or pawn move."""
+    """The position with its history: a text's `moves`, or a board's moves since the last capture or pawn move."""
     if isinstance(position, str):
         return _read_text(position)
     now = _read_board(position)

@@ -18,7 +18,7 @@ KEPT = 2
 
 
 class Settings(NamedTuple):
-    """The folders are absolute, as the program may change its working folder."""
+    """A solver's arguments. The folders are absolute, as the program may change its working folder."""
 
     folder: str | None
     threads: int | None

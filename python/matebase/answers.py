@@ -34,7 +34,7 @@ class SyzygyValue(Value):
 
 @dataclass(frozen=True)
 class Move(Value):
-    """`repetition` says that `category` is a draw by the game's history."""
+    """A move, with its value for the mover. `repetition` says that `category` is a draw by the game's history."""
 
     uci: str
     san: str
@@ -45,7 +45,10 @@ class Move(Value):
 
 @dataclass(frozen=True)
 class Answer(Value):
-    """`best` is in SAN, and `moves` has the best first. `dtm50`, `best50` and `line` are `None` unless asked for."""
+    """A position's value, and its moves.
+
+    `best` is in SAN, and `moves` has the best first. `dtm50`, `best50` and `line` are `None` unless asked for.
+    """
 
     fen: str
     best: list[str]
@@ -77,7 +80,7 @@ class ProvedMove:
 
 @dataclass(frozen=True)
 class Check:
-    """`complete` says that every defence was followed, and not just a sample."""
+    """The check of a proof. `complete` says that every defence was followed, and not just a sample."""
 
     complete: bool
     positions: int
@@ -85,8 +88,9 @@ class Check:
 
 @dataclass(frozen=True)
 class Proof:
-    """`result` is `None` unless the bounds meet. `move` achieves `at_least`, and `defence` resists in a loss.
+    """What is proved of a position.
 
+    `result` is `None` unless the bounds meet. `move` achieves `at_least`, and `defence` resists in a loss.
     Only `category` and `in_time` count the clock and the history. `moves` and `line` are `None` unless asked for.
     """
 
@@ -140,7 +144,7 @@ class Counts:
 
 @dataclass(frozen=True)
 class Stats:
-    """White is the side that `material` names first."""
+    """An ending's counts, by the side to move. White is the side that `material` names first."""
 
     material: str
     white: Counts
@@ -152,7 +156,7 @@ class Stats:
 
 @functools.cache
 def _value(fields: tuple[Any, ...]) -> Value:
-    """There are few different values, and to make an object takes longer than to probe."""
+    """A value, cached: there are few different ones, and to make an object takes longer than to probe."""
     result, dtm, dtz, category, rounded_dtz, is_syzygy = fields
     return SyzygyValue(result, dtm, dtz, category, rounded_dtz) if is_syzygy else Value(result, dtm, dtz, category)
 

@@ -47,7 +47,7 @@ class ProbeError(Error, KeyError):
 
 
 def _probe_error(message: str) -> ProbeError:
-    """A program can only be waiting for the exceptions of the modules that it has imported."""
+    """A `ProbeError` that is also the `MissingTableError` of each python-chess module that has been imported."""
     modules = (sys.modules.get(name) for name in ("chess.syzygy", "chess.gaviota"))
     return _with_bases(*(module.MissingTableError for module in modules if module))(message)
 
@@ -58,7 +58,7 @@ def _with_bases(*bases: type) -> type[ProbeError]:
 
 
 def _warn(note: str) -> None:
-    """Names the line of the user's program, however deep in the package the note arises."""
+    """Gives a warning that names the line of the user's program, however deep in the package the note arises."""
     level, frame = 1, sys._getframe()
     while frame.f_back and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
         level, frame = level + 1, frame.f_back

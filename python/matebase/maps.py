@@ -18,7 +18,10 @@ class MapSquare:
 
 @dataclass(frozen=True)
 class Map:
-    """`man` is a letter of the FEN. `squares` is by name, and leaves out those on which he would stand illegally."""
+    """The result with one man on each square.
+
+    `man` is a letter of the FEN. `squares` is by name, and leaves out those on which he would stand illegally.
+    """
 
     fen: str
     man: str
@@ -31,7 +34,10 @@ class Map:
 
 @dataclass(frozen=True)
 class Correspondence:
-    """The `pairs` are mutual zugzwangs, with White's king first. `open` counts the placements that are not settled."""
+    """The corresponding squares of the two kings.
+
+    The `pairs` are mutual zugzwangs, with White's king first. `open` counts the placements that are not settled.
+    """
 
     fen: str
     pairs: list[tuple[str, str]]

@@ -275,7 +275,7 @@ class Tablebase(StandIn):
         return self._shared.run(lambda solver: solver.value(position, wants_dtz), _hearer(progress))
 
     def _search(self, search: Search, progress: Progress | None) -> Generator[Listed, None, int]:
-        """Returns the number of all matches."""
+        """Yields a search's positions, and returns the number of all matches."""
         total: int | None = None
         with contextlib.closing(self._shared.replies(lambda solver: solver.search(search), _hearer(progress))) as job:
             while total is None:

@@ -69,7 +69,7 @@ fn address(port: u16) -> String {
     format!("http://127.0.0.1:{port}/")
 }
 
-/// `None` if another program has the port.
+/// The board that this port has, or could have. `None` if another program has the port.
 fn board_on(port: u16) -> Option<BoardPort> {
     if TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok() {
         return Some(BoardPort::New(port));

@@ -23,8 +23,8 @@ use crate::uci::EngineArgs;
 
 /// The time for each position if only an engine is named.
 const PROOF_TIME_WITH_ENGINE: Duration = Duration::from_secs(10);
-/// What is kept of a budget for the writing: the budget divided by this, `WRITING_PER_POSITION` for each position of the
-/// tables, and twice the time that the games took to play through.
+/// The time that a budget keeps for the writing is the budget divided by this, `WRITING_PER_POSITION` for each position
+/// of the tables, and twice the time that the games took to play through.
 const WRITING_DIVISOR: u32 = 200;
 const WRITING_PER_POSITION: Duration = Duration::from_micros(400);
 
@@ -61,7 +61,7 @@ impl EndingArgs {
 /// Which positions of a game are judged.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
-    /// All that are recorded, also the position after a last move that may be an electronic board's signal.
+    /// Every recorded position, also the one after a last move that may be an electronic board's signal.
     Recorded,
     /// The positions that surely stood on the board.
     Played,
@@ -83,7 +83,7 @@ pub struct Endings<'a> {
 }
 
 impl<'a> Endings<'a> {
-    /// The budget runs from now.
+    /// Starts the engine, if one is named, and the budget's clock.
     pub fn new(args: &'a EndingArgs, scope: Scope, aim: Aim) -> anyhow::Result<Endings<'a>> {
         let budget = interrupt::budget(args.budget);
         Ok(Endings {
@@ -99,7 +99,7 @@ impl<'a> Endings<'a> {
         })
     }
 
-    /// Asks about the ending of the game at hand. Once the time is up, or Ctrl-C has come, it gets what is known.
+    /// Asks about the ending of the game at hand. After the budget or a Ctrl-C, the question gets what is known.
     pub fn ask<T>(
         &mut self,
         replay: &Replay,

@@ -42,7 +42,7 @@ pub trait Ahead {
     /// Meets a game that can be played through.
     fn see(&mut self, replay: &Replay, number: u64);
 
-    /// Called once, after the last game. `seeing` is how long it took to play them all through, as writing them will.
+    /// Does the work, after the last game. `seeing` is how long the games took to play through, which writing repeats.
     fn work(&mut self, tablebase: &Tablebase, seeing: Duration);
 }
 
@@ -84,7 +84,7 @@ struct Numbered {
 }
 
 impl<'a> Reader<'a> {
-    /// From the first game on, Ctrl-C stops the work, and what is known is still written.
+    /// A reader that catches Ctrl-C. From the first game on, that stops the work, and what is known is still written.
     pub fn new(args: &'a GameArgs, budget: Budget) -> anyhow::Result<Reader<'a>> {
         interrupt::catch()?;
         let oracle = Oracle::new(&args.sources, ON_THE_SPOT)?.solving_in_full();
@@ -273,7 +273,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// A file or a pipe gets the game's own bytes. A terminal would obey those that are escape codes.
+/// Prints a game. A file or a pipe gets the game's own bytes. A terminal would obey those that are escape codes.
 fn print(text: &str) -> io::Result<()> {
     let mut out = io::stdout();
     if out.is_terminal() {

@@ -29,7 +29,7 @@ pub fn stoppable<T>(work: impl FnOnce() -> T) -> T {
     done
 }
 
-/// All work from now on is as if it were [`stoppable`], or none is.
+/// Makes all work from now on [`stoppable`], or none of it.
 pub fn set_stoppable(is_stoppable: bool) {
     IS_WORKING.store(is_stoppable, SeqCst);
 }

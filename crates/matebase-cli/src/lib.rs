@@ -93,7 +93,7 @@ pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     };
     let cli = Cli::parse_from(clicked.as_deref().unwrap_or(arguments));
     let command = cli.command.unwrap_or(Command::Uci(cli.engine));
-    // A proof takes all the memory that it may, so idle arenas cost it bounds.
+    // These commands may prove. A proof takes all the memory that it may, so with idle arenas it would prove less.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if let Command::Probe(_)
     | Command::Prove(_)

@@ -29,7 +29,7 @@ pub struct PositionArgs {
     text: TextArgs,
 }
 
-/// A position with the history that was given, and the line that it was read from.
+/// A position with the history that was given, and where it was read.
 pub struct Asked<'a> {
     pub game: Game,
     /// The name that the position's EPD or table gives it.
@@ -106,7 +106,7 @@ struct Batch<'a> {
 }
 
 impl PositionArgs {
-    /// Each answer is printed and flushed once it is known.
+    /// Answers every position. Each answer is printed and flushed once it is known.
     pub fn answer_all(&self, status: &mut Status, answerer: &mut dyn Answerer) -> io::Result<()> {
         let mut batch = Batch {
             args: self,

@@ -154,7 +154,7 @@ fn parse_size(text: &str) -> Result<ByteSize, &'static str> {
     size.map_err(|_| "give a number and a unit, as in 12GiB, 1.5G or 500MB")
 }
 
-/// Tables that are already in the roaming folder stay in use there.
+/// The local folder, unless only the roaming one has tables, which then stay in use there.
 fn local_unless_stored(local: PathBuf, roaming: PathBuf) -> PathBuf {
     let has_tables = |folder: &Path| {
         let stored = Tablebase::new(Options::default().folder(folder)).stored();

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use glob::MatchOptions;
 use same_file::Handle;
 
-/// A pattern that matches nothing stays, so that its reader names it.
+/// The paths, with each pattern replaced by its files. A pattern that matches nothing stays,
+/// so that its reader names it.
 pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
     let expanded = |path: &PathBuf| {
         pattern(path)

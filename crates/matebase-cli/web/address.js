@@ -36,7 +36,7 @@ export function wholeNumber(query, name, most) {
 }
 
 /**
- * A drill makes a thousand seeds of each, which must all be exact.
+ * The address's seed. A drill makes a thousand seeds of each, which must all be exact numbers.
  * @type {(query: URLSearchParams) => number | null}
  */
 export const seedOf = (query) => wholeNumber(query, "seed", 999_999_999_999);

@@ -13,7 +13,7 @@ import { faultOf, isFault, missingKing, movesOf } from "./words.js";
  * @property {(moves: Move[], length?: number) => void} play
  * @property {(path: Move[]) => void} goTo
  * @property {(move: Move) => Promise<string>} explain Gives the reason for a mistake or an only move, or nothing.
- * @property {(move: Move) => void} [proveMove] Unless no proof could add anything.
+ * @property {(move: Move) => void} [proveMove] Proves one move. It is absent if no proof could add anything.
  */
 
 /**

@@ -8,15 +8,15 @@ export { Refusal, withoutOptions } from "./refusal.js";
 
 /**
  * @typedef {"win" | "draw" | "loss"} Result
- * @typedef {object} Value For the side to move, or for a move's mover. What is not known is `null`.
- * @property {Result} at_least With the clock and repetition counted, as are `at_most` and `category`.
+ * @typedef {object} Value A value for the side to move, or for a move's mover. What is not known is `null`.
+ * @property {Result} at_least The worst result, with the clock and repetition counted, as are `at_most` and `category`.
  * @property {Result} at_most
  * @property {string | null} category
  * @property {number | null} dtm50 The plies to mate under the rules.
- * @property {Result | null} result With the clock ignored, as are the other distances. A draw has none.
+ * @property {Result | null} result The result with the clock ignored, as in the other distances. A draw has no distances.
  * @property {number | null} dtm
  * @property {number | null} dtz
- * @property {number | null} rounded_dtz It may be one ply short.
+ * @property {number | null} rounded_dtz A DTZ that may be one ply short.
  * @property {boolean} dtz_over_100
  */
 /**
@@ -33,19 +33,19 @@ export { Refusal, withoutOptions } from "./refusal.js";
  *   The next try needs at least about so many seconds.
  * @typedef {{fen: string, material: string, check: boolean, end: string | null, moves: Move[],
  *   solved: Solved | null, unsolved: Cause | null, provable: boolean, shortfall: Shortfall | null,
- *   named?: {san: string, sentences: string[]}}} Position It may be `solved` by another source while our tables leave it `unsolved`.
- * @typedef {{seconds: number, everyMove: boolean, move?: Move}} Aim Of a proof. With a `move`, only that is proved.
+ *   named?: {san: string, sentences: string[]}}} Position A position may be `solved` by another source while our tables leave it `unsolved`.
+ * @typedef {{seconds: number, everyMove: boolean, move?: Move}} Aim What a proof is to do. With a `move`, only that is proved.
  * @typedef {{wins: number, draws: number, losses: number, depths: number[]}} Counts
  * @typedef {{material: string, kind: "answer" | "scan" | "proof" | "store", fraction: number | null}} Job
- *   One that waits has no fraction.
+ *   A job that waits has no fraction.
  * @typedef {{jobs: Job[], failures: Record<string, string>, loading?: boolean}} Queue
- *   It is `loading` while the solver itself is on its way.
+ *   The queue is `loading` while the solver itself is on its way.
  */
 /**
  * @typedef {{name: string, title: string, fen: string, goal: string, idea: string}} Lesson
  * @typedef {{title: string, lessons: Lesson[]}} Chapter
  * @typedef {{game: number, title: string, material: string, provable: boolean, fields: Record<string, string>}} Ending
- *   Of one game.
+ *   The ending of one game.
  * @typedef {{games: number, endings: Ending[], notes: string[]}} Games
  * @typedef {{fen: string, material: string, goal: string, played: string | null, refutation?: string}} Exercise
  */
@@ -59,8 +59,8 @@ export { Refusal, withoutOptions } from "./refusal.js";
  */
 /**
  * @typedef {object} Effort What a request may wait for.
- * @property {boolean} solve A missing ending.
- * @property {boolean} count The mates that the fifty-move rule may lengthen.
+ * @property {boolean} solve Whether to solve a missing ending.
+ * @property {boolean} count Whether to count the mates that the fifty-move rule may lengthen.
  */
 
 /**
@@ -79,7 +79,7 @@ const fieldsOf = ({ fen, moves }) => ({ fen, moves: moves.map((move) => move.uci
 export const check = (fen, signal) => ask("check", { fen }, signal);
 
 /**
- * Image 0 is the position itself, and 1 to 3 are its mirror images.
+ * The FEN of an image of a position: 0 is the position itself, and 1 to 3 are its mirror images.
  * @type {(fen: string, image: number, signal: AbortSignal) => Promise<string>}
  */
 export const image = (fen, image, signal) => ask("check", { fen, image: String(image) }, signal);
@@ -153,7 +153,7 @@ export function exercises({ fields }, time, signal) {
 }
 
 /**
- * A FEN. The goal is "win", "hold", or the side to move; the depth is moves for "win", and else plies.
+ * The FEN of a random position. The goal is "win", "hold", or the side to move; the depth is moves for "win", and else plies.
  * @type {(material: string, goal: string, depth: number | null, seed: number, signal: AbortSignal) => Promise<string>}
  */
 export const pick = (material, goal, depth, seed, signal) =>

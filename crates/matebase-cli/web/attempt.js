@@ -8,11 +8,11 @@ import { parse } from "./storage.js";
 /**
  * @typedef {object} Attempt
  * @property {string} fen
- * @property {import("./api.js").Move[]} moves Of both sides. The player's hold their verdicts.
+ * @property {import("./api.js").Move[]} moves The moves of both sides. The player's moves hold their verdicts.
  * @property {number} hints
  * @property {number} takeBacks
- * @property {string} [date] When it first ended, which names its record.
- * @property {DrillResult} [result] As it is recorded.
+ * @property {string} [date] When the game first ended, which names its record.
+ * @property {DrillResult} [result] The result, as it is recorded.
  * @property {string} [opening] The move that led to `fen`, if the drill was asked for with the loser to move.
  * @property {number} [claim] The moves claimed in Victor's challenge.
  */

@@ -12,7 +12,7 @@ const LISTS = Object.entries({ records: recordList, sets: setList, dropped: drop
 /** @type {() => boolean} */
 export const hasWork = () => LISTS.some(([, list]) => list.byId().size > 0);
 
-/** A damaged list is saved as a string, so the others stay readable. @type {() => string} */
+/** The file's text. A damaged list is saved as a string, so the others stay readable. @type {() => string} */
 export function exportAll() {
   const fields = LISTS.map(([name, list]) => /** @type {const} */ ([name, list.entries() ?? list.text()]));
   const filled = fields.filter(([, entries]) => entries.length > 0);

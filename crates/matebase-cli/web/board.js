@@ -9,7 +9,7 @@ import { EMPTY, SQUARES, isWhite, readFen, side } from "./fen.js";
  * @property {string} fen
  * @property {boolean} [check]
  * @property {string} [last] The last move, in UCI's notation.
- * @property {Move[]} [moves] Those that the user may play.
+ * @property {Move[]} [moves] The moves that the user may play.
  * @property {(move: Move) => unknown} [onMove]
  * @property {string} [closed] Why no move may be played now.
  * @property {boolean} [loading] The moves are on their way, and a typed one waits for them.

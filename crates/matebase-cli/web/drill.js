@@ -112,7 +112,7 @@ function courseOf(order, title, lessons, setId) {
 }
 
 /**
- * The address of what comes next; after the last, that of Train.
+ * The address of what comes next; after the last, Train's address.
  * @type {<T>(next: T | undefined, queryOf: (next: T) => Record<string, string>) => Record<string, string>}
  */
 const onTo = (next, queryOf) => (next ? queryOf(next) : TRAIN);

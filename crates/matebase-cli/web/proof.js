@@ -52,7 +52,7 @@ export const proving = ({ host, signal }, seconds) => ({
  * Proves a position until that `isEnough`, or nothing is left to prove. If time or memory runs out first, a drill that
  * `needsIt` fails and says which, and any other gets the bounds so far.
  * @param {Game} game
- * @param {Position} position What is known of it.
+ * @param {Position} position What is known of the position so far.
  * @param {{seconds: number, isEnough: (position: Position) => boolean, needsIt: boolean}} aim
  * @param {Place} place
  * @returns {Promise<Position>}
@@ -81,7 +81,7 @@ const lacksWay = ({ solved }) => Boolean(solved?.result && solved.result !== "dr
  */
 export async function proveAll(game, position, { played, named }, stage) {
   let isStopped = false;
-  /** After work on something else. Only the position's own try can say what ran out. @param {Position | null} [news] */
+  /** Renews the position after work on something else. Only the position's own try can say what ran out. @param {Position | null} [news] */
   const recall = async (news) => {
     const known = news ?? (await api.known(game, stage.signal));
     position = { ...known, shortfall: known.shortfall && (position.shortfall ?? known.shortfall) };

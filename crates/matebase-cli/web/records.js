@@ -7,7 +7,7 @@ import { StoredList } from "./storage.js";
  * @typedef {object} DrillResult
  * @property {boolean} passed
  * @property {number} moves
- * @property {number} hints With every other look at the answer.
+ * @property {number} hints The hints, and every other look at the answer.
  * @property {number} takeBacks
  * @property {string} date When the game last failed; if it never did, when it was passed.
  * @property {string} [firstDate] When the game first ended, if it has failed again since.
@@ -41,10 +41,10 @@ export const recordList = new StoredList("matebase.records.v1", {
     a.takeBacks - b.takeBacks || byDate(a, b) || a.hints - b.hints || Number(a.passed) - Number(b.passed),
 });
 
-/** The oldest first. @type {() => DrillRecord[]} */
+/** The records that are not damaged, the oldest first. @type {() => DrillRecord[]} */
 export const soundRecords = () => [...recordList.byId().values()].sort(byDate);
 
-/** Damaged records are only set aside when the user says so. @param {unknown[]} records */
+/** Adds records. A damaged list is only set aside when the user says so. @param {unknown[]} records */
 export function mergeRecords(records) {
   if (!recordList.entries()) throw new Error("your records are damaged; Records can export them, and start afresh");
   return recordList.merge(records);

@@ -7,10 +7,10 @@ import { StoredList } from "./storage.js";
 /** @import {DrillRecord} from "./records.js" */
 /**
  * @typedef {object} Review
- * @property {DrillRecord} drill As it was first failed.
+ * @property {DrillRecord} drill The record of the drill's first failure.
  * @property {number} passes The reviews that were passed, on time and unaided, since it was last failed.
- * @property {number} tries All its reviews.
- * @property {number} due In milliseconds, as a date.
+ * @property {number} tries The number of the drill's reviews.
+ * @property {number} due The date of the next review, in milliseconds.
  */
 
 const MINUTE = 60_000;
@@ -45,7 +45,7 @@ function afterGame(old, record) {
   return wait === undefined ? undefined : { drill, passes, tries, due: time + wait };
 }
 
-/** The soonest first. @returns {Review[]} */
+/** The reviews to come, the soonest first. @returns {Review[]} */
 export function reviews() {
   const dropped = dropList.byId();
   /** @type {Map<string, Review | undefined>} */
@@ -62,13 +62,13 @@ export function reviews() {
 /** @type {(review: Review) => boolean} */
 export const isDue = (review) => review.due <= Date.now();
 
-/** The drill comes back only if it is failed again. Gives the way to undo that. @type {(review: Review) => () => void} */
+/** Drops a drill until it is failed again, and gives the way to undo that. @type {(review: Review) => () => void} */
 export function drop({ drill }) {
   const key = keyOf(drill);
   return dropList.replace(key, { key, date: new Date().toISOString() });
 }
 
-/** Each try has the next image, and another defence. @type {(review: Review) => Record<string, string>} */
+/** A review's address. Each try has the next image, and another defence. @type {(review: Review) => Record<string, string>} */
 export function reviewQuery({ drill: { ending, goal, par, fen, seed }, tries }) {
   const depth = goal === "hold" ? [["depth", String(par)]] : [];
   const image = String(1 + (tries % IMAGES));
@@ -95,7 +95,7 @@ export function outlook(record) {
 
 let timer = 0;
 
-/** Shows beside the tab how many are due. It looks again when the next one is, and then sends the event "due". */
+/** Shows beside the tab how many reviews are due. It looks again when the next one is, and then sends the event "due". */
 export function showDue() {
   const all = reviews();
   const due = all.filter(isDue).length;

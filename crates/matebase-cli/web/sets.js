@@ -9,12 +9,12 @@ import { StoredList } from "./storage.js";
 /**
  * @typedef {api.Exercise & {title: string}} SetDrill
  * @typedef {object} DrillSet
- * @property {string} id No other set has it, in any browser.
+ * @property {string} id An id that no other set has, in any browser.
  * @property {string} name
- * @property {string} [player] Only his mistakes were looked for.
+ * @property {string} [player] The one player whose mistakes were looked for.
  * @property {SetDrill[]} drills
  * @property {string[]} notes What was refused, assumed or left out.
- * @property {number} games In the PGN.
+ * @property {number} games The number of games in the PGN.
  * @property {number} [unsettled] The positions that no proof settled in time.
  * @property {number} unjudged The games with an ending that are still to be looked at.
  */
@@ -42,10 +42,10 @@ export const setList = new StoredList("matebase.sets.v1", {
   isNewestFirst: true,
 });
 
-/** The last to be added comes first. @type {() => DrillSet[]} */
+/** The sets, the newest first. @type {() => DrillSet[]} */
 export const sets = () => [...setList.byId().values()];
 
-/** Gives the way to undo it. @type {(set: DrillSet) => () => void} */
+/** Removes a set, and gives the way to undo that. @type {(set: DrillSet) => () => void} */
 export function removeSet({ id }) {
   const undo = setList.replace(id, null);
   const dropped = dropBacklog(id);
@@ -55,7 +55,7 @@ export function removeSet({ id }) {
   };
 }
 
-/** The seed is fixed, so that a drill has one address. @type {(set: DrillSet, drill: SetDrill) => Record<string, string>} */
+/** The address of a set's drill. The seed is fixed, so that there is only one. @type {(set: DrillSet, drill: SetDrill) => Record<string, string>} */
 export const setQuery = ({ id }, { fen, goal }) => ({ mode: "drill", fen, goal, seed: "0", set: id });
 
 /** @type {(notes: string[]) => string[]} */

@@ -15,7 +15,7 @@ export const POLL_MS = 400;
  * @property {string} title As in "Solving KRPvKR".
  * @property {AbortSignal} signal
  * @property {string} [material] The ending whose job tells its progress, if it scans or stores. Other jobs need none.
- * @property {api.Job["kind"]} [kind] Of that job. One that stores goes on when the user leaves, unless they stop it.
+ * @property {api.Job["kind"]} [kind] The kind of that job. A job that stores goes on when the user leaves, unless they stop it.
  * @property {(fraction: number) => string} [measure] Tells its progress, if a percentage would not.
  * @property {() => void} [onStop]
  */

@@ -15,7 +15,7 @@ use crate::errors::{InternalError, thread_refused, without_panic};
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
-/// Becomes a Python object on the caller's thread, so that the work never needs the GIL.
+/// Data that becomes a Python object on the caller's thread, so that the work never needs the GIL.
 pub type Message = Box<dyn for<'py> FnOnce(Python<'py>) -> PyResult<Bound<'py, PyAny>> + Send>;
 
 /// A message of dictionaries, lists and tuples.

@@ -30,7 +30,8 @@ const LISTED_AT_ONCE: usize = 1024;
 /// An answer, and the lines below its diagram.
 type Captioned = (Answer, Vec<String>);
 
-/// Each call that runs without the GIL holds a clone of the `Arc`, so that a forked child can tell if any was at work.
+/// A tablebase, as Python holds it. Each call that runs without the GIL holds a clone of the `Arc`, so that a forked
+/// child can tell if any was at work.
 #[pyclass(module = "matebase._native", frozen)]
 pub struct Solver(Arc<Handles>);
 
@@ -92,7 +93,7 @@ impl Solver {
         self.solve(move |tablebase, _| value::find(tablebase, &position, wants_dtz).map(message))
     }
 
-    /// The reply has each position's fields, or else its exception.
+    /// Starts on a batch. The reply has each position's fields, or else its exception.
     fn values(&self, batch: &Batch) -> PyResult<Job> {
         let (batch, handles) = (batch.clone(), self.0.clone());
         Job::start(move |caller| {
@@ -122,7 +123,7 @@ impl Solver {
         answer.transpose()
     }
 
-    /// The reply is the answer with its caption, and a warning if there is one.
+    /// Starts on a full answer. The reply is the answer with its caption, and a warning if there is one.
     fn probe(&self, game: &PyGame, line: bool, dtm50: bool, prove: Option<f64>) -> PyResult<Job> {
         let effort = prove.map(|time| effort_of("prove", time)).transpose()?;
         let (game, extras) = (game.0.clone(), Extras { line, dtm50 });
@@ -136,7 +137,7 @@ impl Solver {
         })
     }
 
-    /// The news is the proof so far.
+    /// Starts a proof. The news is the proof so far.
     fn prove(
         &self,
         game: &PyGame,
@@ -186,7 +187,7 @@ impl Solver {
         self.solve(move |tablebase, _| map::answer(tablebase, &position, square, effort))
     }
 
-    /// The reply is the number of endings.
+    /// Starts a build. The reply is the number of endings, only because `None` would mean that none has come.
     fn build(&self, materials: Vec<String>, men: Option<usize>) -> PyResult<Job> {
         self.solve(move |tablebase, _| {
             let mut endings = men.map_or(Ok(Vec::new()), Material::up_to)?;
@@ -197,7 +198,7 @@ impl Solver {
         })
     }
 
-    /// Each reply has some positions. The last also has the number of all matches.
+    /// Starts a search. Each reply has some positions. The last also has the number of all matches.
     fn search(&self, search: &PySearch) -> PyResult<Job> {
         let search = search.0.clone();
         self.solve(move |tablebase, caller| {
@@ -256,7 +257,7 @@ fn share_done(material: Material, fraction: f64) -> Message {
     Box::new(move |py| (material.to_string(), fraction).into_bound_py_any(py))
 }
 
-/// A watcher must not use the tablebase, so the proof is judged when the caller hears it.
+/// The news of a proof. A watcher must not use the tablebase, so the proof is judged when the caller hears it.
 fn proof_so_far(known: Tablebase, game: Game, proof: Proof, moves: bool) -> Message {
     Box::new(move |py| {
         let judged = Judge::quick(&known).judge_proof(&game, proof);

@@ -63,7 +63,7 @@ fn check_is_ours(site: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The service worker comes first, so that a site that was left unfinished is known as ours.
+/// Writes the files. The service worker comes first, so that a site that was left unfinished is known as ours.
 fn write(site: &Path, files: &Files) -> Result<()> {
     let mut files = Vec::from_iter(files);
     files.sort_by_key(|(name, _)| *name != OFFLINE);
@@ -151,7 +151,7 @@ fn add_solver(files: &mut Files, root: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A browser fetches the site anew when its service worker's bytes have changed.
+/// Heads the service worker with the files' names and hash. A browser fetches the site anew when that script changes.
 fn list_for_offline_use(files: &mut Files) -> Result<()> {
     let mut hasher = DefaultHasher::new();
     files.hash(&mut hasher);

@@ -21,7 +21,7 @@ extern "C" {
     fn knowing(position: &str);
 }
 
-/// Each method gives an `Outcome` of `web/messages.d.ts`, as JSON.
+/// The solver of one worker. Each method gives an `Outcome` of `web/messages.d.ts`, as JSON.
 #[wasm_bindgen]
 pub struct Solver {
     page: Page,

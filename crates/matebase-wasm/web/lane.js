@@ -5,8 +5,8 @@
  * @typedef {object} Job
  * @property {Order} order
  * @property {AbortSignal} signal
- * @property {number | null} started When, by `performance.now()`.
- * @property {News} news The latest of each kind.
+ * @property {number | null} started When the job began, by `performance.now()`.
+ * @property {News} news The latest news of each kind.
  */
 
 /** WebAssembly has 4 GiB of addresses, and the allocator needs some room. */

@@ -17,6 +17,7 @@ use crate::oracle::Oracle;
 use crate::status::note;
 use crate::tables::{Tables, parse_time};
 
+/// The time for all proofs together, without `--prove`.
 const DEFAULT_PROOF_TIME: Duration = Duration::from_secs(60);
 /// How many lines are flushed one by one. A longer list is for a program, and is written in blocks.
 const FLUSHED_LINES: u64 = 1_000;

@@ -164,7 +164,7 @@ impl Submission<'_> {
 
 /// Puts the jobs that need scratch into as many chains as the disk has room for.
 ///
-/// `spare` is what is free beside the new files and the largest scratch, so there is always room for one.
+/// `spare` is the bytes that are free beside the new files and the largest scratch, so one chain always has room.
 fn turns<T: Copy + Eq + std::hash::Hash>(jobs: &[(T, u64)], spare: u64) -> HashMap<T, T> {
     let paged = || jobs.iter().filter(|(_, scratch)| *scratch > 0);
     let largest = paged().map(|(_, scratch)| *scratch).max().unwrap_or(1);

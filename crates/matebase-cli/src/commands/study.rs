@@ -20,8 +20,9 @@ use crate::{PIECES, interrupt};
 
 /// The time to prove each position, with neither `--time` nor `--budget`.
 const DEFAULT_PROOF_TIME: Duration = Duration::from_secs(10);
-/// Of a budget, the proofs of the lines' own positions leave so much for the duals, or for the lines of the errata.
+/// The share of a budget that is kept for the duals, while the lines' own positions are proved.
 const DUALS_SHARE: f64 = 0.35;
+/// The share of a budget that is kept for the lines of a book's errata.
 const ERRATA_SHARE: f64 = 0.1;
 
 /// Check studies or a book in PGN: soundness, duals, variations and verdicts
@@ -100,8 +101,9 @@ struct Studies<'a> {
     summary: Summary,
     standings: Standings,
     page: ErrataPage,
-    /// The errata of a book, and its moves and verdicts that are true.
+    /// How many errata a book has.
     errata: usize,
+    /// How many of a book's moves and verdicts are proved true.
     proved: usize,
     /// The studies that have been printed as text.
     printed: usize,

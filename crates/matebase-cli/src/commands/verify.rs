@@ -115,7 +115,7 @@ fn check_syzygy_files(args: &Args, status: &mut Status) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Gives the line to print.
+/// Checks a kept proof, and gives the line to print.
 fn check_proof(tablebase: &Tablebase, kept: &KeptProof, check: Check) -> anyhow::Result<String> {
     tablebase.verify_proof(kept)?;
     let ok = format!("{:8} ok, {}", "proof", kept.position);

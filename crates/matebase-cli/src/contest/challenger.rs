@@ -36,7 +36,9 @@ impl Challenger {
         })
     }
 
-    /// A whole game fits in a pipe, so this never waits. A program that has stopped reading is judged by what it says.
+    /// Sends a line. A whole game fits in a pipe, so this never waits.
+    ///
+    /// A program that has stopped reading is judged by what it says.
     pub fn tell(&mut self, text: &str) {
         if let Some(input) = &mut self.child.stdin {
             let _ = input.write_all(format!("{text}\n").as_bytes());

@@ -21,6 +21,7 @@ const RESERVE: usize = 4 << 20;
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 /// The time for the next part of a body to arrive.
 const PART_TIMEOUT: Duration = Duration::from_secs(10);
+/// The time for the next part of a refused body, which is read only to be dropped.
 const REFUSED_PART_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A permit for each byte that is free.

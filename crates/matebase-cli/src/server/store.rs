@@ -73,7 +73,7 @@ impl ServedTables {
         failures
     }
 
-    /// The library's notes name paths, so they are for the log alone.
+    /// Writes the library's notes to the log. They name paths, so no client gets them.
     pub fn log_notes(&self) {
         self.tablebase.take_notes().into_iter().for_each(note);
     }

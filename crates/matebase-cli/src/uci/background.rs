@@ -1,7 +1,7 @@
 //! The work that takes time: solving or proving a position, following and counting its mate, and storing tables.
 //!
-//! Four threads do it all. One only reads, one has the endings of up to four men, and one has the proofs, so none of
-//! them waits for slower work.
+//! Four threads do it all. One only reads, one has the proofs, one the endings of up to four men, and one those of
+//! five. So no work waits for a slower sort.
 
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::PathBuf;
@@ -23,7 +23,7 @@ use crate::tables::Sources;
 /// How long work that is cancelled gets to tidy up.
 const TIDYING: Duration = Duration::from_secs(1);
 
-/// A kind of work. Among those that one thread has, the most urgent comes last.
+/// A kind of work. Among the kinds that one thread has, the most urgent comes last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Work {
     Store,

@@ -118,7 +118,8 @@ fn ends_in_mate(line: &[Move]) -> bool {
     line.last().is_some_and(|last| last.after().is_checkmate())
 }
 
-/// A mate is claimed only if it is counted, no other move may still turn out better, and the line shows all of it.
+/// The score of a line. A mate is claimed only if it is counted, no other move may still turn out better, and the line
+/// shows all of it.
 fn score(judgement: &Judgement, first: &JudgedMove, line: &[Move]) -> Option<UciScore> {
     let worth = first.worth;
     // What only the fifty-move rule draws is a trifle better, or worse, than a draw.

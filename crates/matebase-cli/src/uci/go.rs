@@ -101,7 +101,7 @@ impl Go {
         Some(self.words.iter().position(|word| word == name)? + 1)
     }
 
-    /// A clock that has run out may be sent as a negative number.
+    /// The time that follows `name`. A clock that has run out may be sent as a negative number, and gives zero.
     fn millis(&self, name: &str) -> Option<Duration> {
         let number: i64 = self.words.get(self.place_after(name)?)?.parse().ok()?;
         Some(Duration::from_millis(

@@ -25,7 +25,7 @@ const QUIET: Duration = Duration::from_secs(5);
 /// How long an engine gets to end after `quit`, before it is killed.
 const LONGEST_QUIT: Duration = Duration::from_secs(1);
 
-/// What bears on the search at hand.
+/// A line of the engine's that bears on the search at hand.
 pub enum EngineOutput {
     Info(String),
     /// All that follows `bestmove`.
@@ -95,7 +95,7 @@ impl Process {
         })
     }
 
-    /// An engine takes its commands in order, so only `uciok` needs to be waited for.
+    /// Sends a command. An engine takes them in order, so only `uciok` needs to be waited for.
     pub fn send(&mut self, command: &str) {
         match &mut self.held_back {
             Some(commands) => commands.push(command.into()),

@@ -11,7 +11,7 @@ const UNTIMED_PROOF_BESIDE_ENGINE: Duration = Duration::from_secs(1);
 /// The most of a game's clock that the lines of one move get.
 const LONGEST_LINES: Duration = Duration::from_secs(1);
 
-/// What the side to move has. Each limit is `None` if there is none.
+/// The time that the side to move has. Each limit is `None` if there is none.
 #[derive(Clone, Copy)]
 pub struct TimeLimits {
     pub for_move: Option<Duration>,

@@ -18,7 +18,7 @@ fn file(name: &str) -> Vec<u8> {
     std::fs::read(testdata("inputs").join(Path::new(name).with_extension("pgn"))).unwrap()
 }
 
-/// Without what differs between spellings of one game.
+/// The JSON of each game, without what differs between spellings of one game.
 fn games(input: impl AsRef<[u8]>) -> Vec<Value> {
     let strip = |mut game: Value| {
         let fields = game.as_object_mut().unwrap();

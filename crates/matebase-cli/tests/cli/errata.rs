@@ -227,7 +227,7 @@ struct Planter {
     lines: Vec<String>,
     /// The line of each error, and its kind.
     planted: BTreeSet<(u64, String)>,
-    /// The men, the mover and the depth of variation of each.
+    /// The men, the mover and the depth of variation of each error.
     spread: BTreeSet<(usize, Color, u32)>,
 }
 

@@ -12,7 +12,7 @@ fn game(fen: &str, moves: &str) -> String {
     format!("[FEN \"{fen}\"]\n\n{moves} *\n")
 }
 
-/// In one line.
+/// The annotated game, in one line.
 fn annotated(fen: &str, moves: &str) -> String {
     let ran = run_in(tables(), &["annotate"], game(fen, moves).as_bytes());
     ran.out.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -87,7 +87,7 @@ fn run_in(tables: &Path, arguments: &[&str], input: &[u8]) -> Ran {
     finish(&mut command(tables, arguments), input)
 }
 
-/// With a folder that can never be made, as it would lie within a file.
+/// Runs the command with a table folder that can never be made, as it would lie within a file.
 fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Ran {
     run_in(
         &Path::new(MATEBASE).join("tables"),
@@ -100,7 +100,7 @@ fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Ran {
 fn tables() -> &'static Path {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("tables");
-        // With a process for each test, it would be emptied under the others.
+        // With a process for each test, the folder would be emptied under the others.
         if std::env::var_os("NEXTEST").is_none() {
             let _ = std::fs::remove_dir_all(&folder);
         }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::{MATEBASE, command, run_in, tables};
 
 const FIVE_MEN: &str = "/standard?fen=8/8/8/3k4/8/b7/8/KNN5_w";
-/// Each marks a request as another site's.
+/// Headers, each of which marks a request as another site's.
 const FOREIGN: [&str; 5] = [
     "Origin: https://example.org\r\n",
     "Origin: null\r\n",

@@ -17,7 +17,7 @@ fn study(text: &str) -> Ran {
     run(&["study", "--json", "--no-store"], text)
 }
 
-/// One run for all, so that they share what is solved.
+/// The report on each line. They come from one run, so that they share what is solved.
 fn studies<const N: usize>(fen: &str, lines: [&str; N]) -> [Value; N] {
     let ran = study(&lines.map(|moves| pgn(fen, moves)).concat());
     assert_eq!(ran.status, 0, "{ran:?}");

@@ -31,7 +31,7 @@ impl Gui {
         Gui { engine, output }
     }
 
-    /// What it says, up to the first line that holds `last`.
+    /// What the engine says, up to the first line that holds `last`.
     fn until(&mut self, commands: &str, last: &str) -> Vec<String> {
         // One write, so that no pause can come between the commands.
         let lines = format!("{commands}\n");

@@ -17,7 +17,7 @@ static WEB: Dir = include_dir!("$CARGO_MANIFEST_DIR/web");
 const POLICY: &str =
     "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
-/// The paths are those of the static site.
+/// A route for each file, at the path that it has in the static site.
 pub fn routes() -> Router<Arc<Server>> {
     WEB.files().fold(Router::new(), |router, file| {
         match &*file.path().to_string_lossy() {

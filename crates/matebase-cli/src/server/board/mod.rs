@@ -140,7 +140,7 @@ impl Asker {
             .readers
             .run(move |_| reader.page.answer(&reader.store.known(), &asked));
         let mut answer = from_known.await;
-        // A job solves all that its lane may, so only a larger lane is worth another.
+        // A job solves all that its track may, so only a larger track is worth another.
         let mut solved = 0;
         while let Some(material) =
             lack_of(&answer).filter(|lack| (solved + 1..=self.men).contains(&lack.men()))
@@ -161,7 +161,7 @@ impl Asker {
     }
 }
 
-/// Answers a request that reads a whole ending. A small one is built on the spot.
+/// Answers a request that reads a whole ending. A small ending is built on the spot.
 async fn scan(
     server: &Arc<Server>,
     material: Material,

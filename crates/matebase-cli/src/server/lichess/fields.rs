@@ -40,7 +40,7 @@ impl ApiCategory {
         }
     }
 
-    /// `is_too_late` says that the clock had run out before the last move.
+    /// The category of these bounds. `is_too_late` says that the clock had run out before the last move.
     fn of(bounds: Bounds, is_too_late: bool) -> ApiCategory {
         let as_loss = match bounds.category() {
             Some(Category::Draw) => ApiCategory::Draw,
@@ -92,7 +92,7 @@ fn signed(bounds: Bounds, plies: Option<u32>) -> Option<i64> {
     }
 }
 
-/// The order of the fields is part of the API: some clients search the text.
+/// One position's fields. Their order is part of the API: some clients search the text.
 #[derive(Serialize)]
 pub struct PositionFields {
     pub checkmate: bool,

@@ -33,7 +33,8 @@ pub struct Probed {
 }
 
 impl Inquiry {
-    /// Small endings are built on the spot. A castling right, or a DTZ over 100, is solved on top of its stored table.
+    /// Answers a route. Small endings are built on the spot. A castling right, or a DTZ over 100, is solved on top of
+    /// its stored table.
     pub async fn answer<T: Send + 'static>(
         self,
         server: &Arc<Server>,

@@ -121,7 +121,7 @@ fn bad_request(cause: impl ToString) -> Rejection {
     (StatusCode::BAD_REQUEST, cause.to_string())
 }
 
-/// The cause may name a path of this machine, which is not for other sites to read.
+/// Logs a failure, and refuses without its cause. That may name a path, which is not for other sites to read.
 fn failure(cause: impl std::fmt::Display) -> Rejection {
     crate::status::note(cause);
     (

@@ -171,7 +171,7 @@ impl GoSearch {
         ProofTime { for_result, in_all }
     }
 
-    /// A proof hears only ten times a second that it must stop, so the lines end a little before they are due.
+    /// The time for a proof's lines. They end a little early, as a proof hears only ten times a second that it must stop.
     fn time_for_proved_lines(&self) -> Duration {
         let due = self.time.for_proved_lines().filter(|_| !self.is_held());
         due.map_or(UNTIMED_PROOF, |due| {

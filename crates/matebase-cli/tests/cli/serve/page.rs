@@ -208,7 +208,7 @@ fn uploads_hold_up_no_lookup_and_share_one_budget() {
     let server = Server::start(tables(), &[]);
     let lookup = || server.get("/standard?fen=k7/8/2K5/8/8/8/8/7R")["dtm"].clone();
     assert_eq!(lookup(), 3);
-    // Each takes far longer to read than this test, and three fill the budget.
+    // Each upload takes far longer to read than this test, and three fill the budget.
     let pgn = "1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Ke3 *\n".repeat(230_000);
     let uploads = [(); 3].map(|()| server.upload("games", pgn.len(), pgn.as_bytes()));
     let refused = server.post("games", &pgn);

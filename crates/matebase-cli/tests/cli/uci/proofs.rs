@@ -8,7 +8,7 @@ use super::{Gui, ROOK, after, talk};
 use crate::{MATEBASE, run_in, tables};
 
 const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
-/// Far beyond a proof of some seconds.
+/// A rook ending that is far beyond a proof of some seconds.
 const ROOKS: &str = "8/5pk1/4p1p1/7p/7P/r5P1/5PK1/1R6 w";
 
 #[derive(Clone, Copy)]
