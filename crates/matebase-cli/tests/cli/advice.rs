@@ -4,10 +4,7 @@
 
 use serde_json::json;
 
-use crate::{Ran, run};
-
-/// White wins, by Kb1 alone.
-const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
+use crate::{FINE, Ran, run};
 
 /// The command line of an engine that runs these commands at each `go`.
 pub fn engine(at_go: &str) -> String {
@@ -105,7 +102,7 @@ fn an_engine_that_dies_hangs_or_babbles_is_given_up() {
 #[test]
 #[ignore = "it waits for an engine that never starts"]
 fn an_engine_that_is_never_ready_is_given_up() {
-    let games = crate::budget::FINE.repeat(2);
+    let games = crate::budget::FINE_GAME.repeat(2);
     let ran = run(
         &["annotate", "--budget", "1h", "--engine", "sleep 600"],
         games,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::{Ran, run, run_in, tables, testdata};
+use crate::{FINE, FINE_IN_FULL, Ran, run, run_in, tables, testdata, words};
 
 fn annotate(input: impl AsRef<[u8]>, more: &[&str]) -> Ran {
     run_in(
@@ -30,10 +30,6 @@ fn games(input: impl AsRef<[u8]>) -> Vec<Value> {
         .into_iter()
         .map(strip)
         .collect()
-}
-
-fn words(ran: &Ran) -> String {
-    ran.out.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn from(fen: &str, moves: &str) -> String {
@@ -217,7 +213,7 @@ fn json_names_the_players_and_every_move_that_keeps_the_result() {
 
 #[test]
 fn one_note_names_the_options_for_the_endings_that_are_left_out() {
-    let game = from("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1", "1. Kb2 *\n");
+    let game = from(FINE_IN_FULL, "1. Kb2 *\n");
     let ran = annotate(game.repeat(2), &[]);
     let said = "2 games had moves beyond the tables, in which `--budget TIME` or `--prove TIME` may find more mistakes";
     assert_eq!(
@@ -283,7 +279,7 @@ fn beyond_the_tables_only_a_proved_blunder_is_marked() {
 
 #[test]
 fn beyond_the_tables_each_move_says_what_is_proved() {
-    let game = from("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w", "1. Kb1 Kb7 2. Kb2");
+    let game = from(FINE, "1. Kb1 Kb7 2. Kb2");
     let bounds = |time| {
         let game = annotate(&game, &["--json", "--prove", time])
             .json()

@@ -9,13 +9,11 @@ use matebase_coach::page::{Page, Request};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{command, run};
+use crate::{ENDLESS, command, run};
 
 const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7+w";
 /// Only Kd4 wins.
 const SIX_MEN: &str = "8/8/3k4/1p3p2/1P3P2/3K4/8/8";
-/// No proof of it is quick or small.
-const ROOKS: &str = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1+w";
 
 /// A server with an empty folder.
 struct Board {
@@ -169,9 +167,10 @@ fn a_proof_judges_moves_and_the_clock_as_a_table_does() {
 
 #[test]
 fn a_proof_that_falls_short_says_of_what_and_offers_no_move() {
-    let hurried = Board::open(&[]).post(&format!("prove?seconds=0&fen={ROOKS}"), "");
+    let fen = ENDLESS.replace(' ', "+");
+    let hurried = Board::open(&[]).post(&format!("prove?seconds=0&fen={fen}"), "");
     assert_eq!(hurried["shortfall"]["time"], true);
-    let cramped = Board::open(&["--memory", "16MiB"]).prove(ROOKS);
+    let cramped = Board::open(&["--memory", "16MiB"]).prove(&fen);
     assert_eq!(cramped["shortfall"]["time"], false, "{cramped}");
     assert!(cramped["shortfall"]["words"].to_string().contains("memory"));
     for position in [hurried, cramped] {

@@ -2,27 +2,25 @@
 
 use serde_json::{Value, json};
 
-use crate::{Ran, run};
+use crate::{ENDLESS, pgn, run, words};
 
-/// 2. Kb2 lets the win go.
-pub const FINE: &str = "[White \"Pupil\"]\n[Black \"Coach\"]\n\
+/// A game in which 2. Kb2 lets the win go.
+pub const FINE_GAME: &str = "[White \"Pupil\"]\n[Black \"Coach\"]\n\
     [FEN \"8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1\"]\n\n1. Kb1 Kb7 2. Kb2 Kc8 1/2-1/2\n\n";
-/// Nothing of it is proved while a test looks on.
-pub const HARD: &str =
-    "[FEN \"r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w - - 0 1\"]\n\n1. h3 h6 2. a3 a6 *\n\n";
+
+/// A game of which nothing is proved while a test looks on.
+pub fn endless_game() -> String {
+    pgn(&format!("{ENDLESS} - - 0 1"), "1. h3 h6 2. a3 a6 *")
+}
 
 fn verdicts(game: &Value) -> Value {
     let moves = game["moves"].as_array().unwrap().iter();
     moves.map(|judged| judged["verdict"].clone()).collect()
 }
 
-fn words(ran: &Ran) -> String {
-    Vec::from_iter(ran.out.split_whitespace()).join(" ")
-}
-
 #[test]
 fn a_budget_that_is_enough_gives_what_a_time_for_each_position_does() {
-    let games = format!("{FINE}1. e4 e4 *\n\n[FEN \"k7/8/1K6/8/8/8/8/6Q1 w\"] 1. Qg3 *");
+    let games = format!("{FINE_GAME}1. e4 e4 *\n\n[FEN \"k7/8/1K6/8/8/8/8/6Q1 w\"] 1. Qg3 *");
     let annotate = |option| {
         let ran = run(&["annotate", "--json", "--no-store", option, "1h"], &games);
         ran.refused(&[
@@ -47,7 +45,7 @@ fn a_budget_ends_the_run_and_every_game_is_written() {
     for budget in ["0s", "300ms"] {
         let games = format!(
             "{}[FEN \"k7/8/1K6/8/8/8/8/6Q1 w\"] 1. Qg3 *",
-            HARD.repeat(3)
+            endless_game().repeat(3)
         );
         let ran = run(
             &["annotate", "--json", "--prove", "1h", "--budget", budget],
@@ -64,7 +62,7 @@ fn a_budget_ends_the_run_and_every_game_is_written() {
 #[ignore = "it proves nine men several times"]
 fn a_proved_mistake_is_an_exercise_with_its_line_and_its_refutation() {
     for option in ["--budget", "--prove"] {
-        let text = words(&run(&["puzzles", option, "1h"], FINE));
+        let text = words(&run(&["puzzles", option, "1h"], FINE_GAME));
         // A reason follows each verdict, if its short proof succeeds.
         let said = [
             "2. Kc1 { The only move that wins. White wins. ",
@@ -74,7 +72,11 @@ fn a_proved_mistake_is_an_exercise_with_its_line_and_its_refutation() {
         let is_said = said.iter().all(|part| text.contains(part));
         assert!(is_said && text.ends_with("# 1-0"), "{text}");
     }
-    let sheet = run(&["puzzles", "--budget", "1h", "--format", "html"], FINE).out;
+    let sheet = run(
+        &["puzzles", "--budget", "1h", "--format", "html"],
+        FINE_GAME,
+    )
+    .out;
     assert!(
         sheet.contains("The refutation is 2...&nbsp;Ka8 3.&nbsp;K"),
         "{sheet}"
@@ -87,7 +89,7 @@ fn only_the_players_own_moves_are_annotated() {
     let of = |player| {
         run(
             &["annotate", "--json", "--budget", "1h", "--player", player],
-            FINE,
+            FINE_GAME,
         )
     };
     assert_eq!(verdicts(&of("pupil").json()[0]), json!(["good", "blunder"]));
@@ -108,7 +110,7 @@ fn what_only_the_engine_suspects_is_its_opinion_and_no_exercise() {
         "case $fen in *7p*\\ w\\ *) s=900;; *7p*) s=-900;; *) s=0;; esac; \
          echo info score cp $s; echo bestmove 0000",
     );
-    let hard = HARD.replace(" a6", "");
+    let hard = endless_game().replace(" a6", "");
     let options = ["--engine", &engine, "--prove", "100ms", "--memory", "1MiB"];
     let with = |more: &[&str]| run(&[more, &options].concat(), &hard);
     for budget in [&[][..], &["--budget", "1h"]] {
@@ -145,7 +147,7 @@ fn an_engine_that_lies_hides_no_blunder_and_makes_none() {
         ));
         let ran = run(
             &["annotate", "--json", "--budget", "1h", "--engine", &liar],
-            FINE,
+            FINE_GAME,
         );
         assert_eq!(
             verdicts(&ran.json()[0]),
@@ -166,7 +168,7 @@ fn progress_is_shown_and_ctrl_c_writes_what_is_known() {
 
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("games.pgn");
-    std::fs::write(&file, [HARD, FINE, HARD].concat()).unwrap();
+    std::fs::write(&file, endless_game() + FINE_GAME + &endless_game()).unwrap();
     let arguments = [
         "annotate",
         "--json",

@@ -7,15 +7,10 @@ use fastrand::Rng;
 use matebase::{Color, Effort, Move, Outcome, Position, Prover, Tablebase};
 use serde_json::Value;
 
-use crate::{Ran, run};
+use crate::{FINE_IN_FULL, Ran, pgn, run};
 
 /// A draw, and after 1. Kd3 only Kd5 holds it.
 const PAWN: &str = "8/8/8/4k3/8/4K3/4P3/8 w - - 0 1";
-const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1";
-
-fn pgn(fen: &str, moves: &str) -> String {
-    format!("[FEN \"{fen}\"]\n\n{moves}\n\n")
-}
 
 fn errors(text: &str, more: &[&str]) -> Ran {
     run(
@@ -95,7 +90,7 @@ fn each_false_move_mark_and_verdict_is_listed_and_nothing_else() {
 #[test]
 #[ignore = "it proves nine men several times"]
 fn the_status_says_whether_anything_is_false_and_the_text_ends_with_three_lists() {
-    let sound = pgn(FINE, "1. Kb1! (1. Kb2? Ka8 =) Kb7 2. Kc1 1-0");
+    let sound = pgn(FINE_IN_FULL, "1. Kb1! (1. Kb2? Ka8 =) Kb7 2. Kc1 1-0");
     for options in [["--time", "1h"], ["--budget", "1h"]] {
         let ran = errors(&sound, &options);
         let lists = "False: nothing\nProved:\n  that the result is kept by 4 moves\n  \
@@ -111,7 +106,7 @@ fn the_status_says_whether_anything_is_false_and_the_text_ends_with_three_lists(
     let book = [
         sound.clone(),
         sound,
-        pgn(FINE, "1. Kb2! *"),
+        pgn(FINE_IN_FULL, "1. Kb2! *"),
         "1. e4 *".into(),
     ]
     .concat();

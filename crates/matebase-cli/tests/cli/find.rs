@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use crate::{Ran, run_in, tables};
 
-fn find(arguments: &str) -> Ran {
+pub fn find(arguments: &str) -> Ran {
     let arguments: Vec<&str> = ["find"].into_iter().chain(arguments.split(' ')).collect();
     run_in(tables(), &arguments, b"")
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{run_in, tables, testdata};
+use crate::{run_in, tables, testdata, words};
 
 fn probe(arguments: &[&str]) -> String {
     run_in(tables(), &[&["probe"], arguments].concat(), b"").out
@@ -15,7 +15,7 @@ fn game(fen: &str, moves: &str) -> String {
 /// The annotated game, in one line.
 fn annotated(fen: &str, moves: &str) -> String {
     let ran = run_in(tables(), &["annotate"], game(fen, moves).as_bytes());
-    ran.out.split_whitespace().collect::<Vec<_>>().join(" ")
+    words(&ran)
 }
 
 fn last_move(fen: &str, moves: &str) -> Value {

@@ -30,6 +30,10 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 const MATEBASE: &str = env!("CARGO_BIN_EXE_matebase");
+/// Fine's study with nine men. White wins, by Kb1 alone.
+const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
+/// [`FINE`] with every field of a FEN, as an answer gives it.
+const FINE_IN_FULL: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1";
 /// No proof of this position ends while a test looks on. With more men, it might be given up at once.
 const ENDLESS: &str = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w";
 
@@ -107,6 +111,15 @@ fn tables() -> &'static Path {
         folder
     });
     &FOLDER
+}
+
+/// The output in one line, with single spaces.
+fn words(ran: &Ran) -> String {
+    Vec::from_iter(ran.out.split_whitespace()).join(" ")
+}
+
+fn pgn(fen: &str, moves: &str) -> String {
+    format!("[FEN \"{fen}\"]\n\n{moves}\n\n")
 }
 
 fn testdata(name: &str) -> PathBuf {

@@ -4,18 +4,13 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::{Ran, run, run_in, tables};
+use crate::find::find;
+use crate::{FINE, Ran, run, run_in, tables};
 
 const PAWN: &str = "8/4k3/8/8/4P3/8/8/4K3 b";
-const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
 
 fn map(arguments: &[&str]) -> Ran {
     run(&[&["map"], arguments].concat(), "")
-}
-
-fn find(arguments: &str) -> Ran {
-    let arguments = Vec::from_iter(["find"].into_iter().chain(arguments.split(' ')));
-    run_in(tables(), &arguments, b"")
 }
 
 #[test]

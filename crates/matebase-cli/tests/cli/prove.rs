@@ -1,22 +1,21 @@
 use serde_json::{Value, json};
 
-use crate::{run, run_in};
+use crate::{FINE_IN_FULL, run, run_in};
 
-const NINE_MEN: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1";
 /// A proof of these eight men takes much memory.
-const HARD: &str = "8/p4p2/6p1/6k1/r7/3R4/6PK/8 b - - 2 49";
+const EIGHT_MEN: &str = "8/p4p2/6p1/6k1/r7/3R4/6PK/8 b - - 2 49";
 
 #[test]
 #[ignore = "takes seconds"]
 fn the_json_has_the_bounds_the_move_and_with_moves_those_of_each() {
-    let plain = run(&["prove", "--json", NINE_MEN], "");
+    let plain = run(&["prove", "--json", FINE_IN_FULL], "");
     let expected = json!({
-        "fen": NINE_MEN, "result": "win", "at_least": "win", "at_most": "win", "move": "Kb1", "in_time": true,
+        "fen": FINE_IN_FULL, "result": "win", "at_least": "win", "at_most": "win", "move": "Kb1", "in_time": true,
         "category": "win", "source": "proof"
     });
     assert_eq!((plain.status, plain.json()), (0, vec![expected]));
 
-    let ran = run(&["prove", "--json", "--moves", "--check"], NINE_MEN);
+    let ran = run(&["prove", "--json", "--moves", "--check"], FINE_IN_FULL);
     let draws = json!({"uci": "a1a2", "san": "Ka2", "at_least": "draw", "at_most": "draw", "category": "draw"});
     assert_eq!(ran.json()[0]["moves"][1], draws);
     assert_eq!(ran.json()[0]["check"]["complete"], true);
@@ -55,11 +54,11 @@ fn a_mate_is_counted_and_a_middlegame_is_out_of_reach() {
 #[test]
 fn an_unsettled_position_is_an_answer() {
     for (option, value) in [("--time", "0s"), ("--memory", "1MiB")] {
-        let ran = run(&["prove", "--json", option, value, HARD], "");
+        let ran = run(&["prove", "--json", option, value, EIGHT_MEN], "");
         assert_eq!((ran.status, &ran.json()[0]["result"]), (0, &json!(null)));
         assert!(ran.err.contains(&format!("more {option}")), "{ran:?}");
     }
-    assert_eq!(run(&["prove", "--time", "30", HARD], "").status, 2);
+    assert_eq!(run(&["prove", "--time", "30", EIGHT_MEN], "").status, 2);
 }
 
 #[test]
@@ -67,7 +66,7 @@ fn work_is_not_said_to_be_saved_if_there_is_none() {
     let folder = tempfile::tempdir().unwrap();
     let ran = run_in(
         folder.path(),
-        &["prove", "--keep", "--time", "0s", NINE_MEN],
+        &["prove", "--keep", "--time", "0s", FINE_IN_FULL],
         b"",
     );
     assert!(ran.status == 0 && !ran.err.contains("saved"), "{ran:?}");
@@ -79,7 +78,7 @@ fn a_refusal_costs_only_its_own_line() {
     let kingless = "4k3/pp6/8/8/8/8/PPP5/8 w";
     let ran = run(
         &["prove", "--json"],
-        format!("{kingless}\nnonsense\n{NINE_MEN}\n"),
+        format!("{kingless}\nnonsense\n{FINE_IN_FULL}\n"),
     );
     ran.refused(&["line 1: a position with one king", "line 2"]);
     assert_eq!(ran.json()[2]["result"], "win");
@@ -89,7 +88,7 @@ fn a_refusal_costs_only_its_own_line() {
 fn named_moves_are_proved_in_the_order_given() {
     let moves = ["--move", "kb2,1. Kb1!", "--move", "a1b2"];
     let ran = run(
-        &[&["prove", "--json", "--line", NINE_MEN], &moves[..]].concat(),
+        &[&["prove", "--json", "--line", FINE_IN_FULL], &moves[..]].concat(),
         "",
     );
     let answer = &ran.json()[0];
@@ -109,7 +108,7 @@ fn named_moves_are_proved_in_the_order_given() {
 
 #[test]
 fn a_named_move_that_is_not_settled_names_its_open_replies() {
-    let arguments = ["prove", "--time", "0s", "--move", "Kb1", NINE_MEN];
+    let arguments = ["prove", "--time", "0s", "--move", "Kb1", FINE_IN_FULL];
     let ran = run(&arguments, "");
     let said = "Kb1      Not settled. Open replies (5 of 5): Ka6 Ka8 Kb6 Kb7 Kb8.";
     assert!(ran.status == 0 && ran.out.contains(said), "{ran:?}");
@@ -131,7 +130,7 @@ fn a_named_move_that_is_not_settled_names_its_open_replies() {
 
 #[test]
 fn probe_names_prove_for_what_is_too_large() {
-    run(&["probe"], NINE_MEN).refused(&["too many men", "`matebase prove`"]);
+    run(&["probe"], FINE_IN_FULL).refused(&["too many men", "`matebase prove`"]);
     run(&["probe"], "8/8/8/4r2p/5p1k/8/3K4/6R1 w").refused(&["`matebase prove`"]);
 }
 

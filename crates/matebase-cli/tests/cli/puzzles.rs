@@ -1,4 +1,4 @@
-use crate::{Ran, run_in, tables, testdata};
+use crate::{Ran, run_in, tables, testdata, words};
 
 const QUEEN: &str = "[FEN \"k7/8/1K6/8/8/8/8/6Q1 w - - 0 1\"]\n\n";
 
@@ -16,10 +16,6 @@ fn mistakes(ran: &Ran) -> Vec<&str> {
     let texts = ran.out.split('(').filter_map(|text| text.split_once("??"));
     let moves = texts.map(|(played, _)| played);
     moves.filter(|played| !played.contains('[')).collect()
-}
-
-fn words(ran: &Ran) -> String {
-    ran.out.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -152,12 +148,12 @@ fn bad_games_get_the_messages_of_annotate_and_the_rest_are_done() {
     puzzles("", &[]).refused(&["holds no games"]);
 }
 
-const FINE: &str =
+const FINE_GAME: &str =
     "[FEN \"8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1\"]\n\n1. Kb1 Kb7 2. Kb2 Kc8 *\n\n";
 
 #[test]
 fn a_proved_blunder_is_an_exercise_with_its_line() {
-    let ran = puzzles(FINE, &["--prove", "5m", "--unique"]);
+    let ran = puzzles(FINE_GAME, &["--prove", "5m", "--unique"]);
     assert_eq!(mistakes(&ran), ["2. Kb2"]);
     let answer = "{ White to play and win. } 2. Kc1 { The only move that wins. White wins. ";
     assert!(
@@ -165,13 +161,13 @@ fn a_proved_blunder_is_an_exercise_with_its_line() {
         "{ran:?}"
     );
     assert!(!ran.err.contains("--prove"), "{ran:?}");
-    let sheet = puzzles(FINE, &["--prove", "5m", "--format", "html"]).out;
+    let sheet = puzzles(FINE_GAME, &["--prove", "5m", "--format", "html"]).out;
     assert!(sheet.contains("<b>2.&nbsp;Kc1</b> K") && sheet.contains("No other move wins."));
 }
 
 #[test]
 fn without_prove_one_note_names_it() {
-    let ran = puzzles(FINE.repeat(2), &[]);
+    let ran = puzzles(FINE_GAME.repeat(2), &[]);
     assert_eq!(ran.err.matches("--prove").count(), 1, "{ran:?}");
     assert!(ran.err.contains("2 games had moves beyond the tables"));
     for game in [&format!("{QUEEN}1. Qg3 *"), "1. e4 e5 *"] {
@@ -184,7 +180,7 @@ fn without_prove_one_note_names_it() {
 fn a_blunder_that_gives_no_exercise_gets_a_note() {
     for (game, note) in [
         (
-            FINE.replace("0 1", "90 1"),
+            FINE_GAME.replace("0 1", "90 1"),
             "game 1: 2. Kb2?? gives no exercise, as",
         ),
         (

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::budget::{FINE, HARD};
+use crate::budget::{FINE_GAME, endless_game};
 use crate::{Ran, run_in, tables, testdata};
 
 const QUEEN: &str = "k7/8/1K6/8/8/8/8/6Q1 w - - 0 1";
@@ -163,7 +163,7 @@ fn a_player_gets_her_own_games_and_a_club_a_row_for_each() {
 
 #[test]
 fn it_says_how_many_moves_stayed_open_and_proves_what_it_can() {
-    let games = [FINE, HARD].concat();
+    let games = FINE_GAME.to_owned() + &endless_game();
     let unproved = report(&games, &[]);
     assert!(
         unproved
@@ -172,7 +172,7 @@ fn it_says_how_many_moves_stayed_open_and_proves_what_it_can() {
         "{unproved:?}"
     );
     assert!(unproved.err.contains("--budget"));
-    let proved = json(FINE, &["--budget", "1h"]);
+    let proved = json(FINE_GAME, &["--budget", "1h"]);
     assert_eq!(
         [
             &proved["total"]["moves_open"],

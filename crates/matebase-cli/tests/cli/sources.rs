@@ -5,9 +5,7 @@ use shakmaty::fen::Fen;
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Position};
 
-use crate::{ENDLESS, command, finish, run, run_in};
-
-const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1";
+use crate::{ENDLESS, FINE_IN_FULL, command, finish, run, run_in};
 
 fn after<'a>(fen: &str, sans: impl IntoIterator<Item = &'a str>) -> Chess {
     let start = fen
@@ -23,22 +21,22 @@ fn after<'a>(fen: &str, sans: impl IntoIterator<Item = &'a str>) -> Chess {
 
 #[test]
 fn an_argument_is_proved_unasked_and_a_file_only_on_request() {
-    let proved = run(&["probe", "--json", FINE], "").json().remove(0);
+    let proved = run(&["probe", "--json", FINE_IN_FULL], "").json().remove(0);
     assert_eq!(
         [&proved["source"], &proved["result"], &proved["move"]],
         ["proof", "win", "Kb1"]
     );
     assert!(proved.get("dtm").is_none());
-    let text = run(&["probe", FINE], "").out;
+    let text = run(&["probe", FINE_IN_FULL], "").out;
     assert!(
         text.contains("White to move. White wins.\nPlay: Kb1\n"),
         "{text}"
     );
 
-    run(&["probe"], FINE).refused(&["too many men", "--prove"]);
-    run(&["probe", "--no-build", FINE], "").refused(&["too many men"]);
+    run(&["probe"], FINE_IN_FULL).refused(&["too many men", "--prove"]);
+    run(&["probe", "--no-build", FINE_IN_FULL], "").refused(&["too many men"]);
     assert_eq!(
-        run(&["probe", "--json", "--prove", "1m"], FINE).json(),
+        run(&["probe", "--json", "--prove", "1m"], FINE_IN_FULL).json(),
         [proved]
     );
 }
@@ -46,7 +44,7 @@ fn an_argument_is_proved_unasked_and_a_file_only_on_request() {
 #[test]
 fn a_proof_s_line_ends_in_mate_and_the_loser_has_a_defence() {
     for (fen, mover_wins) in [
-        (FINE, true),
+        (FINE_IN_FULL, true),
         ("8/k7/3p4/p2P1p2/P2P1P2/8/8/1K6 b - - 1 1", false),
     ] {
         let answer = run(&["prove", "--json", "--line", fen], "")
@@ -61,7 +59,7 @@ fn a_proof_s_line_ends_in_mate_and_the_loser_has_a_defence() {
 
 #[test]
 fn a_proof_as_pgn_refutes_the_tries_and_reads_back_as_sound() {
-    let pgn = run(&["prove", "--pgn", FINE], "").out;
+    let pgn = run(&["prove", "--pgn", FINE_IN_FULL], "").out;
     let words = pgn.split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(
         words.contains("{ White wins, by Kb1. } 1. Kb1 (1. Ka2? 1... K"),

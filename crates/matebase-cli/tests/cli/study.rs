@@ -3,15 +3,11 @@ use std::fs;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{ENDLESS, Ran, run, testdata};
+use crate::{ENDLESS, FINE, Ran, pgn, run, testdata};
 
 const RETI: &str = "7K/8/k1P5/7p/8/8/8/8 w - - 0 1";
 const PAWN: &str = "8/8/8/4k3/8/4K3/4P3/8 w - - 0 1";
 const SAAVEDRA: &str = "8/8/1KP5/3r4/8/8/8/k7 w - - 0 1";
-
-fn pgn(fen: &str, moves: &str) -> String {
-    format!("[FEN \"{fen}\"]\n\n{moves}\n\n")
-}
 
 fn study(text: &str) -> Ran {
     run(&["study", "--json", "--no-store"], text)
@@ -457,7 +453,7 @@ fn the_text_leaves_out_the_duals_of_an_elementary_final_mate_unless_asked() {
 #[test]
 #[ignore = "takes seconds"]
 fn a_budget_gives_the_easy_study_its_turn_behind_a_hard_one() {
-    let fine = pgn("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w", "1. Kb1 Kb7 2. Kc1 1-0");
+    let fine = pgn(FINE, "1. Kb1 Kb7 2. Kc1 1-0");
     let ran = run(&["study", "--budget", "1h"], &fine);
     let lists = "False: nothing\nProved:\n  at the start, White wins\n  2 moves of the solution";
     assert!(

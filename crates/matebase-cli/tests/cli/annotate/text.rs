@@ -4,8 +4,8 @@ use std::io::Write;
 
 use serde_json::json;
 
-use super::{annotate, file, from, games, words};
-use crate::{command, run_in, tables};
+use super::{annotate, file, from, games};
+use crate::{command, run_in, tables, words};
 
 const ENDS: [&str; 3] = [
     "8/8/4k3/8/5K2/8/5PP1/8 w - - 4 27",

@@ -5,9 +5,8 @@ use matebase_coach::Game;
 use matebase_coach::input::play_uci;
 
 use super::{Gui, ROOK, after, talk};
-use crate::{MATEBASE, run_in, tables};
+use crate::{FINE, MATEBASE, run_in, tables};
 
-const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
 /// A rook ending that is far beyond a proof of some seconds.
 const ROOKS: &str = "8/5pk1/4p1p1/7p/7P/r5P1/5PK1/1R6 w";
 
