@@ -2,7 +2,7 @@
 
 import { button, expect, explore, square, test, type, verdict } from "./board.js";
 import { OPPOSITION, PHONE, failedDrillToMap, provedMap } from "./maps.js";
-import { HARD } from "./proofs.js";
+import { ENDLESS } from "./proofs.js";
 
 const PAWN = "8/4k3/8/8/4P3/8/8/4K3 b";
 
@@ -62,7 +62,7 @@ test("a map that is not settled shows its bounds, and offers more time", async (
         .replace(/seconds=\d+/, "seconds=0"),
     }),
   );
-  await page.goto(`/?fen=${HARD}&map=g1`);
+  await page.goto(`/?fen=${ENDLESS}&map=g1`);
   await expect(square(page, "h1")).toHaveAccessibleName("h1, Not settled");
   await expect(key(page)).toContainText(/Not settled: \d+ squares. The time ran out/);
   await expect(button(page, "Prove more of the map")).toBeVisible();

@@ -7,7 +7,7 @@ export const PHONE = { viewport: { width: 390, height: 664 }, hasTouch: true };
 /** Only Ke8 holds. */
 export const OPPOSITION = "8/4k3/4P3/4K3/8/8/8/8 b";
 
-const WHOLE = { ratio: 1 };
+export const WHOLE = { ratio: 1 };
 
 /** @type {(page: import("@playwright/test").Page, url: string) => Promise<void>} */
 export async function failedDrillToMap(page, url) {

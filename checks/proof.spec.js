@@ -17,7 +17,7 @@ import {
   type,
   verdict,
 } from "./board.js";
-import { FINE, HARD, OUTSIDE_PAWN, SIX_MEN, forwardToMate, hintsToTheEnd, stopKeepsTheBound } from "./proofs.js";
+import { ENDLESS, FINE, OUTSIDE_PAWN, SIX_MEN, forwardToMate, hintsToTheEnd, stopKeepsTheBound } from "./proofs.js";
 
 const jobs = async (page) => (await (await page.request.get("/board/builds")).json()).jobs;
 const feedback = (page) => page.locator("#feedback");
@@ -81,7 +81,7 @@ test("what was said stays after Stop, → and ←", async ({ page }) => {
 });
 
 test("a try that runs out of time offers a longer one, which ends when it is stopped or left", async ({ page }) => {
-  await explore(page, HARD);
+  await explore(page, ENDLESS);
   await expect(page.locator("#solving")).toContainText(/The time ran out.*A try takes up to/);
   await expect(verdict(page)).toHaveText("Not settled");
   await expect(page.locator(".moves .best")).toHaveCount(0);
@@ -102,7 +102,7 @@ test("a try that runs out of time offers a longer one, which ends when it is sto
 
 test("a try that runs out of memory says so, and offers no longer one", async ({ page }) => {
   await alone(page, ["--memory", "16MiB"], async (page, url) => {
-    await page.goto(`${url}?fen=${HARD}`);
+    await page.goto(`${url}?fen=${ENDLESS}`);
     await expect(page.locator("#solving")).toContainText("The memory ran out");
     await expect(page.locator("#solving button")).toHaveCount(0);
   });

@@ -6,8 +6,8 @@ export const FINE = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w";
 export const OUTSIDE_PAWN = "4k3/8/8/1p3p2/1P3P2/8/7P/4K3 w";
 /** Only Kd4 wins. */
 export const SIX_MEN = "8/8/3k4/1p3p2/1P3P2/3K4/8/8 w";
-/** Far too much to settle while a test looks on. */
-export const HARD = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w";
+/** No proof of this position ends while a test looks on. */
+export const ENDLESS = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w";
 /** White's perpetual check gives a bound at once, and no proof of the rest is in sight. */
 const HALF_PROVED = "6k1/p1p3p1/1p6/7Q/8/7P/Pq3PPK/8 w";
 

@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import puppeteer from "puppeteer-core";
 import { test as base, button, expect, link, move, paste, type, verdict } from "./board.js";
 import { PHONE, failedDrillToMap, provedMap } from "./maps.js";
-import { FINE, HARD, OUTSIDE_PAWN, SIX_MEN, forwardToMate, hintsToTheEnd, stopKeepsTheBound } from "./proofs.js";
+import { ENDLESS, FINE, OUTSIDE_PAWN, SIX_MEN, forwardToMate, hintsToTheEnd, stopKeepsTheBound } from "./proofs.js";
 import { serveSite } from "./site.js";
 
 const test = base.extend({
@@ -127,7 +127,7 @@ for (const fen of [FINE, OUTSIDE_PAWN]) {
 
 test("a proof that is stopped keeps its bound, and frees its worker", async ({ page, site }) => {
   await stopKeepsTheBound(page, site.url);
-  await paste(page, HARD);
+  await paste(page, ENDLESS);
   await button(page, "Prove it").click();
   await expect(page.locator("#solving")).toContainText(/Proving: \d+ s of at most (60|240)/);
   await paste(page, SIX_MEN);

@@ -16,7 +16,7 @@ from conftest import MATEBASE, matebase
 ENDINGS = ["KQvKR", "KBNvK", "KRvK", "KPvK", "KRvKP", "KRvKN", "KPvKP", "KQvKP", "KBBvK", "KNPvK"]
 BOT_OPTIONS = {"Move Overhead": 100, "Threads": 4, "Hash": 512, "SyzygyPath": "./syzygy/", "UCI_ShowWDL": True}
 RESULTS = {"loss": -1, "blessed-loss": 0, "draw": 0, "cursed-win": 0, "win": 1}
-ROOKS = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w"
+ENDLESS = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w"
 MOCK_MOVE = chess.Move.from_uci("a2a3")
 
 
@@ -215,7 +215,7 @@ def test_the_other_engine_gets_arguments_then_options_and_at_last_quit(mock):
 
 def test_the_other_engine_keeps_its_time_beside_a_hopeless_proof(mock):
     program = mock("none")
-    commands = f"position fen {ROOKS}\n" + "go movetime 2000\n" * 3
+    commands = f"position fen {ENDLESS}\n" + "go movetime 2000\n" * 3
     matebase("uci", "--engine", program, "--syzygy", program.parent, stdin=commands.encode())
     times = [int(line.split()[-1]) for line in heard(program) if line.startswith("go")]
     # A proof that went first would take half the time.

@@ -16,9 +16,8 @@ import {
   type,
   verdict,
 } from "./board.js";
-import { PHONE } from "./maps.js";
+import { PHONE, WHOLE } from "./maps.js";
 
-const WHOLE = { ratio: 1 };
 const STALEMATE = '[White "Pupil"]\n[FEN "k7/8/1K6/8/8/8/8/2Q5 w - - 0 60"]\n\n60. Qc7 1/2-1/2\n';
 const LOST_DRAW = '[Black "Pupil"]\n[FEN "8/4k3/4P3/4K3/8/8/8/8 b - - 0 70"]\n\n70... Kd8 71. Kd6 1-0\n';
 

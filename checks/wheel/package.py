@@ -17,6 +17,7 @@ import chess
 import chess.engine
 import chess.variant
 import pytest
+from positions import ENDLESS, SLOW
 
 import matebase
 
@@ -25,10 +26,7 @@ COMMAND = str(Path(sys.executable).parent / "matebase")
 ROOK = "k7/8/2K5/8/8/8/8/7R w - - 0 1"
 DELAYED = "k7/8/2K5/8/8/8/6P1/7R w - - 98 90"
 NINE_MEN = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - - 0 1"
-# No proof of this position ends while a test looks on. With more men, it might be given up at once.
-HARD = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w"
 CATEGORIES = ["loss", "blessed-loss", "draw", "cursed-win", "win"]
-SLOW = "8/8/3k4/1p6/4P2P/4K3/8/8 w"
 
 tablebase = matebase.Tablebase()
 
@@ -372,8 +370,8 @@ def test_a_batch_can_answer_the_rest_and_a_mended_position_warns():
         lambda progress: tablebase.value(SLOW, progress=progress),
         lambda progress: tablebase.values([SLOW] * 200, progress=progress),
         lambda progress: tablebase.build("KRPvKR", progress=progress),
-        lambda progress: tablebase.prove(HARD, time=60, progress=progress),
-        lambda progress: tablebase.probe(HARD, prove=60, progress=progress),
+        lambda progress: tablebase.prove(ENDLESS, time=60, progress=progress),
+        lambda progress: tablebase.probe(ENDLESS, prove=60, progress=progress),
     ],
 )
 def test_long_calls_report_let_other_threads_run_and_hear_ctrl_c(call):

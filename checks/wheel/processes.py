@@ -11,6 +11,7 @@ from pathlib import Path
 
 import chess.syzygy
 import pytest
+from positions import ENDLESS, SLOW
 
 import matebase
 
@@ -20,9 +21,7 @@ PRELUDE = f"""
 import itertools, multiprocessing, os, sys, threading, time, warnings
 import chess, matebase
 warnings.filterwarnings("ignore", category=DeprecationWarning)
-ROOK, QUEEN, SLOW = {ROOK!r}, {QUEEN!r}, "8/8/3k4/1p6/4P2P/4K3/8/8 w"
-# No proof of this position ends while a test looks on. With more men, it might be given up at once.
-HARD = "r5k1/p4ppp/8/8/8/8/P4PPP/R5K1 w"
+ROOK, QUEEN, SLOW, ENDLESS = {ROOK!r}, {QUEEN!r}, {SLOW!r}, {ENDLESS!r}
 busy = threading.Event()
 
 def in_background(work):
@@ -78,7 +77,7 @@ def test_a_pickle_holds_the_settings_and_nothing_solved(tmp_path: Path, monkeypa
         "tablebase.value(SLOW, progress=tell)",
         "tablebase.values([SLOW] * 200, progress=tell)",
         "tablebase.build('KRPvKR', progress=tell)",
-        "tablebase.prove(HARD, time=600, progress=tell)",
+        "tablebase.prove(ENDLESS, time=600, progress=tell)",
     ],
 )
 def test_a_child_that_is_forked_during_work_solves_and_proves(call: str) -> None:
@@ -132,7 +131,7 @@ def test_a_child_does_not_hold_the_lock_of_a_proof_that_its_parent_keeps(tmp_pat
         """
         import glob
         tablebase = matebase.Tablebase(sys.argv[1], threads=1)
-        long_proof = lambda: tablebase.prove(HARD, keep=True)
+        long_proof = lambda: tablebase.prove(ENDLESS, keep=True)
         threading.Thread(target=long_proof, daemon=True).start()
         while not (locks := glob.glob(f"{sys.argv[1]}/proofs/*.part")):
             time.sleep(0.01)
@@ -165,7 +164,7 @@ def test_a_sample_goes_on_in_a_forked_child() -> None:
 @pytest.mark.parametrize(
     "work",
     [
-        "tablebase.prove(HARD, progress=spin)",
+        "tablebase.prove(ENDLESS, progress=spin)",
         "tablebase.value(SLOW, progress=spin)",
         "tablebase.value(SLOW, progress=lambda *news: busy.set())",
         "tablebase.values(spin() for _ in range(9))",
