@@ -13,7 +13,7 @@ export { Refusal, withoutOptions } from "./refusal.js";
  * @property {Result} at_most
  * @property {string | null} category
  * @property {number | null} dtm50 The plies to mate under the rules.
- * @property {Result | null} result The result with the clock ignored, as in the other distances. A draw has no distances.
+ * @property {Result | null} result The result with the clock ignored, as in `dtm` and `dtz`. A draw has neither.
  * @property {number | null} dtm
  * @property {number | null} dtz
  * @property {number | null} rounded_dtz A DTZ that may be one ply short.
@@ -33,8 +33,10 @@ export { Refusal, withoutOptions } from "./refusal.js";
  *   The next try needs at least about so many seconds.
  * @typedef {{fen: string, material: string, check: boolean, end: string | null, moves: Move[],
  *   solved: Solved | null, unsolved: Cause | null, provable: boolean, shortfall: Shortfall | null,
- *   named?: {san: string, sentences: string[]}}} Position A position may be `solved` by another source while our tables leave it `unsolved`.
- * @typedef {{seconds: number, everyMove: boolean, move?: Move}} Aim What a proof is to do. With a `move`, only that is proved.
+ *   named?: {san: string, sentences: string[]}}} Position
+ *   A position may be `solved` by another source while our tables leave it `unsolved`.
+ * @typedef {{seconds: number, everyMove: boolean, move?: Move}} Aim What a proof is to do.
+ *   With a `move`, only that is proved.
  * @typedef {{wins: number, draws: number, losses: number, depths: number[]}} Counts
  * @typedef {{material: string, kind: "answer" | "scan" | "proof" | "store", fraction: number | null}} Job
  *   A job that waits has no fraction.
@@ -153,7 +155,8 @@ export function exercises({ fields }, time, signal) {
 }
 
 /**
- * The FEN of a random position. The goal is "win", "hold", or the side to move; the depth is moves for "win", and else plies.
+ * The FEN of a random position. The goal is "win", "hold", or the side to move.
+ * The depth is moves for "win", and else plies.
  * @type {(material: string, goal: string, depth: number | null, seed: number, signal: AbortSignal) => Promise<string>}
  */
 export const pick = (material, goal, depth, seed, signal) =>

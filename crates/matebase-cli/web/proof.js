@@ -81,7 +81,10 @@ const lacksWay = ({ solved }) => Boolean(solved?.result && solved.result !== "dr
  */
 export async function proveAll(game, position, { played, named }, stage) {
   let isStopped = false;
-  /** Renews the position after work on something else. Only the position's own try can say what ran out. @param {Position | null} [news] */
+  /**
+   * Renews the position after work on something else. Only the position's own try can say what ran out.
+   * @param {Position | null} [news]
+   */
   const recall = async (news) => {
     const known = news ?? (await api.known(game, stage.signal));
     position = { ...known, shortfall: known.shortfall && (position.shortfall ?? known.shortfall) };

@@ -68,7 +68,10 @@ export function drop({ drill }) {
   return dropList.replace(key, { key, date: new Date().toISOString() });
 }
 
-/** A review's address. Each try has the next image, and another defence. @type {(review: Review) => Record<string, string>} */
+/**
+ * A review's address. Each try has the next image, and another defence.
+ * @type {(review: Review) => Record<string, string>}
+ */
 export function reviewQuery({ drill: { ending, goal, par, fen, seed }, tries }) {
   const depth = goal === "hold" ? [["depth", String(par)]] : [];
   const image = String(1 + (tries % IMAGES));
@@ -95,7 +98,7 @@ export function outlook(record) {
 
 let timer = 0;
 
-/** Shows beside the tab how many reviews are due. It looks again when the next one is, and then sends the event "due". */
+/** Shows beside the tab how many reviews are due. It looks again when the next one is, and sends the event "due". */
 export function showDue() {
   const all = reviews();
   const due = all.filter(isDue).length;

@@ -55,7 +55,10 @@ export function removeSet({ id }) {
   };
 }
 
-/** The address of a set's drill. The seed is fixed, so that there is only one. @type {(set: DrillSet, drill: SetDrill) => Record<string, string>} */
+/**
+ * The address of a set's drill. The seed is fixed, so that there is only one.
+ * @type {(set: DrillSet, drill: SetDrill) => Record<string, string>}
+ */
 export const setQuery = ({ id }, { fen, goal }) => ({ mode: "drill", fen, goal, seed: "0", set: id });
 
 /** @type {(notes: string[]) => string[]} */

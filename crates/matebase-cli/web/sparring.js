@@ -30,7 +30,7 @@ import { attend } from "./work.js";
  * @property {boolean} exact Any move but a quickest one fails.
  * @property {number} seed
  * @property {AbortSignal} signal
- * @property {(result: import("./records.js").DrillResult) => void} onEnd Hears the result, perhaps more than once for the same game.
+ * @property {(result: import("./records.js").DrillResult) => void} onEnd Hears the result, perhaps more than once.
  */
 
 /** A pause that is long enough to see one's own move before the reply. */
@@ -194,7 +194,10 @@ export class Sparring {
     return position;
   }
 
-  /** Asks about a game's position. A drill that began as a proof stays one through five men, which is far quicker. @param {api.Game} game */
+  /**
+   * Asks about a game's position. A drill that began as a proof stays one through five men, which is far quicker.
+   * @param {api.Game} game
+   */
   async ask(game) {
     const { signal } = this.terms;
     const { material, solved } = this.positions[0] ?? {};

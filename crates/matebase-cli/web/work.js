@@ -8,14 +8,15 @@ import { attended, watchStoring } from "./storing.js";
 const SHOW_AFTER_MS = 250;
 export const POLL_MS = 400;
 
-/** @typedef {{host: HTMLElement, signal: AbortSignal}} Place Where something is shown, and the signal that removes it. */
+/** @typedef {{host: HTMLElement, signal: AbortSignal}} Place Where a card is shown, and the signal that ends it. */
 /**
  * @typedef {object} Task
  * @property {HTMLElement} host Where its card goes.
  * @property {string} title As in "Solving KRPvKR".
  * @property {AbortSignal} signal
  * @property {string} [material] The ending whose job tells its progress, if it scans or stores. Other jobs need none.
- * @property {api.Job["kind"]} [kind] The kind of that job. A job that stores goes on when the user leaves, unless they stop it.
+ * @property {api.Job["kind"]} [kind] The kind of that job. A job that stores goes on
+ *   when the user leaves, unless they stop it.
  * @property {(fraction: number) => string} [measure] Tells its progress, if a percentage would not.
  * @property {() => void} [onStop]
  */

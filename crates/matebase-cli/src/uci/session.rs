@@ -81,7 +81,7 @@ impl<'a> Session<'a> {
         self.input != InputState::Open && self.busy.is_none()
     }
 
-    /// Ends the session. `quit` cancels all work, but a script that just ends leaves its small tables behind for the next.
+    /// Ends the session. `quit` cancels all work, but a script that just ends leaves its small tables for the next.
     pub fn finish(self) {
         if self.input == InputState::Ended {
             self.finders.background.store_small_tables();

@@ -171,7 +171,7 @@ impl GoSearch {
         ProofTime { for_result, in_all }
     }
 
-    /// The time for a proof's lines. They end a little early, as a proof hears only ten times a second that it must stop.
+    /// The time for a proof's lines. They end early, as a proof hears only ten times a second that it must stop.
     fn time_for_proved_lines(&self) -> Duration {
         let due = self.time.for_proved_lines().filter(|_| !self.is_held());
         due.map_or(UNTIMED_PROOF, |due| {
