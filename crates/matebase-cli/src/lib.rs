@@ -98,6 +98,8 @@ pub fn run(program: &Path, arguments: &[OsString]) -> u8 {
     if let Command::Probe(_)
     | Command::Prove(_)
     | Command::Map(_)
+    | Command::Find(_)
+    | Command::Verify(_)
     | Command::Study(_)
     | Command::Annotate(_)
     | Command::Puzzles(_)

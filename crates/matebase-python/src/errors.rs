@@ -31,6 +31,7 @@ pub fn exception(error: Error) -> PyErr {
         Error::Damaged { .. }
         | Error::NewerFormat { .. }
         | Error::Inconsistent { .. }
+        | Error::NewerProof { .. }
         | Error::KeptProof { .. }
         | Error::Read { .. }
         | Error::Write { .. } => TableError::new_err(message),

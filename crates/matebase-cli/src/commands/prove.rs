@@ -128,6 +128,15 @@ impl Answerer for ProveCommand<'_> {
         let line = match play {
             Play::Pgn(pgn) => return Ok(pgn.into()),
             Play::Line(line) => Some(line),
+            // Text would spoil the file of games.
+            Play::None if self.args.pgn => {
+                note(format_args!(
+                    "{}: {}; no PGN is written, as the work was stopped",
+                    asked.place,
+                    sentence(&judgement)
+                ));
+                return Ok(Vec::new());
+            }
             Play::None => None,
         };
         if self.args.positions.json {

@@ -13,7 +13,7 @@ pub fn without_folder(error: &Error) -> Option<String> {
             let name = path.file_name().unwrap_or_default().display();
             naming(path, &format!("{name} in the table folder"))
         }
-        Error::KeptProof { path, .. } => naming(
+        Error::KeptProof { path, .. } | Error::NewerProof { path, .. } => naming(
             path,
             &path.file_name().unwrap_or_default().to_string_lossy(),
         ),

@@ -60,6 +60,8 @@ pub enum InputError {
     OpenQuote,
     #[error("hmvc needs one number")]
     Clock,
+    #[error("the FEN has the clock {}, but hmvc says {}; take one of them out", quote(.0), quote(.1))]
+    TwoClocks(String, String),
     #[error("its quotes do not pair up, so hmvc may be the clock or mere text")]
     UnpairedQuotes,
     #[error("{} is not a legal move in {fen}", quote(.text))]

@@ -161,7 +161,7 @@ impl Fields {
 
     /// Takes a UCI command's moves, or the counters of EPD.
     fn take_rest(&mut self, rest: &str) -> Result<(), InputError> {
-        if let Some(moves) = rest.strip_prefix("moves") {
+        if let Some(moves) = uci_moves(rest) {
             let moves = moves.trim_end_matches(QUOTES).split(is_gap);
             self.moves = moves
                 .filter(|uci| !uci.is_empty())
@@ -169,6 +169,13 @@ impl Fields {
                 .collect();
         } else if !rest.starts_with(['#', '/']) {
             let counters = read_counters(rest, &mut self.notes)?;
+            // Many programs end every FEN in `0 1`, so only another clock contradicts `hmvc`.
+            if let (Some(own), [Some(hmvc), _]) = (self.get(CLOCK), &counters)
+                && own != DEFAULTS[CLOCK]
+                && own != hmvc
+            {
+                return Err(InputError::TwoClocks(own.into(), hmvc.clone()));
+            }
             for (place, counter) in [CLOCK, MOVE_NUMBER].into_iter().zip(counters) {
                 if let Some(counter) = counter {
                     self.fields[place] = counter;
@@ -177,6 +184,15 @@ impl Fields {
         }
         Ok(())
     }
+}
+
+/// What follows the word `moves` of a UCI command. With a capital the word may start a remark, so a move must follow.
+fn uci_moves(rest: &str) -> Option<&str> {
+    let (word, moves) = rest.split_at_checked("moves".len())?;
+    let first = moves.trim_start_matches(is_gap);
+    let is_square = |at: usize| first.get(at..at + 2).and_then(Square::from_name).is_some();
+    (word == "moves" || word.eq_ignore_ascii_case("moves") && is_square(0) && is_square(2))
+        .then_some(moves)
 }
 
 fn is_gap(c: char) -> bool {

@@ -166,6 +166,10 @@ mod tests {
             "",
             &[
                 "@ b - - note \"hmvc 1;\"; hmvc 7; fmvn 9",
+                "@ b - - 0 1 hmvc 7; fmvn 9;",
+                "@ b - - 7 9 hmvc 7;",
+                "k7/8/2K5/8/8/8/8/6R1 w - - 6 9 Moves g1h1",
+                "@ b - - 7 9 Moves to mate: 2",
                 r#"@ b - - c0 "a 5\" board"; hmvc 7; fmvn 9;"#,
                 r#"@ b - - c0 "say \"hmvc 1;\" twice"; hmvc 7; fmvn 9;"#,
                 r#"@ b - - c0 "C:\games\"; hmvc 7; fmvn 9;"#,
@@ -256,6 +260,7 @@ mod tests {
         for (text, cause) in [
             ("@ b - - abc 9", "clock"),
             ("@ b - - hmvc;", "hmvc"),
+            ("@ b - - 99 80 hmvc 0;", "but hmvc says"),
             ("8/8/8/8/4Pp2/8/8/k1K5,b,x,e3", "\"e3\" stands apart"),
             ("4k3/8/8/8/8/8/8/4K2R w,win,K", "\"K\" stands apart"),
             ("@ b - - c0 \"a 5\" board\"; hmvc 7;", "quotes"),

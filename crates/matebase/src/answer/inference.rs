@@ -26,7 +26,8 @@ impl Proof {
         }
     }
 
-    /// All that this answer and a `newer` one for the same position know together.
+    /// The bounds that this answer and a `newer` one for the same position give together. The best moves, and the mate
+    /// that they force, are those of the stronger answer.
     #[must_use]
     pub fn and(self, newer: Proof) -> Proof {
         let strength = |proof: &Proof| {
@@ -34,6 +35,7 @@ impl Proof {
             (is_exact, proof.best_count > 0, proof.worst())
         };
         let (shortfall, check) = (newer.shortfall, newer.check.or(self.check));
+        let keeping = newer.keeping.or(self.keeping);
         let (mut both, other) = match strength(&self) > strength(&newer) {
             true => (self, newer),
             false => (newer, self),
@@ -45,6 +47,7 @@ impl Proof {
         Proof {
             shortfall,
             check,
+            keeping,
             ..both
         }
     }

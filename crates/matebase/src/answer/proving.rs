@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use parking_lot::Mutex;
+use parking_lot::RwLock;
+use rustc_hash::FxHashMap;
 
 use super::effort::Effort;
 use super::keeper::Keeper;
@@ -18,7 +19,6 @@ use crate::prove::{
 };
 use crate::runtime::lanes::Turn;
 use crate::runtime::pool::on_pool;
-use crate::store::ON_THE_SPOT;
 
 /// The most bytes that a proof takes, unless the options name another limit.
 const DEFAULT_MEMORY: u64 = 4 << 30;
@@ -34,8 +34,8 @@ pub(super) struct Proving<'a> {
     without_solving: Context,
     position: &'a Position,
     source: Source,
-    /// The larger endings that were found to have no table, so that the folder is not asked for each position.
-    without_table: Mutex<Vec<Material>>,
+    /// For each ending that has lacked a value, whether it has none at all. The folder is then not asked again.
+    is_unsolved: RwLock<FxHashMap<Material, bool>>,
 }
 
 impl<'a> Proving<'a> {
@@ -46,7 +46,7 @@ impl<'a> Proving<'a> {
             context,
             without_solving: context.solving_up_to(0),
             position,
-            without_table: Mutex::default(),
+            is_unsolved: RwLock::default(),
             source: if is_in_files {
                 Source::Syzygy
             } else {
@@ -275,15 +275,17 @@ impl<'a> Proving<'a> {
 
     fn stored_value(&self, position: &Position) -> Result<Option<Value>, Error> {
         let material = position.material();
-        if self.without_table.lock().contains(&material) {
+        let is_unsolved = self.is_unsolved.read().get(&material).copied();
+        if is_unsolved == Some(true) {
             return Ok(None);
         }
         let value = probe::value(&self.without_solving, position);
-        // A smaller ending may have some slices in memory, and not others.
-        if material.men() > ON_THE_SPOT
-            && matches!(value, Err(Error::Missing { material: missing }) if missing == material)
-        {
-            self.without_table.lock().push(material);
+        let is_missing =
+            matches!(value, Err(Error::Missing { material: missing }) if missing == material);
+        // With a castling right, a value is missing even if the ending has a file.
+        if is_missing && is_unsolved.is_none() && !position.may_castle() {
+            let has_slices = self.context.store.memory.has_any(material);
+            self.is_unsolved.write().insert(material, !has_slices);
         }
         Error::unless_out_of_reach(value)
     }

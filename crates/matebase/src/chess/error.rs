@@ -77,7 +77,12 @@ pub enum Error {
         cause: String,
     },
 
-    /// A kept proof is damaged, or is of another version. Nothing is ever taken from it.
+    /// A kept proof, or the work on one, is from a later release. It is neither used nor overwritten.
+    #[error("{} was kept by a later Matebase; upgrade, or use another folder", path.display())]
+    #[non_exhaustive]
+    NewerProof { path: PathBuf },
+
+    /// A kept proof is damaged, or was proved under rules that have since been corrected. Nothing is ever taken from it.
     #[error("the kept proof {} is not used: {cause}", path.display())]
     #[non_exhaustive]
     KeptProof { path: PathBuf, cause: String },

@@ -1,14 +1,11 @@
 //! Runs the checker on every claim that an answer makes.
 
-use parking_lot::Mutex;
-use rustc_hash::FxHashSet;
-
 use super::check::{Checker, ProofCheck, Strategy};
 use super::claim::Claim;
 use super::findings::Findings;
 use super::lookup::Tables;
 use super::player::{Player, State};
-use super::subgame::{Men, Runner};
+use super::subgame::Runner;
 use crate::chess::{Bounds, Error, Position};
 
 /// The most positions of one walk. More would take longer than most proofs.
@@ -30,17 +27,6 @@ pub(crate) fn check(
     };
     let memory = runner.memory(runner.store.bytes()) / 8;
     runner.other_bytes += memory;
-    // Asking for a table that is not there is slow.
-    let missing = Mutex::new(FxHashSet::default());
-    let tables = &|position: &Position| {
-        let men = Men::of(position);
-        if missing.lock().contains(&men) {
-            return Ok(None);
-        }
-        let bounds = tables(position)?;
-        missing.lock().extend(bounds.is_none().then_some(men));
-        Ok(bounds)
-    };
     for claim in Claim::all() {
         let says = |bounds: Bounds| {
             let own = if claim.prover == mover {

@@ -87,6 +87,13 @@ impl Memory {
         Some(entry.solved.clone())
     }
 
+    /// Whether any slice of a material is here.
+    pub fn has_any(&self, material: Material) -> bool {
+        let contents = self.read();
+        contents.tables.contains_key(&material)
+            || (contents.cache.keys()).any(|(_, slice)| slice.material() == material)
+    }
+
     /// The cached slices of one material.
     pub fn cached(&self, scoring: Scoring, material: Material) -> SliceMap {
         let contents = self.read();

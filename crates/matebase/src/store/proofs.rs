@@ -19,9 +19,10 @@ impl Proofs {
             .map_or(0, |subgames| subgames.bytes() + self.notebook.bytes())
     }
 
-    /// Forgets all that is proved, as some of it has failed its check.
+    /// Forgets all that is proved, as some of it has failed its check. It waits for a proof that is using the subgames.
     pub fn withdraw(&self) {
-        self.keep_within(0);
+        let mut subgames = self.subgames.lock();
+        *subgames = SubgameStore::default();
         self.notebook.clear();
     }
 

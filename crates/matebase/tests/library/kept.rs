@@ -231,17 +231,43 @@ fn no_flipped_byte_changes_an_answer_and_each_is_found() {
     assert_eq!(prove(folder, BLOCKED, &at_once()).bounds(), truth.bounds());
 }
 
+/// Gives a file another format and another version of the rules. Returns its new bytes.
+fn set_versions(path: &Path, versions: [u32; 2]) -> Vec<u8> {
+    let mut bytes = fs::read(path).unwrap();
+    bytes[8..16].copy_from_slice(versions.map(u32::to_le_bytes).as_flattened());
+    let checksum = crc32c::crc32c(&bytes[..24]);
+    bytes[24..28].copy_from_slice(&checksum.to_le_bytes());
+    fs::write(path, &bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn what_a_later_release_has_kept_is_never_overwritten() {
+    for (versions, extension) in [([2, 1], "mbp"), ([1, 2], "mbp"), ([2, 1], "mbp.work")] {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        prove(folder, BLOCKED, &Effort::default().keep());
+        let finished = &files(folder)[0];
+        let path = finished.with_extension(extension);
+        fs::rename(finished, &path).unwrap();
+        let bytes = set_versions(&path, versions);
+        let kept = Prover::new(&tablebase(folder))
+            .prove(&BLOCKED.parse().unwrap(), &Effort::default().keep());
+        assert!(matches!(kept, Err(Error::NewerProof { .. })), "{kept:?}");
+        assert_eq!(fs::read(&path).unwrap(), bytes);
+        assert_eq!(
+            prove(folder, BLOCKED, &Effort::default()).bounds().result(),
+            Some(Outcome::Draw)
+        );
+    }
+}
+
 #[test]
 fn a_proof_under_other_rules_is_named_and_not_believed() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
     prove(folder, BLOCKED, &Effort::default().keep());
-    let path = &files(folder)[0];
-    let mut bytes = fs::read(path).unwrap();
-    bytes[12..16].fill(0);
-    let checksum = crc32c::crc32c(&bytes[..24]);
-    bytes[24..28].copy_from_slice(&checksum.to_le_bytes());
-    fs::write(path, bytes).unwrap();
+    set_versions(&files(folder)[0], [1, 0]);
     let tablebase = tablebase(folder);
     let proof = Prover::new(&tablebase)
         .prove(&BLOCKED.parse().unwrap(), &at_once())

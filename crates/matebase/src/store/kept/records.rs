@@ -82,7 +82,7 @@ impl Reader {
                     reader.unusable("it was proved under rules that have since been corrected")
                 );
             }
-            (MAGIC, ..) => return Err(reader.unusable("it was kept by a later Matebase")),
+            (MAGIC, ..) => return Err(Error::NewerProof { path: reader.path }),
             _ => return Err(reader.damaged("it is no kept proof")),
         }
         let mut at = HEAD as u64;

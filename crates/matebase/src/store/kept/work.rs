@@ -72,11 +72,14 @@ impl Work {
             saved_at: Instant::now(),
             goal: Vec::new(),
         };
-        let lost = work
-            .log_path()
-            .exists()
-            .then(|| work.resume().err())
-            .flatten();
+        if let Err(newer @ Error::NewerProof { .. }) = Reader::open(&work.name) {
+            return Err(newer);
+        }
+        // Only a file that can never be used is replaced. One that cannot be read now may hold hours of work.
+        let lost = match work.log_path().exists().then(|| work.resume()) {
+            Some(Err(unusable @ Error::KeptProof { .. })) => Some(unusable),
+            resumed => resumed.transpose().map(|_| None)?,
+        };
         Ok((work, lost))
     }
 
