@@ -1,7 +1,7 @@
 //! Brings what is written safely to the disk.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek, SeekFrom, Write};
 use std::panic::resume_unwind;
 use std::thread::{self, JoinHandle};
 
@@ -22,8 +22,12 @@ impl Flush {
     /// Waits for the last flush, and starts the next unless that one failed.
     pub fn start(&mut self, file: &File) -> io::Result<()> {
         self.wait()?;
-        let file = file.try_clone()?;
-        self.0 = Some(thread::Builder::new().spawn(move || sync(&file))?);
+        let shared = file.try_clone()?;
+        match thread::Builder::new().spawn(move || sync(&shared)) {
+            Ok(thread) => self.0 = Some(thread),
+            // The system has refused the thread.
+            Err(_) => sync(file)?,
+        }
         Ok(())
     }
 
@@ -32,6 +36,28 @@ impl Flush {
         flushing.map_or(Ok(()), |thread| {
             thread.join().unwrap_or_else(|panic| resume_unwind(panic))
         })
+    }
+}
+
+/// A file that starts a [`Flush`] whenever it is flushed, so that the last [`sync`] has little to wait for.
+pub(crate) struct FlushedFile<'a> {
+    pub file: &'a File,
+    pub flush: &'a mut Flush,
+}
+
+impl Write for FlushedFile<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.flush.start(self.file)
+    }
+}
+
+impl Seek for FlushedFile<'_> {
+    fn seek(&mut self, place: SeekFrom) -> io::Result<u64> {
+        self.file.seek(place)
     }
 }
 

@@ -47,6 +47,16 @@ impl<T: Pod> Buffer<T> {
         Ok(Buffer::Pages(pages, len * size_of::<T>()))
     }
 
+    /// Makes the buffer at least this long. What it held may be lost.
+    pub fn make_room(&mut self, len: usize) -> Result<(), Error> {
+        if self.len() < len {
+            // The old memory goes first, as there may be no room for both.
+            *self = Buffer::zeroed(0)?;
+            *self = Buffer::zeroed(len)?;
+        }
+        Ok(())
+    }
+
     fn on_heap(len: usize) -> Result<Buffer<T>, Error> {
         let items = bytemuck::try_zeroed_vec(len).map_err(|()| Error::System {
             cause: ErrorKind::OutOfMemory.into(),

@@ -14,6 +14,7 @@ use crate::chess::{Error, Material, Position};
 use crate::cpu::{Cpu, dispatch};
 use crate::formats::mtb::{self, Decoded, Extent, Index, Solution, TableFile, has_file};
 use crate::runtime::disk::RandomAccessFile;
+use crate::runtime::flush::{Flush, FlushedFile};
 use crate::slice::{ByMetric, Metric, Score, Sheet};
 use crate::sort;
 
@@ -232,13 +233,19 @@ impl Folder {
 impl Unfinished {
     /// Writes the table, and gives it its name. `tick` hears the share that is done, and may stop the work.
     pub fn finish(
-        mut self,
+        self,
         cpu: Cpu,
         solution: &dyn Solution,
         tick: &dyn Fn(f64) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let unwritable = |cause: io::Error| unwritable(&self.name, cause);
-        mtb::write(&mut self.lock.file, &unwritable, cpu, solution, tick)?;
+        let mut flush = Flush::default();
+        let mut out = FlushedFile {
+            file: &self.lock.file,
+            flush: &mut flush,
+        };
+        mtb::write(&mut out, &unwritable, cpu, solution, tick)?;
+        flush.wait().map_err(unwritable)?;
         self.lock.publish(&self.name).map_err(unwritable)
     }
 }

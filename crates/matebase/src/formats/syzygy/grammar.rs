@@ -78,14 +78,14 @@ impl Grammar {
                     .collect()
             };
             let sampled: usize = sample.iter().map(|cells| cells.len()).sum();
-            let parser = grammar.parser();
+            let parser = grammar.parser(cpu);
             let texts = cpu.map(sample, |cells| parser.parse(cpu.level, cells));
             grammar.count(&texts, sampled);
             if round == 0 {
                 break;
             }
             let size = (grammar.symbols.len() * 8 / 5 + 24).min(effort.symbols);
-            grammar = grammar.next(&texts, size, (USES_TO_PAY * sampled / total).max(2));
+            grammar = grammar.next(cpu, &texts, size, (USES_TO_PAY * sampled / total).max(2));
             let spelled: usize = texts.iter().map(Vec::len).sum();
             wanted = (USES_PER_SYMBOL * size * texts.len() / spelled).max(FEWEST_STRETCHES);
         }
@@ -93,13 +93,13 @@ impl Grammar {
     }
 
     /// A parser that prefers the longest symbols, and of those the commonest.
-    pub fn parser(&self) -> Parser {
+    pub fn parser(&self, cpu: Cpu) -> Parser {
         let mut ranked: Vec<(u16, &Symbol)> = (0..).zip(&self.symbols).collect();
         ranked.sort_by_key(|(_, symbol)| Reverse((symbol.values.len(), symbol.uses)));
         let symbols = ranked
             .into_iter()
             .map(|(number, symbol)| (number, &symbol.values[..]));
-        Parser::new(self.values, &Vec::from_iter(symbols))
+        Parser::new(cpu, self.values, &Vec::from_iter(symbols))
     }
 
     fn of_values(values: u8) -> Grammar {
@@ -129,16 +129,11 @@ impl Grammar {
     }
 
     /// The next grammar, with up to `size` symbols, each of which `texts` could use at least `least` times.
-    fn next(&self, texts: &[Vec<u16>], size: usize, least: usize) -> Grammar {
-        let mut neighbours: FxHashMap<[u16; 2], usize> = FxHashMap::default();
-        neighbours.reserve(texts.iter().map(Vec::len).sum::<usize>() / 2);
-        for &pair in texts.iter().flat_map(|text| text.array_windows()) {
-            *neighbours.entry(pair).or_default() += 1;
-        }
+    fn next(&self, cpu: Cpu, texts: &[Vec<u16>], size: usize, least: usize) -> Grammar {
         let kept = (0..)
             .zip(&self.symbols)
             .map(|(number, symbol)| (INCUMBENCY * symbol.uses, Candidate::Kept(number)));
-        let joined = neighbours
+        let joined = common_pairs(cpu, texts, least)
             .into_iter()
             .map(|(pair, uses)| (uses, Candidate::Joined(pair)));
         let mut candidates: Vec<_> = kept
@@ -161,6 +156,31 @@ impl Grammar {
         }
         next.grammar
     }
+}
+
+/// The pairs of symbols that are neighbours at least `least` times, in no set order, each with how often.
+fn common_pairs(cpu: Cpu, texts: &[Vec<u16>], least: usize) -> Vec<([u16; 2], usize)> {
+    // Each thread counts the pairs with its own left symbols, so no counts have to be merged.
+    let shares = cpu.threads.next_power_of_two();
+    let count = |share: usize| {
+        let mut uses: FxHashMap<[u16; 2], usize> = FxHashMap::default();
+        let mut own = Vec::new();
+        uses.reserve(texts.iter().map(Vec::len).sum::<usize>() / (2 * shares));
+        for text in texts {
+            // No branch could guess whose pair comes next.
+            own.resize(text.len(), [0; 2]);
+            let mut len = 0;
+            for &pair in text.array_windows() {
+                own[len] = pair;
+                len += usize::from(usize::from(pair[0]) & (shares - 1) == share);
+            }
+            own[..len]
+                .iter()
+                .for_each(|&pair| *uses.entry(pair).or_default() += 1);
+        }
+        Vec::from_iter(uses.into_iter().filter(|&(_, uses)| uses >= least))
+    };
+    cpu.map((0..shares).collect(), count).concat()
 }
 
 /// The next round's grammar, while it is made.

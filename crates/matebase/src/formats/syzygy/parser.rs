@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, prelude::*, u64x4};
 
 use super::cell::{AT_MOST, Cell, END, EXACTLY, FREE, RESULTS};
-use crate::cpu::dispatch;
+use crate::cpu::{Cpu, dispatch};
 
 /// The most values that a symbol can stand for.
 pub(super) const LONGEST: usize = 256;
@@ -40,22 +40,22 @@ struct Band {
 
 impl Parser {
     /// Takes the number and values of each symbol, the preferred ones first. Each single value must be among them.
-    pub fn new(values: u8, symbols: &[(u16, &[u8])]) -> Parser {
+    pub fn new(cpu: Cpu, values: u8, symbols: &[(u16, &[u8])]) -> Parser {
         let width = usize::from(EXACTLY) + usize::from(values);
-        let band = |symbols: &[(u16, &[u8])]| Band::new(width, symbols);
-        let mut bands = Vec::from_iter(symbols.chunks(BAND).map(band));
+        let mut bands = Vec::from_iter(symbols.chunks(BAND));
         let mut starting = vec![0..bands.len(); width];
         // Most symbols start at a cell with one value. A second list, sorted by first value, has fewer bands to try there.
+        let mut sorted = symbols.to_vec();
         if bands.len() > 1 {
-            let mut sorted = symbols.to_vec();
             sorted.sort_by_key(|(_, values)| values[0]);
             let below = |value: u8| sorted.partition_point(|(_, values)| values[0] < value);
             for (value, range) in (0..).zip(&mut starting[EXACTLY.into()..]) {
                 *range = bands.len() + below(value) / BAND
                     ..bands.len() + below(value + 1).div_ceil(BAND);
             }
-            bands.extend(sorted.chunks(BAND).map(band));
+            bands.extend(sorted.chunks(BAND));
         }
+        let bands = cpu.map(bands, |symbols| Band::new(width, symbols));
         Parser { bands, starting }
     }
 
@@ -170,7 +170,8 @@ mod tests {
             (1, &[1]),
             (0, &[0]),
         ];
-        let parse = |cells: &[Cell]| Parser::new(3, &symbols).parse(Level::new(), cells);
+        let cpu = Cpu::calling_thread(Level::new());
+        let parse = |cells: &[Cell]| Parser::new(cpu, 3, &symbols).parse(cpu.level, cells);
         assert_eq!(parse(&[FREE, EXACTLY + 2, AT_MOST + 2]), [4]);
         assert_eq!(parse(&[FREE, AT_MOST + 1, EXACTLY + 2]), [3, 2]);
         assert_eq!(parse(&[EXACTLY + 2, FREE]), [2, 2]);

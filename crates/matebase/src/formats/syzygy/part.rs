@@ -30,7 +30,7 @@ pub(super) struct Part<'a> {
     pub source: SheetSource<'a>,
     pub order: Order,
     /// The file of the leading pawn.
-    file: u8,
+    pub file: u8,
     /// The bits for each cell that a sample took.
     pub bits_per_cell: f64,
 }
@@ -72,9 +72,12 @@ impl<'a> Part<'a> {
     }
 
     /// Compresses the part. `tick` hears the share that is done, and may stop the work.
+    ///
+    /// `buffer` is room for the cells, which is handed on from part to part, as fresh memory is slow.
     pub fn compress(
         &self,
         cpu: Cpu,
+        buffer: &mut Buffer<Cell>,
         tick: &dyn Fn(f64) -> Result<(), Error>,
     ) -> Result<Packed, Error> {
         let index = Index::new(&self.order);
@@ -84,7 +87,7 @@ impl<'a> Part<'a> {
         let task_cells = tasks[0].len() * index.cells;
         // Each batch has tasks from all over the part, as the grammar is learnt from the first.
         let batches = tasks.len().div_ceil(BATCH / task_cells);
-        let mut buffer = Buffer::zeroed(tasks.len().div_ceil(batches) * task_cells)?;
+        buffer.make_room(tasks.len().div_ceil(batches) * task_cells)?;
         let mut texts = vec![Vec::new(); tasks.len()];
         let mut learnt = None;
         for batch in 0..batches {
@@ -103,7 +106,7 @@ impl<'a> Part<'a> {
                 };
                 let grammar =
                     Grammar::learn(cpu, cells, total, self.source.content.values(), &effort);
-                let parser = grammar.parser();
+                let parser = grammar.parser(cpu);
                 (grammar, parser)
             });
             let places = texts[batch..].iter_mut().step_by(batches);

@@ -9,7 +9,8 @@ use super::part::Part;
 use super::sheets::{Content, SheetSource};
 use crate::chess::{Color, Error, Material};
 use crate::cpu::Cpu;
-use crate::slice::{Layout, Metric, Scores, SliceMap};
+use crate::slice::{Buffer, Layout, Metric, Scores, SliceMap};
+use crate::sort;
 
 /// The flags of a DTZ part: it has a map, and counts wins and losses in plies. Black to move adds 1.
 const DTZ_FLAGS: u8 = 2 | 4 | 8;
@@ -59,14 +60,41 @@ impl<'a> Writer<'a> {
     /// Takes the [`stored_sides`], at once or in turn. `slices` has those sides of the ending, and where their
     /// zeroing moves lead. `tick` hears the share that is done, and may stop the work.
     pub fn add(&mut self, slices: &SliceMap, sides: &[Color], tick: &Tick) -> Result<(), Error> {
-        let wdl_share = sides.len() as f64 / (sides.len() + 1) as f64;
-        if self.kinds.contains(&Kind::Wdl) {
-            self.add_wdl(slices, sides, &|share| tick(share * wdl_share))?;
-        }
-        if self.kinds.contains(&Kind::Dtz) {
-            self.add_dtz(slices, sides, &|share| {
-                tick(wdl_share + share * (1.0 - wdl_share))
-            })?;
+        let maps = match self.kinds.contains(&Kind::Dtz) {
+            true => (self.cpu).try_map(sides.to_vec(), |turn| self.map(slices, turn))?,
+            false => Vec::new(),
+        };
+        let wdl = sides
+            .iter()
+            .filter(|_| self.kinds.contains(&Kind::Wdl))
+            .map(|&turn| (turn, Content::Wdl));
+        let dtz = sides.iter().copied().zip(maps.iter().map(Content::Dtz));
+        let sources = wdl.chain(dtz).map(|(turn, content)| SheetSource {
+            slices,
+            turn,
+            content,
+        });
+        let parts = self.parts(sources);
+        let mut buffer = Buffer::zeroed(0)?;
+        for (done, part) in parts.iter().enumerate() {
+            let tick = |share: f64| tick((done as f64 + share) / parts.len() as f64);
+            let file = usize::from(part.file);
+            if matches!(part.source.content, Content::Dtz(_)) {
+                self.dtz[file].clear();
+            }
+            let mut stored = Stored {
+                packed: part.compress(self.cpu, &mut buffer, &tick)?,
+                order: part.order.clone(),
+                map: Vec::new(),
+            };
+            let Content::Dtz(map) = part.source.content else {
+                self.wdl[file].push(stored);
+                continue;
+            };
+            stored.packed.header[0] |= DTZ_FLAGS | u8::from(part.source.turn == Color::Black);
+            let with_length = |list: &Vec<u8>| [&[list.len() as u8][..], list].concat();
+            stored.map = map.lists.iter().flat_map(with_length).collect();
+            self.dtz[file].push(stored);
         }
         Ok(())
     }
@@ -80,58 +108,25 @@ impl<'a> Writer<'a> {
         file::write(out, kind, self.layout.ending.material, files)
     }
 
-    fn add_wdl(&mut self, slices: &SliceMap, sides: &[Color], tick: &Tick) -> Result<(), Error> {
-        let files = self.wdl.len();
-        for done in 0..sides.len() * files {
-            let source = SheetSource {
-                slices,
-                turn: sides[done / files],
-                content: Content::Wdl,
-            };
-            let part = Part::in_best_order(self.cpu, source, &self.orders, (done % files) as u8);
-            let tick = |share: f64| tick((done as f64 + share) / (sides.len() * files) as f64);
-            self.wdl[done % files].push(Stored {
-                packed: part.compress(self.cpu, &tick)?,
-                order: part.order,
-                map: Vec::new(),
-            });
-        }
-        Ok(())
-    }
-
-    fn add_dtz(&mut self, slices: &SliceMap, sides: &[Color], tick: &Tick) -> Result<(), Error> {
-        let maps = self
-            .cpu
-            .try_map(sides.to_vec(), |turn| self.map(slices, turn))?;
-        let files = self.dtz.len();
-        for file in 0..files {
-            let mut best = None;
-            for (&turn, map) in sides.iter().zip(&maps) {
-                let source = SheetSource {
-                    slices,
-                    turn,
-                    content: Content::Dtz(map),
-                };
-                let part = Part::in_best_order(self.cpu, source, &self.orders, file as u8);
-                if part.bits_per_cell < self.dtz_bits_per_cell[file] {
-                    self.dtz_bits_per_cell[file] = part.bits_per_cell;
-                    best = Some((part, map));
-                }
+    /// The parts to store, each in its best order. A DTZ part is left out unless it is its file's smallest so far.
+    fn parts<'b>(&mut self, sources: impl Iterator<Item = SheetSource<'b>>) -> Vec<Part<'b>> {
+        let files = 0..self.wdl.len() as u8;
+        let all = sources.flat_map(|source| files.clone().map(move |file| (source, file)));
+        let mut parts = self.cpu.map(all.collect(), |(source, file)| {
+            Part::in_best_order(self.cpu, source, &self.orders, file)
+        });
+        let mut dtz = Vec::from_iter(
+            parts.extract_if(.., |part| matches!(part.source.content, Content::Dtz(_))),
+        );
+        sort::by(&mut dtz, |a, b| a.bits_per_cell.total_cmp(&b.bits_per_cell));
+        for part in dtz {
+            let least = &mut self.dtz_bits_per_cell[usize::from(part.file)];
+            if part.bits_per_cell < *least {
+                *least = part.bits_per_cell;
+                parts.push(part);
             }
-            let Some((part, map)) = best else { continue };
-            self.dtz[file].clear();
-            let mut packed = part.compress(self.cpu, &|share| {
-                tick((file as f64 + share) / files as f64)
-            })?;
-            packed.header[0] |= DTZ_FLAGS | u8::from(part.source.turn == Color::Black);
-            let with_length = |list: &Vec<u8>| [&[list.len() as u8][..], list].concat();
-            self.dtz[file].push(Stored {
-                order: part.order,
-                packed,
-                map: map.lists.iter().flat_map(with_length).collect(),
-            });
         }
-        Ok(())
+        parts
     }
 
     fn map(&self, slices: &SliceMap, turn: Color) -> Result<DtzMap, Error> {

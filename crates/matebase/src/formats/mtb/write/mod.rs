@@ -106,6 +106,10 @@ pub(crate) fn write(
         .map_err(unwritable)?;
     for (number, batch) in groups.chunks(BATCH_GROUPS).enumerate() {
         tick(sampling + (1.0 - sampling) * (number * BATCH_GROUPS) as f64 / groups.len() as f64)?;
+        // The disk takes the earlier batches while this one is encoded.
+        if number > 0 {
+            out.flush().map_err(unwritable)?;
+        }
         let bytes = solution.piece(1 + number as u64, &mut || {
             let encoded = scanner.map(batch, |reader, table, group| {
                 encoder.encode(reader, table, group)
