@@ -175,12 +175,12 @@ fn a_move_of_an_answer_that_took_no_work_passes_when_all_subgames_are_forgotten(
 #[test]
 fn a_table_is_still_asked_after_it_has_lacked_another_position() {
     let tablebase = Tablebase::default();
-    let position: Position = "4k3/8/8/8/8/2q5/1P6/4K2R w K".parse().unwrap();
-    let captured = "4k3/8/8/8/8/2P5/8/4K2R b K".parse().unwrap();
+    let position: Position = "k7/1Q6/8/8/8/2P5/8/4K2R b K".parse().unwrap();
+    let captured = "8/1k6/8/8/8/2P5/8/4K2R w K".parse().unwrap();
     tablebase.value(&captured).unwrap();
     let prover = Prover::new(&tablebase.solving_up_to(0));
     let proof = prover.prove(&position, &work(1000).check()).unwrap();
-    assert_eq!(proof.bounds().result(), Some(Outcome::Win));
+    assert_eq!(proof.bounds().result(), Some(Outcome::Loss));
     assert_eq!(proof.is_check_complete(), Some(true));
     assert!(proof.checked() < 10, "{}", proof.checked());
 }
