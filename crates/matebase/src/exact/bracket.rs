@@ -5,19 +5,19 @@
 
 use super::reach::solve_as_part;
 use crate::chess::{Color, Error, FIFTY_MOVES, Position, Square};
-use crate::job::{Bias, Context, Goal, Need, Schedule, Sources};
+use crate::job::{Bias, Context, Goal, Need};
 use crate::slice::{Location, Metric, Score, Slice};
 use crate::store::{ON_THE_SPOT, Scoring, Store, scores_in};
 
 /// The least work of an exact job, in bytes of slices, for which two biased ones are quicker.
-const WORTH_BRACKETING: u64 = 1 << 30;
+pub(super) const WORTH_BRACKETING: u64 = 1 << 30;
 /// About the share of the time that the first game takes.
 const FIRST_SHARE: f64 = 0.5;
 /// The second game ends short of the whole, as the exact job may still follow.
 const LAST_SHARE: f64 = 0.99;
 
-/// Whether the biased games are likely to answer the position and its moves, and sooner than an exact job.
-pub(super) fn pays(context: &Context, position: &Position) -> Result<bool, Error> {
+/// Whether the biased games are likely to answer the position and its moves.
+pub(super) fn suits(context: &Context, position: &Position) -> bool {
     let material = position.material();
     let is_suited = context.may_bracket
         && material.men() == ON_THE_SPOT
@@ -26,12 +26,7 @@ pub(super) fn pays(context: &Context, position: &Position) -> Result<bool, Error
         && !position.may_castle();
     // The value of an under-promotion needs the slices that the games leave out.
     let may_promote = || (position.moves().iter()).any(|legal| legal.promotion().is_some());
-    if !is_suited || may_promote() {
-        return Ok(false);
-    }
-    let sources = Sources::new(&context.store, Goal::Both);
-    let root = (Location::from(position).slice, Need::EVERYTHING);
-    Ok(Schedule::new(&sources, &[root], context.threads())?.work > WORTH_BRACKETING)
+    is_suited && !may_promote()
 }
 
 /// Solves the position's slice in both games, and leaves them in the cache.

@@ -176,7 +176,9 @@ fn solve(context: &Context, position: &Position, wanted: Wanted) -> Result<Known
 }
 
 fn solve_slices(context: &Context, position: &Position, wanted: Wanted) -> Result<Known, Error> {
-    if bracket::pays(context, position)? {
+    if bracket::suits(context, position)
+        && bytes_to_solve(context, position)? > bracket::WORTH_BRACKETING
+    {
         bracket::solve(context, position)?;
         let agreed = context.store.scores(position)?;
         if enough(agreed, wanted).is_some() {

@@ -6,7 +6,7 @@ use fearless_simd::{Level, Simd, mask8x16, prelude::*, u8x16, u64x2};
 
 use super::scratch::Scratch;
 use crate::chess::legality::Attacks;
-use crate::chess::{Bitboard, Color, Error, OuterMen, RowBits, Square};
+use crate::chess::{Bitboard, Cells, Color, Error, OuterMen, RowBits, Square};
 use crate::cpu::dispatch;
 use crate::slice::{BlockMut, Score, first_cell};
 
@@ -112,17 +112,20 @@ impl Entries {
 }
 
 impl Start {
+    /// Gives the legal cells of a row their first score. Whatever the row held is lost.
+    #[inline(always)]
+    pub fn begin_row<S: Simd>(&self, simd: S, row: Square, legal: Cells<S>, scores: &mut BlockMut) {
+        let legal = legal.bits();
+        for word in self.words {
+            scores.begin(simd, first_cell(row, word), legal.word(word), self.score);
+        }
+    }
+
     #[inline(always)]
     fn replay<S: Simd>(&self, simd: S, scores: &mut BlockMut) {
         for row in self.rows {
-            let legal = self
-                .men
-                .at_row(row)
-                .legal(simd, self.turn, self.attacks)
-                .bits();
-            for word in self.words {
-                scores.begin(simd, first_cell(row, word), legal.word(word), self.score);
-            }
+            let legal = self.men.at_row(row).legal(simd, self.turn, self.attacks);
+            self.begin_row(simd, row, legal, scores);
         }
     }
 }

@@ -75,10 +75,7 @@ impl BlockOutput<'_> {
     #[inline(always)]
     pub fn begin<S: Simd>(&mut self, simd: S, start: &Start, row: Square, legal: Cells<S>) {
         if let BlockOutput::Scores(scores) = self {
-            let cells = legal.bits();
-            for word in start.words {
-                scores.begin(simd, first_cell(row, word), cells.word(word), start.score);
-            }
+            start.begin_row(simd, row, legal, scores);
         }
     }
 

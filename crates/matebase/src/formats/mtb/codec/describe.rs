@@ -71,7 +71,6 @@ impl Framed {
 }
 
 /// The symbols of one row, in the order of its code.
-#[derive(Clone)]
 pub(crate) struct Entries {
     entries: Box<[u32; MOST_ENTRIES]>,
     /// Where the entries of each metric end.
