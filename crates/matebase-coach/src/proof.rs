@@ -187,7 +187,7 @@ pub fn check_in_words(proof: &Proof) -> String {
         Some(false) => format!(
             "the check passed, on a sample, as there are too many defences to follow; positions played: {positions}"
         ),
-        None => "the check was not finished, as it was stopped or the memory ran out".into(),
+        None => "the check was not finished, as it was stopped, or lacked memory or a table".into(),
     }
 }
 

@@ -134,14 +134,14 @@ fn probe_names_prove_for_what_is_too_large() {
     run(&["probe"], "8/8/8/4r2p/5p1k/8/3K4/6R1 w").refused(&["`matebase prove`"]);
 }
 
+/// Presses Ctrl-C at the first note on an endless proof. Gives that note, and what is printed.
 #[cfg(unix)]
-#[test]
-fn bounds_appear_as_they_are_proved_and_ctrl_c_prints_them() {
+fn stopped(options: &[&str]) -> (String, String) {
     use std::io::{BufRead, BufReader};
 
     // White has a perpetual check, and no proof of more is in sight.
     let queens = "6k1/p1p3p1/1p6/7Q/8/7P/Pq3PPK/8 w";
-    let arguments = ["prove", "--time", "10m", queens];
+    let arguments = [&["prove", "--time", "10m", queens], options].concat();
     let mut child = crate::command(crate::tables(), &arguments).spawn().unwrap();
     let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
     let first = notes.next().unwrap().unwrap();
@@ -151,11 +151,24 @@ fn bounds_appear_as_they_are_proved_and_ctrl_c_prints_them() {
         .status();
     let output = child.wait_with_output().unwrap();
     assert!(sent.unwrap().success() && output.status.success());
+    (first, String::from_utf8(output.stdout).unwrap())
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stopped_proof_writes_nothing_but_pgn_among_games() {
+    let (_, text) = stopped(&["--pgn"]);
+    assert!(text.is_empty() || text.starts_with('['), "{text}");
+}
+
+#[cfg(unix)]
+#[test]
+fn bounds_appear_as_they_are_proved_and_ctrl_c_prints_them() {
+    let (first, text) = stopped(&[]);
     assert!(
         first.ends_with("proved so far: White wins or draws"),
         "{first}"
     );
-    let text = String::from_utf8(output.stdout).unwrap();
     assert!(
         text.contains("White to move. White wins or draws."),
         "{text}"

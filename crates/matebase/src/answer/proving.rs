@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 
 use super::effort::Effort;
@@ -14,8 +14,8 @@ use crate::cpu::Cpu;
 use crate::exact::probe;
 use crate::job::{Context, OVERHEAD};
 use crate::prove::{
-    Findings, Handover, Lookup, Proof, Runner, Scheduler, Shortfall, Source, SubgameStore,
-    Witnesses, check,
+    Findings, Handover, Lookup, Proof, ProofCheck, Runner, Scheduler, Shortfall, Source,
+    SubgameStore, Witnesses, check,
 };
 use crate::runtime::lanes::Turn;
 use crate::runtime::pool::on_pool;
@@ -194,14 +194,10 @@ impl<'a> Proving<'a> {
             (None, None) => None,
         };
         (runner.tick, runner.budget, runner.other_bytes) = (&untimed, u64::MAX, notebook.bytes());
-        let check = match effort
-            .check
-            .then(|| check(&findings, &mut runner, tables, effort.every_move))
-        {
-            Some(Err(Error::Cancelled | Error::MemoryLimit { .. })) => None,
-            check => check
-                .transpose()
+        let check = match effort.check {
+            true => (self.check(&findings, &mut runner, effort.every_move))
                 .inspect_err(|error| keeper.shelves.withdraw_if_disproved(self.position, error))?,
+            false => None,
         };
         let proof = findings.proof();
         // With nothing left to try, a win that the clock may spoil is as finished as it gets.
@@ -213,6 +209,35 @@ impl<'a> Proving<'a> {
             keeping,
             ..proof
         })
+    }
+
+    /// Plays the proof out. `None` if that is stopped, does not fit in the memory, or fails for want of a table that the
+    /// proof has used.
+    fn check(
+        &self,
+        findings: &Findings,
+        runner: &mut Runner,
+        every_move: bool,
+    ) -> Result<Option<ProofCheck>, Error> {
+        let (store, lost_table) = (&self.context.store, Mutex::new(None));
+        let tables = &|position: &Position| {
+            let bounds = self.by_tables(position)?;
+            if bounds.is_none() && store.proofs.notebook.rests_on(position.material()) {
+                *lost_table.lock() = Some(position.material());
+            }
+            Ok(bounds)
+        };
+        let checked = check(findings, runner, tables, every_move);
+        match (checked, lost_table.into_inner()) {
+            (Err(Error::Cancelled | Error::MemoryLimit { .. }), _) => Ok(None),
+            (Err(Error::Disproved { .. }), Some(material)) => {
+                store.notes.add(format!(
+                    "a proof rests on the table of {material}, which is not here; to check it, build that table or give its Syzygy files"
+                ));
+                Ok(None)
+            }
+            (checked, _) => checked.map(Some),
+        }
     }
 
     /// Sets `bytes` aside if it can, and gives the most that the proof may take. An eighth is left for what the
@@ -268,9 +293,10 @@ impl<'a> Proving<'a> {
     fn by_tables(&self, position: &Position) -> Result<Option<Bounds>, Error> {
         let store = &self.context.store;
         let value = self.stored_value(position)?;
-        Ok(value
+        let bounds = value
             .map(Bounds::from)
-            .or_else(|| store.syzygy.bounds(position, &store.notes)))
+            .or_else(|| store.syzygy.bounds(position, &store.notes));
+        Ok(bounds.inspect(|_| store.proofs.notebook.add_table(position.material())))
     }
 
     fn stored_value(&self, position: &Position) -> Result<Option<Value>, Error> {

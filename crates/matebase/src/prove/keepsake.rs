@@ -28,6 +28,8 @@ pub(crate) struct Keepsake {
     pub subgames: Vec<Subgame>,
     /// The endings that the play can come to.
     pub materials: FxHashSet<Material>,
+    /// The endings whose tables the notes may rest on.
+    pub tables: FxHashSet<Material>,
 }
 
 impl Keepsake {
@@ -54,6 +56,7 @@ impl Keepsake {
             tree,
             subgames,
             materials,
+            tables: notebook.tables(),
         }
     }
 }

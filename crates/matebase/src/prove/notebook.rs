@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::{RwLock, RwLockReadGuard};
 use quick_cache::sync::Cache;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::subgame::Subgame;
 use crate::chess::value::UNCOUNTED;
-use crate::chess::{Bounds, Position, PositionKey};
+use crate::chess::{Bounds, Material, Position, PositionKey};
 
 /// How many recent notes are remembered. An answer notes its position, and those one and two plies on. So that is
 /// hundreds of answers, in a few megabytes.
@@ -22,6 +22,8 @@ pub(super) type Tree = FxHashMap<PositionKey, Note>;
 pub(crate) struct Notebook {
     recent: OnceLock<Cache<PositionKey, Note>>,
     tree: RwLock<Tree>,
+    /// The endings whose tables the notes may rest on. A note outlasts a table, and cannot be checked without it.
+    tables: RwLock<FxHashSet<Material>>,
     age: AtomicU64,
 }
 
@@ -88,6 +90,7 @@ impl Notebook {
     pub fn clear(&self) {
         self.age.fetch_add(1, Relaxed);
         *self.tree.write() = Tree::default();
+        self.tables.write().clear();
         self.recent.get().inspect(|notes| notes.clear());
     }
 
@@ -98,6 +101,21 @@ impl Notebook {
 
     pub(super) fn tree(&self) -> RwLockReadGuard<'_, Tree> {
         self.tree.read()
+    }
+
+    /// Notes that a proof has taken a result from an ending's table, or from its Syzygy files.
+    pub fn add_table(&self, material: Material) {
+        if !self.rests_on(material) {
+            self.tables.write().insert(material);
+        }
+    }
+
+    pub fn rests_on(&self, material: Material) -> bool {
+        self.tables.read().contains(&material)
+    }
+
+    pub(super) fn tables(&self) -> FxHashSet<Material> {
+        self.tables.read().clone()
     }
 
     pub fn has_subgames(&self, position: &Position) -> bool {

@@ -145,7 +145,7 @@ impl Proof {
     }
 
     /// Whether the check has followed every defence, and not just a sample. `None` if none was asked for, or if it was
-    /// stopped or did not fit in the memory.
+    /// stopped, did not fit in the memory, or lacked a table that the proof rests on.
     pub fn is_check_complete(&self) -> Option<bool> {
         self.check.map(|check| check.is_complete)
     }

@@ -7,7 +7,7 @@ pub(crate) struct Notes(Mutex<Said>);
 
 #[derive(Default)]
 struct Said {
-    /// Every note so far. Each names a file or a folder, so the list stays short.
+    /// Every note so far. Each names a file, a folder or an ending, so the list stays short.
     notes: Vec<String>,
     taken: usize,
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use matebase::{
-    Effort, Error, Keeping, Options, Outcome, Position, Proof, Prover, Tablebase, inside,
+    Effort, Error, Keeping, Material, Options, Outcome, Position, Proof, Prover, Tablebase, inside,
 };
 
 use crate::soundness::work;
 use crate::strategies::{Defence, play};
-use crate::testdata;
+use crate::{material, testdata};
 
 const OUTSIDE_PAWN: &str = "4k3/8/8/1p3p2/1P3P2/8/7P/4K3 w";
 /// A search wins the rook, and subgames do the rest.
@@ -31,6 +31,11 @@ fn prove(folder: &Path, fen: &str, effort: &Effort) -> Proof {
     Prover::new(&tablebase(folder))
         .prove(&fen.parse().unwrap(), effort)
         .unwrap()
+}
+
+fn store(material: Material, folder: &Path) {
+    let tablebase = Tablebase::new(Options::default().folder(folder));
+    tablebase.build(&[material]).unwrap();
 }
 
 fn at_once() -> Effort {
@@ -290,6 +295,46 @@ fn a_kept_proof_that_fails_its_check_is_withdrawn() {
     ));
     assert!(tablebase.kept_proofs().unwrap().is_empty());
     assert_eq!(prove(at_once()).unwrap().bounds().result(), None);
+}
+
+#[test]
+fn a_kept_proof_whose_table_is_gone_is_not_checked_and_not_withdrawn() {
+    // The rook is taken at once, or after a skewer.
+    for fen in ["7k/8/8/8/8/8/r7/KR6 w", "r7/8/8/k7/8/8/2K5/7R w"] {
+        let folder = tempfile::tempdir().unwrap();
+        let (folder, needed) = (folder.path(), material("KRvK"));
+        let check = || {
+            let tablebase = tablebase(folder);
+            let proof = Prover::new(&tablebase).prove(&fen.parse().unwrap(), &at_once().check());
+            (proof.unwrap().is_check_complete(), tablebase.take_notes())
+        };
+        store(needed, folder);
+        let kept = prove(folder, fen, &Effort::default().keep());
+        assert_eq!(kept.bounds().result(), Some(Outcome::Win));
+
+        fs::remove_file(folder.join("KRvK.mtb")).unwrap();
+        let (is_complete, notes) = check();
+        assert_eq!(is_complete, None, "{fen}");
+        assert!(notes[0].contains("rests on the table of KRvK"), "{notes:?}");
+
+        store(needed, folder);
+        assert_eq!(check(), (Some(true), Vec::new()), "{fen}");
+    }
+}
+
+#[test]
+fn work_that_cannot_be_read_is_not_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    prove(folder, BLOCKED, &Effort::default().keep());
+    let finished = files(folder).remove(0);
+    fs::remove_file(&finished).unwrap();
+    // A folder cannot be read as a file, even by root.
+    let work = finished.with_added_extension("work");
+    fs::create_dir_all(work.join("with a name that gives the folder a size")).unwrap();
+    let kept =
+        Prover::new(&tablebase(folder)).prove(&BLOCKED.parse().unwrap(), &Effort::default().keep());
+    assert!(matches!(kept, Err(Error::Read { .. })), "{kept:?}");
 }
 
 #[test]

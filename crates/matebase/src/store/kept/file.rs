@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use super::contents::Contents;
 use super::records::{Reader, RecordKind};
 use crate::chess::{Bounds, Error, Material, Position};
-use crate::prove::KeptNotes;
+use crate::prove::{KeptNotes, Notebook};
+use crate::sort;
 
 /// A proof that [`Effort::keep`](crate::Effort::keep) has put in the table folder.
 #[derive(Clone, Debug)]
@@ -68,22 +69,43 @@ pub(super) fn read_notes(reader: &Reader, kind: RecordKind) -> Result<KeptNotes,
         .ok_or_else(|| reader.damaged("a note makes no sense"))
 }
 
+/// Tells the notebook which tables a proof rests on. A proof that needs none has no such record.
+pub(super) fn recall_tables(reader: &Reader, notebook: &Notebook) -> Result<(), Error> {
+    if let Some(record) = reader.all(RecordKind::Tables).last() {
+        let senseless = || reader.damaged("its list of tables makes no sense");
+        let words = reader.words(record)?;
+        for name in text_of(&words).ok_or_else(senseless)?.split(' ') {
+            notebook.add_table(name.parse().map_err(|_| senseless())?);
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn tables_words(tables: &FxHashSet<Material>) -> Vec<u64> {
+    let mut names = Vec::from_iter(tables.iter().map(Material::to_string));
+    sort::by(&mut names, Ord::cmp);
+    words_of(&names.join(" "))
+}
+
 pub(super) fn root(reader: &Reader) -> Result<Position, Error> {
     let words = reader.last(RecordKind::Root)?;
-    let fen = str::from_utf8(bytemuck::cast_slice(&words)).ok();
-    fen.and_then(|fen| fen.trim_end().parse().ok())
+    (text_of(&words).and_then(|fen| fen.parse().ok()))
         .ok_or_else(|| reader.damaged("its position makes no sense"))
 }
 
-/// The FEN, with spaces to fill the last word.
 pub(super) fn root_words(position: &Position) -> Vec<u64> {
-    let fen = format!("{position}       ");
-    fen.as_bytes()
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&bytes| u64::from_le_bytes(bytes))
-        .collect()
+    words_of(&position.to_string())
+}
+
+/// A text, with spaces to fill the last word.
+fn words_of(text: &str) -> Vec<u64> {
+    let filled = format!("{text}       ");
+    let (words, _) = filled.as_bytes().as_chunks();
+    words.iter().copied().map(u64::from_le_bytes).collect()
+}
+
+fn text_of(words: &[u64]) -> Option<&str> {
+    Some(str::from_utf8(bytemuck::cast_slice(words)).ok()?.trim_end())
 }
 
 pub(super) fn material_word(material: Material) -> u64 {

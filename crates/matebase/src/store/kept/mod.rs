@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 
 use self::contents::Contents;
 pub use self::file::KeptProof;
-use self::file::{Heading, read_notes, root};
+use self::file::{Heading, read_notes, recall_tables, root};
 use self::records::{Reader, RecordKind};
 pub(crate) use self::shelves::Shelves;
 use super::folder::paths_in;
@@ -103,7 +103,10 @@ impl Kept {
         else {
             return false;
         };
-        let answer = Reader::open(&path).and_then(|reader| read_notes(&reader, RecordKind::Answer));
+        let answer = Reader::open(&path).and_then(|reader| {
+            recall_tables(&reader, notebook)?;
+            read_notes(&reader, RecordKind::Answer)
+        });
         answer
             .map(|answer| answer.add_as_answer(notebook))
             .map_err(|error| listing.disuse(&path, &error, user_notes))
@@ -234,6 +237,7 @@ impl Listing {
             None => {
                 let reader = Reader::open(path)?;
                 let (contents, age) = (Contents::read(&reader)?, notebook.age());
+                recall_tables(&reader, notebook)?;
                 read_notes(&reader, RecordKind::Tree)?.add_as_tree(notebook);
                 Arc::new(OpenProof {
                     reader,

@@ -25,6 +25,7 @@ pub(super) enum RecordKind {
     Tree,
     Materials,
     Answer,
+    Tables,
 }
 
 /// A record's words, which it has a checksum for, may be followed by rows, which those words have checksums for.

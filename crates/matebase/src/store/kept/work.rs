@@ -8,7 +8,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::contents::Contents;
-use super::file::{material_word, root, root_words};
+use super::file::{material_word, root, root_words, tables_words};
 use super::records::{Reader, RecordKind, append, write_header};
 use crate::chess::{Error, Position};
 use crate::prove::{Keepsake, Shelved, Subgame};
@@ -188,15 +188,7 @@ impl Work {
                 &Vec::from_iter(record.iter().map(Shelved::borrowed)),
             )?;
         }
-        let mut materials = Vec::from_iter(keepsake.materials.iter().copied().map(material_word));
-        sort::by(&mut materials, Ord::cmp);
-        for (kind, words) in [
-            (RecordKind::Tree, keepsake.tree.to_words()),
-            (RecordKind::Materials, materials),
-            (RecordKind::Answer, keepsake.answer.to_words()),
-        ] {
-            append(out, kind, &words, &[]).map_err(failed)?;
-        }
+        write_notes(out, keepsake).map_err(failed)?;
         match file {
             Some(file) => self
                 .lock
@@ -257,6 +249,19 @@ impl Work {
 fn start(file: &File, position: &Position) -> io::Result<()> {
     write_header(file)?;
     append(file, RecordKind::Root, &root_words(position), &[]).map(drop)
+}
+
+/// Writes all of a keepsake but its subgames. The answer comes last, as it marks a finished proof.
+fn write_notes(file: &File, keepsake: &Keepsake) -> io::Result<()> {
+    let write = |kind, words: &[u64]| append(file, kind, words, &[]).map(drop);
+    let mut materials = Vec::from_iter(keepsake.materials.iter().copied().map(material_word));
+    sort::by(&mut materials, Ord::cmp);
+    write(RecordKind::Tree, &keepsake.tree.to_words())?;
+    write(RecordKind::Materials, &materials)?;
+    if !keepsake.tables.is_empty() {
+        write(RecordKind::Tables, &tables_words(&keepsake.tables))?;
+    }
+    write(RecordKind::Answer, &keepsake.answer.to_words())
 }
 
 fn is_mostly_needed(log: &Log, needed: &[Subgame]) -> bool {
