@@ -134,7 +134,12 @@ pub fn build_paged(
             cpu,
             &context.store,
             material,
-            Some(Paging { slices, spooled }),
+            // Some seeds stay in memory, and the others go to the disk.
+            Some(Paging {
+                slices,
+                spooled,
+                seed_room: 64 << 10,
+            }),
             tick,
         )
     })

@@ -13,6 +13,8 @@ const BATCH: u64 = 128 << 20;
 /// of `CELLS_PER_PAGE_BYTE`.
 const CELLS_PER_FILE_BYTE: u64 = 6;
 const CELLS_PER_PAGE_BYTE: u64 = 3;
+/// Six men without pawns have about a byte of seeds for this many cells.
+const CELLS_PER_SEED_BYTE: u64 = 10;
 
 /// How much of a table is in memory at once, if not all.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +23,8 @@ pub(crate) struct Paging {
     /// Not even one slice's scores and seeds stay in memory: they go to the disk as they are found. Then `slices` must
     /// be 1.
     pub spooled: bool,
+    /// The bytes of seeds that stay in memory all the same. A sweep has to wait for each seed that is on the disk.
+    pub seed_room: u64,
 }
 
 /// One way to solve a table.
@@ -86,11 +90,26 @@ impl Estimator {
     }
 
     /// The methods through the disk, from the quickest to the thriftiest.
-    pub fn paged(&mut self, material: Material) -> [Method; 3] {
+    pub fn paged(&mut self, material: Material) -> [Method; 4] {
         let shape = self.shape(material);
         let batch = (BATCH / shape.slice).clamp(1, shape.slices) as usize;
-        [(batch, false), (1, false), (1, true)]
-            .map(|(slices, spooled)| self.paging(material, Paging { slices, spooled }))
+        let seeds = shape.slice / CELLS_PER_SEED_BYTE;
+        let pagings = [
+            (batch, false, 0),
+            (1, false, 0),
+            (1, true, seeds),
+            (1, true, 0),
+        ];
+        pagings.map(|(slices, spooled, seed_room)| {
+            self.paging(
+                material,
+                Paging {
+                    slices,
+                    spooled,
+                    seed_room,
+                },
+            )
+        })
     }
 
     fn paging(&mut self, material: Material, paging: Paging) -> Method {
@@ -106,7 +125,7 @@ impl Estimator {
 
         let working = if paging.spooled {
             // Seven planes of a bit a cell.
-            slice / 2 + spooling_bytes(blocks as usize)
+            slice / 16 * 7 + spooling_bytes(blocks as usize) + paging.seed_room
         } else {
             slice * (at_once + 2 * at_once.min(self.threads))
         };

@@ -78,7 +78,8 @@ impl PagedTable {
             let pulse = || tick(share(left));
             pulse()?;
             self.fetch(&mut job, batch, metric)?;
-            let scratch = paging.spooled.then(|| self.pages.scratch()).transpose()?;
+            let scratch =
+                (paging.spooled.then(|| self.pages.scratch(paging.seed_room))).transpose()?;
             self.cpu.try_map(batch.to_vec(), |slice| {
                 self.solve_slice(&job, &solver, slice, scratch.as_ref(), &pulse)
             })?;

@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 use std::fs;
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -21,6 +22,8 @@ use crate::store::unwritable;
 /// Raise this when a page changes its meaning. Older work is then dropped, not misread.
 const REVISION: u64 = 4;
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(20);
+/// Left to itself, the system writes gigabytes at once, and the journals cannot be read until it has done.
+const BETWEEN_FLUSHES: u64 = 32 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) enum Page {
@@ -148,8 +151,10 @@ impl Pages {
     }
 
     /// An empty file for the solver. Its room is freed when it is dropped.
-    pub fn scratch(&self) -> Result<Arc<dyn Scratch>, Error> {
-        Ok(Arc::new(Spool::scratch(&self.folder)?))
+    pub fn scratch(&self, seed_room: u64) -> Result<Arc<dyn Scratch>, Error> {
+        Ok(Arc::new(
+            Spool::scratch(&self.folder)?.with_seed_room(seed_room),
+        ))
     }
 
     pub fn has(&self, page: Page) -> bool {
@@ -158,7 +163,10 @@ impl Pages {
 
     pub fn put(&self, page: Page, bytes: &[u8]) -> Result<(), Error> {
         let key = page.key();
-        let start = self.data.append(bytes).start;
+        let Range { start, end } = self.data.append(bytes);
+        if start / BETWEEN_FLUSHES < end / BETWEEN_FLUSHES {
+            self.data.start_flush();
+        }
         self.data.check()?;
         let entry = Entry {
             key,

@@ -6,14 +6,14 @@ use std::ops::Range;
 #[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use positioned_io::{ReadAt, WriteAt};
 
 use crate::chess::Error;
 use crate::runtime::disk::RandomAccessFile;
-use crate::runtime::flush::sync;
+use crate::runtime::flush::{Flush, sync};
 use crate::solve::Scratch;
 use crate::store::{create_anew, unwritable};
 
@@ -22,6 +22,9 @@ pub(crate) struct Spool {
     file: File,
     shared: RandomAccessFile,
     end: AtomicU64,
+    /// The bytes of seeds that may still stay in memory.
+    seed_room: AtomicU64,
+    flush: Mutex<Flush>,
     failure: Mutex<Option<io::Error>>,
 }
 
@@ -29,6 +32,13 @@ impl Spool {
     /// An empty file with no name, so that it is gone once it is dropped, or however the program ends.
     pub fn scratch(folder: &Path) -> Result<Spool, Error> {
         Spool::new(folder, tempfile::tempfile_in(folder), 0)
+    }
+
+    pub fn with_seed_room(self, bytes: u64) -> Spool {
+        Spool {
+            seed_room: bytes.into(),
+            ..self
+        }
     }
 
     /// Opens a file, and keeps its first `kept` bytes, which must be at most its [`Spool::resumable_len`].
@@ -61,6 +71,8 @@ impl Spool {
                 shared: RandomAccessFile::try_new(file.try_clone()?)?,
                 file,
                 end: kept.into(),
+                seed_room: AtomicU64::default(),
+                flush: Mutex::default(),
                 failure: Mutex::new(None),
             })
         };
@@ -68,8 +80,16 @@ impl Spool {
             .map_err(|cause| unwritable(path, cause))
     }
 
+    /// Starts to bring what was written to the disk, unless that is under way.
+    pub fn start_flush(&self) {
+        if let Some(mut flush) = self.flush.try_lock().filter(|flush| !flush.is_running()) {
+            self.note(flush.start(&self.file));
+        }
+    }
+
     /// Waits until the disk has all that was written.
     pub fn sync(&self) -> Result<(), Error> {
+        self.note(self.flush.lock().wait());
         self.note(sync(&self.file));
         self.check()
     }
@@ -82,8 +102,13 @@ impl Spool {
 }
 
 impl Scratch for Spool {
+    fn leaves_in_memory(&self, bytes: u64) -> bool {
+        let take = |room: u64| room.checked_sub(bytes);
+        (self.seed_room.fetch_update(Relaxed, Relaxed, take)).is_ok()
+    }
+
     fn append(&self, bytes: &[u8]) -> Range<u64> {
-        let start = self.end.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        let start = self.end.fetch_add(bytes.len() as u64, Relaxed);
         self.note((&self.shared).write_all_at(start, bytes));
         start..start + bytes.len() as u64
     }

@@ -31,6 +31,10 @@ impl Flush {
         Ok(())
     }
 
+    pub fn is_running(&self) -> bool {
+        self.0.as_ref().is_some_and(|thread| !thread.is_finished())
+    }
+
     pub fn wait(&mut self) -> io::Result<()> {
         let flushing = self.0.take();
         flushing.map_or(Ok(()), |thread| {

@@ -6,6 +6,9 @@ use crate::chess::Error;
 
 /// Bytes that many threads add to and read back. The hot loops cannot stop for an error, so it keeps the first.
 pub(crate) trait Scratch: Send + Sync {
+    /// Whether so many more bytes of seeds may stay in memory instead. If so, they are counted.
+    fn leaves_in_memory(&self, bytes: u64) -> bool;
+
     /// Adds bytes, and says where they went.
     fn append(&self, bytes: &[u8]) -> Range<u64>;
 

@@ -140,8 +140,10 @@ impl SeedCollector {
     pub fn take(&mut self, won: bool, scratch: Option<&Arc<dyn Scratch>>) -> Seeds {
         let list = &mut self.lists[usize::from(won)];
         let mut sorted = Seeds::sorted(list);
-        if let Some(scratch) = scratch.filter(|_| list.len() > SEEDS_IN_MEMORY) {
-            let (now, later) = sorted.seeds.split_at(SEEDS_IN_MEMORY);
+        if let Some(scratch) = scratch
+            && let Some((now, later @ [_, ..])) = sorted.seeds.split_at_checked(SEEDS_IN_MEMORY)
+            && !scratch.leaves_in_memory(size_of_val(later) as u64)
+        {
             sorted.later = Some((scratch.clone(), scratch.append(bytemuck::cast_slice(later))));
             sorted.seeds = now.to_vec();
         }
