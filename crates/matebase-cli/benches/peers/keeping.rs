@@ -22,7 +22,9 @@ const IN_MEMORY: [&str; 3] = [
 
 /// With `check`, a new process also plays each kept proof out, and a check that fails ends the benchmark.
 pub fn showpiece(check: bool) -> Result<()> {
-    println!("\n| Position | Time | Memory | Kept | Answered again |\n|---|--:|--:|--:|--:|");
+    println!(
+        "\n| Position | Time | Memory | Kept | Answered again | Serial share, speed-up on 16 |\n|---|--:|--:|--:|--:|--:|"
+    );
     for fen in SHOWPIECES {
         let folder = tempfile::tempdir()?;
         let (kept, result) = prove(fen, folder.path(), &["--keep"])?;
@@ -30,8 +32,10 @@ pub fn showpiece(check: bool) -> Result<()> {
         let again = prove(fen, folder.path(), &[])?.0;
         let (memory, size) = (kept.memory / 1_000_000, megabytes(folder.path())?);
         println!(
-            "| `{fen}` | {:.0} s | {memory} MB | {size} MB | {:.3} s |",
-            kept.seconds, again.seconds
+            "| `{fen}` | {:.0} s | {memory} MB | {size} MB | {:.3} s | {} |",
+            kept.seconds,
+            again.seconds,
+            kept.scaling()
         );
         if check {
             let checked = prove(fen, folder.path(), &["--check"])?.0;
