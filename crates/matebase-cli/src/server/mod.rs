@@ -36,6 +36,10 @@ use self::store::ServedTables;
 use crate::status::note;
 use crate::tables::Sources;
 
+/// The threads for stored positions. With fewer, two cores would idle between requests. Each further one would cost
+/// address space, of which a small machine may have little.
+const LOOKUPS: usize = 4;
+
 /// Serve a board to explore and drill endings, and the Lichess tablebase API
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -155,12 +159,9 @@ fn open_board(mut address: SocketAddr) {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    // Each thread costs address space, of which a small machine may have little.
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let lookups = cores.clamp(2, 4);
     let runtime = tokio::runtime::Builder::new_current_thread()
         // One more thread reads pasted text, and one files.
-        .max_blocking_threads(lookups + 2)
+        .max_blocking_threads(LOOKUPS + 2)
         .enable_all()
         .build()?;
     runtime.block_on(async {
@@ -172,7 +173,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             store: ServedTables::new(&args.sources)?,
             queue: Queue::default(),
             page: Page::default(),
-            lookups: Readers::new(lookups),
+            lookups: Readers::new(LOOKUPS),
             pastes: Readers::new(1),
             files: Readers::new(1),
             bodies: BodyBudget::default(),
