@@ -100,9 +100,10 @@ pub fn check_strategy(
     position: &Position,
     at_least: Outcome,
     most_positions: u64,
+    lost_table: Option<Material>,
     choose: impl FnMut(&Position) -> Option<Move>,
 ) -> Result<bool, Error> {
-    crate::prove::check_moves(position, at_least, most_positions, choose)
+    crate::prove::check_moves(position, at_least, most_positions, lost_table, choose)
         .map(|check| check.is_complete)
 }
 
@@ -122,11 +123,12 @@ pub fn forget_all_but_own_subgames(Tablebase(context): &Tablebase, position: &Po
         .forget_all_but(position);
 }
 
-/// Builds one table through pages, `slices` slices at a time. `tick` hears the share that is done.
+/// Builds one table through pages, `slices` slices at a time, and with `spool` through a spool that leaves so many bytes
+/// of seeds in memory. `tick` hears the share that is done.
 pub fn build_paged(
     Tablebase(context): &Tablebase,
     material: Material,
-    (slices, spooled): (usize, bool),
+    (slices, spool): (usize, Option<u64>),
     tick: &(dyn Fn(f64) -> Result<(), Error> + Sync),
 ) -> Result<(), Error> {
     context.on_pool(|cpu| {
@@ -134,12 +136,7 @@ pub fn build_paged(
             cpu,
             &context.store,
             material,
-            // Some seeds stay in memory, and the others go to the disk.
-            Some(Paging {
-                slices,
-                spooled,
-                seed_room: 64 << 10,
-            }),
+            Some(Paging { slices, spool }),
             tick,
         )
     })

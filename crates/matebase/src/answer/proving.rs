@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use super::effort::Effort;
@@ -211,7 +211,7 @@ impl<'a> Proving<'a> {
         })
     }
 
-    /// Plays the proof out. `None` if that is stopped, does not fit in the memory, or fails for want of a table that the
+    /// Plays the proof out. `None` if that is stopped, does not fit in the memory, or has no move for want of a table that the
     /// proof has used.
     fn check(
         &self,
@@ -219,24 +219,16 @@ impl<'a> Proving<'a> {
         runner: &mut Runner,
         every_move: bool,
     ) -> Result<Option<ProofCheck>, Error> {
-        let (store, lost_table) = (&self.context.store, Mutex::new(None));
-        let tables = &|position: &Position| {
-            let bounds = self.by_tables(position)?;
-            if bounds.is_none() && store.proofs.notebook.rests_on(position.material()) {
-                *lost_table.lock() = Some(position.material());
-            }
-            Ok(bounds)
-        };
-        let checked = check(findings, runner, tables, every_move);
-        match (checked, lost_table.into_inner()) {
-            (Err(Error::Cancelled | Error::MemoryLimit { .. }), _) => Ok(None),
-            (Err(Error::Disproved { .. }), Some(material)) => {
-                store.notes.add(format!(
+        let tables = &|position: &Position| self.by_tables(position);
+        match check(findings, runner, tables, every_move) {
+            Err(Error::Cancelled | Error::MemoryLimit { .. }) => Ok(None),
+            Err(Error::Missing { material }) => {
+                self.context.store.notes.add(format!(
                     "a proof rests on the table of {material}, which is not here; to check it, build that table or give its Syzygy files"
                 ));
                 Ok(None)
             }
-            (checked, _) => checked.map(Some),
+            checked => checked.map(Some),
         }
     }
 

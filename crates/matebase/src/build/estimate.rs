@@ -20,11 +20,9 @@ const CELLS_PER_SEED_BYTE: u64 = 10;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Paging {
     pub slices: usize,
-    /// Not even one slice's scores and seeds stay in memory: they go to the disk as they are found. Then `slices` must
-    /// be 1.
-    pub spooled: bool,
-    /// The bytes of seeds that stay in memory all the same. A sweep has to wait for each seed that is on the disk.
-    pub seed_room: u64,
+    /// If given, not even one slice's scores and seeds stay in memory: they go to the disk as they are found, all but
+    /// so many bytes of seeds. A sweep has to wait for each seed that is on the disk. `slices` must then be 1.
+    pub spool: Option<u64>,
 }
 
 /// One way to solve a table.
@@ -94,22 +92,8 @@ impl Estimator {
         let shape = self.shape(material);
         let batch = (BATCH / shape.slice).clamp(1, shape.slices) as usize;
         let seeds = shape.slice / CELLS_PER_SEED_BYTE;
-        let pagings = [
-            (batch, false, 0),
-            (1, false, 0),
-            (1, true, seeds),
-            (1, true, 0),
-        ];
-        pagings.map(|(slices, spooled, seed_room)| {
-            self.paging(
-                material,
-                Paging {
-                    slices,
-                    spooled,
-                    seed_room,
-                },
-            )
-        })
+        [(batch, None), (1, None), (1, Some(seeds)), (1, Some(0))]
+            .map(|(slices, spool)| self.paging(material, Paging { slices, spool }))
     }
 
     fn paging(&mut self, material: Material, paging: Paging) -> Method {
@@ -123,9 +107,9 @@ impl Estimator {
         let pawns = material.pawns() as u64;
         let is_long = material.men() > ON_THE_SPOT;
 
-        let working = if paging.spooled {
+        let working = if let Some(seed_room) = paging.spool {
             // Seven planes of a bit a cell.
-            slice / 16 * 7 + spooling_bytes(blocks as usize) + paging.seed_room
+            slice / 16 * 7 + spooling_bytes(blocks as usize) + seed_room
         } else {
             slice * (at_once + 2 * at_once.min(self.threads))
         };
@@ -141,8 +125,7 @@ impl Estimator {
         Method {
             paging: Some(paging),
             memory: catalogue + solving.max(writing),
-            scratch: 2 * size / CELLS_PER_PAGE_BYTE
-                + if paging.spooled { slice * 3 / 2 } else { 0 },
+            scratch: 2 * size / CELLS_PER_PAGE_BYTE + paging.spool.map_or(0, |_| slice * 3 / 2),
         }
     }
 

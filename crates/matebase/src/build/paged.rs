@@ -79,7 +79,7 @@ impl PagedTable {
             pulse()?;
             self.fetch(&mut job, batch, metric)?;
             let scratch =
-                (paging.spooled.then(|| self.pages.scratch(paging.seed_room))).transpose()?;
+                (paging.spool.map(|seed_room| self.pages.scratch(seed_room))).transpose()?;
             self.cpu.try_map(batch.to_vec(), |slice| {
                 self.solve_slice(&job, &solver, slice, scratch.as_ref(), &pulse)
             })?;

@@ -152,9 +152,7 @@ impl Pages {
 
     /// An empty file for the solver. Its room is freed when it is dropped.
     pub fn scratch(&self, seed_room: u64) -> Result<Arc<dyn Scratch>, Error> {
-        Ok(Arc::new(
-            Spool::scratch(&self.folder)?.with_seed_room(seed_room),
-        ))
+        Ok(Arc::new(Spool::scratch(&self.folder, seed_room)?))
     }
 
     pub fn has(&self, page: Page) -> bool {

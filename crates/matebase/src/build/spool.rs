@@ -30,15 +30,11 @@ pub(crate) struct Spool {
 
 impl Spool {
     /// An empty file with no name, so that it is gone once it is dropped, or however the program ends.
-    pub fn scratch(folder: &Path) -> Result<Spool, Error> {
-        Spool::new(folder, tempfile::tempfile_in(folder), 0)
-    }
-
-    pub fn with_seed_room(self, bytes: u64) -> Spool {
-        Spool {
-            seed_room: bytes.into(),
-            ..self
-        }
+    pub fn scratch(folder: &Path, seed_room: u64) -> Result<Spool, Error> {
+        Ok(Spool {
+            seed_room: seed_room.into(),
+            ..Spool::new(folder, tempfile::tempfile_in(folder), 0)?
+        })
     }
 
     /// Opens a file, and keeps its first `kept` bytes, which must be at most its [`Spool::resumable_len`].

@@ -145,7 +145,7 @@ impl EndingExport {
         pulse: &(dyn Fn() -> Result<(), Error> + Sync),
     ) -> Result<ByColor<Output>, Error> {
         let slice = Slice::all(self.material)[0];
-        let scratch: Arc<dyn Scratch> = Arc::new(Spool::scratch(&folder.0)?);
+        let scratch: Arc<dyn Scratch> = Arc::new(Spool::scratch(&folder.0, 0)?);
         let problem = Problem {
             slice,
             measure: Measure::FULL_DTZ,

@@ -54,6 +54,8 @@ pub(crate) struct Checker<'a, S: Strategy> {
     pub strategy: S,
     /// What our tables or the user's Syzygy files say of a position, if they have it.
     pub tables: &'a dyn Fn(&Position) -> Result<Option<Bounds>, Error>,
+    /// An ending whose table the proof has used, and which `tables` has since been found to lack.
+    pub lost_table: &'a dyn Fn() -> Option<Material>,
     /// A call that may stop the work.
     pub tick: &'a dyn Fn() -> Result<(), Error>,
     /// The most positions that the walk goes through, and the most that may wait for their stage.
@@ -89,7 +91,8 @@ impl<S: Strategy> Checker<'_, S> {
     ///
     /// # Errors
     ///
-    /// [`Error::Disproved`], with the position in which it fails.
+    /// [`Error::Disproved`], with the position in which it fails. [`Error::Missing`] if the proof has no move and a
+    /// table is lost, as the move may have come from that table. A lost table excuses no other fault.
     pub fn check(&mut self, roots: &[Node<S>]) -> Result<ProofCheck, Error> {
         let mut positions = 0;
         let is_complete = self.walk(roots, &mut positions)?;
@@ -228,13 +231,11 @@ impl<S: Strategy> Checker<'_, S> {
         if !is_own {
             return Ok(legal);
         }
-        match self
-            .strategy
-            .choose(position, state, is_known)?
-            .filter(|chosen| legal.contains(chosen))
-        {
-            Some(chosen) => Ok(vec![chosen]),
-            None => Err(fault(position, "the proof has no move")),
+        let chosen = self.strategy.choose(position, state, is_known)?;
+        match (chosen, (self.lost_table)()) {
+            (Some(chosen), _) if legal.contains(&chosen) => Ok(vec![chosen]),
+            (None, Some(material)) => Err(Error::Missing { material }),
+            _ => Err(fault(position, "the proof has no move")),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Runs the checker on every claim that an answer makes.
 
+use parking_lot::Mutex;
+
 use super::check::{Checker, ProofCheck, Strategy};
 use super::claim::Claim;
 use super::findings::Findings;
@@ -24,6 +26,14 @@ pub(crate) fn check(
     let mut all = ProofCheck {
         is_complete: true,
         positions: 0,
+    };
+    let lost_table = Mutex::new(None);
+    let tables = &|position: &Position| {
+        let bounds = tables(position)?;
+        if bounds.is_none() && findings.notebook.rests_on(position.material()) {
+            *lost_table.lock() = Some(position.material());
+        }
+        Ok(bounds)
     };
     let memory = runner.memory(runner.store.bytes()) / 8;
     runner.other_bytes += memory;
@@ -58,6 +68,7 @@ pub(crate) fn check(
             claim,
             strategy: player,
             tables,
+            lost_table: &|| *lost_table.lock(),
             tick,
             most_positions: MOST_POSITIONS,
             most_waiting: (memory / BYTES_PER_POSITION) as usize,
@@ -75,6 +86,7 @@ pub(crate) fn check_moves(
     position: &Position,
     at_least: crate::chess::Outcome,
     most_positions: u64,
+    lost_table: Option<crate::chess::Material>,
     choose: impl FnMut(&Position) -> Option<crate::chess::Move>,
 ) -> Result<ProofCheck, Error> {
     use crate::chess::Move;
@@ -99,6 +111,7 @@ pub(crate) fn check_moves(
         claim: Claim::strongest(position.turn(), at_least).expect("a loss needs no claim"),
         strategy: Moves(choose),
         tables: &|_| Ok(None),
+        lost_table: &|| lost_table,
         tick: &|| Ok(()),
         most_positions,
         most_waiting: usize::MAX,

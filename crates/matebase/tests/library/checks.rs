@@ -1,6 +1,8 @@
 //! The checker passes true proofs, and catches each kind of false one.
 
-use matebase::{Effort, Error, Move, Options, Outcome, Position, Prover, Tablebase, inside};
+use matebase::{
+    Effort, Error, Material, Move, Options, Outcome, Position, Prover, Tablebase, inside,
+};
 
 use crate::IN_MEMORY;
 use crate::soundness::work;
@@ -9,6 +11,11 @@ const FINE: &str = "8/k7/3p4/p2P1p2/P2P1P2/8/8/K7";
 
 fn best(position: &Position) -> Option<Move> {
     Some(IN_MEMORY.probe(position).unwrap().moves()[0].0.clone())
+}
+
+/// The false proofs are checked as if a table were lost, which must not excuse them.
+fn lost_table() -> Option<Material> {
+    "KQvKR".parse().ok()
 }
 
 /// Plays one move in the first position, and the tables' best after that. Gives the place and the cause of the fault.
@@ -21,7 +28,7 @@ fn fault_after(fen: &str, san: &str, at_least: Outcome) -> (String, String) {
             .find(|legal| legal.san() == san),
         false => best(position),
     };
-    match inside::check_strategy(&start, at_least, u64::MAX, choose) {
+    match inside::check_strategy(&start, at_least, u64::MAX, lost_table(), choose) {
         Err(Error::Disproved { fen, cause, .. }) => (fen, cause),
         passed => panic!("{fen}: {passed:?}"),
     }
@@ -30,8 +37,17 @@ fn fault_after(fen: &str, san: &str, at_least: Outcome) -> (String, String) {
 #[test]
 fn the_best_moves_pass_in_full_or_by_a_sample() {
     let position = "8/8/8/4k3/8/8/8/KR6 w".parse().unwrap();
-    let is_complete = |most| inside::check_strategy(&position, Outcome::Win, most, best).unwrap();
+    let is_complete =
+        |most| inside::check_strategy(&position, Outcome::Win, most, None, best).unwrap();
     assert_eq!([is_complete(u64::MAX), is_complete(10)], [true, false]);
+}
+
+#[test]
+fn a_proof_with_no_move_is_disproved_unless_a_table_is_lost() {
+    let position = "8/8/8/4k3/8/8/8/KR6 w".parse().unwrap();
+    let check = |lost| inside::check_strategy(&position, Outcome::Win, u64::MAX, lost, |_| None);
+    assert!(matches!(check(None), Err(Error::Disproved { .. })));
+    assert!(matches!(check(lost_table()), Err(Error::Missing { .. })));
 }
 
 #[test]
@@ -50,6 +66,7 @@ fn a_win_that_circles_is_caught_also_by_the_sample() {
             &"8/8/8/4k3/8/8/8/KR6 w".parse().unwrap(),
             Outcome::Win,
             most_positions,
+            lost_table(),
             slowest,
         );
         assert!(checked.unwrap_err().to_string().contains("circles"));

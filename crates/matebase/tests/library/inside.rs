@@ -62,7 +62,7 @@ fn values_and_files_depend_on_neither_threads_nor_instructions() {
         let released = fs::read(testdata("format-1/KPvK.mtb")).unwrap();
         assert!(fs::read(&path).unwrap() == released);
         fs::remove_file(&path).unwrap();
-        matebase::inside::build_paged(&tablebase, material("KPvK"), (24, true), &|_| Ok(()))
+        matebase::inside::build_paged(&tablebase, material("KPvK"), (24, Some(0)), &|_| Ok(()))
             .unwrap();
         assert!(fs::read(&path).unwrap() == released);
         fs::remove_file(path).unwrap();
@@ -116,7 +116,7 @@ fn promotions_from_files_are_those_from_memory() {
 fn build_paged(
     folder: &Path,
     material: Material,
-    paging: (usize, bool),
+    paging: (usize, Option<u64>),
     until: f64,
 ) -> (Result<(), Error>, f64) {
     let tablebase = Tablebase::new(Options::default().folder(folder).threads(2));
@@ -148,16 +148,18 @@ fn all_but(material: Material, folder: &Path) -> Vec<u8> {
 #[ignore = "builds each table twice"]
 fn a_file_is_the_same_through_pages_and_through_the_spool() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, slices, spooled) in [
-        ("KQvKR", 1, true),
-        ("KRvKP", 3, false),
-        ("KPvK", 1, true),
-        ("KPvKP", 50, false),
-        ("RRRvK", 1, true),
-        ("RPvK", 1, false),
+    for (name, slices, spool) in [
+        // All seeds go to the disk, and then only those that find no room.
+        ("KQvKR", 1, Some(0)),
+        ("KQvKR", 1, Some(64 << 10)),
+        ("KRvKP", 3, None),
+        ("KPvK", 1, Some(0)),
+        ("KPvKP", 50, None),
+        ("RRRvK", 1, Some(0)),
+        ("RPvK", 1, None),
     ] {
         let whole = all_but(material(name), folder.path());
-        build_paged(folder.path(), material(name), (slices, spooled), 1.0)
+        build_paged(folder.path(), material(name), (slices, spool), 1.0)
             .0
             .unwrap();
         assert!(
@@ -173,7 +175,7 @@ fn a_stopped_build_goes_on_from_its_pages_and_trusts_no_damaged_one() {
     let folder = tempfile::tempdir().unwrap();
     let whole = all_but(material("KPvK"), folder.path());
     let work = folder.path().join("KPvK.work");
-    let build = |until| build_paged(folder.path(), material("KPvK"), (1, true), until);
+    let build = |until| build_paged(folder.path(), material("KPvK"), (1, Some(0)), until);
     assert!(matches!(build(0.1), (Err(Error::Cancelled), 0.0)));
     assert!(matches!(build(0.4), (Err(Error::Cancelled), 0.1..0.25)));
 
