@@ -37,3 +37,25 @@ impl Proofs {
         subgames.bytes()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_withdrawal_also_forgets_what_a_running_proof_goes_on_to_note() {
+        let (proofs, ending) = (Proofs::default(), "KQvKR".parse().unwrap());
+        let running = proofs.subgames.lock();
+        thread::scope(|scope| {
+            scope.spawn(|| proofs.withdraw());
+            // A withdrawal that did not wait would be over by then.
+            thread::sleep(Duration::from_millis(50));
+            proofs.notebook.add_table(ending);
+            drop(running);
+        });
+        assert!(!proofs.notebook.rests_on(ending));
+    }
+}
