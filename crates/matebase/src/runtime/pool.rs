@@ -67,13 +67,30 @@ fn start<'scope, T: Send + 'scope>(
         if cpu.threads == 1 {
             return job(cpu);
         }
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(cpu.threads)
-            .build();
-        let pool = pool.map_err(|cause| Error::System {
-            cause: std::io::Error::other(cause),
-        })?;
-        pool.install(|| job(cpu))
+        on_workers(cpu.threads, || job(cpu))?
+    })
+}
+
+/// Runs a job on a new pool, and waits for the pool's threads to end, which rayon does not do.
+///
+/// The program may exit next, and Wine crashes if a thread is just ending then.
+fn on_workers<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> Result<T, Error> {
+    let mut workers = Vec::new();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .spawn_handler(|worker| {
+            workers.push(Builder::new().spawn(|| worker.run())?);
+            Ok(())
+        })
+        .build();
+    // Rayon tells the workers to end when the pool is dropped, or could not be built whole.
+    let done = pool.map(|pool| pool.install(job));
+    for worker in workers {
+        // A panic of the job comes out of `install`, and never out of a worker.
+        let _ = worker.join();
+    }
+    done.map_err(|cause| Error::System {
+        cause: std::io::Error::other(cause),
     })
 }
 
@@ -82,4 +99,40 @@ fn join<T>(thread: Started<T>) -> Result<T, Error> {
     thread
         .join()
         .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+    use std::sync::Arc;
+    use std::time::Duration;
+
+    use super::*;
+
+    /// Holds a reference for as long as its thread lives, and makes the thread slow to end.
+    struct Lingering(#[expect(dead_code)] Arc<()>);
+
+    impl Drop for Lingering {
+        fn drop(&mut self) {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    thread_local! {
+        static LINGERING: RefCell<Option<Lingering>> = const { RefCell::new(None) };
+    }
+
+    #[test]
+    fn no_thread_outlives_its_job() {
+        for (pools, fails) in [(1, false), (1, true), (2, false), (2, true)] {
+            let shared = Arc::new(());
+            let done = on_pools(Level::new(), 4, pools, |cpu| {
+                rayon::broadcast(|_| LINGERING.set(Some(Lingering(shared.clone()))));
+                assert!(Arc::strong_count(&shared) > cpu.threads);
+                if fails { Err(Error::Cancelled) } else { Ok(()) }
+            });
+            assert_eq!(done.is_err(), fails);
+            assert_eq!(Arc::strong_count(&shared), 1, "{pools} pools");
+        }
+    }
 }
