@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 
-from wine import wine
+from wine import WINE, wine
 
 RUNS = 5
 
@@ -21,7 +21,7 @@ print("\n| Ending | Native | Wine | Ratio |\n|---|--:|--:|--:|")
 with wine() as environment:
     for ending in endings:
         bench = ["bench", ending, "--threads", "2"]
-        commands = [[native, *bench], ["wine", windows, *bench]]
+        commands = [[native, *bench], [*WINE, windows, *bench]]
         runs = [[seconds(command, environment) for command in commands] for _ in range(RUNS)]
         ours, theirs = map(min, zip(*runs, strict=True))
         print(f"| {ending} | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.2f} |")

@@ -18,7 +18,7 @@ import chess.engine
 import pytest
 
 from conftest import ROOT, matebase
-from wine import wine
+from wine import WINE, wine
 
 EXE = Path(os.environ.get("MATEBASE_EXE", ROOT / "target/windows/x86_64-pc-windows-gnu/debug/matebase.exe"))
 ANSWERS = ROOT / "testdata/answers"
@@ -32,7 +32,7 @@ class Windows:
     def __init__(self, environment: dict[str, str], folder: Path) -> None:
         self.drive = Path(environment["WINEPREFIX"], "drive_c")
         self.program = r"C:\Échecs du club\matebase.exe"
-        self.command = ["wine", self.program]
+        self.command = [*WINE, self.program]
         self.where: dict[str, Any] = {"env": environment, "cwd": folder}
 
     def start(self, *arguments: object, **streams: Any) -> subprocess.Popen[bytes]:
@@ -197,7 +197,7 @@ def test_a_double_click_opens_a_board_and_a_second_opens_the_same(windows: Windo
     browser.chmod(0o755)
     opened.touch()
     setting = [r"HKCU\Software\Wine\WineBrowser", "/v", "Browsers", "/d", str(browser), "/f"]
-    subprocess.run(["wine", "reg", "add", *setting], check=True, **windows.where)
+    subprocess.run([*WINE, "reg", "add", *setting], check=True, **windows.where)
     clicks, descriptors = [], []
     try:
         for _ in range(2):

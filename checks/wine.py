@@ -7,6 +7,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+# Debian's Wine does not start if Linux happens to put its heap on a page that Windows has at a fixed address.
+WINE = ["setarch", "--addr-no-randomize", "wine"]
+
 # Rust's standard library takes its random bytes from this library, which Wine 8 lacks. It is never shipped.
 BCRYPT_PRIMITIVES = """
 #include <windows.h>
@@ -17,7 +20,7 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(BYTE *bytes, SIZE_T count) { retur
 
 @contextlib.contextmanager
 def wine() -> Iterator[dict[str, str]]:
-    """The environment in which `wine` runs our program. The server stays up meanwhile, and ends with all it runs."""
+    """The environment in which `WINE` runs our program. The server stays up meanwhile, and ends with all it runs."""
     with tempfile.TemporaryDirectory() as prefix:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("MATEBASE_")} | {
             "WINEPREFIX": prefix,
@@ -34,7 +37,7 @@ def wine() -> Iterator[dict[str, str]]:
 
         run("wineserver", "--persistent")
         try:
-            run("wine", "wineboot", "--init")
+            run(*WINE, "wineboot", "--init")
             library = Path(prefix, "drive_c/windows/system32/bcryptprimitives.dll")
             if not library.exists():
                 compile_c = ["x86_64-w64-mingw32-gcc", "-shared", "-xc", "-", "-o", str(library), "-ladvapi32"]
