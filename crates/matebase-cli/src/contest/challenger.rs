@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::{BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -12,6 +13,7 @@ use matebase_coach::input::{Line, Lines};
 pub struct Challenger {
     child: Child,
     lines: Receiver<Line>,
+    reader: Option<JoinHandle<()>>,
     time_limit: Duration,
 }
 
@@ -26,12 +28,13 @@ impl Challenger {
         let mut child = child.with_context(|| format!("cannot start {}", program.display()))?;
         let output = child.stdout.take().context("the program has no output")?;
         let (sender, lines) = mpsc::sync_channel(0);
-        std::thread::spawn(move || {
-            Lines::new(BufReader::new(output)).try_for_each(|line| sender.send(line))
+        let reader = thread::spawn(move || {
+            let _ = Lines::new(BufReader::new(output)).try_for_each(|line| sender.send(line));
         });
         Ok(Challenger {
             child,
             lines,
+            reader: Some(reader),
             time_limit,
         })
     }
@@ -67,7 +70,11 @@ impl Drop for Challenger {
     /// The program gets a moment to end by itself.
     fn drop(&mut self) {
         drop(self.child.stdin.take());
-        let _ = self.lines.recv_timeout(Duration::from_millis(200));
+        let last = self.lines.recv_timeout(Duration::from_millis(200));
+        // Wine crashes if we exit while the reader is ending. A reader that still has its pipe might never end.
+        if let (Err(RecvTimeoutError::Disconnected), Some(reader)) = (last, self.reader.take()) {
+            let _ = reader.join();
+        }
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
