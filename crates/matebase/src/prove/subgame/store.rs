@@ -90,16 +90,18 @@ impl SubgameStore {
     pub(super) fn insert(&mut self, batch: Vec<Proved>) {
         let slab = batch.iter().find_map(|proved| proved.place.as_ref());
         self.bytes += slab.map_or(0, |(slab, _)| slab.bytes()) + BOOKKEEPING * batch.len() as u64;
-        batch.into_iter().for_each(|proved| self.push(proved));
+        for proved in batch {
+            self.solved.push((proved, None));
+            self.index(self.solved.len() - 1);
+        }
     }
 
-    fn push(&mut self, proved: Proved) {
-        let (subgame, place) = (proved.subgame, self.solved.len() as u32);
-        let earlier = subgame
-            .is_sound()
-            .then(|| self.last_sound.insert(subgame.men(), place));
-        self.places.insert(subgame, place);
-        self.solved.push((proved, earlier.flatten()));
+    /// Enters the subgame at this place in the maps, after all before it.
+    fn index(&mut self, place: usize) {
+        let (Proved { subgame, .. }, earlier) = &mut self.solved[place];
+        let last = || self.last_sound.insert(subgame.men(), place as u32);
+        *earlier = subgame.is_sound().then(last).flatten();
+        self.places.insert(*subgame, place as u32);
     }
 
     /// Drops subgames that may go, the oldest first, until the store takes no more than so many bytes.
@@ -107,19 +109,19 @@ impl SubgameStore {
         if self.bytes <= bytes {
             return;
         }
-        let solved = std::mem::take(&mut self.solved);
-        *self = SubgameStore {
-            bytes: self.bytes,
-            ..SubgameStore::default()
-        };
-        for (proved, _) in solved {
-            if self.bytes > bytes && may_go(&proved.subgame) {
-                let slab = proved.place.and_then(|(slab, _)| Arc::into_inner(slab));
+        // The list shrinks in place and the maps are made at their size, as the allocator would keep each outgrown one.
+        (self.places, self.last_sound) = Default::default();
+        self.solved.retain_mut(|(proved, _)| {
+            let goes = self.bytes > bytes && may_go(&proved.subgame);
+            if goes {
+                let slab = (proved.place.take()).and_then(|(slab, _)| Arc::into_inner(slab));
                 self.bytes -= slab.map_or(0, |slab| slab.bytes()) + BOOKKEEPING;
-            } else {
-                self.push(proved);
             }
-        }
+            !goes
+        });
+        self.solved.shrink_to_fit();
+        self.places.reserve(self.solved.len());
+        (0..self.solved.len()).for_each(|place| self.index(place));
     }
 }
 
