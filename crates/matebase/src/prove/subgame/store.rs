@@ -109,7 +109,7 @@ impl SubgameStore {
         if self.bytes <= bytes {
             return;
         }
-        // The list shrinks in place and the maps are made at their size, as the allocator would keep each outgrown one.
+        // The list shrinks in place and `places` is made at its size, as the allocator would keep each outgrown copy.
         (self.places, self.last_sound) = Default::default();
         self.solved.retain_mut(|(proved, _)| {
             let goes = self.bytes > bytes && may_go(&proved.subgame);
